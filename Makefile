@@ -1,0 +1,25 @@
+MODULE_big = paimon_fdw
+OBJS = $(patsubst $(SOURCE_DIR)%.c,%.o,$(sort $(wildcard $(SOURCE_DIR)src/*/*.c $(SOURCE_DIR)src/*/*/*.c)))
+
+EXTENSION = paimon_fdw
+DATA = $(patsubst $(SOURCE_DIR)%,%,$(wildcard $(SOURCE_DIR)sql/paimon_fdw--*.sql))
+
+# Every other file in sql/ is a test.
+REGRESS = $(sort $(basename $(notdir $(filter-out $(SOURCE_DIR)sql/paimon_fdw--%,$(wildcard $(SOURCE_DIR)sql/*.sql)))))
+REGRESS_OPTS = --encoding=UTF8 --no-locale --load-extension=paimon_fdw
+
+SOURCE_DIR := $(dir $(firstword $(MAKEFILE_LIST)))
+
+# Only the SQL-callable functions are exported, so our names cannot meet another library's.
+PG_CPPFLAGS = -I$(SOURCE_DIR)src '-DPGDLLEXPORT=__attribute__((visibility("default")))'
+PG_CFLAGS = -fvisibility=hidden -Wno-declaration-after-statement
+SHLIB_LINK = -lroaring -lzstd -llz4 -lsnappy -ljansson -lz -lm
+
+# The JIT has nothing to inline from a wrapper.
+override with_llvm = no
+
+PG_CONFIG ?= pg_config
+PGXS := $(shell $(PG_CONFIG) --pgxs)
+include $(PGXS)
+
+$(OBJS): $(wildcard $(SOURCE_DIR)src/*/*.h $(SOURCE_DIR)src/*/*/*.h)
