@@ -1,0 +1,30 @@
+# shellcheck shell=bash disable=SC2034
+# Where things are, for every script that sources this file.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+harness=$root/test/harness
+
+# What is built from this checkout, and what all checkouts can share.
+checkout_cache=$root/.cache
+shared_cache=${PAIMON_FDW_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/paimon_fdw}
+
+postgres_major=15
+
+die() {
+	printf '%s: %s\n' "${0##*/}" "$*" >&2
+	exit 1
+}
+
+# Debian's pg_config on the PATH answers for the newest server, which need not be ours.
+find_pg_config() {
+	command -v "${PG_CONFIG:-/usr/lib/postgresql/$postgres_major/bin/pg_config}" ||
+		command -v "${PG_CONFIG:-pg_config}" ||
+		die "cannot find ${PG_CONFIG:-pg_config}; run test/harness/install-packages server, or set PG_CONFIG"
+}
+
+# Holds the named lock until this shell exits.
+lock() {
+	mkdir -p "$(dirname "$1")"
+	exec 9>"$1.lock"
+	flock 9
+}
