@@ -1,0 +1,22 @@
+"""Released Java Paimon, driven from Python: it writes what we read and reads what we write."""
+
+from judge.jvm import NEWEST_RELEASE, OLDEST_RELEASE, JavaError, Judge
+from judge.listings import DataFile, DeletionVector, IndexFile
+from judge.table import Change, Prepared, Table, create_table
+from judge.values import Row, in_order
+
+__all__ = [
+    "NEWEST_RELEASE",
+    "OLDEST_RELEASE",
+    "Change",
+    "DataFile",
+    "DeletionVector",
+    "IndexFile",
+    "JavaError",
+    "Judge",
+    "Prepared",
+    "Row",
+    "Table",
+    "create_table",
+    "in_order",
+]

@@ -1,0 +1,46 @@
+import org.apache.paimon.schema.Schema;
+import org.apache.paimon.schema.SchemaChange;
+import org.apache.paimon.shade.jackson2.com.fasterxml.jackson.databind.JsonNode;
+import org.apache.paimon.types.DataTypeJsonParser;
+
+/** Creates tables and changes their schemas. Types are spelled as in a schema file. */
+final class Definitions {
+    static Object create(Request request) throws Exception {
+        Schema.Builder schema = Schema.newBuilder();
+        for (JsonNode column : request.get("columns")) {
+            schema.column(
+                    column.get(0).textValue(), DataTypeJsonParser.parseDataType(column.get(1)));
+        }
+        schema.primaryKey(request.texts("primary_key"));
+        schema.partitionKeys(request.texts("partitioned_by"));
+        schema.options(request.textMap("table_options"));
+        request.catalog().createDatabase(request.text("database"), true);
+        request.catalog().createTable(request.identifier(), schema.build(), false);
+        return null;
+    }
+
+    static Object alter(Request request) throws Exception {
+        request.catalog().alterTable(request.identifier(), change(request), false);
+        return null;
+    }
+
+    private static SchemaChange change(Request request) {
+        String name = request.text("name");
+        JsonNode value = request.get("value");
+        switch (request.text("change")) {
+            case "set_option":
+                return SchemaChange.setOption(name, value.textValue());
+            case "add":
+                return SchemaChange.addColumn(name, DataTypeJsonParser.parseDataType(value));
+            case "drop":
+                return SchemaChange.dropColumn(name);
+            case "rename":
+                return SchemaChange.renameColumn(name, value.textValue());
+            case "retype":
+                return SchemaChange.updateColumnType(
+                        name, DataTypeJsonParser.parseDataType(value), true);
+            default:
+                throw new IllegalArgumentException("unknown change " + request.text("change"));
+        }
+    }
+}

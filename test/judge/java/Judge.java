@@ -1,0 +1,84 @@
+import java.io.BufferedReader;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.InputStreamReader;
+import java.io.PrintStream;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.charset.StandardCharsets;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.paimon.shade.jackson2.com.fasterxml.jackson.databind.ObjectMapper;
+
+/** Answers each line of JSON on standard input with one on standard output, until input ends. */
+public final class Judge {
+    public static void main(String[] arguments) throws Exception {
+        PrintStream replies = new PrintStream(
+                new FileOutputStream(FileDescriptor.out), true, StandardCharsets.UTF_8);
+        // A library that prints must not corrupt the replies.
+        System.setOut(System.err);
+
+        ObjectMapper json = new ObjectMapper();
+        BufferedReader requests =
+                new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
+        for (String line = requests.readLine(); line != null; line = requests.readLine()) {
+            Map<String, Object> reply = new HashMap<>();
+            try {
+                reply.put("result", answer(new Request(json.readTree(line))));
+            } catch (Exception | LinkageError failure) {
+                StringWriter trace = new StringWriter();
+                failure.printStackTrace(new PrintWriter(trace));
+                reply.put("error", trace.toString());
+            }
+            replies.println(json.writeValueAsString(reply));
+        }
+        // Paimon's thread pools would keep the JVM alive.
+        System.exit(0);
+    }
+
+    private static Object answer(Request request) throws Exception {
+        String operation = request.text("operation");
+        switch (operation) {
+            case "create_table":
+                return Definitions.create(request);
+            case "alter_table":
+                return Definitions.alter(request);
+            case "read":
+                return Reads.read(request);
+            case "data_files":
+                return Listings.dataFiles(request);
+            case "index_files":
+                return Listings.indexFiles(request);
+            case "write":
+                return Commits.hold(Writes.rows(request));
+            case "update_column":
+                return Commits.hold(Writes.columnUpdate(request));
+            case "global_index":
+                return Commits.hold(Writes.globalIndexEntry(request));
+            case "delete":
+                return Commits.hold(Deletes.prepare(request));
+            case "compact":
+                return Commits.hold(Compactions.prepare(request));
+            case "materialize":
+                return Commits.hold(Compactions.materialize(request));
+            case "commit":
+                return Commits.commit(request);
+            case "reassign_row_ids":
+                return Upkeep.reassignRowIds(request);
+            case "expire_partitions":
+                return Upkeep.expirePartitions(request);
+            case "partition_times":
+                return Upkeep.partitionTimes(request);
+            case "expire_snapshots":
+                return Upkeep.expireSnapshots(request);
+            case "create_tag":
+                return Upkeep.createTag(request);
+            case "delete_tag":
+                return Upkeep.deleteTag(request);
+            case "create_branch":
+                return Upkeep.createBranch(request);
+            default:
+                throw new IllegalArgumentException("unknown operation " + operation);
+        }
+    }
+}

@@ -1,0 +1,103 @@
+"""Compiles the judge for one Paimon release, and keeps its JVM running."""
+
+import hashlib
+import json
+import os
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Self
+
+from judge.values import decode
+
+NEWEST_RELEASE = "2.1.0"
+OLDEST_RELEASE = "2.0.0"
+
+_PROJECT = Path(__file__).resolve().parents[2]
+_SOURCES = sorted((_PROJECT / "test/judge/java").glob("*.java"))
+
+# The tables are tiny, so starting quickly matters more than peak speed.
+_JVM_FLAGS = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx1g"]
+
+
+class JavaError(Exception):
+    """Java refused a request. The message is its stack trace."""
+
+
+class Judge:
+    """One JVM, with one Paimon release and one default time zone."""
+
+    def __init__(self, release: str = NEWEST_RELEASE, timezone: str = "UTC") -> None:
+        self.release = release
+        jars = _paimon_jars(release)
+        self._spill = tempfile.TemporaryDirectory(prefix="paimon-judge-")
+        self._process = subprocess.Popen(
+            [
+                "java",
+                *_JVM_FLAGS,
+                f"-Duser.timezone={timezone}",
+                f"-Djava.io.tmpdir={self._spill.name}",
+                f"--class-path={_compiled_classes(jars)}:{jars}",
+                "Judge",
+            ],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            encoding="utf-8",
+            # Java spells file names in the locale's encoding.
+            env=os.environ | {"LC_ALL": "C.UTF-8"},
+            # The database server may run as another user, and must be able to commit.
+            umask=0,
+        )
+
+    def ask(self, operation: str, **arguments: object) -> Any:
+        requests, replies = self._process.stdin, self._process.stdout
+        assert requests and replies
+        print(json.dumps({"operation": operation, **arguments}), file=requests, flush=True)
+        line = replies.readline()
+        if not line:
+            raise RuntimeError(f"the judge's JVM ended with status {self._process.wait()}")
+        reply = json.loads(line, object_hook=decode)
+        if "error" in reply:
+            raise JavaError(reply["error"])
+        return reply["result"]
+
+    def partition_times(
+        self,
+        columns: Sequence[str],
+        partitions: Sequence[Sequence[str]],
+        pattern: str | None = None,
+        formatter: str | None = None,
+    ) -> list[str | None]:
+        """What values-time makes of each partition: ISO text, or None if it does not parse."""
+        times: list[str | None] = self.ask(
+            "partition_times",
+            columns=columns,
+            partitions=partitions,
+            pattern=pattern,
+            formatter=formatter,
+        )
+        return times
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._process.communicate()
+        self._spill.cleanup()
+
+
+def _paimon_jars(release: str) -> str:
+    command = [str(_PROJECT / "test/harness/paimon-classpath"), release]
+    return subprocess.check_output(command, text=True).strip()
+
+
+def _compiled_classes(jars: str) -> Path:
+    inputs = jars.encode() + b"".join(source.read_bytes() for source in _SOURCES)
+    classes = _PROJECT / ".cache/judge" / hashlib.sha256(inputs).hexdigest()[:16]
+    finished = classes / "finished"
+    if not finished.exists():
+        classes.mkdir(parents=True, exist_ok=True)
+        subprocess.run(["javac", "-proc:none", "-cp", jars, "-d", classes, *_SOURCES], check=True)
+        finished.touch()
+    return classes

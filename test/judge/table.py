@@ -1,0 +1,235 @@
+"""A Paimon table as Java sees it."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from judge.jvm import Judge
+from judge.listings import DataFile, DeletionVector, IndexFile
+from judge.values import Row, encode, in_order
+
+Options = Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Change:
+    """A row with a kind. A bare row is an insert."""
+
+    kind: Literal["+I", "-U", "+U", "-D"]
+    row: Row
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """Files that are written and not yet committed: one side of a race."""
+
+    table: "Table"
+    change: int
+    overwrite: bool = False
+    snapshot_operation: str | None = None
+
+    def commit(self, stream_checkpoint: int | None = None) -> int:
+        """Returns the latest snapshot id. With a checkpoint, commits as a streaming job does."""
+        self.table.ask(
+            "commit",
+            change=self.change,
+            overwrite=self.overwrite,
+            snapshot_operation=self.snapshot_operation,
+            stream_checkpoint=stream_checkpoint,
+        )
+        return self.table.latest_snapshot_id()
+
+
+@dataclass(frozen=True)
+class Table:
+    judge: Judge
+    warehouse: Path
+    database: str
+    name: str
+    job_options: Options = field(default_factory=dict)
+
+    def ask(self, operation: str, **arguments: object) -> Any:
+        return self.judge.ask(
+            operation,
+            warehouse=str(self.warehouse),
+            database=self.database,
+            table=self.name,
+            options=self.job_options,
+            **arguments,
+        )
+
+    # Other views of the table.
+
+    def seen_by(self, judge: Judge) -> Self:
+        return replace(self, judge=judge)
+
+    def with_options(self, options: Options) -> Self:
+        """The table as a job with these dynamic options sees it."""
+        return replace(self, job_options={**self.job_options, **options})
+
+    def system(self, suffix: str) -> Self:
+        """A system table, such as "row_tracking", or a branch, such as "branch_dev"."""
+        return replace(self, name=f"{self.name}${suffix}")
+
+    # Schema changes.
+
+    def set_option(self, key: str, value: str) -> None:
+        self.ask("alter_table", change="set_option", name=key, value=value)
+
+    def add_column(self, name: str, data_type: str) -> None:
+        self.ask("alter_table", change="add", name=name, value=data_type)
+
+    def drop_column(self, name: str) -> None:
+        self.ask("alter_table", change="drop", name=name)
+
+    def rename_column(self, name: str, new_name: str) -> None:
+        self.ask("alter_table", change="rename", name=name, value=new_name)
+
+    def retype_column(self, name: str, data_type: str) -> None:
+        self.ask("alter_table", change="retype", name=name, value=data_type)
+
+    # Reading.
+
+    def read(self, *columns: str, where: Mapping[str, object] | None = None) -> list[Row]:
+        """Sorted rows. `where` holds equalities, which Java also uses for pruning."""
+        equalities = {column: encode(value) for column, value in (where or {}).items()}
+        return in_order(self.ask("read", columns=columns or None, where=equalities))
+
+    def data_files(self) -> list[DataFile]:
+        files = [DataFile.from_reply(fields) for fields in self.ask("data_files")]
+        return sorted(files, key=lambda file: file.path)
+
+    def index_files(self) -> list[IndexFile]:
+        files = [IndexFile.from_reply(fields) for fields in self.ask("index_files")]
+        return sorted(files, key=lambda file: file.path)
+
+    def deletion_vectors(self) -> list[DeletionVector]:
+        return [vector for file in self.index_files() for vector in file.vectors]
+
+    @property
+    def path(self) -> Path:
+        return self.warehouse / f"{self.database}.db" / self.name
+
+    def latest_snapshot_id(self) -> int:
+        """0 for a table without snapshots."""
+        files = self.path.glob("snapshot/snapshot-*")
+        return max((int(file.name.removeprefix("snapshot-")) for file in files), default=0)
+
+    def snapshot(self, snapshot_id: int | None = None) -> dict[str, Any]:
+        file = self.path / f"snapshot/snapshot-{snapshot_id or self.latest_snapshot_id()}"
+        fields: dict[str, Any] = json.loads(file.read_bytes())
+        return fields
+
+    # Changes in two steps, for races.
+
+    def prepare_write(
+        self, rows: Iterable[Row | Change], bucket: int | None = None, overwrite: bool = False
+    ) -> Prepared:
+        """`bucket` is for dynamic-bucket tables, where the caller assigns it."""
+        changes = [row if isinstance(row, Change) else Change("+I", row) for row in rows]
+        change = self.ask(
+            "write",
+            rows=[encode(change.row) for change in changes],
+            kinds=[change.kind for change in changes],
+            bucket=bucket,
+            overwrite=overwrite,
+        )
+        return Prepared(self, change, overwrite=overwrite)
+
+    def prepare_update(self, column: str, key: str, values: Mapping[Any, object]) -> Prepared:
+        """Sets `column` to values[key] in a Data Evolution table, by writing column files."""
+        change = self.ask("update_column", column=column, key=key, values=encode(values))
+        return Prepared(self, change)
+
+    def prepare_delete(self, column: str, values: Iterable[object]) -> Prepared:
+        """Marks the rows with one of these values in deletion vectors."""
+        change = self.ask("delete", column=column, values=encode(list(values)))
+        return Prepared(self, change, snapshot_operation="DELETE")
+
+    def prepare_compaction(
+        self, partition: Row | None = None, file_limit: int | None = None
+    ) -> Prepared:
+        """`file_limit` leaves part of a plain append table's partition alone."""
+        change = self.ask("compact", partition=encode(partition), file_limit=file_limit)
+        return Prepared(self, change)
+
+    def prepare_materialization(self, partition: Row | None = None) -> Prepared:
+        """Rewrites a Data Evolution table without its deleted rows. Needs release 2.1.0."""
+        return Prepared(self, self.ask("materialize", partition=encode(partition)))
+
+    # Changes in one step. Each returns the latest snapshot id.
+
+    def write(self, rows: Iterable[Row | Change], bucket: int | None = None) -> int:
+        return self.prepare_write(rows, bucket).commit()
+
+    def overwrite(self, rows: Iterable[Row]) -> int:
+        """Replaces the partitions that these rows belong to."""
+        return self.prepare_write(rows, overwrite=True).commit()
+
+    def update(self, column: str, key: str, values: Mapping[Any, object]) -> int:
+        return self.prepare_update(column, key, values).commit()
+
+    def delete(self, column: str, values: Iterable[object]) -> int:
+        return self.prepare_delete(column, values).commit()
+
+    def compact(self, partition: Row | None = None, file_limit: int | None = None) -> int:
+        return self.prepare_compaction(partition, file_limit).commit()
+
+    def add_global_index_entry(self, column: str) -> int:
+        """Only the manifest entry is real, so do not read with a filter afterwards."""
+        return Prepared(self, self.ask("global_index", column=column)).commit()
+
+    def reassign_row_ids(self) -> int:
+        self.ask("reassign_row_ids")
+        return self.latest_snapshot_id()
+
+    # Upkeep.
+
+    def expire_partitions(self, now: datetime) -> list[dict[str, str]]:
+        """Expires by the partition.* options, when the JVM's wall clock shows `now`."""
+        dropped: list[dict[str, str]] = self.ask("expire_partitions", now=now.isoformat())
+        return dropped
+
+    def expire_snapshots(self, keep: int = 1) -> None:
+        self.ask("expire_snapshots", keep=keep)
+
+    def create_tag(self, tag: str, snapshot_id: int | None = None) -> None:
+        self.ask("create_tag", tag=tag, snapshot_id=snapshot_id or self.latest_snapshot_id())
+
+    def delete_tag(self, tag: str) -> None:
+        self.ask("delete_tag", tag=tag)
+
+    def create_branch(self, branch: str, tag: str) -> None:
+        self.ask("create_branch", branch=branch, tag=tag)
+
+
+def create_table(
+    judge: Judge,
+    warehouse: Path,
+    qualified_name: str,
+    columns: str | Mapping[str, object],
+    *,
+    primary_key: Sequence[str] = (),
+    partitioned_by: Sequence[str] = (),
+    options: Options | None = None,
+) -> Table:
+    """`columns` is "id INT, price DECIMAL(9, 2)", or maps names to a schema file's types."""
+    database, name = qualified_name.split(".")
+    table = Table(judge, warehouse, database, name)
+    table.ask(
+        "create_table",
+        columns=_split_columns(columns) if isinstance(columns, str) else list(columns.items()),
+        primary_key=primary_key,
+        partitioned_by=partitioned_by,
+        table_options=options or {},
+    )
+    return table
+
+
+def _split_columns(columns: str) -> list[list[str]]:
+    outside_parentheses = r",(?![^(]*\))"
+    return [column.strip().split(maxsplit=1) for column in re.split(outside_parentheses, columns)]
