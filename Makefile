@@ -18,8 +18,14 @@ SHLIB_LINK = -lroaring -lzstd -llz4 -lsnappy -ljansson -lz -lm
 # The JIT has nothing to inline from a wrapper.
 override with_llvm = no
 
+.DEFAULT_GOAL = all
+include $(SOURCE_DIR)test/harness/targets.mk
+
+# The development targets run before PostgreSQL is installed.
+ifneq (,$(filter-out $(DEVELOPMENT_TARGETS),$(or $(MAKECMDGOALS),all)))
 PG_CONFIG ?= pg_config
 PGXS := $(shell $(PG_CONFIG) --pgxs)
 include $(PGXS)
+endif
 
 $(OBJS): $(wildcard $(SOURCE_DIR)src/*/*.h $(SOURCE_DIR)src/*/*/*.h)

@@ -6,7 +6,7 @@ harness=$root/test/harness
 
 # What is built from this checkout, and what all checkouts can share.
 checkout_cache=$root/.cache
-shared_cache=${PAIMON_FDW_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/paimon_fdw}
+export PAIMON_FDW_CACHE=${PAIMON_FDW_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/paimon_fdw}
 
 postgres_major=15
 

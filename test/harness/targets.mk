@@ -1,0 +1,43 @@
+# Targets for trying and developing the extension. Each installs the packages that it lacks, and
+# none needs pg_config beforehand or touches the machine's own PostgreSQL.
+#
+#   make demo [WAREHOUSE=dir]                   a tour, or psql on your own tables
+#   make test [SUITES=sql,isolation,interop]    PYTEST_ADDOPTS='-k word' narrows the last
+#   make fixtures                               has Java write test/fixtures again
+#   make lint, make format
+#   make bench [RACES=q6,delete] [PEERS=none]   see test/bench/bench.py
+
+DEVELOPMENT_TARGETS = demo test fixtures lint format bench
+.PHONY: $(DEVELOPMENT_TARGETS)
+
+HARNESS = $(SOURCE_DIR)test/harness
+comma = ,
+
+demo:
+	@$(HARNESS)/install-packages server
+ifdef WAREHOUSE
+	@$(HARNESS)/with-server --read-any-file $(HARNESS)/explore "$$WAREHOUSE"
+else
+	@$(HARNESS)/with-server $(HARNESS)/demo
+endif
+
+test:
+	@$(HARNESS)/install-packages server java python
+	@$(HARNESS)/run-tests $(subst $(comma), ,$(SUITES))
+
+fixtures:
+	@$(HARNESS)/install-packages java python
+	@bin=$$($(HARNESS)/python-env) && "$$bin/python" $(SOURCE_DIR)test/fixtures/generate.py
+
+lint:
+	@$(HARNESS)/install-packages server python lint
+	@$(HARNESS)/lint
+
+format:
+	@$(HARNESS)/install-packages python lint
+	@$(HARNESS)/lint --format
+
+bench:
+	@$(HARNESS)/install-packages server java python
+	@bin=$$($(HARNESS)/python-env bench) && \
+		$(HARNESS)/with-server "$$bin/python" $(SOURCE_DIR)test/bench/bench.py
