@@ -1,0 +1,152 @@
+"""The contestants. Only `run` is timed."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from importlib.metadata import version
+from pathlib import Path
+
+import psycopg
+from psycopg import sql
+
+import java_paimon
+import machine
+import tables
+from races import DUCKDB, JAVA, RUST, Race
+
+OURS = "paimon_fdw"
+
+Rows = Sequence[Sequence[object]]
+
+
+class Engine(ABC):
+    @abstractmethod
+    def version(self) -> str: ...
+
+    @abstractmethod
+    def open(self, warehouse: Path) -> None: ...
+
+    @abstractmethod
+    def run(self) -> Rows:
+        """Returns once a change is committed."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+
+class PaimonFdw(Engine):
+    def __init__(self, race: Race) -> None:
+        self.race = race
+        self.connection = psycopg.connect(autocommit=True, prepare_threshold=None)
+        self.backend_pid = self.connection.info.backend_pid
+        machine.pin(self.backend_pid, race.cores)
+        # Parallel workers are the postmaster's children.
+        machine.pin(machine.process_status(self.backend_pid, "PPid"), race.cores)
+        for setting in ("max_parallel_workers", "max_parallel_workers_per_gather"):
+            self.connection.execute(f"SET {setting} = {race.cores - 1}")
+        self.connection.execute("CREATE EXTENSION IF NOT EXISTS paimon_fdw")
+
+    def version(self) -> str:
+        server = self.connection.info.parameter_status("server_version") or ""
+        return f"PostgreSQL {server.split()[0]}"
+
+    def open(self, warehouse: Path) -> None:
+        setup = sql.SQL("""
+            DROP SERVER IF EXISTS lake CASCADE;
+            CREATE SERVER lake FOREIGN DATA WRAPPER paimon_fdw
+                OPTIONS (warehouse {warehouse}, updatable 'true');
+            IMPORT FOREIGN SCHEMA {database} FROM SERVER lake INTO public;
+            DROP TABLE IF EXISTS takedowns;
+            CREATE TABLE takedowns (url text);
+        """)
+        self.connection.execute(
+            setup.format(warehouse=str(warehouse), database=sql.Identifier(tables.DATABASE))
+        )
+        with self.connection.cursor().copy("COPY takedowns FROM STDIN") as copy:
+            for url in tables.takedowns(warehouse):
+                copy.write_row([url])
+        self.connection.execute("VACUUM ANALYZE takedowns")
+
+    def run(self) -> Rows:
+        return self.connection.execute(self.race.sql).fetchall()
+
+    def close(self) -> None:
+        self.connection.close()
+
+
+class Java(Engine):
+    def __init__(self, race: Race) -> None:
+        self.race = race
+        self.java = java_paimon.JavaPaimon(race.cores)
+
+    def version(self) -> str:
+        return java_paimon.version()
+
+    def open(self, warehouse: Path) -> None:
+        self.warehouse = warehouse
+        self.java.run("open", warehouse)
+
+    def run(self) -> Rows:
+        return self.java.run(self.race.name, self.warehouse)
+
+    def close(self) -> None:
+        self.java.close()
+
+
+# The next two run in this process. They are imported late, so that their threads start pinned.
+
+
+class PaimonRust(Engine):
+    def __init__(self, race: Race) -> None:
+        self.sql = race.dialects.get(RUST, race.sql)
+
+    def version(self) -> str:
+        return f"pypaimon-rust {version('pypaimon-rust')}"
+
+    def open(self, warehouse: Path) -> None:
+        import pyarrow
+        from pypaimon_rust.datafusion import SQLContext
+
+        self.context = SQLContext()
+        self.context.register_catalog("paimon", {"warehouse": str(warehouse)}, tables.DATABASE)
+        # Without this, 0.05 is a double and money loses its exactness.
+        self.context.sql("SET datafusion.sql_parser.parse_float_as_decimal = true")
+        if urls := tables.takedowns(warehouse):
+            self.context.register_batch("takedowns", pyarrow.record_batch({"url": urls}))
+
+    def run(self) -> Rows:
+        batches = self.context.sql(self.sql)
+        return [list(row.values()) for batch in batches for row in batch.to_pylist()]
+
+    def close(self) -> None:
+        del self.context
+
+
+class DuckDb(Engine):
+    """Reads the bare Parquet files, and so none of Paimon's metadata."""
+
+    def __init__(self, race: Race) -> None:
+        import duckdb
+
+        self.race = race
+        self.connection = duckdb.connect(config={"threads": race.cores})
+
+    def version(self) -> str:
+        return f"DuckDB {version('duckdb')}"
+
+    def open(self, warehouse: Path) -> None:
+        files = [str(file) for file in sorted(warehouse.rglob("*.parquet"))]
+        self.connection.read_parquet(files).create_view(self.race.table)
+
+    def run(self) -> Rows:
+        return list(self.connection.execute(self.race.sql).fetchall())
+
+    def close(self) -> None:
+        self.connection.close()
+
+
+ENGINES: dict[str, Callable[[Race], Engine]] = {
+    OURS: PaimonFdw,
+    DUCKDB: DuckDb,
+    RUST: PaimonRust,
+    JAVA: Java,
+}
