@@ -1,0 +1,121 @@
+/*
+ * What every layer may use of PostgreSQL: memory contexts, errors, interrupts and string buffers.
+ *
+ * Code below fdw/ allocates in the current context and frees nothing by hand. What a context does
+ * not own, such as a descriptor or a library's handle, is tied to one with on_context_reset().
+ */
+#ifndef PAIMON_BASE_BASE_H
+#define PAIMON_BASE_BASE_H
+
+#include "postgres.h"
+
+#include "common/int.h"
+#include "lib/stringinfo.h"
+#include "miscadmin.h"
+#include "port/pg_bitutils.h"
+#include "port/pg_bswap.h"
+#include "utils/memutils.h"
+
+#if defined(WORDS_BIGENDIAN) || !defined(HAVE_INT128)
+#error "paimon_fdw needs a little-endian machine with 128-bit integers"
+#endif
+
+/* The struct of which *pointer is a member. */
+#define container_of(pointer, type, member) ((type *) ((char *) (pointer) -offsetof(type, member)))
+
+/* Borrowed bytes. */
+typedef struct Bytes
+{
+	const uint8 *data;
+	size_t size;
+} Bytes;
+
+/* Scratch space that grows on demand, in the context that was current at scratch_init(). */
+typedef struct Scratch
+{
+	MemoryContext context;
+	uint8 *data;
+	size_t capacity;
+} Scratch;
+
+static inline Bytes
+bytes_of(const void *data, size_t size)
+{
+	return (Bytes){data, size};
+}
+
+static inline Bytes
+bytes_of_string(const char *string)
+{
+	return bytes_of(string, strlen(string));
+}
+
+static inline Bytes
+bytes_of_buffer(const StringInfoData *buffer)
+{
+	return bytes_of(buffer->data, buffer->len);
+}
+
+static inline bool
+bytes_equal(Bytes a, Bytes b)
+{
+	return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
+}
+
+/* Unsigned bytes, then the shorter first. */
+static inline int
+bytes_compare(Bytes a, Bytes b)
+{
+	size_t common = Min(a.size, b.size);
+	int order = common > 0 ? memcmp(a.data, b.data, common) : 0;
+
+	return order != 0 ? order : (a.size > b.size) - (a.size < b.size);
+}
+
+static inline void
+append_bytes(StringInfo out, const void *data, size_t size)
+{
+	if (unlikely(size >= (size_t) (out->maxlen - out->len)))
+		enlargeStringInfo(out, (int) Min(size, MaxAllocSize));
+	if (size > 0)
+		memcpy(out->data + out->len, data, size);
+	out->len += (int) size;
+	out->data[out->len] = '\0';
+}
+
+/* The copy ends in a NUL that its size does not count. */
+extern Bytes bytes_copy(Bytes bytes);
+
+/* Is it UTF-8, with no NUL? */
+extern bool bytes_are_text(Bytes bytes);
+
+extern bool string_starts_with(const char *string, const char *prefix);
+extern bool string_ends_with(const char *string, const char *suffix);
+extern char *string_trim(const char *string);
+
+/* Accepts a decimal integer and nothing else. */
+extern bool parse_integer(const char *text, int64 *result);
+
+/* The fewest digits that read back as the same float or double. */
+extern char *shortest_decimal(double number, bool single_precision);
+
+extern char *random_uuid(void);
+
+extern void scratch_init(Scratch *scratch);
+
+/* Returns at least size bytes. What it held is lost. */
+extern void *scratch_reserve(Scratch *scratch, size_t size);
+
+#define context_create(name)                                                                       \
+	AllocSetContextCreate(CurrentMemoryContext, name, ALLOCSET_DEFAULT_SIZES)
+
+/*
+ * Calls release(argument) when the current context is reset or deleted. Register before acquiring,
+ * so that running out of memory here cannot leak the resource.
+ */
+extern void on_context_reset(MemoryContextCallbackFunction release, void *argument);
+
+/* Returns the result of a library's allocation, or raises an error if it is NULL. */
+extern void *require_memory(void *allocated);
+
+#endif

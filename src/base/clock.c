@@ -1,0 +1,105 @@
+#include "base/clock.h"
+
+#include "pgstat.h"
+#include "pgtime.h"
+#include "storage/latch.h"
+#include "utils/datetime.h"
+#include "utils/timestamp.h"
+
+/* The calendar repeats after this long, which extends PostgreSQL's routines to any year. */
+#define YEARS_PER_ERA 400
+#define DAYS_PER_ERA 146097
+
+int64
+clock_now_millis(void)
+{
+	return GetCurrentTimestamp() / 1000 +
+		   (POSTGRES_EPOCH_JDATE - UNIX_EPOCH_JDATE) * MILLIS_PER_DAY;
+}
+
+void
+clock_sleep(int millis)
+{
+	(void) WaitLatch(MyLatch, WL_LATCH_SET | WL_TIMEOUT | WL_EXIT_ON_PM_DEATH, millis,
+					 PG_WAIT_EXTENSION);
+	ResetLatch(MyLatch);
+	CHECK_FOR_INTERRUPTS();
+}
+
+static TimeZone *
+zone_of_offset(const char *offset)
+{
+	StringInfoData digits;
+	int64 number;
+
+	initStringInfo(&digits);
+	for (const char *c = offset + 1; *c != '\0'; c++)
+		if (*c != ':')
+			appendStringInfoChar(&digits, *c);
+	if (digits.len > 4 || !parse_integer(digits.data, &number) || number < 0)
+		return NULL;
+	if (digits.len <= 2)
+		number *= 100;
+	if (number > 1800 || number % 100 >= 60)
+		return NULL;
+	/* PostgreSQL counts seconds west. */
+	return pg_tzset_offset((number / 100 * 3600 + number % 100 * 60) * (offset[0] == '+' ? -1 : 1));
+}
+
+TimeZone *
+zone_find(const char *name)
+{
+	const char *offset;
+
+	name = string_trim(name);
+	offset = pg_strncasecmp(name, "UTC", 3) == 0 || pg_strncasecmp(name, "GMT", 3) == 0 ? name + 3
+																						: name;
+	if (*offset == '+' || *offset == '-')
+		return zone_of_offset(offset);
+	return *name != '\0' ? pg_tzset(name) : NULL;
+}
+
+int64
+zone_offset_millis(TimeZone *zone, int64 instant_millis)
+{
+	pg_time_t seconds = (pg_time_t) floor_divide(instant_millis, MILLIS_PER_SECOND);
+	const struct pg_tm *local = pg_localtime(&seconds, zone);
+
+	return local != NULL ? local->tm_gmtoff * MILLIS_PER_SECOND : 0;
+}
+
+int64
+zone_instant_of_wall_clock(TimeZone *zone, int64 wall_clock_millis)
+{
+	int64 guess = wall_clock_millis - zone_offset_millis(zone, wall_clock_millis);
+
+	return wall_clock_millis - zone_offset_millis(zone, guess);
+}
+
+CalendarDate
+calendar_date(int64 epoch_day)
+{
+	int64 era = (int64) floor_divide(epoch_day, DAYS_PER_ERA);
+	CalendarDate date;
+	int year;
+
+	j2date((int) (epoch_day - era * DAYS_PER_ERA) + UNIX_EPOCH_JDATE, &year, &date.month,
+		   &date.day);
+	date.year = year + era * YEARS_PER_ERA;
+	return date;
+}
+
+int64
+calendar_epoch_day(CalendarDate date)
+{
+	int64 era = (int64) floor_divide(date.year, YEARS_PER_ERA);
+
+	return date2j((int) (date.year - era * YEARS_PER_ERA), date.month, date.day) -
+		   UNIX_EPOCH_JDATE + era * DAYS_PER_ERA;
+}
+
+int
+calendar_month_length(int64 year, int month)
+{
+	return day_tab[isleap(year)][month - 1];
+}

@@ -1,0 +1,70 @@
+#include "base/failure.h"
+
+#define FORMAT_ARGUMENTS(buffer, format)                                                           \
+	do                                                                                             \
+	{                                                                                              \
+		va_list arguments;                                                                         \
+		va_start(arguments, format);                                                               \
+		vsnprintf(buffer, sizeof(buffer), format, arguments);                                      \
+		va_end(arguments);                                                                         \
+		drop_broken_tail(buffer);                                                                  \
+	} while (0)
+
+#define MAX_CAUSE_LENGTH 512
+
+/* A cause may quote a damaged file or be cut inside a character, yet a message must be text. */
+static void
+drop_broken_tail(char *cause)
+{
+	for (size_t length = strlen(cause); !bytes_are_text(bytes_of(cause, length));)
+		cause[--length] = '\0';
+}
+
+const Origin *
+origin_create(const char *table, const char *path)
+{
+	Origin *origin = palloc(sizeof(Origin));
+
+	origin->table = table;
+	origin->path = path;
+	return origin;
+}
+
+void
+fail_damaged(const Origin *origin, const char *format, ...)
+{
+	char cause[MAX_CAUSE_LENGTH];
+
+	FORMAT_ARGUMENTS(cause, format);
+	ereport(
+		ERROR, errcode(ERRCODE_DATA_CORRUPTED),
+		errmsg("file \"%s\" of Paimon table \"%s\" is damaged: %s", origin->path, origin->table,
+			   cause),
+		errhint(
+			"Restore the file from a backup, or roll the table back to a snapshot that does not use it."));
+}
+
+void
+fail_unsupported_file(const Origin *origin, const char *format, ...)
+{
+	char feature[MAX_CAUSE_LENGTH];
+
+	FORMAT_ARGUMENTS(feature, format);
+	ereport(
+		ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+		errmsg("cannot read file \"%s\" of Paimon table \"%s\": %s is not supported", origin->path,
+			   origin->table, feature),
+		errhint(
+			"Use Flink or Spark for this table, or have them rewrite its files with Paimon's default settings."));
+}
+
+void
+fail_unsupported(const char *action, const char *table, const char *format, ...)
+{
+	char feature[MAX_CAUSE_LENGTH];
+
+	FORMAT_ARGUMENTS(feature, format);
+	ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+			errmsg("cannot %s Paimon table \"%s\": %s is not supported", action, table, feature),
+			errhint("Use Flink or Spark for this."));
+}

@@ -1,0 +1,28 @@
+/* The errors that many layers raise, so that each is worded once. */
+#ifndef PAIMON_BASE_FAILURE_H
+#define PAIMON_BASE_FAILURE_H
+
+#include "base/base.h"
+
+/* Where bytes came from, for error messages. */
+typedef struct Origin
+{
+	const char *table; /* database.table */
+	const char *path;
+} Origin;
+
+extern const Origin *origin_create(const char *table, const char *path);
+
+/* XX001. The format gives the cause. */
+extern void fail_damaged(const Origin *origin, const char *format, ...) pg_attribute_printf(2, 3)
+	pg_attribute_noreturn();
+
+/* 0A000. The format names a feature that the file uses. */
+extern void fail_unsupported_file(const Origin *origin, const char *format, ...)
+	pg_attribute_printf(2, 3) pg_attribute_noreturn();
+
+/* 0A000: "cannot <action> Paimon table <table>: <feature> is not supported". */
+extern void fail_unsupported(const char *action, const char *table, const char *format, ...)
+	pg_attribute_printf(3, 4) pg_attribute_noreturn();
+
+#endif

@@ -1,0 +1,113 @@
+#include "base/json.h"
+
+static void
+release_document(void *holder)
+{
+	json_decref(*(json_t **) holder);
+}
+
+static json_t **
+create_holder(void)
+{
+	json_t **holder = palloc0(sizeof(json_t *));
+
+	on_context_reset(release_document, holder);
+	return holder;
+}
+
+json_t *
+document_parse(Bytes text, const Origin *origin)
+{
+	json_t **holder = create_holder();
+	json_error_t error;
+
+	*holder = json_loadb((const char *) text.data, text.size, 0, &error);
+	if (*holder == NULL)
+		fail_damaged(origin, "invalid JSON at byte %d: %s", error.position, error.text);
+	return *holder;
+}
+
+json_t *
+document_build(const char *format, ...)
+{
+	json_t **holder = create_holder();
+	json_error_t error;
+	va_list arguments;
+
+	va_start(arguments, format);
+	*holder = json_vpack_ex(&error, 0, format, arguments);
+	va_end(arguments);
+	if (*holder == NULL)
+		elog(ERROR, "could not build JSON: %s", error.text);
+	return *holder;
+}
+
+void
+document_append(json_t *array, json_t *item)
+{
+	if (json_array_append(array, item) != 0)
+		require_memory(NULL);
+}
+
+void
+document_set(json_t *object, const char *key, json_t *member)
+{
+	if (json_object_set(object, key, member) != 0)
+		require_memory(NULL);
+}
+
+Bytes
+document_text(const json_t *document, bool indented)
+{
+	size_t flags = indented ? JSON_INDENT(2) : JSON_COMPACT;
+	size_t size = json_dumpb(document, NULL, 0, flags);
+	char *text = palloc(size);
+
+	if (size == 0 || json_dumpb(document, text, size, flags) != size)
+		elog(ERROR, "could not format JSON");
+	return bytes_of(text, size);
+}
+
+static bool
+has_member(const json_t *object, const char *key)
+{
+	const json_t *member = json_object_get(object, key);
+
+	return member != NULL && !json_is_null(member);
+}
+
+json_t *
+member_of_type(const json_t *object, const char *key, json_type type, const Origin *origin)
+{
+	json_t *member = json_object_get(object, key);
+
+	if (!has_member(object, key))
+		fail_damaged(origin, "key \"%s\" is missing", key);
+	if (json_typeof(member) != type)
+		fail_damaged(origin, "key \"%s\" has a value of the wrong type", key);
+	return member;
+}
+
+const char *
+member_string(const json_t *object, const char *key, const Origin *origin)
+{
+	return json_string_value(member_of_type(object, key, JSON_STRING, origin));
+}
+
+const char *
+member_string_or_null(const json_t *object, const char *key, const Origin *origin)
+{
+	return has_member(object, key) ? member_string(object, key, origin) : NULL;
+}
+
+int64
+member_integer(const json_t *object, const char *key, const Origin *origin)
+{
+	return json_integer_value(member_of_type(object, key, JSON_INTEGER, origin));
+}
+
+int64
+member_integer_or(const json_t *object, const char *key, int64 fallback, const Origin *origin)
+{
+	return has_member(object, key) ? member_integer(object, key, origin) : fallback;
+}

@@ -1,0 +1,26 @@
+/* The extension's settings. fdw/module.c registers and describes them. */
+#ifndef PAIMON_BASE_SETTINGS_H
+#define PAIMON_BASE_SETTINGS_H
+
+#include "base/base.h"
+
+typedef struct Settings
+{
+	bool filter_pushdown;
+	bool semijoin_pushdown;
+	bool partition_pruning;
+	bool bucket_pruning;
+	bool file_pruning;
+	bool row_group_pruning;
+	bool page_pruning;
+	bool merge_skipping;
+	bool delete_tolerates_inserts;
+} Settings;
+
+extern Settings settings;
+
+/* work_mem and maintenance_work_mem, in bytes. */
+extern size_t query_memory_limit(void);
+extern size_t maintenance_memory_limit(void);
+
+#endif

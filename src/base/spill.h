@@ -1,0 +1,16 @@
+/* A temporary file for what does not fit in memory. An abort removes it. */
+#ifndef PAIMON_BASE_SPILL_H
+#define PAIMON_BASE_SPILL_H
+
+#include "base/base.h"
+
+typedef struct SpillFile SpillFile;
+
+extern SpillFile *spill_create(void);
+
+/* Returns the place of the bytes, for spill_read(). */
+extern int64 spill_append(SpillFile *spill, Bytes bytes);
+extern void spill_read(SpillFile *spill, int64 place, void *out, size_t size);
+extern void spill_close(SpillFile *spill);
+
+#endif

@@ -1,0 +1,193 @@
+#include "format/avro/schema.h"
+
+#include "base/json.h"
+#include "base/map.h"
+
+const char *const avro_kind_names[] = {
+	[AVRO_NULL] = "null",	[AVRO_BOOLEAN] = "boolean", [AVRO_INT] = "int",
+	[AVRO_LONG] = "long",	[AVRO_FLOAT] = "float",		[AVRO_DOUBLE] = "double",
+	[AVRO_BYTES] = "bytes", [AVRO_STRING] = "string",	[AVRO_RECORD] = "record",
+	[AVRO_ARRAY] = "array", [AVRO_MAP] = "map",			[AVRO_UNION] = "union",
+	[AVRO_ENUM] = "enum",	[AVRO_FIXED] = "fixed",
+};
+
+/* Named types can refer to each other so that a short text describes a huge tree. */
+#define MAX_SCHEMA_NODES 100000
+
+typedef struct SchemaParser
+{
+	const Origin *origin;
+	Map *named_types; /* their JSON, by name without namespace */
+	int node_count;
+} SchemaParser;
+
+static AvroSchema *parse_type(SchemaParser *parser, const json_t *json);
+
+static Bytes
+short_name(const char *name)
+{
+	const char *dot = strrchr(name, '.');
+
+	return bytes_of_string(dot != NULL ? dot + 1 : name);
+}
+
+static int
+kind_by_name(const char *name)
+{
+	for (int kind = 0; kind < (int) lengthof(avro_kind_names); kind++)
+		if (kind != AVRO_UNION && strcmp(name, avro_kind_names[kind]) == 0)
+			return kind;
+	return -1;
+}
+
+static void
+parse_fields(SchemaParser *parser, const json_t *json, AvroSchema *record)
+{
+	const json_t *fields = member_of_type(json, "fields", JSON_ARRAY, parser->origin);
+
+	for (size_t i = 0; i < json_array_size(fields); i++)
+	{
+		const json_t *field = json_array_get(fields, i);
+		AvroSchema *child = parse_type(parser, json_object_get(field, "type"));
+
+		child->field_name = member_string(field, "name", parser->origin);
+		array_push(record->children, child);
+	}
+}
+
+static void
+parse_branches(SchemaParser *parser, const json_t *json, AvroSchema *schema)
+{
+	schema->kind = AVRO_UNION;
+	for (size_t i = 0; i < json_array_size(json); i++)
+	{
+		AvroSchema *branch = parse_type(parser, json_array_get(json, i));
+
+		if (branch->kind == AVRO_UNION)
+			fail_damaged(parser->origin, "its Avro schema has a union inside a union");
+		array_push(schema->children, branch);
+	}
+}
+
+static AvroSchema *
+parse_type(SchemaParser *parser, const json_t *json)
+{
+	AvroSchema *schema = palloc0(sizeof(AvroSchema));
+	const char *name;
+	int kind;
+
+	check_stack_depth();
+	if (++parser->node_count > MAX_SCHEMA_NODES)
+		fail_unsupported_file(parser->origin, "an Avro schema of more than %d types",
+							  MAX_SCHEMA_NODES);
+	if (json_is_array(json))
+	{
+		parse_branches(parser, json, schema);
+		return schema;
+	}
+
+	name = json_is_string(json) ? json_string_value(json)
+								: member_string(json, "type", parser->origin);
+	kind = kind_by_name(name);
+	if (kind < 0 || (kind > AVRO_STRING && json_is_string(json)))
+	{
+		const json_t *named = map_get(parser->named_types, short_name(name));
+
+		if (named == NULL)
+			fail_damaged(parser->origin, "its Avro schema uses the undefined type \"%s\"", name);
+		return parse_type(parser, named);
+	}
+
+	schema->kind = kind;
+	if (kind == AVRO_RECORD)
+		parse_fields(parser, json, schema);
+	else if (kind == AVRO_ARRAY || kind == AVRO_MAP)
+		array_push(
+			schema->children,
+			parse_type(parser, json_object_get(json, kind == AVRO_ARRAY ? "items" : "values")));
+	else if (kind == AVRO_FIXED)
+		schema->fixed_size = member_integer(json, "size", parser->origin);
+
+	/* Defined only now, so that a type cannot contain itself. */
+	if (kind == AVRO_RECORD || kind == AVRO_ENUM || kind == AVRO_FIXED)
+		map_put(parser->named_types, short_name(member_string(json, "name", parser->origin)), json);
+	return schema;
+}
+
+AvroSchema *
+avro_schema_parse(Bytes text, const Origin *origin)
+{
+	SchemaParser parser = {.origin = origin, .named_types = map_create()};
+
+	return parse_type(&parser, document_parse(text, origin));
+}
+
+int64
+avro_next_item_count(Cursor *cursor)
+{
+	int64 signed_count = cursor_zigzag(cursor);
+	uint64 count = signed_count < 0 ? -(uint64) signed_count : (uint64) signed_count;
+
+	/* A negative count is followed by the block's size. */
+	if (signed_count < 0)
+		cursor_zigzag(cursor);
+	if (count > cursor_remaining(cursor))
+		fail_damaged(cursor->origin, "an Avro array claims more items than it has bytes");
+	return (int64) count;
+}
+
+static void
+skip_items(const AvroSchema *schema, Cursor *cursor)
+{
+	for (int64 count; (count = avro_next_item_count(cursor)) > 0;)
+		for (; count > 0; count--)
+		{
+			CHECK_FOR_INTERRUPTS();
+			if (schema->kind == AVRO_MAP)
+				cursor_sized(cursor);
+			avro_skip(schema->children.items[0], cursor);
+		}
+}
+
+void
+avro_skip(const AvroSchema *schema, Cursor *cursor)
+{
+	schema = avro_choose_branch(schema, cursor);
+	switch (schema->kind)
+	{
+		case AVRO_NULL:
+		case AVRO_UNION:
+			break;
+		case AVRO_BOOLEAN:
+			cursor_take(cursor, 1);
+			break;
+		case AVRO_FLOAT:
+			cursor_take(cursor, 4);
+			break;
+		case AVRO_DOUBLE:
+			cursor_take(cursor, 8);
+			break;
+		case AVRO_FIXED:
+			cursor_take(cursor, schema->fixed_size);
+			break;
+		case AVRO_INT:
+		case AVRO_LONG:
+		case AVRO_ENUM:
+			cursor_varint(cursor);
+			break;
+		case AVRO_BYTES:
+		case AVRO_STRING:
+			cursor_sized(cursor);
+			break;
+		case AVRO_RECORD:
+			check_stack_depth();
+			array_each(field, schema->children)
+				avro_skip(field, cursor);
+			break;
+		case AVRO_ARRAY:
+		case AVRO_MAP:
+			check_stack_depth();
+			skip_items(schema, cursor);
+			break;
+	}
+}

@@ -1,0 +1,30 @@
+/* Compression and checksums. */
+#ifndef PAIMON_FORMAT_CODEC_H
+#define PAIMON_FORMAT_CODEC_H
+
+#include "base/cursor.h"
+
+typedef enum Codec
+{
+	CODEC_NONE,
+	CODEC_ZSTD,
+	CODEC_SNAPPY,
+	CODEC_GZIP,
+	CODEC_DEFLATE,	 /* no header or trailer */
+	CODEC_LZ4,		 /* one bare block */
+	CODEC_LZ4_HADOOP /* blocks, with their sizes before them */
+} Codec;
+
+/* For data that must expand to exactly this size. The result may be the input itself. */
+extern Bytes codec_expand(Codec codec, Bytes input, size_t size, Scratch *out,
+						  const Origin *origin);
+
+/* For data of unknown size: zstd, snappy and deflate only. */
+extern Bytes codec_expand_all(Codec codec, Bytes input, StringInfo out, const Origin *origin);
+
+extern Bytes codec_compress_zstd(Bytes input, int level, Scratch *out);
+
+/* zlib's CRC-32. */
+extern uint32 checksum_crc32(Bytes bytes);
+
+#endif

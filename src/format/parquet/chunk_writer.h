@@ -1,0 +1,48 @@
+/* Encodes one column of one row group in memory. */
+#ifndef PAIMON_FORMAT_PARQUET_CHUNK_WRITER_H
+#define PAIMON_FORMAT_PARQUET_CHUNK_WRITER_H
+
+#include "format/parquet/metadata.h"
+#include "vector/tally.h"
+#include "vector/value_set.h"
+
+/* What the chunks of one file share. */
+typedef struct PageWorkshop
+{
+	int zstd_level;
+	int page_size; /* before compression; dictionaries have the same limit */
+	StringInfoData body;
+	StringInfoData header;
+	Scratch compressed;
+} PageWorkshop;
+
+/* What the footer says about a chunk. Offsets count from the start of the file. */
+typedef struct WrittenChunk
+{
+	ParquetChunk chunk;
+	int64 data_offset;
+	int64 expanded_size;
+	bool has_dictionary;
+	bool has_page_bounds;
+	PageIndex pages;
+} WrittenChunk;
+
+typedef struct ChunkWriter ChunkWriter;
+
+extern PhysicalType parquet_physical_type(const DataType *type);
+
+/* The size of a FIXED_LEN_BYTE_ARRAY decimal. */
+extern int parquet_decimal_size(const DataType *type);
+
+/* The writer lives in the current context. */
+extern ChunkWriter *chunk_writer_create(const DataType *type, PageWorkshop *workshop);
+extern void chunk_writer_append(ChunkWriter *writer, const Vector *vector,
+								const Selection *selection);
+
+/* The size of the finished pages and a guess for the rest. */
+extern size_t chunk_writer_size(const ChunkWriter *writer);
+
+/* Writes the pages and adds to the tally. The result is allocated in the current context. */
+extern WrittenChunk chunk_writer_finish(ChunkWriter *writer, OutputFile *file, Tally *file_tally);
+
+#endif

@@ -1,0 +1,53 @@
+/*
+ * The interface of every data file format.
+ *
+ * Columns are read by position, the physical row number, and each on its own. That lets a caller
+ * read several files side by side, and leave out any stretch of any column at no cost.
+ */
+#ifndef PAIMON_FORMAT_READER_H
+#define PAIMON_FORMAT_READER_H
+
+#include "storage/storage.h"
+#include "vector/batch.h"
+
+/* Pages have tighter statistics, but an index must be read for them. */
+typedef enum Granularity
+{
+	BY_ROW_GROUP,
+	BY_PAGE
+} Granularity;
+
+typedef struct ColumnReader ColumnReader;
+typedef struct FileReader FileReader;
+
+/* Positions lie within the file, and never go back to a row that was read or passed. */
+struct ColumnReader
+{
+	/* How many rows one read at this position can return: at least one. */
+	int64 (*span)(ColumnReader *reader, int64 position);
+
+	/* Count is within the span. Only the selected rows need be right, until the next call. */
+	void (*read)(ColumnReader *reader, int64 position, int count, const Selection *selection,
+				 Vector *out);
+
+	/* Describes a stretch of rows that holds the position, and returns where it ends. */
+	int64 (*describe)(ColumnReader *reader, int64 position, Granularity granularity,
+					  ColumnStats *stats);
+};
+
+struct FileReader
+{
+	int64 row_count;
+
+	/* Returns NULL if the file has no such column. */
+	ColumnReader *(*open_column)(FileReader *reader, const char *name, const DataType *type);
+
+	/* Where the row group that holds the position ends. */
+	int64 (*row_group_end)(FileReader *reader, int64 position);
+};
+
+/* Picks the format by the file's name. The reader lives in the current context. */
+extern FileReader *file_reader_open(const Storage *storage, const Origin *origin,
+									int64 expected_size);
+
+#endif

@@ -1,0 +1,55 @@
+#include "vector/batch.h"
+
+void
+batch_init(Batch *batch, int column_count, void (*load)(Batch *batch, int column, Vector *out))
+{
+	batch->row_count = 0;
+	batch->selection.count = 0;
+	batch->column_count = column_count;
+	batch->columns = palloc0(column_count * sizeof(Vector));
+	batch->loaded = palloc0(column_count * sizeof(bool));
+	batch->load = load;
+}
+
+void
+batch_reset(Batch *batch, int row_count)
+{
+	Assert(row_count <= BATCH_ROWS);
+	batch->row_count = row_count;
+	batch->selection.count = row_count;
+	for (int row = 0; row < row_count; row++)
+		batch->selection.rows[row] = (RowNumber) row;
+	memset(batch->loaded, 0, batch->column_count * sizeof(bool));
+}
+
+Vector
+space_vector(const VectorSpace *space, Layout layout, int row_count)
+{
+	return (Vector){.layout = layout,
+					.cells = space->integers,
+					.nulls = memchr(space->nulls, true, row_count) != NULL ? space->nulls : NULL};
+}
+
+Vector
+vector_of_constant(Layout layout, const Value *value)
+{
+	static const uint32 first_entry[BATCH_ROWS];
+	static bool every_row[BATCH_ROWS];
+
+	if (!every_row[0])
+		memset(every_row, true, sizeof(every_row));
+	return (Vector){.layout = layout,
+					.cells = &value->wide,
+					.nulls = value->is_null ? every_row : NULL,
+					.codes = first_entry,
+					.dictionary_size = 1,
+					.dictionary_id = next_dictionary_id()};
+}
+
+uint64
+next_dictionary_id(void)
+{
+	static uint64 last_id;
+
+	return ++last_id;
+}

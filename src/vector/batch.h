@@ -1,0 +1,132 @@
+/* Batches of rows, held by column: the only form in which rows pass between layers. */
+#ifndef PAIMON_VECTOR_BATCH_H
+#define PAIMON_VECTOR_BATCH_H
+
+#include "vector/value.h"
+
+#define BATCH_ROWS 2048
+
+typedef uint16 RowNumber;
+
+/* The rows of a batch that still count, ascending. */
+typedef struct Selection
+{
+	int count;
+	RowNumber rows[BATCH_ROWS];
+} Selection;
+
+/*
+ * One column of a batch. It borrows its memory. A NULL row has a cell too, which is safe to read
+ * and means nothing.
+ */
+typedef struct Vector
+{
+	Layout layout;
+	const void *cells;	 /* one for each row or, with codes, for each dictionary entry */
+	const bool *nulls;	 /* by row; NULL if no row is */
+	const uint32 *codes; /* each row's entry; NULL without a dictionary */
+	uint32 dictionary_size;
+	uint64 dictionary_id; /* the same for as long as the entries are */
+} Vector;
+
+/*
+ * A column is decoded when it is first asked for, so rows that a filter rejects cost little in the
+ * other columns. It then need only hold the rows that are selected: a selection never grows.
+ */
+typedef struct Batch
+{
+	int row_count;
+	Selection selection;
+	int column_count;
+	Vector *columns;
+	bool *loaded;
+	void (*load)(struct Batch *batch, int column, Vector *out);
+} Batch;
+
+/* Yields batches that have selected rows, then NULL. Each is valid until the next call. */
+typedef struct BatchSource
+{
+	Batch *(*next)(struct BatchSource *source);
+} BatchSource;
+
+/* Room for a vector that is made value by value. */
+typedef struct VectorSpace
+{
+	union
+	{
+		int64 integers[BATCH_ROWS];
+		int128 wides[BATCH_ROWS];
+	};
+	bool nulls[BATCH_ROWS];
+} VectorSpace;
+
+extern void batch_init(Batch *batch, int column_count,
+					   void (*load)(Batch *batch, int column, Vector *out));
+
+/* Starts on new rows: all are selected, and no column is loaded. */
+extern void batch_reset(Batch *batch, int row_count);
+
+static inline const Vector *
+batch_column(Batch *batch, int column)
+{
+	if (!batch->loaded[column])
+	{
+		batch->load(batch, column, &batch->columns[column]);
+		batch->loaded[column] = true;
+	}
+	return &batch->columns[column];
+}
+
+static inline uint32
+vector_cell_index(const Vector *vector, int row)
+{
+	return vector->codes != NULL ? vector->codes[row] : (uint32) row;
+}
+
+static inline bool
+vector_is_null(const Vector *vector, int row)
+{
+	return vector->nulls != NULL && vector->nulls[row];
+}
+
+static inline int64
+vector_integer(const Vector *vector, int row)
+{
+	return ((const int64 *) vector->cells)[vector_cell_index(vector, row)];
+}
+
+static inline Value
+vector_cell(const Vector *vector, uint32 index)
+{
+	if (layout_width(vector->layout) == 8)
+		return (Value){.integer = ((const int64 *) vector->cells)[index]};
+	return (Value){.wide = ((const int128 *) vector->cells)[index]};
+}
+
+static inline Value
+vector_value(const Vector *vector, int row)
+{
+	Value value = vector_cell(vector, vector_cell_index(vector, row));
+
+	value.is_null = vector_is_null(vector, row);
+	return value;
+}
+
+static inline void
+space_store(VectorSpace *space, Layout layout, int row, Value value)
+{
+	space->nulls[row] = value.is_null;
+	if (layout_width(layout) == 8)
+		space->integers[row] = value.integer;
+	else
+		space->wides[row] = value.wide;
+}
+
+extern Vector space_vector(const VectorSpace *space, Layout layout, int row_count);
+
+/* The same value in every row. The vector borrows it. */
+extern Vector vector_of_constant(Layout layout, const Value *value);
+
+extern uint64 next_dictionary_id(void);
+
+#endif

@@ -1,0 +1,103 @@
+/* Building filters and taking them apart. */
+#include "vector/filter.h"
+
+static Filter *
+create_filter(FilterKind kind, int column, Layout layout)
+{
+	Filter *filter = palloc0(sizeof(Filter));
+
+	filter->kind = kind;
+	filter->column = column;
+	filter->layout = layout;
+	scratch_init(&filter->verdicts);
+	return filter;
+}
+
+static bool
+is_junction(const Filter *filter)
+{
+	return filter->kind == FILTER_AND || filter->kind == FILTER_OR;
+}
+
+Filter *
+filter_junction(FilterKind kind)
+{
+	return create_filter(kind, -1, LAYOUT_INTEGER);
+}
+
+void
+filter_add(Filter *junction, Filter *child)
+{
+	if (child->kind != junction->kind)
+		array_push(junction->children, child);
+	else
+		array_each(grandchild, child->children)
+			array_push(junction->children, grandchild);
+}
+
+Filter *
+filter_null_test(int column, bool is_null)
+{
+	return create_filter(is_null ? FILTER_IS_NULL : FILTER_IS_NOT_NULL, column, LAYOUT_INTEGER);
+}
+
+Filter *
+filter_compare(int column, Layout layout, Comparison comparison, Value operand)
+{
+	Filter *filter = create_filter(FILTER_COMPARE, column, layout);
+
+	filter->comparison = comparison;
+	filter->operand = value_copy(layout, operand);
+	return filter;
+}
+
+Filter *
+filter_membership(int column, const ValueSet *set, bool negated)
+{
+	Filter *filter = create_filter(negated ? FILTER_NOT_IN : FILTER_IN, column, set->layout);
+
+	filter->set = set;
+	return filter;
+}
+
+Filter *
+filter_sketch(int column, const KeySketch *sketch)
+{
+	Filter *filter;
+
+	if (sketch->few_keys != NULL)
+		return filter_membership(column, sketch->few_keys, false);
+	filter = create_filter(FILTER_SKETCH, column, sketch->layout);
+	filter->sketch = sketch;
+	return filter;
+}
+
+void
+filter_mark_columns(const Filter *filter, bool *used)
+{
+	check_stack_depth();
+	if (!is_junction(filter))
+		used[filter->column] = true;
+	array_each(child, filter->children)
+		filter_mark_columns(child, used);
+}
+
+static bool
+reads_only(const Filter *filter, const bool *allowed)
+{
+	check_stack_depth();
+	array_each(child, filter->children)
+		if (!reads_only(child, allowed))
+			return false;
+	return is_junction(filter) || allowed[filter->column];
+}
+
+void
+filter_divide(const Filter *conjunction, const bool *allowed, Filter **within, Filter **rest)
+{
+	Assert(conjunction->kind == FILTER_AND);
+	*within = filter_junction(FILTER_AND);
+	*rest = filter_junction(FILTER_AND);
+	array_each(child, conjunction->children)
+		filter_add(reads_only(child, allowed) ? *within : *rest, child);
+}

@@ -1,0 +1,89 @@
+/*
+ * Conditions on the columns of a batch. A filter selects the rows for which PostgreSQL would say
+ * true, and never raises an error. There is no NOT: it is pushed into the leaves beforehand.
+ */
+#ifndef PAIMON_VECTOR_FILTER_H
+#define PAIMON_VECTOR_FILTER_H
+
+#include "vector/batch.h"
+#include "vector/key_sketch.h"
+
+typedef enum FilterKind
+{
+	FILTER_AND, /* with no children, true */
+	FILTER_OR,	/* with no children, false */
+	FILTER_IS_NULL,
+	FILTER_IS_NOT_NULL,
+	FILTER_COMPARE,
+	FILTER_IN,
+	FILTER_NOT_IN,
+	FILTER_SKETCH /* may let other rows through as well; a join above removes them */
+} FilterKind;
+
+/* A comparison is the set of orders that it accepts. */
+typedef enum Comparison
+{
+	COMPARE_LESS = 1,
+	COMPARE_EQUAL = 2,
+	COMPARE_GREATER = 4,
+	COMPARE_AT_MOST = COMPARE_LESS | COMPARE_EQUAL,
+	COMPARE_AT_LEAST = COMPARE_GREATER | COMPARE_EQUAL,
+	COMPARE_UNEQUAL = COMPARE_LESS | COMPARE_GREATER
+} Comparison;
+
+typedef struct Filter
+{
+	FilterKind kind;
+	ArrayOf(struct Filter *) children;
+
+	int column;
+	Layout layout;
+	Comparison comparison;
+	Value operand;
+	const ValueSet *set;
+	const KeySketch *sketch;
+
+	/* The answer for each entry of the last dictionary seen, as far as it has been needed. */
+	Scratch verdicts;
+	uint64 verdicts_dictionary;
+} Filter;
+
+extern Filter *filter_junction(FilterKind kind);
+extern void filter_add(Filter *junction, Filter *child);
+extern Filter *filter_null_test(int column, bool is_null);
+extern Filter *filter_compare(int column, Layout layout, Comparison comparison, Value operand);
+extern Filter *filter_membership(int column, const ValueSet *set, bool negated);
+extern Filter *filter_sketch(int column, const KeySketch *sketch);
+
+/* Sets used[column] for each column that the filter reads. */
+extern void filter_mark_columns(const Filter *filter, bool *used);
+
+/* Splits an AND into the conditions that read only allowed columns, and the rest. */
+extern void filter_divide(const Filter *conjunction, const bool *allowed, Filter **within,
+						  Filter **rest);
+
+/* Narrows the batch's selection. */
+extern void filter_apply(Filter *filter, Batch *batch);
+
+/* False only if no row with these statistics, given by column, can pass. */
+extern bool filter_may_match(const Filter *filter, const ColumnStats *stats);
+
+/* The only values that the column can have in a row that passes, or NULL if they are not known. */
+extern const ValueSet *filter_possible_values(const Filter *filter, int column, Layout layout);
+
+static inline bool
+comparison_accepts(Comparison comparison, int order)
+{
+	return (comparison & (order < 0	   ? COMPARE_LESS
+						  : order == 0 ? COMPARE_EQUAL
+									   : COMPARE_GREATER)) != 0;
+}
+
+/* PostgreSQL's order, which differs from Paimon's for the two zeros. Neither value is NULL. */
+static inline int
+filter_order(Layout layout, const Value *a, const Value *b)
+{
+	return layout == LAYOUT_REAL ? real_compare(a->real, b->real) : value_compare(layout, a, b);
+}
+
+#endif

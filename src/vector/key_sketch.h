@@ -1,0 +1,47 @@
+/*
+ * A summary of the keys on one side of a join, in bounded memory: a Bloom filter, the keys' range,
+ * and the keys themselves while they are few. It never rules out a key that was added.
+ */
+#ifndef PAIMON_VECTOR_KEY_SKETCH_H
+#define PAIMON_VECTOR_KEY_SKETCH_H
+
+#include "vector/value_set.h"
+
+typedef struct KeySketch
+{
+	MemoryContext context;
+	Layout layout;
+	int64 key_count;
+	Value min; /* NULL while there is no key, as is max */
+	Value max;
+	ValueSet *few_keys; /* NULL once there are many */
+	uint64 *words;
+	uint64 word_mask;
+} KeySketch;
+
+extern KeySketch *key_sketch_create(Layout layout, double expected_keys, size_t memory_limit);
+extern void key_sketch_add(KeySketch *sketch, const Value *key);
+
+/* Shrinks the filter to what the keys need, so that it stays in the processor's cache. */
+extern void key_sketch_finish(KeySketch *sketch);
+
+/* A key sets five bits of one word, chosen by the hash's upper half. */
+static inline uint64
+key_sketch_bits(uint64 hash)
+{
+	const uint64 one = 1;
+
+	return one << (hash >> 58) | one << (hash >> 52 & 63) | one << (hash >> 46 & 63) |
+		   one << (hash >> 40 & 63) | one << (hash >> 34 & 63);
+}
+
+static inline bool
+key_sketch_may_contain(const KeySketch *sketch, const Value *key)
+{
+	uint64 hash = value_hash(sketch->layout, key);
+	uint64 bits = key_sketch_bits(hash);
+
+	return (sketch->words[hash & sketch->word_mask] & bits) == bits;
+}
+
+#endif

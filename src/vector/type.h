@@ -1,0 +1,96 @@
+/* Paimon's data types, and how their values lie in memory. */
+#ifndef PAIMON_VECTOR_TYPE_H
+#define PAIMON_VECTOR_TYPE_H
+
+#include "base/base.h"
+
+typedef enum TypeKind
+{
+	TYPE_BOOLEAN,
+	TYPE_TINYINT,
+	TYPE_SMALLINT,
+	TYPE_INT,
+	TYPE_BIGINT,
+	TYPE_FLOAT,
+	TYPE_DOUBLE,
+	TYPE_DECIMAL,
+	TYPE_CHAR,
+	TYPE_VARCHAR,
+	TYPE_BINARY,
+	TYPE_VARBINARY,
+	TYPE_BLOB,
+	TYPE_DATE, /* days since 1970 */
+	TYPE_TIME, /* milliseconds of the day, at any precision */
+	TYPE_TIMESTAMP,
+	TYPE_TIMESTAMP_LTZ,
+
+	/* The kinds below cannot be read. */
+	TYPE_ARRAY,	 /* and VECTOR */
+	TYPE_NESTED, /* MAP, MULTISET, ROW and VARIANT */
+	TYPE_UNKNOWN
+} TypeKind;
+
+/* Every scalar type is widened to one of four layouts, which keeps the kernels few. */
+typedef enum Layout
+{
+	LAYOUT_INTEGER, /* int64 */
+	LAYOUT_WIDE,	/* int128: DECIMAL over 18 digits, timestamps finer than microseconds */
+	LAYOUT_REAL,	/* double */
+	LAYOUT_BYTES	/* Bytes */
+} Layout;
+
+#define MAX_COMPACT_DECIMAL_DIGITS 18
+#define MAX_DECIMAL_DIGITS 38
+#define UNLIMITED_LENGTH PG_INT32_MAX
+
+typedef struct DataType
+{
+	TypeKind kind;
+	Layout layout;
+	bool nullable;
+	int precision; /* digits, fractional digits of a second, or length */
+	int scale;	   /* a value counts units of 10^-scale: for timestamps 3, 6 or 9 */
+	const struct DataType *element; /* of an array */
+	const char *name;				/* as the schema spells it, without NOT NULL */
+} DataType;
+
+/* Parses "DECIMAL(10, 2) NOT NULL" and the like. What it does not know is TYPE_UNKNOWN. */
+extern DataType type_parse(const char *text);
+
+static inline bool
+type_is_scalar(const DataType *type)
+{
+	return type->kind < TYPE_ARRAY;
+}
+
+static inline bool
+type_is_integer(const DataType *type)
+{
+	return type->kind >= TYPE_TINYINT && type->kind <= TYPE_BIGINT;
+}
+
+static inline bool
+type_is_string(const DataType *type)
+{
+	return type->kind == TYPE_CHAR || type->kind == TYPE_VARCHAR;
+}
+
+static inline bool
+type_is_timestamp(const DataType *type)
+{
+	return type->kind == TYPE_TIMESTAMP || type->kind == TYPE_TIMESTAMP_LTZ;
+}
+
+static inline size_t
+layout_width(Layout layout)
+{
+	return layout == LAYOUT_INTEGER || layout == LAYOUT_REAL ? 8 : 16;
+}
+
+/* Does every value of one type stay the same value in the other? */
+extern bool type_widens_to(const DataType *from, const DataType *to);
+
+/* The exponent is at most MAX_DECIMAL_DIGITS. */
+extern int128 power_of_ten(int exponent);
+
+#endif

@@ -1,0 +1,30 @@
+/* Distinct values, none NULL, numbered in the order of their arrival. Reals differ by their bits.
+ */
+#ifndef PAIMON_VECTOR_VALUE_SET_H
+#define PAIMON_VECTOR_VALUE_SET_H
+
+#include "base/array.h"
+#include "vector/value.h"
+
+typedef struct ValueSetSlot
+{
+	uint32 hash;
+	uint32 number_after; /* the value's number plus one; 0 if the slot is free */
+} ValueSetSlot;
+
+typedef struct ValueSet
+{
+	MemoryContext context;
+	Layout layout;
+	ArrayOf(Value) values;
+	uint32 mask;
+	ValueSetSlot *slots;
+} ValueSet;
+
+extern ValueSet *value_set_create(Layout layout);
+
+/* Copies the value if it is new. Returns its number. */
+extern uint32 value_set_add(ValueSet *set, const Value *value);
+extern bool value_set_contains(const ValueSet *set, const Value *value);
+
+#endif
