@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
@@ -183,8 +183,13 @@ class Table:
         """Only the manifest entry is real, so do not read with a filter afterwards."""
         return Prepared(self, self.ask("global_index", column=column)).commit()
 
-    def reassign_row_ids(self) -> int:
-        self.ask("reassign_row_ids")
+    def reassign_row_ids(self, meanwhile: Callable[[], object] = lambda: None) -> int:
+        """Calls `meanwhile` between planning and committing."""
+        self.ask("plan_reassignment")
+        try:
+            meanwhile()
+        finally:
+            self.ask("commit_reassignment")
         return self.latest_snapshot_id()
 
     # Upkeep.

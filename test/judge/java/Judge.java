@@ -63,8 +63,10 @@ public final class Judge {
                 return Commits.hold(Compactions.materialize(request));
             case "commit":
                 return Commits.commit(request);
-            case "reassign_row_ids":
-                return Upkeep.reassignRowIds(request);
+            case "plan_reassignment":
+                return Reassignment.plan(request);
+            case "commit_reassignment":
+                return Reassignment.commit();
             case "expire_partitions":
                 return Upkeep.expirePartitions(request);
             case "partition_times":

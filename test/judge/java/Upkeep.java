@@ -4,7 +4,6 @@ import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.apache.paimon.append.dataevolution.DataEvolutionRowIdReassigner;
 import org.apache.paimon.operation.PartitionExpire;
 import org.apache.paimon.options.ExpireConfig;
 import org.apache.paimon.partition.PartitionTimeExtractor;
@@ -12,7 +11,7 @@ import org.apache.paimon.shade.jackson2.com.fasterxml.jackson.databind.JsonNode;
 import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.table.sink.BatchWriteBuilder;
 
-/** Expiration, tags, branches and row-id reassignment: work that commits by itself. */
+/** Expiration, tags and branches: work that commits by itself. */
 final class Upkeep {
     static Object expirePartitions(Request request) throws Exception {
         FileStoreTable table =
@@ -51,11 +50,6 @@ final class Upkeep {
                                       .snapshotMaxDeletes(Integer.MAX_VALUE)
                                       .build();
         return request.table().newExpireSnapshots().config(config).expire();
-    }
-
-    static Object reassignRowIds(Request request) throws Exception {
-        new DataEvolutionRowIdReassigner(request.table()).reassign();
-        return null;
     }
 
     static Object createTag(Request request) throws Exception {
