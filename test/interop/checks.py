@@ -1,0 +1,62 @@
+"""Assertions about errors and about a table's files."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import psycopg
+import pytest
+
+from interop.session import Message
+from judge import Table
+
+BAD_ARGUMENT = "22023"
+CONFLICT = "40001"
+DAMAGED = "XX001"
+DIVISION_BY_ZERO = "22012"
+MISSING_FILE = "58P01"
+MISSING_TABLE = "42P01"
+NO_PRIVILEGE = "42501"
+NOT_IMPLEMENTED = "0A000"
+READ_ONLY = "25006"
+SYNTAX_ERROR = "42601"
+WRONG_STATE = "55000"
+
+
+@contextmanager
+def fails(sqlstate: str | tuple[str, ...] | None, *words: str) -> Iterator[list[Message]]:
+    """The block raises this SQLSTATE, and the error has these words. Yields a list to hold it.
+
+    None stands for any error but an internal one or a lost connection.
+    """
+    caught: list[Message] = []
+    with pytest.raises(psycopg.Error) as raised:
+        yield caught
+    error = Message.of(raised.value.diag)
+    caught.append(error)
+    if sqlstate is None:
+        assert error.sqlstate not in ("", "XX000"), raised.value
+    else:
+        assert error.sqlstate in ([sqlstate] if isinstance(sqlstate, str) else sqlstate), error
+    for word in words:
+        assert word.lower() in error.text.lower()
+
+
+def mentions_number(text: str, number: int) -> bool:
+    """As a word of its own, not as part of a name, a path or a longer number."""
+    return re.search(rf"(?<![\w/=.-]){number}(?![\w/-])", text) is not None
+
+
+def files_of(table: Table) -> dict[Path, bytes]:
+    return {path: path.read_bytes() for path in table.path.rglob("*") if path.is_file()}
+
+
+@contextmanager
+def unchanged(table: Table) -> Iterator[None]:
+    """The block adds, removes and alters no file of the table."""
+    before = files_of(table)
+    yield
+    after = files_of(table)
+    assert after.keys() == before.keys()
+    assert [path for path in before if after[path] != before[path]] == []

@@ -1,0 +1,105 @@
+"""Three small tables, one for each job, and the rows that they hold."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+from interop.lake import Lake
+from interop.session import Session
+from judge import Change, Row, Table
+from judge.layouts import DATA_EVOLUTION, DELETION_VECTORS
+
+DOC_LAYOUTS = {"evolving": DATA_EVOLUTION | DELETION_VECTORS, "append": DELETION_VECTORS}
+DOC_GROUPS = (range(10), range(10, 20), range(100, 110))
+DOC_IDS = [n for group in DOC_GROUPS for n in group]
+
+
+def doc(n: int) -> Row:
+    """Ids 0-99 are in partition d0, 100-199 in d1, and so on."""
+    return (f"d{n // 100}", n, f"url-{n}", n % 7)
+
+
+def create_docs(
+    lake: Lake,
+    options: Mapping[str, str] = DOC_LAYOUTS["evolving"],
+    groups: Iterable[Iterable[int]] = DOC_GROUPS,
+) -> Table:
+    """Each group of ids is one commit."""
+    table = lake.create(
+        "day STRING, id BIGINT, url STRING, score INT",
+        name="docs",
+        partitioned_by=["day"],
+        options=options,
+    )
+    for group in groups:
+        table.write(map(doc, group))
+    return table
+
+
+def docs_without(deleted: Iterable[int]) -> list[Row]:
+    return [doc(n) for n in sorted(set(DOC_IDS) - set(deleted))]
+
+
+def confirm_deleted(lake: Lake, docs: Table, deleted: Iterable[int]) -> None:
+    lake.confirm_and_build_on(docs, docs_without(deleted), doc(99))
+
+
+ORDERS: list[Row] = [
+    (tenant, n, "paid" if n % 3 == 0 else "new")
+    for tenant in (1, 2)
+    for n in range(1, 101)
+    if n % 10 != 0
+]
+
+
+def create_orders(lake: Lake, options: Mapping[str, str] | None = None) -> Table:
+    """Inserts, updates and deletes, in three commits to two buckets, that leave ORDERS."""
+    table = lake.create(
+        "tenant INT, id BIGINT, status STRING",
+        name="orders",
+        primary_key=["tenant", "id"],
+        partitioned_by=["tenant"],
+        options={"bucket": "2", **(options or {})},
+    )
+    keys = [(tenant, n) for tenant in (1, 2) for n in range(1, 101)]
+    table.write((tenant, n, "new") for tenant, n in keys)
+    table.write((tenant, n, "paid") for tenant, n in keys if n % 3 == 0)
+    table.write(Change("-D", (tenant, n, None)) for tenant, n in keys if n % 10 == 0)
+    return table
+
+
+def bucket_counts(table: Table) -> dict[Row, set[int]]:
+    """The counts that each partition's live files were hashed with."""
+    counts: dict[Row, set[int]] = {}
+    for file in table.data_files():
+        counts.setdefault(file.partition, set()).add(file.total_buckets)
+    return counts
+
+
+def create_events(
+    lake: Lake,
+    partitions: Sequence[Row],
+    options: Mapping[str, str] | None = None,
+    keys: str = "day STRING",
+) -> Table:
+    """One row in each partition: its values, then its place in the list as column n."""
+    table = lake.create(
+        f"{keys}, n INT",
+        name="events",
+        partitioned_by=[key.split()[0] for key in keys.split(", ")],
+        options=options,
+    )
+    table.write((*partition, n) for n, partition in enumerate(partitions))
+    return table
+
+
+def january(day: int, hour: int = 0) -> datetime:
+    return datetime(2023, 1, day, hour, tzinfo=UTC)
+
+
+def expire(pg: Session, now: datetime, lifetime: str | None, **named: object) -> list[Any]:
+    """Expires partitions of "events", and returns them as JSON objects."""
+    if lifetime is not None:
+        named["expiration_time"] = lifetime
+    dropped = pg.call("expire_partitions", "events", reference_time=now, **named)
+    return [record["partition"] for record in dropped]

@@ -1,0 +1,234 @@
+"""Bad arguments, tables of the wrong kind and features not built: each is named, none guessed."""
+
+import json
+import shutil
+
+import pytest
+
+from interop.checks import (
+    BAD_ARGUMENT,
+    MISSING_TABLE,
+    NOT_IMPLEMENTED,
+    SYNTAX_ERROR,
+    WRONG_STATE,
+    fails,
+    unchanged,
+)
+from interop.tables import create_docs, create_events
+from judge.layouts import DATA_EVOLUTION, DELETION_VECTORS
+
+
+def test_a_missing_table(lake, pg):
+    lake.declare("ghost", "n int", "no_such_table")
+    for statement in ("TABLE ghost", "SELECT paimon.partitions('ghost')", "DELETE FROM ghost"):
+        with fails(MISSING_TABLE, "no_such_table"):
+            pg.run(statement)
+
+
+def test_a_relation_that_is_not_ours(pg):
+    pg.run("CREATE TABLE heap AS SELECT 1 AS n")
+    with fails((WRONG_STATE, "42809"), "heap"):
+        pg.delete_where("heap", "true")
+    assert pg.column("TABLE heap") == [1]
+
+
+def test_a_column_that_matches_nothing_or_has_another_type(lake, pg, docs):
+    lake.declare("misspelled", "id bigint, ulr text", "docs")
+    with fails(None, "ulr"):
+        pg.rows("TABLE misspelled")
+    lake.declare("mistyped", "url integer", "docs")
+    with fails(None, "url"):
+        pg.rows("TABLE mistyped")
+
+
+@pytest.mark.parametrize("engine", ["partial-update", "aggregation", "first-row"])
+def test_other_merge_engines(lake, pg, engine):
+    options = {"bucket": "1", "merge-engine": engine}
+    table = lake.create("k INT, v INT", primary_key=["k"], options=options)
+    table.write([(1, 1)])
+    table.write([(1, None)])
+    for statement in ("TABLE t", "SELECT paimon.rescale('t', bucket_num => 2)"):
+        with unchanged(table), fails(NOT_IMPLEMENTED, engine):
+            pg.run(statement)
+
+
+@pytest.mark.parametrize("file_format", ["orc", "avro"])
+def test_other_file_formats_even_beside_parquet(lake, pg, file_format):
+    table = lake.create("n INT")
+    table.write([(1,)])
+    table.with_options({"file.format": file_format}).write([(2,)])
+    with fails(NOT_IMPLEMENTED, file_format):
+        pg.rows("TABLE t")
+
+
+def test_nested_columns_do_not_spoil_their_neighbours(lake, pg):
+    columns = {
+        "id": "INT",
+        "numbers": {"type": "ARRAY", "element": "INT"},
+        "counts": {"type": "MAP", "key": "STRING NOT NULL", "value": "INT"},
+        "name": "STRING",
+    }
+    table = lake.create(columns, options=DATA_EVOLUTION | DELETION_VECTORS)
+    table.write([(1, [1, None], {"a": 1}, "one"), (2, None, {}, "two")])
+    for column in ("numbers", "counts"):
+        with fails(NOT_IMPLEMENTED, column):
+            pg.rows(f"SELECT {column} FROM t")
+    assert pg.delete_where("t", "name = 'one'") == 1
+    assert pg.rows("SELECT id, name FROM t") == table.read("id", "name") == [(2, "two")]
+
+
+@pytest.mark.parametrize(
+    ("statement", "feature"),
+    [
+        ("INSERT INTO orders VALUES (1, 500, 'new')", "insert"),
+        ("UPDATE orders SET status = 'void'", "update"),
+        ("DELETE FROM orders WHERE id = 1", "primary"),
+        ("SELECT paimon.delete_where('orders', 'id = 1')", "primary"),
+    ],
+)
+def test_writing_rows(pg, orders, statement, feature):
+    with unchanged(orders), fails(NOT_IMPLEMENTED, feature):
+        pg.run(statement)
+
+
+def test_as_of(lake, pg, docs):
+    with fails(NOT_IMPLEMENTED, "as_of"):
+        lake.declare("earlier", "id bigint", "docs", as_of="2024-01-01")
+        pg.rows("TABLE earlier")
+
+
+@pytest.mark.parametrize(
+    ("options", "lacking"),
+    [
+        pytest.param({}, "deletion-vectors.enabled", id="append"),
+        pytest.param(DATA_EVOLUTION, "deletion-vectors.enabled", id="evolving"),
+        pytest.param(DELETION_VECTORS | {"bucket": "2", "bucket-key": "id"}, "bucket", id="fixed"),
+    ],
+)
+def test_deleting_from_a_table_of_the_wrong_kind(lake, pg, options, lacking):
+    table = create_docs(lake, options, groups=[range(5)])
+    for statement in (
+        "DELETE FROM docs WHERE id = 1",
+        "SELECT paimon.delete_where('docs', 'id = 1')",
+    ):
+        with unchanged(table), fails(WRONG_STATE, lacking):
+            pg.run(statement)
+
+
+@pytest.mark.parametrize("version", [{"snapshot_id": "1"}, {"tag": "first"}], ids=str)
+def test_the_past_is_read_only(lake, pg, docs, version):
+    docs.create_tag("first", 1)
+    lake.declare("past", "id bigint", "docs", **version)
+    for statement in ("DELETE FROM past", "SELECT paimon.drop_partition('past', 'day=d0')"):
+        with unchanged(docs), fails(WRONG_STATE):
+            pg.run(statement)
+
+
+def test_blank_predicates(pg, docs):
+    for predicate in ("", " \n\t", None):
+        with unchanged(docs), fails(BAD_ARGUMENT, "predicate"):
+            pg.delete_where("docs", predicate)
+
+
+def test_a_predicate_is_one_condition_and_nothing_more(pg, docs):
+    pg.run("CREATE TABLE bystander AS SELECT 1 AS n")
+    for predicate in (
+        "id = 1; DROP TABLE bystander",
+        "id = 1 RETURNING url",
+        "id = 1) OR (true",
+        "CURRENT OF somewhere",
+        "id =",
+        "-- nothing",
+    ):
+        with unchanged(docs), fails((BAD_ARGUMENT, SYNTAX_ERROR)):
+            pg.delete_where("docs", predicate)
+    assert pg.column("TABLE bystander") == [1]
+    assert pg.delete_where("docs", "id = 1 -- a remark") == 1
+
+
+def test_bad_arguments_to_rescale(pg, orders):
+    with unchanged(orders):
+        for buckets in (0, -1, -2):
+            with fails(BAD_ARGUMENT, "bucket"):
+                pg.call("rescale", "orders", bucket_num=buckets)
+        for partition in ("", "{}", "tenant", "tenant=1,tenant=2", '{"tenant": [1]}'):
+            with fails(BAD_ARGUMENT):
+                pg.call("rescale", "orders", bucket_num=3, partition=partition)
+        for partition, culprit in [("tenat=1", "tenat"), ("status=new", "status")]:
+            with fails(BAD_ARGUMENT, culprit, "tenant"):
+                pg.call("rescale", "orders", bucket_num=3, partition=partition)
+        for value in ("one", "4711"):
+            with fails(None, value):
+                pg.call("rescale", "orders", bucket_num=3, partition=f"tenant={value}")
+
+
+def test_rescaling_a_table_of_the_wrong_kind(lake, pg):
+    dynamic = lake.create("k INT", name="dynamic", primary_key=["k"])
+    dynamic.write([(1,)], bucket=0)
+    with unchanged(dynamic), fails(WRONG_STATE, "bucket"):
+        pg.call("rescale", "dynamic", bucket_num=3)
+
+    append = lake.create("k INT", name="append", options={"bucket": "2", "bucket-key": "k"})
+    append.write([(1,)])
+    with unchanged(append), fails(NOT_IMPLEMENTED, "append"):
+        pg.call("rescale", "append", bucket_num=3)
+
+
+def test_expiring_an_unpartitioned_table(lake, pg):
+    table = lake.create("day STRING")
+    table.write([("2001-01-01",)])
+    with unchanged(table), fails(WRONG_STATE, "partition"):
+        pg.call("expire_partitions", "t", expiration_time="1 d")
+
+
+@pytest.mark.parametrize(
+    ("option", "value"),
+    [
+        ("metastore.partitioned-table", "true"),
+        ("metadata.iceberg.storage", "table-location"),
+        ("commit.callbacks", "org.example.Callback"),
+        ("chain-table.enabled", "true"),
+    ],
+)
+def test_tables_whose_commits_have_duties_elsewhere(lake, pg, option, value):
+    table = create_events(lake, [("2001-01-01",)])
+    # Java accepts some of these only together with classes or branches that do not matter here.
+    schema = table.path / "schema/schema-0"
+    fields = json.loads(schema.read_text())
+    fields["options"][option] = value
+    schema.write_text(json.dumps(fields))
+    with unchanged(table):
+        with fails(NOT_IMPLEMENTED, option):
+            pg.call("expire_partitions", "events", expiration_time="1 d")
+        with fails(NOT_IMPLEMENTED, option):
+            pg.call("drop_partition", "events", partition="day=2001-01-01")
+
+
+def test_a_table_name_is_one_path_component(lake, pg, docs):
+    with fails(None):
+        lake.declare("roundabout", "id bigint", f"../{lake.name}.db/docs")
+        pg.rows("TABLE roundabout")
+
+
+def test_nothing_is_read_from_outside_the_warehouse(lake, pg):
+    outside = lake.warehouse.parent / f"outside_{lake.name}"
+    external = {
+        "data-file.external-paths": outside.as_uri(),
+        "data-file.external-paths.strategy": "round-robin",
+    }
+    table = lake.create("n INT", options=external)
+    table.write([(1,)])
+    with fails(None, "allowed_locations"):
+        pg.rows("TABLE t")
+    pg.run(f"ALTER SERVER {lake.name} OPTIONS (ADD allowed_locations '{outside}')")
+    lake.confirm(table, [(1,)])
+
+
+def test_a_symbolic_link_does_not_lead_outside(lake, pg):
+    table = lake.create("n INT")
+    table.write([(1,)])
+    outside = lake.warehouse.parent / f"outside_{lake.name}"
+    shutil.move(table.path / "bucket-0", outside)
+    (table.path / "bucket-0").symlink_to(outside)
+    with fails(None):
+        pg.rows("TABLE t")
