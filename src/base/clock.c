@@ -59,6 +59,18 @@ zone_find(const char *name)
 	return *name != '\0' ? pg_tzset(name) : NULL;
 }
 
+TimeZone *
+zone_of_setting(const char *name)
+{
+	return pg_tzset(name);
+}
+
+const char *
+zone_name(TimeZone *zone)
+{
+	return pg_get_timezone_name(zone);
+}
+
 int64
 zone_offset_millis(TimeZone *zone, int64 instant_millis)
 {

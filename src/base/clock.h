@@ -35,6 +35,10 @@ extern void clock_sleep(int millis);
 
 /* Takes a zone's name, or an offset with Java's sign (+08:00, GMT+8). NULL if it is neither. */
 extern TimeZone *zone_find(const char *name);
+
+/* Reads a name as PostgreSQL's setting does, and so what zone_name() returns. */
+extern TimeZone *zone_of_setting(const char *name);
+extern const char *zone_name(TimeZone *zone);
 extern int64 zone_offset_millis(TimeZone *zone, int64 instant_millis);
 extern int64 zone_instant_of_wall_clock(TimeZone *zone, int64 wall_clock_millis);
 

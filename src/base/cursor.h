@@ -68,6 +68,14 @@ load_le64(const uint8 *data)
 	return value;
 }
 
+static inline uint16
+cursor_le16(Cursor *cursor)
+{
+	const uint8 *data = cursor_take(cursor, 2).data;
+
+	return data[0] | data[1] << 8;
+}
+
 static inline uint32
 cursor_le32(Cursor *cursor)
 {
@@ -118,6 +126,12 @@ cursor_sized(Cursor *cursor)
 	return cursor_take(cursor, cursor_zigzag(cursor));
 }
 
+static inline const char *
+cursor_string(Cursor *cursor)
+{
+	return (const char *) bytes_copy(cursor_sized(cursor)).data;
+}
+
 static inline void
 append_le32(StringInfo out, uint32 value)
 {
@@ -161,6 +175,12 @@ append_sized(StringInfo out, Bytes bytes)
 {
 	append_zigzag(out, (int64) bytes.size);
 	append_bytes(out, bytes.data, bytes.size);
+}
+
+static inline void
+append_string(StringInfo out, const char *string)
+{
+	append_sized(out, bytes_of_string(string));
 }
 
 #endif

@@ -7,11 +7,16 @@
 
 #include "base/failure.h"
 
+/* PostgreSQL declares json_typeof() and json_object() too, and its json_object() wins at link time.
+ */
+#include "utils/fmgrprotos.h"
+#define json_object jansson_json_object_is_unusable
 #include <jansson.h>
+#undef json_object
 
 extern json_t *document_parse(Bytes text, const Origin *origin);
 
-/* As json_pack(). Never call json_object(): PostgreSQL exports that name too. */
+/* As json_pack().  */
 extern json_t *document_build(const char *format, ...);
 extern void document_append(json_t *array, json_t *item);
 extern void document_set(json_t *object, const char *key, json_t *member);

@@ -15,6 +15,7 @@ typedef struct Settings
 	bool page_pruning;
 	bool merge_skipping;
 	bool delete_tolerates_inserts;
+	bool allow_delayed_writes;
 } Settings;
 
 extern Settings settings;

@@ -120,3 +120,24 @@ storage_exists(const Storage *storage, const Origin *origin)
 {
 	return storage_resolve(storage, origin) != NULL;
 }
+
+void
+storage_serialize(const Storage *storage, StringInfo out)
+{
+	append_zigzag(out, storage->roots.count);
+	array_each(root, storage->roots)
+		append_string(out, root);
+}
+
+Storage *
+storage_deserialize(Cursor *cursor)
+{
+	Storage *storage = palloc0(sizeof(Storage));
+	int64 count = cursor_zigzag(cursor);
+
+	storage->warehouse = cursor_string(cursor);
+	array_push(storage->roots, storage->warehouse);
+	while (storage->roots.count < count)
+		array_push(storage->roots, cursor_string(cursor));
+	return storage;
+}

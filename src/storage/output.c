@@ -7,6 +7,7 @@
 
 #include "base/descriptor.h"
 
+#define COPY_STEP (INT64CONST(1024) * 1024)
 #define FOLDER_MODE_BITS (S_ISGID | S_IRWXU | S_IRWXG | S_IRWXO)
 #define FILE_MODE_BITS (S_IRUSR | S_IWUSR | S_IRGRP | S_IWGRP | S_IROTH | S_IWOTH)
 
@@ -106,7 +107,6 @@ OutputFile *
 output_create(const Storage *storage, const Origin *origin, StagedFiles *staged)
 {
 	OutputFile *file = palloc0(sizeof(OutputFile));
-	MemoryContext caller;
 	mode_t mode;
 
 	file->origin = origin;
@@ -115,9 +115,7 @@ output_create(const Storage *storage, const Origin *origin, StagedFiles *staged)
 	mode = mode_of(file->folder, origin) & FILE_MODE_BITS;
 	ereport(DEBUG1, errmsg_internal("paimon_fdw: writing \"%s\"", origin->path));
 
-	caller = MemoryContextSwitchTo(staged->context);
-	array_push(staged->paths, pstrdup(file->path));
-	MemoryContextSwitchTo(caller);
+	staged_files_add(staged, file->path);
 
 	file->descriptor = descriptor_open(file->path, O_WRONLY | O_CREAT | O_EXCL, mode);
 	if (file->descriptor == NULL)
@@ -226,37 +224,51 @@ storage_replace(const Storage *storage, const Origin *origin, Bytes content)
 	PG_END_TRY();
 }
 
-StagedFiles *
-staged_files_create(void)
+static void
+copy_file_contents(const Storage *storage, const Origin *from, const Origin *to,
+				   StagedFiles *staged)
 {
-	StagedFiles *staged = palloc0(sizeof(StagedFiles));
+	InputFile *input = input_open(storage, from);
+	OutputFile *output = output_create(storage, to, staged);
+	Scratch scratch;
 
-	staged->context = CurrentMemoryContext;
-	return staged;
+	scratch_init(&scratch);
+	while (output->size < input_size(input))
+		output_append(output,
+					  input_read(input, output->size,
+								 Min(input_size(input) - output->size, COPY_STEP), &scratch));
+	output_finish(output);
 }
 
 void
-staged_files_verify(const StagedFiles *staged, const char *table)
+storage_duplicate(const Storage *storage, const Origin *from, const Origin *to, StagedFiles *staged)
 {
-	array_each(path, staged->paths)
+	MemoryContext context = context_create("Paimon file copy");
+	MemoryContext caller = MemoryContextSwitchTo(context);
+	const char *source = storage_resolve(storage, from);
+	const char *folder = provide_folder(storage, folder_of(to));
+	const char *path = psprintf("%s/%s", folder, base_name(to->path));
+
+	/* Linux lets us link to another user's file only if we may write to it. */
+	if (source != NULL && link(source, path) == 0)
 	{
-		CHECK_FOR_INTERRUPTS();
-		if (access(path, F_OK) != 0)
-			ereport(
-				ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
-				errmsg("could not commit to Paimon table \"%s\": new file \"%s\" has gone: %m",
-					   table, path),
-				errhint(
-					"A job that removes orphan files may have taken it. Run the transaction again."));
+		staged_files_add(staged, path);
+		sync_folder(folder, to);
 	}
+	else
+		copy_file_contents(storage, from, to, staged);
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(context);
 }
 
 void
-staged_files_discard(StagedFiles *staged)
+storage_remove(const Storage *storage, const Origin *origin)
 {
-	array_each(path, staged->paths)
-		if (unlink(path) != 0 && errno != ENOENT)
-			ereport(WARNING, errcode_for_file_access(),
-					errmsg("could not remove unused file \"%s\": %m", path));
-	staged->paths.count = 0;
+	const char *folder = storage_resolve(storage, folder_of(origin));
+
+	if (folder == NULL)
+		return;
+	if (unlink(psprintf("%s/%s", folder, base_name(origin->path))) != 0 && errno != ENOENT)
+		fail_to_write(origin);
+	sync_folder(folder, origin);
 }

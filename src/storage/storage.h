@@ -6,17 +6,25 @@
 #define PAIMON_STORAGE_STORAGE_H
 
 #include "base/array.h"
-#include "base/failure.h"
+#include "base/cursor.h"
 
 typedef struct Storage Storage;
 typedef struct InputFile InputFile;
 typedef struct OutputFile OutputFile;
+
+/* The files <prefix>0<suffix>, <prefix>1<suffix> and so on, as far as they exist. */
+typedef struct FileSeries
+{
+	const char *prefix;
+	const char *suffix;
+} FileSeries;
 
 /* The files written for a change that is not published yet, so that an abort can remove them. */
 typedef struct StagedFiles
 {
 	MemoryContext context;
 	StringArray paths;
+	ArrayOf(FileSeries) series;
 } StagedFiles;
 
 /* The path that a location (an absolute path or a file: URI) names, or NULL if it is not local. */
@@ -26,6 +34,7 @@ extern char *location_local_path(const char *location);
 extern bool is_plain_file_name(const char *name);
 
 extern Storage *storage_open(const char *warehouse, StringArray allowed_locations);
+
 extern const char *storage_warehouse(const Storage *storage);
 
 /* The one name that a path has without links, or NULL if nothing is there. */
@@ -64,12 +73,28 @@ extern bool storage_publish(const Storage *storage, const Origin *origin, Bytes 
 /* Replaces a small file at once. */
 extern void storage_replace(const Storage *storage, const Origin *origin, Bytes content);
 
+/* Gives a file a second name, by which it outlives the first. */
+extern void storage_duplicate(const Storage *storage, const Origin *from, const Origin *to,
+							  StagedFiles *staged);
+
+extern void storage_remove(const Storage *storage, const Origin *origin);
+
 extern StagedFiles *staged_files_create(void);
+
+extern void staged_files_add(StagedFiles *staged, const char *resolved_path);
+
+/* Notes files that another process is about to create. */
+extern void staged_files_expect(StagedFiles *staged, const Storage *storage, const Origin *prefix,
+								const char *suffix);
 
 /* Fails if one has gone, as it would if a job had taken it for an orphan. */
 extern void staged_files_verify(const StagedFiles *staged, const char *table);
 
 /* Removes the files. It raises no error, so that it can run during an abort. */
 extern void staged_files_discard(StagedFiles *staged);
+
+/* For passing to a parallel worker. */
+extern void storage_serialize(const Storage *storage, StringInfo out);
+extern Storage *storage_deserialize(Cursor *cursor);
 
 #endif

@@ -77,6 +77,13 @@ batch_column(Batch *batch, int column)
 	return &batch->columns[column];
 }
 
+static inline void
+batch_replace_column(Batch *batch, int column, Vector vector)
+{
+	batch->columns[column] = vector;
+	batch->loaded[column] = true;
+}
+
 static inline uint32
 vector_cell_index(const Vector *vector, int row)
 {
@@ -110,6 +117,14 @@ vector_value(const Vector *vector, int row)
 
 	value.is_null = vector_is_null(vector, row);
 	return value;
+}
+
+/* The first columns of one row. */
+static inline void
+batch_row(Batch *batch, int row, int column_count, Value *out)
+{
+	for (int column = 0; column < column_count; column++)
+		out[column] = vector_value(batch_column(batch, column), row);
 }
 
 static inline void

@@ -61,6 +61,15 @@ filter_membership(int column, const ValueSet *set, bool negated)
 }
 
 Filter *
+filter_like(int column, const LikePattern *pattern, bool negated)
+{
+	Filter *filter = create_filter(negated ? FILTER_NOT_LIKE : FILTER_LIKE, column, LAYOUT_BYTES);
+
+	filter->pattern = pattern;
+	return filter;
+}
+
+Filter *
 filter_sketch(int column, const KeySketch *sketch)
 {
 	Filter *filter;
@@ -72,14 +81,26 @@ filter_sketch(int column, const KeySketch *sketch)
 	return filter;
 }
 
-void
-filter_mark_columns(const Filter *filter, bool *used)
+static void
+collect_columns(const Filter *filter, IntegerArray *columns)
 {
 	check_stack_depth();
-	if (!is_junction(filter))
-		used[filter->column] = true;
 	array_each(child, filter->children)
-		filter_mark_columns(child, used);
+		collect_columns(child, columns);
+	array_each(column, *columns)
+		if (column == filter->column)
+			return;
+	if (!is_junction(filter))
+		array_push(*columns, filter->column);
+}
+
+IntegerArray
+filter_columns(const Filter *filter)
+{
+	IntegerArray columns = {0};
+
+	collect_columns(filter, &columns);
+	return columns;
 }
 
 static bool

@@ -7,6 +7,7 @@
 
 #include "vector/batch.h"
 #include "vector/key_sketch.h"
+#include "vector/like.h"
 
 typedef enum FilterKind
 {
@@ -17,6 +18,8 @@ typedef enum FilterKind
 	FILTER_COMPARE,
 	FILTER_IN,
 	FILTER_NOT_IN,
+	FILTER_LIKE,
+	FILTER_NOT_LIKE,
 	FILTER_SKETCH /* may let other rows through as well; a join above removes them */
 } FilterKind;
 
@@ -42,6 +45,7 @@ typedef struct Filter
 	Value operand;
 	const ValueSet *set;
 	const KeySketch *sketch;
+	const LikePattern *pattern;
 
 	/* The answer for each entry of the last dictionary seen, as far as it has been needed. */
 	Scratch verdicts;
@@ -53,10 +57,11 @@ extern void filter_add(Filter *junction, Filter *child);
 extern Filter *filter_null_test(int column, bool is_null);
 extern Filter *filter_compare(int column, Layout layout, Comparison comparison, Value operand);
 extern Filter *filter_membership(int column, const ValueSet *set, bool negated);
+extern Filter *filter_like(int column, const LikePattern *pattern, bool negated);
 extern Filter *filter_sketch(int column, const KeySketch *sketch);
 
-/* Sets used[column] for each column that the filter reads. */
-extern void filter_mark_columns(const Filter *filter, bool *used);
+/* The columns that the filter reads. */
+extern IntegerArray filter_columns(const Filter *filter);
 
 /* Splits an AND into the conditions that read only allowed columns, and the rest. */
 extern void filter_divide(const Filter *conjunction, const bool *allowed, Filter **within,

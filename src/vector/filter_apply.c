@@ -64,6 +64,8 @@ accepts(const Filter *filter, const Value *value)
 	if (filter->kind == FILTER_COMPARE)
 		return comparison_accepts(filter->comparison,
 								  filter_order(filter->layout, value, &filter->operand));
+	if (filter->pattern != NULL)
+		return like_matches(filter->pattern, value->bytes) == (filter->kind == FILTER_LIKE);
 	return value_set_contains(filter->set, value) == (filter->kind == FILTER_IN);
 }
 

@@ -72,6 +72,11 @@ leaf_may_match(const Filter *filter, const ColumnStats *stats)
 		case FILTER_NOT_IN:
 			return !is_constant(filter->layout, stats) ||
 				   !value_set_contains(filter->set, &stats->min);
+		case FILTER_LIKE:
+			return like_may_match(filter->pattern, stats->min.bytes, stats->max.bytes);
+		case FILTER_NOT_LIKE:
+			return !is_constant(LAYOUT_BYTES, stats) ||
+				   !like_matches(filter->pattern, stats->min.bytes);
 		default:
 			return bounds_allow_key(filter->sketch, stats);
 	}

@@ -171,13 +171,33 @@ type_widens_to(const DataType *from, const DataType *to)
 	}
 }
 
+bool
+type_holds_number(const DataType *type, int128 number)
+{
+	switch (type->kind)
+	{
+		case TYPE_TINYINT:
+			return number == (int8) number;
+		case TYPE_SMALLINT:
+			return number == (int16) number;
+		case TYPE_INT:
+			return number == (int32) number;
+		case TYPE_DECIMAL:
+			return number < power_of_ten(type->precision) &&
+				   number > -power_of_ten(type->precision);
+		default:
+			return number == (int64) number;
+	}
+}
+
 int128
 power_of_ten(int exponent)
 {
-	int128 power = 1;
+	static int128 powers[MAX_DECIMAL_DIGITS + 1];
 
 	Assert(exponent >= 0 && exponent <= MAX_DECIMAL_DIGITS);
-	while (exponent-- > 0)
-		power *= 10;
-	return power;
+	if (unlikely(powers[0] == 0))
+		for (int i = 0; i <= MAX_DECIMAL_DIGITS; i++)
+			powers[i] = i == 0 ? 1 : powers[i - 1] * 10;
+	return powers[exponent];
 }

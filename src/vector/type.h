@@ -90,6 +90,9 @@ layout_width(Layout layout)
 /* Does every value of one type stay the same value in the other? */
 extern bool type_widens_to(const DataType *from, const DataType *to);
 
+/* Is the number, counted in the type's units, within its range? For integers and decimals. */
+extern bool type_holds_number(const DataType *type, int128 number);
+
 /* The exponent is at most MAX_DECIMAL_DIGITS. */
 extern int128 power_of_ten(int exponent);
 

@@ -4,7 +4,7 @@
 #include "format/parquet/thrift.h"
 
 /* parquet-mr trusts the statistics of strings only if it can parse this. */
-#define CREATED_BY "paimon_fdw version 0.1.0 (build 0)"
+#define CREATED_BY "paimon_fdw version " PAIMON_FDW_VERSION " (build 0)"
 
 #define BOUNDARY_UNORDERED 0
 

@@ -1,0 +1,187 @@
+\echo Use "CREATE EXTENSION paimon_fdw" to load this file. \quit
+
+CREATE SCHEMA paimon;
+COMMENT ON SCHEMA paimon IS 'functions on Apache Paimon tables';
+CREATE SCHEMA paimon_sys;
+COMMENT ON SCHEMA paimon_sys IS 'procedures on Apache Paimon tables, under Paimon''s own names';
+
+-- Each function checks the caller's rights on the table that it is given.
+GRANT USAGE ON SCHEMA paimon, paimon_sys TO PUBLIC;
+
+CREATE FUNCTION paimon.fdw_handler() RETURNS fdw_handler
+    AS 'MODULE_PATHNAME', 'paimon_fdw_handler' LANGUAGE C STRICT;
+
+CREATE FUNCTION paimon.fdw_validator(text[], oid) RETURNS void
+    AS 'MODULE_PATHNAME', 'paimon_fdw_validator' LANGUAGE C STRICT;
+
+CREATE FOREIGN DATA WRAPPER paimon_fdw HANDLER paimon.fdw_handler VALIDATOR paimon.fdw_validator;
+
+-- Deleting
+
+CREATE FUNCTION paimon.delete_where(
+    relation regclass, predicate text, source_sql text[] DEFAULT NULL,
+    dry_run boolean DEFAULT false)
+    RETURNS TABLE (deleted_rows bigint, files_touched bigint, base_snapshot_id bigint)
+    AS 'MODULE_PATHNAME', 'paimon_delete_where' LANGUAGE C ROWS 1;
+
+-- What delete_where builds its search from. These are not for direct use.
+
+CREATE FUNCTION paimon.row_id(tid) RETURNS bigint
+    AS 'MODULE_PATHNAME', 'paimon_row_id' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+
+CREATE FUNCTION paimon.row_set_add(internal, tid) RETURNS internal
+    AS 'MODULE_PATHNAME', 'paimon_row_set_add' LANGUAGE C IMMUTABLE PARALLEL SAFE;
+
+CREATE FUNCTION paimon.row_set_combine(internal, internal) RETURNS internal
+    AS 'MODULE_PATHNAME', 'paimon_row_set_combine' LANGUAGE C IMMUTABLE PARALLEL SAFE;
+
+CREATE FUNCTION paimon.row_set_serialize(internal) RETURNS bytea
+    AS 'MODULE_PATHNAME', 'paimon_row_set_serialize' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+
+CREATE FUNCTION paimon.row_set_deserialize(bytea, internal) RETURNS internal
+    AS 'MODULE_PATHNAME', 'paimon_row_set_deserialize' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+
+CREATE AGGREGATE paimon.row_set(tid) (
+    SFUNC = paimon.row_set_add, STYPE = internal, FINALFUNC = paimon.row_set_serialize,
+    COMBINEFUNC = paimon.row_set_combine, SERIALFUNC = paimon.row_set_serialize,
+    DESERIALFUNC = paimon.row_set_deserialize, PARALLEL = SAFE);
+
+-- Partitions. Each function that takes one has a form for text and a form for jsonb.
+
+CREATE FUNCTION paimon.partitions(relation regclass)
+    RETURNS TABLE (partition jsonb, buckets int, record_count bigint, file_count bigint,
+                   bytes bigint, max_bucket_bytes bigint, last_update_time timestamptz,
+                   partition_time timestamp)
+    AS 'MODULE_PATHNAME', 'paimon_partitions' LANGUAGE C;
+
+CREATE FUNCTION paimon.rescale(
+    relation regclass, bucket_num int, partition text DEFAULT NULL, force boolean DEFAULT false,
+    dry_run boolean DEFAULT false)
+    RETURNS TABLE (partition jsonb, old_buckets int, new_buckets int, row_count bigint)
+    AS 'MODULE_PATHNAME', 'paimon_rescale' LANGUAGE C ROWS 1;
+
+CREATE FUNCTION paimon.rescale(
+    relation regclass, bucket_num int, partition jsonb, force boolean DEFAULT false,
+    dry_run boolean DEFAULT false)
+    RETURNS TABLE (partition jsonb, old_buckets int, new_buckets int, row_count bigint)
+    AS 'MODULE_PATHNAME', 'paimon_rescale' LANGUAGE C ROWS 1;
+
+CREATE FUNCTION paimon.expire_partitions(
+    relation regclass, expiration_time text DEFAULT NULL, expire_strategy text DEFAULT NULL,
+    timestamp_formatter text DEFAULT NULL, timestamp_pattern text DEFAULT NULL,
+    max_expires int DEFAULT NULL, reference_time timestamptz DEFAULT NULL,
+    native_dates boolean DEFAULT false, dry_run boolean DEFAULT false)
+    RETURNS TABLE (partition jsonb, partition_time timestamp, record_count bigint,
+                   file_count bigint)
+    AS 'MODULE_PATHNAME', 'paimon_expire_partitions' LANGUAGE C ROWS 100;
+
+CREATE FUNCTION paimon.drop_partition(
+    relation regclass, partition text, allow_prefix boolean DEFAULT false,
+    dry_run boolean DEFAULT false)
+    RETURNS TABLE (partition jsonb, partition_time timestamp, record_count bigint,
+                   file_count bigint)
+    AS 'MODULE_PATHNAME', 'paimon_drop_partition' LANGUAGE C ROWS 1;
+
+CREATE FUNCTION paimon.drop_partition(
+    relation regclass, partition jsonb, allow_prefix boolean DEFAULT false,
+    dry_run boolean DEFAULT false)
+    RETURNS TABLE (partition jsonb, partition_time timestamp, record_count bigint,
+                   file_count bigint)
+    AS 'MODULE_PATHNAME', 'paimon_drop_partition' LANGUAGE C ROWS 1;
+
+CREATE FUNCTION paimon.restore_partition(
+    relation regclass, partition text, snapshot_id bigint DEFAULT NULL,
+    dry_run boolean DEFAULT false)
+    RETURNS TABLE (partition jsonb, partition_time timestamp, record_count bigint,
+                   file_count bigint)
+    AS 'MODULE_PATHNAME', 'paimon_restore_partition' LANGUAGE C ROWS 1;
+
+CREATE FUNCTION paimon.restore_partition(
+    relation regclass, partition jsonb, snapshot_id bigint DEFAULT NULL,
+    dry_run boolean DEFAULT false)
+    RETURNS TABLE (partition jsonb, partition_time timestamp, record_count bigint,
+                   file_count bigint)
+    AS 'MODULE_PATHNAME', 'paimon_restore_partition' LANGUAGE C ROWS 1;
+
+-- Snapshots
+
+CREATE FUNCTION paimon.create_tag(
+    relation regclass, tag text, snapshot_id bigint DEFAULT NULL, dry_run boolean DEFAULT false,
+    OUT snapshot_id bigint)
+    AS 'MODULE_PATHNAME', 'paimon_create_tag' LANGUAGE C;
+
+CREATE FUNCTION paimon.delete_tag(
+    relation regclass, tag text, dry_run boolean DEFAULT false, OUT snapshot_id bigint)
+    AS 'MODULE_PATHNAME', 'paimon_delete_tag' LANGUAGE C;
+
+CREATE FUNCTION paimon.last_commits()
+    RETURNS TABLE (table_name text, snapshot_id bigint, commit_kind text)
+    AS 'MODULE_PATHNAME', 'paimon_last_commits' LANGUAGE C ROWS 1;
+
+-- The parameters are those of src/base/progress.c.
+CREATE VIEW paimon.progress AS
+    SELECT pid, relid::regclass AS relation,
+           CASE param18 WHEN 1 THEN 'rescale' WHEN 2 THEN 'write' END AS operation,
+           param19 AS steps_done, nullif(param20, 0) AS steps_total
+    FROM pg_catalog.pg_stat_get_progress_info('COPY')
+    WHERE param18 <> 0
+      AND datid = (SELECT oid FROM pg_catalog.pg_database WHERE datname = current_database());
+GRANT SELECT ON paimon.progress TO PUBLIC;
+
+-- Procedures. CALL returns no rows, so they report by NOTICE. They resolve "table" by the caller's
+-- search_path.
+
+CREATE PROCEDURE paimon_sys.data_evolution_delete(
+    "table" text, "where" text, source_sql text[] DEFAULT NULL, dry_run boolean DEFAULT false)
+LANGUAGE plpgsql AS $$
+DECLARE
+    result record;
+BEGIN
+    SELECT * INTO result
+    FROM paimon.delete_where("table"::pg_catalog.regclass, "where", source_sql, dry_run);
+    RAISE NOTICE '% % rows in % files', CASE WHEN dry_run THEN 'would delete' ELSE 'deleted' END,
+        result.deleted_rows, result.files_touched;
+END
+$$;
+
+CREATE PROCEDURE paimon_sys.rescale(
+    "table" text, bucket_num int DEFAULT NULL, partition text DEFAULT NULL,
+    force boolean DEFAULT false, dry_run boolean DEFAULT false)
+LANGUAGE plpgsql AS $$
+DECLARE
+    result record;
+BEGIN
+    FOR result IN
+        SELECT *
+        FROM paimon.rescale("table"::pg_catalog.regclass, bucket_num, $3, force, dry_run)
+    LOOP
+        RAISE NOTICE '% % from % to % buckets',
+            CASE WHEN dry_run THEN 'would rescale' ELSE 'rescaled' END,
+            result.partition, coalesce(result.old_buckets::text, 'mixed'), result.new_buckets;
+    END LOOP;
+END
+$$;
+
+CREATE PROCEDURE paimon_sys.expire_partitions(
+    "table" text, expiration_time text DEFAULT NULL, timestamp_formatter text DEFAULT NULL,
+    timestamp_pattern text DEFAULT NULL, expire_strategy text DEFAULT NULL,
+    max_expires int DEFAULT NULL, reference_time timestamptz DEFAULT NULL,
+    native_dates boolean DEFAULT false, dry_run boolean DEFAULT false)
+LANGUAGE plpgsql AS $$
+DECLARE
+    result record;
+BEGIN
+    FOR result IN
+        SELECT *
+        FROM paimon.expire_partitions("table"::pg_catalog.regclass, expiration_time,
+            expire_strategy, timestamp_formatter, timestamp_pattern, max_expires, reference_time,
+            native_dates, dry_run)
+    LOOP
+        RAISE NOTICE '% %', CASE WHEN dry_run THEN 'would expire' ELSE 'expired' END,
+            result.partition;
+    END LOOP;
+    IF NOT FOUND THEN
+        RAISE NOTICE 'no partition has expired';
+    END IF;
+END
+$$;

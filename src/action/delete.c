@@ -1,0 +1,183 @@
+#include "action/delete.h"
+
+#include "table/deletion_vector.h"
+#include "table/features.h"
+
+typedef struct TouchedPartition
+{
+	ArrayOf(const Anchor *) anchors;
+	Map *anchors_by_name;
+} TouchedPartition;
+
+typedef struct Rewrite
+{
+	const TableView *view;
+	const TouchedPartition *touched;
+	VectorWriter *writer;
+	MemoryContext vector_context;
+} Rewrite;
+
+void
+require_vector_deletable(const TableSchema *schema)
+{
+	const char *table = schema->origin->table;
+
+	require_committable(schema);
+	if (schema_has_primary_key(schema))
+		ereport(
+			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			errmsg(
+				"cannot delete from Paimon table \"%s\" by deletion vectors: it has a primary key",
+				table),
+			errhint("Use DELETE, which writes change records to such a table."));
+	if (!schema->deletion_vectors)
+		ereport(
+			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			errmsg(
+				"cannot delete from Paimon table \"%s\": it lacks the option \"deletion-vectors.enabled\"",
+				table),
+			errhint(
+				"Set the table's options \"deletion-vectors.modifiable\" and then \"deletion-vectors.enabled\" to true, and restart the jobs that write it."));
+	if (schema->bucket_mode != BUCKETS_UNAWARE)
+		ereport(
+			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			errmsg("cannot delete from Paimon table \"%s\": its option \"bucket\" is not -1",
+				   table),
+			errdetail(
+				"In a bucketed table, a running Flink or Spark writer would overwrite the deletion vectors and bring the rows back."),
+			errhint("Delete with Spark, or copy the rows to a table without buckets."));
+}
+
+static bool
+is_touched(const Anchor *anchor, const Bitmap *rows)
+{
+	CHECK_FOR_INTERRUPTS();
+	return bitmap_count_range(rows, anchor->first_address, anchor->row_count) > 0;
+}
+
+int64
+count_touched_files(const AddressBook *addresses, const Bitmap *rows)
+{
+	int64 count = 0;
+
+	array_each(anchor, addresses->anchors)
+		count += is_touched(anchor, rows);
+	return count;
+}
+
+static void
+write_vector(const Rewrite *rewrite, const Anchor *anchor, Bitmap *positions)
+{
+	bitmap_add_slice(positions, rewrite->view->deleted, anchor->first_address, anchor->row_count);
+	vector_writer_add(rewrite->writer, anchor->file_name, positions);
+}
+
+/* Moves every vector of an index file to new ones, with the new deletions merged in. */
+static void
+rewrite_index_file(const Rewrite *rewrite, const IndexEntry *index)
+{
+	const TableView *view = rewrite->view;
+	const Origin *origin = index_file_origin(view->table, view->schema, index);
+	InputFile *file = input_open(view->table->catalog.storage, origin);
+	MemoryContext caller = MemoryContextSwitchTo(rewrite->vector_context);
+
+	array_each(range, index->ranges)
+	{
+		const Anchor *anchor =
+			map_get(rewrite->touched->anchors_by_name, bytes_of_string(range->data_file));
+		Bytes record = vector_read_record(file, range);
+
+		if (anchor != NULL)
+			write_vector(rewrite, anchor, vector_decode(record, anchor->row_count, origin));
+		else
+			vector_writer_copy(rewrite->writer, range, record);
+		MemoryContextReset(rewrite->vector_context);
+	}
+	MemoryContextSwitchTo(caller);
+}
+
+static bool
+holds_touched_vector(const TouchedPartition *touched, const IndexEntry *index)
+{
+	if (strcmp(index->type, DELETION_VECTOR_INDEX) != 0)
+		return false;
+	array_each(range, index->ranges)
+		if (map_get(touched->anchors_by_name, bytes_of_string(range->data_file)) != NULL)
+			return true;
+	return false;
+}
+
+static PartitionChange *
+delete_in_partition(const TableView *view, FileMaker *maker, const PartitionState *partition,
+					const TouchedPartition *touched)
+{
+	PartitionChange *change = change_create(EDIT_VECTORS, partition);
+	Rewrite rewrite = {view, touched,
+					   vector_writer_create(maker, partition->row, 0, &change->indexes),
+					   context_create("Paimon deletion vector")};
+	Map *old_vectors = partition_vector_places(partition);
+
+	array_each(index, partition->indexes)
+	{
+		if (holds_touched_vector(touched, index))
+			rewrite_index_file(&rewrite, index);
+		else
+			array_push(change->indexes, index);
+	}
+	array_each(anchor, touched->anchors)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(rewrite.vector_context);
+
+		if (anchor->bucket != 0)
+			fail_unsupported("delete from", view->table->name,
+							 "a file in bucket " INT64_FORMAT " of a table without buckets",
+							 anchor->bucket);
+		if (map_get(old_vectors, bytes_of_string(anchor->file_name)) == NULL)
+			write_vector(&rewrite, anchor, bitmap_create());
+		MemoryContextSwitchTo(caller);
+		MemoryContextReset(rewrite.vector_context);
+	}
+	vector_writer_finish(rewrite.writer);
+	MemoryContextDelete(rewrite.vector_context);
+	return change;
+}
+
+PartitionChangeArray
+write_deletions(const TableView *view, FileMaker *maker)
+{
+	const TableSchema *schema = view->schema;
+	PartitionSet wanted = {.by_row = map_create()};
+	Map *touched_by_partition = map_create();
+	PartitionChangeArray changes = {0};
+	PartitionQuery query;
+	PartitionSet found;
+
+	array_each(anchor, view->addresses->anchors)
+	{
+		TouchedPartition *touched = map_get(touched_by_partition, anchor->partition);
+
+		if (!is_touched(anchor, view->deleted))
+			continue;
+		if (touched == NULL)
+		{
+			touched = palloc0(sizeof(TouchedPartition));
+			touched->anchors_by_name = map_create();
+			map_put(touched_by_partition, anchor->partition, touched);
+			partitions_provide(&wanted, schema, anchor->partition, schema->origin);
+		}
+		array_push(touched->anchors, anchor);
+		map_put(touched->anchors_by_name, bytes_of_string(anchor->file_name), anchor);
+	}
+
+	query = partition_query_for(schema, wanted.all);
+	found = view_partitions(view, &query);
+	array_each(partition, found.all)
+	{
+		const TouchedPartition *touched = map_get(touched_by_partition, partition->row);
+
+		/* The transaction may have dropped the partition afterwards. */
+		if (touched != NULL && partition->files.count > 0)
+			array_push(changes, delete_in_partition(view, maker, partition, touched));
+	}
+	return changes;
+}

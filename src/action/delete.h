@@ -1,0 +1,17 @@
+/* Deletes rows of an append table by changing its deletion vectors, and nothing else. */
+#ifndef PAIMON_ACTION_DELETE_H
+#define PAIMON_ACTION_DELETE_H
+
+#include "table/paths.h"
+#include "table/view.h"
+
+/* Fails, naming the option that the table lacks. */
+extern void require_vector_deletable(const TableSchema *schema);
+
+/* The number of data files whose vectors change if these addresses are deleted. */
+extern int64 count_touched_files(const AddressBook *addresses, const Bitmap *rows);
+
+/* Writes the index files for the view's deleted rows. */
+extern PartitionChangeArray write_deletions(const TableView *view, FileMaker *maker);
+
+#endif

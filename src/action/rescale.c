@@ -1,0 +1,97 @@
+/* Divides one partition's rescale into tasks, and collects their files. */
+#include "action/rescale.h"
+
+#include "action/rescale_task.h"
+#include "base/settings.h"
+#include "base/tasks.h"
+#include "write/data_writer.h"
+
+int64
+count_bucketed_rows(EntryArray files)
+{
+	int64 rows = 0;
+
+	array_each(entry, files)
+		if (entry->bucket >= 0)
+			rows += entry->file.row_count;
+	return rows;
+}
+
+static int
+greatest_common_divisor(int a, int b)
+{
+	return b == 0 ? a : greatest_common_divisor(b, a % b);
+}
+
+/* Classes rely on every row lying where its hash says, which only a sound primary-key table
+ * promises. */
+static int
+count_classes(const RescalePlan *plan)
+{
+	if (plan->repairs || !schema_has_primary_key(plan->schema))
+		return 1;
+	return greatest_common_divisor(plan->bucket_count, partition_bucket_count(plan->partition));
+}
+
+static void
+expect_new_files(const RescalePlan *plan, StagedFiles *staged)
+{
+	ManifestEntry *entry = entry_create(plan->schema->origin);
+
+	entry->partition = plan->partition->row;
+	for (int bucket = 0; bucket < plan->bucket_count; bucket++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		entry->bucket = bucket;
+		entry->file.name =
+			psprintf("%s%s-", data_file_prefix(plan->schema), rescale_file_uuid(plan, bucket));
+		staged_files_expect(staged, plan->table->catalog.storage,
+							data_file_origin(plan->table, plan->schema, entry), DATA_FILE_SUFFIX);
+	}
+}
+
+static void
+adopt_new_files(const RescalePlan *plan, Bytes output, StagedFiles *staged, EntryArray *files)
+{
+	for (Cursor cursor = cursor_over(output, plan->schema->origin); cursor_remaining(&cursor) > 0;)
+	{
+		array_push(*files, entry_decode(&cursor));
+		staged_files_add(staged,
+						 data_file_origin(plan->table, plan->schema, array_last(*files))->path);
+	}
+}
+
+PartitionChange *
+rescale_partition(const TableView *view, StagedFiles *staged, const PartitionState *partition,
+				  RescaleRequest request)
+{
+	PartitionChange *change = change_create(EDIT_REPLACE, partition);
+	RescalePlan plan = {view->table,
+						view->schema,
+						partition,
+						request.bucket_count,
+						.repairs = request.force && schema_has_primary_key(view->schema),
+						.uuid = random_uuid()};
+	int64 bytes = 0;
+	int processes;
+
+	array_each(entry, partition->files)
+	{
+		if (entry->bucket == POSTPONED_BUCKET)
+			array_push(change->files, entry);
+		else
+			bytes += entry->file.size;
+	}
+	processes = Min(tasks_process_count(bytes), request.bucket_count);
+	plan.class_count = count_classes(&plan);
+	plan.tasks_per_class = Max(processes / plan.class_count, 1);
+	processes = Min(processes, plan.class_count * plan.tasks_per_class);
+	plan.memory_limit = maintenance_memory_limit() / processes;
+
+	expect_new_files(&plan, staged);
+	adopt_new_files(&plan,
+					tasks_run(RESCALE_TASK_FUNCTION, rescale_plan_serialize(&plan),
+							  plan.class_count * plan.tasks_per_class, processes),
+					staged, &change->files);
+	return change;
+}

@@ -1,0 +1,31 @@
+/* Gives partitions another number of buckets, without touching the schema or other partitions. */
+#ifndef PAIMON_ACTION_RESCALE_H
+#define PAIMON_ACTION_RESCALE_H
+
+#include "table/paths.h"
+#include "table/view.h"
+
+#define MAX_BUCKET_COUNT 100000
+
+typedef struct RescaleRequest
+{
+	int bucket_count;
+	bool force;
+} RescaleRequest;
+
+extern void require_rescalable(const TableSchema *schema);
+
+/* Fails, or warns, if Java writers could come to harm. It reads no data. */
+extern void check_rescale(const TableView *view, PartitionArray partitions, RescaleRequest request);
+
+/* False for a partition that is as the request wants it. */
+extern bool needs_rescale(const PartitionState *partition, RescaleRequest request);
+
+/* The rows in the files that have a bucket. */
+extern int64 count_bucketed_rows(EntryArray files);
+
+/* Writes the new files. */
+extern PartitionChange *rescale_partition(const TableView *view, StagedFiles *staged,
+										  const PartitionState *partition, RescaleRequest request);
+
+#endif

@@ -1,0 +1,133 @@
+/*
+ * Every file comes back under a new name, as a hard link. Under its old one, the drop's DELETE
+ * entry would go on hiding it, and Java would remove it when the drop's snapshot expires.
+ */
+#include "action/restore.h"
+
+#include "table/paths.h"
+
+#define MARK_LENGTH 8
+
+typedef struct Restorer
+{
+	const TableView *view;
+	StagedFiles *staged; /* NULL to check the files only */
+	const char *mark;
+} Restorer;
+
+/* The mark goes before the extensions, which keeps the order of names: it decides between anchors.
+ */
+static const char *
+marked_name(const Restorer *restorer, const char *path)
+{
+	const char *slash = strrchr(path, '/');
+	const char *name = slash != NULL ? slash + 1 : path;
+	int stem_length = (int) (name - path + strcspn(name, "."));
+
+	return psprintf("%.*s-%s%s", stem_length, path, restorer->mark, path + stem_length);
+}
+
+static void
+restore_file(const Restorer *restorer, const Origin *old)
+{
+	const Storage *storage = restorer->view->table->catalog.storage;
+
+	CHECK_FOR_INTERRUPTS();
+	if (!storage_exists(storage, old))
+		ereport(
+			ERROR, errcode(ERRCODE_UNDEFINED_FILE),
+			errmsg("cannot restore the partition: file \"%s\" of Paimon table \"%s\" is gone",
+				   old->path, old->table),
+			errhint(
+				"Snapshot expiration removes the files of dropped partitions, unless a tag keeps them."));
+	if (restorer->staged != NULL)
+		storage_duplicate(storage, old, origin_create(old->table, marked_name(restorer, old->path)),
+						  restorer->staged);
+}
+
+static const ManifestEntry *
+restore_entry(const Restorer *restorer, const ManifestEntry *old)
+{
+	const Origin *origin = data_file_origin(restorer->view->table, restorer->view->schema, old);
+	ManifestEntry *entry = entry_copy(old);
+	char *folder = pstrdup(origin->path);
+
+	restore_file(restorer, origin);
+	entry->file.name = marked_name(restorer, old->file.name);
+	if (old->file.external_path != NULL)
+		entry->file.external_path = marked_name(restorer, old->file.external_path);
+
+	get_parent_directory(folder);
+	entry->file.extra_files = (StringArray){0};
+	array_each(name, old->file.extra_files)
+	{
+		restore_file(restorer, table_file(restorer->view->table, folder, ".", name));
+		array_push(entry->file.extra_files, marked_name(restorer, name));
+	}
+	return entry;
+}
+
+static const IndexEntry *
+restore_index(const Restorer *restorer, const IndexEntry *old)
+{
+	IndexEntry *index = memcpy(palloc(sizeof(IndexEntry)), old, sizeof(IndexEntry));
+
+	if (old->global_index != NULL && old->global_index->source_meta.data != NULL &&
+		schema_has_primary_key(restorer->view->schema))
+		fail_unsupported("restore a partition of", restorer->view->table->name,
+						 "an index of the type \"%s\", which names data files,", old->type);
+	restore_file(restorer, index_file_origin(restorer->view->table, restorer->view->schema, old));
+	index->name = marked_name(restorer, old->name);
+	if (old->external_path != NULL)
+		index->external_path = marked_name(restorer, old->external_path);
+
+	if (old->ranges.count > 0)
+		memset(&index->ranges, 0, sizeof(index->ranges));
+	array_each(old_range, old->ranges)
+	{
+		VectorRange *range = memcpy(palloc(sizeof(VectorRange)), old_range, sizeof(VectorRange));
+
+		range->data_file = marked_name(restorer, old_range->data_file);
+		array_push(index->ranges, range);
+	}
+	return index;
+}
+
+PartitionChange *
+restore_partition(const TableView *view, StagedFiles *staged, const PartitionState *old,
+				  const PartitionState *current)
+{
+	Restorer restorer = {view, staged, pnstrdup(random_uuid(), MARK_LENGTH)};
+	PartitionChange *change = change_create(EDIT_REPLACE, current);
+
+	array_each(entry, old->files)
+		array_push(change->files, restore_entry(&restorer, entry));
+	array_each(index, old->indexes)
+		array_push(change->indexes, restore_index(&restorer, index));
+	return change;
+}
+
+const PartitionState *
+check_restore(const TableView *view, const PartitionState *old)
+{
+	const TableSchema *schema = view->schema;
+	PartitionState *wanted = unconstify(PartitionState *, old);
+	PartitionQuery query = partition_query_for(schema, (PartitionArray){&wanted, 1, 1});
+	PartitionSet found = view_partitions(view, &query);
+	const PartitionState *current = partitions_provide(&found, schema, old->row, schema->origin);
+
+	/* A key may have moved to another partition since, and would then be there twice. */
+	array_each(key, schema->partition_keys)
+		if (schema_has_primary_key(schema) && fields_find(schema->primary_keys, key->id) < 0)
+			fail_unsupported("restore a partition of", view->table->name,
+							 "a primary key that spans partitions");
+	if (current->files.count > 0)
+		ereport(
+			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			errmsg("cannot restore %s of Paimon table \"%s\": it has rows",
+				   partition_describe(schema, current), view->table->name),
+			errhint(
+				"Drop it first, or read its old rows through a foreign table with the option \"snapshot_id\"."));
+	restore_partition(view, NULL, old, current);
+	return current;
+}

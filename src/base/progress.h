@@ -1,0 +1,25 @@
+/* Shows other connections how far long work has come, in the view paimon.progress. */
+#ifndef PAIMON_BASE_PROGRESS_H
+#define PAIMON_BASE_PROGRESS_H
+
+#include "base/base.h"
+
+/* The view knows these numbers. */
+typedef enum Operation
+{
+	OPERATION_RESCALE = 1,
+	OPERATION_WRITE = 2
+} Operation;
+
+/* Returns whether progress_end() is due. An abort ends it too. */
+extern bool progress_begin(Operation operation, Oid relation);
+extern void progress_end(void);
+
+/* Every row counts twice: when it is read, and when it is written. */
+extern void progress_expect(int64 steps);
+extern void progress_advance(int64 steps);
+
+/* While this is not NULL, steps are added up there: a pg_atomic_uint64 in shared memory. */
+extern void progress_share(void *counter);
+
+#endif

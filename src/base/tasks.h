@@ -1,0 +1,19 @@
+/* Runs independent tasks in this process and in parallel workers. */
+#ifndef PAIMON_BASE_TASKS_H
+#define PAIMON_BASE_TASKS_H
+
+#include "base/base.h"
+
+/* A worker finds the function by its name, so it must be exported. */
+typedef void (*TaskFunction)(Bytes input, int task, StringInfo output);
+
+#define DECLARE_TASK_FUNCTION(name) PGDLLEXPORT void name(Bytes input, int task, StringInfo output)
+
+/* How many processes should share maintenance work on this many bytes. */
+extern int tasks_process_count(int64 bytes);
+
+/* Runs tasks 0 to task_count - 1, each in its own context. Returns their outputs, joined in any
+ * order. */
+extern Bytes tasks_run(const char *function_name, Bytes input, int task_count, int process_count);
+
+#endif

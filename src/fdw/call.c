@@ -1,0 +1,94 @@
+#include "fdw/call.h"
+
+#include "access/xact.h"
+#include "funcapi.h"
+#include "utils/acl.h"
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
+
+const char *
+text_argument(FunctionCallInfo fcinfo, int number)
+{
+	return fcinfo->args[number].isnull ? NULL : TextDatumGetCString(fcinfo->args[number].value);
+}
+
+Datum
+required_argument(FunctionCallInfo fcinfo, int number, const char *name)
+{
+	if (fcinfo->args[number].isnull)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("argument \"%s\" must not be null", name));
+	return fcinfo->args[number].value;
+}
+
+static void
+require_access(Oid relation, Access access)
+{
+	AclResult result;
+
+	if (access == ACCESS_MAINTAIN)
+		result = pg_class_ownercheck(relation, GetUserId()) ? ACLCHECK_OK : ACLCHECK_NOT_OWNER;
+	else
+		result = pg_class_aclcheck(relation, GetUserId(),
+								   access == ACCESS_READ ? ACL_SELECT : ACL_DELETE);
+	aclcheck_error(result, OBJECT_FOREIGN_TABLE, get_rel_name(relation));
+}
+
+Call *
+call_begin(FunctionCallInfo fcinfo, Access access)
+{
+	Oid relation = DatumGetObjectId(required_argument(fcinfo, 0, "relation"));
+	Call *call = palloc0(sizeof(Call));
+	bool writes;
+
+	call->fcinfo = fcinfo;
+	call->dry_run = access != ACCESS_READ &&
+					DatumGetBool(required_argument(fcinfo, fcinfo->nargs - 1, "dry_run"));
+	writes = access != ACCESS_READ && !call->dry_run;
+	lock_paimon_relation(relation, writes ? RowExclusiveLock : AccessShareLock);
+	require_access(relation, access);
+	if (fcinfo->flinfo->fn_retset)
+		InitMaterializedSRF(fcinfo, 0);
+
+	call->pin_context = context_create("Paimon call's pin");
+	call->context = context_create("Paimon call");
+	call->caller = MemoryContextSwitchTo(call->context);
+	call->binding = binding_open(relation);
+	MemoryContextSwitchTo(call->pin_context);
+	call->pin = writes ? transaction_begin_write(call->binding) : pin_for_rehearsal(call->binding);
+	MemoryContextSwitchTo(call->context);
+	call->view = transaction_view(call->pin, call->binding->table, InvalidCommandId);
+	return call;
+}
+
+Step *
+call_step(Call *call, StepKind kind)
+{
+	Assert(!call->dry_run);
+	if (call->step == NULL)
+	{
+		call->step = step_begin(call->pin, kind, GetCurrentCommandId(true));
+		MemoryContextSetParent(call->context, call->step->context);
+	}
+	return call->step;
+}
+
+void
+call_emit(const Call *call, Datum *values, bool *nulls)
+{
+	const ReturnSetInfo *result = (ReturnSetInfo *) call->fcinfo->resultinfo;
+
+	tuplestore_putvalues(result->setResult, result->setDesc, values, nulls);
+}
+
+Datum
+call_end(Call *call)
+{
+	MemoryContextSwitchTo(call->caller);
+	if (call->step == NULL)
+		MemoryContextDelete(call->context);
+	else
+		CommandCounterIncrement();
+	MemoryContextDelete(call->pin_context);
+	return (Datum) 0;
+}

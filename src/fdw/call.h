@@ -1,0 +1,44 @@
+/* What the SQL functions on a table have in common: arguments, rights, the pin and the result. */
+#ifndef PAIMON_FDW_CALL_H
+#define PAIMON_FDW_CALL_H
+
+#include "fdw/transaction.h"
+
+#include "fmgr.h"
+
+typedef enum Access
+{
+	ACCESS_READ,	/* needs SELECT */
+	ACCESS_DELETE,	/* needs DELETE; these two have dry_run as their last argument */
+	ACCESS_MAINTAIN /* needs ownership */
+} Access;
+
+typedef struct Call
+{
+	FunctionCallInfo fcinfo;
+	MemoryContext caller;
+	MemoryContext pin_context;
+	MemoryContext context; /* current during the call */
+	bool dry_run;
+	const Binding *binding;
+	Pin *pin;
+	const TableView *view; /* with all of the transaction's changes */
+	Step *step;			   /* NULL until the call changes something */
+} Call;
+
+/* The first argument is the relation. */
+extern Call *call_begin(FunctionCallInfo fcinfo, Access access);
+
+/* Begins the call's step, if it has none. What the call has allocated then lasts as long. */
+extern Step *call_step(Call *call, StepKind kind);
+
+extern void call_emit(const Call *call, Datum *values, bool *nulls);
+extern Datum call_end(Call *call);
+
+/* NULL for a NULL argument. */
+extern const char *text_argument(FunctionCallInfo fcinfo, int number);
+
+/* A NULL argument is an error: no default is safe for these. */
+extern Datum required_argument(FunctionCallInfo fcinfo, int number, const char *name);
+
+#endif

@@ -1,0 +1,361 @@
+#include "fdw/datum.h"
+
+#include "catalog/pg_type.h"
+#include "mb/pg_wchar.h"
+#include "utils/builtins.h"
+#include "utils/date.h"
+#include "utils/numeric.h"
+#include "utils/timestamp.h"
+
+#include "base/clock.h"
+#include "base/cursor.h"
+
+#define EPOCH_DIFFERENCE_DAYS (POSTGRES_EPOCH_JDATE - UNIX_EPOCH_JDATE)
+#define EPOCH_DIFFERENCE_MICROS (EPOCH_DIFFERENCE_DAYS * USECS_PER_DAY)
+
+/* Beyond every value of every column. */
+#define BEYOND_ALL power_of_ten(MAX_DECIMAL_DIGITS)
+
+/* numeric's layouts, which pg_upgrade keeps from changing. Digits are of base 10000. */
+#define NUMERIC_BASE 10000
+#define NUMERIC_FORM_BITS 0xC000
+#define NUMERIC_SHORT_FORM 0x8000
+#define NUMERIC_SPECIAL_FORM 0xC000
+#define NUMERIC_MINUS_INFINITY 0xF000
+#define NUMERIC_LONG_NEGATIVE 0x4000
+#define NUMERIC_SHORT_NEGATIVE 0x2000
+#define NUMERIC_SHORT_SCALE_SHIFT 7
+#define NUMERIC_SHORT_WEIGHT_BITS 0x7F
+#define NUMERIC_MAX_DIGITS 12
+
+/* numeric.c offers nothing for 128 bits, and takes four times as long for 64. */
+Datum
+numeric_of_scaled(int128 unscaled, int scale)
+{
+	static const int powers[] = {1, 10, 100, 1000, 10000};
+	uint128 rest = unscaled < 0 ? -(uint128) unscaled : (uint128) unscaled;
+	uint16 digits[NUMERIC_MAX_DIGITS];
+	int first = NUMERIC_MAX_DIGITS;
+	int end = NUMERIC_MAX_DIGITS;
+	int weight;
+	uint16 *out;
+
+	/* The last digit is partial unless the scale is a multiple of four. */
+	for (int taken = scale % 4 != 0 ? scale % 4 : 4; rest != 0; taken = 4)
+	{
+		uint128 quotient = rest >> 64 == 0 ? (taken == 4 ? (uint64) rest / NUMERIC_BASE
+														 : (uint64) rest / powers[taken])
+										   : rest / powers[taken];
+
+		digits[--first] = (uint16) ((uint64) (rest - quotient * powers[taken]) * powers[4 - taken]);
+		rest = quotient;
+	}
+	weight = first < end ? end - first - (scale + 3) / 4 - 1 : 0;
+	while (end > first && digits[end - 1] == 0)
+		end--;
+
+	out = palloc(VARHDRSZ + (1 + end - first) * sizeof(uint16));
+	SET_VARSIZE(out, VARHDRSZ + (1 + end - first) * sizeof(uint16));
+	out[2] = NUMERIC_SHORT_FORM | (unscaled < 0 ? NUMERIC_SHORT_NEGATIVE : 0) |
+			 scale << NUMERIC_SHORT_SCALE_SHIFT | (weight & NUMERIC_SHORT_WEIGHT_BITS);
+	for (int i = first; i < end; i++)
+		out[3 + i - first] = digits[i];
+	return PointerGetDatum(out);
+}
+
+/* A numeric times 10^scale: its whole part, and the next decimal digits as far as rounding needs.
+ */
+typedef struct ScaledNumeric
+{
+	bool negative;
+	int128 magnitude; /* BEYOND_ALL if it is larger, infinite or NaN */
+	bool has_fraction;
+	bool rounds_up;
+} ScaledNumeric;
+
+static void
+take_numeric_digit(ScaledNumeric *number, int digit, int decimal_places)
+{
+	int kept = Max(Min(decimal_places, 4), 0);
+	int dropped_unit = (int) power_of_ten(4 - kept);
+
+	if (number->magnitude >= power_of_ten(MAX_DECIMAL_DIGITS - kept))
+		number->magnitude = BEYOND_ALL;
+	else
+		number->magnitude = number->magnitude * power_of_ten(kept) + digit / dropped_unit;
+	number->has_fraction |= digit % dropped_unit != 0;
+	if (decimal_places >= 0 && decimal_places < 4)
+		number->rounds_up = digit % dropped_unit >= dropped_unit / 2;
+}
+
+static ScaledNumeric
+scale_numeric(Datum datum, int scale)
+{
+	const struct varlena *stored = PG_DETOAST_DATUM_PACKED(datum);
+	Cursor cursor = cursor_over(bytes_of(VARDATA_ANY(stored), VARSIZE_ANY_EXHDR(stored)), NULL);
+	uint16 header = cursor_le16(&cursor);
+	bool is_short = (header & NUMERIC_FORM_BITS) == NUMERIC_SHORT_FORM;
+	ScaledNumeric number = {
+		.negative = (header & (is_short ? NUMERIC_SHORT_NEGATIVE : NUMERIC_LONG_NEGATIVE)) != 0};
+	int weight;
+
+	if ((header & NUMERIC_FORM_BITS) == NUMERIC_SPECIAL_FORM)
+		return (ScaledNumeric){.negative = header == NUMERIC_MINUS_INFINITY,
+							   .magnitude = BEYOND_ALL};
+	weight = is_short ? (int8) (header << 1) >> 1 : (int16) cursor_le16(&cursor);
+	for (int places = 4 * (weight + 1) + scale; places > 0 || cursor_remaining(&cursor) > 0;
+		 places -= 4)
+		take_numeric_digit(&number, cursor_remaining(&cursor) > 0 ? cursor_le16(&cursor) : 0,
+						   places);
+	return number;
+}
+
+static void fail_to_convert(const TypedField *column, int sqlstate, const char *cause,
+							const char *hint) pg_attribute_noreturn();
+
+static void
+fail_to_convert(const TypedField *column, int sqlstate, const char *cause, const char *hint)
+{
+	ereport(ERROR, errcode(sqlstate),
+			errmsg("a value in column \"%s\" of Paimon table \"%s\" %s", column->field->name,
+				   column->table, cause),
+			hint != NULL ? errhint("%s", hint) : 0);
+}
+
+Datum
+timestamp_of_nanos(int128 nanos, bool *in_range)
+{
+	int128 micros = floor_divide(nanos, 1000) - EPOCH_DIFFERENCE_MICROS;
+
+	*in_range = IS_VALID_TIMESTAMP(micros);
+	return TimestampGetDatum((Timestamp) micros);
+}
+
+static Datum
+temporal_datum(const TypedField *column, const Value *value)
+{
+	const DataType *type = &column->field->type;
+	int128 micros;
+
+	if (type->kind == TYPE_DATE && IS_VALID_DATE(value->integer - EPOCH_DIFFERENCE_DAYS))
+		return DateADTGetDatum((DateADT) (value->integer - EPOCH_DIFFERENCE_DAYS));
+	if (type->kind == TYPE_TIME && value->integer >= 0 && value->integer <= MILLIS_PER_DAY)
+		return TimeADTGetDatum(value->integer * 1000);
+	if (type_is_timestamp(type))
+	{
+		micros = (type->scale == 9 ? floor_divide(value->wide, 1000)
+								   : (int128) value->integer * (type->scale == 3 ? 1000 : 1)) -
+				 EPOCH_DIFFERENCE_MICROS;
+		if (IS_VALID_TIMESTAMP(micros))
+			return TimestampGetDatum((Timestamp) micros);
+	}
+	fail_to_convert(column, ERRCODE_DATETIME_VALUE_OUT_OF_RANGE,
+					psprintf("is out of range for type %s", format_type_be(column->sql_type)),
+					NULL);
+}
+
+static Datum
+varlena_datum(const TypedField *column, Bytes bytes)
+{
+	struct varlena *result;
+
+	if (column->sql_type != BYTEAOID && !bytes_are_text(bytes))
+		fail_to_convert(column, ERRCODE_CHARACTER_NOT_IN_REPERTOIRE,
+						"is not valid UTF-8, or has a NUL character",
+						"To read its bytes, change the foreign table's column to type bytea.");
+	result = palloc(VARHDRSZ + bytes.size);
+	SET_VARSIZE(result, VARHDRSZ + bytes.size);
+	memcpy(VARDATA(result), bytes.data, bytes.size);
+	return PointerGetDatum(result);
+}
+
+Datum
+datum_of_value(const TypedField *column, const Value *value)
+{
+	const DataType *type = &column->field->type;
+
+	switch (column->sql_type)
+	{
+		case BOOLOID:
+			return BoolGetDatum(value->integer != 0);
+		case INT2OID:
+			return Int16GetDatum((int16) value->integer);
+		case INT4OID:
+			return Int32GetDatum((int32) value->integer);
+		case INT8OID:
+			return Int64GetDatum(value->integer);
+		case FLOAT4OID:
+			return Float4GetDatum((float) value->real);
+		case FLOAT8OID:
+			return Float8GetDatum(value->real);
+		case NUMERICOID:
+			return numeric_of_scaled(value_number(type->layout, value), type->scale);
+		case TEXTOID:
+		case VARCHAROID:
+		case BYTEAOID:
+			return varlena_datum(column, value->bytes);
+		default:
+			return temporal_datum(column, value);
+	}
+}
+
+static int128
+micros_of_datum(Datum datum, Oid sql_type)
+{
+	if (sql_type == TIMEOID)
+		return DatumGetTimeADT(datum);
+	if (sql_type == DATEOID)
+	{
+		DateADT date = DatumGetDateADT(datum);
+
+		return DATE_NOT_FINITE(date) ? THREE_WAY(date, 0) * power_of_ten(30)
+									 : ((int128) date + EPOCH_DIFFERENCE_DAYS) * USECS_PER_DAY;
+	}
+	return TIMESTAMP_NOT_FINITE(DatumGetTimestamp(datum))
+			   ? THREE_WAY(DatumGetTimestamp(datum), 0) * power_of_ten(30)
+			   : (int128) DatumGetTimestamp(datum) + EPOCH_DIFFERENCE_MICROS;
+}
+
+static int64
+micros_per_unit(const DataType *type)
+{
+	return type->kind == TYPE_DATE ? USECS_PER_DAY : type->scale == 3 ? 1000 : 1;
+}
+
+static NumberRange
+exactly(int128 number)
+{
+	return (NumberRange){number, number};
+}
+
+NumberRange
+range_of_datum(Datum datum, Oid sql_type, const DataType *type)
+{
+	ScaledNumeric number;
+	int128 micros;
+
+	switch (sql_type)
+	{
+		case BOOLOID:
+			return exactly(DatumGetBool(datum));
+		case INT2OID:
+			return exactly(DatumGetInt16(datum));
+		case INT4OID:
+			return exactly(DatumGetInt32(datum));
+		case INT8OID:
+			return exactly(DatumGetInt64(datum));
+		case NUMERICOID:
+			number = scale_numeric(datum, type->scale);
+			return number.negative
+					   ? (NumberRange){-number.magnitude, -number.magnitude - number.has_fraction}
+					   : (NumberRange){number.magnitude + number.has_fraction, number.magnitude};
+		default:
+			if (sql_type == DATEOID && type->kind == TYPE_DATE &&
+				!DATE_NOT_FINITE(DatumGetDateADT(datum)))
+				return exactly((int64) DatumGetDateADT(datum) + EPOCH_DIFFERENCE_DAYS);
+			micros = micros_of_datum(datum, sql_type);
+			if (type_is_cut(type))
+				return (NumberRange){micros * 1000, micros * 1000 + 999};
+			return (NumberRange){-floor_divide(-micros, micros_per_unit(type)),
+								 floor_divide(micros, micros_per_unit(type))};
+	}
+}
+
+Value
+value_equal_to(Datum datum, Oid sql_type, const DataType *type)
+{
+	NumberRange range;
+
+	if (type->layout == LAYOUT_REAL)
+		return (Value){.real =
+						   sql_type == FLOAT4OID ? DatumGetFloat4(datum) : DatumGetFloat8(datum)};
+	if (type->layout == LAYOUT_BYTES)
+	{
+		const struct varlena *stored = PG_DETOAST_DATUM_PACKED(datum);
+
+		return (Value){.bytes = bytes_of(VARDATA_ANY(stored), VARSIZE_ANY_EXHDR(stored))};
+	}
+	range = range_of_datum(datum, sql_type, type);
+	if (range.low > range.high ||
+		(type->layout == LAYOUT_INTEGER && range.low != (int64) range.low))
+		return NULL_VALUE;
+	return value_of_number(type->layout, range.low);
+}
+
+static void fail_to_store(const TypedField *column, int sqlstate) pg_attribute_noreturn();
+
+static void
+fail_to_store(const TypedField *column, int sqlstate)
+{
+	fail_to_convert(column, sqlstate,
+					psprintf("does not fit its type %s", column->field->type.name), NULL);
+}
+
+static Value
+temporal_value(const TypedField *column, Datum datum)
+{
+	const DataType *type = &column->field->type;
+	NumberRange range = range_of_datum(datum, column->sql_type, type);
+	int128 number = range.low;
+
+	if (range.low > range.high)
+		number = floor_divide(micros_of_datum(datum, column->sql_type) + micros_per_unit(type) / 2,
+							  micros_per_unit(type));
+	if (type->kind == TYPE_TIME ? number >= MILLIS_PER_DAY
+		: type->kind == TYPE_DATE
+			? number != (int32) number
+			: TIMESTAMP_NOT_FINITE(DatumGetTimestamp(datum)) ||
+				  (type->layout == LAYOUT_INTEGER && number != (int64) number))
+		fail_to_store(column, ERRCODE_DATETIME_VALUE_OUT_OF_RANGE);
+	return value_of_number(type->layout, number);
+}
+
+static Value
+number_value(const TypedField *column, Datum datum)
+{
+	const DataType *type = &column->field->type;
+	int128 number;
+
+	if (column->sql_type == NUMERICOID)
+	{
+		ScaledNumeric scaled = scale_numeric(datum, type->scale);
+
+		number = (scaled.magnitude + scaled.rounds_up) * (scaled.negative ? -1 : 1);
+	}
+	else
+		number = range_of_datum(datum, column->sql_type, type).low;
+	if (!type_holds_number(type, number))
+		fail_to_store(column, ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE);
+	return value_of_number(type->layout, number);
+}
+
+Value
+value_of_datum(const TypedField *column, Datum datum)
+{
+	const DataType *type = &column->field->type;
+	Value value;
+
+	if (type->kind >= TYPE_DATE)
+		return temporal_value(column, datum);
+	if (type->layout == LAYOUT_INTEGER || type->layout == LAYOUT_WIDE)
+		return number_value(column, datum);
+
+	value = value_equal_to(datum, column->sql_type, type);
+	if (type->layout == LAYOUT_BYTES)
+	{
+		if (value.bytes.size > (size_t) type->precision &&
+			(!type_is_string(type) ||
+			 pg_mbstrlen_with_len((const char *) value.bytes.data, (int) value.bytes.size) >
+				 type->precision))
+			fail_to_store(column, ERRCODE_STRING_DATA_RIGHT_TRUNCATION);
+	}
+	else if (isnan(value.real))
+		value.real = NAN; /* with Java's bits, by which keys are hashed */
+	else if (type->kind == TYPE_FLOAT)
+	{
+		if (isinf((float) value.real) && !isinf(value.real))
+			fail_to_store(column, ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE);
+		value.real = (float) value.real;
+	}
+	return value;
+}

@@ -1,0 +1,61 @@
+/* Values to Datums and back. */
+#ifndef PAIMON_FDW_DATUM_H
+#define PAIMON_FDW_DATUM_H
+
+#include "table/schema.h"
+#include "vector/value.h"
+
+#include "storage/itemptr.h"
+
+/* A Paimon column, seen as a PostgreSQL type that holds it. */
+typedef struct TypedField
+{
+	const Field *field;
+	Oid sql_type;
+	const char *table;
+} TypedField;
+
+/* The value is not NULL. Fails if PostgreSQL cannot hold it. */
+extern Datum datum_of_value(const TypedField *column, const Value *value);
+
+/* For storing: rounds as a PostgreSQL column would, and fails if Paimon cannot hold the result. */
+extern Value value_of_datum(const TypedField *column, Datum datum);
+
+extern Datum numeric_of_scaled(int128 unscaled, int scale);
+extern Datum timestamp_of_nanos(int128 nanos, bool *in_range);
+
+/* The whole numbers, in a column's unit, that equal a Datum. None do if low is above high. */
+typedef struct NumberRange
+{
+	int128 low;
+	int128 high;
+} NumberRange;
+
+/* For comparing. The Datum's type need only be comparable with the column's. */
+extern NumberRange range_of_datum(Datum datum, Oid sql_type, const DataType *type);
+
+/* The same, for any layout: the one value that equals the Datum, or NULL if there is none. */
+extern Value value_equal_to(Datum datum, Oid sql_type, const DataType *type);
+
+/* Do several values become the same Datum? Those of nanosecond timestamps do. */
+static inline bool
+type_is_cut(const DataType *type)
+{
+	return type_is_timestamp(type) && type->scale > 6;
+}
+
+/* A row's address as a ctid, whose offset number must not be 0. */
+static inline void
+set_row_address(ItemPointer ctid, int64 address)
+{
+	ItemPointerSet(ctid, address >> 15, (address & 0x7FFF) + 1);
+}
+
+static inline int64
+get_row_address(ItemPointer ctid)
+{
+	return (int64) ItemPointerGetBlockNumberNoCheck(ctid) << 15 |
+		   ((ItemPointerGetOffsetNumberNoCheck(ctid) - 1) & 0x7FFF);
+}
+
+#endif

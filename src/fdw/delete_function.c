@@ -1,0 +1,189 @@
+/* paimon.delete_where(). */
+#include "fdw/call.h"
+
+#include "access/table.h"
+#include "access/xact.h"
+#include "catalog/pg_type.h"
+#include "executor/spi.h"
+#include "rewrite/prs2lock.h"
+#include "utils/array.h"
+#include "utils/builtins.h"
+#include "utils/guc.h"
+#include "utils/resowner.h"
+
+#include "action/delete.h"
+#include "fdw/search.h"
+
+PG_FUNCTION_INFO_V1(paimon_delete_where);
+
+static void
+hide_statement(void *unused)
+{
+	errhidestmt(true);
+	errhidecontext(true);
+}
+
+static StringArray
+source_statements(FunctionCallInfo fcinfo)
+{
+	StringArray statements = {0};
+	Datum *items;
+	bool *nulls;
+	int count;
+
+	if (PG_ARGISNULL(2))
+		return statements;
+	deconstruct_array(PG_GETARG_ARRAYTYPE_P(2), TEXTOID, -1, false, TYPALIGN_INT, &items, &nulls,
+					  &count);
+	for (int i = 0; i < count; i++)
+	{
+		if (nulls[i] || *string_trim(TextDatumGetCString(items[i])) == '\0')
+			ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+					errmsg("source_sql statement %d is blank", i + 1));
+		array_push(statements, TextDatumGetCString(items[i]));
+	}
+	return statements;
+}
+
+static void
+require_no_triggers(Oid relation_id)
+{
+	Relation relation = table_open(relation_id, NoLock);
+	const TriggerDesc *triggers = relation->trigdesc;
+	bool intercepted =
+		triggers != NULL &&
+		(triggers->trig_delete_before_row || triggers->trig_delete_after_row ||
+		 triggers->trig_delete_before_statement || triggers->trig_delete_after_statement);
+
+	for (int i = 0; relation->rd_rules != NULL && i < relation->rd_rules->numLocks; i++)
+		intercepted |= relation->rd_rules->rules[i]->event == CMD_DELETE;
+	if (intercepted)
+		ereport(
+			ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+			errmsg(
+				"cannot use delete_where on foreign table \"%s\": it has a DELETE trigger or rule",
+				RelationGetRelationName(relation)),
+			errhint("Use DELETE, which fires them."));
+	table_close(relation, NoLock);
+}
+
+/* The statements' notices are kept from the client too: their context quotes the text. */
+static void
+run_sources(StringArray statements, volatile int *running)
+{
+	const char *message_level = pstrdup(GetConfigOption("client_min_messages", false, false));
+
+	SetConfigOption("client_min_messages", "error", PGC_USERSET, PGC_S_SESSION);
+	SPI_connect();
+	for (*running = 1; *running <= statements.count; ++*running)
+		if (SPI_execute(statements.items[*running - 1], false, 0) < 0)
+			ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+					errmsg("the statement cannot run inside a function"));
+	*running = 0;
+	SPI_finish();
+	SetConfigOption("client_min_messages", message_level, PGC_USERSET, PGC_S_SESSION);
+}
+
+static void
+roll_back(MemoryContext context, ResourceOwner owner)
+{
+	RollbackAndReleaseCurrentSubTransaction();
+	MemoryContextSwitchTo(context);
+	CurrentResourceOwner = owner;
+}
+
+static void
+fail_source(int number, int sqlstate)
+{
+	/* The callers' contexts may quote this call's arguments. */
+	error_context_stack = NULL;
+	ereport(
+		ERROR, errcode(sqlstate),
+		errmsg("source_sql statement %d failed with SQLSTATE %s", number,
+			   unpack_sql_state(sqlstate)),
+		errdetail("Its text and its own message are withheld, because they may hold a password."),
+		errhint("Run the statement by itself to see them."), errhidestmt(true));
+}
+
+/* All of it runs in a subtransaction that is rolled back, so that nothing it creates remains. */
+static Bitmap *
+find_rows(Search *search, StringArray sources)
+{
+	MemoryContext context = CurrentMemoryContext;
+	ResourceOwner owner = CurrentResourceOwner;
+	Bitmap *rows = bitmap_create();
+	volatile int running_source = 0;
+
+	BeginInternalSubTransaction(NULL);
+	PG_TRY();
+	{
+		if (sources.count > 0)
+			run_sources(sources, &running_source);
+		search_run(search, rows);
+	}
+	PG_CATCH();
+	{
+		ErrorData *error;
+
+		MemoryContextSwitchTo(context);
+		error = CopyErrorData();
+		FlushErrorState();
+		roll_back(context, owner);
+		if (running_source > 0)
+			fail_source(running_source, error->sqlerrcode);
+		if (sources.count > 0)
+			error->context = NULL;
+		ReThrowError(error);
+	}
+	PG_END_TRY();
+	roll_back(context, owner);
+	return rows;
+}
+
+static void
+delete_and_report(Call *call, StringArray sources)
+{
+	const TableView *view = call->view;
+	const char *predicate = text_argument(call->fcinfo, 1);
+	Search *search =
+		search_parse(call->binding->relation, view->schema, predicate != NULL ? predicate : "");
+	Datum values[3];
+	bool nulls[3] = {false, false, view->snapshot == NULL};
+	const Bitmap *rows;
+
+	require_vector_deletable(view->schema);
+	require_no_triggers(call->binding->relation);
+	rows = find_rows(search, sources);
+
+	values[0] = Int64GetDatum(bitmap_count(rows));
+	values[1] = Int64GetDatum(count_touched_files(view->addresses, rows));
+	values[2] = Int64GetDatum(view_snapshot_id(view));
+	call_emit(call, values, nulls);
+
+	/* Not call_step(): only the bitmap need outlast the call. */
+	if (!call->dry_run && bitmap_count(rows) > 0)
+	{
+		step_delete_rows(call->pin,
+						 step_begin(call->pin, STEP_OVERWRITE, GetCurrentCommandId(true)), rows);
+		CommandCounterIncrement();
+	}
+}
+
+Datum
+paimon_delete_where(PG_FUNCTION_ARGS)
+{
+	ErrorContextCallback callback = {error_context_stack, hide_statement, NULL};
+	StringArray sources;
+	Call *call;
+
+	if (!PG_ARGISNULL(2))
+	{
+		error_context_stack = &callback;
+		transaction_hide_statement();
+	}
+	sources = source_statements(fcinfo);
+	call = call_begin(fcinfo, ACCESS_DELETE);
+	delete_and_report(call, sources);
+	error_context_stack = callback.previous;
+	return call_end(call);
+}

@@ -1,0 +1,187 @@
+#include "fdw/feed.h"
+
+#include "access/parallel.h"
+#include "access/sysattr.h"
+#include "access/table.h"
+#include "executor/executor.h"
+
+#include "fdw/condition.h"
+#include "fdw/plan.h"
+#include "fdw/transaction.h"
+#include "read/plan.h"
+#include "read/scan.h"
+
+static void *
+plan_item(const Feed *feed, ScanPrivate item)
+{
+	return list_nth(((ForeignScan *) feed->node->ss.ps.plan)->fdw_private, item);
+}
+
+static const FeedColumn *
+find_column(const Feed *feed, AttrNumber attribute)
+{
+	for (int i = 0; i < feed->columns.count; i++)
+		if (feed->columns.items[i].attribute == attribute)
+			return &feed->columns.items[i];
+	return NULL;
+}
+
+static void
+add_column(Feed *feed, Relation relation, AttrNumber attribute)
+{
+	FeedColumn column = {attribute};
+
+	if (find_column(feed, attribute) != NULL)
+		return;
+	column.typed = bind_column(feed->binding, feed->spec.view->schema, relation, attribute);
+	column.place = fields_include(&feed->spec.columns, column.typed.field);
+	array_push(feed->columns, column);
+}
+
+static void
+prepare_join_keys(Feed *feed, Relation relation, List *join_key)
+{
+	const DataType *type;
+
+	feed->join_attribute = (AttrNumber) linitial_int(join_key);
+	add_column(feed, relation, feed->join_attribute);
+	type = &find_column(feed, feed->join_attribute)->typed.field->type;
+
+	/* A sketch goes by bits, and equal values of these types can differ in theirs. */
+	if (type->layout != LAYOUT_REAL && !type_is_cut(type))
+		feed->join_keys.type = type;
+	feed->node->ss.ps.state->es_param_exec_vals[lsecond_int(join_key)].value =
+		PointerGetDatum(&feed->join_keys);
+}
+
+void
+feed_bind(Feed *feed, const TableView *view)
+{
+	Relation relation = table_open(feed->binding->relation, AccessShareLock);
+	Bitmapset *filtered = NULL;
+	ListCell *cell;
+
+	feed->spec.view = view;
+	foreach(cell, plan_item(feed, SCAN_ATTRIBUTES))
+		add_column(feed, relation, (AttrNumber) lfirst_int(cell));
+	feed->output_count = feed->columns.count;
+	foreach(cell, plan_item(feed, SCAN_CONDITIONS))
+		filtered = condition_attributes(lfirst(cell), filtered);
+	for (int member = -1; (member = bms_next_member(filtered, member)) >= 0;)
+		add_column(feed, relation, (AttrNumber) (member + FirstLowInvalidHeapAttributeNumber));
+	if (plan_item(feed, SCAN_JOIN_KEY) != NIL)
+		prepare_join_keys(feed, relation, plan_item(feed, SCAN_JOIN_KEY));
+	table_close(relation, NoLock);
+}
+
+/* Scans start before their ModifyTable does, yet must already read the snapshot that it changes. */
+static bool
+statement_changes(const EState *estate, const Binding *binding)
+{
+	ListCell *cell;
+
+	if (binding_travels(binding) || estate->es_plannedstmt == NULL)
+		return false;
+	foreach(cell, estate->es_plannedstmt->resultRelations)
+	{
+		Oid target = exec_rt_fetch(lfirst_int(cell), unconstify(EState *, estate))->relid;
+
+		if (target == binding->relation ||
+			(relation_is_paimon(target) &&
+			 strcmp(binding_open(target)->table->branch_root, binding->table->branch_root) == 0))
+			return true;
+	}
+	return false;
+}
+
+void
+feed_begin(Feed *feed, ForeignScanState *node)
+{
+	const EState *estate = node->ss.ps.state;
+	const Pin *pin;
+
+	feed->node = node;
+	feed->context = CurrentMemoryContext;
+	feed->run_context = context_create("Paimon scan");
+	feed->binding = binding_open((Oid) intVal(plan_item(feed, SCAN_RELATION)));
+	feed->spec.counters = &feed->counters;
+	feed->operands = ExecInitExprList(((ForeignScan *) node->ss.ps.plan)->fdw_exprs, &node->ss.ps);
+	if (IsParallelWorker() && node->ss.ps.plan->parallel_aware)
+		return;
+
+	pin = statement_changes(estate, feed->binding)
+			  ? pin_for_writing(feed->binding)
+			  : pin_for_reading(feed->binding, estate->es_snapshot);
+	feed_bind(feed, transaction_view(pin, feed->binding->table, estate->es_snapshot->curcid));
+}
+
+static int
+locate_column(void *feed, AttrNumber attribute, const DataType **type)
+{
+	const FeedColumn *column = find_column(feed, attribute);
+
+	*type = &column->typed.field->type;
+	return column->place;
+}
+
+static void
+build_current_filter(Feed *feed)
+{
+	FilterBuilder builder = {feed->operands, feed->node->ss.ps.ps_ExprContext, locate_column, feed};
+
+	feed->spec.filter = build_filter(&builder, plan_item(feed, SCAN_CONDITIONS));
+}
+
+SplitArray
+feed_plan(Feed *feed)
+{
+	build_current_filter(feed);
+	return plan_scan(&feed->spec);
+}
+
+static void
+start_run(Feed *feed)
+{
+	MemoryContext caller = MemoryContextSwitchTo(feed->run_context);
+
+	build_current_filter(feed);
+	if (feed->join_keys.sketch != NULL)
+		filter_add(feed->spec.filter, filter_sketch(find_column(feed, feed->join_attribute)->place,
+													feed->join_keys.sketch));
+	feed->source = feed->shared != NULL ? scan_open(&feed->spec, feed_claim_split, feed)
+										: scan_splits(&feed->spec, plan_scan(&feed->spec));
+	MemoryContextSwitchTo(caller);
+}
+
+Batch *
+feed_next(Feed *feed)
+{
+	if (feed->source == NULL)
+		start_run(feed);
+	return feed->source->next(feed->source);
+}
+
+void
+feed_restart(Feed *feed)
+{
+	feed->source = NULL;
+	MemoryContextReset(feed->run_context);
+}
+
+void
+feed_explain(const Feed *feed, ExplainState *explain)
+{
+	const ScanCounters *counters = &feed->counters;
+
+	if (feed->spec.view->snapshot != NULL)
+		ExplainPropertyInteger("Snapshot", NULL, feed->spec.view->snapshot->id, explain);
+	ExplainPropertyInteger("Manifests Read", NULL, counters->manifests_read, explain);
+	ExplainPropertyInteger("Manifests Skipped", NULL, counters->manifests_skipped, explain);
+	ExplainPropertyInteger("Data Files Read", NULL, counters->files_read, explain);
+	ExplainPropertyInteger("Data Files Skipped", NULL, counters->files_skipped, explain);
+	ExplainPropertyInteger("Row Groups Read", NULL, counters->row_groups_read, explain);
+	ExplainPropertyInteger("Row Groups Skipped", NULL, counters->row_groups_skipped, explain);
+	if (counters->rows_in_skipped_pages > 0 || explain->format != EXPLAIN_FORMAT_TEXT)
+		ExplainPropertyInteger("Rows in Skipped Pages", NULL, counters->rows_in_skipped_pages,
+							   explain);
+}

@@ -1,0 +1,57 @@
+/* The batches of a foreign table for one plan node: its snapshot, its filter and its splits. */
+#ifndef PAIMON_FDW_FEED_H
+#define PAIMON_FDW_FEED_H
+
+#include "fdw/binding.h"
+#include "fdw/join_filter.h"
+#include "read/split.h"
+
+#include "commands/explain.h"
+#include "foreign/fdwapi.h"
+
+typedef struct FeedColumn
+{
+	AttrNumber attribute;
+	TypedField typed;
+	int place; /* in the batches */
+} FeedColumn;
+
+typedef struct SharedFeed SharedFeed;
+
+typedef struct Feed
+{
+	ForeignScanState *node;
+	MemoryContext context;
+	Binding *binding;
+	ScanSpec spec; /* in a parallel worker, its view is NULL until the leader has told it */
+	ScanCounters counters;
+
+	/* First those of SCAN_ATTRIBUTES, in that order. */
+	ArrayOf(FeedColumn) columns;
+	int output_count;
+
+	List *operands;
+	AttrNumber join_attribute;
+	JoinKeys join_keys;
+
+	MemoryContext run_context; /* reset by a rescan */
+	BatchSource *source;	   /* NULL until the first batch */
+
+	SharedFeed *shared; /* NULL unless processes share the splits */
+	dsa_area *area;
+} Feed;
+
+/* The feed must be the first member of the node's fdw_state. */
+extern void feed_begin(Feed *feed, ForeignScanState *node);
+
+extern Batch *feed_next(Feed *feed);
+extern void feed_restart(Feed *feed);
+extern void feed_explain(const Feed *feed, ExplainState *explain);
+
+/* For fdw/feed_parallel.c. */
+extern void feed_bind(Feed *feed, const TableView *view);
+extern SplitArray feed_plan(Feed *feed);
+extern const Split *feed_claim_split(void *feed);
+extern void add_parallel_callbacks(FdwRoutine *routine);
+
+#endif

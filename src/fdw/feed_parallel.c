@@ -1,0 +1,168 @@
+/* The leader plans a parallel scan, and every process takes its splits from shared memory. */
+#include "fdw/feed.h"
+
+#include "port/atomics.h"
+#include "utils/dsa.h"
+
+#define COUNTER_COUNT (sizeof(ScanCounters) / sizeof(int64))
+
+/* The work is kept apart because its size can change with each rescan. */
+struct SharedFeed
+{
+	dsa_pointer work; /* the view, then where each split ends, then the splits */
+	int64 view_size;
+	uint32 split_count;
+	pg_atomic_uint32 next_split;
+	pg_atomic_uint64 worker_counters[COUNTER_COUNT];
+	int process_count;
+};
+
+static void
+serialize_view(const TableView *view, StringInfo out)
+{
+	table_serialize(view->table, out);
+	append_zigzag(out, view->schema->id);
+	append_byte(out, view->deleted != NULL);
+	if (view->deleted != NULL)
+		bitmap_write(view->deleted, BITMAP_WIDE, out);
+}
+
+static const TableView *
+deserialize_view(Cursor cursor)
+{
+	TableView *view = palloc0(sizeof(TableView));
+
+	view->table = table_deserialize(&cursor);
+	view->schema = table_schema(view->table, cursor_zigzag(&cursor));
+	cursor.origin = view->schema->origin;
+	if (cursor_byte(&cursor))
+		view->deleted = bitmap_restore(&cursor);
+	return view;
+}
+
+static void
+share_splits(Feed *feed)
+{
+	MemoryContext context = context_create("Paimon parallel planning");
+	MemoryContext caller = MemoryContextSwitchTo(context);
+	SharedFeed *shared = feed->shared;
+	SplitArray splits = splits_balance(feed_plan(feed), shared->process_count);
+	StringInfo work = makeStringInfo();
+	StringInfo encoded = makeStringInfo();
+
+	serialize_view(feed->spec.view, work);
+	shared->view_size = work->len;
+	append_le32(work, 0);
+	array_each(split, splits)
+	{
+		split_serialize(split, encoded);
+		append_le32(work, encoded->len);
+	}
+	append_bytes(work, encoded->data, encoded->len);
+
+	shared->work = dsa_allocate(feed->area, work->len);
+	memcpy(dsa_get_address(feed->area, shared->work), work->data, work->len);
+	shared->split_count = splits.count;
+	pg_atomic_write_u32(&shared->next_split, 0);
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(context);
+}
+
+const Split *
+feed_claim_split(void *argument)
+{
+	const Feed *feed = argument;
+	SharedFeed *shared = feed->shared;
+	uint32 number = shared != NULL ? pg_atomic_fetch_add_u32(&shared->next_split, 1) : 0;
+	const uint8 *bounds;
+	uint32 start, end;
+
+	if (shared == NULL || number >= shared->split_count)
+		return NULL;
+	bounds = (const uint8 *) dsa_get_address(feed->area, shared->work) + shared->view_size;
+	start = load_le32(bounds + number * sizeof(uint32));
+	end = load_le32(bounds + (number + 1) * sizeof(uint32));
+	return split_deserialize(
+		cursor_over(bytes_copy(bytes_of(bounds + (shared->split_count + 1) * sizeof(uint32) + start,
+										end - start)),
+					feed->spec.view->schema->origin));
+}
+
+static Size
+paimonEstimateDSMForeignScan(ForeignScanState *node, ParallelContext *parallel)
+{
+	return sizeof(SharedFeed);
+}
+
+static void
+paimonInitializeDSMForeignScan(ForeignScanState *node, ParallelContext *parallel, void *memory)
+{
+	Feed *feed = node->fdw_state;
+
+	/* There is no area if no shared memory was to be had. The leader then works alone. */
+	feed->area = node->ss.ps.state->es_query_dsa;
+	if (feed->area == NULL)
+		return;
+	feed->shared = memory;
+	feed->shared->process_count = parallel->nworkers + 1;
+	pg_atomic_init_u32(&feed->shared->next_split, 0);
+	for (size_t i = 0; i < COUNTER_COUNT; i++)
+		pg_atomic_init_u64(&feed->shared->worker_counters[i], 0);
+	share_splits(feed);
+}
+
+static void
+paimonReInitializeDSMForeignScan(ForeignScanState *node, ParallelContext *parallel, void *memory)
+{
+	Feed *feed = node->fdw_state;
+
+	if (feed->area == NULL)
+		return;
+	feed->shared = memory;
+	dsa_free(feed->area, feed->shared->work);
+	share_splits(feed);
+}
+
+static void
+paimonInitializeWorkerForeignScan(ForeignScanState *node, shm_toc *toc, void *memory)
+{
+	Feed *feed = node->fdw_state;
+	MemoryContext caller = MemoryContextSwitchTo(feed->context);
+
+	feed->shared = memory;
+	feed->area = node->ss.ps.state->es_query_dsa;
+	feed_bind(feed,
+			  deserialize_view(cursor_over(bytes_of(dsa_get_address(feed->area, feed->shared->work),
+													feed->shared->view_size),
+										   NULL)));
+	MemoryContextSwitchTo(caller);
+}
+
+static void
+paimonShutdownForeignScan(ForeignScanState *node)
+{
+	Feed *feed = node->fdw_state;
+	int64 *counters;
+
+	if (feed == NULL || feed->shared == NULL)
+		return;
+	counters = (int64 *) &feed->counters;
+	for (size_t i = 0; i < COUNTER_COUNT; i++)
+	{
+		if (IsParallelWorker())
+			pg_atomic_fetch_add_u64(&feed->shared->worker_counters[i], counters[i]);
+		else
+			counters[i] += (int64) pg_atomic_exchange_u64(&feed->shared->worker_counters[i], 0);
+	}
+	feed->shared = NULL;
+}
+
+void
+add_parallel_callbacks(FdwRoutine *routine)
+{
+	routine->EstimateDSMForeignScan = paimonEstimateDSMForeignScan;
+	routine->InitializeDSMForeignScan = paimonInitializeDSMForeignScan;
+	routine->ReInitializeDSMForeignScan = paimonReInitializeDSMForeignScan;
+	routine->InitializeWorkerForeignScan = paimonInitializeWorkerForeignScan;
+	routine->ShutdownForeignScan = paimonShutdownForeignScan;
+}

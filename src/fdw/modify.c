@@ -1,0 +1,272 @@
+/* INSERT, COPY FROM, UPDATE and DELETE. */
+#include "fdw/module.h"
+
+#include "access/sysattr.h"
+#include "access/xact.h"
+#include "catalog/pg_type.h"
+#include "executor/executor.h"
+#include "nodes/makefuncs.h"
+#include "optimizer/appendinfo.h"
+#include "optimizer/optimizer.h"
+#include "parser/parsetree.h"
+
+#include "action/delete.h"
+#include "fdw/row_writer.h"
+#include "fdw/transaction.h"
+
+typedef struct Modification
+{
+	Pin *pin;
+	CommandId command;
+	AttrNumber ctid_place;	/* in the plan's rows */
+	AttrNumber *old_places; /* of each column's old value; 0 where it is not fetched */
+	TupleTableSlot *old_row;
+
+	RowWriter *writer; /* NULL when deleting by vectors */
+	Bitmap *changed;   /* by the writer: a join can name a row twice */
+	Step *deletion;	   /* NULL until a row is deleted by vector */
+} Modification;
+
+/* Tables of one inheritance tree must not use one name for different columns. */
+static char *
+old_value_name(Relation relation, int attribute)
+{
+	return psprintf("paimon_%u_%d", RelationGetRelid(relation), attribute);
+}
+
+static bool
+has_primary_key(Oid relation)
+{
+	MemoryContext context = context_create("Paimon table kind");
+	MemoryContext caller = MemoryContextSwitchTo(context);
+	Table *table = binding_open(relation)->table;
+	bool result = schema_has_primary_key(table_schema(table, table_latest_schema_id(table)));
+
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(context);
+	return result;
+}
+
+/* A delete by vectors reads only what RETURNING names, so that it never opens a blob for nothing.
+ */
+static void
+paimonAddForeignUpdateTargets(PlannerInfo *root, Index index, RangeTblEntry *entry,
+							  Relation relation)
+{
+	const Query *query = root->parse;
+	Bitmapset *returned = NULL;
+	bool needs_all;
+
+	require_updatable(entry->relid);
+	pull_varattnos((Node *) query->returningList, index, &returned);
+	needs_all = has_primary_key(entry->relid) ||
+				bms_is_member(InvalidAttrNumber - FirstLowInvalidHeapAttributeNumber, returned) ||
+				(query->returningList != NIL && index != (Index) query->resultRelation) ||
+				(relation->trigdesc != NULL && relation->trigdesc->trig_delete_after_row);
+
+	add_row_identity_var(
+		root, makeVar((int) index, SelfItemPointerAttributeNumber, TIDOID, -1, InvalidOid, 0),
+		index, "ctid");
+	for (AttrNumber attribute = 1; attribute <= RelationGetNumberOfAttributes(relation);
+		 attribute++)
+	{
+		Form_pg_attribute column = TupleDescAttr(RelationGetDescr(relation), attribute - 1);
+
+		if (!column->attisdropped &&
+			(needs_all || bms_is_member(attribute - FirstLowInvalidHeapAttributeNumber, returned)))
+			add_row_identity_var(root,
+								 makeVar((int) index, attribute, column->atttypid,
+										 column->atttypmod, column->attcollation, 0),
+								 index, old_value_name(relation, attribute));
+	}
+}
+
+static void
+require_no_conflict_clause(const ModifyTable *plan)
+{
+	if (plan != NULL && plan->onConflictAction != ONCONFLICT_NONE)
+		ereport(
+			ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+			errmsg("ON CONFLICT is not supported on a Paimon table"),
+			errdetail(
+				"An INSERT into a primary-key table already merges each row with the one that has its key."));
+}
+
+static List *
+paimonPlanForeignModify(PlannerInfo *root, ModifyTable *plan, Index index, int subplan)
+{
+	require_updatable(planner_rt_fetch(index, root)->relid);
+	require_no_conflict_clause(plan);
+	return NIL;
+}
+
+static void
+find_old_values(Modification *modification, ModifyTableState *state, Relation relation)
+{
+	List *targets = outerPlanState(state)->plan->targetlist;
+	int count = RelationGetNumberOfAttributes(relation);
+
+	modification->ctid_place = ExecFindJunkAttributeInTlist(targets, "ctid");
+	modification->old_row =
+		ExecInitExtraTupleSlot(state->ps.state, RelationGetDescr(relation), &TTSOpsVirtual);
+	modification->old_places = palloc(count * sizeof(AttrNumber));
+	for (int i = 0; i < count; i++)
+	{
+		modification->old_places[i] =
+			ExecFindJunkAttributeInTlist(targets, old_value_name(relation, i + 1));
+		if (modification->writer != NULL && modification->old_places[i] == InvalidAttrNumber &&
+			!TupleDescAttr(RelationGetDescr(relation), i)->attisdropped)
+			ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+					errmsg("Paimon table \"%s\" has been replaced since this statement was planned",
+						   modification->pin->table->name),
+					errhint("Run DISCARD PLANS."));
+	}
+}
+
+static void
+begin_modification(ModifyTableState *state, ResultRelInfo *target, CmdType operation)
+{
+	Relation relation = target->ri_RelationDesc;
+	const Binding *binding = binding_open(RelationGetRelid(relation));
+	Modification *modification = palloc0(sizeof(Modification));
+
+	modification->pin = transaction_begin_write(binding);
+	modification->command = GetCurrentCommandId(true);
+	if (operation == CMD_DELETE && !schema_has_primary_key(modification->pin->schema))
+		require_vector_deletable(modification->pin->schema);
+	else
+	{
+		modification->writer = row_writer_create(binding, modification->pin, relation, operation,
+												 modification->command);
+		modification->changed = bitmap_create();
+	}
+	if (operation != CMD_INSERT)
+		find_old_values(modification, state, relation);
+	target->ri_FdwState = modification;
+}
+
+static void
+paimonBeginForeignModify(ModifyTableState *state, ResultRelInfo *target, List *private, int subplan,
+						 int flags)
+{
+	if ((flags & EXEC_FLAG_EXPLAIN_ONLY) == 0)
+		begin_modification(state, target, state->operation);
+}
+
+/* For COPY, and for rows that a partitioned table routes here. */
+static void
+paimonBeginForeignInsert(ModifyTableState *state, ResultRelInfo *target)
+{
+	MemoryContext caller = MemoryContextSwitchTo(state->ps.state->es_query_cxt);
+
+	require_no_conflict_clause((ModifyTable *) state->ps.plan);
+	if (target->ri_FdwState != NULL)
+		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				errmsg("cannot move rows into foreign table \"%s\" while updating it",
+					   RelationGetRelationName(target->ri_RelationDesc)));
+	begin_modification(state, target, CMD_INSERT);
+	MemoryContextSwitchTo(caller);
+}
+
+static TupleTableSlot *
+paimonExecForeignInsert(EState *estate, ResultRelInfo *target, TupleTableSlot *row,
+						TupleTableSlot *plan_row)
+{
+	const Modification *modification = target->ri_FdwState;
+	MemoryContext caller = MemoryContextSwitchTo(GetPerTupleMemoryContext(estate));
+	bool written = row_writer_insert(modification->writer, row);
+
+	MemoryContextSwitchTo(caller);
+	return written ? row : NULL;
+}
+
+/* Fills in the old row, and returns its address. */
+static int64
+fetch_old_row(const Modification *modification, TupleTableSlot *plan_row)
+{
+	TupleTableSlot *old_row = ExecClearTuple(modification->old_row);
+	bool is_null;
+	Datum ctid = ExecGetJunkAttribute(plan_row, modification->ctid_place, &is_null);
+
+	if (is_null)
+		elog(ERROR, "ctid is NULL");
+	for (int i = 0; i < old_row->tts_tupleDescriptor->natts; i++)
+	{
+		old_row->tts_isnull[i] = true;
+		if (modification->old_places[i] != InvalidAttrNumber)
+			old_row->tts_values[i] = ExecGetJunkAttribute(plan_row, modification->old_places[i],
+														  &old_row->tts_isnull[i]);
+	}
+	ExecStoreVirtualTuple(old_row);
+	old_row->tts_tid = *(ItemPointer) DatumGetPointer(ctid);
+	return get_row_address(&old_row->tts_tid);
+}
+
+static TupleTableSlot *
+paimonExecForeignUpdate(EState *estate, ResultRelInfo *target, TupleTableSlot *row,
+						TupleTableSlot *plan_row)
+{
+	const Modification *modification = target->ri_FdwState;
+	MemoryContext caller = MemoryContextSwitchTo(GetPerTupleMemoryContext(estate));
+	bool written = bitmap_add(modification->changed, fetch_old_row(modification, plan_row)) &&
+				   row_writer_update(modification->writer, modification->old_row, row);
+
+	MemoryContextSwitchTo(caller);
+	return written ? row : NULL;
+}
+
+static TupleTableSlot *
+paimonExecForeignDelete(EState *estate, ResultRelInfo *target, TupleTableSlot *row,
+						TupleTableSlot *plan_row)
+{
+	Modification *modification = target->ri_FdwState;
+	MemoryContext caller = MemoryContextSwitchTo(GetPerTupleMemoryContext(estate));
+	int64 address = fetch_old_row(modification, plan_row);
+	bool deleted;
+
+	if (modification->writer != NULL)
+		deleted = bitmap_add(modification->changed, address) &&
+				  row_writer_delete(modification->writer, modification->old_row);
+	else
+	{
+		if (modification->deletion == NULL)
+			modification->deletion =
+				step_begin(modification->pin, STEP_OVERWRITE, modification->command);
+		deleted = step_delete_row(modification->pin, modification->deletion, address);
+	}
+	MemoryContextSwitchTo(caller);
+	return deleted ? modification->old_row : NULL;
+}
+
+static void
+paimonEndForeignModify(EState *estate, ResultRelInfo *target)
+{
+	const Modification *modification = target->ri_FdwState;
+
+	if (modification != NULL && modification->writer != NULL)
+		row_writer_finish(modification->writer);
+	target->ri_FdwState = NULL;
+}
+
+static int
+paimonIsForeignRelUpdatable(Relation relation)
+{
+	return read_only_reason(RelationGetRelid(relation)) == NULL
+			   ? 1 << CMD_INSERT | 1 << CMD_UPDATE | 1 << CMD_DELETE
+			   : 0;
+}
+
+void
+add_modify_callbacks(FdwRoutine *routine)
+{
+	routine->AddForeignUpdateTargets = paimonAddForeignUpdateTargets;
+	routine->PlanForeignModify = paimonPlanForeignModify;
+	routine->BeginForeignModify = paimonBeginForeignModify;
+	routine->BeginForeignInsert = paimonBeginForeignInsert;
+	routine->ExecForeignInsert = paimonExecForeignInsert;
+	routine->ExecForeignUpdate = paimonExecForeignUpdate;
+	routine->ExecForeignDelete = paimonExecForeignDelete;
+	routine->EndForeignModify = paimonEndForeignModify;
+	routine->EndForeignInsert = paimonEndForeignModify;
+	routine->IsForeignRelUpdatable = paimonIsForeignRelUpdatable;
+}

@@ -1,0 +1,66 @@
+/* The library's entry points and settings. */
+#include "fdw/module.h"
+
+#include "utils/guc.h"
+
+#include "base/settings.h"
+
+PG_MODULE_MAGIC;
+
+typedef struct Switch
+{
+	const char *name;
+	bool *variable;
+	bool initially;
+	const char *description;
+} Switch;
+
+static const Switch switches[] = {
+	{"paimon_fdw.enable_filter_pushdown", &settings.filter_pushdown, true,
+	 "Runs conditions on column vectors, inside the scan."},
+	{"paimon_fdw.enable_semijoin_pushdown", &settings.semijoin_pushdown, true,
+	 "Filters a scan by the keys on the other side of its join."},
+	{"paimon_fdw.enable_partition_pruning", &settings.partition_pruning, true,
+	 "Skips partitions and manifests that cannot match."},
+	{"paimon_fdw.enable_bucket_pruning", &settings.bucket_pruning, true,
+	 "Skips buckets that cannot hold the wanted keys."},
+	{"paimon_fdw.enable_file_pruning", &settings.file_pruning, true,
+	 "Skips data files by their statistics."},
+	{"paimon_fdw.enable_row_group_pruning", &settings.row_group_pruning, true,
+	 "Skips row groups by their statistics."},
+	{"paimon_fdw.enable_page_pruning", &settings.page_pruning, true, "Skips pages by their index."},
+	{"paimon_fdw.enable_merge_skipping", &settings.merge_skipping, true,
+	 "Leaves out the parts of a primary-key merge that metadata shows to be needless."},
+	{"paimon_fdw.delete_tolerates_inserts", &settings.delete_tolerates_inserts, false,
+	 "Lets a delete commit although rows were inserted into its partitions meanwhile."},
+	{"paimon_fdw.allow_delayed_writes", &settings.allow_delayed_writes, false,
+	 "Allows writes that stay invisible until the table is compacted."},
+};
+
+PGDLLEXPORT void _PG_init(void);
+
+PG_FUNCTION_INFO_V1(paimon_fdw_handler);
+
+void
+_PG_init(void)
+{
+	for (size_t i = 0; i < lengthof(switches); i++)
+		DefineCustomBoolVariable(switches[i].name, switches[i].description, NULL,
+								 switches[i].variable, switches[i].initially, PGC_USERSET,
+								 switches[i].initially ? GUC_EXPLAIN : 0, NULL, NULL, NULL);
+	MarkGUCPrefixReserved("paimon_fdw");
+	install_join_filter();
+	install_transaction_callbacks();
+}
+
+Datum
+paimon_fdw_handler(PG_FUNCTION_ARGS)
+{
+	FdwRoutine *routine = makeNode(FdwRoutine);
+
+	add_planner_callbacks(routine);
+	add_scan_callbacks(routine);
+	add_modify_callbacks(routine);
+	add_import_callbacks(routine);
+	PG_RETURN_POINTER(routine);
+}

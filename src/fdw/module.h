@@ -1,0 +1,21 @@
+/* What the files of fdw/ give to the handler and to the library's start-up. */
+#ifndef PAIMON_FDW_MODULE_H
+#define PAIMON_FDW_MODULE_H
+
+#include "base/base.h"
+
+#include "fmgr.h"
+#include "foreign/fdwapi.h"
+
+extern PGDLLEXPORT Datum paimon_fdw_handler(PG_FUNCTION_ARGS);
+
+/* Each fills in its own callbacks. */
+extern void add_planner_callbacks(FdwRoutine *routine);
+extern void add_scan_callbacks(FdwRoutine *routine);
+extern void add_modify_callbacks(FdwRoutine *routine);
+extern void add_import_callbacks(FdwRoutine *routine);
+
+extern void install_join_filter(void);
+extern void install_transaction_callbacks(void);
+
+#endif

@@ -1,0 +1,267 @@
+/* paimon.partitions(), expire_partitions(), drop_partition() and restore_partition(). */
+#include "fdw/call.h"
+
+#include "utils/timestamp.h"
+
+#include "action/expire.h"
+#include "action/restore.h"
+#include "fdw/partition_argument.h"
+
+PG_FUNCTION_INFO_V1(paimon_partitions);
+PG_FUNCTION_INFO_V1(paimon_expire_partitions);
+PG_FUNCTION_INFO_V1(paimon_drop_partition);
+PG_FUNCTION_INFO_V1(paimon_restore_partition);
+
+/* Makes result rows, of which there can be very many, in a context of their own. */
+typedef struct Reporter
+{
+	const Call *call;
+	MemoryContext context;
+	PartitionClock *clock; /* or NULL */
+} Reporter;
+
+static Reporter
+create_reporter(const Call *call, bool reads_times)
+{
+	return (Reporter){call, context_create("Paimon result row"),
+					  reads_times ? partition_clock_create(call->view->table, call->view->schema,
+														   (ClockOptions){0}, NOTICE)
+								  : NULL};
+}
+
+static Datum
+nullable_timestamp(const int128 *nanos, bool *is_null)
+{
+	bool in_range = false;
+	Datum timestamp = nanos != NULL ? timestamp_of_nanos(*nanos, &in_range) : 0;
+
+	*is_null = !in_range;
+	return timestamp;
+}
+
+static Datum
+parsed_time(const Reporter *reporter, const PartitionState *partition, bool *is_null)
+{
+	int128 nanos;
+
+	return nullable_timestamp(
+		reporter->clock != NULL && partition_clock_read(reporter->clock, partition, &nanos) ? &nanos
+																							: NULL,
+		is_null);
+}
+
+static void
+finish_row(const Reporter *reporter, Datum *values, bool *nulls)
+{
+	call_emit(reporter->call, values, nulls);
+	MemoryContextSwitchTo(reporter->call->context);
+	MemoryContextReset(reporter->context);
+	CHECK_FOR_INTERRUPTS();
+}
+
+/* Without a time, it shows the one that the table's options give. */
+static void
+report_moved(const Reporter *reporter, const PartitionState *partition, const int128 *time)
+{
+	Datum values[4];
+	bool nulls[4] = {false};
+
+	MemoryContextSwitchTo(reporter->context);
+	values[0] = partition_jsonb(reporter->call->view->schema, partition);
+	values[1] = time != NULL ? nullable_timestamp(time, &nulls[1])
+							 : parsed_time(reporter, partition, &nulls[1]);
+	values[2] = Int64GetDatum(partition_record_count(partition));
+	values[3] = Int64GetDatum(partition->files.count);
+	finish_row(reporter, values, nulls);
+}
+
+static void
+report_partition(const Reporter *reporter, const PartitionState *partition)
+{
+	const TableView *view = reporter->call->view;
+	int buckets = partition_bucket_count(partition);
+	bool has_update = partition->last_update != NULL_INTEGER;
+	int128 update = has_update ? (int128) zone_instant_of_wall_clock(
+									 view->table->catalog.writer_zone, partition->last_update) *
+									 NANOS_PER_MILLI
+							   : 0;
+	Datum values[8];
+	bool nulls[8] = {false};
+	PartitionSize size;
+
+	MemoryContextSwitchTo(reporter->context);
+	size = partition_size(partition);
+	values[0] = partition_jsonb(view->schema, partition);
+	values[1] = Int32GetDatum(buckets);
+	nulls[1] = buckets <= 0;
+	values[2] = Int64GetDatum(partition_record_count(partition));
+	values[3] = Int64GetDatum(partition->files.count);
+	values[4] = Int64GetDatum(size.bytes);
+	values[5] = Int64GetDatum(size.largest_bucket_bytes);
+	values[6] = nullable_timestamp(has_update ? &update : NULL, &nulls[6]);
+	values[7] = parsed_time(reporter, partition, &nulls[7]);
+	finish_row(reporter, values, nulls);
+}
+
+Datum
+paimon_partitions(PG_FUNCTION_ARGS)
+{
+	Call *call = call_begin(fcinfo, ACCESS_READ);
+	PartitionArray partitions = find_partitions(call->view, NULL);
+	Reporter reporter = create_reporter(call, true);
+
+	array_each(partition, partitions)
+		report_partition(&reporter, partition);
+	return call_end(call);
+}
+
+static void
+drop(Call *call, const PartitionState *partition, IfOvertaken if_overtaken)
+{
+	PartitionChange *change;
+
+	if (call->dry_run)
+		return;
+	change = change_create(EDIT_REPLACE, partition);
+	change->if_overtaken = if_overtaken;
+	step_add_change(call->pin, call_step(call, STEP_OVERWRITE), change);
+}
+
+static ExpiryRequest
+expiry_request(FunctionCallInfo fcinfo)
+{
+	TimestampTz now = PG_ARGISNULL(6) ? GetCurrentTimestamp() : PG_GETARG_TIMESTAMPTZ(6);
+	ExpiryRequest request = {
+		.lifetime = text_argument(fcinfo, 1),
+		.strategy = text_argument(fcinfo, 2),
+		.clock = {.formatter = text_argument(fcinfo, 3),
+				  .pattern = text_argument(fcinfo, 4),
+				  .native_dates = !PG_ARGISNULL(7) && PG_GETARG_BOOL(7)},
+		.max_count = PG_ARGISNULL(5) ? NULL_INTEGER : PG_GETARG_INT32(5),
+		.now_nanos = ((int128) now - SetEpochTimestamp()) * 1000,
+	};
+
+	if (TIMESTAMP_NOT_FINITE(now))
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("argument \"reference_time\" must be finite"));
+	if (request.max_count != NULL_INTEGER && request.max_count < 1)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("argument \"max_expires\" must be at least 1"));
+	return request;
+}
+
+Datum
+paimon_expire_partitions(PG_FUNCTION_ARGS)
+{
+	Call *call = call_begin(fcinfo, ACCESS_MAINTAIN);
+	ExpiryRequest request = expiry_request(fcinfo);
+	Reporter reporter = create_reporter(call, false);
+	Expiry expiry;
+
+	require_partitions_droppable(call->view->schema);
+	expiry = select_expired(call->view, &request);
+	array_each(expired, expiry.partitions)
+	{
+		report_moved(&reporter, expired.partition, &expired.time_nanos);
+		drop(call, expired.partition, expiry.if_overtaken);
+	}
+	if (call->step != NULL)
+		call->step->batch_size = expiry.batch_size;
+	return call_end(call);
+}
+
+static const PartitionChoice *
+required_partition(const Call *call, bool allow_prefix, const char *hint)
+{
+	const TableSchema *schema = call->view->schema;
+	const PartitionChoice *spec;
+
+	require_partitions_droppable(schema);
+	required_argument(call->fcinfo, 1, "partition");
+	spec = partition_argument(call->fcinfo, 1, schema);
+	if (spec->given_count < schema->partition_keys.count && !allow_prefix)
+		ereport(
+			ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			errmsg("partition \"%s\" does not give every partition column of Paimon table \"%s\"",
+				   spec->text, call->view->table->name),
+			errdetail("They are: %s.", fields_describe(schema->partition_keys)),
+			errhint("%s", hint));
+	return spec;
+}
+
+Datum
+paimon_drop_partition(PG_FUNCTION_ARGS)
+{
+	Call *call = call_begin(fcinfo, ACCESS_MAINTAIN);
+	const PartitionChoice *spec = required_partition(
+		call, !PG_ARGISNULL(2) && PG_GETARG_BOOL(2),
+		"To drop every partition that has these values, pass allow_prefix => true.");
+	PartitionArray partitions = require_partitions(call->view, spec);
+	Reporter reporter = create_reporter(call, true);
+
+	array_each(partition, partitions)
+	{
+		report_moved(&reporter, partition, NULL);
+		drop(call, partition, OVERTAKEN_FAILS);
+	}
+	return call_end(call);
+}
+
+/* In the given snapshot or, for NO_ID, in the last one that has the partition. */
+static PartitionArray
+find_old_partitions(const TableView *now, const PartitionChoice *spec, int64 snapshot_id)
+{
+	TableView past = {.table = now->table,
+					  .schema = now->schema,
+					  .snapshot = snapshot_id != NO_ID ? snapshot_require(now->table, snapshot_id)
+													   : now->snapshot};
+	PartitionArray found;
+
+	while ((found = find_partitions(&past, spec)).count == 0 && snapshot_id == NO_ID &&
+		   past.snapshot != NULL)
+		past.snapshot = snapshot_read(now->table, past.snapshot->id - 1);
+	if (found.count == 0)
+		ereport(
+			ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			snapshot_id != NO_ID
+				? errmsg("snapshot " INT64_FORMAT " of Paimon table \"%s\" has no partition \"%s\"",
+						 snapshot_id, now->table->name, spec->text)
+				: errmsg("no remaining snapshot of Paimon table \"%s\" has the partition \"%s\"",
+						 now->table->name, spec->text),
+			errhint("Give a snapshot from before the partition was dropped."));
+	return found;
+}
+
+Datum
+paimon_restore_partition(PG_FUNCTION_ARGS)
+{
+	Call *call = call_begin(fcinfo, ACCESS_MAINTAIN);
+	const PartitionChoice *spec =
+		required_partition(call, false, "Restore one partition at a time.");
+	PartitionArray partitions =
+		find_old_partitions(call->view, spec, PG_ARGISNULL(2) ? NO_ID : Max(PG_GETARG_INT64(2), 0));
+	Reporter reporter = create_reporter(call, true);
+
+	/* Its files get new names, by which the deleted rows would not be found. */
+	if (call->view->deleted != NULL && bitmap_count(call->view->deleted) > 0)
+		ereport(
+			ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+			errmsg(
+				"cannot restore a partition of Paimon table \"%s\" in a transaction that has deleted rows of it",
+				call->view->table->name),
+			errhint("Commit first."));
+	array_each(old, partitions)
+	{
+		const PartitionState *current = check_restore(call->view, old);
+
+		report_moved(&reporter, old, NULL);
+		if (!call->dry_run)
+		{
+			const Step *step = call_step(call, STEP_OVERWRITE);
+
+			step_add_change(call->pin, step,
+							restore_partition(call->view, step->staged, old, current));
+		}
+	}
+	return call_end(call);
+}

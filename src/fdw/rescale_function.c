@@ -1,0 +1,74 @@
+/* paimon.rescale(). */
+#include "fdw/call.h"
+
+#include "action/rescale.h"
+#include "base/progress.h"
+#include "fdw/partition_argument.h"
+
+PG_FUNCTION_INFO_V1(paimon_rescale);
+
+static RescaleRequest
+rescale_request(FunctionCallInfo fcinfo, const TableSchema *schema)
+{
+	RescaleRequest request = {schema->bucket_count, !PG_ARGISNULL(3) && PG_GETARG_BOOL(3)};
+
+	if (!PG_ARGISNULL(1) || schema->bucket_mode == BUCKETS_POSTPONED)
+		request.bucket_count = DatumGetInt32(required_argument(fcinfo, 1, "bucket_num"));
+	if (request.bucket_count < 1 || request.bucket_count > MAX_BUCKET_COUNT)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("argument \"bucket_num\" is %d, but must be between 1 and %d",
+					   request.bucket_count, MAX_BUCKET_COUNT));
+	return request;
+}
+
+static void
+rescale_and_report(Call *call, const PartitionState *partition, RescaleRequest request)
+{
+	int old_count = partition_bucket_count(partition);
+	EntryArray files = partition->files;
+	Datum values[4];
+	bool nulls[4] = {false, old_count <= 0};
+
+	if (!call->dry_run && needs_rescale(partition, request))
+	{
+		const Step *step = call_step(call, STEP_OVERWRITE);
+		const PartitionChange *change =
+			rescale_partition(call->view, step->staged, partition, request);
+
+		step_add_change(call->pin, step, change);
+		files = change->files;
+	}
+	values[0] = partition_jsonb(call->view->schema, partition);
+	values[1] = Int32GetDatum(old_count);
+	values[2] = Int32GetDatum(request.bucket_count);
+	values[3] = Int64GetDatum(count_bucketed_rows(files));
+	call_emit(call, values, nulls);
+}
+
+Datum
+paimon_rescale(PG_FUNCTION_ARGS)
+{
+	Call *call = call_begin(fcinfo, ACCESS_MAINTAIN);
+	const TableSchema *schema = call->view->schema;
+	RescaleRequest request;
+	PartitionArray partitions;
+	bool reports_progress;
+
+	require_rescalable(schema);
+	request = rescale_request(fcinfo, schema);
+	partitions = require_partitions(call->view, partition_argument(fcinfo, 2, schema));
+	check_rescale(call->view, partitions, request);
+
+	reports_progress = progress_begin(OPERATION_RESCALE, call->binding->relation);
+	array_each(partition, partitions)
+		if (needs_rescale(partition, request))
+			progress_expect(2 * count_bucketed_rows(partition->files));
+
+	/* A postponed partition may have only pending files, and so no count to change. */
+	array_each(partition, partitions)
+		if (partition_bucket_count(partition) != NO_BUCKET_COUNT)
+			rescale_and_report(call, partition, request);
+	if (reports_progress)
+		progress_end();
+	return call_end(call);
+}

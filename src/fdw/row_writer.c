@@ -1,0 +1,326 @@
+#include "fdw/row_writer.h"
+
+#include "utils/lsyscache.h"
+
+#include "base/progress.h"
+#include "fdw/transaction.h"
+#include "fdw/types.h"
+#include "read/engine.h"
+#include "table/options.h"
+#include "write/data_writer.h"
+#include "write/table_writer.h"
+
+typedef struct Source
+{
+	AttrNumber attribute; /* InvalidAttrNumber if the foreign table lacks the column */
+	TypedField typed;
+	Value fallback;	  /* for NULL */
+	bool identifies;  /* it is in the primary key or the partition */
+	bool in_deletion; /* a deletion's record needs it */
+} Source;
+
+struct RowWriter
+{
+	MemoryContext context;
+	const Binding *binding;
+	Pin *pin;
+	const TableSchema *schema;
+	CommandId command;
+	Source *sources;		 /* by field */
+	const Field *kind_field; /* or NULL */
+	const MergeRules *rules; /* NULL without a primary key */
+	bool ignores_update_before;
+	bool logs_input;
+	Value *values;
+	Value *old_values;
+
+	Step *step; /* NULL until the first row, as is writer */
+	TableWriter *writer;
+	bool reports_progress;
+};
+
+/* Java keeps a default as text, in quotes or not, and puts it in place of every NULL. */
+static Value
+default_value(const Field *field, const char *table)
+{
+	TypedField typed = {field, sql_type_of(&field->type).oid, table};
+	const char *text = field->default_value;
+	Oid input, parameter;
+
+	if (text == NULL)
+		return NULL_VALUE;
+	if (field->type.kind == TYPE_TIMESTAMP_LTZ ||
+		(field->type.layout == LAYOUT_BYTES && !type_is_string(&field->type)))
+		fail_unsupported("write", table, "the default value of column \"%s\", of type %s,",
+						 field->name, field->type.name);
+	if (strlen(text) >= 2 && text[0] == '\'' && string_ends_with(text, "'"))
+		text = pnstrdup(text + 1, strlen(text) - 2);
+	getTypeInputInfo(typed.sql_type, &input, &parameter);
+	return value_of_datum(&typed, OidInputFunctionCall(input, pstrdup(text), parameter, -1));
+}
+
+static void
+bind_sources(RowWriter *writer, Relation relation)
+{
+	const TableSchema *schema = writer->schema;
+
+	array_each(field, schema->fields)
+	{
+		Source *source = &writer->sources[field->position];
+
+		source->fallback = default_value(field, writer->binding->table->name);
+		source->identifies = fields_find(schema->primary_keys, field->id) >= 0 ||
+							 fields_find(schema->partition_keys, field->id) >= 0;
+
+		/* The other engines would start the key's next life from the values of its deletion. */
+		source->in_deletion =
+			source->identifies || !field->type.nullable || schema->engine == ENGINE_DEDUPLICATE;
+	}
+	if (writer->rules != NULL)
+		array_each(column, writer->rules->sequence_fields)
+			writer->sources[column].in_deletion = true;
+
+	for (AttrNumber attribute = 1; attribute <= RelationGetNumberOfAttributes(relation);
+		 attribute++)
+	{
+		TypedField typed;
+
+		if (TupleDescAttr(RelationGetDescr(relation), attribute - 1)->attisdropped)
+			continue;
+		typed = bind_column(writer->binding, schema, relation, attribute);
+		if (typed.field->position < 0)
+			continue;
+		if (writer->sources[typed.field->position].attribute != InvalidAttrNumber)
+			ereport(
+				ERROR, errcode(ERRCODE_DUPLICATE_COLUMN),
+				errmsg(
+					"cannot write through foreign table \"%s\": two of its columns stand for \"%s\"",
+					RelationGetRelationName(relation), typed.field->name));
+		writer->sources[typed.field->position].attribute = attribute;
+		writer->sources[typed.field->position].typed = typed;
+	}
+}
+
+/* A change record repeats the old row, so the foreign table must show that whole and exactly. */
+static void
+require_faithful_columns(const RowWriter *writer, Relation relation, CmdType operation)
+{
+	array_each(field, writer->schema->fields)
+	{
+		const Source *source = &writer->sources[field->position];
+		bool orders = source->identifies;
+
+		array_each(column, writer->rules->sequence_fields)
+			orders |= column == field->position;
+		if (operation == CMD_DELETE && !orders && field->type.nullable)
+			continue;
+		if (source->attribute == InvalidAttrNumber)
+			ereport(
+				ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				errmsg(
+					"cannot change rows through foreign table \"%s\": it lacks the column \"%s\"",
+					RelationGetRelationName(relation), field->name),
+				errhint("Import the table again."));
+		if (type_is_cut(&field->type) && (orders || operation == CMD_UPDATE))
+			fail_unsupported("change rows of", writer->binding->table->name,
+							 "column \"%s\", whose nanoseconds PostgreSQL would lose,",
+							 field->name);
+	}
+}
+
+static void
+require_operation(const RowWriter *writer, CmdType operation)
+{
+	const TableSchema *schema = writer->schema;
+	const char *table = writer->binding->table->name;
+	const char *engine = option_string(schema, "merge-engine", "deduplicate");
+
+	if (operation == CMD_UPDATE && !schema_has_primary_key(schema))
+		fail_unsupported("update", table, "UPDATE without a primary key");
+	if (operation == CMD_UPDATE && schema->engine != ENGINE_DEDUPLICATE)
+		fail_unsupported("update", table, "UPDATE with the merge engine \"%s\"", engine);
+	if (operation != CMD_DELETE)
+		return;
+	if (schema->engine == ENGINE_FIRST_ROW)
+		fail_unsupported("delete from", table, "DELETE with the merge engine \"%s\"", engine);
+	if (writer->rules->ignores_deletes)
+		ereport(
+			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			errmsg("cannot delete from Paimon table \"%s\": it has the option \"ignore-delete\"",
+				   table));
+	if (schema->engine != ENGINE_DEDUPLICATE && !writer->rules->removes_on_delete)
+		ereport(
+			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			errmsg(
+				"cannot delete from Paimon table \"%s\": it lacks the option \"%s.remove-record-on-delete\"",
+				table, engine));
+}
+
+RowWriter *
+row_writer_create(const Binding *binding, Pin *pin, Relation relation, CmdType operation,
+				  CommandId command)
+{
+	RowWriter *writer = palloc0(sizeof(RowWriter));
+	const TableSchema *schema = pin->schema;
+	FieldArray kind_fields =
+		option_fields(schema, "rowkind.field", option_string(schema, "rowkind.field", NULL));
+
+	writer->context = CurrentMemoryContext;
+	writer->binding = binding;
+	writer->pin = pin;
+	writer->schema = schema;
+	writer->command = command;
+	require_insertable(schema);
+	if (schema_has_primary_key(schema))
+	{
+		writer->rules = merge_rules_create(schema, record_columns(schema));
+		writer->kind_field = kind_fields.count > 0 && type_is_string(&kind_fields.items[0]->type)
+								 ? kind_fields.items[0]
+								 : NULL;
+	}
+	require_operation(writer, operation);
+	writer->ignores_update_before = option_boolean(schema, "ignore-update-before", false);
+	writer->logs_input = option_is(schema, "changelog-producer", "input");
+
+	writer->sources = palloc0(schema->fields.count * sizeof(Source));
+	writer->values = palloc0((schema->fields.count + 2) * sizeof(Value));
+	writer->old_values = palloc0((schema->fields.count + 2) * sizeof(Value));
+	bind_sources(writer, relation);
+	if (operation != CMD_INSERT)
+		require_faithful_columns(writer, relation, operation);
+	return writer;
+}
+
+/* An old row is taken as it is. A new one gets the defaults. */
+static void
+convert_row(const RowWriter *writer, TupleTableSlot *row, bool is_new, Value *values)
+{
+	slot_getallattrs(row);
+	for (int i = 0; i < writer->schema->fields.count; i++)
+	{
+		const Source *source = &writer->sources[i];
+		const Field *field = writer->schema->fields.items[i];
+
+		if (source->attribute != InvalidAttrNumber && !row->tts_isnull[source->attribute - 1])
+			values[i] = value_of_datum(&source->typed, row->tts_values[source->attribute - 1]);
+		else
+			values[i] = is_new ? source->fallback : NULL_VALUE;
+		if (values[i].is_null && !field->type.nullable)
+			ereport(
+				ERROR, errcode(ERRCODE_NOT_NULL_VIOLATION),
+				errmsg(
+					"null value in column \"%s\" of Paimon table \"%s\" violates not-null constraint",
+					field->name, writer->binding->table->name));
+	}
+}
+
+static void
+start_writing(RowWriter *writer)
+{
+	MemoryContext caller = MemoryContextSwitchTo(writer->context);
+	Table *table = writer->binding->table;
+
+	writer->step = step_begin(writer->pin, STEP_APPEND, writer->command);
+	writer->writer =
+		table_writer_create(transaction_view(writer->pin, table, InvalidCommandId),
+							file_maker_create(table, writer->schema, writer->step->staged));
+	writer->reports_progress = progress_begin(OPERATION_WRITE, writer->binding->relation);
+	MemoryContextSwitchTo(caller);
+}
+
+static bool
+add_record(RowWriter *writer, const Value *values, RowKind kind)
+{
+	if ((is_retraction(kind) && writer->rules->ignores_deletes) ||
+		(kind == ROW_UPDATE_BEFORE && writer->ignores_update_before))
+		return false;
+	if (writer->writer == NULL)
+		start_writing(writer);
+	table_writer_add(writer->writer, values, kind);
+	return true;
+}
+
+static RowKind
+kind_of_new_row(const RowWriter *writer, RowKind usual)
+{
+	static const char *const names[] = {[ROW_INSERT] = "+I",
+										[ROW_UPDATE_BEFORE] = "-U",
+										[ROW_UPDATE_AFTER] = "+U",
+										[ROW_DELETE] = "-D"};
+	const Value *value =
+		writer->kind_field != NULL ? &writer->values[writer->kind_field->position] : NULL;
+
+	if (value == NULL)
+		return usual;
+	for (RowKind kind = ROW_INSERT; kind <= ROW_DELETE && !value->is_null; kind++)
+		if (value->bytes.size == 2 &&
+			pg_strncasecmp((const char *) value->bytes.data, names[kind], 2) == 0)
+			return kind;
+	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			errmsg("column \"%s\" of Paimon table \"%s\" must be +I, -U, +U or -D",
+				   writer->kind_field->name, writer->binding->table->name),
+			errdetail("The table's option \"rowkind.field\" takes each row's kind from it."));
+}
+
+bool
+row_writer_insert(RowWriter *writer, TupleTableSlot *row)
+{
+	convert_row(writer, row, true, writer->values);
+	return add_record(writer, writer->values, kind_of_new_row(writer, ROW_INSERT));
+}
+
+bool
+row_writer_update(RowWriter *writer, TupleTableSlot *old_row, TupleTableSlot *new_row)
+{
+	const char *table = writer->binding->table->name;
+
+	convert_row(writer, old_row, false, writer->old_values);
+	convert_row(writer, new_row, true, writer->values);
+	array_each(field, writer->schema->fields)
+		if (writer->sources[field->position].identifies &&
+			value_compare(field->type.layout, &writer->values[field->position],
+						  &writer->old_values[field->position]) != 0)
+			ereport(
+				ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				errmsg(
+					"cannot update column \"%s\" of Paimon table \"%s\": it is part of the primary key",
+					field->name, table),
+				errhint("Delete the row and insert it again."));
+	if (compare_record_ages(writer->rules, writer->values, writer->old_values) < 0)
+		ereport(
+			ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			errmsg("cannot move the sequence.field of a row of Paimon table \"%s\" back", table),
+			errdetail("The old version of the row would still win."));
+
+	if (writer->logs_input)
+		add_record(writer, writer->old_values, ROW_UPDATE_BEFORE);
+	return add_record(writer, writer->values, kind_of_new_row(writer, ROW_UPDATE_AFTER));
+}
+
+bool
+row_writer_delete(RowWriter *writer, TupleTableSlot *old_row)
+{
+	convert_row(writer, old_row, false, writer->values);
+	for (int i = 0; i < writer->schema->fields.count; i++)
+		if (!writer->sources[i].in_deletion)
+			writer->values[i] = NULL_VALUE;
+	return add_record(writer, writer->values, ROW_DELETE);
+}
+
+void
+row_writer_finish(RowWriter *writer)
+{
+	PartitionChangeArray changes;
+	MemoryContext caller;
+
+	if (writer->writer == NULL)
+		return;
+	changes = table_writer_finish(
+		writer->writer, transaction_view(writer->pin, writer->binding->table, InvalidCommandId));
+	caller = MemoryContextSwitchTo(writer->step->context);
+	array_each(change, changes)
+		step_add_change(writer->pin, writer->step, change_copy_append(writer->schema, change));
+	MemoryContextSwitchTo(caller);
+	if (writer->reports_progress)
+		progress_end();
+}

@@ -1,0 +1,23 @@
+/* Turns the rows of INSERT, COPY, and UPDATE and DELETE by primary key, into records. */
+#ifndef PAIMON_FDW_ROW_WRITER_H
+#define PAIMON_FDW_ROW_WRITER_H
+
+#include "fdw/pin.h"
+
+#include "executor/tuptable.h"
+#include "nodes/nodes.h"
+
+typedef struct RowWriter RowWriter;
+
+/* Fails if the table cannot take the operation. The writer lives in the current context. */
+extern RowWriter *row_writer_create(const Binding *binding, Pin *pin, Relation relation,
+									CmdType operation, CommandId command);
+
+/* Each returns false if the table's options discard the row. */
+extern bool row_writer_insert(RowWriter *writer, TupleTableSlot *row);
+extern bool row_writer_update(RowWriter *writer, TupleTableSlot *old_row, TupleTableSlot *new_row);
+extern bool row_writer_delete(RowWriter *writer, TupleTableSlot *old_row);
+
+extern void row_writer_finish(RowWriter *writer);
+
+#endif

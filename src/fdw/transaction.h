@@ -1,0 +1,62 @@
+/* The changes of the current transaction, which are published when it commits. */
+#ifndef PAIMON_FDW_TRANSACTION_H
+#define PAIMON_FDW_TRANSACTION_H
+
+#include "fdw/pin.h"
+
+typedef enum StepKind
+{
+	STEP_APPEND,
+	STEP_OVERWRITE, /* deletes by vectors, rescales, drops and restores */
+	STEP_TAG,
+	STEP_SCHEMA
+} StepKind;
+
+/* What one statement or call has done. A rollback takes back whole steps, the newest first. */
+struct Step
+{
+	MemoryContext context; /* what it refers to must live here */
+	StepKind kind;
+	CommandId command;
+	SubTransactionId subtransaction;
+	StagedFiles *staged;
+	Bitmap *deleted;  /* NULL if it deletes no rows */
+	int64 batch_size; /* of an expiration; 0 if all partitions go in one snapshot */
+
+	const char *tag;
+	const TableSnapshot *tagged; /* NULL if the tag is to be deleted */
+	const TableSchema *schema;
+};
+
+typedef struct PublishedSnapshot
+{
+	const char *table;
+	int64 id;
+	const char *kind;
+} PublishedSnapshot;
+
+typedef ArrayOf(PublishedSnapshot) PublishedSnapshotArray;
+
+/* Fails unless the transaction may change the table. Otherwise as pin_for_writing(). */
+extern Pin *transaction_begin_write(const Binding *binding);
+
+/* The table with the transaction's changes from before the command; all, for InvalidCommandId. */
+extern TableView *transaction_view(const Pin *pin, Table *table, CommandId command);
+
+/* Call this before writing any file, so that an error removes it. */
+extern Step *step_begin(Pin *pin, StepKind kind, CommandId command);
+extern void step_add_change(Pin *pin, const Step *step, const PartitionChange *change);
+
+/* Returns false if the transaction has deleted the row already. */
+extern bool step_delete_row(Pin *pin, Step *step, int64 address);
+
+/* None of the rows may have been deleted. */
+extern void step_delete_rows(Pin *pin, Step *step, const Bitmap *addresses);
+
+/* Keeps the statement's text, which may hold a password, out of the log if the commit fails. */
+extern void transaction_hide_statement(void);
+
+/* By this connection's last transaction that published any. */
+extern PublishedSnapshotArray last_published_snapshots(void);
+
+#endif

@@ -1,0 +1,290 @@
+#include "read/aggregator.h"
+
+#include "table/options.h"
+#include "table/value_text.h"
+
+typedef enum AggregateKind
+{
+	AGGREGATE_SUM,
+	AGGREGATE_PRODUCT,
+	AGGREGATE_MIN,
+	AGGREGATE_MAX,
+	AGGREGATE_LAST,
+	AGGREGATE_LAST_NON_NULL,
+	AGGREGATE_FIRST,
+	AGGREGATE_FIRST_NON_NULL,
+	AGGREGATE_AND,
+	AGGREGATE_OR,
+	AGGREGATE_LIST
+} AggregateKind;
+
+static const struct
+{
+	const char *name;
+	AggregateKind kind;
+} functions[] = {
+	{"sum", AGGREGATE_SUM},
+	{"product", AGGREGATE_PRODUCT},
+	{"min", AGGREGATE_MIN},
+	{"max", AGGREGATE_MAX},
+	{"last_value", AGGREGATE_LAST},
+	{"last_non_null_value", AGGREGATE_LAST_NON_NULL},
+	{"first_value", AGGREGATE_FIRST},
+	{"first_non_null_value", AGGREGATE_FIRST_NON_NULL},
+	{"first_not_null_value", AGGREGATE_FIRST_NON_NULL},
+	{"bool_and", AGGREGATE_AND},
+	{"bool_or", AGGREGATE_OR},
+	{"listagg", AGGREGATE_LIST},
+};
+
+struct Aggregator
+{
+	const char *table;
+	const Field *field;
+	const char *name;
+	AggregateKind kind;
+	bool ignores_retractions;
+	Bytes delimiter;
+	bool distinct;
+	bool has_first;
+};
+
+static bool
+accepts_type(AggregateKind kind, const DataType *type)
+{
+	switch (kind)
+	{
+		case AGGREGATE_SUM:
+		case AGGREGATE_PRODUCT:
+			return type->kind >= TYPE_TINYINT && type->kind <= TYPE_DECIMAL;
+		case AGGREGATE_AND:
+		case AGGREGATE_OR:
+			return type->kind == TYPE_BOOLEAN;
+		case AGGREGATE_LIST:
+			return type_is_string(type);
+		default:
+			return true;
+	}
+}
+
+Aggregator *
+aggregator_create(const TableSchema *schema, const Field *field, const char *function)
+{
+	const char *delimiter = option_verbatim(schema, field_option_key(field, "list-agg-delimiter"));
+	Aggregator *aggregator = palloc(sizeof(Aggregator));
+	size_t i = 0;
+
+	while (i < lengthof(functions) && strcmp(functions[i].name, function) != 0)
+		i++;
+	if (i == lengthof(functions) || !accepts_type(functions[i].kind, &field->type))
+		fail_unsupported("merge", schema->origin->table,
+						 "the aggregate function \"%s\" of column \"%s\"", function, field->name);
+	*aggregator = (Aggregator){
+		.table = schema->origin->table,
+		.field = field,
+		.name = function,
+		.kind = functions[i].kind,
+		.ignores_retractions =
+			option_boolean(schema, field_option_key(field, "ignore-retract"), false),
+		.delimiter = bytes_of_string(delimiter != NULL ? delimiter : ","),
+		.distinct = option_boolean(schema, field_option_key(field, "distinct"), false)};
+	return aggregator;
+}
+
+void
+aggregator_reset(Aggregator *aggregator)
+{
+	aggregator->has_first = false;
+}
+
+static void fail_arithmetic(const Aggregator *aggregator) pg_attribute_noreturn();
+
+static void
+fail_arithmetic(const Aggregator *aggregator)
+{
+	ereport(ERROR, errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
+			errmsg("the %s of column \"%s\" of Paimon table \"%s\" is out of range for %s",
+				   aggregator->name, aggregator->field->name, aggregator->table,
+				   aggregator->field->type.name));
+}
+
+static int128
+divide_half_up(int128 dividend, int128 divisor)
+{
+	int128 remainder = dividend % divisor;
+	int128 size = remainder < 0 ? -remainder : remainder;
+
+	return dividend / divisor + (size >= (divisor < 0 ? -divisor : divisor) - size
+									 ? ((dividend < 0) == (divisor < 0) ? 1 : -1)
+									 : 0);
+}
+
+static Value
+real_arithmetic(const Aggregator *aggregator, double a, double b, bool inverse)
+{
+	double result =
+		aggregator->kind == AGGREGATE_SUM ? (inverse ? a - b : a + b) : (inverse ? a / b : a * b);
+
+	/* A double is wide enough that rounding twice gives float arithmetic's own result. */
+	return (Value){.real = aggregator->field->type.kind == TYPE_FLOAT ? (float) result : result};
+}
+
+static int128
+exact_product(const Aggregator *aggregator, int128 a, int128 b, bool inverse)
+{
+	const DataType *type = &aggregator->field->type;
+	int128 unit = power_of_ten(type->scale);
+	int128 product;
+
+	if ((inverse && b == 0) || __builtin_mul_overflow(a, inverse ? unit : b, &product))
+		fail_arithmetic(aggregator);
+	return type->kind == TYPE_DECIMAL ? divide_half_up(product, inverse ? b : unit)
+		   : inverse				  ? a / b
+									  : product;
+}
+
+/* Java raises an error when an integer overflows, and gives NULL when a decimal does. */
+static Value
+arithmetic(const Aggregator *aggregator, Value a, Value b, bool inverse)
+{
+	const DataType *type = &aggregator->field->type;
+	int128 left = value_number(type->layout, &a);
+	int128 right = value_number(type->layout, &b);
+	int128 result;
+
+	if (type->layout == LAYOUT_REAL)
+		return real_arithmetic(aggregator, a.real, b.real, inverse);
+	if (aggregator->kind == AGGREGATE_PRODUCT)
+		result = exact_product(aggregator, left, right, inverse);
+	else if (__builtin_add_overflow(left, inverse ? -right : right, &result))
+		return NULL_VALUE;
+
+	/* Its sum of short decimals does not look at their precision. */
+	if (type->kind == TYPE_DECIMAL && aggregator->kind == AGGREGATE_SUM &&
+		type->layout == LAYOUT_INTEGER && result == (int64) result)
+		return value_of_number(type->layout, result);
+	if (type_holds_number(type, result))
+		return value_of_number(type->layout, result);
+	if (type->kind != TYPE_DECIMAL)
+		fail_arithmetic(aggregator);
+	return NULL_VALUE;
+}
+
+/* Takes the next item off a list. Its data is NULL after the last. */
+static Bytes
+take_item(Bytes *list, Bytes delimiter)
+{
+	const uint8 *found =
+		delimiter.size > 0 ? memmem(list->data, list->size, delimiter.data, delimiter.size) : NULL;
+	Bytes item = bytes_of(list->data, found != NULL ? (size_t) (found - list->data) : list->size);
+
+	*list = found != NULL
+				? bytes_of(found + delimiter.size, list->size - item.size - delimiter.size)
+				: bytes_of(NULL, 0);
+	return item;
+}
+
+static bool
+list_contains(Bytes list, Bytes delimiter, Bytes item)
+{
+	while (list.data != NULL)
+		if (bytes_equal(take_item(&list, delimiter), item))
+			return true;
+	return false;
+}
+
+static Value
+extend_list(const Aggregator *aggregator, Value list, Value input)
+{
+	StringInfoData text;
+
+	if (input.is_null || text_is_blank(input.bytes))
+		return list;
+	if (list.is_null || text_is_blank(list.bytes))
+		return input;
+	initStringInfo(&text);
+	append_bytes(&text, list.bytes.data, list.bytes.size);
+	while (input.bytes.data != NULL)
+	{
+		Bytes item = take_item(&input.bytes,
+							   aggregator->distinct ? aggregator->delimiter : bytes_of(NULL, 0));
+
+		CHECK_FOR_INTERRUPTS();
+		if (aggregator->distinct &&
+			(text_is_blank(item) ||
+			 list_contains(bytes_of_buffer(&text), aggregator->delimiter, item)))
+			continue;
+		append_bytes(&text, aggregator->delimiter.data, aggregator->delimiter.size);
+		append_bytes(&text, item.data, item.size);
+	}
+	return (Value){.bytes = bytes_of_buffer(&text)};
+}
+
+Value
+aggregator_add(Aggregator *aggregator, Value sum, Value input)
+{
+	Layout layout = aggregator->field->type.layout;
+
+	switch (aggregator->kind)
+	{
+		case AGGREGATE_LAST:
+			return input;
+		case AGGREGATE_LIST:
+			return extend_list(aggregator, sum, input);
+		case AGGREGATE_FIRST:
+		case AGGREGATE_FIRST_NON_NULL:
+			if (aggregator->has_first ||
+				(input.is_null && aggregator->kind == AGGREGATE_FIRST_NON_NULL))
+				return sum;
+			aggregator->has_first = true;
+			return input;
+		default:
+			break;
+	}
+	if (sum.is_null || input.is_null)
+		return sum.is_null ? input : sum;
+	switch (aggregator->kind)
+	{
+		case AGGREGATE_SUM:
+		case AGGREGATE_PRODUCT:
+			return arithmetic(aggregator, sum, input, false);
+		case AGGREGATE_MIN:
+		case AGGREGATE_AND:
+			return value_compare(layout, &sum, &input) < 0 ? sum : input;
+		case AGGREGATE_MAX:
+		case AGGREGATE_OR:
+			return value_compare(layout, &sum, &input) < 0 ? input : sum;
+		default:
+			return input;
+	}
+}
+
+Value
+aggregator_retract(const Aggregator *aggregator, Value sum, Value input)
+{
+	Layout layout = aggregator->field->type.layout;
+
+	if (aggregator->ignores_retractions)
+		return sum;
+	switch (aggregator->kind)
+	{
+		case AGGREGATE_LAST:
+			return NULL_VALUE;
+		case AGGREGATE_LAST_NON_NULL:
+			return input.is_null ? sum : NULL_VALUE;
+		case AGGREGATE_PRODUCT:
+			return sum.is_null || input.is_null ? sum : arithmetic(aggregator, sum, input, true);
+		case AGGREGATE_SUM:
+			if (sum.is_null && !input.is_null)
+				sum = layout == LAYOUT_REAL ? (Value){.real = -0.0} : value_of_number(layout, 0);
+			return input.is_null ? sum : arithmetic(aggregator, sum, input, true);
+		default:
+			ereport(
+				ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				errmsg(
+					"aggregate function \"%s\" of column \"%s\" of Paimon table \"%s\" cannot retract a row",
+					aggregator->name, aggregator->field->name, aggregator->table),
+				errhint("Set the table's option \"%s\" to true.",
+						field_option_key(aggregator->field, "ignore-retract")));
+	}
+}

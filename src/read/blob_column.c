@@ -1,0 +1,149 @@
+#include "read/blob_column.h"
+
+#include "format/blob/reader.h"
+#include "table/file_stats.h"
+#include "table/options.h"
+
+/* A batch ends with the blob that takes it past this. */
+#define BATCH_BYTES (INT64CONST(4) * 1024 * 1024)
+
+typedef struct BlobSource
+{
+	const ManifestEntry *entry;
+	int64 first_position;
+	BlobFile *file; /* NULL until it is needed */
+} BlobSource;
+
+typedef struct BlobColumn
+{
+	ColumnReader reader;
+	const ScanSpec *spec;
+	MemoryContext context;
+	MemoryContext batch_context;
+	int64 row_count;
+	ArrayOf(BlobSource *) sources; /* the newest first */
+	VectorSpace space;
+} BlobColumn;
+
+static const BlobFile *
+open_source(const BlobColumn *column, BlobSource *source)
+{
+	const TableView *view = column->spec->view;
+
+	if (source->file == NULL)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(column->context);
+
+		source->file =
+			blob_open(input_open(view->table->catalog.storage,
+								 data_file_origin(view->table, view->schema, source->entry)),
+					  source->entry->file.row_count);
+		column->spec->counters->files_read++;
+		MemoryContextSwitchTo(caller);
+	}
+	return source->file;
+}
+
+/* The newest file that says anything about the row; NULL if it has no blob. */
+static const BlobSource *
+find_blob(const BlobColumn *column, int64 position, int64 *size)
+{
+	*size = 0;
+	array_each(source, column->sources)
+	{
+		int64 row = position - source->first_position;
+		int64 found = row >= 0 && row < source->entry->file.row_count
+						  ? blob_size(open_source(column, source), row)
+						  : BLOB_PLACEHOLDER;
+
+		if (found == BLOB_PLACEHOLDER)
+			continue;
+		*size = Max(found, 0);
+		return found == BLOB_NULL ? NULL : source;
+	}
+	return NULL;
+}
+
+static int64
+span_blobs(ColumnReader *reader, int64 position)
+{
+	const BlobColumn *column = container_of(reader, BlobColumn, reader);
+	int64 count = 0;
+
+	for (int64 total = 0, size;
+		 total < BATCH_BYTES && count < Min(BATCH_ROWS, column->row_count - position);
+		 total += size)
+		find_blob(column, position + count++, &size);
+	return count;
+}
+
+static void
+read_blobs(ColumnReader *reader, int64 position, int count, const Selection *selection, Vector *out)
+{
+	BlobColumn *column = container_of(reader, BlobColumn, reader);
+	MemoryContext caller;
+
+	MemoryContextReset(column->batch_context);
+	caller = MemoryContextSwitchTo(column->batch_context);
+	for (int row = 0; row < count; row++)
+		space_store(&column->space, LAYOUT_BYTES, row, NULL_VALUE);
+	for (int i = 0; i < selection->count; i++)
+	{
+		int row = selection->rows[i];
+		int64 size;
+		const BlobSource *source = find_blob(column, position + row, &size);
+
+		if (source != NULL)
+			space_store(
+				&column->space, LAYOUT_BYTES, row,
+				(Value){.bytes = blob_read(source->file, position + row - source->first_position)});
+	}
+	MemoryContextSwitchTo(caller);
+	*out = space_vector(&column->space, LAYOUT_BYTES, count);
+}
+
+static int64
+describe_blobs(ColumnReader *reader, int64 position, Granularity granularity, ColumnStats *stats)
+{
+	*stats = UNKNOWN_STATS;
+	return PG_INT64_MAX;
+}
+
+/* These columns hold references, which could name any file or address. */
+static void
+require_stored_blobs(const TableSchema *schema, const Field *field)
+{
+	static const char *const keys[] = {"blob-descriptor-field", "blob.stored-descriptor-fields",
+									   "blob-view-field", "video-frame-field"};
+
+	for (size_t i = 0; i < lengthof(keys); i++)
+		if (string_array_find(string_split(option_string(schema, keys[i], NULL), ','),
+							  field->name) >= 0)
+			fail_unsupported("read", schema->origin->table, "its option \"%s\" for column \"%s\"",
+							 keys[i], field->name);
+}
+
+ColumnReader *
+blob_column_open(const ScanSpec *spec, const Segment *segment, const Field *field)
+{
+	BlobColumn *column = palloc0(sizeof(BlobColumn));
+
+	require_stored_blobs(spec->view->schema, field);
+	column->reader = (ColumnReader){span_blobs, read_blobs, describe_blobs};
+	column->spec = spec;
+	column->context = CurrentMemoryContext;
+	column->batch_context = context_create("Paimon blobs");
+	column->row_count = segment->anchor->file.row_count;
+	array_each(entry, segment->files)
+	{
+		if (file_is_blob(&entry->file) && file_field(spec->view->table, entry, field->id) != NULL)
+		{
+			BlobSource *source = palloc(sizeof(BlobSource));
+
+			*source = (BlobSource){
+				entry, entry->file.first_row_id - segment->anchor->file.first_row_id, NULL};
+			array_push(column->sources, source);
+		}
+	}
+	return &column->reader;
+}

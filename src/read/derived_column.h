@@ -1,0 +1,19 @@
+/* Columns that are computed instead of read from a file, or computed from one that is. */
+#ifndef PAIMON_READ_DERIVED_COLUMN_H
+#define PAIMON_READ_DERIVED_COLUMN_H
+
+#include "format/reader.h"
+
+extern ColumnReader *constant_column(Layout layout, Value value);
+
+/* first + position */
+extern ColumnReader *counting_column(int64 first, int64 row_count);
+
+/* The stored integer, or the fallback's where that is NULL. */
+extern ColumnReader *coalescing_column(ColumnReader *stored, ColumnReader *fallback);
+
+/* Needs type_widens_to(from, to). */
+extern ColumnReader *widening_column(ColumnReader *stored, const DataType *from,
+									 const DataType *to);
+
+#endif

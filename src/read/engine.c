@@ -1,0 +1,357 @@
+#include "read/engine.h"
+
+#include "table/options.h"
+
+#define GROUP_PREFIX "fields."
+#define GROUP_SUFFIX ".sequence-group"
+
+/* Partial update: columns that change together, when their ordering columns do not go back. */
+struct SequenceGroup
+{
+	IntegerArray ordering;
+	IntegerArray covered;
+	bool removes_on_delete;
+};
+
+static IntegerArray
+include_all(FieldArray *columns, FieldArray fields)
+{
+	IntegerArray places = {0};
+
+	array_each(field, fields)
+	{
+		if (!type_is_scalar(&field->type))
+			elog(ERROR, "cannot order records by column \"%s\" of type %s", field->name,
+				 field->type.name);
+		array_push(places, fields_include(columns, field));
+	}
+	return places;
+}
+
+static bool
+ignores_deletes(const TableSchema *schema)
+{
+	static const char *const keys[] = {"ignore-delete", "first-row.ignore-delete",
+									   "deduplicate.ignore-delete", "partial-update.ignore-delete"};
+
+	for (size_t i = 0; i < lengthof(keys); i++)
+		if (option_string(schema, keys[i], NULL) != NULL)
+			return option_boolean(schema, keys[i], false);
+	return false;
+}
+
+/* Ordering columns are always read: they decide about the others, and about deletion. */
+static void
+add_group(MergeRules *rules, const char *key)
+{
+	static const char removal_key[] = "partial-update.remove-record-on-sequence-group";
+	const TableSchema *schema = rules->schema;
+	const char *list = pnstrdup(key + strlen(GROUP_PREFIX),
+								strlen(key) - strlen(GROUP_PREFIX) - strlen(GROUP_SUFFIX));
+	FieldArray ordering = option_fields(schema, key, list);
+	FieldArray covered = option_fields(schema, key, option_string(schema, key, NULL));
+	FieldArray removing =
+		option_fields(schema, removal_key, option_string(schema, removal_key, NULL));
+	SequenceGroup *group = palloc0(sizeof(SequenceGroup));
+
+	group->ordering = include_all(&rules->columns, ordering);
+	array_each(field, covered)
+		if (fields_find(rules->columns, field->id) >= 0 && fields_find(ordering, field->id) < 0)
+			array_push(group->covered, fields_find(rules->columns, field->id));
+	array_each(field, removing)
+		group->removes_on_delete |= fields_find(ordering, field->id) >= 0;
+	array_push(rules->groups, group);
+}
+
+static const char *
+aggregate_function(const TableSchema *schema, const Field *field, const char *fallback)
+{
+	return option_string(schema, field_option_key(field, "aggregate-function"),
+						 option_string(schema, "fields.default-aggregate-function", fallback));
+}
+
+static void
+plan_partial_update(MergeRules *rules)
+{
+	StringArray keys = option_keys(rules->schema);
+
+	array_each(key, keys)
+		if (string_starts_with(key, GROUP_PREFIX) &&
+			string_ends_with(key + strlen(GROUP_PREFIX), GROUP_SUFFIX))
+			add_group(rules, key);
+	rules->removes_on_delete =
+		option_boolean(rules->schema, "partial-update.remove-record-on-delete", false);
+	rules->aggregators = palloc0(rules->columns.count * sizeof(Aggregator *));
+	rules->grouped = palloc0(rules->columns.count * sizeof(bool));
+	array_each(group, rules->groups)
+	{
+		array_each(column, group->ordering)
+			rules->grouped[column] = true;
+		array_each(column, group->covered)
+		{
+			const Field *field = rules->columns.items[column];
+			const char *function = aggregate_function(rules->schema, field, NULL);
+
+			rules->grouped[column] = true;
+			if (function != NULL)
+				rules->aggregators[column] = aggregator_create(rules->schema, field, function);
+		}
+	}
+}
+
+static void
+plan_aggregation(MergeRules *rules)
+{
+	const TableSchema *schema = rules->schema;
+
+	rules->removes_on_delete = option_boolean(schema, "aggregation.remove-record-on-delete", false);
+	rules->aggregators = palloc0(rules->columns.count * sizeof(Aggregator *));
+	array_each(column, rules->sequence_fields)
+		rules->aggregators[column] =
+			aggregator_create(schema, rules->columns.items[column], "last_value");
+	for (int column = 0; column < rules->columns.count; column++)
+	{
+		const Field *field = rules->columns.items[column];
+
+		if (rules->aggregators[column] == NULL && field->position >= 0 &&
+			fields_find(schema->primary_keys, field->id) < 0 &&
+			fields_find(schema->partition_keys, field->id) < 0)
+			rules->aggregators[column] = aggregator_create(
+				schema, field, aggregate_function(schema, field, "last_non_null_value"));
+	}
+}
+
+MergeRules *
+merge_rules_create(const TableSchema *schema, FieldArray columns)
+{
+	MergeRules *rules = palloc0(sizeof(MergeRules));
+
+	rules->schema = schema;
+	rules->columns = fields_copy(columns);
+	rules->keys = include_all(&rules->columns, schema->sort_keys);
+	rules->sequence_fields =
+		include_all(&rules->columns, option_fields(schema, "sequence.field",
+												   option_string(schema, "sequence.field", NULL)));
+	rules->descending = option_is(schema, "sequence.field.sort-order", "descending");
+	rules->sequence = fields_include(&rules->columns, &sequence_number_field);
+	rules->kind = fields_include(&rules->columns, &value_kind_field);
+	rules->ignores_deletes = ignores_deletes(schema);
+	rules->levels_are_cumulative =
+		schema->engine != ENGINE_FIRST_ROW &&
+		(schema->deletion_vectors || option_is(schema, "changelog-producer", "lookup") ||
+		 option_boolean(schema, "force-lookup", false));
+	if (schema->engine == ENGINE_PARTIAL_UPDATE)
+		plan_partial_update(rules);
+	else if (schema->engine == ENGINE_AGGREGATION)
+		plan_aggregation(rules);
+	return rules;
+}
+
+static int
+compare_columns(const MergeRules *rules, IntegerArray columns, bool descending, const Value *a,
+				const Value *b)
+{
+	array_each(column, columns)
+	{
+		int order =
+			value_compare(rules->columns.items[column]->type.layout, &a[column], &b[column]);
+
+		/* NULL comes first in either direction. */
+		if (order != 0)
+			return descending && !a[column].is_null && !b[column].is_null ? -THREE_WAY(order, 0)
+																		  : order;
+	}
+	return 0;
+}
+
+int
+compare_record_keys(const MergeRules *rules, const Value *a, const Value *b)
+{
+	return compare_columns(rules, rules->keys, false, a, b);
+}
+
+int
+compare_record_ages(const MergeRules *rules, const Value *a, const Value *b)
+{
+	int order = compare_columns(rules, rules->sequence_fields, rules->descending, a, b);
+
+	if (order == 0)
+		order = THREE_WAY(a[rules->sequence].integer, b[rules->sequence].integer);
+	return order != 0
+			   ? order
+			   : is_retraction(b[rules->kind].integer) - is_retraction(a[rules->kind].integer);
+}
+
+static void
+fail_retraction(const MergeRules *rules)
+{
+	ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			errmsg("merge engine \"%s\" of Paimon table \"%s\" cannot take a deleted row",
+				   option_string(rules->schema, "merge-engine", ""), rules->schema->origin->table),
+			errhint("Set the table's option \"ignore-delete\" to true."));
+}
+
+int
+engine_pick(const MergeRules *rules, const Value *const *records, int count)
+{
+	int picked = -1;
+
+	/* In Java a lone record never meets the engine. */
+	if (count == 1)
+		return 0;
+	for (int i = 0; i < count; i++)
+	{
+		bool retracts = is_retraction(records[i][rules->kind].integer);
+
+		if (retracts && rules->ignores_deletes)
+			continue;
+		if (retracts && rules->schema->engine == ENGINE_FIRST_ROW)
+			fail_retraction(rules);
+		if (picked < 0 || rules->schema->engine == ENGINE_DEDUPLICATE)
+			picked = i;
+	}
+	return picked;
+}
+
+static void
+copy_record(const MergeRules *rules, Value *row, const Value *record)
+{
+	memcpy(row, record, rules->columns.count * sizeof(Value));
+}
+
+static bool
+group_is_absent(const SequenceGroup *group, const Value *record)
+{
+	array_each(column, group->ordering)
+		if (!record[column].is_null)
+			return false;
+	return true;
+}
+
+/* Returns true if the record deletes the whole row. */
+static bool
+apply_to_group(const MergeRules *rules, const SequenceGroup *group, const Value *record, Value *row)
+{
+	int64 kind = record[rules->kind].integer;
+	bool is_newer = compare_columns(rules, group->ordering, false, record, row) >= 0;
+
+	if (group_is_absent(group, record))
+		return false;
+	if (is_newer && kind == ROW_DELETE && group->removes_on_delete)
+		return true;
+	array_each(column, group->covered)
+	{
+		Aggregator *aggregator = rules->aggregators[column];
+
+		if (aggregator == NULL && is_newer)
+			row[column] = is_retraction(kind) ? NULL_VALUE : record[column];
+		else if (aggregator != NULL && is_retraction(kind))
+			row[column] = aggregator_retract(aggregator, row[column], record[column]);
+		else if (aggregator != NULL)
+			row[column] = is_newer ? aggregator_add(aggregator, row[column], record[column])
+								   : aggregator_add(aggregator, record[column], row[column]);
+	}
+	if (is_newer)
+		array_each(column, group->ordering)
+			row[column] = record[column];
+	return false;
+}
+
+static bool
+apply_to_groups(const MergeRules *rules, const Value *record, Value *row)
+{
+	array_each(group, rules->groups)
+		if (apply_to_group(rules, group, record, row))
+			return true;
+	return false;
+}
+
+/* This and the next return whether the row ends up deleted. */
+static bool
+fold_partial_updates(const MergeRules *rules, const Value *const *records, int count, Value *row)
+{
+	bool deleted = false;
+	bool inserted = false;
+
+	if (is_retraction(records[0][rules->kind].integer))
+		copy_record(rules, row, records[0]);
+	for (int i = 0; i < count; i++)
+	{
+		const Value *record = records[i];
+		int64 kind = record[rules->kind].integer;
+
+		deleted = false;
+		if (!is_retraction(kind))
+		{
+			apply_to_groups(rules, record, row);
+			for (int column = 0; column < rules->columns.count; column++)
+				if (!rules->grouped[column] && !record[column].is_null)
+					row[column] = record[column];
+			inserted = true;
+			continue;
+		}
+		if (rules->ignores_deletes)
+			continue;
+		if (rules->groups.count == 0 && !rules->removes_on_delete)
+			fail_retraction(rules);
+		deleted =
+			rules->groups.count > 0 ? apply_to_groups(rules, record, row) : kind == ROW_DELETE;
+		if (deleted)
+			copy_record(rules, row, record);
+		row[rules->sequence] = record[rules->sequence];
+	}
+	return deleted || !inserted;
+}
+
+static bool
+fold_aggregates(const MergeRules *rules, const Value *const *records, int count, Value *row)
+{
+	bool deleted = false;
+
+	for (int i = 0; i < count; i++)
+	{
+		const Value *record = records[i];
+		int64 kind = record[rules->kind].integer;
+
+		deleted = rules->removes_on_delete && kind == ROW_DELETE;
+		for (int column = 0; column < rules->columns.count; column++)
+		{
+			Aggregator *aggregator = rules->aggregators[column];
+
+			if (deleted || aggregator == NULL)
+				row[column] = record[column];
+			else
+				row[column] = is_retraction(kind)
+								  ? aggregator_retract(aggregator, row[column], record[column])
+								  : aggregator_add(aggregator, row[column], record[column]);
+		}
+	}
+	return deleted;
+}
+
+bool
+engine_fold(const MergeRules *rules, const Value *const *records, int count, Value *row)
+{
+	bool deleted;
+
+	if (count == 1 || engine_picks(rules))
+	{
+		int picked = engine_pick(rules, records, count);
+
+		if (picked >= 0)
+			copy_record(rules, row, records[picked]);
+		return picked >= 0;
+	}
+
+	for (int column = 0; column < rules->columns.count; column++)
+	{
+		row[column] = NULL_VALUE;
+		if (rules->aggregators[column] != NULL)
+			aggregator_reset(rules->aggregators[column]);
+	}
+	deleted = rules->schema->engine == ENGINE_AGGREGATION
+				  ? fold_aggregates(rules, records, count, row)
+				  : fold_partial_updates(rules, records, count, row);
+	row[rules->kind] = (Value){.integer = deleted ? ROW_DELETE : ROW_INSERT};
+	return true;
+}

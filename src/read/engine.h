@@ -1,0 +1,54 @@
+/* The merge engines: how the records of one key become its row. */
+#ifndef PAIMON_READ_ENGINE_H
+#define PAIMON_READ_ENGINE_H
+
+#include "read/aggregator.h"
+
+typedef struct SequenceGroup SequenceGroup;
+
+/* A record is a Value for each of the columns. The integers below are places among them. */
+typedef struct MergeRules
+{
+	const TableSchema *schema;
+	FieldArray columns;
+	IntegerArray keys;
+	IntegerArray sequence_fields;
+	bool descending;
+	int sequence;
+	int kind;
+
+	bool ignores_deletes;
+	bool removes_on_delete;
+
+	/* Compaction has looked up older versions, so a record above level 0 contains those below it.
+	 */
+	bool levels_are_cumulative;
+
+	Aggregator **aggregators; /* by column; NULL where there is none */
+	ArrayOf(SequenceGroup *) groups;
+	bool *grouped; /* by column */
+} MergeRules;
+
+/* The rules' columns are the given ones, followed by any others that merging needs. */
+extern MergeRules *merge_rules_create(const TableSchema *schema, FieldArray columns);
+
+/* Is the result always one of the records, unchanged? */
+static inline bool
+engine_picks(const MergeRules *rules)
+{
+	return rules->schema->engine == ENGINE_DEDUPLICATE || rules->schema->engine == ENGINE_FIRST_ROW;
+}
+
+extern int compare_record_keys(const MergeRules *rules, const Value *a, const Value *b);
+
+/* The older first. It reads only the sequence fields, the sequence number and the kind. */
+extern int compare_record_ages(const MergeRules *rules, const Value *a, const Value *b);
+
+/* Both take one key's records, the oldest first. The first reads only kinds, and may return -1. */
+extern int engine_pick(const MergeRules *rules, const Value *const *records, int count);
+
+/* Returns false if nothing results. The row may be a retraction. */
+extern bool engine_fold(const MergeRules *rules, const Value *const *records, int count,
+						Value *row);
+
+#endif

@@ -1,0 +1,399 @@
+/*
+ * Only key columns are decoded to merge. With an engine that picks one record, an output batch is a
+ * list of places in the inputs' batches, from which a column is gathered when it is asked for. So
+ * an output batch ends when any input's batch does.
+ */
+#include "read/merge.h"
+
+typedef struct Input
+{
+	SortedRun run;
+	int number;
+	Batch *batch;
+	int index;					 /* in the batch's selection */
+	uint64 prefix;				 /* of the current key */
+	Value *record;				 /* the current record's values, as far as they are needed */
+	uint64 prefixes[BATCH_ROWS]; /* by index */
+} Input;
+
+typedef struct Merger
+{
+	BatchSource source;
+	Batch batch;
+	const MergeRules *rules;
+	Filter *filter;
+	bool prefix_decides;
+	bool highest_sequence_wins;
+	MemoryContext context;
+	MemoryContext batch_context;
+
+	ArrayOf(Input *) inputs;
+	ArrayOf(Input *) heap;	/* the least key first */
+	ArrayOf(Input *) spent; /* whose batches are used up */
+	Input **tied;			/* that have the current key */
+	const Value **records;
+	Value *folded;
+
+	int row_count;
+	int picked_inputs[BATCH_ROWS];
+	RowNumber picked_rows[BATCH_ROWS];
+	const Vector **input_vectors;
+	VectorSpace **spaces; /* by column; NULL until needed */
+} Merger;
+
+static inline int
+current_row(const Input *input)
+{
+	return input->batch->selection.rows[input->index];
+}
+
+static inline Value
+current_value(const Input *input, int column)
+{
+	return vector_value(batch_column(input->batch, column), current_row(input));
+}
+
+static int
+compare_whole_keys(const MergeRules *rules, const Input *a, const Input *b)
+{
+	array_each(column, rules->keys)
+	{
+		Value left = current_value(a, (int) column);
+		Value right = current_value(b, (int) column);
+		int order = value_compare(rules->columns.items[column]->type.layout, &left, &right);
+
+		if (order != 0)
+			return order;
+	}
+	return 0;
+}
+
+static inline int
+compare_inputs(const Merger *merger, const Input *a, const Input *b)
+{
+	if (a->prefix != b->prefix || merger->prefix_decides)
+		return THREE_WAY(a->prefix, b->prefix);
+	return compare_whole_keys(merger->rules, a, b);
+}
+
+static inline void
+heap_push(Merger *merger, Input *input)
+{
+	Input **heap = merger->heap.items;
+	int at = merger->heap.count++;
+
+	for (; at > 0 && compare_inputs(merger, input, heap[(at - 1) / 2]) < 0; at = (at - 1) / 2)
+		heap[at] = heap[(at - 1) / 2];
+	heap[at] = input;
+}
+
+static inline Input *
+heap_pop(Merger *merger)
+{
+	Input **heap = merger->heap.items;
+	Input *least = heap[0];
+	int count = --merger->heap.count;
+	int at = 0;
+
+	for (int child = 1; child < count; at = child, child = 2 * child + 1)
+	{
+		if (child + 1 < count && compare_inputs(merger, heap[child + 1], heap[child]) < 0)
+			child++;
+		if (compare_inputs(merger, heap[child], heap[count]) >= 0)
+			break;
+		heap[at] = heap[child];
+	}
+	heap[at] = heap[count];
+	return least;
+}
+
+static void
+refill(Merger *merger, Input *input)
+{
+	const Selection *selection;
+	const Vector *keys;
+
+	input->batch = input->run.source->next(input->run.source);
+	if (input->batch == NULL)
+		return;
+	selection = &input->batch->selection;
+	keys = batch_column(input->batch, (int) merger->rules->keys.items[0]);
+	for (int i = 0; i < selection->count; i++)
+	{
+		Value key = vector_value(keys, selection->rows[i]);
+
+		input->prefixes[i] = order_prefix(keys->layout, &key);
+	}
+	input->index = 0;
+	input->prefix = input->prefixes[0];
+	heap_push(merger, input);
+}
+
+/* Returns false if the input's batch is used up. */
+static inline bool
+advance(Merger *merger, Input *input)
+{
+	if (++input->index == input->batch->selection.count)
+	{
+		merger->spent.items[merger->spent.count++] = input;
+		return false;
+	}
+	input->prefix = input->prefixes[input->index];
+	return true;
+}
+
+static VectorSpace *
+column_space(Merger *merger, int column)
+{
+	if (merger->spaces[column] == NULL)
+		merger->spaces[column] = MemoryContextAlloc(merger->context, sizeof(VectorSpace));
+	return merger->spaces[column];
+}
+
+static inline void
+emit_pick(Merger *merger, const Input *input)
+{
+	merger->picked_inputs[merger->row_count] = input->number;
+	merger->picked_rows[merger->row_count++] = current_row(input);
+}
+
+static void
+emit_values(Merger *merger, const Value *row)
+{
+	FieldArray columns = merger->rules->columns;
+
+	for (int column = 0; column < columns.count; column++)
+		space_store(column_space(merger, column), columns.items[column]->type.layout,
+					merger->row_count, row[column]);
+	merger->row_count++;
+}
+
+static void
+fetch_record(const MergeRules *rules, Input *input)
+{
+	if (!engine_picks(rules))
+	{
+		for (int column = 0; column < rules->columns.count; column++)
+			input->record[column] = current_value(input, column);
+		return;
+	}
+	array_each(column, rules->sequence_fields)
+		input->record[column] = current_value(input, (int) column);
+	input->record[rules->sequence] = current_value(input, rules->sequence);
+	input->record[rules->kind] = current_value(input, rules->kind);
+}
+
+/* Moves the records that count to the front, the oldest first, and returns how many they are. */
+static int
+order_records(Merger *merger, int count)
+{
+	Input **tied = merger->tied;
+	int64 lowest_level = PG_INT64_MAX;
+	int kept = 0;
+
+	for (int i = 0; i < count; i++)
+		if (tied[i]->run.level > 0 && merger->rules->levels_are_cumulative)
+			lowest_level = Min(lowest_level, tied[i]->run.level);
+	for (int i = 0; i < count; i++)
+	{
+		Input *input = tied[i];
+		int at = kept;
+
+		if (input->run.level > lowest_level)
+			continue;
+		fetch_record(merger->rules, input);
+		tied[i] = tied[kept++];
+		for (;
+			 at > 0 && compare_record_ages(merger->rules, tied[at - 1]->record, input->record) > 0;
+			 at--)
+			tied[at] = tied[at - 1];
+		tied[at] = input;
+	}
+	for (int i = 0; i < kept; i++)
+		merger->records[i] = tied[i]->record;
+	return kept;
+}
+
+/* NULL if two records have the highest number. */
+static inline const Input *
+find_highest_sequence(const Merger *merger, int count)
+{
+	const Input *winner = NULL;
+	int64 highest = PG_INT64_MIN;
+
+	for (int i = 0; i < count; i++)
+	{
+		const Input *input = merger->tied[i];
+		int64 sequence =
+			vector_integer(batch_column(input->batch, merger->rules->sequence), current_row(input));
+
+		if (sequence >= highest)
+			winner = sequence > highest ? input : NULL;
+		highest = Max(highest, sequence);
+	}
+	return winner;
+}
+
+static void
+emit_key(Merger *merger, int count)
+{
+	const MergeRules *rules = merger->rules;
+	const Input *winner =
+		merger->highest_sequence_wins ? find_highest_sequence(merger, count) : NULL;
+
+	if (winner != NULL)
+		emit_pick(merger, winner);
+	else if (engine_picks(rules))
+	{
+		int picked = engine_pick(rules, merger->records, order_records(merger, count));
+
+		if (picked >= 0)
+			emit_pick(merger, merger->tied[picked]);
+	}
+	else
+	{
+		int kept = order_records(merger, count);
+		MemoryContext caller = MemoryContextSwitchTo(merger->batch_context);
+
+		if (engine_fold(rules, merger->records, kept, merger->folded))
+			emit_values(merger, merger->folded);
+		MemoryContextSwitchTo(caller);
+	}
+}
+
+/* Emits the input's keys up to the next one that any other input has. */
+static inline void
+emit_lone_keys(Merger *merger, Input *input)
+{
+	const Input *rival = merger->heap.count > 0 ? merger->heap.items[0] : NULL;
+
+	do
+	{
+		emit_pick(merger, input);
+		if (!advance(merger, input))
+			return;
+	} while (merger->row_count < BATCH_ROWS &&
+			 (rival == NULL || compare_inputs(merger, input, rival) < 0));
+	heap_push(merger, input);
+}
+
+static void
+fill_batch(Merger *merger)
+{
+	bool picks = engine_picks(merger->rules);
+
+	while (merger->spent.count == 0 && merger->row_count < BATCH_ROWS)
+	{
+		Input *least = heap_pop(merger);
+		int count = 1;
+
+		merger->tied[0] = least;
+		while (merger->heap.count > 0 && compare_inputs(merger, merger->heap.items[0], least) == 0)
+			merger->tied[count++] = heap_pop(merger);
+		if (count == 1 && picks)
+		{
+			emit_lone_keys(merger, least);
+			continue;
+		}
+		emit_key(merger, count);
+		for (int i = 0; i < count; i++)
+			if (advance(merger, merger->tied[i]))
+				heap_push(merger, merger->tied[i]);
+	}
+}
+
+static Batch *
+next_batch(BatchSource *source)
+{
+	Merger *merger = container_of(source, Merger, source);
+
+	do
+	{
+		CHECK_FOR_INTERRUPTS();
+		MemoryContextReset(merger->batch_context);
+		while (merger->spent.count > 0)
+			refill(merger, merger->spent.items[--merger->spent.count]);
+		if (merger->heap.count == 0)
+			return NULL;
+		merger->row_count = 0;
+		fill_batch(merger);
+		batch_reset(&merger->batch, merger->row_count);
+		filter_apply(merger->filter, &merger->batch);
+	} while (merger->batch.selection.count == 0);
+	return &merger->batch;
+}
+
+static void
+gather_column(Merger *merger, int column, Layout layout, VectorSpace *space)
+{
+	const Selection *selection = &merger->batch.selection;
+	const Vector **vectors = merger->input_vectors;
+
+	memset(vectors, 0, merger->inputs.count * sizeof(Vector *));
+	memset(space->nulls, false, merger->row_count);
+	for (int i = 0; i < selection->count; i++)
+	{
+		int row = selection->rows[i];
+		int input = merger->picked_inputs[row];
+
+		if (unlikely(vectors[input] == NULL))
+			vectors[input] = batch_column(merger->inputs.items[input]->batch, column);
+		space_store(space, layout, row, vector_value(vectors[input], merger->picked_rows[row]));
+	}
+}
+
+static void
+load_column(Batch *batch, int column, Vector *out)
+{
+	Merger *merger = container_of(batch, Merger, batch);
+	Layout layout = merger->rules->columns.items[column]->type.layout;
+	VectorSpace *space = column_space(merger, column);
+
+	if (engine_picks(merger->rules))
+		gather_column(merger, column, layout, space);
+	*out = space_vector(space, layout, batch->row_count);
+}
+
+bool
+prefix_is_whole_key(const MergeRules *rules)
+{
+	const DataType *type = &rules->columns.items[rules->keys.items[0]]->type;
+
+	return rules->keys.count == 1 && type->layout == LAYOUT_INTEGER && !type->nullable;
+}
+
+BatchSource *
+merge_open(const MergeRules *rules, SortedRunArray runs, Filter *filter)
+{
+	Merger *merger = palloc0(sizeof(Merger));
+
+	merger->source.next = next_batch;
+	batch_init(&merger->batch, rules->columns.count, load_column);
+	merger->rules = rules;
+	merger->filter = filter;
+	merger->prefix_decides = prefix_is_whole_key(rules);
+	merger->highest_sequence_wins = rules->schema->engine == ENGINE_DEDUPLICATE &&
+									rules->sequence_fields.count == 0 && !rules->ignores_deletes &&
+									!rules->levels_are_cumulative;
+	merger->context = CurrentMemoryContext;
+	merger->batch_context = context_create("Paimon merged values");
+	merger->tied = palloc(runs.count * sizeof(Input *));
+	merger->records = palloc(runs.count * sizeof(Value *));
+	merger->folded = palloc(rules->columns.count * sizeof(Value));
+	merger->input_vectors = palloc(runs.count * sizeof(Vector *));
+	merger->spaces = palloc0(rules->columns.count * sizeof(VectorSpace *));
+
+	array_each(run, runs)
+	{
+		Input *input = palloc(sizeof(Input));
+
+		input->run = run;
+		input->number = merger->inputs.count;
+		input->record = palloc(rules->columns.count * sizeof(Value));
+		array_push(merger->inputs, input);
+		array_push(merger->spent, input);
+		array_push(merger->heap, input);
+	}
+	merger->heap.count = 0;
+	return &merger->source;
+}

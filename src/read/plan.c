@@ -1,0 +1,193 @@
+#include "read/plan.h"
+
+#include "base/settings.h"
+#include "read/column_group.h"
+#include "read/prune.h"
+#include "read/section.h"
+#include "table/options.h"
+
+typedef struct Planner
+{
+	const ScanSpec *spec;
+	const TableSchema *schema;
+	Pruner *pruner;
+	bool hides_level_zero;
+	SplitArray *splits;
+} Planner;
+
+static Planner
+create_planner(const ScanSpec *spec, SplitArray *splits)
+{
+	const TableSchema *schema = spec->view->schema;
+
+	/* Until a compaction has looked them up, such rows could repeat a key that is read raw. */
+	bool needs_lookup = schema->engine == ENGINE_FIRST_ROW ||
+						(schema->deletion_vectors &&
+						 !option_boolean(schema, "deletion-vectors.merge-on-read", false));
+
+	return (Planner){spec, schema, pruner_create(spec),
+					 schema_has_primary_key(schema) && needs_lookup && !spec->for_rewrite, splits};
+}
+
+static int
+by_bucket_then_age(const void *a, const void *b, void *unused)
+{
+	const ManifestEntry *left = (*(Segment *const *) a)->anchor;
+	const ManifestEntry *right = (*(Segment *const *) b)->anchor;
+
+	return left->bucket != right->bucket
+			   ? THREE_WAY(left->bucket, right->bucket)
+			   : THREE_WAY(left->file.min_sequence, right->file.min_sequence);
+}
+
+static SegmentArray
+visible_files(const Planner *planner, const PartitionState *partition)
+{
+	SegmentArray segments = {0};
+
+	array_each(entry, partition->files)
+	{
+		CHECK_FOR_INTERRUPTS();
+		if (entry->bucket == POSTPONED_BUCKET || entry->file.row_count == 0 ||
+			(planner->hides_level_zero && entry->file.level == 0))
+			continue;
+		if (bucket_may_match(planner->pruner, entry) &&
+			(!schema_has_primary_key(planner->schema) || keys_may_match(planner->pruner, entry)))
+			array_push(segments, segment_of_file(entry));
+		else
+			planner->spec->counters->files_skipped++;
+	}
+	array_sort(segments, by_bucket_then_age, NULL);
+	return segments;
+}
+
+static void
+attach_vectors(const PartitionState *partition, SegmentArray segments)
+{
+	Map *places = partition->indexes.count > 0 ? partition_vector_places(partition) : NULL;
+
+	for (int i = 0; places != NULL && i < segments.count; i++)
+	{
+		const VectorPlace *place =
+			map_get(places, bytes_of_string(segments.items[i]->anchor->file.name));
+
+		if (place != NULL && place->index->bucket == segments.items[i]->anchor->bucket)
+			segments.items[i]->vector = *place;
+	}
+}
+
+static SplitArray
+split_by_key_range(const Planner *planner, SegmentArray segments)
+{
+	SplitArray splits = {0};
+
+	for (int start = 0, end; start < segments.count; start = end)
+	{
+		for (end = start + 1; end < segments.count && segments.items[end]->anchor->bucket ==
+														  segments.items[start]->anchor->bucket;)
+			end++;
+		plan_sections(planner->spec,
+					  (SegmentArray){segments.items + start, end - start, end - start}, &splits);
+	}
+	return splits;
+}
+
+/* A merge cannot lose one of its files, or old versions would show. It can only go as a whole. */
+static bool
+split_may_match(const Planner *planner, const Split *split)
+{
+	MergeEngine engine = planner->schema->engine;
+
+	if (split->run_count > 1 && engine != ENGINE_DEDUPLICATE && engine != ENGINE_FIRST_ROW)
+		return true;
+	array_each(segment, split->segments)
+		if (segment_may_match(planner->pruner, segment))
+			return true;
+	return false;
+}
+
+static void
+give_address(const Planner *planner, Segment *segment)
+{
+	const TableView *view = planner->spec->view;
+
+	/* A file that has no addresses yet has no rows deleted by address. */
+	if (fields_find(planner->spec->columns, row_address_field.id) >= 0)
+		segment->first_address =
+			address_book_assign(view->addresses, planner->schema, segment->anchor);
+	else if (view->deleted != NULL)
+		segment->first_address = address_book_find(view->addresses, segment->anchor);
+}
+
+static void
+warn_of_mixed_counts(const Planner *planner, const PartitionState *partition)
+{
+	if (!planner->spec->for_rewrite && partition_bucket_count(partition) == MIXED_BUCKET_COUNTS)
+		ereport(
+			WARNING,
+			errmsg("%s of Paimon table \"%s\" has files of different bucket counts",
+				   partition_describe(planner->schema, partition),
+				   planner->spec->view->table->name),
+			errdetail("A key can appear more than once, here as in Flink and Spark."),
+			errhint(
+				"Stop the jobs that write it, and repair it with paimon.rescale() and force => true."));
+}
+
+static void
+add_partition(const Planner *planner, const PartitionState *partition)
+{
+	SegmentArray segments = planner->schema->data_evolution ? group_column_files(partition->files)
+															: visible_files(planner, partition);
+	SplitArray splits = {0};
+
+	attach_vectors(partition, segments);
+	if (schema_has_primary_key(planner->schema))
+	{
+		warn_of_mixed_counts(planner, partition);
+		splits = split_by_key_range(planner, segments);
+	}
+	else
+		array_each(segment, segments)
+			array_push(splits, split_of_segment(segment));
+
+	array_each(split, splits)
+	{
+		CHECK_FOR_INTERRUPTS();
+		if (!split_may_match(planner, split))
+		{
+			array_each(segment, split->segments)
+				planner->spec->counters->files_skipped += segment->files.count;
+			continue;
+		}
+		array_each(segment, split->segments)
+			give_address(planner, segment);
+		array_push(*planner->splits, split);
+	}
+}
+
+void
+plan_partition(const ScanSpec *spec, const PartitionState *partition, SplitArray *splits)
+{
+	Planner planner = create_planner(spec, splits);
+
+	add_partition(&planner, partition);
+}
+
+SplitArray
+plan_scan(const ScanSpec *spec)
+{
+	const TableSchema *schema = spec->view->schema;
+	bool prunes = settings.partition_pruning && schema->partition_keys.count > 0 &&
+				  spec->filter->children.count > 0;
+	PartitionQuery query = {.filter = prunes ? spec->filter : NULL, .columns = spec->columns};
+	PartitionArray partitions = partitions_with_files(schema, view_partitions(spec->view, &query));
+	SplitArray splits = {0};
+	Planner planner = create_planner(spec, &splits);
+
+	spec->counters->manifests_read += query.manifests_read;
+	spec->counters->manifests_skipped += query.manifests_skipped;
+	spec->counters->files_skipped += query.files_skipped;
+	array_each(partition, partitions)
+		add_partition(&planner, partition);
+	return splits;
+}

@@ -1,0 +1,13 @@
+/* Turns a scan's request into splits, leaving out the files that cannot matter. */
+#ifndef PAIMON_READ_PLAN_H
+#define PAIMON_READ_PLAN_H
+
+#include "read/split.h"
+
+extern SplitArray plan_scan(const ScanSpec *spec);
+
+/* Appends the splits of one partition, bucket after bucket. */
+extern void plan_partition(const ScanSpec *spec, const PartitionState *partition,
+						   SplitArray *splits);
+
+#endif

@@ -1,0 +1,199 @@
+#include "read/scan.h"
+
+#include "base/settings.h"
+#include "read/merge.h"
+#include "read/segment_reader.h"
+
+/* Yields the batches of one source after another, each opened in a fresh context. */
+typedef struct Chain
+{
+	BatchSource source;
+	BatchSource *(*open_next)(struct Chain *chain); /* NULL at the end */
+	MemoryContext context;
+	BatchSource *current;
+} Chain;
+
+typedef struct Scan
+{
+	Chain chain;
+	const ScanSpec *spec;
+	SplitSupplier supplier;
+	void *argument;
+	MemoryContext context;
+
+	/* For merging; made when the first merge needs them. */
+	const MergeRules *rules;
+	Filter *key_filter;
+	Filter *value_filter;
+} Scan;
+
+typedef struct RunReader
+{
+	Chain chain;
+	const Scan *scan;
+	SegmentArray segments;
+	int next;
+} RunReader;
+
+typedef struct SplitList
+{
+	SplitArray splits;
+	int next;
+} SplitList;
+
+static Batch *
+next_in_chain(BatchSource *source)
+{
+	Chain *chain = container_of(source, Chain, source);
+	MemoryContext caller = MemoryContextSwitchTo(chain->context);
+	Batch *batch = NULL;
+
+	while (chain->current == NULL || (batch = chain->current->next(chain->current)) == NULL)
+	{
+		chain->current = NULL;
+		MemoryContextReset(chain->context);
+		chain->current = chain->open_next(chain);
+		if (chain->current == NULL)
+			break;
+	}
+	MemoryContextSwitchTo(caller);
+	return batch;
+}
+
+static Chain
+create_chain(BatchSource *(*open_next)(Chain *chain))
+{
+	return (Chain){.source.next = next_in_chain,
+				   .open_next = open_next,
+				   .context = context_create("Paimon files")};
+}
+
+Filter *
+without_retractions(Filter *filter, int kind_column)
+{
+	Filter *both = filter_junction(FILTER_AND);
+
+	filter_add(both, filter_compare(kind_column, LAYOUT_INTEGER, COMPARE_UNEQUAL,
+									(Value){.integer = ROW_UPDATE_BEFORE}));
+	filter_add(both, filter_compare(kind_column, LAYOUT_INTEGER, COMPARE_UNEQUAL,
+									(Value){.integer = ROW_DELETE}));
+	filter_add(both, filter);
+	return both;
+}
+
+static bool
+must_drop_retractions(const ScanSpec *spec, const Split *split)
+{
+	if (spec->keeps_retractions)
+		return false;
+	array_each(segment, split->segments)
+		if (segment->anchor->file.retraction_count != 0)
+			return true;
+	return !settings.merge_skipping;
+}
+
+static BatchSource *
+open_unmerged(const ScanSpec *spec, const Split *split)
+{
+	FieldArray columns = fields_copy(spec->columns);
+	Filter *filter = spec->filter;
+
+	if (schema_has_primary_key(spec->view->schema) && must_drop_retractions(spec, split))
+		filter = without_retractions(filter, fields_include(&columns, &value_kind_field));
+	return segment_reader_open(spec, split->segments.items[0], columns, filter, split->first_row,
+							   split->end_row);
+}
+
+static BatchSource *
+open_next_segment(Chain *chain)
+{
+	RunReader *run = container_of(chain, RunReader, chain);
+	const Segment *segment;
+
+	if (run->next == run->segments.count)
+		return NULL;
+	segment = run->segments.items[run->next++];
+	return segment_reader_open(run->scan->spec, segment, run->scan->rules->columns,
+							   run->scan->key_filter, 0, segment->anchor->file.row_count);
+}
+
+/* Only conditions on the key may run below a merge: the others could uncover old versions. */
+static void
+prepare_for_merging(Scan *scan)
+{
+	const TableSchema *schema = scan->spec->view->schema;
+	FieldArray columns = scan->spec->columns;
+	MemoryContext caller = MemoryContextSwitchTo(scan->context);
+	bool *in_key = palloc(columns.count * sizeof(bool));
+
+	for (int i = 0; i < columns.count; i++)
+		in_key[i] = fields_find(schema->sort_keys, columns.items[i]->id) >= 0 ||
+					fields_find(schema->partition_keys, columns.items[i]->id) >= 0;
+	filter_divide(scan->spec->filter, in_key, &scan->key_filter, &scan->value_filter);
+	scan->rules = merge_rules_create(schema, columns);
+	MemoryContextSwitchTo(caller);
+}
+
+static BatchSource *
+open_merged(Scan *scan, const Split *split)
+{
+	RunReader *readers = palloc0(split->run_count * sizeof(RunReader));
+	SortedRunArray runs = {0};
+
+	if (scan->rules == NULL)
+		prepare_for_merging(scan);
+	array_each(segment, split->segments)
+		array_push(readers[segment->run].segments, segment);
+	for (int i = 0; i < split->run_count; i++)
+	{
+		readers[i].chain = create_chain(open_next_segment);
+		readers[i].scan = scan;
+		array_push(runs, (SortedRun){&readers[i].chain.source,
+									 readers[i].segments.items[0]->anchor->file.level});
+	}
+	return merge_open(scan->rules, runs,
+					  must_drop_retractions(scan->spec, split)
+						  ? without_retractions(scan->value_filter, scan->rules->kind)
+						  : scan->value_filter);
+}
+
+static BatchSource *
+open_next_split(Chain *chain)
+{
+	Scan *scan = container_of(chain, Scan, chain);
+	const Split *split = scan->supplier(scan->argument);
+
+	if (split == NULL)
+		return NULL;
+	return split->segments.count == 1 ? open_unmerged(scan->spec, split) : open_merged(scan, split);
+}
+
+BatchSource *
+scan_open(const ScanSpec *spec, SplitSupplier supplier, void *argument)
+{
+	Scan *scan = palloc(sizeof(Scan));
+
+	*scan = (Scan){.chain = create_chain(open_next_split),
+				   .spec = spec,
+				   .supplier = supplier,
+				   .argument = argument,
+				   .context = CurrentMemoryContext};
+	return &scan->chain.source;
+}
+
+static const Split *
+next_listed_split(void *argument)
+{
+	SplitList *list = argument;
+
+	return list->next < list->splits.count ? list->splits.items[list->next++] : NULL;
+}
+
+BatchSource *
+scan_splits(const ScanSpec *spec, SplitArray splits)
+{
+	SplitList *list = palloc(sizeof(SplitList));
+
+	*list = (SplitList){splits, 0};
+	return scan_open(spec, next_listed_split, list);
+}

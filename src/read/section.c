@@ -1,0 +1,149 @@
+#include "read/section.h"
+
+#include "base/settings.h"
+#include "table/binary_row.h"
+
+typedef struct KeyRange
+{
+	Segment *segment;
+	const Value *min;
+	const Value *max;
+} KeyRange;
+
+typedef struct Run
+{
+	int64 level;
+	const Value *max_key;
+	int64 min_sequence;
+	int64 max_sequence;
+} Run;
+
+typedef ArrayOf(Run) RunArray;
+
+static int
+compare_keys(FieldArray keys, const Value *a, const Value *b)
+{
+	int order = 0;
+
+	for (int i = 0; i < keys.count && order == 0; i++)
+		order = value_compare(keys.items[i]->type.layout, &a[i], &b[i]);
+	return order;
+}
+
+static int
+by_min_key(const void *a, const void *b, void *keys)
+{
+	return compare_keys(*(FieldArray *) keys, ((const KeyRange *) a)->min,
+						((const KeyRange *) b)->min);
+}
+
+/* Compaction with deletion vectors marks every old version of a key, if it has always had them. */
+static bool
+vectors_hide_old_versions(const ScanSpec *spec, const KeyRange *ranges, int count)
+{
+	if (!spec->view->schema->deletion_vectors || spec->for_rewrite)
+		return false;
+	for (int i = 0; i < count; i++)
+	{
+		const DataFile *file = &ranges[i].segment->anchor->file;
+
+		if (file->level == 0 || file->retraction_count != 0 ||
+			!table_schema(spec->view->table, file->schema_id)->deletion_vectors)
+			return false;
+	}
+	return true;
+}
+
+static void
+assign_run(FieldArray keys, RunArray *runs, const KeyRange *range)
+{
+	const DataFile *file = &range->segment->anchor->file;
+	int number = 0;
+	Run *run;
+
+	while (number < runs->count &&
+		   (runs->items[number].level != file->level ||
+			compare_keys(keys, runs->items[number].max_key, range->min) >= 0))
+		number++;
+	if (number == runs->count)
+		array_push(*runs, (Run){.level = file->level,
+								.min_sequence = PG_INT64_MAX,
+								.max_sequence = PG_INT64_MIN});
+	run = &runs->items[number];
+	run->max_key = range->max;
+	run->min_sequence = Min(run->min_sequence, file->min_sequence);
+	run->max_sequence = Max(run->max_sequence, file->max_sequence);
+	range->segment->run = number;
+}
+
+static bool
+sequences_stand_apart(RunArray runs, int number)
+{
+	const Run *run = &runs.items[number];
+
+	for (int i = 0; i < runs.count; i++)
+		if (i != number && runs.items[i].min_sequence <= run->max_sequence &&
+			runs.items[i].max_sequence >= run->min_sequence)
+			return false;
+	return true;
+}
+
+static void
+plan_section(const ScanSpec *spec, const KeyRange *ranges, int count, SplitArray *splits)
+{
+	RunArray runs = {0};
+	Split *split;
+
+	if (settings.merge_skipping && (count == 1 || vectors_hide_old_versions(spec, ranges, count)))
+	{
+		for (int i = 0; i < count; i++)
+			array_push(*splits, split_of_segment(ranges[i].segment));
+		return;
+	}
+
+	split = split_of_segment(ranges[0].segment);
+	for (int i = 0; i < count; i++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		assign_run(spec->view->schema->sort_keys, &runs, &ranges[i]);
+		if (i > 0)
+			array_push(split->segments, ranges[i].segment);
+	}
+	array_each(segment, split->segments)
+		segment->ranked_by_file =
+			settings.merge_skipping && sequences_stand_apart(runs, segment->run);
+	split->run_count = runs.count;
+	array_push(*splits, split);
+}
+
+void
+plan_sections(const ScanSpec *spec, SegmentArray bucket, SplitArray *splits)
+{
+	FieldArray keys = spec->view->schema->sort_keys;
+	ArrayOf(KeyRange) ranges = {0};
+
+	array_each(segment, bucket)
+	{
+		const ManifestEntry *entry = segment->anchor;
+
+		array_push(
+			ranges,
+			(KeyRange){segment,
+					   binary_row_values(entry->file.min_key, keys, entry->provenance.origin),
+					   binary_row_values(entry->file.max_key, keys, entry->provenance.origin)});
+	}
+	array_sort(ranges, by_min_key, &keys);
+
+	for (int start = 0, end; start < ranges.count; start = end)
+	{
+		const Value *reach = ranges.items[start].max;
+
+		for (end = start + 1;
+			 end < ranges.count &&
+			 (!settings.merge_skipping || compare_keys(keys, ranges.items[end].min, reach) <= 0);
+			 end++)
+			if (compare_keys(keys, ranges.items[end].max, reach) > 0)
+				reach = ranges.items[end].max;
+		plan_section(spec, ranges.items + start, end - start, splits);
+	}
+}

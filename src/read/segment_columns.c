@@ -1,0 +1,169 @@
+#include "read/segment_columns.h"
+
+#include "base/settings.h"
+#include "read/blob_column.h"
+#include "read/column_group.h"
+#include "read/derived_column.h"
+#include "table/binary_row.h"
+#include "table/file_stats.h"
+#include "table/options.h"
+
+typedef struct Opener
+{
+	const ScanSpec *spec;
+	const Segment *segment;
+	Table *table;
+	const TableSchema *schema;
+	FileReader **files; /* by place in the segment; NULL until needed */
+	SegmentColumns result;
+} Opener;
+
+static const Origin *
+origin_of(const Opener *opener, const ManifestEntry *entry)
+{
+	return data_file_origin(opener->table, opener->schema, entry);
+}
+
+static FileReader *
+open_file(Opener *opener, const ManifestEntry *entry)
+{
+	int place = 0;
+	FileReader *file;
+
+	while (opener->segment->files.items[place] != entry)
+		place++;
+	if (opener->files[place] != NULL)
+		return opener->files[place];
+
+	file = file_reader_open(opener->table->catalog.storage, origin_of(opener, entry),
+							entry->file.size);
+	if (file->row_count != entry->file.row_count)
+		fail_damaged(origin_of(opener, entry),
+					 "it has " INT64_FORMAT " rows, but its manifest says " INT64_FORMAT,
+					 file->row_count, entry->file.row_count);
+	if (opener->result.file_count++ == 0)
+		opener->result.first_file = file;
+	return opener->files[place] = file;
+}
+
+static ColumnReader *
+constant_integer(int64 number)
+{
+	return constant_column(LAYOUT_INTEGER,
+						   number == NULL_INTEGER ? NULL_VALUE : (Value){.integer = number});
+}
+
+static ColumnReader *
+open_stored_column(Opener *opener, const ManifestEntry *entry, const Field *stored)
+{
+	FileReader *file = open_file(opener, entry);
+	ColumnReader *column = file->open_column(file, stored->name, &stored->type);
+
+	if (column == NULL && !stored->type.nullable)
+		fail_damaged(origin_of(opener, entry), "it lacks column \"%s\"", stored->name);
+	return column != NULL ? column : constant_column(stored->type.layout, NULL_VALUE);
+}
+
+static ColumnReader *
+open_table_column(Opener *opener, const Field *field)
+{
+	const ManifestEntry *anchor = opener->segment->anchor;
+	int partition_key = fields_find(opener->schema->partition_keys, field->id);
+	const ManifestEntry *holder;
+	const Field *stored;
+
+	if (partition_key >= 0)
+		return constant_column(field->type.layout,
+							   binary_row_value(anchor->partition, partition_key, &field->type,
+												anchor->provenance.origin));
+	if (field->type.kind == TYPE_BLOB)
+		return blob_column_open(opener->spec, opener->segment, field);
+	holder = segment_file_holding(opener->table, opener->segment, field);
+	if (holder == NULL)
+		return constant_column(field->type.layout, NULL_VALUE);
+
+	stored = file_field(opener->table, holder, field->id);
+	if (!type_widens_to(&stored->type, &field->type))
+		fail_unsupported("read", opener->table->name, "the change of column \"%s\" from %s to %s",
+						 field->name, stored->type.name, field->type.name);
+	return widening_column(open_stored_column(opener, holder, stored), &stored->type, &field->type);
+}
+
+/* A file that a compaction or an update wrote may store a tracking column, for some of its rows. */
+static ColumnReader *
+open_tracking_column(Opener *opener, const Field *field)
+{
+	const ManifestEntry *newest = NULL;
+	const DataFile *file;
+	ColumnReader *implied;
+	ColumnReader *stored = NULL;
+
+	array_each(entry, opener->segment->files)
+		if (newest == NULL && (entry == opener->segment->anchor || file_is_normal(&entry->file)))
+			newest = entry;
+	if (newest == NULL)
+		elog(ERROR, "a segment lacks its anchor");
+	file = &newest->file;
+
+	if (field == &sequence_number_field)
+		implied = constant_integer(file->max_sequence);
+	else
+		implied = file->first_row_id != NULL_INTEGER
+					  ? counting_column(file->first_row_id, file->row_count)
+					  : constant_integer(NULL_INTEGER);
+	if (!opener->schema->data_evolution || string_array_find(file->write_columns, field->name) >= 0)
+	{
+		FileReader *reader = open_file(opener, newest);
+
+		stored = reader->open_column(reader, field->name, &field->type);
+	}
+	return stored != NULL ? coalescing_column(stored, implied) : implied;
+}
+
+static ColumnReader *
+open_record_column(Opener *opener, const Field *field)
+{
+	const ManifestEntry *entry = opener->segment->anchor;
+
+	if (field == &value_kind_field && entry->file.retraction_count == 0 && settings.merge_skipping)
+		return constant_integer(ROW_INSERT);
+	if (field == &sequence_number_field &&
+		(opener->segment->ranked_by_file ||
+		 (entry->file.source == SOURCE_APPEND &&
+		  option_boolean(opener->schema, "sequence.snapshot-ordering", false))))
+		return constant_integer(entry->file.min_sequence);
+	return open_stored_column(opener, entry, field);
+}
+
+static ColumnReader *
+open_column(Opener *opener, const Field *field)
+{
+	if (field == &row_address_field)
+		return counting_column(opener->segment->first_address,
+							   opener->segment->anchor->file.row_count);
+	if (field == &file_time_field)
+		return constant_integer(Max(opener->segment->anchor->file.creation_time, 0));
+	if (field->position >= 0)
+		return open_table_column(opener, field);
+	return schema_has_primary_key(opener->schema) ? open_record_column(opener, field)
+												  : open_tracking_column(opener, field);
+}
+
+SegmentColumns
+segment_columns_open(const ScanSpec *spec, const Segment *segment, FieldArray fields)
+{
+	Opener opener = {.spec = spec,
+					 .segment = segment,
+					 .table = spec->view->table,
+					 .schema = spec->view->schema,
+					 .files = palloc0(segment->files.count * sizeof(FileReader *)),
+					 .result.columns = palloc(fields.count * sizeof(ColumnReader *))};
+
+	for (int i = 0; i < fields.count; i++)
+		opener.result.columns[i] = open_column(&opener, fields.items[i]);
+
+	/* Rows are never made up from a manifest's word alone. */
+	if (opener.result.file_count == 0)
+		open_file(&opener, segment->anchor);
+	return opener.result;
+}

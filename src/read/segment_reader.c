@@ -1,0 +1,175 @@
+#include "read/segment_reader.h"
+
+#include "base/settings.h"
+#include "read/segment_columns.h"
+
+typedef struct SegmentReader
+{
+	BatchSource source;
+	Batch batch;
+	ScanCounters *counters;
+	SegmentColumns columns;
+	Filter *filter;
+	IntegerArray filtered_columns;
+	ColumnStats *stats; /* by column */
+	const Bitmap *dead; /* positions; NULL if all rows live */
+
+	int64 position; /* of the current batch */
+	int64 end_row;
+	int64 counted_until; /* the end of the last row group that was counted */
+
+	/* Statistics allow matches up to here. */
+	int64 row_groups_allow_until;
+	int64 pages_allow_until;
+} SegmentReader;
+
+/* Says whether the rows from here to *end can match. */
+static bool
+stretch_may_match(SegmentReader *reader, Granularity granularity, int64 *end)
+{
+	array_each(column, reader->filtered_columns)
+	{
+		ColumnReader *source = reader->columns.columns[column];
+		int64 described_until =
+			source->describe(source, reader->position, granularity, &reader->stats[column]);
+
+		*end = Min(*end, described_until);
+	}
+	return filter_may_match(reader->filter, reader->stats);
+}
+
+static void
+enter_row_group(SegmentReader *reader)
+{
+	FileReader *file = reader->columns.first_file;
+	int64 group_end = file->row_group_end(file, reader->position);
+	int64 end = Min(group_end, reader->end_row);
+	bool may_match = !settings.row_group_pruning || stretch_may_match(reader, BY_ROW_GROUP, &end);
+
+	if (group_end > reader->counted_until)
+	{
+		reader->counters->row_groups_read += may_match;
+		reader->counters->row_groups_skipped += !may_match;
+		reader->counted_until = group_end;
+	}
+	reader->row_groups_allow_until = end;
+	if (!may_match)
+		reader->position = end;
+}
+
+static void
+enter_pages(SegmentReader *reader)
+{
+	int64 end = reader->row_groups_allow_until;
+
+	if (settings.page_pruning && !stretch_may_match(reader, BY_PAGE, &end))
+	{
+		reader->counters->rows_in_skipped_pages += end - reader->position;
+		reader->position = end;
+	}
+	reader->pages_allow_until = end;
+}
+
+/* A batch ends where any column's page does, so that no value need be copied. */
+static void
+start_batch(SegmentReader *reader)
+{
+	Batch *batch = &reader->batch;
+	int64 count = Min(reader->pages_allow_until - reader->position, BATCH_ROWS);
+
+	for (int i = 0; i < batch->column_count; i++)
+	{
+		int64 span = reader->columns.columns[i]->span(reader->columns.columns[i], reader->position);
+
+		count = Min(count, span);
+	}
+	batch_reset(batch, (int) count);
+	if (reader->dead != NULL && bitmap_count_range(reader->dead, reader->position, count) == count)
+		batch->selection.count = 0;
+	filter_apply(reader->filter, batch);
+	if (reader->dead != NULL && batch->selection.count > 0)
+		bitmap_deselect(reader->dead, reader->position, &batch->selection);
+}
+
+static Batch *
+next_batch(BatchSource *source)
+{
+	SegmentReader *reader = container_of(source, SegmentReader, source);
+
+	for (;;)
+	{
+		CHECK_FOR_INTERRUPTS();
+		reader->position += reader->batch.row_count;
+		reader->batch.row_count = 0;
+		if (reader->position >= reader->end_row)
+			return NULL;
+		if (reader->position >= reader->row_groups_allow_until)
+			enter_row_group(reader);
+		else if (reader->position >= reader->pages_allow_until)
+			enter_pages(reader);
+		else
+		{
+			start_batch(reader);
+			if (reader->batch.selection.count > 0)
+				return &reader->batch;
+		}
+	}
+}
+
+static void
+load_column(Batch *batch, int column, Vector *out)
+{
+	const SegmentReader *reader = container_of(batch, SegmentReader, batch);
+	ColumnReader *source = reader->columns.columns[column];
+
+	source->read(source, reader->position, batch->row_count, &batch->selection, out);
+}
+
+static const Bitmap *
+read_dead_rows(const TableView *view, const Segment *segment)
+{
+	int64 row_count = segment->anchor->file.row_count;
+	Bitmap *dead = NULL;
+
+	if (segment->vector.index != NULL)
+	{
+		const Origin *origin = index_file_origin(view->table, view->schema, segment->vector.index);
+
+		dead = vector_decode(vector_read_record(input_open(view->table->catalog.storage, origin),
+												segment->vector.range),
+							 row_count, origin);
+	}
+	if (view->deleted != NULL && segment->first_address != NO_ADDRESS)
+	{
+		if (dead == NULL)
+			dead = bitmap_create();
+		bitmap_add_slice(dead, view->deleted, segment->first_address, row_count);
+	}
+	return dead;
+}
+
+BatchSource *
+segment_reader_open(const ScanSpec *spec, const Segment *segment, FieldArray columns,
+					Filter *filter, int64 first_row, int64 end_row)
+{
+	SegmentReader *reader = palloc0(sizeof(SegmentReader));
+
+	reader->source.next = next_batch;
+	batch_init(&reader->batch, columns.count, load_column);
+	reader->counters = spec->counters;
+	reader->columns = segment_columns_open(spec, segment, columns);
+	reader->filter = filter;
+	reader->filtered_columns = filter_columns(filter);
+	reader->stats = palloc(columns.count * sizeof(ColumnStats));
+	reader->dead = read_dead_rows(spec->view, segment);
+	reader->position = first_row;
+	reader->end_row = end_row;
+
+	/* A file or row group that is read in pieces is counted by the piece in which it begins. */
+	if (first_row == 0)
+		spec->counters->files_read += reader->columns.file_count;
+	else
+		reader->counted_until =
+			reader->columns.first_file->row_group_end(reader->columns.first_file, first_row - 1);
+	return &reader->source;
+}

@@ -1,0 +1,147 @@
+#include "read/split.h"
+
+/* Each piece opens the file and reads its dictionaries again. */
+#define MIN_PIECE_ROWS 100000
+#define PIECES_PER_PROCESS 4
+
+Segment *
+segment_of_file(const ManifestEntry *entry)
+{
+	Segment *segment = palloc(sizeof(Segment));
+
+	*segment = (Segment){.anchor = entry, .first_address = NO_ADDRESS};
+	array_push(segment->files, entry);
+	return segment;
+}
+
+Split *
+split_of_segment(Segment *segment)
+{
+	Split *split = palloc(sizeof(Split));
+
+	*split = (Split){.run_count = 1, .end_row = segment->anchor->file.row_count};
+	array_push(split->segments, segment);
+	return split;
+}
+
+int64
+split_row_count(const Split *split)
+{
+	int64 count = 0;
+
+	if (split->segments.count == 1)
+		return split->end_row - split->first_row;
+	array_each(segment, split->segments)
+		count += segment->anchor->file.row_count;
+	return count;
+}
+
+static int
+larger_first(const void *a, const void *b, void *unused)
+{
+	return THREE_WAY(split_row_count(*(Split *const *) b), split_row_count(*(Split *const *) a));
+}
+
+SplitArray
+splits_balance(SplitArray splits, int process_count)
+{
+	SplitArray balanced = {0};
+	int64 total = 0;
+	int64 piece_rows;
+
+	array_each(split, splits)
+		total += split_row_count(split);
+	piece_rows = Max(total / process_count / PIECES_PER_PROCESS, MIN_PIECE_ROWS);
+
+	array_each(split, splits)
+	{
+		int64 rows = split_row_count(split);
+		int64 pieces =
+			split->segments.count == 1 ? Max((rows + piece_rows / 2) / piece_rows, 1) : 1;
+
+		for (int64 i = 0; i < pieces; i++)
+		{
+			Split *piece = memcpy(palloc(sizeof(Split)), split, sizeof(Split));
+
+			piece->first_row = rows / pieces * i;
+			if (i + 1 < pieces)
+				piece->end_row = rows / pieces * (i + 1);
+			array_push(balanced, piece);
+		}
+	}
+	array_sort(balanced, larger_first, NULL);
+	return balanced;
+}
+
+static void
+serialize_segment(const Segment *segment, StringInfo out)
+{
+	append_zigzag(out, segment->first_address);
+	append_zigzag(out, segment->run);
+	append_byte(out, segment->ranked_by_file);
+	append_zigzag(out, segment->files.count);
+	array_each(entry, segment->files)
+	{
+		append_byte(out, entry == segment->anchor);
+		avro_encode(&manifest_entry_record, entry, out);
+	}
+
+	append_byte(out, segment->vector.index != NULL);
+	if (segment->vector.index != NULL)
+	{
+		IndexEntry index = *segment->vector.index;
+		const VectorRange *range = segment->vector.range;
+
+		index.ranges.items = &range;
+		index.ranges.count = 1;
+		avro_encode(&index_entry_record, &index, out);
+	}
+}
+
+void
+split_serialize(const Split *split, StringInfo out)
+{
+	append_zigzag(out, split->run_count);
+	append_zigzag(out, split->first_row);
+	append_zigzag(out, split->end_row);
+	array_each(segment, split->segments)
+		serialize_segment(segment, out);
+}
+
+static Segment *
+deserialize_segment(Cursor *cursor)
+{
+	Segment *segment = palloc0(sizeof(Segment));
+
+	segment->first_address = cursor_zigzag(cursor);
+	segment->run = (int) cursor_zigzag(cursor);
+	segment->ranked_by_file = cursor_byte(cursor);
+	for (int64 files = cursor_zigzag(cursor); files > 0; files--)
+	{
+		bool is_anchor = cursor_byte(cursor);
+
+		array_push(segment->files, entry_decode(cursor));
+		if (is_anchor)
+			segment->anchor = array_last(segment->files);
+	}
+	if (cursor_byte(cursor))
+	{
+		const IndexEntry *index = index_entry_decode(cursor);
+
+		segment->vector = (VectorPlace){index, index->ranges.items[0]};
+	}
+	return segment;
+}
+
+Split *
+split_deserialize(Cursor cursor)
+{
+	Split *split = palloc0(sizeof(Split));
+
+	split->run_count = (int) cursor_zigzag(&cursor);
+	split->first_row = cursor_zigzag(&cursor);
+	split->end_row = cursor_zigzag(&cursor);
+	while (cursor_remaining(&cursor) > 0)
+		array_push(split->segments, deserialize_segment(&cursor));
+	return split;
+}

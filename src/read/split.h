@@ -1,0 +1,75 @@
+/* What a scan asks for, and the pieces of work that answer it. */
+#ifndef PAIMON_READ_SPLIT_H
+#define PAIMON_READ_SPLIT_H
+
+#include "table/deletion_vector.h"
+#include "table/view.h"
+
+typedef struct ScanCounters
+{
+	int64 manifests_read;
+	int64 manifests_skipped;
+	int64 files_read;
+	int64 files_skipped;
+	int64 row_groups_read;
+	int64 row_groups_skipped;
+	int64 rows_in_skipped_pages;
+} ScanCounters;
+
+typedef struct ScanSpec
+{
+	const TableView *view;
+	FieldArray columns; /* the first columns of each batch; more may follow */
+	Filter *filter;		/* an AND */
+	ScanCounters *counters;
+
+	/* Also read the level-0 files that queries must not see, and keep each bucket in key order. */
+	bool for_rewrite;
+	bool keeps_retractions;
+} ScanSpec;
+
+/* The files that hold one range of rows. Only Data Evolution has more than one. */
+typedef struct Segment
+{
+	EntryArray files;			 /* the newest first */
+	const ManifestEntry *anchor; /* the one that positions refer to */
+	VectorPlace vector;			 /* index is NULL if there is none */
+	int64 first_address;		 /* or NO_ADDRESS */
+
+	/* In a merge, the segments of one run follow each other in key order. */
+	int run;
+
+	/* No other run has sequence numbers within this one's range, so they need not be read. */
+	bool ranked_by_file;
+} Segment;
+
+typedef ArrayOf(Segment *) SegmentArray;
+
+/* Work that needs nothing from any other split: some rows of a segment, or segments to merge. */
+typedef struct Split
+{
+	SegmentArray segments;
+	int run_count;
+	int64 first_row; /* with one segment only, as is end_row */
+	int64 end_row;
+} Split;
+
+typedef ArrayOf(Split *) SplitArray;
+
+extern Segment *segment_of_file(const ManifestEntry *entry);
+extern Split *split_of_segment(Segment *segment);
+
+/* Rows before deletions, filters and merging. */
+extern int64 split_row_count(const Split *split);
+
+/* Cuts large splits into ranges of rows, and puts the largest first, so that processes end
+ * together. */
+extern SplitArray splits_balance(SplitArray splits, int process_count);
+
+/* For passing to a parallel worker. */
+extern void split_serialize(const Split *split, StringInfo out);
+
+/* The result borrows from the bytes. */
+extern Split *split_deserialize(Cursor cursor);
+
+#endif

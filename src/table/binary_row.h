@@ -1,0 +1,22 @@
+/* Java's BinaryRow, in which manifests hold partitions, keys and bounds, after a field count. */
+#ifndef PAIMON_TABLE_BINARY_ROW_H
+#define PAIMON_TABLE_BINARY_ROW_H
+
+#include "base/cursor.h"
+#include "table/schema.h"
+#include "vector/value.h"
+
+#define BINARY_ROW_PREFIX_SIZE 4
+
+extern int binary_row_field_count(Bytes row, const Origin *origin);
+
+/* Strings point into the row. */
+extern Value binary_row_value(Bytes row, int index, const DataType *type, const Origin *origin);
+extern Value *binary_row_values(Bytes row, FieldArray fields, const Origin *origin);
+
+/* Replaces the buffer's contents with exactly the bytes that Java makes. Rows are hashed by them.
+ */
+extern void binary_row_encode(StringInfo out, FieldArray fields, const Value *values);
+extern Bytes binary_row_create(FieldArray fields, const Value *values);
+
+#endif

@@ -1,0 +1,143 @@
+#include "table/bucket.h"
+
+#include "table/binary_row.h"
+#include "table/options.h"
+
+#define MURMUR_SEED 42
+
+#define CANONICAL_FLOAT_NAN 0x7FC00000
+#define CANONICAL_DOUBLE_NAN UINT64CONST(0x7FF8000000000000)
+
+static bool
+can_hash(const BucketFunction *function, const DataType *type)
+{
+	if (function->hash == BUCKET_BY_MODULO)
+		return function->keys.count == 1 && (type->kind == TYPE_INT || type->kind == TYPE_BIGINT);
+	return type_is_scalar(type) &&
+		   !(function->hash == BUCKET_BY_HIVE_HASH && type_is_timestamp(type));
+}
+
+BucketFunction *
+bucket_function_find(const TableSchema *schema)
+{
+	BucketFunction *function = palloc(sizeof(BucketFunction));
+	const char *name = option_string(schema, "bucket-function.type", "default");
+
+	if (pg_strcasecmp(name, "default") == 0)
+		function->hash = BUCKET_BY_MURMUR;
+	else if (pg_strcasecmp(name, "mod") == 0)
+		function->hash = BUCKET_BY_MODULO;
+	else if (pg_strcasecmp(name, "hive") == 0)
+		function->hash = BUCKET_BY_HIVE_HASH;
+	else
+		return NULL;
+
+	function->keys = option_fields(schema, "bucket-key", option_string(schema, "bucket-key", NULL));
+	if (function->keys.count == 0)
+		function->keys = schema->sort_keys;
+	array_each(key, function->keys)
+		if (!can_hash(function, &key->type))
+			return NULL;
+	initStringInfo(&function->row);
+	return function->keys.count > 0 ? function : NULL;
+}
+
+BucketFunction *
+bucket_function_require(const TableSchema *schema)
+{
+	BucketFunction *function = bucket_function_find(schema);
+
+	if (function == NULL)
+		fail_unsupported("write", schema->origin->table,
+						 "the bucket function \"%s\" with this table's bucket key",
+						 option_string(schema, "bucket-function.type", "default"));
+	return function;
+}
+
+/* MurmurHash3, x86_32, of whole words. */
+static uint32
+murmur_hash(Bytes words)
+{
+	uint32 hash = MURMUR_SEED;
+
+	for (size_t at = 0; at < words.size; at += sizeof(uint32))
+	{
+		hash ^= pg_rotate_left32(load_le32(words.data + at) * 0xCC9E2D51, 15) * 0x1B873593;
+		hash = pg_rotate_left32(hash, 13) * 5 + 0xE6546B64;
+	}
+	hash ^= words.size;
+	hash = (hash ^ hash >> 16) * 0x85EBCA6B;
+	hash = (hash ^ hash >> 13) * 0xC2B2AE35;
+	return hash ^ hash >> 16;
+}
+
+static uint32
+fold_halves(uint64 word)
+{
+	return (uint32) (word ^ word >> 32);
+}
+
+/* BigDecimal.hashCode() of the number without its trailing zeros. */
+static uint32
+hive_decimal_hash(int128 unscaled, int scale)
+{
+	uint128 magnitude = unscaled < 0 ? -(uint128) unscaled : (uint128) unscaled;
+	uint32 hash = 0;
+
+	for (; scale > 0 && magnitude % 10 == 0; scale--)
+		magnitude /= 10;
+	for (int shift = 96; shift >= 0; shift -= 32)
+		hash = 31 * hash + (uint32) (magnitude >> shift);
+	return 31 * (unscaled < 0 ? -hash : hash) + scale;
+}
+
+static uint32
+hive_hash(const DataType *type, const Value *value)
+{
+	uint32 hash = 0;
+	float single;
+
+	if (value->is_null || (type->layout == LAYOUT_REAL && value->real == 0))
+		return 0;
+	if (type->layout == LAYOUT_BYTES)
+	{
+		for (size_t i = 0; i < value->bytes.size; i++)
+			hash = 31 * hash + (int8) value->bytes.data[i];
+		return hash;
+	}
+	switch (type->kind)
+	{
+		case TYPE_BIGINT:
+			return fold_halves(value->integer);
+		case TYPE_DOUBLE:
+			return fold_halves(isnan(value->real) ? CANONICAL_DOUBLE_NAN : (uint64) value->integer);
+		case TYPE_FLOAT:
+			single = (float) value->real;
+			return isnan(single) ? CANONICAL_FLOAT_NAN : load_le32((const uint8 *) &single);
+		case TYPE_DECIMAL:
+			return hive_decimal_hash(value_number(type->layout, value), type->scale);
+		default:
+			return (uint32) value->integer;
+	}
+}
+
+int64
+bucket_hash(BucketFunction *function, const Value *keys)
+{
+	uint32 hash = 0;
+
+	if (function->hash == BUCKET_BY_MODULO)
+		return keys[0].is_null ? 0 : keys[0].integer;
+	if (function->hash == BUCKET_BY_HIVE_HASH)
+	{
+		for (int i = 0; i < function->keys.count; i++)
+			hash = 31 * hash + hive_hash(&function->keys.items[i]->type, &keys[i]);
+		return hash & PG_INT32_MAX;
+	}
+
+	/* Java takes the absolute value of the remainder, which is the remainder of this. */
+	binary_row_encode(&function->row, function->keys, keys);
+	hash = murmur_hash(bytes_of(function->row.data + BINARY_ROW_PREFIX_SIZE,
+								function->row.len - BINARY_ROW_PREFIX_SIZE));
+	return llabs((int32) hash);
+}

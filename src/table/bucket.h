@@ -1,0 +1,39 @@
+/* Which bucket a row belongs to. */
+#ifndef PAIMON_TABLE_BUCKET_H
+#define PAIMON_TABLE_BUCKET_H
+
+#include "table/schema.h"
+#include "vector/value.h"
+
+typedef enum BucketHash
+{
+	BUCKET_BY_MURMUR,
+	BUCKET_BY_MODULO,
+	BUCKET_BY_HIVE_HASH
+} BucketHash;
+
+typedef struct BucketFunction
+{
+	BucketHash hash;
+	FieldArray keys;
+	StringInfoData row;
+} BucketFunction;
+
+/* Returns NULL if the table has no bucket key, or a function or key type that we do not know. */
+extern BucketFunction *bucket_function_find(const TableSchema *schema);
+
+/* The same, but fails. */
+extern BucketFunction *bucket_function_require(const TableSchema *schema);
+
+/* Takes a value for each key. The result does not depend on the number of buckets. */
+extern int64 bucket_hash(BucketFunction *function, const Value *keys);
+
+static inline int
+bucket_of_hash(int64 hash, int bucket_count)
+{
+	int remainder = (int) (hash % bucket_count);
+
+	return remainder < 0 ? remainder + bucket_count : remainder;
+}
+
+#endif

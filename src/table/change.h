@@ -1,0 +1,47 @@
+/* What a transaction does to a table, before it is committed. */
+#ifndef PAIMON_TABLE_CHANGE_H
+#define PAIMON_TABLE_CHANGE_H
+
+#include "table/partition.h"
+
+/* In the order of how much of the partition each depends on. */
+typedef enum PartitionEdit
+{
+	EDIT_APPEND,  /* adds files */
+	EDIT_VECTORS, /* replaces the index entries */
+	EDIT_REPLACE  /* replaces the files and the index entries */
+} PartitionEdit;
+
+/* What to do if another commit changes the partition first. Only a drop has a choice. */
+typedef enum IfOvertaken
+{
+	OVERTAKEN_FAILS,
+	OVERTAKEN_DROPS_ANYWAY, /* it has expired by its values, and so have the new rows */
+	OVERTAKEN_SPARES		/* it had expired by its last update */
+} IfOvertaken;
+
+typedef struct PartitionChange
+{
+	PartitionEdit edit;
+	const PartitionState *seen; /* what the change was made from */
+	EntryArray files;
+	IndexEntryArray indexes;
+	EntryArray changelog; /* of an append */
+	IfOvertaken if_overtaken;
+} PartitionChange;
+
+typedef ArrayOf(const PartitionChange *) PartitionChangeArray;
+
+extern PartitionChange *change_create(PartitionEdit edit, const PartitionState *seen);
+
+/* The state must own its arrays, and still does afterwards. */
+extern void change_apply(const PartitionChange *change, PartitionState *state);
+
+/* One change for each partition, with the effect of all those given, in their order. */
+extern PartitionChangeArray changes_fold(PartitionChangeArray changes);
+
+/* A copy of an append that shares nothing with the original, and remembers no files that it saw. */
+extern PartitionChange *change_copy_append(const TableSchema *schema,
+										   const PartitionChange *change);
+
+#endif

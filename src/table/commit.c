@@ -1,0 +1,306 @@
+#include "table/commit.h"
+
+#include "table/conflict.h"
+#include "table/manifest_merge.h"
+#include "table/manifest_reader.h"
+#include "table/options.h"
+
+#define MAX_ATTEMPTS 20
+#define FIRST_WAIT_MILLIS 2
+#define MAX_WAIT_MILLIS 500
+
+/* One try at the next snapshot id. */
+typedef struct Attempt
+{
+	const ChangeSet *set;
+	const TableSnapshot *parent; /* NULL if the table has no snapshot */
+	RebasedChanges rebased;
+	FileMaker *maker;
+	TableSnapshot snapshot;
+} Attempt;
+
+static PartitionEdit
+strongest_edit(PartitionChangeArray changes)
+{
+	PartitionEdit edit = EDIT_APPEND;
+
+	array_each(change, changes)
+		edit = Max(edit, change->edit);
+	return edit;
+}
+
+/* Row ids and snapshot-ordered sequence numbers are known only now, and change with each attempt.
+ */
+static ManifestEntry
+stamp_appended_file(Attempt *attempt, const ManifestEntry *entry)
+{
+	const TableSchema *schema = attempt->set->schema;
+	ManifestEntry stamped = *entry;
+
+	if (schema->row_tracking || option_boolean(schema, "sequence.snapshot-ordering", false))
+		stamped.file.min_sequence = stamped.file.max_sequence = attempt->snapshot.id;
+	if (schema->row_tracking)
+	{
+		stamped.file.first_row_id = attempt->snapshot.next_row_id;
+		attempt->snapshot.next_row_id += stamped.file.row_count;
+	}
+	return stamped;
+}
+
+/* Writes the entries of one list that the other lacks, and returns their rows. */
+static int64
+write_difference(ManifestWriter *writer, EntryArray entries, EntryArray others, EntryKind kind)
+{
+	Map *shared = entries.count > 0 && others.count > 0 ? map_create() : NULL;
+	int64 rows = 0;
+
+	if (shared != NULL)
+		array_each(other, others)
+			map_put(shared, bytes_of_string(other->file.name), other);
+	array_each(entry, entries)
+	{
+		if (shared != NULL && map_get(shared, bytes_of_string(entry->file.name)) != NULL)
+			continue;
+		manifest_writer_add(writer, entry, kind);
+		rows += entry->file.row_count;
+	}
+	return rows;
+}
+
+static void
+write_delta(Attempt *attempt)
+{
+	ManifestWriter *writer = manifest_writer_create(attempt->maker);
+	int64 rows = 0;
+
+	array_each(change, attempt->rebased.changes)
+		if (change->edit == EDIT_REPLACE)
+			rows -= write_difference(writer, change->seen->files, change->files, ENTRY_DELETE);
+	array_each(change, attempt->rebased.changes)
+	{
+		if (change->edit == EDIT_REPLACE)
+		{
+			rows += write_difference(writer, change->files, change->seen->files, ENTRY_ADD);
+			continue;
+		}
+		array_each(entry, change->files)
+		{
+			ManifestEntry stamped = stamp_appended_file(attempt, entry);
+
+			manifest_writer_add(writer, &stamped, ENTRY_ADD);
+			rows += entry->file.row_count;
+		}
+	}
+	attempt->snapshot.delta = manifest_list_write(attempt->maker, manifest_writer_finish(writer));
+	attempt->snapshot.delta_records = rows;
+}
+
+static void
+write_changelog(Attempt *attempt)
+{
+	ManifestWriter *writer = manifest_writer_create(attempt->maker);
+	int64 rows = 0;
+
+	array_each(change, attempt->rebased.changes)
+		rows += write_difference(writer, change->changelog, (EntryArray){0}, ENTRY_ADD);
+	attempt->snapshot.changelog_records = rows > 0 ? rows : NULL_INTEGER;
+	if (rows > 0)
+		attempt->snapshot.changelog =
+			manifest_list_write(attempt->maker, manifest_writer_finish(writer));
+}
+
+/* An index manifest is the whole live set, so it starts from the parent's, not the base's. */
+static const char *
+write_index_manifest(const Attempt *attempt)
+{
+	Map *replaced = map_create();
+	IndexEntryArray inherited;
+	IndexEntryArray entries = {0};
+	bool changed = false;
+
+	array_each(change, attempt->rebased.changes)
+	{
+		if (change->edit == EDIT_APPEND || change->seen->indexes.count + change->indexes.count == 0)
+			continue;
+		map_put(replaced, change->seen->row, change);
+		changed = true;
+		array_each(index, change->indexes)
+			array_push(entries, index);
+	}
+	if (!changed)
+		return attempt->parent != NULL ? attempt->parent->index_manifest : NULL;
+
+	inherited = snapshot_index_entries(attempt->set->table, attempt->parent);
+	array_each(index, inherited)
+		if (map_get(replaced, index->partition) == NULL)
+			array_push(entries, index);
+	return index_manifest_write(attempt->maker, entries);
+}
+
+static const char *
+inherited_statistics(const Attempt *attempt)
+{
+	Table *table = attempt->set->table;
+	const Origin *origin;
+	Bytes text;
+
+	if (attempt->parent == NULL || attempt->parent->statistics == NULL)
+		return NULL;
+	origin = table_file(table, table->root, "statistics", attempt->parent->statistics);
+	text = storage_read(table->catalog.storage, origin, false);
+	return member_integer(document_parse(text, origin), "schemaId", origin) ==
+				   attempt->set->schema->id
+			   ? attempt->parent->statistics
+			   : NULL;
+}
+
+static int64
+total_records(const ChangeSet *set, const TableSnapshot *snapshot)
+{
+	PartitionQuery everything = {0};
+	PartitionSet partitions;
+	int64 total = 0;
+
+	if (snapshot != NULL && snapshot->total_records != NULL_INTEGER)
+		return snapshot->total_records;
+	partitions = partitions_read(set->table, set->schema, snapshot, &everything);
+	array_each(partition, partitions.all)
+		total += partition_record_count(partition);
+	return total;
+}
+
+static void
+build_snapshot(Attempt *attempt)
+{
+	const ChangeSet *set = attempt->set;
+	const TableSnapshot *parent = attempt->parent;
+	PartitionEdit edit = strongest_edit(attempt->rebased.changes);
+	ManifestMetaArray base = snapshot_manifests(set->table, parent);
+
+	/* Java's jobs notice a change of deletion vectors only if it is an OVERWRITE by another user.
+	 */
+	attempt->snapshot = (TableSnapshot){
+		.id = parent != NULL ? parent->id + 1 : 1,
+		.schema_id = set->schema->id,
+		.commit_user = random_uuid(),
+		.commit_identifier = BATCH_COMMIT_IDENTIFIER,
+		.commit_kind = edit == EDIT_APPEND ? "APPEND" : "OVERWRITE",
+		.operation = edit == EDIT_VECTORS ? "DELETE" : NULL,
+		.watermark = parent != NULL ? parent->watermark : NULL_INTEGER,
+		.statistics = inherited_statistics(attempt),
+		.next_row_id = parent != NULL ? parent->next_row_id : 0,
+	};
+
+	/* Only appends make manifests pile up, and merging would move partitions' update times. */
+	attempt->snapshot.base = manifest_list_write(
+		attempt->maker, edit == EDIT_APPEND ? manifests_merge(attempt->maker, base) : base);
+	write_delta(attempt);
+	write_changelog(attempt);
+	attempt->snapshot.index_manifest = write_index_manifest(attempt);
+	attempt->snapshot.total_records = total_records(set, parent) + attempt->snapshot.delta_records;
+	attempt->snapshot.time_millis = clock_now_millis();
+}
+
+/* The snapshot stands by now, so a failure here must not make the commit look failed. */
+static void
+try_to_write_hint(const Table *table, int64 id)
+{
+	MemoryContext context = CurrentMemoryContext;
+	uint32 holdoff = InterruptHoldoffCount;
+
+	PG_TRY();
+	{
+		HOLD_INTERRUPTS();
+		snapshot_write_hint(table, id);
+	}
+	PG_CATCH();
+	{
+		const ErrorData *error;
+
+		MemoryContextSwitchTo(context);
+		error = CopyErrorData();
+		FlushErrorState();
+		ereport(WARNING, errmsg_internal("%s", error->message),
+				errdetail("Snapshot " INT64_FORMAT
+						  " is committed. Only the hint that points to it is behind.",
+						  id));
+	}
+	PG_END_TRY();
+	InterruptHoldoffCount = holdoff;
+}
+
+/* Returns false if another commit took the id first. */
+static bool
+try_to_publish(Attempt *attempt)
+{
+	const ChangeSet *set = attempt->set;
+	StagedFiles *staged = staged_files_create();
+	bool *visible = palloc0(sizeof(bool));
+
+	attempt->maker = file_maker_create(set->table, set->schema, staged);
+	PG_TRY();
+	{
+		build_snapshot(attempt);
+		storage_publish(set->table->catalog.storage,
+						snapshot_file(set->table, attempt->snapshot.id),
+						snapshot_text(&attempt->snapshot), visible);
+	}
+	PG_FINALLY();
+	{
+		if (*visible)
+			*set->may_be_published = true;
+		else
+			staged_files_discard(staged);
+	}
+	PG_END_TRY();
+	if (*visible)
+		try_to_write_hint(set->table, attempt->snapshot.id);
+	return *visible;
+}
+
+static void
+report_spared(const ChangeSet *set, PartitionArray spared)
+{
+	if (spared.count > 0)
+		ereport(
+			WARNING,
+			errmsg_plural(
+				"%d partition of Paimon table \"%s\" was updated meanwhile and did not expire",
+				"%d partitions of Paimon table \"%s\" were updated meanwhile and did not expire",
+				spared.count, spared.count, set->table->name),
+			errdetail("The first is %s.", partition_describe(set->schema, spared.items[0])));
+}
+
+const TableSnapshot *
+commit_changes(const ChangeSet *set)
+{
+	int wait_millis = FIRST_WAIT_MILLIS;
+
+	for (int tries = 0; tries < MAX_ATTEMPTS; tries++)
+	{
+		MemoryContext context = context_create("Paimon commit attempt");
+		MemoryContext caller = MemoryContextSwitchTo(context);
+		Attempt *attempt = palloc0(sizeof(Attempt));
+		bool done;
+
+		attempt->set = set;
+		attempt->parent = snapshot_latest(set->table);
+		attempt->rebased = rebase_changes(set, attempt->parent);
+		done = attempt->rebased.changes.count == 0 || try_to_publish(attempt);
+		MemoryContextSwitchTo(caller);
+		if (done)
+		{
+			report_spared(set, attempt->rebased.spared);
+			return attempt->rebased.changes.count > 0 ? &attempt->snapshot : NULL;
+		}
+		MemoryContextDelete(context);
+		clock_sleep(wait_millis);
+		wait_millis = Min(wait_millis * 2, MAX_WAIT_MILLIS);
+	}
+	ereport(
+		ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
+		errmsg(
+			"could not commit to Paimon table \"%s\": other writers took the next snapshot id %d times",
+			set->table->name, MAX_ATTEMPTS),
+		errhint("Run the transaction again."));
+}

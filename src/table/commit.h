@@ -1,0 +1,25 @@
+/* The one routine that publishes snapshots. */
+#ifndef PAIMON_TABLE_COMMIT_H
+#define PAIMON_TABLE_COMMIT_H
+
+#include "table/change.h"
+
+typedef struct ChangeSet
+{
+	Table *table;
+	const TableSchema *schema;	  /* that the changes were made under */
+	const TableSnapshot *base;	  /* that they were made from; NULL if the table had none */
+	PartitionChangeArray changes; /* at most one for each partition */
+	bool tolerate_inserts;		  /* may rows be inserted meanwhile where vectors change? */
+
+	/* Set once a snapshot may be visible. From then on its files must not be removed. */
+	bool *may_be_published;
+} ChangeSet;
+
+/*
+ * Publishes the changes on top of the latest snapshot, atomically and durably, or fails with 40001
+ * if a commit since the base conflicts with them. Returns NULL if nothing was left to change.
+ */
+extern const TableSnapshot *commit_changes(const ChangeSet *set);
+
+#endif

@@ -1,0 +1,237 @@
+/*
+ * A change is judged by comparing the partition that it saw with the partition now. Unlike reading
+ * each later commit's delta, that stays right when snapshots expire or are rolled back, and when a
+ * commit rewrites the base manifests.
+ */
+#include "table/conflict.h"
+
+#include "table/manifest_reader.h"
+
+typedef enum Difference
+{
+	DIFFERENCE_NONE,
+	DIFFERENCE_INSERTS, /* only new rows */
+	DIFFERENCE_OTHER
+} Difference;
+
+static bool
+same_indexes(const PartitionState *seen, const PartitionState *now)
+{
+	Map *names;
+
+	if (seen->indexes.count != now->indexes.count || now->indexes.count == 0)
+		return seen->indexes.count == now->indexes.count;
+	names = map_create();
+	array_each(index, seen->indexes)
+		map_put(names, bytes_of_string(index->name), index);
+	array_each(index, now->indexes)
+		if (map_get(names, bytes_of_string(index->name)) == NULL)
+			return false;
+	return true;
+}
+
+/* A column update's file is new too, but it reuses row ids. */
+static bool
+holds_new_rows(const ChangeSet *set, const DataFile *file)
+{
+	return file->source != SOURCE_COMPACT && (!set->schema->data_evolution || set->base == NULL ||
+											  file->first_row_id >= set->base->next_row_id);
+}
+
+static Difference
+compare_states(const ChangeSet *set, const PartitionState *seen, const PartitionState *now)
+{
+	StringInfo identity = makeStringInfo();
+	Map *files = map_create();
+	int still_there = 0;
+
+	array_each(entry, seen->files)
+		map_put(files, bytes_copy(entry_identity(entry, identity)), entry);
+	array_each(entry, now->files)
+	{
+		const ManifestEntry *old = map_get(files, entry_identity(entry, identity));
+
+		if (old != NULL ? old->file.first_row_id != entry->file.first_row_id
+						: !holds_new_rows(set, &entry->file))
+			return DIFFERENCE_OTHER;
+		still_there += old != NULL;
+	}
+	if (still_there != seen->files.count || !same_indexes(seen, now))
+		return DIFFERENCE_OTHER;
+	return now->files.count > still_there ? DIFFERENCE_INSERTS : DIFFERENCE_NONE;
+}
+
+/* Pending files of a postpone table have no bucket yet, and a rescale passes them through. */
+static PartitionState
+without_pending_files(const PartitionState *partition)
+{
+	PartitionState placed = *partition;
+
+	placed.files = (EntryArray){0};
+	array_each(entry, partition->files)
+		if (entry->bucket != POSTPONED_BUCKET)
+			array_push(placed.files, entry);
+	return placed;
+}
+
+static Difference
+find_difference(const ChangeSet *set, const PartitionChange *change, const PartitionState *now)
+{
+	MemoryContext scratch = context_create("Paimon conflict check");
+	MemoryContext caller = MemoryContextSwitchTo(scratch);
+	Difference difference;
+
+	if (change->edit == EDIT_REPLACE && change->files.count > 0)
+	{
+		PartitionState seen_placed = without_pending_files(change->seen);
+		PartitionState now_placed = without_pending_files(now);
+
+		difference = compare_states(set, &seen_placed, &now_placed);
+	}
+	else
+		difference = compare_states(set, change->seen, now);
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(scratch);
+	return difference;
+}
+
+static bool
+appended_files_fit(const PartitionChange *change, const PartitionState *now)
+{
+	int bucket_count = partition_bucket_count(now);
+
+	array_each(entry, change->files)
+		if (entry->total_buckets > 0 && bucket_count != NO_BUCKET_COUNT &&
+			bucket_count != entry->total_buckets)
+			return false;
+	return true;
+}
+
+static bool
+change_holds(const ChangeSet *set, const PartitionChange *change, const PartitionState *now)
+{
+	Difference difference;
+
+	if (change->edit == EDIT_APPEND)
+		return appended_files_fit(change, now);
+	difference = find_difference(set, change, now);
+	return difference == DIFFERENCE_NONE || (difference == DIFFERENCE_INSERTS &&
+											 change->edit == EDIT_VECTORS && set->tolerate_inserts);
+}
+
+static const PartitionState *
+partition_at(const ChangeSet *set, const TableSnapshot *snapshot, const PartitionState *seen)
+{
+	PartitionState *wanted = unconstify(PartitionState *, seen);
+	PartitionQuery query = partition_query_for(set->schema, (PartitionArray){&wanted, 1, 1});
+	PartitionSet found = partitions_read(set->table, set->schema, snapshot, &query);
+
+	return partitions_provide(&found, set->schema, seen->row, set->schema->origin);
+}
+
+/* The first snapshot in which the change no longer holds, by bisection. */
+static const TableSnapshot *
+find_culprit(const ChangeSet *set, const PartitionChange *change, const TableSnapshot *latest)
+{
+	const TableSnapshot *culprit = latest;
+
+	for (int64 innocent = set->base != NULL ? set->base->id : 0; innocent + 1 < culprit->id;)
+	{
+		int64 middle = innocent + (culprit->id - innocent) / 2;
+		const TableSnapshot *snapshot = snapshot_read(set->table, middle);
+
+		if (snapshot == NULL ||
+			change_holds(set, change, partition_at(set, snapshot, change->seen)))
+			innocent = middle;
+		else
+			culprit = snapshot;
+	}
+	return culprit;
+}
+
+static void
+fail_conflict(const ChangeSet *set, const PartitionChange *change, const PartitionState *now,
+			  const TableSnapshot *latest)
+{
+	const TableSnapshot *culprit = find_culprit(set, change, latest);
+	bool only_inserts =
+		change->edit == EDIT_VECTORS && find_difference(set, change, now) == DIFFERENCE_INSERTS;
+
+	ereport(
+		ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
+		errmsg("could not commit to Paimon table \"%s\": snapshot " INT64_FORMAT " changed %s",
+			   set->table->name, culprit->id, partition_describe(set->schema, now)),
+		errdetail("Snapshot " INT64_FORMAT
+				  " is of the kind %s, and came after this transaction read the table.",
+				  culprit->id, culprit->commit_kind),
+		only_inserts
+			? errhint(
+				  "Run the transaction again. To delete while rows are being inserted, set paimon_fdw.delete_tolerates_inserts; the new rows are then not examined.")
+			: errhint("Run the transaction again."));
+}
+
+static bool
+is_base(const ChangeSet *set, const TableSnapshot *snapshot)
+{
+	/* After a rollback, an id is used again. */
+	if (set->base == NULL || snapshot == NULL)
+		return set->base == snapshot;
+	return snapshot->id == set->base->id &&
+		   strcmp(snapshot->delta.name, set->base->delta.name) == 0;
+}
+
+static void
+require_same_table(const ChangeSet *set, const TableSnapshot *latest)
+{
+	int64 schema_id = table_latest_schema_id(set->table);
+	Table *fresh = table_copy(set->table);
+
+	/* A table that was dropped and made again has the same schema id, at another time. */
+	if (schema_id != set->schema->id ||
+		!json_equal(table_schema(fresh, schema_id)->document, set->schema->document) ||
+		(latest == NULL && set->base != NULL))
+		ereport(
+			ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
+			errmsg(
+				"could not commit to Paimon table \"%s\": it was altered after this transaction read it",
+				set->table->name),
+			errhint("Run the transaction again."));
+}
+
+RebasedChanges
+rebase_changes(const ChangeSet *set, const TableSnapshot *latest)
+{
+	RebasedChanges rebased = {0};
+	PartitionArray touched = {0};
+	PartitionQuery query;
+	PartitionSet current;
+
+	require_same_table(set, latest);
+	if (is_base(set, latest))
+		return (RebasedChanges){.changes = set->changes};
+
+	array_each(change, set->changes)
+		array_push(touched, unconstify(PartitionState *, change->seen));
+	query = partition_query_for(set->schema, touched);
+	current = partitions_read(set->table, set->schema, latest, &query);
+
+	array_each(change, set->changes)
+	{
+		PartitionState *now =
+			partitions_provide(&current, set->schema, change->seen->row, set->schema->origin);
+
+		CHECK_FOR_INTERRUPTS();
+		if (change->if_overtaken == OVERTAKEN_FAILS)
+		{
+			if (!change_holds(set, change, now))
+				fail_conflict(set, change, now, latest);
+			array_push(rebased.changes, change);
+		}
+		else if (now->files.count > 0 &&
+				 (change->if_overtaken == OVERTAKEN_DROPS_ANYWAY || change_holds(set, change, now)))
+			array_push(rebased.changes, change_create(EDIT_REPLACE, now));
+		else if (now->files.count > 0)
+			array_push(rebased.spared, now);
+	}
+	return rebased;
+}

@@ -1,0 +1,180 @@
+/*
+ * A record is a big-endian size, then a magic number and a bitmap, then their big-endian CRC-32.
+ * The manifest's length is that size for 32-bit vectors, and the whole record's for 64-bit ones.
+ */
+#include "table/deletion_vector.h"
+
+#include "format/codec.h"
+#include "table/options.h"
+
+#define FILE_VERSION 1
+#define FRAME_SIZE 8
+
+/* Both as they read in big-endian order, though Java writes the second in little-endian. */
+#define NARROW_MAGIC 0x5E43F2D0
+#define WIDE_MAGIC 0xD1D33964
+
+struct VectorWriter
+{
+	MemoryContext context;
+	FileMaker *maker;
+	Bytes partition;
+	int64 bucket;
+	BitmapFormat format;
+	int64 target_size;
+	IndexEntryArray *entries;
+	IndexEntry *open; /* NULL between files */
+	OutputFile *file;
+};
+
+Map *
+partition_vector_places(const PartitionState *partition)
+{
+	Map *places = map_create();
+
+	array_each(index, partition->indexes)
+	{
+		if (strcmp(index->type, DELETION_VECTOR_INDEX) != 0)
+			continue;
+		CHECK_FOR_INTERRUPTS();
+		array_each(range, index->ranges)
+		{
+			VectorPlace *place = palloc(sizeof(VectorPlace));
+
+			if (map_get(places, bytes_of_string(range->data_file)) != NULL)
+				fail_damaged(index->provenance.origin, "it has two deletion vectors for \"%s\"",
+							 range->data_file);
+			*place = (VectorPlace){index, range};
+			map_put(places, bytes_of_string(range->data_file), place);
+		}
+	}
+	return places;
+}
+
+Bytes
+vector_read_record(InputFile *index_file, const VectorRange *range)
+{
+	const Origin *origin = input_origin(index_file);
+	Scratch scratch;
+	Cursor cursor;
+	Bytes record;
+	int64 size;
+	uint32 magic;
+
+	scratch_init(&scratch);
+	cursor = cursor_over(input_read(index_file, range->offset, FRAME_SIZE, &scratch), origin);
+	size = cursor_be32(&cursor);
+	magic = cursor_be32(&cursor);
+	if ((magic != NARROW_MAGIC && magic != WIDE_MAGIC) ||
+		range->length != size + (magic == WIDE_MAGIC ? FRAME_SIZE : 0))
+		fail_damaged(origin, "the deletion vector of \"%s\" is not where its manifest says",
+					 range->data_file);
+
+	record = input_read(index_file, range->offset, size + FRAME_SIZE, &scratch);
+	cursor = cursor_over(record, origin);
+	cursor_be32(&cursor);
+	if (checksum_crc32(cursor_take(&cursor, size)) !=
+		pg_bswap32(load_le32(record.data + record.size - sizeof(uint32))))
+		fail_damaged(origin, "the deletion vector of \"%s\" fails its checksum", range->data_file);
+	return record;
+}
+
+Bitmap *
+vector_decode(Bytes record, int64 row_count, const Origin *origin)
+{
+	Cursor frame = cursor_over(record, origin);
+	Cursor body = cursor_split(&frame, cursor_be32(&frame));
+	BitmapFormat format = cursor_be32(&body) == WIDE_MAGIC ? BITMAP_WIDE : BITMAP_NARROW;
+
+	return bitmap_read(&body, format, row_count);
+}
+
+VectorWriter *
+vector_writer_create(FileMaker *maker, Bytes partition, int64 bucket, IndexEntryArray *entries)
+{
+	VectorWriter *writer = palloc(sizeof(VectorWriter));
+
+	*writer = (VectorWriter){
+		.context = CurrentMemoryContext,
+		.maker = maker,
+		.partition = partition,
+		.bucket = bucket,
+		.entries = entries,
+		.format = option_boolean(maker->schema, "deletion-vectors.bitmap64", false) ? BITMAP_WIDE
+																					: BITMAP_NARROW,
+		.target_size = option_size(maker->schema, "deletion-vector.index-file.target-size",
+								   INT64CONST(2) * 1024 * 1024)};
+
+	/* Offsets have 32 bits, and one record can take up to 1 GB. */
+	writer->target_size = Min(writer->target_size, (int64) MaxAllocSize);
+	return writer;
+}
+
+static void
+start_file(VectorWriter *writer)
+{
+	static const uint8 version = FILE_VERSION;
+	FileMaker *maker = writer->maker;
+
+	writer->open = palloc(sizeof(IndexEntry));
+	*writer->open = (IndexEntry){.provenance.origin = maker->schema->origin,
+								 .version = INDEX_MANIFEST_VERSION,
+								 .kind = ENTRY_ADD,
+								 .partition = writer->partition,
+								 .bucket = writer->bucket,
+								 .type = DELETION_VECTOR_INDEX,
+								 .name = file_maker_name(maker, "index-", "")};
+	writer->file =
+		file_maker_open(maker, index_file_origin(maker->table, maker->schema, writer->open));
+	output_append(writer->file, bytes_of(&version, 1));
+}
+
+void
+vector_writer_finish(VectorWriter *writer)
+{
+	if (writer->open == NULL)
+		return;
+	output_finish(writer->file);
+	writer->open->size = output_size(writer->file);
+	writer->open->row_count = writer->open->ranges.count;
+	array_push(*writer->entries, writer->open);
+	writer->open = NULL;
+}
+
+void
+vector_writer_copy(VectorWriter *writer, const VectorRange *range, Bytes record)
+{
+	MemoryContext caller = MemoryContextSwitchTo(writer->context);
+	VectorRange *placed = palloc(sizeof(VectorRange));
+
+	if (writer->open == NULL)
+		start_file(writer);
+	*placed = *range;
+	placed->offset = output_size(writer->file);
+	output_append(writer->file, record);
+	array_push(writer->open->ranges, placed);
+	if (output_size(writer->file) > writer->target_size)
+		vector_writer_finish(writer);
+	MemoryContextSwitchTo(caller);
+}
+
+void
+vector_writer_add(VectorWriter *writer, const char *data_file, const Bitmap *positions)
+{
+	VectorRange range = {.data_file = data_file, .cardinality = bitmap_count(positions)};
+	StringInfo body = makeStringInfo();
+	StringInfo record = makeStringInfo();
+
+	if (writer->format == BITMAP_NARROW &&
+		bitmap_count_range(positions, 0, (int64) PG_INT32_MAX + 1) != range.cardinality)
+		fail_unsupported("delete from", writer->maker->table->name,
+						 "a data file of over 2^31 rows without deletion-vectors.bitmap64");
+	append_be32(body, writer->format == BITMAP_WIDE ? WIDE_MAGIC : NARROW_MAGIC);
+	bitmap_write(positions, writer->format, body);
+
+	append_be32(record, body->len);
+	append_bytes(record, body->data, body->len);
+	append_be32(record, checksum_crc32(bytes_of_buffer(body)));
+	range.length = writer->format == BITMAP_WIDE ? record->len : body->len;
+	vector_writer_copy(writer, &range, bytes_of_buffer(record));
+}

@@ -1,0 +1,136 @@
+#include "table/features.h"
+
+#include "table/options.h"
+
+/* An option that is refused unless it is absent or has its harmless value. */
+typedef struct Feature
+{
+	const char *key; /* a "*" stands for any text */
+	const char *harmless_value;
+} Feature;
+
+/* These make Java read other rows than those of the latest snapshot, or read them differently. */
+static const Feature read_features[] = {
+	{"branch", "main"},
+	{"chain-table.enabled", "false"},
+	{"data-evolution.nested-field.enabled", "false"},
+	{"incremental-between", NULL},
+	{"incremental-between-timestamp", NULL},
+	{"incremental-to-auto-tag", NULL},
+	{"pk-clustering-override", "false"},
+	{"postpone.merge-on-read", "false"},
+	{"query-auth.enabled", "false"},
+	{"scan.bucket", NULL},
+	{"scan.creation-time-millis", NULL},
+	{"scan.fallback-branch", NULL},
+	{"scan.file-creation-time-millis", NULL},
+	{"scan.primary-branch", NULL},
+	{"scan.snapshot-id", NULL},
+	{"scan.tag-name", NULL},
+	{"scan.timestamp", NULL},
+	{"scan.timestamp-millis", NULL},
+	{"scan.version", NULL},
+	{"scan.watermark", NULL},
+	{NULL, NULL},
+};
+
+/* These need work at each commit that only Java can do. */
+static const Feature commit_features[] = {
+	{"commit.callbacks", NULL},
+	{"manifest.format", "avro"},
+	{"metadata.iceberg-compatible", "false"},
+	{"metadata.iceberg.storage", "disabled"},
+	{NULL, NULL},
+};
+
+/* These ask for data files that we do not make. */
+static const Feature write_features[] = {
+	{"data-file.external-paths.strategy", "none"},
+	{"parquet.encryption.*", NULL},
+	{"pk-*.index.columns", NULL},
+	{NULL, NULL},
+};
+
+static const Feature metastore_features[] = {
+	{"metastore.partitioned-table", "false"},
+	{"metastore.tag-to-partition", NULL},
+	{NULL, NULL},
+};
+
+static const Feature tag_features[] = {
+	{"metastore.tag-to-partition", NULL},
+	{"tag.callbacks", NULL},
+	{"tag.create-success-file", "false"},
+	{NULL, NULL},
+};
+
+static bool
+key_matches(const char *key, const char *pattern)
+{
+	const char *star = strchr(pattern, '*');
+
+	if (star == NULL)
+		return strcmp(key, pattern) == 0;
+	return strncmp(key, pattern, star - pattern) == 0 &&
+		   string_ends_with(key + (star - pattern), star + 1);
+}
+
+static void
+refuse_features(const TableSchema *schema, const char *action, const Feature *features)
+{
+	StringArray keys = option_keys(schema);
+
+	for (; features->key != NULL; features++)
+		array_each(key, keys)
+			if (key_matches(key, features->key) && option_string(schema, key, NULL) != NULL &&
+				(features->harmless_value == NULL ||
+				 !option_is(schema, key, features->harmless_value)))
+				fail_unsupported(action, schema->origin->table, "its option \"%s\"", key);
+}
+
+void
+require_readable(const TableSchema *schema)
+{
+	const char *table = schema->origin->table;
+	const char *type = option_string(schema, "type", "table");
+
+	if (pg_strcasecmp(type, "table") != 0 && pg_strcasecmp(type, "materialized-table") != 0)
+		fail_unsupported("read", table, "the table type \"%s\"", type);
+	if (schema->engine == ENGINE_UNKNOWN)
+		fail_unsupported("read", table, "the merge engine \"%s\"",
+						 option_string(schema, "merge-engine", ""));
+	if (option_is(schema, "scan.mode", "compacted-full"))
+		fail_unsupported("read", table, "the scan.mode \"compacted-full\"");
+	refuse_features(schema, "read", read_features);
+}
+
+void
+require_committable(const TableSchema *schema)
+{
+	require_readable(schema);
+	refuse_features(schema, "change", commit_features);
+}
+
+void
+require_data_writable(const TableSchema *schema)
+{
+	require_committable(schema);
+	refuse_features(schema, "write", write_features);
+	array_each(field, schema->fields)
+		if (!type_is_scalar(&field->type) || field->type.kind == TYPE_BLOB)
+			fail_unsupported("write", schema->origin->table, "the type %s of column \"%s\"",
+							 field->type.name, field->name);
+}
+
+void
+require_no_metastore(const TableSchema *schema)
+{
+	refuse_features(schema, "add or drop partitions of", metastore_features);
+}
+
+void
+require_taggable(const TableSchema *schema)
+{
+	require_committable(schema);
+	refuse_features(schema, "tag", tag_features);
+}

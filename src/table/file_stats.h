@@ -1,0 +1,21 @@
+/* The statistics in manifests, in terms of today's columns and types. */
+#ifndef PAIMON_TABLE_FILE_STATS_H
+#define PAIMON_TABLE_FILE_STATS_H
+
+#include "table/manifest.h"
+#include "table/table.h"
+#include "vector/value.h"
+
+/* Of one field of a RowStats. It cannot tell whether all rows are NULL. */
+extern ColumnStats row_stats_column(const RowStats *stats, int index, const DataType *type,
+									const Origin *origin);
+
+/* The field as the file's own schema has it, or NULL if the file does not hold it. */
+extern const Field *file_field(Table *table, const ManifestEntry *entry, int field_id);
+
+extern ColumnStats file_value_stats(Table *table, const ManifestEntry *entry, const Field *field);
+
+/* Of one of the schema's sort keys. */
+extern ColumnStats file_key_stats(const TableSchema *schema, const ManifestEntry *entry, int key);
+
+#endif

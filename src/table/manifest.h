@@ -1,0 +1,158 @@
+/*
+ * The records of manifest lists, manifests and index manifests. Members follow the rules of
+ * format/avro/record.h, and keep every field that Java writes, so a record can be written back.
+ */
+#ifndef PAIMON_TABLE_MANIFEST_H
+#define PAIMON_TABLE_MANIFEST_H
+
+#include "format/avro/record.h"
+
+#define MANIFEST_VERSION 2
+#define INDEX_MANIFEST_VERSION 1
+
+#define DELETION_VECTOR_INDEX "DELETION_VECTORS"
+
+typedef enum EntryKind
+{
+	ENTRY_ADD,
+	ENTRY_DELETE
+} EntryKind;
+
+typedef enum FileSource
+{
+	SOURCE_APPEND,
+	SOURCE_COMPACT
+} FileSource;
+
+/* The first member of each record. */
+typedef struct Provenance
+{
+	const Origin *origin;	   /* the file that it was read from */
+	const char *unknown_field; /* one that it had there and has lost; or NULL */
+} Provenance;
+
+typedef struct RowStats
+{
+	Bytes min; /* binary rows, as is max */
+	Bytes max;
+	IntegerArray null_counts;
+} RowStats;
+
+typedef struct ManifestMeta
+{
+	Provenance provenance;
+	int64 version;
+	const char *name;
+	int64 size;
+	int64 added_count;
+	int64 deleted_count;
+	RowStats partition_stats;
+	int64 schema_id;
+	int64 min_bucket;
+	int64 max_bucket;
+	int64 min_level;
+	int64 max_level;
+	int64 min_row_id;
+	int64 max_row_id;
+	int64 total_buckets;
+	StringArray extra_files;
+} ManifestMeta;
+
+typedef struct DataFile
+{
+	const char *name;
+	int64 size;
+	int64 row_count;
+	Bytes min_key;
+	Bytes max_key;
+	RowStats key_stats;
+	RowStats value_stats;
+	int64 min_sequence;
+	int64 max_sequence;
+	int64 schema_id;
+	int64 level;
+	StringArray extra_files;
+	int64 creation_time; /* the writer's wall clock */
+	int64 retraction_count;
+	Bytes embedded_index;
+	int64 source;
+	StringArray value_stats_columns;
+	const char *external_path;
+	int64 first_row_id;
+	StringArray write_columns;
+	IntegerArray write_column_sequences;
+} DataFile;
+
+typedef struct ManifestEntry
+{
+	Provenance provenance;
+	int64 version;
+	int64 kind;
+	Bytes partition;
+	int64 bucket;
+	int64 total_buckets;
+	DataFile file;
+} ManifestEntry;
+
+/* Where in an index file the deletion vector of one data file lies. */
+typedef struct VectorRange
+{
+	const char *data_file;
+	int64 offset;
+	int64 length;
+	int64 cardinality;
+} VectorRange;
+
+typedef struct GlobalIndex
+{
+	int64 first_row_id;
+	int64 last_row_id;
+	int64 field_id;
+	IntegerArray extra_field_ids;
+	Bytes index_meta;
+	Bytes source_meta;
+} GlobalIndex;
+
+typedef struct IndexEntry
+{
+	Provenance provenance;
+	int64 version;
+	int64 kind;
+	Bytes partition;
+	int64 bucket;
+	const char *type;
+	const char *name;
+	int64 size;
+	int64 row_count;
+	ArrayOf(const VectorRange *) ranges;
+	const char *external_path;
+	const GlobalIndex *global_index;
+} IndexEntry;
+
+typedef ArrayOf(const ManifestMeta *) ManifestMetaArray;
+typedef ArrayOf(const ManifestEntry *) EntryArray;
+typedef ArrayOf(const IndexEntry *) IndexEntryArray;
+
+extern const AvroRecord manifest_meta_record;
+extern const AvroRecord manifest_entry_record;
+extern const AvroRecord index_entry_record;
+
+/* Statistics of no columns. */
+extern RowStats empty_row_stats(void);
+
+/* An ADD in which everything optional is null and everything else is empty or zero. */
+extern ManifestEntry *entry_create(const Origin *origin);
+extern ManifestEntry *entry_copy(const ManifestEntry *entry);
+
+/* What a DELETE must repeat to cancel an ADD. Replaces the buffer's contents. */
+extern Bytes entry_identity(const ManifestEntry *entry, StringInfo out);
+
+/* Blob and vector files hold some columns of a range of rows, beside a normal file. */
+extern bool file_is_blob(const DataFile *file);
+extern bool file_is_normal(const DataFile *file);
+
+/* Decodes what avro_encode() made of an entry. The result borrows from the bytes. */
+extern ManifestEntry *entry_decode(Cursor *cursor);
+extern IndexEntry *index_entry_decode(Cursor *cursor);
+
+#endif

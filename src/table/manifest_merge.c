@@ -1,0 +1,85 @@
+#include "table/manifest_merge.h"
+
+#include "table/manifest_reader.h"
+#include "table/options.h"
+
+typedef struct Merged
+{
+	const ManifestEntry *entry;
+	bool cancelled;
+} Merged;
+
+/* Where the last manifests begin that together stay under the target size. */
+static int
+start_of_small_tail(const TableSchema *schema, ManifestMetaArray manifests)
+{
+	int64 room = manifest_target_size(schema);
+	int start = manifests.count;
+
+	while (start > 0 && manifests.items[start - 1]->size >= 0 &&
+		   manifests.items[start - 1]->size < room)
+		room -= manifests.items[--start]->size;
+	return start;
+}
+
+/* Returns false, and writes nothing, if an entry has a field that we would lose. */
+static bool
+rewrite(ManifestWriter *writer, const Table *table, const ManifestMeta *const *manifests, int count)
+{
+	ArrayOf(Merged *) entries = {0};
+	Map *added = map_create();
+	StringInfo text = makeStringInfo();
+
+	for (int i = 0; i < count; i++)
+	{
+		ManifestReader *reader = manifest_open(table, manifests[i]);
+
+		for (const ManifestEntry *entry; (entry = manifest_next(reader)) != NULL;)
+		{
+			Bytes identity = entry_identity(entry, text);
+			Merged *merged = map_get(added, identity);
+
+			if (entry->provenance.unknown_field != NULL)
+				return false;
+
+			/* A DELETE whose ADD lies in an earlier manifest has to stay. */
+			if (entry->kind == ENTRY_DELETE && merged != NULL && !merged->cancelled)
+			{
+				merged->cancelled = true;
+				continue;
+			}
+			merged = palloc0(sizeof(Merged));
+			merged->entry = manifest_keep(reader);
+			array_push(entries, merged);
+			if (merged->entry->kind == ENTRY_ADD)
+				map_put(added, bytes_copy(identity), merged);
+		}
+	}
+	array_each(merged, entries)
+		if (!merged->cancelled)
+			manifest_writer_add(writer, merged->entry, merged->entry->kind);
+	return true;
+}
+
+ManifestMetaArray
+manifests_merge(FileMaker *maker, ManifestMetaArray manifests)
+{
+	const TableSchema *schema = maker->schema;
+	int start = start_of_small_tail(schema, manifests);
+	ManifestWriter *writer = manifest_writer_create(maker);
+	ManifestMetaArray result = {0};
+	ManifestMetaArray written;
+
+	if (manifests.count - start < Max(option_integer(schema, "manifest.merge-min-count", 30), 2) ||
+		(option_boolean(schema, "write-only", false) &&
+		 option_boolean(schema, "manifest.merge.skip-on-write-only", false)) ||
+		!rewrite(writer, maker->table, manifests.items + start, manifests.count - start))
+		return manifests;
+
+	written = manifest_writer_finish(writer);
+	for (int i = 0; i < start; i++)
+		array_push(result, manifests.items[i]);
+	array_each(manifest, written)
+		array_push(result, manifest);
+	return result;
+}

@@ -1,0 +1,207 @@
+#include "table/manifest_reader.h"
+
+#include "format/avro/container.h"
+
+struct ManifestReader
+{
+	MemoryContext context;
+	MemoryContext record_context;
+	const AvroRecord *type;
+	Provenance provenance;
+	AvroInput input;
+	const AvroDecoder *decoder;
+	Cursor block;
+	int64 left_in_block;
+	int64 left_in_file; /* by the manifest list; manifests only */
+	Bytes encoded;		/* the last record */
+	void *record;
+};
+
+static ManifestReader *
+open_reader(const Table *table, const char *name, int64 size, const AvroRecord *type)
+{
+	const Origin *origin = table_file(table, table->root, "manifest", name);
+	MemoryContext context = context_create("Paimon manifest");
+	MemoryContext caller = MemoryContextSwitchTo(context);
+	ManifestReader *reader = palloc0(sizeof(ManifestReader));
+	Bytes content = storage_read(table->catalog.storage, origin, false);
+	const char *unknown_field;
+
+	/* Cut between two blocks, an Avro file would look whole. */
+	if (size != NULL_INTEGER && (int64) content.size != size)
+		fail_damaged(origin, "it has %zu bytes instead of " INT64_FORMAT, content.size, size);
+	reader->context = context;
+	reader->record_context = context_create("Paimon manifest record");
+	reader->type = type;
+	reader->record = palloc(type->size);
+	avro_input_open(&reader->input, content, origin);
+	reader->decoder =
+		avro_decoder_create(avro_schema_parse(reader->input.schema_text, origin), type, origin);
+	MemoryContextSwitchTo(caller);
+
+	unknown_field = avro_decoder_unknown_field(reader->decoder);
+	reader->provenance =
+		(Provenance){origin, unknown_field != NULL ? pstrdup(unknown_field) : NULL};
+	return reader;
+}
+
+static bool
+read_record(ManifestReader *reader)
+{
+	MemoryContext caller;
+
+	while (reader->left_in_block == 0)
+	{
+		if (cursor_remaining(&reader->block) > 0)
+			fail_damaged(reader->provenance.origin, "an Avro block is longer than its records");
+		if (!avro_input_next_block(&reader->input, &reader->block, &reader->left_in_block))
+			return false;
+	}
+	MemoryContextReset(reader->record_context);
+	caller = MemoryContextSwitchTo(reader->record_context);
+	reader->encoded.data = reader->block.next;
+	avro_decode(reader->decoder, &reader->block, reader->record);
+	*(Provenance *) reader->record = reader->provenance;
+	reader->encoded.size = reader->block.next - reader->encoded.data;
+	reader->left_in_block--;
+	MemoryContextSwitchTo(caller);
+	return true;
+}
+
+static void *
+keep_record(const ManifestReader *reader)
+{
+	uint8 *record = palloc(reader->type->size + reader->encoded.size);
+	Bytes encoded =
+		bytes_of(memcpy(record + reader->type->size, reader->encoded.data, reader->encoded.size),
+				 reader->encoded.size);
+	Cursor cursor = cursor_over(encoded, reader->provenance.origin);
+
+	avro_decode(reader->decoder, &cursor, record);
+	*(Provenance *) record = reader->provenance;
+	return record;
+}
+
+static void
+check_version(const ManifestReader *reader, int64 version, int64 expected)
+{
+	if (version != expected)
+		fail_unsupported_file(reader->provenance.origin,
+							  "version " INT64_FORMAT " of the manifest format", version);
+}
+
+ManifestReader *
+manifest_open(const Table *table, const ManifestMeta *manifest)
+{
+	ManifestReader *reader =
+		open_reader(table, manifest->name, manifest->size, &manifest_entry_record);
+
+	reader->left_in_file = manifest->added_count + manifest->deleted_count;
+	return reader;
+}
+
+static bool
+entry_is_plausible(const ManifestEntry *entry)
+{
+	const DataFile *file = &entry->file;
+
+	return (entry->kind == ENTRY_ADD || entry->kind == ENTRY_DELETE) &&
+		   entry->bucket >= POSTPONED_BUCKET && entry->total_buckets != 0 &&
+		   is_plain_file_name(file->name) && file->size >= 0 && file->row_count >= 0 &&
+		   file->schema_id >= 0 && file->level >= 0 &&
+		   (file->first_row_id == NULL_INTEGER ||
+			(file->first_row_id >= 0 && file->first_row_id < PG_INT64_MAX - file->row_count));
+}
+
+const ManifestEntry *
+manifest_next(ManifestReader *reader)
+{
+	const ManifestEntry *entry = reader->record;
+
+	if (!read_record(reader))
+	{
+		if (reader->left_in_file != 0)
+			fail_damaged(reader->provenance.origin,
+						 "its number of entries differs from that in its manifest list");
+		MemoryContextDelete(reader->context);
+		return NULL;
+	}
+	reader->left_in_file--;
+	check_version(reader, entry->version, MANIFEST_VERSION);
+	if (!entry_is_plausible(entry))
+		fail_damaged(reader->provenance.origin, "its entry for \"%s\" is invalid",
+					 entry->file.name);
+	return entry;
+}
+
+ManifestEntry *
+manifest_keep(ManifestReader *reader)
+{
+	return keep_record(reader);
+}
+
+ManifestMetaArray
+manifest_list_read(const Table *table, ManifestListName list)
+{
+	ManifestReader *reader = open_reader(table, list.name, list.size, &manifest_meta_record);
+	ManifestMetaArray manifests = {0};
+
+	while (read_record(reader))
+	{
+		const ManifestMeta *manifest = keep_record(reader);
+
+		check_version(reader, manifest->version, MANIFEST_VERSION);
+		if (!is_plain_file_name(manifest->name))
+			fail_damaged(reader->provenance.origin, "\"%s\" is not the name of a manifest",
+						 manifest->name);
+		array_push(manifests, manifest);
+	}
+	MemoryContextDelete(reader->context);
+	return manifests;
+}
+
+ManifestMetaArray
+snapshot_manifests(const Table *table, const TableSnapshot *snapshot)
+{
+	ManifestMetaArray manifests = {0};
+	ManifestMetaArray delta;
+
+	if (snapshot == NULL)
+		return manifests;
+	manifests = manifest_list_read(table, snapshot->base);
+	delta = manifest_list_read(table, snapshot->delta);
+	array_each(manifest, delta)
+		array_push(manifests, manifest);
+	return manifests;
+}
+
+static bool
+index_entry_is_plausible(const IndexEntry *entry)
+{
+	array_each(range, entry->ranges)
+		if (range == NULL)
+			return false;
+	return entry->kind == ENTRY_ADD && is_plain_file_name(entry->name);
+}
+
+IndexEntryArray
+snapshot_index_entries(const Table *table, const TableSnapshot *snapshot)
+{
+	IndexEntryArray entries = {0};
+	ManifestReader *reader;
+
+	if (snapshot == NULL || snapshot->index_manifest == NULL)
+		return entries;
+	reader = open_reader(table, snapshot->index_manifest, NULL_INTEGER, &index_entry_record);
+	while (read_record(reader))
+	{
+		const IndexEntry *entry = keep_record(reader);
+
+		check_version(reader, entry->version, INDEX_MANIFEST_VERSION);
+		if (!index_entry_is_plausible(entry))
+			fail_damaged(reader->provenance.origin, "its entry for \"%s\" is invalid", entry->name);
+		array_push(entries, entry);
+	}
+	MemoryContextDelete(reader->context);
+	return entries;
+}

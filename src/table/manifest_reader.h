@@ -1,0 +1,26 @@
+/* Reads manifest lists, manifests and index manifests. */
+#ifndef PAIMON_TABLE_MANIFEST_READER_H
+#define PAIMON_TABLE_MANIFEST_READER_H
+
+#include "table/manifest.h"
+#include "table/snapshot.h"
+
+/* Yields the records of one file. Most are looked at and dropped, so keeping one is a second step.
+ */
+typedef struct ManifestReader ManifestReader;
+
+extern ManifestReader *manifest_open(const Table *table, const ManifestMeta *manifest);
+
+/* The entry is valid until the next call. At the end the reader closes itself and returns NULL. */
+extern const ManifestEntry *manifest_next(ManifestReader *reader);
+
+/* A lasting copy of the last entry, in the current context. */
+extern ManifestEntry *manifest_keep(ManifestReader *reader);
+
+extern ManifestMetaArray manifest_list_read(const Table *table, ManifestListName list);
+
+/* The base manifests, then the delta's. Both routines take NULL for "no snapshot". */
+extern ManifestMetaArray snapshot_manifests(const Table *table, const TableSnapshot *snapshot);
+extern IndexEntryArray snapshot_index_entries(const Table *table, const TableSnapshot *snapshot);
+
+#endif

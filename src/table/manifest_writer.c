@@ -1,0 +1,192 @@
+#include "table/manifest_writer.h"
+
+#include "format/avro/container.h"
+#include "table/binary_row.h"
+#include "table/options.h"
+#include "vector/tally.h"
+
+struct ManifestWriter
+{
+	FileMaker *maker;
+	int64 target_size;
+	ManifestMetaArray finished;
+
+	ManifestMeta *open; /* NULL between manifests */
+	AvroOutput output;
+	Tally *partition_tallies;
+};
+
+static void
+start_file(FileMaker *maker, const char *name, const AvroRecord *type, AvroOutput *output)
+{
+	avro_output_open(
+		output,
+		file_maker_open(maker, table_file(maker->table, maker->table->root, "manifest", name)),
+		avro_schema_text(type));
+}
+
+static void
+write_record(const FileMaker *maker, AvroOutput *output, const AvroRecord *type, const void *record)
+{
+	const Provenance *provenance = record;
+
+	CHECK_FOR_INTERRUPTS();
+	if (provenance->unknown_field != NULL)
+		fail_unsupported("change", maker->table->name,
+						 "the metadata field \"%s\" of a newer Paimon release",
+						 provenance->unknown_field);
+	avro_encode(type, record, &output->block);
+	avro_output_end_record(output);
+}
+
+int64
+manifest_target_size(const TableSchema *schema)
+{
+	return option_size(schema, "manifest.target-file-size", INT64CONST(8) * 1024 * 1024);
+}
+
+ManifestWriter *
+manifest_writer_create(FileMaker *maker)
+{
+	ManifestWriter *writer = palloc0(sizeof(ManifestWriter));
+	FieldArray keys = maker->schema->partition_keys;
+
+	writer->maker = maker;
+	writer->target_size = manifest_target_size(maker->schema);
+	writer->partition_tallies = palloc(keys.count * sizeof(Tally));
+	for (int i = 0; i < keys.count; i++)
+		tally_init(&writer->partition_tallies[i], keys.items[i]->type.layout);
+	return writer;
+}
+
+static void
+start_manifest(ManifestWriter *writer, const ManifestEntry *first)
+{
+	writer->open = palloc(sizeof(ManifestMeta));
+	*writer->open = (ManifestMeta){
+		.version = MANIFEST_VERSION,
+		.name = file_maker_name(writer->maker, "manifest-", ""),
+		.min_bucket = PG_INT64_MAX,
+		.max_bucket = POSTPONED_BUCKET,
+		.min_level = PG_INT64_MAX,
+		.min_row_id = PG_INT64_MAX,
+		.total_buckets = first->total_buckets > 0 ? first->total_buckets : NULL_INTEGER,
+	};
+	start_file(writer->maker, writer->open->name, &manifest_entry_record, &writer->output);
+}
+
+static RowStats
+take_partition_stats(ManifestWriter *writer)
+{
+	FieldArray keys = writer->maker->schema->partition_keys;
+	Value *min = palloc(keys.count * sizeof(Value));
+	Value *max = palloc(keys.count * sizeof(Value));
+	RowStats stats = empty_row_stats();
+
+	for (int i = 0; i < keys.count; i++)
+	{
+		Tally *tally = &writer->partition_tallies[i];
+
+		min[i] = tally->min;
+		max[i] = tally->max;
+		array_push(stats.null_counts, tally->null_count);
+		tally_reset(tally);
+	}
+	stats.min = binary_row_create(keys, min);
+	stats.max = binary_row_create(keys, max);
+	return stats;
+}
+
+static void
+finish_manifest(ManifestWriter *writer)
+{
+	ManifestMeta *manifest = writer->open;
+
+	manifest->size = avro_output_finish(&writer->output);
+	manifest->partition_stats = take_partition_stats(writer);
+	manifest->provenance.origin =
+		table_file(writer->maker->table, writer->maker->table->root, "manifest", manifest->name);
+
+	/* NULL_INTEGER is the least, so one entry without row ids has left it as the minimum. */
+	if (manifest->min_row_id == NULL_INTEGER)
+		manifest->max_row_id = NULL_INTEGER;
+	array_push(writer->finished, manifest);
+	writer->open = NULL;
+}
+
+static void
+summarize_entry(ManifestWriter *writer, const ManifestEntry *entry)
+{
+	ManifestMeta *manifest = writer->open;
+	const DataFile *file = &entry->file;
+	FieldArray keys = writer->maker->schema->partition_keys;
+
+	manifest->added_count += entry->kind == ENTRY_ADD;
+	manifest->deleted_count += entry->kind == ENTRY_DELETE;
+	manifest->schema_id = Max(manifest->schema_id, file->schema_id);
+	manifest->min_bucket = Min(manifest->min_bucket, entry->bucket);
+	manifest->max_bucket = Max(manifest->max_bucket, entry->bucket);
+	manifest->min_level = Min(manifest->min_level, file->level);
+	manifest->max_level = Max(manifest->max_level, file->level);
+	manifest->min_row_id = Min(manifest->min_row_id, file->first_row_id);
+	if (file->first_row_id != NULL_INTEGER)
+		manifest->max_row_id = Max(manifest->max_row_id, file->first_row_id + file->row_count - 1);
+	if (manifest->total_buckets != entry->total_buckets)
+		manifest->total_buckets = NULL_INTEGER;
+	for (int i = 0; i < keys.count; i++)
+	{
+		Value value =
+			binary_row_value(entry->partition, i, &keys.items[i]->type, entry->provenance.origin);
+
+		tally_add_value(&writer->partition_tallies[i], &value);
+	}
+}
+
+void
+manifest_writer_add(ManifestWriter *writer, const ManifestEntry *entry, EntryKind kind)
+{
+	ManifestEntry written = *entry;
+
+	written.kind = kind;
+	if (writer->open == NULL)
+		start_manifest(writer, &written);
+	write_record(writer->maker, &writer->output, &manifest_entry_record, &written);
+	summarize_entry(writer, &written);
+	if (output_size(writer->output.file) >= writer->target_size)
+		finish_manifest(writer);
+}
+
+ManifestMetaArray
+manifest_writer_finish(ManifestWriter *writer)
+{
+	if (writer->open != NULL)
+		finish_manifest(writer);
+	return writer->finished;
+}
+
+ManifestListName
+manifest_list_write(FileMaker *maker, ManifestMetaArray manifests)
+{
+	const char *name = file_maker_name(maker, "manifest-list-", "");
+	AvroOutput output;
+
+	start_file(maker, name, &manifest_meta_record, &output);
+	array_each(manifest, manifests)
+		write_record(maker, &output, &manifest_meta_record, manifest);
+	return (ManifestListName){name, avro_output_finish(&output)};
+}
+
+const char *
+index_manifest_write(FileMaker *maker, IndexEntryArray entries)
+{
+	const char *name = file_maker_name(maker, "index-manifest-", "");
+	AvroOutput output;
+
+	if (entries.count == 0)
+		return NULL;
+	start_file(maker, name, &index_entry_record, &output);
+	array_each(entry, entries)
+		write_record(maker, &output, &index_entry_record, entry);
+	avro_output_finish(&output);
+	return name;
+}

@@ -1,0 +1,338 @@
+#include "table/partition.h"
+
+#include "table/binary_row.h"
+#include "table/file_stats.h"
+#include "table/manifest_reader.h"
+#include "table/value_text.h"
+
+typedef struct Collector
+{
+	const TableSchema *schema;
+	PartitionQuery *query;
+	ColumnStats *stats; /* by query column */
+	PartitionSet set;
+	Map *deleted; /* by identity */
+	bool has_deletions;
+	StringInfo identity;
+	Value *values;
+} Collector;
+
+static ColumnStats *
+unknown_stats(int count)
+{
+	ColumnStats *stats = palloc(count * sizeof(ColumnStats));
+
+	for (int i = 0; i < count; i++)
+		stats[i] = UNKNOWN_STATS;
+	return stats;
+}
+
+static bool
+values_may_match(const TableSchema *schema, const PartitionQuery *query, const Value *values,
+				 ColumnStats *stats)
+{
+	if (query->filter == NULL)
+		return true;
+	for (int key = 0; key < schema->partition_keys.count; key++)
+	{
+		int column = fields_find(query->columns, schema->partition_keys.items[key]->id);
+
+		if (column >= 0)
+			stats[column] = stats_of_constant(values[key]);
+	}
+	return filter_may_match(query->filter, stats);
+}
+
+bool
+partition_may_match(const TableSchema *schema, const PartitionQuery *query, const Value *values)
+{
+	ColumnStats *stats = unknown_stats(query->columns.count);
+	bool may_match = values_may_match(schema, query, values, stats);
+
+	pfree(stats);
+	return may_match;
+}
+
+static bool
+manifest_may_match(const Collector *collector, const ManifestMeta *manifest)
+{
+	FieldArray keys = collector->schema->partition_keys;
+
+	if (collector->query->filter == NULL)
+		return true;
+	for (int key = 0; key < keys.count; key++)
+	{
+		int column = fields_find(collector->query->columns, keys.items[key]->id);
+
+		if (column >= 0)
+			collector->stats[column] =
+				row_stats_column(&manifest->partition_stats, key, &keys.items[key]->type,
+								 manifest->provenance.origin);
+	}
+	return filter_may_match(collector->query->filter, collector->stats);
+}
+
+PartitionState *
+partition_create(const TableSchema *schema, Bytes row, const Origin *source)
+{
+	PartitionState *partition = palloc0(sizeof(PartitionState));
+
+	partition->row = bytes_copy(row);
+	partition->values = binary_row_values(partition->row, schema->partition_keys, source);
+	partition->last_update = NULL_INTEGER;
+	return partition;
+}
+
+PartitionState *
+partitions_provide(PartitionSet *set, const TableSchema *schema, Bytes row, const Origin *source)
+{
+	PartitionState *partition = map_get(set->by_row, row);
+
+	if (partition == NULL)
+	{
+		partition = partition_create(schema, row, source);
+		map_put(set->by_row, partition->row, partition);
+		array_push(set->all, partition);
+	}
+	return partition;
+}
+
+/* Returns NULL if the query does not want the partition. */
+static PartitionState *
+wanted_partition(Collector *collector, Bytes row, const Origin *source)
+{
+	FieldArray keys = collector->schema->partition_keys;
+
+	if (collector->query->filter != NULL)
+	{
+		for (int key = 0; key < keys.count; key++)
+			collector->values[key] = binary_row_value(row, key, &keys.items[key]->type, source);
+		if (!values_may_match(collector->schema, collector->query, collector->values,
+							  collector->stats))
+			return NULL;
+	}
+	return partitions_provide(&collector->set, collector->schema, row, source);
+}
+
+static void
+collect_manifest(Collector *collector, ManifestReader *reader)
+{
+	for (const ManifestEntry *entry; (entry = manifest_next(reader)) != NULL;)
+	{
+		PartitionState *partition =
+			wanted_partition(collector, entry->partition, entry->provenance.origin);
+
+		if (partition == NULL)
+		{
+			collector->query->files_skipped += entry->kind == ENTRY_ADD ? 1 : -1;
+			continue;
+		}
+		partition->last_update = Max(partition->last_update, entry->file.creation_time);
+		if (entry->kind == ENTRY_ADD)
+			array_push(partition->files, manifest_keep(reader));
+		else
+		{
+			map_put(collector->deleted, bytes_copy(entry_identity(entry, collector->identity)),
+					partition);
+			collector->has_deletions = true;
+		}
+	}
+}
+
+/* As in Java, a DELETE anywhere cancels an ADD, even a later one. */
+static void
+remove_deleted_files(const Collector *collector, PartitionState *partition)
+{
+	int kept = 0;
+
+	CHECK_FOR_INTERRUPTS();
+	array_each(entry, partition->files)
+		if (map_get(collector->deleted, entry_identity(entry, collector->identity)) == NULL)
+			partition->files.items[kept++] = entry;
+	partition->files.count = kept;
+}
+
+PartitionSet
+partitions_read(Table *table, const TableSchema *schema, const TableSnapshot *snapshot,
+				PartitionQuery *query)
+{
+	Collector collector = {.schema = schema,
+						   .query = query,
+						   .stats = unknown_stats(query->columns.count),
+						   .set.by_row = map_create(),
+						   .deleted = map_create(),
+						   .identity = makeStringInfo(),
+						   .values = palloc(schema->partition_keys.count * sizeof(Value))};
+	ManifestMetaArray manifests = snapshot_manifests(table, snapshot);
+	IndexEntryArray indexes = snapshot_index_entries(table, snapshot);
+
+	array_each(manifest, manifests)
+	{
+		if (manifest_may_match(&collector, manifest))
+		{
+			collect_manifest(&collector, manifest_open(table, manifest));
+			query->manifests_read++;
+		}
+		else
+		{
+			query->manifests_skipped++;
+			query->files_skipped += manifest->added_count - manifest->deleted_count;
+		}
+	}
+	if (collector.has_deletions)
+		array_each(partition, collector.set.all)
+			remove_deleted_files(&collector, partition);
+
+	array_each(index, indexes)
+	{
+		PartitionState *partition =
+			wanted_partition(&collector, index->partition, index->provenance.origin);
+
+		if (partition != NULL)
+			array_push(partition->indexes, index);
+	}
+	return collector.set;
+}
+
+PartitionQuery
+partition_query_for(const TableSchema *schema, PartitionArray partitions)
+{
+	Filter *filter = filter_junction(FILTER_AND);
+
+	for (int key = 0; key < schema->partition_keys.count; key++)
+	{
+		ValueSet *values = value_set_create(schema->partition_keys.items[key]->type.layout);
+		bool describable = values->layout != LAYOUT_REAL;
+
+		array_each(partition, partitions)
+		{
+			if (partition->values[key].is_null)
+				describable = false;
+			else
+				value_set_add(values, &partition->values[key]);
+		}
+		if (describable)
+			filter_add(filter, filter_membership(key, values, false));
+	}
+	return (PartitionQuery){.filter = filter, .columns = schema->partition_keys};
+}
+
+static int
+compare_partitions(const void *a, const void *b, void *argument)
+{
+	const TableSchema *schema = argument;
+	const PartitionState *left = *(PartitionState *const *) a;
+	const PartitionState *right = *(PartitionState *const *) b;
+	int order = 0;
+
+	for (int key = 0; key < schema->partition_keys.count && order == 0; key++)
+		order = value_compare(schema->partition_keys.items[key]->type.layout, &left->values[key],
+							  &right->values[key]);
+	return order;
+}
+
+PartitionArray
+partitions_with_files(const TableSchema *schema, PartitionSet set)
+{
+	PartitionArray partitions = {0};
+
+	array_each(partition, set.all)
+		if (partition->files.count > 0)
+			array_push(partitions, partition);
+	array_sort(partitions, compare_partitions, unconstify(TableSchema *, schema));
+	return partitions;
+}
+
+int
+partition_bucket_count(const PartitionState *partition)
+{
+	int count = NO_BUCKET_COUNT;
+
+	array_each(entry, partition->files)
+	{
+		if (entry->bucket < 0 || entry->total_buckets <= 0)
+			continue;
+		if (count != NO_BUCKET_COUNT && count != entry->total_buckets)
+			return MIXED_BUCKET_COUNTS;
+		count = (int) entry->total_buckets;
+	}
+	return count;
+}
+
+int64
+partition_record_count(const PartitionState *partition)
+{
+	int64 count = 0;
+
+	array_each(entry, partition->files)
+		count += entry->file.row_count;
+	return count;
+}
+
+PartitionSize
+partition_size(const PartitionState *partition)
+{
+	Map *by_bucket = map_create();
+	PartitionSize size = {0};
+
+	array_each(entry, partition->files)
+	{
+		Bytes bucket = bytes_of(&entry->bucket, sizeof(entry->bucket));
+		int64 *bytes = map_get(by_bucket, bucket);
+
+		if (bytes == NULL)
+			map_put(by_bucket, bucket, bytes = palloc0(sizeof(int64)));
+		*bytes += entry->file.size;
+		size.bytes += entry->file.size;
+		if (entry->bucket != POSTPONED_BUCKET)
+			size.largest_bucket_bytes = Max(size.largest_bucket_bytes, *bytes);
+	}
+	return size;
+}
+
+const char *
+partition_describe(const TableSchema *schema, const PartitionState *partition)
+{
+	StringInfo text = makeStringInfo();
+
+	if (schema->partition_keys.count == 0)
+		return "the only partition";
+	for (int i = 0; i < schema->partition_keys.count; i++)
+	{
+		const Field *key = schema->partition_keys.items[i];
+		Bytes value = partition->values[i].is_null
+						  ? bytes_of_string("NULL")
+						  : value_text(&partition->values[i], &key->type, TEXT_CAST, NULL);
+
+		appendStringInfo(text, "%s%s=", i == 0 ? "partition (" : ", ", key->name);
+		if (!bytes_are_text(value))
+			value = bytes_of_string("?");
+		append_bytes(text, value.data, value.size);
+	}
+	appendStringInfoChar(text, ')');
+	return text->data;
+}
+
+void
+partition_serialize(const PartitionState *partition, StringInfo out)
+{
+	append_sized(out, partition->row);
+	append_zigzag(out, partition->files.count);
+	array_each(entry, partition->files)
+		avro_encode(&manifest_entry_record, entry, out);
+	append_zigzag(out, partition->indexes.count);
+	array_each(index, partition->indexes)
+		avro_encode(&index_entry_record, index, out);
+}
+
+PartitionState *
+partition_deserialize(const TableSchema *schema, Cursor *cursor)
+{
+	PartitionState *partition = partition_create(schema, cursor_sized(cursor), cursor->origin);
+
+	for (int64 left = cursor_zigzag(cursor); left > 0; left--)
+		array_push(partition->files, entry_decode(cursor));
+	for (int64 left = cursor_zigzag(cursor); left > 0; left--)
+		array_push(partition->indexes, index_entry_decode(cursor));
+	return partition;
+}

@@ -1,0 +1,85 @@
+/*
+ * The live files of a snapshot, by partition. A partition is identified by the bytes of its binary
+ * row, never by text: different partitions can print alike and share a folder.
+ */
+#ifndef PAIMON_TABLE_PARTITION_H
+#define PAIMON_TABLE_PARTITION_H
+
+#include "table/manifest.h"
+#include "table/snapshot.h"
+#include "vector/filter.h"
+
+typedef struct PartitionState
+{
+	Bytes row;
+	const Value *values;
+	EntryArray files;
+	IndexEntryArray indexes;
+
+	/* As Java counts it: the latest creation time of any entry, live or not; or NULL_INTEGER. */
+	int64 last_update;
+} PartitionState;
+
+typedef ArrayOf(PartitionState *) PartitionArray;
+
+/* A partition in it may have no files left. */
+typedef struct PartitionSet
+{
+	PartitionArray all;
+	Map *by_row;
+} PartitionSet;
+
+/* Picks partitions by a filter on some columns. It may pick more than those that match. */
+typedef struct PartitionQuery
+{
+	const Filter *filter; /* NULL for all partitions */
+	FieldArray columns;	  /* that the filter's column numbers refer to */
+	int64 manifests_read;
+	int64 manifests_skipped;
+	int64 files_skipped; /* ADDs less DELETEs, in the partitions and manifests left out */
+} PartitionQuery;
+
+#define NO_BUCKET_COUNT 0
+#define MIXED_BUCKET_COUNTS PG_INT32_MIN
+
+extern PartitionSet partitions_read(Table *table, const TableSchema *schema,
+									const TableSnapshot *snapshot, PartitionQuery *query);
+
+extern bool partition_may_match(const TableSchema *schema, const PartitionQuery *query,
+								const Value *values);
+
+/* A query that picks at least these partitions. */
+extern PartitionQuery partition_query_for(const TableSchema *schema, PartitionArray partitions);
+
+/* One with no files. It copies the row. */
+extern PartitionState *partition_create(const TableSchema *schema, Bytes row, const Origin *source);
+
+/* Finds the partition, or adds it with no files. */
+extern PartitionState *partitions_provide(PartitionSet *set, const TableSchema *schema, Bytes row,
+										  const Origin *source);
+
+/* The partitions that have files, ordered by their values. */
+extern PartitionArray partitions_with_files(const TableSchema *schema, PartitionSet set);
+
+/* The count that its live files were hashed with, or one of the two marks above. */
+extern int partition_bucket_count(const PartitionState *partition);
+
+/* As Java counts: the rows of all its files, neither merged nor less the deleted ones. */
+extern int64 partition_record_count(const PartitionState *partition);
+
+typedef struct PartitionSize
+{
+	int64 bytes;
+	int64 largest_bucket_bytes;
+} PartitionSize;
+
+extern PartitionSize partition_size(const PartitionState *partition);
+
+/* "partition (k=v, k2=v2)", or "the only partition", for messages. */
+extern const char *partition_describe(const TableSchema *schema, const PartitionState *partition);
+
+/* For passing to a parallel worker. The result borrows from the bytes. */
+extern void partition_serialize(const PartitionState *partition, StringInfo out);
+extern PartitionState *partition_deserialize(const TableSchema *schema, Cursor *cursor);
+
+#endif

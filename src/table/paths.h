@@ -1,0 +1,36 @@
+/* Where data and index files lie, and the names of new files. */
+#ifndef PAIMON_TABLE_PATHS_H
+#define PAIMON_TABLE_PATHS_H
+
+#include "table/manifest.h"
+#include "table/table.h"
+
+/* Makes the new files of one change: unique names, all noted for removal on abort. */
+typedef struct FileMaker
+{
+	Table *table;
+	const TableSchema *schema;
+	StagedFiles *staged;
+	const char *uuid;
+	int counter;
+} FileMaker;
+
+extern FileMaker *file_maker_create(Table *table, const TableSchema *schema, StagedFiles *staged);
+
+/* <prefix><uuid>-<n><suffix> */
+extern const char *file_maker_name(FileMaker *maker, const char *prefix, const char *suffix);
+extern OutputFile *file_maker_open(FileMaker *maker, const Origin *origin);
+
+/* Relative to the table's root. */
+extern const char *bucket_folder(const Table *table, const TableSchema *schema, Bytes partition,
+								 int64 bucket, const Origin *source);
+
+extern const Origin *data_file_origin(const Table *table, const TableSchema *schema,
+									  const ManifestEntry *entry);
+extern const Origin *index_file_origin(const Table *table, const TableSchema *schema,
+									   const IndexEntry *entry);
+
+/* The text that stands for a NULL or blank partition value. */
+extern const char *default_partition_name(const TableSchema *schema);
+
+#endif

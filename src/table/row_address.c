@@ -1,0 +1,60 @@
+#include "table/row_address.h"
+
+AddressBook *
+address_book_create(void)
+{
+	AddressBook *book = palloc0(sizeof(AddressBook));
+
+	book->context = CurrentMemoryContext;
+	book->by_file_name = map_create();
+	return book;
+}
+
+/* Names are unique within a partition only: a migrated table keeps those that Hive gave. */
+static Bytes
+qualified_name(const ManifestEntry *entry)
+{
+	size_t length = strlen(entry->file.name) + 1;
+	uint8 *key = palloc(length + entry->partition.size);
+
+	memcpy(key, entry->file.name, length);
+	memcpy(key + length, entry->partition.data, entry->partition.size);
+	return bytes_of(key, length + entry->partition.size);
+}
+
+int64
+address_book_find(const AddressBook *book, const ManifestEntry *anchor)
+{
+	const Anchor *known =
+		book->anchors.count > 0 ? map_get(book->by_file_name, qualified_name(anchor)) : NULL;
+
+	return known != NULL ? known->first_address : NO_ADDRESS;
+}
+
+int64
+address_book_assign(AddressBook *book, const TableSchema *schema, const ManifestEntry *anchor)
+{
+	int64 first = address_book_find(book, anchor);
+	MemoryContext caller;
+	Anchor *added;
+	Bytes key;
+
+	if (first != NO_ADDRESS)
+		return first;
+	first = schema->data_evolution ? anchor->file.first_row_id : book->next_address;
+	if (first < 0 || anchor->file.row_count > ROW_ADDRESS_LIMIT - first)
+		fail_unsupported("delete from", schema->origin->table, "a row id of 2^47 or more");
+
+	caller = MemoryContextSwitchTo(book->context);
+	key = qualified_name(anchor);
+	added = palloc(sizeof(Anchor));
+	*added =
+		(Anchor){first, anchor->file.row_count,
+				 bytes_of(key.data + key.size - anchor->partition.size, anchor->partition.size),
+				 anchor->bucket, (const char *) key.data};
+	array_push(book->anchors, added);
+	map_put(book->by_file_name, key, added);
+	book->next_address = first + added->row_count;
+	MemoryContextSwitchTo(caller);
+	return first;
+}

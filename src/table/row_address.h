@@ -1,0 +1,42 @@
+/*
+ * Numbers the rows of one snapshot, so that a scan can name them to a delete.
+ *
+ * In a Data Evolution table a row's address is its row id. In other tables each file gets
+ * the next free range of addresses when it is first scanned.
+ */
+#ifndef PAIMON_TABLE_ROW_ADDRESS_H
+#define PAIMON_TABLE_ROW_ADDRESS_H
+
+#include "table/manifest.h"
+#include "table/schema.h"
+
+/* So that an address fits in a ctid. */
+#define ROW_ADDRESS_LIMIT (INT64CONST(1) << 47)
+#define NO_ADDRESS (-1)
+
+/* The file that holds the deletion vector for a range of addresses. */
+typedef struct Anchor
+{
+	int64 first_address;
+	int64 row_count;
+	Bytes partition;
+	int64 bucket;
+	const char *file_name;
+} Anchor;
+
+typedef struct AddressBook
+{
+	MemoryContext context;
+	ArrayOf(const Anchor *) anchors;
+	Map *by_file_name;
+	int64 next_address;
+} AddressBook;
+
+extern AddressBook *address_book_create(void);
+
+/* The address of the file's first row, or NO_ADDRESS if it has none yet. */
+extern int64 address_book_find(const AddressBook *book, const ManifestEntry *anchor);
+extern int64 address_book_assign(AddressBook *book, const TableSchema *schema,
+								 const ManifestEntry *anchor);
+
+#endif

@@ -1,0 +1,197 @@
+#include "table/schema.h"
+
+#include "table/options.h"
+
+#define NEWEST_SCHEMA_VERSION 3
+
+#define SPECIAL_FIELD(field_id, field_name, type_kind, type_name)                                  \
+	{                                                                                              \
+		.id = (field_id), .name = (field_name), .position = -1, .type = {                          \
+			.kind = (type_kind),                                                                   \
+			.layout = LAYOUT_INTEGER,                                                              \
+			.name = (type_name)                                                                    \
+		}                                                                                          \
+	}
+
+const Field row_id_field = SPECIAL_FIELD(2147483642, "_ROW_ID", TYPE_BIGINT, "BIGINT");
+const Field sequence_number_field =
+	SPECIAL_FIELD(2147483646, "_SEQUENCE_NUMBER", TYPE_BIGINT, "BIGINT");
+const Field value_kind_field = SPECIAL_FIELD(2147483645, "_VALUE_KIND", TYPE_TINYINT, "TINYINT");
+const Field row_address_field = SPECIAL_FIELD(-1, "ctid", TYPE_BIGINT, "BIGINT");
+const Field file_time_field = SPECIAL_FIELD(-2, "_CREATION_TIME", TYPE_BIGINT, "BIGINT");
+
+static DataType
+type_from_json(const json_t *json, const Origin *origin)
+{
+	DataType type = type_parse(json_is_string(json) ? json_string_value(json)
+													: member_string(json, "type", origin));
+
+	if (type.kind == TYPE_ARRAY)
+	{
+		DataType *element = palloc(sizeof(DataType));
+
+		check_stack_depth();
+		*element = type_from_json(json_object_get(json, "element"), origin);
+		type.element = element;
+	}
+	return type;
+}
+
+static void
+add_field(TableSchema *schema, const json_t *json)
+{
+	const Origin *origin = schema->origin;
+	Field *field = palloc(sizeof(Field));
+	int64 id = member_integer(json, "id", origin);
+
+	if (id < 0 || id >= PG_INT32_MAX / 2 || schema_field_by_id(schema, (int) id) != NULL)
+		fail_damaged(origin, "the field id " INT64_FORMAT " is repeated or out of range", id);
+	*field = (Field){.id = (int) id,
+					 .name = member_string(json, "name", origin),
+					 .type = type_from_json(json_object_get(json, "type"), origin),
+					 .position = schema->fields.count,
+					 .comment = member_string_or_null(json, "description", origin),
+					 .default_value = member_string_or_null(json, "defaultValue", origin)};
+	array_push(schema->fields, field);
+	map_put(schema->fields_by_id, bytes_of(&field->id, sizeof(field->id)), field);
+}
+
+static FieldArray
+named_fields(const TableSchema *schema, const char *key)
+{
+	const json_t *names = member_of_type(schema->document, key, JSON_ARRAY, schema->origin);
+	FieldArray fields = {0};
+
+	for (size_t i = 0; i < json_array_size(names); i++)
+	{
+		const char *name = json_string_value(json_array_get(names, i));
+		const Field *field = name != NULL ? schema_field_by_name(schema, name) : NULL;
+
+		if (field == NULL)
+			fail_damaged(schema->origin, "\"%s\" names a column that the table does not have", key);
+		if (!type_is_scalar(&field->type) || field->type.kind == TYPE_BLOB)
+			fail_unsupported_file(schema->origin, "a key column of type %s", field->type.name);
+		array_push(fields, field);
+	}
+	return fields;
+}
+
+static MergeEngine
+merge_engine(const TableSchema *schema)
+{
+	static const char *const names[] = {[ENGINE_DEDUPLICATE] = "deduplicate",
+										[ENGINE_PARTIAL_UPDATE] = "partial-update",
+										[ENGINE_AGGREGATION] = "aggregation",
+										[ENGINE_FIRST_ROW] = "first-row"};
+	const char *name = option_string(schema, "merge-engine", names[ENGINE_DEDUPLICATE]);
+	MergeEngine engine = ENGINE_DEDUPLICATE;
+
+	while (engine < ENGINE_UNKNOWN && pg_strcasecmp(name, names[engine]) != 0)
+		engine++;
+	return engine;
+}
+
+static void
+read_common_options(TableSchema *schema, int64 version)
+{
+	int64 buckets = option_integer(schema, "bucket", version == 1 ? 1 : UNHASHED_BUCKETS);
+
+	if (buckets == 0 || buckets < POSTPONED_BUCKET || buckets > PG_INT32_MAX)
+		fail_damaged(schema->origin, "option \"bucket\" is " INT64_FORMAT, buckets);
+	schema->bucket_count = (int) buckets;
+	if (buckets > 0)
+		schema->bucket_mode = BUCKETS_FIXED;
+	else if (buckets == POSTPONED_BUCKET)
+		schema->bucket_mode = BUCKETS_POSTPONED;
+	else
+		schema->bucket_mode = schema_has_primary_key(schema) ? BUCKETS_DYNAMIC : BUCKETS_UNAWARE;
+
+	schema->engine = schema_has_primary_key(schema) ? merge_engine(schema) : ENGINE_DEDUPLICATE;
+	schema->deletion_vectors = option_boolean(schema, "deletion-vectors.enabled", false);
+	schema->row_tracking = option_boolean(schema, "row-tracking.enabled", false);
+	schema->data_evolution = option_boolean(schema, "data-evolution.enabled", false);
+}
+
+TableSchema *
+schema_from_json(const json_t *document, const Origin *origin)
+{
+	TableSchema *schema = palloc0(sizeof(TableSchema));
+	int64 version = member_integer_or(document, "version", 1, origin);
+	const json_t *fields;
+
+	if (version > NEWEST_SCHEMA_VERSION)
+		fail_unsupported_file(origin, "version " INT64_FORMAT " of the schema format", version);
+	schema->origin = origin;
+	schema->document = document;
+	schema->id = member_integer(document, "id", origin);
+	schema->options = member_of_type(document, "options", JSON_OBJECT, origin);
+	schema->fields_by_id = map_create();
+	fields = member_of_type(document, "fields", JSON_ARRAY, origin);
+	for (size_t i = 0; i < json_array_size(fields); i++)
+		add_field(schema, json_array_get(fields, i));
+
+	schema->partition_keys = named_fields(schema, "partitionKeys");
+	schema->primary_keys = named_fields(schema, "primaryKeys");
+	array_each(key, schema->primary_keys)
+		if (fields_find(schema->partition_keys, key->id) < 0)
+			array_push(schema->sort_keys, key);
+	if (schema_has_primary_key(schema) && schema->sort_keys.count == 0)
+		fail_damaged(origin, "its primary key has only partition columns");
+	read_common_options(schema, version);
+	return schema;
+}
+
+const Field *
+schema_field_by_id(const TableSchema *schema, int id)
+{
+	return map_get(schema->fields_by_id, bytes_of(&id, sizeof(id)));
+}
+
+const Field *
+schema_field_by_name(const TableSchema *schema, const char *name)
+{
+	array_each(field, schema->fields)
+		if (strcmp(field->name, name) == 0)
+			return field;
+	return NULL;
+}
+
+int
+fields_find(FieldArray fields, int id)
+{
+	for (int i = 0; i < fields.count; i++)
+		if (fields.items[i]->id == id)
+			return i;
+	return -1;
+}
+
+int
+fields_include(FieldArray *fields, const Field *field)
+{
+	int place = fields_find(*fields, field->id);
+
+	if (place >= 0)
+		return place;
+	array_push(*fields, field);
+	return fields->count - 1;
+}
+
+FieldArray
+fields_copy(FieldArray fields)
+{
+	FieldArray copy = {0};
+
+	array_each(field, fields)
+		array_push(copy, field);
+	return copy;
+}
+
+const char *
+fields_describe(FieldArray fields)
+{
+	StringInfo text = makeStringInfo();
+
+	array_each(field, fields)
+		appendStringInfo(text, "%s%s", text->len > 0 ? ", " : "", field->name);
+	return text->data;
+}

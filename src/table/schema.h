@@ -1,0 +1,108 @@
+/* One version of a table's definition: its columns, keys and options. */
+#ifndef PAIMON_TABLE_SCHEMA_H
+#define PAIMON_TABLE_SCHEMA_H
+
+#include "base/array.h"
+#include "base/json.h"
+#include "base/map.h"
+#include "vector/type.h"
+
+typedef struct Field
+{
+	int id;
+	const char *name;
+	DataType type;
+	int position;		 /* among the schema's fields; -1 for the special ones below */
+	const char *comment; /* or NULL, as is default_value */
+	const char *default_value;
+} Field;
+
+typedef ArrayOf(const Field *) FieldArray;
+
+/* Paimon's system columns. */
+extern const Field row_id_field;
+extern const Field sequence_number_field;
+extern const Field value_kind_field;
+
+/* Ours: a number that finds a row again within one snapshot. See table/row_address.h. */
+extern const Field row_address_field;
+
+/* Ours: when the file that holds a record was made. */
+extern const Field file_time_field;
+
+typedef enum RowKind
+{
+	ROW_INSERT,
+	ROW_UPDATE_BEFORE,
+	ROW_UPDATE_AFTER,
+	ROW_DELETE
+} RowKind;
+
+static inline bool
+is_retraction(int64 kind)
+{
+	return kind == ROW_UPDATE_BEFORE || kind == ROW_DELETE;
+}
+
+#define UNHASHED_BUCKETS (-1)
+#define POSTPONED_BUCKET (-2)
+
+typedef enum BucketMode
+{
+	BUCKETS_FIXED,
+	BUCKETS_DYNAMIC, /* and cross-partition */
+	BUCKETS_POSTPONED,
+	BUCKETS_UNAWARE
+} BucketMode;
+
+typedef enum MergeEngine
+{
+	ENGINE_DEDUPLICATE,
+	ENGINE_PARTIAL_UPDATE,
+	ENGINE_AGGREGATION,
+	ENGINE_FIRST_ROW,
+	ENGINE_UNKNOWN
+} MergeEngine;
+
+typedef struct TableSchema
+{
+	const Origin *origin;
+	const json_t *document;
+	int64 id;
+	FieldArray fields;
+	Map *fields_by_id;
+	FieldArray partition_keys;
+	FieldArray primary_keys;
+	FieldArray sort_keys; /* the primary key without the partition columns */
+	const json_t *options;
+
+	/* The options that every layer asks about. */
+	int bucket_count;
+	BucketMode bucket_mode;
+	MergeEngine engine;
+	bool deletion_vectors;
+	bool row_tracking;
+	bool data_evolution;
+} TableSchema;
+
+extern TableSchema *schema_from_json(const json_t *document, const Origin *origin);
+
+static inline bool
+schema_has_primary_key(const TableSchema *schema)
+{
+	return schema->primary_keys.count > 0;
+}
+
+/* These return NULL, or -1, if there is no such field. */
+extern const Field *schema_field_by_id(const TableSchema *schema, int id);
+extern const Field *schema_field_by_name(const TableSchema *schema, const char *name);
+extern int fields_find(FieldArray fields, int id);
+
+/* Adds the field unless it is there, and returns its place. */
+extern int fields_include(FieldArray *fields, const Field *field);
+extern FieldArray fields_copy(FieldArray fields);
+
+/* "a, b", for messages. */
+extern const char *fields_describe(FieldArray fields);
+
+#endif

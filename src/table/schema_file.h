@@ -1,0 +1,10 @@
+/* Writes schema files. */
+#ifndef PAIMON_TABLE_SCHEMA_FILE_H
+#define PAIMON_TABLE_SCHEMA_FILE_H
+
+#include "table/table.h"
+
+/* Fails with 40001 if another writer has taken the schema's id. */
+extern void schema_publish(const Table *table, const TableSchema *schema, bool *may_be_visible);
+
+#endif

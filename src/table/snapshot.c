@@ -1,0 +1,184 @@
+#include "table/snapshot.h"
+
+#define SNAPSHOT_VERSION 3
+#define SNAPSHOT_PREFIX "snapshot-"
+
+const Origin *
+snapshot_file(const Table *table, int64 id)
+{
+	return table_file(table, table->branch_root, "snapshot",
+					  psprintf(SNAPSHOT_PREFIX INT64_FORMAT, id));
+}
+
+static const Origin *
+hint_file(const Table *table)
+{
+	return table_file(table, table->branch_root, "snapshot", "LATEST");
+}
+
+static ManifestListName
+parse_list_name(const json_t *json, const char *key, bool required, const Origin *origin)
+{
+	return (ManifestListName){
+		required ? member_string(json, key, origin) : member_string_or_null(json, key, origin),
+		member_integer_or(json, psprintf("%sSize", key), NULL_INTEGER, origin)};
+}
+
+TableSnapshot *
+snapshot_parse(Bytes text, const Origin *origin)
+{
+	TableSnapshot *snapshot = palloc(sizeof(TableSnapshot));
+	const json_t *json = document_parse(text, origin);
+	int64 version = member_integer_or(json, "version", 1, origin);
+
+	if (version > SNAPSHOT_VERSION)
+		fail_unsupported_file(origin, "version " INT64_FORMAT " of the snapshot format", version);
+	*snapshot = (TableSnapshot){
+		.document = json,
+		.id = member_integer(json, "id", origin),
+		.schema_id = member_integer(json, "schemaId", origin),
+		.base = parse_list_name(json, "baseManifestList", true, origin),
+		.delta = parse_list_name(json, "deltaManifestList", true, origin),
+		.changelog = parse_list_name(json, "changelogManifestList", false, origin),
+		.index_manifest = member_string_or_null(json, "indexManifest", origin),
+		.commit_user = member_string(json, "commitUser", origin),
+		.commit_identifier = member_integer(json, "commitIdentifier", origin),
+		.commit_kind = member_string(json, "commitKind", origin),
+		.operation = member_string_or_null(json, "operation", origin),
+		.time_millis = member_integer(json, "timeMillis", origin),
+		.total_records = member_integer_or(json, "totalRecordCount", NULL_INTEGER, origin),
+		.delta_records = member_integer_or(json, "deltaRecordCount", NULL_INTEGER, origin),
+		.changelog_records = member_integer_or(json, "changelogRecordCount", NULL_INTEGER, origin),
+		.watermark = member_integer_or(json, "watermark", NULL_INTEGER, origin),
+		.statistics = member_string_or_null(json, "statistics", origin),
+		.next_row_id = member_integer_or(json, "nextRowId", 0, origin),
+	};
+	return snapshot;
+}
+
+TableSnapshot *
+snapshot_read(const Table *table, int64 id)
+{
+	const Origin *origin = snapshot_file(table, id);
+	Bytes text = storage_read(table->catalog.storage, origin, true);
+	TableSnapshot *snapshot = text.data != NULL ? snapshot_parse(text, origin) : NULL;
+
+	if (snapshot != NULL && snapshot->id != id)
+		fail_damaged(origin, "it holds snapshot " INT64_FORMAT, snapshot->id);
+	return snapshot;
+}
+
+/* The hint can be missing, torn, behind, or ahead after a rollback. */
+static TableSnapshot *
+latest_by_hint(const Table *table)
+{
+	Bytes hint = storage_read(table->catalog.storage, hint_file(table), true);
+	int64 id;
+
+	if (hint.data == NULL ||
+		!parse_integer(string_trim((const char *) bytes_copy(hint).data), &id) || id < 0 ||
+		id == PG_INT64_MAX || storage_exists(table->catalog.storage, snapshot_file(table, id + 1)))
+		return NULL;
+	return snapshot_read(table, id);
+}
+
+TableSnapshot *
+snapshot_latest(const Table *table)
+{
+	TableSnapshot *snapshot = latest_by_hint(table);
+
+	/* The last one listed can expire or be rolled back before it is read. */
+	for (int64 tried = NO_ID; snapshot == NULL;)
+	{
+		int64 id = table_last_id(table, "snapshot", SNAPSHOT_PREFIX);
+
+		if (id == NO_ID)
+			return NULL;
+		if (id == tried)
+			fail_damaged(snapshot_file(table, id), "it is listed but cannot be found");
+		snapshot = snapshot_read(table, id);
+		tried = id;
+	}
+	return snapshot;
+}
+
+TableSnapshot *
+snapshot_require(const Table *table, int64 id)
+{
+	TableSnapshot *snapshot = snapshot_read(table, id);
+	IntegerArray ids;
+	int64 first = PG_INT64_MAX;
+	int64 last = NO_ID;
+
+	if (snapshot != NULL)
+		return snapshot;
+	ids = table_list_ids(table, "snapshot", SNAPSHOT_PREFIX);
+	array_each(known, ids)
+	{
+		first = Min(first, known);
+		last = Max(last, known);
+	}
+	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			errmsg("Paimon table \"%s\" has no snapshot " INT64_FORMAT, table->name, id),
+			last == NO_ID ? errhint("The table has no snapshots.")
+						  : errhint("Snapshots " INT64_FORMAT " to " INT64_FORMAT " are available.",
+									first, last));
+}
+
+static void
+put_string(json_t *json, const char *key, const char *value)
+{
+	if (value != NULL)
+		document_set(json, key, document_build("s", value));
+}
+
+static void
+put_integer(json_t *json, const char *key, int64 value)
+{
+	if (value != NULL_INTEGER)
+		document_set(json, key, document_build("I", (json_int_t) value));
+}
+
+static void
+put_list_name(json_t *json, const char *key, ManifestListName list)
+{
+	if (list.name == NULL)
+		return;
+	put_string(json, key, list.name);
+	put_integer(json, psprintf("%sSize", key), list.size);
+}
+
+Bytes
+snapshot_text(const TableSnapshot *snapshot)
+{
+	json_t *json = document_build("{}");
+
+	put_integer(json, "version", SNAPSHOT_VERSION);
+	put_string(json, "uuid", random_uuid());
+	put_integer(json, "id", snapshot->id);
+	put_integer(json, "schemaId", snapshot->schema_id);
+	put_list_name(json, "baseManifestList", snapshot->base);
+	put_list_name(json, "deltaManifestList", snapshot->delta);
+	put_list_name(json, "changelogManifestList", snapshot->changelog);
+	put_string(json, "indexManifest", snapshot->index_manifest);
+	put_string(json, "commitUser", snapshot->commit_user);
+	put_string(json, "writerVersion", "paimon_fdw-" PAIMON_FDW_VERSION);
+	put_integer(json, "commitIdentifier", snapshot->commit_identifier);
+	put_string(json, "commitKind", snapshot->commit_kind);
+	put_integer(json, "timeMillis", snapshot->time_millis);
+	put_integer(json, "totalRecordCount", snapshot->total_records);
+	put_integer(json, "deltaRecordCount", snapshot->delta_records);
+	put_integer(json, "changelogRecordCount", snapshot->changelog_records);
+	put_integer(json, "watermark", snapshot->watermark);
+	put_string(json, "statistics", snapshot->statistics);
+	put_integer(json, "nextRowId", snapshot->next_row_id);
+	put_string(json, "operation", snapshot->operation);
+	return document_text(json, true);
+}
+
+void
+snapshot_write_hint(const Table *table, int64 id)
+{
+	storage_replace(table->catalog.storage, hint_file(table),
+					bytes_of_string(psprintf(INT64_FORMAT, id)));
+}

@@ -1,0 +1,55 @@
+/* Snapshots: finding and reading them, and the JSON of a new one. */
+#ifndef PAIMON_TABLE_SNAPSHOT_H
+#define PAIMON_TABLE_SNAPSHOT_H
+
+#include "format/avro/record.h"
+#include "table/table.h"
+
+/* Every commit but a streaming job's has this identifier. */
+#define BATCH_COMMIT_IDENTIFIER PG_INT64_MAX
+
+typedef struct ManifestListName
+{
+	const char *name;
+	int64 size; /* or NULL_INTEGER */
+} ManifestListName;
+
+/* What is optional is NULL or NULL_INTEGER when absent. */
+typedef struct TableSnapshot
+{
+	const json_t *document; /* of one that was read */
+	int64 id;
+	int64 schema_id;
+	ManifestListName base;
+	ManifestListName delta;
+	ManifestListName changelog;
+	const char *index_manifest;
+	const char *commit_user;
+	int64 commit_identifier;
+	const char *commit_kind;
+	const char *operation;
+	int64 time_millis;
+	int64 total_records;
+	int64 delta_records;
+	int64 changelog_records;
+	int64 watermark;
+	const char *statistics;
+	int64 next_row_id;
+} TableSnapshot;
+
+extern const Origin *snapshot_file(const Table *table, int64 id);
+extern TableSnapshot *snapshot_parse(Bytes text, const Origin *origin);
+
+/* These return NULL if there is no such snapshot. */
+extern TableSnapshot *snapshot_read(const Table *table, int64 id);
+extern TableSnapshot *snapshot_latest(const Table *table);
+
+/* Fails, with the range of ids that remain, if there is none. */
+extern TableSnapshot *snapshot_require(const Table *table, int64 id);
+
+extern Bytes snapshot_text(const TableSnapshot *snapshot);
+
+/* Points LATEST at a snapshot that has been published. */
+extern void snapshot_write_hint(const Table *table, int64 id);
+
+#endif

@@ -1,0 +1,113 @@
+#include "table/tag.h"
+
+#include "table/features.h"
+#include "table/options.h"
+
+#define RETENTION_OPTION "tag.default-time-retained"
+
+const Origin *
+tag_file(const Table *table, const char *name)
+{
+	if (*string_trim(name) == '\0' || strchr(name, '/') != NULL)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("invalid Paimon tag name \"%s\"", name),
+				errdetail("A tag's name must not be blank or contain \"/\"."));
+	return table_file(table, table->branch_root, "tag", psprintf("tag-%s", name));
+}
+
+TableSnapshot *
+tag_read(const Table *table, const char *name)
+{
+	const Origin *origin = tag_file(table, name);
+	Bytes text = storage_read(table->catalog.storage, origin, true);
+
+	if (text.data == NULL)
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
+				errmsg("Paimon table \"%s\" has no tag \"%s\"", table->name, name));
+	return snapshot_parse(text, origin);
+}
+
+static void
+fail_exists(const Table *table, const char *name)
+{
+	ereport(ERROR, errcode(ERRCODE_DUPLICATE_OBJECT),
+			errmsg("Paimon table \"%s\" already has a tag \"%s\"", table->name, name));
+}
+
+void
+tag_check_create(const Table *table, const TableSchema *schema, const char *name)
+{
+	require_taggable(schema);
+	if (storage_exists(table->catalog.storage, tag_file(table, name)))
+		fail_exists(table, name);
+}
+
+void
+tag_check_delete(const Table *table, const TableSchema *schema, const char *name)
+{
+	const Storage *storage = table->catalog.storage;
+	StringArray branches =
+		storage_list(storage, origin_create(table->name, psprintf("%s/branch", table->root)));
+
+	require_taggable(schema);
+
+	/* Only the tag that a branch was made from keeps the branch's files from expiring. */
+	array_each(folder, branches)
+	{
+		Table branch = *table;
+
+		branch.branch_root = psprintf("%s/branch/%s", table->root, folder);
+		if (strcmp(table->branch_root, table->root) == 0 &&
+			storage_exists(storage, tag_file(&branch, name)))
+			ereport(
+				ERROR, errcode(ERRCODE_DEPENDENT_OBJECTS_STILL_EXIST),
+				errmsg("cannot delete tag \"%s\" of Paimon table \"%s\": \"%s\" was made from it",
+					   name, table->name, folder),
+				errhint("Delete the branch first."));
+	}
+}
+
+static void
+add_retention(const Table *table, const TableSchema *schema, json_t *tag)
+{
+	int64 now = table_wall_clock_millis(table);
+	CalendarDate today = calendar_date(now / MILLIS_PER_DAY);
+	int second = (int) (now % MILLIS_PER_DAY / MILLIS_PER_SECOND);
+	int128 nanos;
+	bool has_unit;
+
+	if (!parse_duration(option_string(schema, RETENTION_OPTION, NULL), &nanos, &has_unit))
+		fail_bad_option(schema, RETENTION_OPTION, "a whole number and a unit, such as \"30 d\"");
+	document_set(tag, "tagCreateTime",
+				 document_build("[iiiiii]", (int) today.year, today.month, today.day, second / 3600,
+								second / 60 % 60, second % 60));
+	document_set(tag, "tagTimeRetained", document_build("f", (double) nanos / NANOS_PER_SECOND));
+}
+
+void
+tag_create(const Table *table, const TableSchema *schema, const char *name,
+		   const TableSnapshot *snapshot, StagedFiles *staged)
+{
+	/* Read again: the snapshot may have expired since it was chosen. */
+	const TableSnapshot *current = snapshot_read(table, snapshot->id);
+	bool visible = false;
+	json_t *tag;
+
+	if (current == NULL || !json_equal(current->document, snapshot->document))
+		ereport(ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
+				errmsg("could not tag snapshot " INT64_FORMAT " of Paimon table \"%s\": it is gone",
+					   snapshot->id, table->name));
+	tag = unconstify(json_t *, current->document);
+	if (option_string(schema, RETENTION_OPTION, NULL) != NULL)
+		add_retention(table, schema, tag);
+	if (!storage_publish(table->catalog.storage, tag_file(table, name), document_text(tag, true),
+						 &visible))
+		fail_exists(table, name);
+	staged_files_add(staged, tag_file(table, name)->path);
+}
+
+void
+tag_delete(const Table *table, const char *name)
+{
+	storage_remove(table->catalog.storage, tag_file(table, name));
+}

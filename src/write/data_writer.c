@@ -1,0 +1,249 @@
+#include "write/data_writer.h"
+
+#include "base/progress.h"
+#include "format/parquet/writer.h"
+#include "table/binary_row.h"
+#include "table/options.h"
+#include "write/stats_mode.h"
+
+#define MEGABYTE (INT64CONST(1024) * 1024)
+#define KEY_FIELD_ID_BASE (PG_INT32_MAX / 2)
+
+/* A smaller row group costs every later reader more than its memory is worth here. */
+#define MIN_ROW_GROUP_MEMORY (32 * MEGABYTE)
+
+struct DataWriter
+{
+	MemoryContext context;
+	FileMaker *maker;
+	const TableSchema *schema;
+	BucketTarget target;
+	int64 target_size;
+	int64 target_rows;
+	ParquetOptions options;
+	EntryArray finished;
+
+	/* The columns of a file, and the record column of each. The table's fields are the last. */
+	OutputColumnArray columns;
+	IntegerArray sources;
+	const Vector **vectors;
+
+	MemoryContext file_context;
+	ManifestEntry *entry; /* NULL between files */
+	ParquetWriter *parquet;
+	StringInfoData last_key;
+	Value *key;
+};
+
+FieldArray
+record_columns(const TableSchema *schema)
+{
+	FieldArray columns = fields_copy(schema->fields);
+
+	if (schema_has_primary_key(schema))
+	{
+		array_push(columns, &sequence_number_field);
+		array_push(columns, &value_kind_field);
+	}
+	return columns;
+}
+
+const char *
+data_file_prefix(const TableSchema *schema)
+{
+	return option_string(schema, "data-file.prefix", "data-");
+}
+
+static void
+add_column(DataWriter *writer, const char *name, int field_id, const DataType *type, int source)
+{
+	array_push(writer->columns, (OutputColumn){name, field_id, type});
+	array_push(writer->sources, source);
+}
+
+static void
+choose_columns(DataWriter *writer)
+{
+	const TableSchema *schema = writer->schema;
+
+	if (schema_has_primary_key(schema))
+	{
+		if (!option_boolean(schema, "data-file.thin-mode", false))
+			array_each(key, schema->sort_keys)
+				add_column(writer, psprintf("_KEY_%s", key->name), KEY_FIELD_ID_BASE + key->id,
+						   &key->type, key->position);
+		add_column(writer, sequence_number_field.name, sequence_number_field.id,
+				   &sequence_number_field.type, schema->fields.count);
+		add_column(writer, value_kind_field.name, value_kind_field.id, &value_kind_field.type,
+				   schema->fields.count + 1);
+	}
+	array_each(field, schema->fields)
+		add_column(writer, field->name, field->id, &field->type, field->position);
+	writer->vectors = palloc(writer->columns.count * sizeof(Vector *));
+}
+
+DataWriter *
+data_writer_create(FileMaker *maker, BucketTarget target)
+{
+	DataWriter *writer = palloc0(sizeof(DataWriter));
+	const TableSchema *schema = maker->schema;
+	int64 row_group_size = option_size(schema, "file.block-size",
+									   option_size(schema, "parquet.block.size", 128 * MEGABYTE));
+
+	writer->context = CurrentMemoryContext;
+	writer->maker = maker;
+	writer->schema = schema;
+	writer->target = target;
+	writer->target_size = option_size(schema, "target-file-size",
+									  (schema_has_primary_key(schema) ? 128 : 256) * MEGABYTE);
+	writer->target_rows = option_integer(schema, "target-file-row-num", PG_INT64_MAX);
+	writer->options.zstd_level = (int) option_integer(schema, "file.compression.zstd-level", 1);
+	writer->options.row_group_size =
+		Min(row_group_size, Max((int64) target.memory_limit, MIN_ROW_GROUP_MEMORY));
+	choose_columns(writer);
+	initStringInfo(&writer->last_key);
+	writer->key = palloc(schema->sort_keys.count * sizeof(Value));
+	return writer;
+}
+
+static void
+start_file(DataWriter *writer)
+{
+	FileMaker *maker = writer->maker;
+	ManifestEntry *entry = entry_create(writer->schema->origin);
+
+	entry->partition = writer->target.partition;
+	entry->bucket = writer->target.bucket;
+	entry->total_buckets = writer->target.total_buckets;
+	entry->file.name = file_maker_name(maker, writer->target.name_prefix, DATA_FILE_SUFFIX);
+	entry->file.schema_id = writer->schema->id;
+	entry->file.level = writer->target.level;
+	writer->entry = entry;
+
+	writer->file_context = context_create("Paimon data file");
+	MemoryContextSwitchTo(writer->file_context);
+	writer->parquet = parquet_writer_open(
+		file_maker_open(maker, data_file_origin(maker->table, writer->schema, entry)),
+		writer->columns, writer->options);
+	MemoryContextSwitchTo(writer->context);
+}
+
+static void
+finish_file(DataWriter *writer)
+{
+	const TableSchema *schema = writer->schema;
+	int first_field = writer->columns.count - schema->fields.count;
+	ColumnStats *stats =
+		MemoryContextAlloc(writer->file_context, schema->fields.count * sizeof(ColumnStats));
+	DataFile *file = &writer->entry->file;
+
+	MemoryContextSwitchTo(writer->file_context);
+	file->size = parquet_writer_finish(writer->parquet);
+	MemoryContextSwitchTo(writer->context);
+
+	file->creation_time = table_wall_clock_millis(writer->maker->table);
+	for (int i = 0; i < schema->fields.count; i++)
+		stats[i] = parquet_writer_stats(writer->parquet, first_field + i);
+	record_file_stats(schema, stats, file);
+	if (schema_has_primary_key(schema))
+	{
+		ColumnStats sequences = parquet_writer_stats(writer->parquet, first_field - 2);
+
+		file->min_sequence = sequences.min.integer;
+		file->max_sequence = sequences.max.integer;
+		file->max_key = bytes_copy(bytes_of_buffer(&writer->last_key));
+	}
+	else
+	{
+		file->min_sequence = writer->target.first_sequence;
+		writer->target.first_sequence += file->row_count;
+		file->max_sequence = writer->target.first_sequence - 1;
+	}
+	array_push(writer->finished, writer->entry);
+	MemoryContextDelete(writer->file_context);
+	writer->entry = NULL;
+}
+
+static Bytes
+encode_key(DataWriter *writer, Batch *batch, int row)
+{
+	FieldArray keys = writer->schema->sort_keys;
+
+	for (int i = 0; i < keys.count; i++)
+		writer->key[i] = vector_value(batch_column(batch, keys.items[i]->position), row);
+	binary_row_encode(&writer->last_key, keys, writer->key);
+	return bytes_of_buffer(&writer->last_key);
+}
+
+static void
+note_keys(DataWriter *writer, Batch *batch)
+{
+	const Selection *selection = &batch->selection;
+	const Vector *kinds = batch_column(batch, writer->schema->fields.count + 1);
+	DataFile *file = &writer->entry->file;
+
+	if (file->row_count == 0)
+		file->min_key = bytes_copy(encode_key(writer, batch, selection->rows[0]));
+	encode_key(writer, batch, selection->rows[selection->count - 1]);
+	for (int i = 0; i < selection->count; i++)
+		file->retraction_count += is_retraction(vector_integer(kinds, selection->rows[i]));
+}
+
+/* Old files can hold NULLs in a column that has been made NOT NULL since. */
+static void
+require_values(const DataWriter *writer, int column, const Selection *selection)
+{
+	const OutputColumn *output = &writer->columns.items[column];
+	const Vector *vector = writer->vectors[column];
+
+	for (int i = 0; !output->type->nullable && vector->nulls != NULL && i < selection->count; i++)
+		if (vector->nulls[selection->rows[i]])
+			ereport(
+				ERROR, errcode(ERRCODE_NOT_NULL_VIOLATION),
+				errmsg(
+					"null value in column \"%s\" of Paimon table \"%s\" violates not-null constraint",
+					output->name, writer->maker->table->name));
+}
+
+static void
+append_batch(DataWriter *writer, Batch *batch)
+{
+	for (int i = 0; i < writer->columns.count; i++)
+	{
+		writer->vectors[i] = batch_column(batch, (int) writer->sources.items[i]);
+		require_values(writer, i, &batch->selection);
+	}
+	if (writer->entry == NULL)
+		start_file(writer);
+	if (schema_has_primary_key(writer->schema))
+		note_keys(writer, batch);
+	parquet_writer_append(writer->parquet, writer->vectors, &batch->selection);
+	writer->entry->file.row_count += batch->selection.count;
+	progress_advance(batch->selection.count);
+	if (parquet_writer_size(writer->parquet) >= writer->target_size ||
+		writer->entry->file.row_count >= writer->target_rows)
+		finish_file(writer);
+}
+
+void
+data_writer_drain(DataWriter *writer, BatchSource *records)
+{
+	for (Batch *batch; (batch = records->next(records)) != NULL;)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(writer->context);
+
+		append_batch(writer, batch);
+		MemoryContextSwitchTo(caller);
+	}
+}
+
+EntryArray
+data_writer_finish(DataWriter *writer)
+{
+	MemoryContext caller = MemoryContextSwitchTo(writer->context);
+
+	if (writer->entry != NULL)
+		finish_file(writer);
+	MemoryContextSwitchTo(caller);
+	return writer->finished;
+}

@@ -1,0 +1,37 @@
+/* Writes the rows of one bucket to data files of the table's target size. */
+#ifndef PAIMON_WRITE_DATA_WRITER_H
+#define PAIMON_WRITE_DATA_WRITER_H
+
+#include "table/paths.h"
+#include "vector/batch.h"
+
+#define DATA_FILE_SUFFIX ".parquet"
+
+typedef struct BucketTarget
+{
+	Bytes partition;
+	int bucket;
+	int total_buckets;
+	int level;
+	const char *name_prefix;
+	size_t memory_limit;
+
+	/* For append tables, which number their rows in the manifests only. */
+	int64 first_sequence;
+} BucketTarget;
+
+typedef struct DataWriter DataWriter;
+
+/* The table's fields and, if it has a primary key, the sequence number and the kind. */
+extern FieldArray record_columns(const TableSchema *schema);
+
+extern const char *data_file_prefix(const TableSchema *schema);
+
+/* The writer, and the entries that it returns, live in the current context. */
+extern DataWriter *data_writer_create(FileMaker *maker, BucketTarget target);
+
+/* The batches have the record columns. With a primary key they are in key order. */
+extern void data_writer_drain(DataWriter *writer, BatchSource *records);
+extern EntryArray data_writer_finish(DataWriter *writer);
+
+#endif

@@ -1,0 +1,161 @@
+#include "write/sort.h"
+
+#include "read/merge.h"
+
+#define MAX_RUNS_AT_ONCE 32
+
+typedef struct SortItem
+{
+	uint64 prefix;
+	const Value *record;
+} SortItem;
+
+typedef ArrayOf(SortItem) SortItemArray;
+
+static int
+by_key_then_age(const void *a, const void *b, void *rules)
+{
+	const SortItem *left = a;
+	const SortItem *right = b;
+	int order = THREE_WAY(left->prefix, right->prefix);
+
+	if (order == 0)
+		order = compare_record_keys(rules, left->record, right->record);
+	return order != 0 ? order : compare_record_ages(rules, left->record, right->record);
+}
+
+/* The record and its strings, in one piece. */
+static SortItem
+copy_record(const MergeRules *rules, const Value *row)
+{
+	FieldArray columns = rules->columns;
+	size_t size = columns.count * sizeof(Value);
+	int first_key = (int) rules->keys.items[0];
+	Value *copy;
+	uint8 *next;
+
+	for (int i = 0; i < columns.count; i++)
+		if (columns.items[i]->type.layout == LAYOUT_BYTES && !row[i].is_null)
+			size += row[i].bytes.size;
+	copy = memcpy(palloc(size), row, columns.count * sizeof(Value));
+	next = (uint8 *) (copy + columns.count);
+	for (int i = 0; i < columns.count; i++)
+		if (columns.items[i]->type.layout == LAYOUT_BYTES && !row[i].is_null)
+		{
+			copy[i].bytes.data = memcpy(next, row[i].bytes.data, row[i].bytes.size);
+			next += row[i].bytes.size;
+		}
+	return (SortItem){order_prefix(columns.items[first_key]->type.layout, &copy[first_key]), copy};
+}
+
+static SpoolRun *
+write_run(const MergeRules *rules, SortItemArray items, Spool *spool)
+{
+	MemoryContext folding = context_create("Paimon folded values");
+	Value *row = palloc(rules->columns.count * sizeof(Value));
+	SpoolRun *run = spool_start_run(spool);
+	ArrayOf(const Value *) records = {0};
+
+	array_sort(items, by_key_then_age, unconstify(MergeRules *, rules));
+	for (int start = 0; start < items.count; start += records.count)
+	{
+		const SortItem *first = &items.items[start];
+		MemoryContext caller;
+
+		CHECK_FOR_INTERRUPTS();
+		records.count = 0;
+		do
+			array_push(records, first[records.count].record);
+		while (start + records.count < items.count &&
+			   first[records.count].prefix == first->prefix &&
+			   compare_record_keys(rules, first[records.count].record, first->record) == 0);
+
+		caller = MemoryContextSwitchTo(folding);
+		if (engine_fold(rules, records.items, records.count, row))
+			spool_append(run, row);
+		MemoryContextSwitchTo(caller);
+		MemoryContextReset(folding);
+	}
+	return run;
+}
+
+SpoolRunArray
+sort_into_runs(const MergeRules *rules, BatchSource *records, Spool *spool, size_t memory_limit)
+{
+	MemoryContext context = context_create("Paimon sort");
+	Value *row = palloc(rules->columns.count * sizeof(Value));
+	SpoolRunArray runs = {0};
+	SortItemArray items = {0};
+	Batch *batch;
+
+	do
+	{
+		SpoolRun *run = NULL;
+		MemoryContext caller;
+
+		batch = records->next(records);
+		caller = MemoryContextSwitchTo(context);
+		for (int i = 0; batch != NULL && i < batch->selection.count; i++)
+		{
+			batch_row(batch, batch->selection.rows[i], rules->columns.count, row);
+			array_push(items, copy_record(rules, row));
+		}
+		if (items.count > 0 && (batch == NULL || MemoryContextMemAllocated(context, false) >
+													 Min(memory_limit, MaxAllocSize)))
+			run = write_run(rules, items, spool);
+		MemoryContextSwitchTo(caller);
+		if (run != NULL)
+		{
+			array_push(runs, run);
+			MemoryContextReset(context);
+			items = (SortItemArray){0};
+		}
+	} while (batch != NULL);
+	MemoryContextDelete(context);
+	return runs;
+}
+
+static BatchSource *
+open_merge(const MergeRules *rules, SpoolRun *const *runs, int count, Filter *filter)
+{
+	SortedRunArray inputs = {0};
+
+	if (count == 1 && filter->children.count == 0)
+		return spool_read(runs[0]);
+	for (int i = 0; i < count; i++)
+		array_push(inputs, (SortedRun){spool_read(runs[i]), 0});
+	return merge_open(rules, inputs, filter);
+}
+
+static SpoolRun *
+join_runs(const MergeRules *rules, SpoolRun *const *runs, int count, Spool *spool)
+{
+	MemoryContext context = context_create("Paimon merge pass");
+	MemoryContext caller = MemoryContextSwitchTo(context);
+	BatchSource *merged = open_merge(rules, runs, count, filter_junction(FILTER_AND));
+	SpoolRun *joined = spool_start_run(spool);
+
+	for (Batch *batch; (batch = merged->next(merged)) != NULL;)
+		spool_append_batch(joined, batch);
+	for (int i = 0; i < count; i++)
+		spool_clear(runs[i]);
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(context);
+	return joined;
+}
+
+BatchSource *
+merge_spooled_runs(const MergeRules *rules, SpoolRunArray runs, Spool *spool, Filter *filter)
+{
+	/* Only neighbours are joined, so that an engine still sees each key's records in order. */
+	while (runs.count > MAX_RUNS_AT_ONCE)
+	{
+		SpoolRunArray longer = {0};
+
+		for (int start = 0; start < runs.count; start += MAX_RUNS_AT_ONCE)
+			array_push(longer, join_runs(rules, runs.items + start,
+										 Min(runs.count - start, MAX_RUNS_AT_ONCE), spool));
+		runs = longer;
+	}
+	return open_merge(rules, runs.items, runs.count, filter);
+}

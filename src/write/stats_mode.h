@@ -1,0 +1,12 @@
+/* Cuts a new file's statistics down to what the table's options want in its manifests. */
+#ifndef PAIMON_WRITE_STATS_MODE_H
+#define PAIMON_WRITE_STATS_MODE_H
+
+#include "table/manifest.h"
+#include "table/schema.h"
+#include "vector/value.h"
+
+/* Takes statistics for each of the schema's fields, and fills in the file's key and value stats. */
+extern void record_file_stats(const TableSchema *schema, const ColumnStats *stats, DataFile *file);
+
+#endif

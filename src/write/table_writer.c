@@ -1,0 +1,440 @@
+/*
+ * Rows are spooled by bucket and written one bucket at a time, so memory does not grow with the
+ * number of partitions.
+ */
+#include "write/table_writer.h"
+
+#include "base/progress.h"
+#include "base/settings.h"
+#include "table/binary_row.h"
+#include "table/bucket.h"
+#include "table/features.h"
+#include "table/options.h"
+#include "write/data_writer.h"
+#include "write/sort.h"
+
+/* After this many partitions, reading all manifests once is cheaper than asking for each. */
+#define MAX_SINGLE_LOOKUPS 8
+
+#define DRAIN_SIZE (INT64CONST(1024) * 1024)
+
+typedef struct Destination
+{
+	int bucket;
+	SpoolRun *run;
+	int64 row_count;
+	DataWriter *writer; /* if it is the one that is written as its rows arrive */
+} Destination;
+
+typedef struct PartitionTarget
+{
+	PartitionState *state;
+	int bucket_count; /* UNHASHED_BUCKETS if rows are not hashed */
+	Map *by_bucket;
+	ArrayOf(Destination *) destinations;
+} PartitionTarget;
+
+/* Adds to the sequence numbers, which the spool holds counted from 0 for each bucket. */
+typedef struct Renumbering
+{
+	BatchSource source;
+	BatchSource *records;
+	int column;
+	int64 first;
+	int64 cells[BATCH_ROWS];
+} Renumbering;
+
+struct TableWriter
+{
+	MemoryContext context;
+	MemoryContext scratch;
+	const TableView *view;
+	const TableSchema *schema;
+	FileMaker *maker;
+	BucketFunction *bucket_function; /* NULL if rows are not hashed */
+	const MergeRules *rules;		 /* NULL without a primary key */
+	size_t
+		memory_limit; /* for each of spool, sort and row group, of which two are in use at once */
+	Spool *spool;
+
+	Map *by_partition;
+	ArrayOf(PartitionTarget *) partitions;
+	PartitionTarget *last_partition;
+	PartitionSet all_partitions; /* by_row is NULL until they are read */
+
+	Value *record;
+	Value *key;
+	StringInfoData partition_row;
+	int64 row_count;
+};
+
+void
+require_insertable(const TableSchema *schema)
+{
+	const char *table = schema->origin->table;
+	bool hides_new_rows = schema->engine == ENGINE_FIRST_ROW ||
+						  (schema->deletion_vectors &&
+						   !option_boolean(schema, "deletion-vectors.merge-on-read", false));
+
+	require_data_writable(schema);
+	if (schema->partition_keys.count > 0)
+		require_no_metastore(schema);
+	if (schema->bucket_mode == BUCKETS_DYNAMIC || schema->bucket_mode == BUCKETS_POSTPONED)
+		fail_unsupported("write", table, "a primary-key table with %s buckets",
+						 schema->bucket_mode == BUCKETS_DYNAMIC ? "dynamic" : "postponed");
+	if (schema_has_primary_key(schema) && hides_new_rows && !settings.allow_delayed_writes)
+		ereport(
+			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			errmsg("changes to Paimon table \"%s\" would not be visible until it is compacted",
+				   table),
+			errdetail("With %s, readers skip new files until Flink or Spark has compacted them.",
+					  schema->engine == ENGINE_FIRST_ROW ? "merge-engine=first-row"
+														 : "deletion-vectors.enabled"),
+			errhint("To accept the delay, set paimon_fdw.allow_delayed_writes."));
+}
+
+TableWriter *
+table_writer_create(const TableView *view, FileMaker *maker)
+{
+	TableWriter *writer = palloc0(sizeof(TableWriter));
+	const TableSchema *schema = view->schema;
+	FieldArray columns = record_columns(schema);
+
+	writer->context = CurrentMemoryContext;
+	writer->scratch = context_create("Paimon bucket writing");
+	writer->view = view;
+	writer->schema = schema;
+	writer->maker = maker;
+
+	/* Old tables have one fixed bucket and no key. */
+	if (schema->bucket_mode == BUCKETS_FIXED &&
+		(schema->bucket_count > 1 || schema_has_primary_key(schema) ||
+		 option_string(schema, "bucket-key", NULL) != NULL))
+		writer->bucket_function = bucket_function_require(schema);
+	if (schema_has_primary_key(schema))
+		writer->rules = merge_rules_create(schema, columns);
+	writer->memory_limit = maintenance_memory_limit() / 2;
+	writer->spool = spool_create(columns, writer->memory_limit);
+	writer->by_partition = map_create();
+	writer->record = palloc(columns.count * sizeof(Value));
+	writer->key = palloc(columns.count * sizeof(Value));
+	initStringInfo(&writer->partition_row);
+	return writer;
+}
+
+static PartitionState *
+look_up_partition(TableWriter *writer, Bytes row)
+{
+	const TableSchema *schema = writer->schema;
+	PartitionState *empty = partition_create(schema, row, schema->origin);
+	PartitionQuery query = {0};
+	PartitionSet found;
+
+	/* Nothing about an unaware partition bears on a new file in it. */
+	if (schema->bucket_mode == BUCKETS_UNAWARE)
+		return empty;
+	if (writer->partitions.count < MAX_SINGLE_LOOKUPS)
+	{
+		query = partition_query_for(schema, (PartitionArray){&empty, 1, 1});
+		found = view_partitions(writer->view, &query);
+		return partitions_provide(&found, schema, row, schema->origin);
+	}
+	if (writer->all_partitions.by_row == NULL)
+		writer->all_partitions = view_partitions(writer->view, &query);
+	return partitions_provide(&writer->all_partitions, schema, row, schema->origin);
+}
+
+static int
+routing_count(const TableWriter *writer, const PartitionState *partition)
+{
+	const TableSchema *schema = writer->schema;
+	int count = partition_bucket_count(partition);
+
+	if (count == MIXED_BUCKET_COUNTS)
+		ereport(
+			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			errmsg(
+				"cannot write to %s of Paimon table \"%s\": it has files of different bucket counts",
+				partition_describe(schema, partition), writer->view->table->name),
+			errhint(
+				"Stop the jobs that write it, and repair it with paimon.rescale() and force => true."));
+	if (count != NO_BUCKET_COUNT && count != schema->bucket_count &&
+		schema->partition_keys.count == 0)
+		ereport(
+			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			errmsg("Paimon table \"%s\" has %d buckets, but its option \"bucket\" says %d",
+				   writer->view->table->name, count, schema->bucket_count),
+			errhint(
+				"Rescale it to %d with paimon.rescale(), or set the option to %d with paimon.set_options().",
+				schema->bucket_count, count));
+	return count != NO_BUCKET_COUNT ? count : schema->bucket_count;
+}
+
+static const Value *
+pick_values(const TableWriter *writer, FieldArray fields, const Value *row)
+{
+	for (int i = 0; i < fields.count; i++)
+		writer->key[i] = row[fields.items[i]->position];
+	return writer->key;
+}
+
+static PartitionTarget *
+find_partition(TableWriter *writer, const Value *fields)
+{
+	FieldArray keys = writer->schema->partition_keys;
+	PartitionTarget *target = writer->last_partition;
+	Bytes row;
+
+	if (target != NULL && keys.count == 0)
+		return target;
+	binary_row_encode(&writer->partition_row, keys, pick_values(writer, keys, fields));
+	row = bytes_of_buffer(&writer->partition_row);
+	if (target == NULL || !bytes_equal(row, target->state->row))
+		target = map_get(writer->by_partition, row);
+	if (target == NULL)
+	{
+		target = palloc0(sizeof(PartitionTarget));
+		target->state = look_up_partition(writer, row);
+		target->bucket_count = routing_count(writer, target->state);
+		target->by_bucket = map_create();
+		map_put(writer->by_partition, target->state->row, target);
+		array_push(writer->partitions, target);
+	}
+	return writer->last_partition = target;
+}
+
+static Destination *
+find_destination(TableWriter *writer, PartitionTarget *target, const Value *fields)
+{
+	BucketFunction *function = writer->bucket_function;
+	int bucket =
+		function != NULL
+			? bucket_of_hash(bucket_hash(function, pick_values(writer, function->keys, fields)),
+							 target->bucket_count)
+			: 0;
+	Destination *destination;
+
+	if (target->destinations.count > 0 && target->destinations.items[0]->bucket == bucket)
+		return target->destinations.items[0];
+	destination = map_get(target->by_bucket, bytes_of(&bucket, sizeof(bucket)));
+	if (destination == NULL)
+	{
+		destination = palloc(sizeof(Destination));
+		*destination = (Destination){.bucket = bucket, .run = spool_start_run(writer->spool)};
+		map_put(target->by_bucket, bytes_of(&destination->bucket, sizeof(bucket)), destination);
+		array_push(target->destinations, destination);
+	}
+	return destination;
+}
+
+/* One more than the bucket's highest, at any level and in the transaction's own files. */
+static int64
+next_sequence(const PartitionState *partition, int bucket)
+{
+	int64 next = 0;
+
+	array_each(entry, partition->files)
+		if (entry->bucket == bucket)
+			next = Max(next, entry->file.max_sequence + 1);
+	return next;
+}
+
+static DataWriter *
+create_data_writer(const TableWriter *writer, const PartitionTarget *target, int bucket,
+				   const char *prefix)
+{
+	return data_writer_create(
+		writer->maker, (BucketTarget){.partition = target->state->row,
+									  .bucket = bucket,
+									  .total_buckets = target->bucket_count,
+									  .name_prefix = prefix,
+									  .memory_limit = writer->memory_limit,
+									  .first_sequence = next_sequence(target->state, bucket)});
+}
+
+static void
+drain_destination(TableWriter *writer, const PartitionTarget *target, Destination *destination)
+{
+	if (destination->writer == NULL)
+		destination->writer = create_data_writer(writer, target, destination->bucket,
+												 data_file_prefix(writer->schema));
+	MemoryContextSwitchTo(writer->scratch);
+	data_writer_drain(destination->writer, spool_read(destination->run));
+	MemoryContextSwitchTo(writer->context);
+	MemoryContextReset(writer->scratch);
+	spool_clear(destination->run);
+}
+
+void
+table_writer_add(TableWriter *writer, const Value *fields, RowKind kind)
+{
+	MemoryContext caller = MemoryContextSwitchTo(writer->context);
+	PartitionTarget *target = find_partition(writer, fields);
+	Destination *destination = find_destination(writer, target, fields);
+
+	if (writer->rules != NULL)
+	{
+		memcpy(writer->record, fields, writer->schema->fields.count * sizeof(Value));
+		writer->record[writer->rules->sequence] = (Value){.integer = destination->row_count};
+		writer->record[writer->rules->kind] = (Value){.integer = kind};
+		spool_append(destination->run, writer->record);
+	}
+	else
+	{
+		spool_append(destination->run, fields);
+
+		/* Rows that need no sorting need not wait. Most statements have one destination. */
+		if (spool_run_size(destination->run) >= DRAIN_SIZE &&
+			destination == writer->partitions.items[0]->destinations.items[0])
+			drain_destination(writer, target, destination);
+	}
+	destination->row_count++;
+	if (++writer->row_count % BATCH_ROWS == 0)
+		progress_advance(BATCH_ROWS);
+	MemoryContextSwitchTo(caller);
+}
+
+static Batch *
+next_renumbered(BatchSource *source)
+{
+	Renumbering *renumbering = container_of(source, Renumbering, source);
+	Batch *batch = renumbering->records->next(renumbering->records);
+	const Vector *numbers = batch != NULL ? batch_column(batch, renumbering->column) : NULL;
+
+	if (batch == NULL)
+		return NULL;
+	for (int row = 0; row < batch->row_count; row++)
+		renumbering->cells[row] = renumbering->first + vector_integer(numbers, row);
+	batch_replace_column(batch, renumbering->column,
+						 (Vector){.layout = LAYOUT_INTEGER, .cells = renumbering->cells});
+	return batch;
+}
+
+static BatchSource *
+read_numbered(const TableWriter *writer, SpoolRun *run, int64 first)
+{
+	Renumbering *renumbering = palloc(sizeof(Renumbering));
+
+	renumbering->source.next = next_renumbered;
+	renumbering->records = spool_read(run);
+	renumbering->column = writer->rules->sequence;
+	renumbering->first = first;
+	return &renumbering->source;
+}
+
+static void
+append_entries(EntryArray *entries, EntryArray more)
+{
+	array_each(entry, more)
+		array_push(*entries, entry);
+}
+
+static void
+write_keyed_bucket(TableWriter *writer, const PartitionTarget *target,
+				   const Destination *destination, PartitionChange *change)
+{
+	const TableSchema *schema = writer->schema;
+	DataWriter *data =
+		create_data_writer(writer, target, destination->bucket, data_file_prefix(schema));
+	DataWriter *changelog = NULL;
+	int64 first = next_sequence(target->state, destination->bucket);
+	SpoolRunArray runs;
+
+	if (option_is(schema, "changelog-producer", "input"))
+		changelog =
+			create_data_writer(writer, target, destination->bucket,
+							   option_string(schema, "changelog-file.prefix", "changelog-"));
+	MemoryContextSwitchTo(writer->scratch);
+	if (changelog != NULL)
+	{
+		data_writer_drain(changelog, read_numbered(writer, destination->run, first));
+		data_writer_finish(changelog);
+	}
+	runs = sort_into_runs(writer->rules, read_numbered(writer, destination->run, first),
+						  writer->spool, writer->memory_limit);
+	spool_clear(destination->run);
+	data_writer_drain(
+		data, merge_spooled_runs(writer->rules, runs, writer->spool, filter_junction(FILTER_AND)));
+	array_each(run, runs)
+		spool_clear(run);
+	MemoryContextSwitchTo(writer->context);
+	MemoryContextReset(writer->scratch);
+
+	append_entries(&change->files, data_writer_finish(data));
+	if (changelog != NULL)
+		append_entries(&change->changelog, data_writer_finish(changelog));
+}
+
+/* The commit gives the final numbers. These let the transaction read its own rows until then. */
+static void
+stamp_provisionally(const TableView *view, PartitionChangeArray changes)
+{
+	bool by_snapshot = view->schema->row_tracking ||
+					   option_boolean(view->schema, "sequence.snapshot-ordering", false);
+	int64 next_row_id = view->snapshot != NULL ? view->snapshot->next_row_id : 0;
+	int64 snapshot_id = Max(view_snapshot_id(view), 0) + 1;
+
+	array_each(change, view->changes)
+	{
+		array_each(entry, change->files)
+			next_row_id += entry->file.row_count;
+		if (!view->schema->row_tracking && change->files.count > 0)
+			snapshot_id = Max(snapshot_id, change->files.items[0]->file.max_sequence + 1);
+	}
+	array_each(change, changes)
+		array_each(entry, change->files)
+		{
+			DataFile *file = unconstify(DataFile *, &entry->file);
+
+			if (by_snapshot)
+				file->min_sequence = file->max_sequence = snapshot_id;
+			if (view->schema->row_tracking)
+				file->first_row_id = next_row_id;
+			next_row_id += file->row_count;
+		}
+}
+
+/* Statements that ran inside this one, such as triggers, may have written to its partitions. */
+static void
+catch_up(TableWriter *writer, const TableView *view)
+{
+	for (int i = writer->view->changes.count; i < view->changes.count; i++)
+	{
+		const PartitionTarget *target =
+			map_get(writer->by_partition, view->changes.items[i]->seen->row);
+
+		if (target != NULL)
+			change_apply(view->changes.items[i], target->state);
+	}
+}
+
+PartitionChangeArray
+table_writer_finish(TableWriter *writer, const TableView *view)
+{
+	MemoryContext caller = MemoryContextSwitchTo(writer->context);
+	PartitionChangeArray changes = {0};
+
+	progress_expect(2 * writer->row_count);
+	catch_up(writer, view);
+	array_each(target, writer->partitions)
+	{
+		PartitionChange *change = change_create(EDIT_APPEND, target->state);
+
+		array_each(destination, target->destinations)
+		{
+			if (writer->rules != NULL)
+				write_keyed_bucket(writer, target, destination, change);
+			else
+			{
+				drain_destination(writer, target, destination);
+				append_entries(&change->files, data_writer_finish(destination->writer));
+			}
+		}
+		if (change->files.count + change->changelog.count > 0)
+			array_push(changes, change);
+	}
+	spool_close(writer->spool);
+	stamp_provisionally(view, changes);
+	MemoryContextSwitchTo(caller);
+	return changes;
+}
