@@ -2,9 +2,8 @@
 #ifndef PAIMON_FDW_CALL_H
 #define PAIMON_FDW_CALL_H
 
+#include "fdw/module.h"
 #include "fdw/transaction.h"
-
-#include "fmgr.h"
 
 typedef enum Access
 {

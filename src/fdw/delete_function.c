@@ -14,7 +14,7 @@
 #include "action/delete.h"
 #include "fdw/search.h"
 
-PG_FUNCTION_INFO_V1(paimon_delete_where);
+SQL_FUNCTION(paimon_delete_where);
 
 static void
 hide_statement(void *unused)

@@ -39,7 +39,7 @@ static const Switch switches[] = {
 
 PGDLLEXPORT void _PG_init(void);
 
-PG_FUNCTION_INFO_V1(paimon_fdw_handler);
+SQL_FUNCTION(paimon_fdw_handler);
 
 void
 _PG_init(void)

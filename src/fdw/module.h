@@ -7,6 +7,11 @@
 #include "fmgr.h"
 #include "foreign/fdwapi.h"
 
+/* Before PostgreSQL 16, PG_FUNCTION_INFO_V1 does not export the function itself. */
+#define SQL_FUNCTION(name)                                                                         \
+	PGDLLEXPORT Datum name(PG_FUNCTION_ARGS);                                                      \
+	PG_FUNCTION_INFO_V1(name)
+
 extern PGDLLEXPORT Datum paimon_fdw_handler(PG_FUNCTION_ARGS);
 
 /* Each fills in its own callbacks. */

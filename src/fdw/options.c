@@ -63,7 +63,7 @@ static const Option known_options[] = {
 	{"field_id", AttributeRelationId, OPTION_ID},
 };
 
-PG_FUNCTION_INFO_V1(paimon_fdw_validator);
+SQL_FUNCTION(paimon_fdw_validator);
 
 const char *
 fdw_option(List *options, const char *name)

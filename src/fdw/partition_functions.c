@@ -7,10 +7,10 @@
 #include "action/restore.h"
 #include "fdw/partition_argument.h"
 
-PG_FUNCTION_INFO_V1(paimon_partitions);
-PG_FUNCTION_INFO_V1(paimon_expire_partitions);
-PG_FUNCTION_INFO_V1(paimon_drop_partition);
-PG_FUNCTION_INFO_V1(paimon_restore_partition);
+SQL_FUNCTION(paimon_partitions);
+SQL_FUNCTION(paimon_expire_partitions);
+SQL_FUNCTION(paimon_drop_partition);
+SQL_FUNCTION(paimon_restore_partition);
 
 /* Makes result rows, of which there can be very many, in a context of their own. */
 typedef struct Reporter

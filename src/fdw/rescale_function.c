@@ -5,7 +5,7 @@
 #include "base/progress.h"
 #include "fdw/partition_argument.h"
 
-PG_FUNCTION_INFO_V1(paimon_rescale);
+SQL_FUNCTION(paimon_rescale);
 
 static RescaleRequest
 rescale_request(FunctionCallInfo fcinfo, const TableSchema *schema)

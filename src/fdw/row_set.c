@@ -3,16 +3,17 @@
  * workers, and paimon.row_id(ctid).
  */
 #include "fdw/datum.h"
+#include "fdw/module.h"
 #include "vector/bitmap.h"
 
 #include "fmgr.h"
 #include "libpq/pqformat.h"
 
-PG_FUNCTION_INFO_V1(paimon_row_id);
-PG_FUNCTION_INFO_V1(paimon_row_set_add);
-PG_FUNCTION_INFO_V1(paimon_row_set_combine);
-PG_FUNCTION_INFO_V1(paimon_row_set_serialize);
-PG_FUNCTION_INFO_V1(paimon_row_set_deserialize);
+SQL_FUNCTION(paimon_row_id);
+SQL_FUNCTION(paimon_row_set_add);
+SQL_FUNCTION(paimon_row_set_combine);
+SQL_FUNCTION(paimon_row_set_serialize);
+SQL_FUNCTION(paimon_row_set_deserialize);
 
 Datum
 paimon_row_id(PG_FUNCTION_ARGS)

@@ -6,9 +6,9 @@
 
 #include "table/tag.h"
 
-PG_FUNCTION_INFO_V1(paimon_create_tag);
-PG_FUNCTION_INFO_V1(paimon_delete_tag);
-PG_FUNCTION_INFO_V1(paimon_last_commits);
+SQL_FUNCTION(paimon_create_tag);
+SQL_FUNCTION(paimon_delete_tag);
+SQL_FUNCTION(paimon_last_commits);
 
 static const char *
 tag_argument(const Call *call)
