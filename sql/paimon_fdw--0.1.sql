@@ -55,8 +55,8 @@ CREATE FUNCTION paimon.partitions(relation regclass)
     AS 'MODULE_PATHNAME', 'paimon_partitions' LANGUAGE C;
 
 CREATE FUNCTION paimon.rescale(
-    relation regclass, bucket_num int, partition text DEFAULT NULL, force boolean DEFAULT false,
-    dry_run boolean DEFAULT false)
+    relation regclass, bucket_num int DEFAULT NULL, partition text DEFAULT NULL,
+    force boolean DEFAULT false, dry_run boolean DEFAULT false)
     RETURNS TABLE (partition jsonb, old_buckets int, new_buckets int, row_count bigint)
     AS 'MODULE_PATHNAME', 'paimon_rescale' LANGUAGE C ROWS 1;
 

@@ -4,6 +4,7 @@
 #include "action/rescale_task.h"
 #include "base/settings.h"
 #include "base/tasks.h"
+#include "read/plan.h"
 #include "write/data_writer.h"
 
 int64
@@ -15,6 +16,30 @@ count_bucketed_rows(EntryArray files)
 		if (entry->bucket >= 0)
 			rows += entry->file.row_count;
 	return rows;
+}
+
+int64
+predict_rescaled_rows(const TableView *view, const PartitionState *partition)
+{
+	ScanCounters counters = {0};
+	ScanSpec spec = {view, .filter = filter_junction(FILTER_AND), .counters = &counters,
+					 .for_rewrite = true};
+	SplitArray splits = {0};
+	int64 total = 0;
+
+	if (schema_has_primary_key(view->schema) &&
+		partition_bucket_count(partition) == MIXED_BUCKET_COUNTS)
+		return UNKNOWN_COUNT;
+	plan_partition(&spec, partition, &splits);
+	array_each(split, splits)
+	{
+		int64 rows = split_live_row_count(view, split);
+
+		if (rows == UNKNOWN_COUNT)
+			return UNKNOWN_COUNT;
+		total += rows;
+	}
+	return total;
 }
 
 static int

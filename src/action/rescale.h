@@ -24,6 +24,9 @@ extern bool needs_rescale(const PartitionState *partition, RescaleRequest reques
 /* The rows in the files that have a bucket. */
 extern int64 count_bucketed_rows(EntryArray files);
 
+/* The rows that a rescale would write, or UNKNOWN_COUNT if that takes reading them. */
+extern int64 predict_rescaled_rows(const TableView *view, const PartitionState *partition);
+
 /* Writes the new files. */
 extern PartitionChange *rescale_partition(const TableView *view, StagedFiles *staged,
 										  const PartitionState *partition, RescaleRequest request);

@@ -25,7 +25,7 @@ static void
 rescale_and_report(Call *call, const PartitionState *partition, RescaleRequest request)
 {
 	int old_count = partition_bucket_count(partition);
-	EntryArray files = partition->files;
+	int64 rows;
 	Datum values[4];
 	bool nulls[4] = {false, old_count <= 0};
 
@@ -36,12 +36,15 @@ rescale_and_report(Call *call, const PartitionState *partition, RescaleRequest r
 			rescale_partition(call->view, step->staged, partition, request);
 
 		step_add_change(call->pin, step, change);
-		files = change->files;
+		rows = count_bucketed_rows(change->files);
 	}
+	else
+		rows = predict_rescaled_rows(call->view, partition);
 	values[0] = partition_jsonb(call->view->schema, partition);
 	values[1] = Int32GetDatum(old_count);
 	values[2] = Int32GetDatum(request.bucket_count);
-	values[3] = Int64GetDatum(count_bucketed_rows(files));
+	values[3] = Int64GetDatum(rows);
+	nulls[3] = rows == UNKNOWN_COUNT;
 	call_emit(call, values, nulls);
 }
 

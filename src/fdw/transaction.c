@@ -6,7 +6,7 @@
 #include "action/delete.h"
 #include "base/settings.h"
 #include "fdw/module.h"
-#include "table/commit.h"
+#include "table/conflict.h"
 #include "table/schema_file.h"
 #include "table/tag.h"
 
@@ -246,7 +246,10 @@ publish(Pin *pin)
 
 	if (view->deleted != NULL && bitmap_count(view->deleted) > 0)
 	{
-		PartitionChangeArray deletions = write_deletions(
+		PartitionChangeArray deletions;
+
+		require_base_snapshot(pin->table, pin->snapshot);
+		deletions = write_deletions(
 			view, file_maker_create(pin->table, pin->schema, array_last(pin->steps)->staged));
 
 		array_each(change, deletions)

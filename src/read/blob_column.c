@@ -35,8 +35,9 @@ open_source(const BlobColumn *column, BlobSource *source)
 		MemoryContext caller = MemoryContextSwitchTo(column->context);
 
 		source->file =
-			blob_open(input_open(view->table->catalog.storage,
-								 data_file_origin(view->table, view->schema, source->entry)),
+			blob_open(input_open_sized(view->table->catalog.storage,
+									   data_file_origin(view->table, view->schema, source->entry),
+									   source->entry->file.size),
 					  source->entry->file.row_count);
 		column->spec->counters->files_read++;
 		MemoryContextSwitchTo(caller);

@@ -36,6 +36,23 @@ split_row_count(const Split *split)
 	return count;
 }
 
+int64
+split_live_row_count(const TableView *view, const Split *split)
+{
+	const Segment *segment = split->segments.items[0];
+	const DataFile *file = &segment->anchor->file;
+	int64 dead = segment->vector.index != NULL ? segment->vector.range->cardinality : 0;
+
+	if (split->segments.count > 1 ||
+		(schema_has_primary_key(view->schema) && file->retraction_count != 0) || dead < 0 ||
+		dead > file->row_count || (dead > 0 && split_row_count(split) != file->row_count))
+		return UNKNOWN_COUNT;
+	if (view->deleted != NULL && segment->first_address != NO_ADDRESS)
+		dead += bitmap_count_range(view->deleted, segment->first_address + split->first_row,
+								   split_row_count(split));
+	return split_row_count(split) - dead;
+}
+
 static int
 larger_first(const void *a, const void *b, void *unused)
 {

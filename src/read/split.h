@@ -62,6 +62,10 @@ extern Split *split_of_segment(Segment *segment);
 /* Rows before deletions, filters and merging. */
 extern int64 split_row_count(const Split *split);
 
+/* The rows that reading it would give without a filter, or UNKNOWN_COUNT if only reading can tell.
+ */
+extern int64 split_live_row_count(const TableView *view, const Split *split);
+
 /* Cuts large splits into ranges of rows, and puts the largest first, so that processes end
  * together. */
 extern SplitArray splits_balance(SplitArray splits, int process_count);

@@ -68,6 +68,17 @@ input_open(const Storage *storage, const Origin *origin)
 	return file;
 }
 
+InputFile *
+input_open_sized(const Storage *storage, const Origin *origin, int64 size)
+{
+	InputFile *file = input_open(storage, origin);
+
+	if (file->size != size)
+		fail_damaged(origin, "it has " INT64_FORMAT " bytes, but its manifest says " INT64_FORMAT,
+					 file->size, size);
+	return file;
+}
+
 int64
 input_size(const InputFile *file)
 {

@@ -49,6 +49,9 @@ extern Bytes storage_read(const Storage *storage, const Origin *origin, bool mis
 
 /* The file stays open until the current context is reset. */
 extern InputFile *input_open(const Storage *storage, const Origin *origin);
+
+/* The same, for a file that is damaged unless it has this size. */
+extern InputFile *input_open_sized(const Storage *storage, const Origin *origin, int64 size);
 extern int64 input_size(const InputFile *file);
 extern const Origin *input_origin(const InputFile *file);
 

@@ -149,7 +149,7 @@ inherited_statistics(const Attempt *attempt)
 	origin = table_file(table, table->root, "statistics", attempt->parent->statistics);
 	text = storage_read(table->catalog.storage, origin, false);
 	return member_integer(document_parse(text, origin), "schemaId", origin) ==
-				   attempt->set->schema->id
+				   attempt->rebased.schema_id
 			   ? attempt->parent->statistics
 			   : NULL;
 }
@@ -181,7 +181,7 @@ build_snapshot(Attempt *attempt)
 	 */
 	attempt->snapshot = (TableSnapshot){
 		.id = parent != NULL ? parent->id + 1 : 1,
-		.schema_id = set->schema->id,
+		.schema_id = attempt->rebased.schema_id,
 		.commit_user = random_uuid(),
 		.commit_identifier = BATCH_COMMIT_IDENTIFIER,
 		.commit_kind = edit == EDIT_APPEND ? "APPEND" : "OVERWRITE",

@@ -5,7 +5,8 @@
  */
 #include "table/conflict.h"
 
-#include "table/manifest_reader.h"
+#include "table/features.h"
+#include "table/options.h"
 
 typedef enum Difference
 {
@@ -180,35 +181,82 @@ is_base(const ChangeSet *set, const TableSnapshot *snapshot)
 		   strcmp(snapshot->delta.name, set->base->delta.name) == 0;
 }
 
-static void
+/* The options that decide where a change's files go and what they mean. */
+static bool
+is_structural(const char *key)
+{
+	static const char *const prefixes[] = {"bucket",
+										   "changelog-producer",
+										   "data-file.",
+										   "deletion-vectors.",
+										   "merge-engine",
+										   "metastore.",
+										   "partition.default-name",
+										   "partition.legacy-name",
+										   "sequence."};
+
+	for (size_t i = 0; i < lengthof(prefixes); i++)
+		if (string_starts_with(key, prefixes[i]))
+			return true;
+	return false;
+}
+
+static bool
+keeps_structural_options(const TableSchema *schema, const TableSchema *other)
+{
+	StringArray keys = option_keys(schema);
+
+	array_each(key, keys)
+		if (is_structural(key) &&
+			strcmp(option_string(schema, key, ""), option_string(other, key, "")) != 0)
+			return false;
+	return true;
+}
+
+/* Returns the id of the latest schema. New columns and most options do a change no harm. */
+static int64
 require_same_table(const ChangeSet *set, const TableSnapshot *latest)
 {
-	int64 schema_id = table_latest_schema_id(set->table);
 	Table *fresh = table_copy(set->table);
+	int64 id = table_latest_schema_id(fresh);
+	const TableSchema *schema = id >= set->schema->id ? table_schema(fresh, id) : NULL;
 
-	/* A table that was dropped and made again has the same schema id, at another time. */
-	if (schema_id != set->schema->id ||
-		!json_equal(table_schema(fresh, schema_id)->document, set->schema->document) ||
-		(latest == NULL && set->base != NULL))
+	/* A table that was dropped and made again has our schema's id too, but of another time. */
+	if (schema == NULL || (latest == NULL && set->base != NULL) ||
+		!json_equal(table_schema(fresh, set->schema->id)->document, set->schema->document) ||
+		!keeps_structural_options(schema, set->schema) ||
+		!keeps_structural_options(set->schema, schema))
 		ereport(
 			ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
 			errmsg(
 				"could not commit to Paimon table \"%s\": it was altered after this transaction read it",
 				set->table->name),
 			errhint("Run the transaction again."));
+	require_committable(schema);
+	return id;
+}
+
+void
+require_base_snapshot(const Table *table, const TableSnapshot *base)
+{
+	if (base != NULL && !storage_exists(table->catalog.storage, snapshot_file(table, base->id)))
+		ereport(ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
+				errmsg("could not commit to Paimon table \"%s\": snapshot " INT64_FORMAT
+					   ", which this transaction read, has expired",
+					   table->name, base->id),
+				errhint("Run the transaction again."));
 }
 
 RebasedChanges
 rebase_changes(const ChangeSet *set, const TableSnapshot *latest)
 {
-	RebasedChanges rebased = {0};
+	RebasedChanges rebased = {.schema_id = require_same_table(set, latest)};
 	PartitionArray touched = {0};
 	PartitionQuery query;
 	PartitionSet current;
 
-	require_same_table(set, latest);
 	if (is_base(set, latest))
-		return (RebasedChanges){.changes = set->changes};
+		return (RebasedChanges){rebased.schema_id, set->changes};
 
 	array_each(change, set->changes)
 		array_push(touched, unconstify(PartitionState *, change->seen));

@@ -107,10 +107,10 @@ def test_a_failed_deferred_constraint_publishes_nothing(pg, job):
 def test_dry_runs_and_the_call_form(lake, pg, job):
     before = job.table.latest_snapshot_id()
     with unchanged(job.table):
-        planned = pg.rows(job.select(", dry_run => true"))
+        planned = [row[:3] for row in pg.rows(job.select(", dry_run => true"))]
         pg.run(job.call(", dry_run => true"))
         with pg.transaction(end="ROLLBACK"):
-            assert pg.rows(job.select()) == planned != []
+            assert [row[:3] for row in pg.rows(job.select())] == planned != []
     pg.run(job.call())
     assert job.table.latest_snapshot_id() == before + 1
     lake.confirm(job.table, job.rows_after)

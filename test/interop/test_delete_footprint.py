@@ -67,6 +67,7 @@ def test_a_row_id_opens_no_other_groups_data(pg, docs):
 def test_the_result_does_not_depend_on_the_workers(lake, pg, layout, workers):
     table = create_docs(lake, DOC_LAYOUTS[layout], groups=[[n] for n in range(12)])
     pg.run("CREATE TABLE takedowns AS SELECT generate_series(0, 20, 2)::bigint AS id")
+    pg.run("ANALYZE takedowns")
     pg.prefer_parallel_plans(workers)
     pg.set("parallel_leader_participation", False)
 

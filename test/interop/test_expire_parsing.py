@@ -47,6 +47,16 @@ PARSED = {
     },
     "yyyyMMddmm": {"2023010110": "2023-01-01"},
     "yyMMdd": {"990101": "2099-01-01"},
+    "yyyyMMddhh": {"2023010110": "2023-01-01", "2023010113": None},
+    "yyyyMMddhha": {"2023010110PM": "2023-01-01T22:00", "2023010112AM": "2023-01-01"},
+    "yyyyDDD": {"2023032": "2023-02-01", "2023366": None, "2024366": "2024-12-31"},
+    "yyyy-MM-dd HH:mmXXX": {
+        "2023-01-01 10:00+08:00": "2023-01-01T10:00",
+        "2023-01-01 11:00Z": "2023-01-01T11:00",
+        "2023-01-01 10:00+0800": None,
+        "2023-01-01 10:00+19:00": None,
+    },
+    "dd-MMM-yyyy": {"01-Jan-2023": "2023-01-01", "01-JAN-2023": None},
     "yyyymmdd": {"20230101": None},
     "yyyy-MM-dd['T'HH:mm]": {
         "2023-01-01": "2023-01-01",
@@ -55,13 +65,12 @@ PARSED = {
     },
 }
 
-# Java reads these too. We know only the letters y u M d H m s S, and no month names.
+# Java takes these formatters too.
 BEYOND_US = {
-    "yyyyMMddhh": "2023010110",
-    "yyyyDDD": "2023032",
     "YYYYMMdd": "20230101",
-    "yyyy-MM-dd HH:mmXXX": "2023-01-01 10:00+08:00",
-    "dd-MMM-yyyy": "01-Jan-2023",
+    "EEE yyyy-MM-dd": "Sun 2023-01-01",
+    "dd-MMMM-yyyy": "01-Jan-2023",
+    "yyyyMMdd a": "20230101 PM",
 }
 
 

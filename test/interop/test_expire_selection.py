@@ -89,7 +89,7 @@ def test_bad_arguments(lake, pg):
         for lifetime in ("7", "d", "-1 d", "1.5 d", "1 month", "1 d 2 h", "9" * 30 + " d"):
             with fails(BAD_ARGUMENT):
                 expire(pg, january(20), lifetime)
-        for strategy in ("Values-Time", "custom"):
+        for strategy in ("values", "custom"):
             with fails(BAD_ARGUMENT, strategy):
                 expire(pg, january(20), "1 d", expire_strategy=strategy)
         with fails(BAD_ARGUMENT, "max_expires"):

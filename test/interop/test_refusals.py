@@ -41,17 +41,6 @@ def test_a_column_that_matches_nothing_or_has_another_type(lake, pg, docs):
         pg.rows("TABLE mistyped")
 
 
-@pytest.mark.parametrize("engine", ["partial-update", "aggregation", "first-row"])
-def test_other_merge_engines(lake, pg, engine):
-    options = {"bucket": "1", "merge-engine": engine}
-    table = lake.create("k INT, v INT", primary_key=["k"], options=options)
-    table.write([(1, 1)])
-    table.write([(1, None)])
-    for statement in ("TABLE t", "SELECT paimon.rescale('t', bucket_num => 2)"):
-        with unchanged(table), fails(NOT_IMPLEMENTED, engine):
-            pg.run(statement)
-
-
 @pytest.mark.parametrize("file_format", ["orc", "avro"])
 def test_other_file_formats_even_beside_parquet(lake, pg, file_format):
     table = lake.create("n INT")
@@ -77,18 +66,9 @@ def test_nested_columns_do_not_spoil_their_neighbours(lake, pg):
     assert pg.rows("SELECT id, name FROM t") == table.read("id", "name") == [(2, "two")]
 
 
-@pytest.mark.parametrize(
-    ("statement", "feature"),
-    [
-        ("INSERT INTO orders VALUES (1, 500, 'new')", "insert"),
-        ("UPDATE orders SET status = 'void'", "update"),
-        ("DELETE FROM orders WHERE id = 1", "primary"),
-        ("SELECT paimon.delete_where('orders', 'id = 1')", "primary"),
-    ],
-)
-def test_writing_rows(pg, orders, statement, feature):
-    with unchanged(orders), fails(NOT_IMPLEMENTED, feature):
-        pg.run(statement)
+def test_deleting_by_vectors_from_a_primary_key_table(pg, orders):
+    with unchanged(orders), fails(WRONG_STATE, "primary key", "DELETE"):
+        pg.delete_where("orders", "id = 1")
 
 
 def test_as_of(lake, pg, docs):
@@ -168,9 +148,9 @@ def test_rescaling_a_table_of_the_wrong_kind(lake, pg):
     with unchanged(dynamic), fails(WRONG_STATE, "bucket"):
         pg.call("rescale", "dynamic", bucket_num=3)
 
-    append = lake.create("k INT", name="append", options={"bucket": "2", "bucket-key": "k"})
+    append = lake.create("k INT", name="append")
     append.write([(1,)])
-    with unchanged(append), fails(NOT_IMPLEMENTED, "append"):
+    with unchanged(append), fails(WRONG_STATE, "bucket"):
         pg.call("rescale", "append", bucket_num=3)
 
 

@@ -240,7 +240,12 @@ def test_more_rows_than_work_mem_holds(lake, pg):
     lake.confirm_and_build_on(table, rows, ("key-010000x", 0))
 
 
-def test_a_dry_run_reports_the_same_rows(pg, orders):
-    with unchanged(orders):
-        planned = pg.call("rescale", "orders", bucket_num=4, dry_run=True)
-    assert planned == pg.call("rescale", "orders", bucket_num=4)
+def test_a_dry_run_reports_the_same_rows_without_reading_data(pg, orders):
+    with unchanged(orders), pg.tracing_files() as trace:
+        hot, cold = pg.call("rescale", "orders", bucket_num=4, dry_run=True)
+    assert not [path for path in trace.read if path.suffix == ".parquet"]
+    # Only a merge can count the rows of a partition whose files overlap.
+    assert hot["row_count"] is None
+    assert pg.call("rescale", "orders", bucket_num=4) == [hot | {"row_count": 90}, cold]
+    planned = pg.call("rescale", "orders", bucket_num=3, dry_run=True)
+    assert planned == pg.call("rescale", "orders", bucket_num=3)
