@@ -1,6 +1,6 @@
 """Races paimon_fdw against other readers and writers of Paimon tables. Run by `make bench`.
 
-RACES=q6,delete   the races of races.py to run; by default, all but delete-memory
+RACES=q6,delete   the races of races.py to run; by default, all but those named *-memory
 PEERS=java,duckdb the peers to race, or "none"; by default, all
 PAIMON_FDW_CACHE  where the tables are kept; by default, ~/.cache/paimon_fdw
 

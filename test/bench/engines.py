@@ -41,8 +41,8 @@ class PaimonFdw(Engine):
         machine.pin(self.backend_pid, race.cores)
         # Parallel workers are the postmaster's children.
         machine.pin(machine.process_status(self.backend_pid, "PPid"), race.cores)
-        for setting in ("max_parallel_workers", "max_parallel_workers_per_gather"):
-            self.connection.execute(f"SET {setting} = {race.cores - 1}")
+        for setting in ("workers", "workers_per_gather", "maintenance_workers"):
+            self.connection.execute(f"SET max_parallel_{setting} = {race.cores - 1}")
         self.connection.execute("CREATE EXTENSION IF NOT EXISTS paimon_fdw")
 
     def version(self) -> str:
@@ -65,9 +65,14 @@ class PaimonFdw(Engine):
             for url in tables.takedowns(warehouse):
                 copy.write_row([url])
         self.connection.execute("VACUUM ANALYZE takedowns")
+        # In another process, so that its memory does not count.
+        with psycopg.connect(autocommit=True) as connection:
+            for statement in self.race.setup:
+                connection.execute(statement)
 
     def run(self) -> Rows:
-        return self.connection.execute(self.race.sql).fetchall()
+        cursor = self.connection.execute(self.race.sql)
+        return cursor.fetchall() if cursor.description else [[cursor.rowcount]]
 
     def close(self) -> None:
         self.connection.close()
@@ -83,7 +88,7 @@ class Java(Engine):
 
     def open(self, warehouse: Path) -> None:
         self.warehouse = warehouse
-        self.java.run("open", warehouse)
+        self.java.run("open", warehouse, self.race.name)
 
     def run(self) -> Rows:
         return self.java.run(self.race.name, self.warehouse)

@@ -15,6 +15,10 @@ class Race:
     dialects: dict[str, str] = field(default_factory=dict)
     # A race that changes its table names the Java job that reads the result back.
     confirmation: str | None = None
+    # It gets an empty table named "target", with the schema of `table`.
+    fills_target: bool = False
+    # Statements that come before each of our runs, untimed.
+    setup: tuple[str, ...] = ()
     cores: int = 1
     # Another race, whose time for paimon_fdw stands in for a peer's.
     baseline: str | None = None
@@ -52,6 +56,36 @@ EXPIRE = """
     SELECT count(*) FROM paimon.expire_partitions(
         'events', expiration_time => '4 d', reference_time => '2017-10-01', max_expires => 20000)
 """
+FILL_HEAP = ("CREATE TABLE IF NOT EXISTS heap AS TABLE lineitem", "VACUUM (FREEZE, ANALYZE) heap")
+LOAD = "INSERT INTO target SELECT * FROM heap"
+LOAD_TENFOLD = "INSERT INTO target " + " UNION ALL ".join(["SELECT * FROM heap"] * 10)
+RESCALE_TARGET = "SELECT sum(row_count) FROM paimon.rescale('target', bucket_num => 8)"
+
+# The default maintenance_work_mem, plus 100 MB.
+WRITE_MEMORY_MB = 64 + 100
+
+
+def insert_orders(rows: int, tenants: int) -> str:
+    """The keys arrive out of order."""
+    return f"""
+        INSERT INTO target
+        SELECT n % {tenants}, n * 7919 % {rows}, n % 1000003, n % 100000 / 100.0, 'new', md5(n::text)
+        FROM (SELECT generate_series(1::bigint, {rows}) AS n) AS numbers
+    """
+
+
+def write_memory_race(name: str, table: str, sql: str, *setup: str) -> Race:
+    return Race(
+        f"{name}-memory",
+        table,
+        sql,
+        confirmation="count-target",
+        fills_target=True,
+        setup=setup,
+        memory_target_mb=WRITE_MEMORY_MB,
+        by_default=False,
+    )
+
 
 RACES = [
     Race("q1", "lineitem", Q1, (DUCKDB, RUST)),
@@ -73,6 +107,23 @@ RACES = [
         "delete-parallel", "docs", DELETE, confirmation="confirm-delete", cores=2, baseline="delete"
     ),
     Race("rescale", "orders", RESCALE, (JAVA,), confirmation="confirm-rescale"),
+    Race(
+        "rescale-parallel",
+        "orders",
+        RESCALE,
+        confirmation="confirm-rescale",
+        cores=2,
+        baseline="rescale",
+    ),
+    Race(
+        "load",
+        "lineitem",
+        LOAD,
+        (JAVA,),
+        confirmation="confirm-load",
+        fills_target=True,
+        setup=FILL_HEAP,
+    ),
     Race("expire", "events", EXPIRE, (JAVA,), confirmation="confirm-expire"),
     Race(
         "delete-memory",
@@ -81,5 +132,12 @@ RACES = [
         confirmation="confirm-delete-half",
         memory_target_mb=256,
         by_default=False,
+    ),
+    write_memory_race("load", "lineitem", LOAD_TENFOLD, *FILL_HEAP),
+    write_memory_race("upsert", "orders", insert_orders(40_000_000, 1)),
+    write_memory_race("upsert-partitions", "orders", insert_orders(4_000_000, 1000)),
+    write_memory_race("rescale", "orders", RESCALE_TARGET, insert_orders(40_000_000, 1)),
+    write_memory_race(
+        "rescale-partitions", "orders", RESCALE_TARGET, insert_orders(4_000_000, 1000)
     ),
 ]

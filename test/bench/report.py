@@ -34,7 +34,11 @@ def verdict(results: Results, race: Race) -> str:
     if not times:
         return ""
     seconds, fastest = min(times)
-    return f"{seconds / ours.seconds:.2f}x {fastest}"
+    speed = f"{seconds / ours.seconds:.2f}x {fastest}"
+    theirs = rivals[fastest]
+    if theirs and theirs.written_bytes:
+        return f"{speed}, in files {ours.written_bytes / theirs.written_bytes:.2f}x the size"
+    return speed
 
 
 def markdown(races: list[Race], results: Results) -> str:

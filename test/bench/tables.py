@@ -78,11 +78,23 @@ def original(table: str) -> Path:
     return SCRATCH / table
 
 
+def target_folder(warehouse: Path) -> Path:
+    return warehouse / f"{DATABASE}.db" / "target"
+
+
+def target_bytes(warehouse: Path) -> int:
+    return sum(file.stat().st_size for file in target_folder(warehouse).rglob("*.parquet"))
+
+
 @contextmanager
-def fresh_copy(table: str) -> Iterator[Path]:
+def fresh_copy(table: str, with_target: bool) -> Iterator[Path]:
     # A new path each time, or an engine's cache would remember the last run's snapshot.
     warehouse = SCRATCH / f"{table}-{next(copy_numbers)}"
     copy_tree(original(table), warehouse, link_if_immutable)
+    if with_target:
+        target = target_folder(warehouse)
+        target.mkdir()
+        copy_tree(target.with_name(table) / "schema", target / "schema", shutil.copyfile)
     # A commit's fsync must not pay for this copy.
     os.sync()
     yield warehouse

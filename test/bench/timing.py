@@ -4,7 +4,7 @@ import functools
 import statistics
 import time
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
 
@@ -29,6 +29,7 @@ class Result:
     version: str
     seconds: float
     peak_memory_mb: float | None
+    written_bytes: int
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Run:
     answer: Rows
     seconds: float
     peak_memory_mb: float | None = None
+    written_bytes: int = 0
 
 
 def same_value(one: object, other: object) -> bool:
@@ -79,13 +81,14 @@ def run_query(engine: Engine, race: Race) -> tuple[list[Run], Rows]:
 def run_change(engine: Engine, race: Race, confirmation: str) -> tuple[list[Run], Rows]:
     runs = []
     for _ in range(0 if race.memory_target_mb else TIMED_RUNS):
-        with tables.fresh_copy(race.table) as warehouse:
+        with tables.fresh_copy(race.table, race.fills_target) as warehouse:
             engine.open(warehouse)
             runs.append(timed(engine))
     # Only the last copy is read back, so that no JVM works between the timed runs.
-    with tables.fresh_copy(race.table) as warehouse:
+    with tables.fresh_copy(race.table, race.fills_target) as warehouse:
         engine.open(warehouse)
-        runs.append(timed_with_memory(engine) if race.memory_target_mb else timed(engine))
+        run = timed_with_memory(engine) if race.memory_target_mb else timed(engine)
+        runs.append(replace(run, written_bytes=tables.target_bytes(warehouse)))
         return runs, java_answer(confirmation, tables.original(race.table), warehouse)
 
 
@@ -102,4 +105,4 @@ def measure(engine_name: str, race: Race) -> Result:
             raise WrongAnswerError(f"answered {run.answer}, but Java finds {expected}")
     after_warm_up = runs[-TIMED_RUNS:]
     seconds = statistics.median(run.seconds for run in after_warm_up)
-    return Result(version, seconds, runs[-1].peak_memory_mb)
+    return Result(version, seconds, runs[-1].peak_memory_mb, runs[-1].written_bytes)

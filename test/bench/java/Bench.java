@@ -26,6 +26,9 @@ public final class Bench {
         Warehouse warehouse = Warehouse.at(Path.of(request[1]));
         switch (request[0]) {
             case "open":
+                if (request[2].equals("load")) {
+                    Load.prepare(warehouse);
+                }
                 return List.of();
             case "q1":
                 return Queries.q1(warehouse);
@@ -54,6 +57,8 @@ public final class Bench {
                 return Changes.delete(warehouse);
             case "rescale":
                 return Changes.rescale(warehouse);
+            case "load":
+                return Load.run(warehouse);
             case "expire":
                 return Changes.expire(warehouse);
             default:

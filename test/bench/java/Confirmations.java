@@ -30,6 +30,10 @@ final class Confirmations {
             case "confirm-rescale":
                 rowsRemoved(before, after, "orders", row -> false);
                 return rowsInNewBuckets(after.table("orders"));
+            case "confirm-load":
+                return rowsOfEqual(before.table("lineitem"), after.table("target"));
+            case "count-target":
+                return digest(after.table("target"), row -> true).rows();
             default:
                 throw new IllegalArgumentException("unknown job " + job);
         }
@@ -48,6 +52,15 @@ final class Confirmations {
             throw new AssertionError(table + " should hold " + expected + " but holds " + found);
         }
         return removed[0];
+    }
+
+    private static long rowsOfEqual(FileStoreTable source, FileStoreTable copy) throws Exception {
+        Digest expected = digest(source, row -> true);
+        Digest found = digest(copy, row -> true);
+        if (!found.equals(expected)) {
+            throw new AssertionError("the copy should hold " + expected + " but holds " + found);
+        }
+        return found.rows();
     }
 
     private static Digest digest(FileStoreTable table, Predicate<InternalRow> included)
