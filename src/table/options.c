@@ -60,6 +60,15 @@ parse_duration(const char *text, int128 *nanos, bool *has_unit)
 	return true;
 }
 
+bool
+parse_size(const char *text, int64 *size)
+{
+	int64 unit_size;
+
+	return parse_quantity(text, size_units, size, &unit_size) &&
+		   !pg_mul_s64_overflow(*size, Max(unit_size, 1), size);
+}
+
 void
 fail_bad_option(const TableSchema *schema, const char *key, const char *expected)
 {
@@ -117,10 +126,8 @@ option_size(const TableSchema *schema, const char *key, int64 fallback)
 {
 	const char *text = option_string(schema, key, NULL);
 	int64 size = fallback;
-	int64 unit_size;
 
-	if (text != NULL && (!parse_quantity(text, size_units, &size, &unit_size) ||
-						 pg_mul_s64_overflow(size, Max(unit_size, 1), &size)))
+	if (text != NULL && !parse_size(text, &size))
 		fail_bad_option(schema, key, "a size, such as 128 mb");
 	return size;
 }

@@ -29,5 +29,6 @@ extern void fail_bad_option(const TableSchema *schema, const char *key, const ch
 
 /* Parses "7 d" and the like. *has_unit is false for a bare number, which counts milliseconds. */
 extern bool parse_duration(const char *text, int128 *nanos, bool *has_unit);
+extern bool parse_size(const char *text, int64 *size);
 
 #endif

@@ -1,0 +1,208 @@
+/* The rules for sequence fields, sequence groups and aggregate functions. */
+#include "table/option_checks.h"
+#include "table/options.h"
+
+#define FIELDS_PREFIX "fields"
+#define GROUP_SUFFIX ".sequence-group"
+#define DEFAULT_FUNCTION_KEY "fields.default-aggregate-function"
+
+#define KIND(kind) (1u << (kind))
+#define ANY_KIND (~0u)
+#define NUMBER_KINDS (KIND(TYPE_DECIMAL + 1) - KIND(TYPE_TINYINT))
+
+static const struct
+{
+	const char *names;
+	uint32 kinds;
+} aggregate_functions[] = {
+	{"first_non_null_value first_not_null_value first_value last_non_null_value last_value max min "
+	 "primary-key",
+	 ANY_KIND},
+	{"product sum", NUMBER_KINDS},
+	{"bool_and bool_or", KIND(TYPE_BOOLEAN)},
+	{"listagg", KIND(TYPE_VARCHAR)},
+	{"hll_sketch rbm32 rbm64 theta_sketch", KIND(TYPE_VARBINARY)},
+	{"collect nested_partial_update nested_update", KIND(TYPE_ARRAY)},
+	{"merge_map merge_map_with_keytime", KIND(TYPE_NESTED)},
+};
+
+typedef struct SequenceGroups
+{
+	FieldArray ordering;
+	FieldArray covered;
+} SequenceGroups;
+
+/* In "fields.<columns>.<rest>", Java ends the columns at the next dot. */
+static void
+check_field_keys(const TableSchema *schema)
+{
+	StringArray keys = option_keys(schema);
+
+	array_each(key, keys)
+	{
+		const char *columns = key + strcspn(key, ".");
+
+		if (!string_starts_with(key, FIELDS_PREFIX) || strcmp(key, DEFAULT_FUNCTION_KEY) == 0)
+			continue;
+		columns += *columns == '.';
+		option_fields_untrimmed(schema, key, pnstrdup(columns, strcspn(columns, ".")));
+	}
+}
+
+static FieldArray
+checked_sequence_fields(const TableSchema *schema)
+{
+	static const char key[] = "sequence.field";
+	const char *table = schema->origin->table;
+	const char *list = option_verbatim(schema, key);
+	FieldArray fields = option_fields(schema, key, list);
+
+	if (list != NULL && fields.count == 0)
+		fail_option(table, key, "must name a column");
+	for (int i = 0; i < fields.count; i++)
+	{
+		const Field *field = fields.items[i];
+
+		if (fields_find(fields, field->id) != i)
+			fail_option(table, key, "names column \"%s\" twice", field->name);
+		if (option_verbatim(schema, field_option_key(field, "aggregate-function")) != NULL)
+			fail_option(table, key, "cannot name column \"%s\", which has an aggregate function",
+						field->name);
+	}
+	return fields;
+}
+
+static void
+require_outside_key(const TableSchema *schema, const char *key, FieldArray fields)
+{
+	array_each(field, fields)
+		if (fields_find(schema->primary_keys, field->id) >= 0)
+			fail_option(schema->origin->table, key, "cannot have the primary key's column \"%s\"",
+						field->name);
+}
+
+static void
+add_group(const TableSchema *schema, const char *key, SequenceGroups *groups)
+{
+	const char *names = key + strlen(FIELDS_PREFIX ".");
+	FieldArray ordering =
+		option_fields_untrimmed(schema, key, pnstrdup(names, strlen(names) - strlen(GROUP_SUFFIX)));
+	FieldArray covered =
+		option_fields_untrimmed(schema, key, member_string(schema->options, key, schema->origin));
+
+	require_outside_key(schema, key, ordering);
+	require_outside_key(schema, key, covered);
+	array_each(field, covered)
+	{
+		if (fields_find(groups->covered, field->id) >= 0 ||
+			fields_find(groups->ordering, field->id) >= 0)
+			fail_option(schema->origin->table, key,
+						"names column \"%s\", which is in a sequence group already", field->name);
+		array_push(groups->covered, field);
+	}
+	array_each(field, ordering)
+	{
+		/* Java refuses this only if its hash map yields the two groups in the other order. */
+		if (fields_find(groups->covered, field->id) >= 0 && fields_find(covered, field->id) < 0)
+			fail_option(schema->origin->table, key,
+						"names column \"%s\", which is in a sequence group already", field->name);
+		array_push(groups->ordering, field);
+	}
+}
+
+static SequenceGroups
+checked_groups(const TableSchema *schema)
+{
+	StringArray keys = option_keys(schema);
+	SequenceGroups groups = {0};
+
+	array_each(key, keys)
+		if (key_is_among(key, FIELDS_PREFIX ".*" GROUP_SUFFIX))
+			add_group(schema, key, &groups);
+	return groups;
+}
+
+static bool
+ignores_deletes(const TableSchema *schema)
+{
+	static const char *const keys[] = {"ignore-delete", "first-row.ignore-delete",
+									   "deduplicate.ignore-delete", "partial-update.ignore-delete"};
+
+	for (size_t i = 0; i < lengthof(keys); i++)
+		if (option_verbatim(schema, keys[i]) != NULL)
+			return option_boolean(schema, keys[i], false);
+	return false;
+}
+
+static void
+check_record_removal(const TableSchema *schema, const SequenceGroups *groups)
+{
+	static const char on_delete[] = "partial-update.remove-record-on-delete";
+	static const char on_group[] = "partial-update.remove-record-on-sequence-group";
+	bool removes = option_boolean(schema, on_delete, false);
+	const char *list = option_verbatim(schema, on_group);
+	FieldArray removing =
+		list != NULL ? option_fields_untrimmed(schema, on_group, list) : (FieldArray){0};
+	const OptionRule rules[] = {
+		{on_delete, removes && ignores_deletes(schema), "cannot go with \"ignore-delete\""},
+		{on_delete, removes && groups->ordering.count > 0, "cannot go with a sequence group"},
+		{on_group, list != NULL && ignores_deletes(schema), "cannot go with \"ignore-delete\""},
+	};
+
+	enforce_option_rules(schema, rules, lengthof(rules));
+	array_each(field, removing)
+		if (fields_find(groups->ordering, field->id) < 0)
+			fail_option(schema->origin->table, on_group,
+						"names column \"%s\", which orders no sequence group", field->name);
+}
+
+static uint32
+kinds_taken_by(const TableSchema *schema, const char *key, const char *function)
+{
+	for (size_t i = 0; i < lengthof(aggregate_functions); i++)
+		if (key_is_among(function, aggregate_functions[i].names))
+			return aggregate_functions[i].kinds;
+	fail_option(schema->origin->table, key, "names the unknown aggregate function \"%s\"",
+				function);
+}
+
+/* Java notices a type that the function cannot take only at the first write. */
+static void
+check_aggregate(const TableSchema *schema, const Field *field, const SequenceGroups *groups)
+{
+	const char *table = schema->origin->table;
+	const char *own_key = field_option_key(field, "aggregate-function");
+	const char *key = option_verbatim(schema, own_key) != NULL ? own_key : DEFAULT_FUNCTION_KEY;
+	const char *function = option_verbatim(schema, key);
+	uint32 kinds;
+
+	if (function == NULL)
+		return;
+	kinds = kinds_taken_by(schema, key, function);
+	if (fields_find(schema->primary_keys, field->id) >= 0 ||
+		fields_find(groups->ordering, field->id) >= 0)
+		return;
+	if (schema->engine == ENGINE_PARTIAL_UPDATE && strcmp(function, "last_non_null_value") != 0 &&
+		fields_find(groups->covered, field->id) < 0)
+		fail_option(table, key, "needs column \"%s\" to be in a sequence group", field->name);
+	if ((kinds & KIND(field->type.kind)) == 0 ||
+		(strcmp(function, "listagg") == 0 && field->type.precision != UNLIMITED_LENGTH))
+		fail_option(table, key, "cannot apply %s to column \"%s\" of type %s", function,
+					field->name, field->type.name);
+}
+
+void
+check_merge_options(const TableSchema *schema)
+{
+	SequenceGroups groups = {.ordering = checked_sequence_fields(schema)};
+
+	check_field_keys(schema);
+	if (schema->engine == ENGINE_PARTIAL_UPDATE)
+	{
+		groups = checked_groups(schema);
+		check_record_removal(schema, &groups);
+	}
+	if (schema->engine == ENGINE_PARTIAL_UPDATE || schema->engine == ENGINE_AGGREGATION)
+		array_each(field, schema->fields)
+			check_aggregate(schema, field, &groups);
+}
