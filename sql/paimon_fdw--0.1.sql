@@ -185,3 +185,15 @@ BEGIN
     END IF;
 END
 $$;
+
+-- Defining tables
+
+CREATE FUNCTION paimon.create_table(
+    server name, database text, table_name text, columns text, primary_key text[] DEFAULT NULL,
+    partitioned_by text[] DEFAULT NULL, options jsonb DEFAULT NULL, dry_run boolean DEFAULT false)
+    RETURNS regclass
+    AS 'MODULE_PATHNAME', 'paimon_create_table' LANGUAGE C;
+
+CREATE FUNCTION paimon.set_options(
+    relation regclass, options jsonb, dry_run boolean DEFAULT false, OUT schema_id bigint)
+    AS 'MODULE_PATHNAME', 'paimon_set_options' LANGUAGE C;

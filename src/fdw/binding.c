@@ -86,7 +86,7 @@ binding_open(Oid relation)
 {
 	const ForeignTable *foreign = GetForeignTable(relation);
 	Catalog catalog = server_catalog(GetForeignServer(foreign->serverid));
-	Binding *binding = palloc(sizeof(Binding));
+	Binding *binding = palloc0(sizeof(Binding));
 	const char *database =
 		name_option(foreign->options, "database", get_namespace_name(get_rel_namespace(relation)));
 	const char *name = split_system_table(
@@ -126,7 +126,8 @@ binding_schema(const Binding *binding, Table *table, const TableSnapshot *snapsh
 {
 	const TableSchema *schema = table_schema(table, table_latest_schema_id(table));
 
-	require_readable(schema);
+	if (!binding->options_only)
+		require_readable(schema);
 	if (!binding_travels(binding))
 		return schema;
 	schema = table_schema(table, snapshot->schema_id);

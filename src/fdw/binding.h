@@ -14,6 +14,7 @@ typedef struct Binding
 	bool row_tracking; /* it names t$row_tracking */
 	int64 snapshot_id; /* NO_ID unless it travels in time by id */
 	const char *tag;   /* or NULL */
+	bool options_only; /* no row is read, so no option is refused */
 } Binding;
 
 extern bool relation_is_paimon(Oid relation);

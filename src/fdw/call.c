@@ -26,7 +26,7 @@ require_access(Oid relation, Access access)
 {
 	AclResult result;
 
-	if (access == ACCESS_MAINTAIN)
+	if (access == ACCESS_MAINTAIN || access == ACCESS_OPTIONS)
 		result = pg_class_ownercheck(relation, GetUserId()) ? ACLCHECK_OK : ACLCHECK_NOT_OWNER;
 	else
 		result = pg_class_aclcheck(relation, GetUserId(),
@@ -54,6 +54,7 @@ call_begin(FunctionCallInfo fcinfo, Access access)
 	call->context = context_create("Paimon call");
 	call->caller = MemoryContextSwitchTo(call->context);
 	call->binding = binding_open(relation);
+	call->binding->options_only = access == ACCESS_OPTIONS;
 	MemoryContextSwitchTo(call->pin_context);
 	call->pin = writes ? transaction_begin_write(call->binding) : pin_for_rehearsal(call->binding);
 	MemoryContextSwitchTo(call->context);

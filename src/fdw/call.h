@@ -7,9 +7,10 @@
 
 typedef enum Access
 {
-	ACCESS_READ,	/* needs SELECT */
-	ACCESS_DELETE,	/* needs DELETE; these two have dry_run as their last argument */
-	ACCESS_MAINTAIN /* needs ownership */
+	ACCESS_READ,	 /* needs SELECT */
+	ACCESS_DELETE,	 /* needs DELETE; this and those below have dry_run as their last argument */
+	ACCESS_MAINTAIN, /* needs ownership */
+	ACCESS_OPTIONS	 /* the same, and takes a table whose options we refuse */
 } Access;
 
 typedef struct Call
@@ -19,7 +20,7 @@ typedef struct Call
 	MemoryContext pin_context;
 	MemoryContext context; /* current during the call */
 	bool dry_run;
-	const Binding *binding;
+	Binding *binding;
 	Pin *pin;
 	const TableView *view; /* with all of the transaction's changes */
 	Step *step;			   /* NULL until the call changes something */

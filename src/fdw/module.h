@@ -21,6 +21,7 @@ extern void add_modify_callbacks(FdwRoutine *routine);
 extern void add_import_callbacks(FdwRoutine *routine);
 
 extern void install_join_filter(void);
+extern void install_creation_callbacks(void);
 extern void install_transaction_callbacks(void);
 
 #endif

@@ -6,6 +6,7 @@
 #include "storage/lock.h"
 
 #include "base/hash.h"
+#include "table/features.h"
 
 /* Sets our advisory locks apart from those of pg_advisory_lock(), which have 1 or 2. */
 #define LOCK_CLASS 0x7061
@@ -109,6 +110,8 @@ acquire_pin(const Binding *binding, const char *location, Snapshot statement, bo
 	*use = (PinUse){pin, writes};
 	pin->users++;
 	pin->writers += writes;
+	if (!binding->options_only)
+		require_readable(pin->schema);
 	if (binding->row_tracking)
 		require_row_tracking(pin->schema);
 	return pin;

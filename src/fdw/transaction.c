@@ -7,6 +7,7 @@
 #include "base/settings.h"
 #include "fdw/module.h"
 #include "table/conflict.h"
+#include "table/schema_builder.h"
 #include "table/schema_file.h"
 #include "table/tag.h"
 
@@ -257,6 +258,8 @@ publish(Pin *pin)
 	}
 	array_each(step, pin->steps)
 	{
+		if (step->kind == STEP_SCHEMA && pin->snapshot == NULL)
+			require_still_empty(pin->table);
 		staged_files_verify(step->staged, pin->table->name);
 		publish_metadata_step(pin, step);
 	}
@@ -359,6 +362,9 @@ install_transaction_callbacks(void)
 {
 	published_context =
 		AllocSetContextCreate(TopMemoryContext, "Paimon commits", ALLOCSET_SMALL_SIZES);
+
+	/* Callbacks run in reverse order, and a new table's folders can go only after its files. */
+	install_creation_callbacks();
 	RegisterXactCallback(on_transaction_event, NULL);
 	RegisterSubXactCallback(on_subtransaction_event, NULL);
 }

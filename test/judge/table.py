@@ -77,7 +77,8 @@ class Table:
 
     # Schema changes.
 
-    def set_option(self, key: str, value: str) -> None:
+    def set_option(self, key: str, value: str | None) -> None:
+        """None removes the option."""
         self.ask("alter_table", change="set_option", name=key, value=value)
 
     def add_column(self, name: str, data_type: str) -> None:

@@ -29,7 +29,9 @@ final class Definitions {
         JsonNode value = request.get("value");
         switch (request.text("change")) {
             case "set_option":
-                return SchemaChange.setOption(name, value.textValue());
+                return value == null || value.isNull()
+                        ? SchemaChange.removeOption(name)
+                        : SchemaChange.setOption(name, value.textValue());
             case "add":
                 return SchemaChange.addColumn(name, DataTypeJsonParser.parseDataType(value));
             case "drop":

@@ -1,0 +1,185 @@
+/* paimon.create_table(). */
+#include "fdw/call.h"
+
+#include "catalog/namespace.h"
+#include "catalog/pg_type.h"
+#include "executor/spi.h"
+#include "nodes/makefuncs.h"
+#include "tcop/utility.h"
+#include "utils/acl.h"
+#include "utils/array.h"
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
+
+#include "fdw/column_list.h"
+#include "fdw/import.h"
+#include "fdw/new_tables.h"
+#include "fdw/options.h"
+#include "fdw/options_argument.h"
+#include "table/creation.h"
+
+SQL_FUNCTION(paimon_create_table);
+
+static const ForeignServer *
+usable_server(const char *name)
+{
+	const ForeignServer *server = GetForeignServerByName(name, false);
+
+	aclcheck_error(pg_foreign_server_aclcheck(server->serverid, GetUserId(), ACL_USAGE),
+				   OBJECT_FOREIGN_SERVER, name);
+	if (!server_is_paimon(server))
+		ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
+				errmsg("\"%s\" is not a server of paimon_fdw", name));
+	return server;
+}
+
+static void
+require_writing_allowed(const ForeignServer *server)
+{
+	static const char action[] = "paimon.create_table()";
+
+	PreventCommandIfReadOnly(action);
+	PreventCommandIfParallelMode(action);
+	PreventCommandDuringRecovery(action);
+	if (!fdw_option_boolean(server->options, "updatable", false))
+		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				errmsg("server \"%s\" is not updatable", server->servername),
+				errhint("Set its option \"updatable\" to true."));
+}
+
+/* Fails unless the caller may create a relation of this name in it. */
+static Oid
+target_namespace(const char *name)
+{
+	Oid existing;
+	Oid namespace;
+
+	if (strlen(name) >= NAMEDATALEN)
+		ereport(ERROR, errcode(ERRCODE_NAME_TOO_LONG),
+				errmsg("table name \"%s\" is longer than %d bytes", name, NAMEDATALEN - 1));
+	namespace = RangeVarGetAndCheckCreationNamespace(makeRangeVar(NULL, pstrdup(name), -1), NoLock,
+													 &existing);
+	if (OidIsValid(existing))
+		ereport(ERROR, errcode(ERRCODE_DUPLICATE_TABLE),
+				errmsg("relation \"%s\" already exists", name));
+	return namespace;
+}
+
+static StringArray
+names_argument(FunctionCallInfo fcinfo, int number, const char *name)
+{
+	StringArray names = {0};
+	Datum *values;
+	bool *nulls;
+	int count;
+
+	if (PG_ARGISNULL(number))
+		return names;
+	deconstruct_array(PG_GETARG_ARRAYTYPE_P(number), TEXTOID, -1, false, TYPALIGN_INT, &values,
+					  &nulls, &count);
+	for (int i = 0; i < count; i++)
+	{
+		if (nulls[i])
+			ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+					errmsg("argument \"%s\" must not contain null", name));
+		array_push(names, TextDatumGetCString(values[i]));
+	}
+	return names;
+}
+
+static TableDefinition
+definition_arguments(FunctionCallInfo fcinfo)
+{
+	TableDefinition definition = {.primary_key = names_argument(fcinfo, 4, "primary_key"),
+								  .partition_key = names_argument(fcinfo, 5, "partitioned_by")};
+
+	parse_column_list(TextDatumGetCString(required_argument(fcinfo, 3, "columns")), &definition);
+	if (!PG_ARGISNULL(6))
+		definition.options = options_from_jsonb(PG_GETARG_DATUM(6));
+	return definition;
+}
+
+/* As the warehouse spells it, if it is there. */
+static const char *
+database_argument(FunctionCallInfo fcinfo, const Catalog *catalog)
+{
+	const char *given = TextDatumGetCString(required_argument(fcinfo, 1, "database"));
+	const char *found = catalog_find_database(catalog, given);
+
+	return found != NULL ? found : given;
+}
+
+static Oid
+create_foreign_table(Oid namespace, ImportedTable imported, const TableSchema *schema)
+{
+	imported.local_name = quote_qualified_identifier(get_namespace_name(namespace), imported.name);
+	SPI_connect();
+	if (SPI_execute(foreign_table_definition(&imported, schema), false, 0) != SPI_OK_UTILITY)
+		elog(ERROR, "could not create foreign table %s", imported.local_name);
+	SPI_finish();
+	return get_relname_relid(imported.name, namespace);
+}
+
+/* Other writers in this cluster wait until it is settled whether the table stays. */
+static void
+hold_new_table(Oid relation)
+{
+	const Binding *binding = binding_open(relation);
+	Pin *pin = pin_for_writing(binding);
+
+	/* Under REPEATABLE READ, the pin can be that of a namesake that a savepoint took back. */
+	if (pin->snapshot == NULL && pin->steps.count == 0)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(pin->context);
+
+		pin->table = table_copy(binding->table);
+		pin->schema = binding_schema(binding, pin->table, NULL);
+		MemoryContextSwitchTo(caller);
+	}
+}
+
+static Oid
+create_table(FunctionCallInfo fcinfo)
+{
+	const ForeignServer *server =
+		usable_server(NameStr(*DatumGetName(required_argument(fcinfo, 0, "server"))));
+	ImportedTable imported = {.server = server->servername,
+							  .name =
+								  TextDatumGetCString(required_argument(fcinfo, 2, "table_name"))};
+	bool dry_run = DatumGetBool(required_argument(fcinfo, 7, "dry_run"));
+	TableDefinition definition;
+	Catalog catalog;
+	const Table *table;
+	const TableSchema *schema;
+	Oid namespace, relation;
+
+	if (!dry_run)
+		require_writing_allowed(server);
+	namespace = target_namespace(imported.name);
+	definition = definition_arguments(fcinfo);
+	catalog = server_catalog(server);
+	imported.database = database_argument(fcinfo, &catalog);
+	table = table_locate_new(&catalog, imported.database, imported.name);
+	schema = schema_create(table, &definition);
+	if (dry_run)
+		return InvalidOid;
+
+	/* In this order, so that other engines never see a table that PostgreSQL refuses. */
+	relation = create_foreign_table(namespace, imported, schema);
+	publish_new_table(table, schema);
+	hold_new_table(relation);
+	return relation;
+}
+
+Datum
+paimon_create_table(PG_FUNCTION_ARGS)
+{
+	MemoryContext context = context_create("Paimon table creation");
+	MemoryContext caller = MemoryContextSwitchTo(context);
+	Oid relation = create_table(fcinfo);
+
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(context);
+	fcinfo->isnull = !OidIsValid(relation);
+	return ObjectIdGetDatum(relation);
+}

@@ -1,0 +1,9 @@
+/* The Paimon tables that the current transaction has created, which a rollback removes. */
+#ifndef PAIMON_FDW_NEW_TABLES_H
+#define PAIMON_FDW_NEW_TABLES_H
+
+#include "table/table.h"
+
+extern void publish_new_table(const Table *table, const TableSchema *schema);
+
+#endif

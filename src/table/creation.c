@@ -1,0 +1,149 @@
+#include "table/creation.h"
+
+#include "storage/undo.h"
+
+#define SYSTEM_DATABASE "sys"
+
+struct Creation
+{
+	const Table *table;
+	const Origin *schema_file;
+	Bytes content;
+	bool may_be_visible;
+
+	/* Each is NULL if it was there before. */
+	const char *new_schema_folder;
+	const char *new_root;
+	const char *new_database_folder;
+
+	StringArray signs_of_use;
+};
+
+static void fail_taken(const Table *table) pg_attribute_noreturn();
+
+static void
+fail_taken(const Table *table)
+{
+	ereport(ERROR, errcode(ERRCODE_DUPLICATE_TABLE),
+			errmsg("Paimon table \"%s\" already exists", table->name),
+			errdetail("Its folder is \"%s\".", table->root),
+			errhint("Use IMPORT FOREIGN SCHEMA to get a foreign table for it."));
+}
+
+/* "$" starts the name of a system table, and Java's paths take what precedes ":" for a scheme. */
+static void
+require_usable_name(const char *kind, const char *name, const char *forbidden)
+{
+	if (strpbrk(name, forbidden) != NULL || strcmp(name, string_trim(name)) != 0)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("invalid Paimon %s name \"%s\"", kind, name),
+				errdetail("It must not start or end with a space, or contain any of \"%s\".",
+						  forbidden));
+}
+
+static char *
+database_folder(const Table *table)
+{
+	char *folder = pstrdup(table->root);
+
+	get_parent_directory(folder);
+	return folder;
+}
+
+/* Snapshots that have lost their schemas would be read under the new one. */
+static bool
+is_in_use(const Table *table)
+{
+	return table_latest_schema_id(table) != NO_ID ||
+		   table_last_id(table, "snapshot", "snapshot-") != NO_ID;
+}
+
+Table *
+table_locate_new(const Catalog *catalog, const char *database, const char *name)
+{
+	Table *table = table_locate(catalog, database, name);
+	StringArray neighbours;
+
+	require_usable_name("database", database, ":");
+	require_usable_name("table", name, "$:");
+	if (strcmp(database, SYSTEM_DATABASE) == 0)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("cannot create a table in Paimon's system database \"%s\"", database));
+
+	/* Foreign tables find names in any letter case, so a twin would capture them. */
+	neighbours = storage_list(catalog->storage, origin_create(table->name, database_folder(table)));
+	array_each(neighbour, neighbours)
+	{
+		const Table *twin =
+			pg_strcasecmp(neighbour, name) == 0 ? table_locate(catalog, database, neighbour) : NULL;
+
+		if (twin != NULL && is_in_use(twin))
+			fail_taken(twin);
+	}
+	return table;
+}
+
+static const char *
+if_absent(const Table *table, const char *path)
+{
+	return storage_exists(table->catalog.storage, origin_create(table->name, path)) ? NULL : path;
+}
+
+Creation *
+creation_prepare(const Table *table, const TableSchema *schema)
+{
+	Creation *creation = palloc0(sizeof(Creation));
+
+	table = creation->table = table_copy(table);
+	creation->schema_file = table_schema_file(table, schema->id);
+	creation->content = document_text(schema->document, true);
+	creation->new_schema_folder = if_absent(table, psprintf("%s/schema", table->root));
+	creation->new_root = if_absent(table, table->root);
+	creation->new_database_folder = if_absent(table, database_folder(table));
+	array_push(creation->signs_of_use, table_schema_file(table, schema->id + 1)->path);
+	array_push(creation->signs_of_use, psprintf("%s/snapshot/snapshot-1", table->root));
+	array_push(creation->signs_of_use, psprintf("%s/snapshot/LATEST", table->root));
+	return creation;
+}
+
+void
+creation_publish(Creation *creation)
+{
+	if (!storage_publish(creation->table->catalog.storage, creation->schema_file, creation->content,
+						 &creation->may_be_visible))
+		fail_taken(creation->table);
+}
+
+void
+creation_undo(const Creation *creation)
+{
+	array_each(path, creation->signs_of_use)
+	{
+		if (!path_may_exist(path))
+			continue;
+		if (creation->may_be_visible)
+			ereport(WARNING,
+					errmsg("new Paimon table \"%s\" is kept, because it has been changed",
+						   creation->table->name),
+					errhint("Use IMPORT FOREIGN SCHEMA to get a foreign table for it."));
+		return;
+	}
+	if (creation->may_be_visible)
+		undo_file(creation->schema_file->path, creation->content);
+
+	/* Then the table is another creator's. */
+	if (path_may_exist(creation->schema_file->path))
+		return;
+	if (creation->new_root != NULL)
+		undo_folder_tree(creation->new_root);
+	else if (creation->new_schema_folder != NULL)
+		undo_folder(creation->new_schema_folder);
+	if (creation->new_database_folder != NULL)
+		undo_folder(creation->new_database_folder);
+}
+
+const char *
+creation_table_name(const Creation *creation)
+{
+	return creation->table->name;
+}
