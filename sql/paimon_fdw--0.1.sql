@@ -139,8 +139,9 @@ DECLARE
 BEGIN
     SELECT * INTO result
     FROM paimon.delete_where("table"::pg_catalog.regclass, "where", source_sql, dry_run);
-    RAISE NOTICE '% % rows in % files', CASE WHEN dry_run THEN 'would delete' ELSE 'deleted' END,
-        result.deleted_rows, result.files_touched;
+    RAISE NOTICE '% % % in % %', CASE WHEN dry_run THEN 'would delete' ELSE 'deleted' END,
+        result.deleted_rows, CASE result.deleted_rows WHEN 1 THEN 'row' ELSE 'rows' END,
+        result.files_touched, CASE result.files_touched WHEN 1 THEN 'file' ELSE 'files' END;
 END
 $$;
 
