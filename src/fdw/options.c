@@ -167,7 +167,7 @@ check_location(const char *name, const char *location)
 		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 				errmsg("the scheme \"%.*s\" in option \"%s\" is not supported",
 					   (int) strcspn(location, ":"), location, name),
-				errhint("Only a local or mounted file system can be used."));
+				errhint("Only a local or mounted file system can be used."), errhidestmt(true));
 	fail_value(name, location, "an absolute path, or a file: URI without a host");
 }
 

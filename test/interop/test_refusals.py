@@ -1,7 +1,9 @@
 """Bad arguments, tables of the wrong kind and features not built: each is named, none guessed."""
 
 import json
+import os
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -16,6 +18,19 @@ from interop.checks import (
 )
 from interop.tables import create_docs, create_events
 from judge.layouts import DATA_EVOLUTION, DELETION_VECTORS
+
+
+def test_a_refused_uri_does_not_log_its_credentials(lake, pg):
+    log = Path(os.environ["PAIMON_SERVER_LOG"])
+    log_start = log.stat().st_size
+    with fails(NOT_IMPLEMENTED, "s3"):
+        pg.connection.execute(
+            "CREATE SERVER remote FOREIGN DATA WRAPPER paimon_fdw"
+            " OPTIONS (warehouse 's3://key:hunter2@bucket')"
+        )
+    logged = log.read_bytes()[log_start:]
+    assert b'scheme "s3"' in logged
+    assert b"hunter2" not in logged
 
 
 def test_a_missing_table(lake, pg):
