@@ -108,13 +108,29 @@ appended_files_fit(const PartitionChange *change, const PartitionState *now)
 	return true;
 }
 
+/* Our records are numbered on from those that we saw, so they could lose to an earlier commit's. */
+static bool
+appended_keys_are_newest(const PartitionChange *change, const PartitionState *now)
+{
+	array_each(ours, change->files)
+	{
+		CHECK_FOR_INTERRUPTS();
+		array_each(theirs, now->files)
+			if (theirs->bucket == ours->bucket &&
+				theirs->file.max_sequence >= ours->file.min_sequence)
+				return false;
+	}
+	return true;
+}
+
 static bool
 change_holds(const ChangeSet *set, const PartitionChange *change, const PartitionState *now)
 {
 	Difference difference;
 
 	if (change->edit == EDIT_APPEND)
-		return appended_files_fit(change, now);
+		return appended_files_fit(change, now) &&
+			   (!set->guard_keys || appended_keys_are_newest(change, now));
 	difference = find_difference(set, change, now);
 	return difference == DIFFERENCE_NONE || (difference == DIFFERENCE_INSERTS &&
 											 change->edit == EDIT_VECTORS && set->tolerate_inserts);
