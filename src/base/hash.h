@@ -2,7 +2,7 @@
 #ifndef PAIMON_BASE_HASH_H
 #define PAIMON_BASE_HASH_H
 
-#include "base/base.h"
+#include "base/cursor.h"
 
 #define HASH_SALT_A UINT64CONST(0x9E3779B97F4A7C15)
 #define HASH_SALT_B UINT64CONST(0xD6E8FEB86659FD93)
@@ -25,29 +25,24 @@ hash_word(uint64 word)
 static inline uint64
 hash_of_bytes(Bytes bytes)
 {
-	uint64 hash = bytes.size * HASH_SALT_A;
-	uint64 words[2] = {0, 0};
+	uint64 salt = bytes.size * HASH_SALT_A;
+	uint64 sum = 0;
+	uint64 first = 0;
+	uint64 second = 0;
 
-	if (bytes.size >= 16)
+	/* The steps do not depend on each other, so the processor overlaps them. */
+	for (size_t at = 0; at + 16 < bytes.size; at += 16, salt += HASH_SALT_B)
+		sum += hash_two_words(load_le64(bytes.data + at) + salt,
+							  load_le64(bytes.data + at + 8) ^ salt);
+	if (bytes.size >= 8)
 	{
-		for (size_t at = 0; at + 16 < bytes.size; at += 16)
-		{
-			memcpy(words, bytes.data + at, 16);
-			hash = hash_two_words(words[0], words[1] ^ hash);
-		}
-		memcpy(words, bytes.data + bytes.size - 16, 16);
-	}
-	else if (bytes.size >= 8)
-	{
-		memcpy(&words[0], bytes.data, 8);
-		memcpy(&words[1], bytes.data + bytes.size - 8, 8);
+		first = load_le64(bytes.data + (bytes.size >= 16 ? bytes.size - 16 : 0));
+		second = load_le64(bytes.data + bytes.size - 8);
 	}
 	else
-	{
 		for (size_t at = 0; at < bytes.size; at++)
-			words[0] = words[0] << 8 | bytes.data[at];
-	}
-	return hash_two_words(hash_two_words(words[0], words[1] ^ hash), 0);
+			first = first << 8 | bytes.data[at];
+	return hash_two_words(sum + hash_two_words(first + salt, second ^ salt), 0);
 }
 
 #endif

@@ -44,3 +44,9 @@ map_put(Map *map, Bytes key, const void *value)
 
 	map_table_insert(map, key, &found)->value = unconstify(void *, value);
 }
+
+void
+map_remove(Map *map, Bytes key)
+{
+	map_table_delete(map, key);
+}

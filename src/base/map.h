@@ -12,4 +12,6 @@ extern Map *map_create(void);
 extern void *map_get(Map *map, Bytes key);
 extern void map_put(Map *map, Bytes key, const void *value);
 
+extern void map_remove(Map *map, Bytes key);
+
 #endif

@@ -13,7 +13,15 @@ typedef struct Settings
 	bool file_pruning;
 	bool row_group_pruning;
 	bool page_pruning;
+	bool bloom_filters;
 	bool merge_skipping;
+	bool vector_merge;
+	bool vector_instructions;
+	bool limit_pushdown;
+	bool aggregate_pushdown;
+	bool metadata_aggregates;
+	bool require_pushdown;
+	int manifest_cache_kilobytes;
 	bool delete_tolerates_inserts;
 	bool allow_delayed_writes;
 } Settings;

@@ -183,8 +183,8 @@ id_has_moved(const Binding *binding, const TableSchema *schema, const Field *fie
 	return true;
 }
 
-static const Field *
-find_field(const Binding *binding, const TableSchema *schema, Relation relation, AttrNumber column)
+const Field *
+bind_field(const Binding *binding, const TableSchema *schema, Relation relation, AttrNumber column)
 {
 	const char *own_name = NameStr(TupleDescAttr(RelationGetDescr(relation), column - 1)->attname);
 	List *options = GetForeignColumnOptions(binding->relation, column);
@@ -222,7 +222,7 @@ bind_column(const Binding *binding, const TableSchema *schema, Relation relation
 	if (column == SelfItemPointerAttributeNumber)
 		return (TypedField){&row_address_field, TIDOID, binding->table->name};
 	attribute = TupleDescAttr(RelationGetDescr(relation), column - 1);
-	field = find_field(binding, schema, relation, column);
+	field = bind_field(binding, schema, relation, column);
 	if (!type_is_scalar(&field->type))
 		fail_unsupported("read", binding->table->name, "the type %s of column \"%s\"",
 						 field->type.name, field->name);

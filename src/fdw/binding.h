@@ -43,6 +43,10 @@ extern const TableSnapshot *binding_snapshot(const Binding *binding, const Table
 extern const TableSchema *binding_schema(const Binding *binding, Table *table,
 										 const TableSnapshot *snapshot);
 
+/* Fails unless the column matches a field. */
+extern const Field *bind_field(const Binding *binding, const TableSchema *schema, Relation relation,
+							   AttrNumber column);
+
 /* Fails unless the column matches a field, and has a type that holds it. ctid is the row address.
  */
 extern TypedField bind_column(const Binding *binding, const TableSchema *schema, Relation relation,

@@ -18,6 +18,7 @@ typedef enum ConditionKind
 	CONDITION_IS_NULL,
 	CONDITION_IS_NOT_NULL,
 	CONDITION_COMPARE,
+	CONDITION_COMPARE_COLUMNS,
 	CONDITION_IN,
 	CONDITION_NOT_IN,
 	CONDITION_LIKE,
@@ -30,7 +31,7 @@ typedef enum ConditionItem
 	CONDITION_KIND,
 	CONDITION_ATTRIBUTE,
 	CONDITION_COMPARISON,
-	CONDITION_OPERAND,	   /* its place among the plan's expressions */
+	CONDITION_OPERAND,	   /* its place among the plan's expressions; or the other column */
 	CONDITION_OPERAND_TYPE /* for IN, of the array's elements */
 } ConditionItem;
 

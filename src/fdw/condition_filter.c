@@ -129,7 +129,7 @@ static Filter *
 build_leaf(const FilterBuilder *builder, List *condition)
 {
 	ConditionKind kind = item(condition, CONDITION_KIND);
-	Leaf leaf = {.operand_type = item(condition, CONDITION_OPERAND_TYPE)};
+	Leaf leaf = {0};
 	Datum operand;
 	bool is_null;
 
@@ -137,6 +137,13 @@ build_leaf(const FilterBuilder *builder, List *condition)
 								  (AttrNumber) item(condition, CONDITION_ATTRIBUTE), &leaf.type);
 	if (kind == CONDITION_IS_NULL || kind == CONDITION_IS_NOT_NULL)
 		return filter_null_test(leaf.column, kind == CONDITION_IS_NULL);
+	if (kind == CONDITION_COMPARE_COLUMNS)
+		return filter_compare_columns(
+			leaf.column, item(condition, CONDITION_COMPARISON),
+			builder->locate(builder->argument, (AttrNumber) item(condition, CONDITION_OPERAND),
+							&leaf.type));
+
+	leaf.operand_type = item(condition, CONDITION_OPERAND_TYPE);
 	operand =
 		ExecEvalExprSwitchContext(list_nth(builder->operands, item(condition, CONDITION_OPERAND)),
 								  builder->context, &is_null);
@@ -180,6 +187,9 @@ build_filter(const FilterBuilder *builder, List *conditions)
 Bitmapset *
 condition_attributes(List *condition, Bitmapset *attributes)
 {
+	if (item(condition, CONDITION_KIND) == CONDITION_COMPARE_COLUMNS)
+		attributes = bms_add_member(attributes, item(condition, CONDITION_OPERAND) -
+													FirstLowInvalidHeapAttributeNumber);
 	if (!is_junction(condition))
 		return bms_add_member(attributes, item(condition, CONDITION_ATTRIBUTE) -
 											  FirstLowInvalidHeapAttributeNumber);

@@ -148,12 +148,6 @@ leaf(Recognizer *recognizer, ConditionKind kind, AttrNumber attribute, Compariso
 					  makeInteger(place), makeInteger((int) operand_type));
 }
 
-static Comparison
-opposite(Comparison comparison)
-{
-	return comparison ^ (COMPARE_UNEQUAL | COMPARE_EQUAL);
-}
-
 /* A pattern that ends in a backslash is an error only for some rows. PostgreSQL knows which. */
 static bool
 is_malformed_pattern(const Expr *pattern)
@@ -162,6 +156,14 @@ is_malformed_pattern(const Expr *pattern)
 
 	return IsA(pattern, Const) && !constant->constisnull &&
 		   like_compile(bytes_of_string(TextDatumGetCString(constant->constvalue))) == NULL;
+}
+
+/* The unit of the other types depends on the Paimon table, which a plan does not look at. */
+static bool
+have_one_unit(Node *a, Expr *b)
+{
+	return type_family(exprType(a)) == INT8OID ||
+		   (exprType(a) == DATEOID && exprType((Node *) b) == DATEOID);
 }
 
 static List *
@@ -185,8 +187,16 @@ recognize_operator(Recognizer *recognizer, const OpExpr *clause, bool negated)
 	comparison = recognize_comparison(clause->opno, clause->inputcollid, left != InvalidAttrNumber);
 	if (comparison == 0)
 		return NIL;
-	return leaf(recognizer, CONDITION_COMPARE, column, negated ? opposite(comparison) : comparison,
-				operand, getBaseType(exprType((Node *) operand)));
+	if (negated)
+		comparison = opposite_comparison(comparison);
+	if (left != InvalidAttrNumber &&
+		recognize_column(operand, recognizer->relation) != InvalidAttrNumber &&
+		have_one_unit(linitial(clause->args), operand))
+		return list_make4(makeInteger(CONDITION_COMPARE_COLUMNS), makeInteger(left),
+						  makeInteger(comparison),
+						  makeInteger(recognize_column(operand, recognizer->relation)));
+	return leaf(recognizer, CONDITION_COMPARE, column, comparison, operand,
+				getBaseType(exprType((Node *) operand)));
 }
 
 static List *

@@ -17,8 +17,8 @@ plan_item(const Feed *feed, ScanPrivate item)
 	return list_nth(((ForeignScan *) feed->node->ss.ps.plan)->fdw_private, item);
 }
 
-static const FeedColumn *
-find_column(const Feed *feed, AttrNumber attribute)
+const FeedColumn *
+feed_column(const Feed *feed, AttrNumber attribute)
 {
 	for (int i = 0; i < feed->columns.count; i++)
 		if (feed->columns.items[i].attribute == attribute)
@@ -31,7 +31,7 @@ add_column(Feed *feed, Relation relation, AttrNumber attribute)
 {
 	FeedColumn column = {attribute};
 
-	if (find_column(feed, attribute) != NULL)
+	if (feed_column(feed, attribute) != NULL)
 		return;
 	column.typed = bind_column(feed->binding, feed->spec.view->schema, relation, attribute);
 	column.place = fields_include(&feed->spec.columns, column.typed.field);
@@ -45,7 +45,7 @@ prepare_join_keys(Feed *feed, Relation relation, List *join_key)
 
 	feed->join_attribute = (AttrNumber) linitial_int(join_key);
 	add_column(feed, relation, feed->join_attribute);
-	type = &find_column(feed, feed->join_attribute)->typed.field->type;
+	type = &feed_column(feed, feed->join_attribute)->typed.field->type;
 
 	/* A sketch goes by bits, and equal values of these types can differ in theirs. */
 	if (type->layout != LAYOUT_REAL && !type_is_cut(type))
@@ -105,6 +105,7 @@ feed_begin(Feed *feed, ForeignScanState *node)
 	feed->run_context = context_create("Paimon scan");
 	feed->binding = binding_open((Oid) intVal(plan_item(feed, SCAN_RELATION)));
 	feed->spec.counters = &feed->counters;
+	feed->spec.row_limit = intVal(plan_item(feed, SCAN_LIMIT));
 	feed->operands = ExecInitExprList(((ForeignScan *) node->ss.ps.plan)->fdw_exprs, &node->ss.ps);
 	if (IsParallelWorker() && node->ss.ps.plan->parallel_aware)
 		return;
@@ -118,7 +119,7 @@ feed_begin(Feed *feed, ForeignScanState *node)
 static int
 locate_column(void *feed, AttrNumber attribute, const DataType **type)
 {
-	const FeedColumn *column = find_column(feed, attribute);
+	const FeedColumn *column = feed_column(feed, attribute);
 
 	*type = &column->typed.field->type;
 	return column->place;
@@ -139,6 +140,31 @@ feed_plan(Feed *feed)
 	return plan_scan(&feed->spec);
 }
 
+static const Split *
+take_split(Feed *feed)
+{
+	if (feed->shared != NULL)
+		return feed_claim_split(feed);
+	if (feed->splits.count == 0)
+		return NULL;
+	feed->splits.count--;
+	return *feed->splits.items++;
+}
+
+static const Split *
+next_split(void *argument)
+{
+	Feed *feed = argument;
+	const Split *split;
+
+	do
+	{
+		CHECK_FOR_INTERRUPTS();
+		split = take_split(feed);
+	} while (split != NULL && feed->absorb != NULL && feed->absorb(feed, split));
+	return split;
+}
+
 static void
 start_run(Feed *feed)
 {
@@ -146,10 +172,10 @@ start_run(Feed *feed)
 
 	build_current_filter(feed);
 	if (feed->join_keys.sketch != NULL)
-		filter_add(feed->spec.filter, filter_sketch(find_column(feed, feed->join_attribute)->place,
+		filter_add(feed->spec.filter, filter_sketch(feed_column(feed, feed->join_attribute)->place,
 													feed->join_keys.sketch));
-	feed->source = feed->shared != NULL ? scan_open(&feed->spec, feed_claim_split, feed)
-										: scan_splits(&feed->spec, plan_scan(&feed->spec));
+	feed->splits = feed->shared == NULL ? plan_scan(&feed->spec) : (SplitArray){0};
+	feed->source = scan_open(&feed->spec, next_split, feed);
 	MemoryContextSwitchTo(caller);
 }
 
@@ -159,6 +185,26 @@ feed_next(Feed *feed)
 	if (feed->source == NULL)
 		start_run(feed);
 	return feed->source->next(feed->source);
+}
+
+void
+feed_fill_slot(const Feed *feed, Batch *batch, int row, TupleTableSlot *slot)
+{
+	memset(slot->tts_isnull, true, slot->tts_tupleDescriptor->natts);
+	for (int i = 0; i < feed->output_count; i++)
+	{
+		const FeedColumn *column = &feed->columns.items[i];
+		Value value = vector_value(batch_column(batch, column->place), row);
+
+		if (column->attribute == SelfItemPointerAttributeNumber)
+			set_row_address(&slot->tts_tid, value.integer);
+		else if (!value.is_null)
+		{
+			slot->tts_values[column->attribute - 1] = datum_of_value(&column->typed, &value);
+			slot->tts_isnull[column->attribute - 1] = false;
+		}
+	}
+	ExecStoreVirtualTuple(slot);
 }
 
 void

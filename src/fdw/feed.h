@@ -37,12 +37,22 @@ typedef struct Feed
 	MemoryContext run_context; /* reset by a rescan */
 	BatchSource *source;	   /* NULL until the first batch */
 
+	SplitArray splits; /* those not read yet, unless they are shared */
+
+	/* May deal with a split in another way, and then returns true. The pointer may be NULL. */
+	bool (*absorb)(struct Feed *feed, const Split *split);
+
 	SharedFeed *shared; /* NULL unless processes share the splits */
 	dsa_area *area;
 } Feed;
 
 /* The feed must be the first member of the node's fdw_state. */
 extern void feed_begin(Feed *feed, ForeignScanState *node);
+
+extern const FeedColumn *feed_column(const Feed *feed, AttrNumber attribute);
+
+/* Stores the output columns of one row in a slot of the table's own shape. */
+extern void feed_fill_slot(const Feed *feed, Batch *batch, int row, TupleTableSlot *slot);
 
 extern Batch *feed_next(Feed *feed);
 extern void feed_restart(Feed *feed);
@@ -51,7 +61,7 @@ extern void feed_explain(const Feed *feed, ExplainState *explain);
 /* For fdw/feed_parallel.c. */
 extern void feed_bind(Feed *feed, const TableView *view);
 extern SplitArray feed_plan(Feed *feed);
-extern const Split *feed_claim_split(void *feed);
+extern const Split *feed_claim_split(const Feed *feed);
 extern void add_parallel_callbacks(FdwRoutine *routine);
 
 #endif

@@ -69,15 +69,14 @@ share_splits(Feed *feed)
 }
 
 const Split *
-feed_claim_split(void *argument)
+feed_claim_split(const Feed *feed)
 {
-	const Feed *feed = argument;
 	SharedFeed *shared = feed->shared;
-	uint32 number = shared != NULL ? pg_atomic_fetch_add_u32(&shared->next_split, 1) : 0;
+	uint32 number = pg_atomic_fetch_add_u32(&shared->next_split, 1);
 	const uint8 *bounds;
 	uint32 start, end;
 
-	if (shared == NULL || number >= shared->split_count)
+	if (number >= shared->split_count)
 		return NULL;
 	bounds = (const uint8 *) dsa_get_address(feed->area, shared->work) + shared->view_size;
 	start = load_le32(bounds + number * sizeof(uint32));

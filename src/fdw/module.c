@@ -4,6 +4,7 @@
 #include "utils/guc.h"
 
 #include "base/settings.h"
+#include "vector/kernels.h"
 
 PG_MODULE_MAGIC;
 
@@ -13,7 +14,14 @@ typedef struct Switch
 	bool *variable;
 	bool initially;
 	const char *description;
+	GucBoolAssignHook assign;
 } Switch;
+
+static void
+assign_vector_instructions(bool allowed, void *unused)
+{
+	choose_kernels(allowed);
+}
 
 static const Switch switches[] = {
 	{"paimon_fdw.enable_filter_pushdown", &settings.filter_pushdown, true,
@@ -31,6 +39,20 @@ static const Switch switches[] = {
 	{"paimon_fdw.enable_page_pruning", &settings.page_pruning, true, "Skips pages by their index."},
 	{"paimon_fdw.enable_merge_skipping", &settings.merge_skipping, true,
 	 "Leaves out the parts of a primary-key merge that metadata shows to be needless."},
+	{"paimon_fdw.enable_bloom_filters", &settings.bloom_filters, true,
+	 "Skips row groups by their Bloom filters."},
+	{"paimon_fdw.enable_vector_merge", &settings.vector_merge, true,
+	 "Merges integer primary keys a batch at a time."},
+	{"paimon_fdw.enable_vector_instructions", &settings.vector_instructions, true,
+	 "Uses the processor's vector instructions, if it has them.", assign_vector_instructions},
+	{"paimon_fdw.enable_limit_pushdown", &settings.limit_pushdown, true,
+	 "Plans only as many files as a LIMIT needs."},
+	{"paimon_fdw.enable_aggregate_pushdown", &settings.aggregate_pushdown, true,
+	 "Aggregates on column vectors, inside the scan."},
+	{"paimon_fdw.enable_metadata_aggregates", &settings.metadata_aggregates, true,
+	 "Takes counts, minimums and maximums from manifests where they are exact."},
+	{"paimon_fdw.debug_require_pushdown", &settings.require_pushdown, false,
+	 "Fails a query if a condition or an aggregate does not run on vectors."},
 	{"paimon_fdw.delete_tolerates_inserts", &settings.delete_tolerates_inserts, false,
 	 "Lets a delete commit although rows were inserted into its partitions meanwhile."},
 	{"paimon_fdw.allow_delayed_writes", &settings.allow_delayed_writes, false,
@@ -47,7 +69,12 @@ _PG_init(void)
 	for (size_t i = 0; i < lengthof(switches); i++)
 		DefineCustomBoolVariable(switches[i].name, switches[i].description, NULL,
 								 switches[i].variable, switches[i].initially, PGC_USERSET,
-								 switches[i].initially ? GUC_EXPLAIN : 0, NULL, NULL, NULL);
+								 switches[i].initially ? GUC_EXPLAIN : 0, NULL, switches[i].assign,
+								 NULL);
+	DefineCustomIntVariable("paimon_fdw.manifest_cache_size",
+							"Sets the memory in which each connection keeps parsed manifests.",
+							NULL, &settings.manifest_cache_kilobytes, 32 * 1024, 0, MAX_KILOBYTES,
+							PGC_USERSET, GUC_UNIT_KB, NULL, NULL, NULL);
 	MarkGUCPrefixReserved("paimon_fdw");
 	install_join_filter();
 	install_transaction_callbacks();
@@ -61,6 +88,7 @@ paimon_fdw_handler(PG_FUNCTION_ARGS)
 	add_planner_callbacks(routine);
 	add_scan_callbacks(routine);
 	add_modify_callbacks(routine);
+	add_analyze_callbacks(routine);
 	add_import_callbacks(routine);
 	PG_RETURN_POINTER(routine);
 }

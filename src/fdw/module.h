@@ -18,6 +18,7 @@ extern PGDLLEXPORT Datum paimon_fdw_handler(PG_FUNCTION_ARGS);
 extern void add_planner_callbacks(FdwRoutine *routine);
 extern void add_scan_callbacks(FdwRoutine *routine);
 extern void add_modify_callbacks(FdwRoutine *routine);
+extern void add_analyze_callbacks(FdwRoutine *routine);
 extern void add_import_callbacks(FdwRoutine *routine);
 
 extern void install_join_filter(void);

@@ -10,19 +10,27 @@
 #include "optimizer/planmain.h"
 #include "optimizer/restrictinfo.h"
 #include "parser/parsetree.h"
+#include "utils/rel.h"
 
 #include "base/settings.h"
-#include "fdw/binding.h"
+#include "fdw/aggregate.h"
 #include "fdw/condition.h"
+#include "fdw/estimate.h"
 #include "fdw/module.h"
-
-/* Reading the metadata and the first footer, which each rescan repeats. */
-#define SCAN_STARTUP_COST 100.0
 
 /* Decoding and testing one value in a vector, as a share of cpu_operator_cost. */
 #define VECTOR_COST_FACTOR 0.5
 
 #define BYTES_PER_VALUE 8
+
+void
+require_pushdown(const char *what)
+{
+	if (settings.require_pushdown)
+		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				errmsg("%s does not run on vectors", what),
+				errdetail("paimon_fdw.debug_require_pushdown is on."));
+}
 
 static void
 divide_clauses(const RelOptInfo *relation, List *clauses, List **pushed, List **local)
@@ -47,31 +55,33 @@ divide_clauses(const RelOptInfo *relation, List *clauses, List **pushed, List **
 static void
 paimonGetForeignRelSize(PlannerInfo *root, RelOptInfo *relation, Oid relation_id)
 {
-	MemoryContext context = context_create("Paimon size estimate");
-	MemoryContext caller = MemoryContextSwitchTo(context);
-	const Binding *binding = binding_open(relation_id);
-	const TableSnapshot *snapshot = binding_snapshot(binding, binding->table);
-	RelationPlan *plan;
+	RelationPlan *plan = relation->fdw_private = palloc0(sizeof(RelationPlan));
 
-	relation->tuples = snapshot != NULL ? (double) Max(snapshot->total_records, 0) : 0;
-	MemoryContextSwitchTo(caller);
-	MemoryContextDelete(context);
-
-	plan = relation->fdw_private = palloc0(sizeof(RelationPlan));
 	divide_clauses(relation, relation->baserestrictinfo, &plan->pushed, &plan->local);
+	if (plan->local != NIL)
+		require_pushdown("a condition");
+	estimate_scan(root, relation, relation_id, plan);
 	set_baserel_size_estimates(root, relation);
-	plan->pushed_rows = clamp_row_est(
-		relation->tuples * clauselist_selectivity(root, plan->pushed, 0, JOIN_INNER, NULL));
+	relation->rows = clamp_row_est(plan->pushed_rows *
+								   clauselist_selectivity(root, plan->local, 0, JOIN_INNER, NULL));
 	plan->workers = compute_parallel_worker(
-		relation, relation->tuples * Max(relation->max_attr, 1) * BYTES_PER_VALUE / BLCKSZ, -1,
+		relation, plan->scanned_rows * Max(relation->max_attr, 1) * BYTES_PER_VALUE / BLCKSZ, -1,
 		max_parallel_workers_per_gather);
 }
 
 /* As costsize.c's get_parallel_divisor(). */
-static double
-parallel_divisor(int workers)
+double
+process_share(const RelationPlan *plan, bool parallel)
 {
-	return workers + (parallel_leader_participation ? Max(1.0 - 0.3 * workers, 0) : 0);
+	return parallel ? 1 / (plan->workers +
+						   (parallel_leader_participation ? Max(1.0 - 0.3 * plan->workers, 0) : 0))
+					: 1;
+}
+
+Cost
+vector_cost(double rows, int vectors)
+{
+	return rows * vectors * cpu_operator_cost * VECTOR_COST_FACTOR;
 }
 
 Path *
@@ -79,9 +89,8 @@ create_scan_path(PlannerInfo *root, RelOptInfo *relation, bool partial, double f
 				 List *join_key)
 {
 	const RelationPlan *plan = relation->fdw_private;
-	double share = partial ? 1 / parallel_divisor(plan->workers) : 1;
-	int vectors =
-		list_length(plan->pushed) + list_length(relation->reltarget->exprs) + list_length(join_key);
+	double share = process_share(plan, partial);
+	int vectors = list_length(plan->pushed) + list_length(relation->reltarget->exprs);
 	double rows = clamp_row_est(relation->rows * fraction * share);
 	QualCost local;
 	Cost startup, run;
@@ -89,7 +98,8 @@ create_scan_path(PlannerInfo *root, RelOptInfo *relation, bool partial, double f
 
 	cost_qual_eval(&local, plan->local, root);
 	startup = SCAN_STARTUP_COST + local.startup + relation->reltarget->cost.startup;
-	run = relation->tuples * vectors * cpu_operator_cost * VECTOR_COST_FACTOR +
+	run = vector_cost(plan->scanned_rows, vectors) +
+		  vector_cost(plan->pushed_rows, join_key != NIL) +
 		  plan->pushed_rows * fraction * (cpu_tuple_cost + local.per_tuple);
 	path =
 		&create_foreignscan_path(root, relation, NULL, rows, startup,
@@ -103,6 +113,62 @@ create_scan_path(PlannerInfo *root, RelOptInfo *relation, bool partial, double f
 	return path;
 }
 
+/* A scan for one outer row at a time, whose values prune and filter like constants. */
+static void
+add_lookup_path(PlannerInfo *root, RelOptInfo *relation, Relids outer)
+{
+	const RelationPlan *plan = relation->fdw_private;
+	const ParamPathInfo *parameters = get_baserel_parampathinfo(root, relation, outer);
+	int vectors = list_length(plan->pushed) + list_length(parameters->ppi_clauses) +
+				  list_length(relation->reltarget->exprs);
+	Cost cost = SCAN_STARTUP_COST +
+				vector_cost(Min(plan->scanned_rows, LOOKUP_ROWS + parameters->ppi_rows), vectors);
+	Path *path = &create_foreignscan_path(root, relation, NULL, parameters->ppi_rows, cost,
+										  cost + parameters->ppi_rows * cpu_tuple_cost, NIL, outer,
+										  NULL, NIL)
+					  ->path;
+
+	path->parallel_safe = false;
+	add_path(relation, path);
+}
+
+static bool
+is_column(PlannerInfo *root, RelOptInfo *relation, EquivalenceClass *class,
+		  EquivalenceMember *member, void *attribute)
+{
+	return recognize_column(member->em_expr, relation) == *(int *) attribute;
+}
+
+static void
+add_lookup_paths(PlannerInfo *root, RelOptInfo *relation)
+{
+	const RelationPlan *plan = relation->fdw_private;
+
+	for (int attribute = -1; (attribute = bms_next_member(plan->lookup_keys, attribute)) >= 0;)
+	{
+		List *equalities = generate_implied_equalities_for_column(
+			root, relation, is_column, &attribute, relation->lateral_referencers);
+		List *clauses = list_concat(equalities, relation->joininfo);
+		ListCell *cell;
+
+		foreach(cell, clauses)
+		{
+			RestrictInfo *clause = lfirst(cell);
+			List *operands = NIL;
+			List *condition = join_clause_is_movable_to(clause, relation)
+								  ? recognize_condition(clause->clause, relation, &operands)
+								  : NIL;
+
+			if (condition != NIL && intVal(linitial(condition)) == CONDITION_COMPARE &&
+				intVal(list_nth(condition, CONDITION_ATTRIBUTE)) == attribute &&
+				intVal(list_nth(condition, CONDITION_COMPARISON)) == COMPARE_EQUAL)
+				add_lookup_path(root, relation,
+								bms_union(bms_difference(clause->clause_relids, relation->relids),
+										  relation->lateral_relids));
+		}
+	}
+}
+
 static void
 paimonGetForeignPaths(PlannerInfo *root, RelOptInfo *relation, Oid relation_id)
 {
@@ -111,6 +177,9 @@ paimonGetForeignPaths(PlannerInfo *root, RelOptInfo *relation, Oid relation_id)
 	add_path(relation, create_scan_path(root, relation, false, 1, NIL));
 	if (relation->consider_parallel && relation->lateral_relids == NULL && plan->workers > 0)
 		add_partial_path(relation, create_scan_path(root, relation, true, 1, NIL));
+	if (settings.filter_pushdown && settings.semijoin_pushdown &&
+		relation->reloptkind == RELOPT_BASEREL)
+		add_lookup_paths(root, relation);
 }
 
 static List *
@@ -134,26 +203,57 @@ needed_attributes(const RelOptInfo *relation, Oid relation_id, List *local_claus
 	return attributes;
 }
 
+List *
+scan_private(PlannerInfo *root, const RelOptInfo *relation, List *attributes, List *pushed,
+			 List **operands)
+{
+	List *conditions = NIL;
+	ListCell *cell;
+
+	foreach(cell, pushed)
+		conditions = lappend(conditions, recognize_condition(lfirst(cell), relation, operands));
+	return lappend(list_make5(makeInteger((int) planner_rt_fetch(relation->relid, root)->relid),
+							  attributes, conditions, NIL, makeInteger(0)),
+				   NIL);
+}
+
+/* The LIMIT and OFFSET, if nothing between them and the scan can drop or reorder a row; else 0. */
+static int
+row_limit(const PlannerInfo *root, const RelOptInfo *relation, List *local_clauses)
+{
+	const Query *query = root->parse;
+
+	if (!settings.limit_pushdown || root->limit_tuples < 1 || root->limit_tuples > PG_INT32_MAX ||
+		local_clauses != NIL || query->sortClause != NIL || query->rowMarks != NIL ||
+		relation->reloptkind != RELOPT_BASEREL ||
+		bms_membership(root->all_baserels) != BMS_SINGLETON)
+		return 0;
+	return IsA(query->limitCount, Const) &&
+				   (query->limitOffset == NULL || IsA(query->limitOffset, Const))
+			   ? (int) root->limit_tuples
+			   : 0;
+}
+
 static ForeignScan *
 paimonGetForeignPlan(PlannerInfo *root, RelOptInfo *relation, Oid relation_id, ForeignPath *path,
 					 List *target_list, List *clauses, Plan *outer_plan)
 {
 	List *pushed = NIL;
 	List *local = NIL;
-	List *conditions = NIL;
 	List *operands = NIL;
-	ListCell *cell;
+	List *private;
 
+	if (IS_UPPER_REL(relation))
+		return plan_aggregate_scan(path, target_list);
 	divide_clauses(relation, clauses, &pushed, &local);
 	pushed = extract_actual_clauses(pushed, false);
 	local = extract_actual_clauses(local, false);
-	foreach(cell, pushed)
-		conditions = lappend(conditions, recognize_condition(lfirst(cell), relation, &operands));
-	return make_foreignscan(target_list, local, relation->relid, copyObject(operands),
-							list_make4(makeInteger((int) relation_id),
-									   needed_attributes(relation, relation_id, local), conditions,
-									   path->fdw_private),
-							NIL, pushed, outer_plan);
+	private = scan_private(root, relation, needed_attributes(relation, relation_id, local), pushed,
+						   &operands);
+	lfirst(list_nth_cell(private, SCAN_JOIN_KEY)) = path->fdw_private;
+	lfirst(list_nth_cell(private, SCAN_LIMIT)) = makeInteger(row_limit(root, relation, local));
+	return make_foreignscan(target_list, local, relation->relid, copyObject(operands), private, NIL,
+							pushed, outer_plan);
 }
 
 static bool
@@ -175,6 +275,7 @@ add_planner_callbacks(FdwRoutine *routine)
 {
 	routine->GetForeignRelSize = paimonGetForeignRelSize;
 	routine->GetForeignPaths = paimonGetForeignPaths;
+	routine->GetForeignUpperPaths = paimonGetForeignUpperPaths;
 	routine->GetForeignPlan = paimonGetForeignPlan;
 	routine->IsForeignScanParallelSafe = paimonIsForeignScanParallelSafe;
 }

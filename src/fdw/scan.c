@@ -1,11 +1,14 @@
-/* Hands a foreign table's rows to the executor. Datums are made here, and only here. */
+/* Hands a foreign table's rows to the executor.  */
 #include "fdw/feed.h"
 
-#include "access/sysattr.h"
 #include "nodes/makefuncs.h"
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
 #include "utils/ruleutils.h"
 
+#include "fdw/aggregate.h"
 #include "fdw/module.h"
+#include "fdw/plan.h"
 
 typedef struct RowScan
 {
@@ -15,35 +18,24 @@ typedef struct RowScan
 	bool finished;
 } RowScan;
 
-static void
-paimonBeginForeignScan(ForeignScanState *node, int flags)
+static bool
+aggregates(const ForeignScanState *node)
 {
-	RowScan *scan;
-
-	if ((flags & EXEC_FLAG_EXPLAIN_ONLY) != 0)
-		return;
-	scan = node->fdw_state = palloc0(sizeof(RowScan));
-	feed_begin(&scan->feed, node);
+	return ((const Scan *) node->ss.ps.plan)->scanrelid == 0;
 }
 
 static void
-fill_slot(const Feed *feed, Batch *batch, int row, TupleTableSlot *slot)
+paimonBeginForeignScan(ForeignScanState *node, int flags)
 {
-	memset(slot->tts_isnull, true, slot->tts_tupleDescriptor->natts);
-	for (int i = 0; i < feed->output_count; i++)
+	if ((flags & EXEC_FLAG_EXPLAIN_ONLY) != 0)
+		return;
+	if (aggregates(node))
 	{
-		const FeedColumn *column = &feed->columns.items[i];
-		Value value = vector_value(batch_column(batch, column->place), row);
-
-		if (column->attribute == SelfItemPointerAttributeNumber)
-			set_row_address(&slot->tts_tid, value.integer);
-		else if (!value.is_null)
-		{
-			slot->tts_values[column->attribute - 1] = datum_of_value(&column->typed, &value);
-			slot->tts_isnull[column->attribute - 1] = false;
-		}
+		aggregate_scan_begin(node);
+		return;
 	}
-	ExecStoreVirtualTuple(slot);
+	node->fdw_state = palloc0(sizeof(RowScan));
+	feed_begin(node->fdw_state, node);
 }
 
 static TupleTableSlot *
@@ -52,6 +44,8 @@ paimonIterateForeignScan(ForeignScanState *node)
 	RowScan *scan = node->fdw_state;
 	TupleTableSlot *slot = ExecClearTuple(node->ss.ss_ScanTupleSlot);
 
+	if (aggregates(node))
+		return aggregate_scan_next(node);
 	if (!scan->finished && (scan->batch == NULL || scan->next == scan->batch->selection.count))
 	{
 		scan->batch = feed_next(&scan->feed);
@@ -59,7 +53,7 @@ paimonIterateForeignScan(ForeignScanState *node)
 		scan->finished = scan->batch == NULL;
 	}
 	if (!scan->finished)
-		fill_slot(&scan->feed, scan->batch, scan->batch->selection.rows[scan->next++], slot);
+		feed_fill_slot(&scan->feed, scan->batch, scan->batch->selection.rows[scan->next++], slot);
 	return slot;
 }
 
@@ -68,6 +62,11 @@ paimonReScanForeignScan(ForeignScanState *node)
 {
 	RowScan *scan = node->fdw_state;
 
+	if (aggregates(node))
+	{
+		aggregate_scan_restart(node);
+		return;
+	}
 	scan->batch = NULL;
 	scan->finished = false;
 	feed_restart(&scan->feed);
@@ -81,10 +80,27 @@ paimonEndForeignScan(ForeignScanState *node)
 }
 
 static void
+explain_aggregation(const ForeignScan *plan, ExplainState *explain)
+{
+	Oid relation = (Oid) intVal(list_nth(plan->fdw_private, SCAN_RELATION));
+	List *clauses = list_nth(plan->fdw_private, SCAN_CLAUSES);
+
+	ExplainPropertyText("Aggregated Table", quote_identifier(get_rel_name(relation)), explain);
+	if (clauses != NIL)
+		ExplainPropertyText(
+			"Pushed Filter",
+			deparse_expression((Node *) make_ands_explicit(clauses),
+							   deparse_context_for(get_rel_name(relation), relation), false, false),
+			explain);
+}
+
+static void
 paimonExplainForeignScan(ForeignScanState *node, ExplainState *explain)
 {
 	ForeignScan *plan = (ForeignScan *) node->ss.ps.plan;
 
+	if (aggregates(node))
+		explain_aggregation(plan, explain);
 	if (plan->fdw_recheck_quals != NIL)
 	{
 		List *context = set_deparse_context_plan(explain->deparse_cxt, &plan->scan.plan, NIL);

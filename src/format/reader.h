@@ -9,6 +9,7 @@
 
 #include "storage/storage.h"
 #include "vector/batch.h"
+#include "vector/value_set.h"
 
 /* Pages have tighter statistics, but an index must be read for them. */
 typedef enum Granularity
@@ -33,6 +34,9 @@ struct ColumnReader
 	/* Describes a stretch of rows that holds the position, and returns where it ends. */
 	int64 (*describe)(ColumnReader *reader, int64 position, Granularity granularity,
 					  ColumnStats *stats);
+
+	/* False only if the row group here has none of the values. The pointer may be NULL. */
+	bool (*may_contain)(ColumnReader *reader, int64 position, const ValueSet *values);
 };
 
 struct FileReader

@@ -5,14 +5,21 @@
  */
 #include "read/merge.h"
 
+#include "base/settings.h"
+#include "read/ranked_merge.h"
+
+/* Each round of merging in bulk does some work for every input. */
+#define MAX_BULK_INPUTS 32
+
 typedef struct Input
 {
 	SortedRun run;
 	int number;
 	Batch *batch;
-	int index;					 /* in the batch's selection */
-	uint64 prefix;				 /* of the current key */
-	Value *record;				 /* the current record's values, as far as they are needed */
+	int index;	   /* in the batch's selection */
+	uint64 prefix; /* of the current key */
+	Value *record; /* the current record's values, as far as they are needed */
+	Scratch ranked;
 	uint64 prefixes[BATCH_ROWS]; /* by index */
 } Input;
 
@@ -33,6 +40,11 @@ typedef struct Merger
 	Input **tied;			/* that have the current key */
 	const Value **records;
 	Value *folded;
+
+	/* For merging in bulk, which uses the heap as a mere list. */
+	bool merges_in_bulk;
+	Scratch merged_space;
+	RankedList merged; /* not emitted yet */
 
 	int row_count;
 	int picked_inputs[BATCH_ROWS];
@@ -118,12 +130,17 @@ refill(Merger *merger, Input *input)
 		return;
 	selection = &input->batch->selection;
 	keys = batch_column(input->batch, (int) merger->rules->keys.items[0]);
-	for (int i = 0; i < selection->count; i++)
-	{
-		Value key = vector_value(keys, selection->rows[i]);
+	if (merger->prefix_decides)
+		for (int i = 0; i < selection->count; i++)
+			input->prefixes[i] = order_prefix(
+				LAYOUT_INTEGER, &(Value){.integer = vector_integer(keys, selection->rows[i])});
+	else
+		for (int i = 0; i < selection->count; i++)
+		{
+			Value key = vector_value(keys, selection->rows[i]);
 
-		input->prefixes[i] = order_prefix(keys->layout, &key);
-	}
+			input->prefixes[i] = order_prefix(keys->layout, &key);
+		}
 	input->index = 0;
 	input->prefix = input->prefixes[0];
 	heap_push(merger, input);
@@ -302,6 +319,74 @@ fill_batch(Merger *merger)
 	}
 }
 
+/* Takes the input's keys up to the limit. A retraction loses a tie of sequence numbers. */
+static RankedList
+take_ranked_keys(const Merger *merger, Input *input, uint64 limit)
+{
+	const Selection *selection = &input->batch->selection;
+	RankedList list = {
+		scratch_reserve(&input->ranked, (selection->count - input->index) * sizeof(RankedKey))};
+	Vector sequences = *batch_column(input->batch, merger->rules->sequence);
+	Vector kinds = *batch_column(input->batch, merger->rules->kind);
+	bool is_constant = sequences.dictionary_size == 1 && kinds.dictionary_size == 1;
+	int64 rank = 0;
+	int index = input->index;
+
+	for (; index < selection->count && input->prefixes[index] <= limit; index++)
+	{
+		int row = selection->rows[index];
+
+		if (!is_constant || list.count == 0)
+			rank =
+				vector_integer(&sequences, row) * 2 + !is_retraction(vector_integer(&kinds, row));
+		list.items[list.count++] = (RankedKey){input->prefixes[index], rank, input->number, row};
+	}
+	input->index = index;
+	return list;
+}
+
+/* Merges all keys up to the end of the batch that ends first. */
+static void
+merge_in_bulk(Merger *merger)
+{
+	RankedList lists[MAX_BULK_INPUTS];
+	uint64 limit = PG_UINT64_MAX;
+	int count = merger->heap.count;
+
+	array_each(input, merger->heap)
+		limit = Min(limit, input->prefixes[input->batch->selection.count - 1]);
+	merger->heap.count = 0;
+	for (int i = 0; i < count; i++)
+	{
+		Input *input = merger->heap.items[i];
+
+		lists[i] = take_ranked_keys(merger, input, limit);
+
+		/* Keys out of order, as in a damaged file, must not keep an input from ending. */
+		if (input->index == input->batch->selection.count ||
+			input->prefixes[input->batch->selection.count - 1] == limit)
+			merger->spent.items[merger->spent.count++] = input;
+		else
+			merger->heap.items[merger->heap.count++] = input;
+	}
+	merger->merged = merge_ranked_lists(lists, count, &merger->merged_space);
+}
+
+static void
+fill_batch_in_bulk(Merger *merger)
+{
+	if (merger->merged.count == 0)
+		merge_in_bulk(merger);
+	merger->row_count = Min(merger->merged.count, BATCH_ROWS);
+	for (int i = 0; i < merger->row_count; i++)
+	{
+		merger->picked_inputs[i] = (int) merger->merged.items[i].input;
+		merger->picked_rows[i] = merger->merged.items[i].row;
+	}
+	merger->merged.items += merger->row_count;
+	merger->merged.count -= merger->row_count;
+}
+
 static Batch *
 next_batch(BatchSource *source)
 {
@@ -311,34 +396,43 @@ next_batch(BatchSource *source)
 	{
 		CHECK_FOR_INTERRUPTS();
 		MemoryContextReset(merger->batch_context);
-		while (merger->spent.count > 0)
+		while (merger->merged.count == 0 && merger->spent.count > 0)
 			refill(merger, merger->spent.items[--merger->spent.count]);
-		if (merger->heap.count == 0)
+		if (merger->merged.count == 0 && merger->heap.count == 0)
 			return NULL;
 		merger->row_count = 0;
-		fill_batch(merger);
+		if (merger->merges_in_bulk)
+			fill_batch_in_bulk(merger);
+		else
+			fill_batch(merger);
 		batch_reset(&merger->batch, merger->row_count);
 		filter_apply(merger->filter, &merger->batch);
 	} while (merger->batch.selection.count == 0);
 	return &merger->batch;
 }
 
-static void
-gather_column(Merger *merger, int column, Layout layout, VectorSpace *space)
+static pg_attribute_always_inline void
+gather_cells(Merger *merger, int column, const size_t width, VectorSpace *space)
 {
 	const Selection *selection = &merger->batch.selection;
 	const Vector **vectors = merger->input_vectors;
+	int count = selection->count;
 
 	memset(vectors, 0, merger->inputs.count * sizeof(Vector *));
 	memset(space->nulls, false, merger->row_count);
-	for (int i = 0; i < selection->count; i++)
+	for (int i = 0; i < count; i++)
 	{
 		int row = selection->rows[i];
 		int input = merger->picked_inputs[row];
+		int picked = merger->picked_rows[row];
+		const Vector *vector = vectors[input];
 
-		if (unlikely(vectors[input] == NULL))
-			vectors[input] = batch_column(merger->inputs.items[input]->batch, column);
-		space_store(space, layout, row, vector_value(vectors[input], merger->picked_rows[row]));
+		if (unlikely(vector == NULL))
+			vector = vectors[input] = batch_column(merger->inputs.items[input]->batch, column);
+		memcpy((char *) space->wides + row * width,
+			   (const char *) vector->cells + vector_cell_index(vector, picked) * width, width);
+		if (vector->nulls != NULL)
+			space->nulls[row] = vector->nulls[picked];
 	}
 }
 
@@ -349,8 +443,10 @@ load_column(Batch *batch, int column, Vector *out)
 	Layout layout = merger->rules->columns.items[column]->type.layout;
 	VectorSpace *space = column_space(merger, column);
 
-	if (engine_picks(merger->rules))
-		gather_column(merger, column, layout, space);
+	if (engine_picks(merger->rules) && layout_width(layout) == 8)
+		gather_cells(merger, column, 8, space);
+	else if (engine_picks(merger->rules))
+		gather_cells(merger, column, 16, space);
 	*out = space_vector(space, layout, batch->row_count);
 }
 
@@ -375,6 +471,9 @@ merge_open(const MergeRules *rules, SortedRunArray runs, Filter *filter)
 	merger->highest_sequence_wins = rules->schema->engine == ENGINE_DEDUPLICATE &&
 									rules->sequence_fields.count == 0 && !rules->ignores_deletes &&
 									!rules->levels_are_cumulative;
+	merger->merges_in_bulk = settings.vector_merge && merger->prefix_decides &&
+							 merger->highest_sequence_wins && runs.count <= MAX_BULK_INPUTS;
+	scratch_init(&merger->merged_space);
 	merger->context = CurrentMemoryContext;
 	merger->batch_context = context_create("Paimon merged values");
 	merger->tied = palloc(runs.count * sizeof(Input *));
@@ -388,6 +487,7 @@ merge_open(const MergeRules *rules, SortedRunArray runs, Filter *filter)
 		Input *input = palloc(sizeof(Input));
 
 		input->run = run;
+		scratch_init(&input->ranked);
 		input->number = merger->inputs.count;
 		input->record = palloc(rules->columns.count * sizeof(Value));
 		array_push(merger->inputs, input);

@@ -13,6 +13,7 @@ typedef struct Planner
 	Pruner *pruner;
 	bool hides_level_zero;
 	SplitArray *splits;
+	int64 sure_rows; /* that the splits so far will give; counted only under a limit */
 } Planner;
 
 static Planner
@@ -122,7 +123,8 @@ give_address(const Planner *planner, Segment *segment)
 static void
 warn_of_mixed_counts(const Planner *planner, const PartitionState *partition)
 {
-	if (!planner->spec->for_rewrite && partition_bucket_count(partition) == MIXED_BUCKET_COUNTS)
+	if (!planner->spec->for_rewrite && !planner->spec->is_quiet &&
+		partition_bucket_count(partition) == MIXED_BUCKET_COUNTS)
 		ereport(
 			WARNING,
 			errmsg("%s of Paimon table \"%s\" has files of different bucket counts",
@@ -133,8 +135,14 @@ warn_of_mixed_counts(const Planner *planner, const PartitionState *partition)
 				"Stop the jobs that write it, and repair it with paimon.rescale() and force => true."));
 }
 
+static bool
+has_enough_rows(const Planner *planner)
+{
+	return planner->spec->row_limit > 0 && planner->sure_rows >= planner->spec->row_limit;
+}
+
 static void
-add_partition(const Planner *planner, const PartitionState *partition)
+add_partition(Planner *planner, const PartitionState *partition)
 {
 	SegmentArray segments = planner->schema->data_evolution ? group_column_files(partition->files)
 															: visible_files(planner, partition);
@@ -153,7 +161,7 @@ add_partition(const Planner *planner, const PartitionState *partition)
 	array_each(split, splits)
 	{
 		CHECK_FOR_INTERRUPTS();
-		if (!split_may_match(planner, split))
+		if (has_enough_rows(planner) || !split_may_match(planner, split))
 		{
 			array_each(segment, split->segments)
 				planner->spec->counters->files_skipped += segment->files.count;
@@ -162,6 +170,9 @@ add_partition(const Planner *planner, const PartitionState *partition)
 		array_each(segment, split->segments)
 			give_address(planner, segment);
 		array_push(*planner->splits, split);
+		if (planner->spec->row_limit > 0 &&
+			segment_must_match(planner->pruner, split->segments.items[0]))
+			planner->sure_rows += Max(split_live_row_count(planner->spec->view, split), 0);
 	}
 }
 
@@ -188,6 +199,11 @@ plan_scan(const ScanSpec *spec)
 	spec->counters->manifests_skipped += query.manifests_skipped;
 	spec->counters->files_skipped += query.files_skipped;
 	array_each(partition, partitions)
-		add_partition(&planner, partition);
+	{
+		if (has_enough_rows(&planner))
+			spec->counters->files_skipped += partition->files.count;
+		else
+			add_partition(&planner, partition);
+	}
 	return splits;
 }

@@ -124,7 +124,7 @@ key_column_stats(const Pruner *pruner, const ManifestEntry *entry, const Field *
 	return key >= 0 ? file_key_stats(pruner->schema, entry, key) : UNKNOWN_STATS;
 }
 
-static ColumnStats
+ColumnStats
 segment_stats(const Pruner *pruner, const Segment *segment, const Field *field)
 {
 	const DataFile *anchor = &segment->anchor->file;
@@ -154,12 +154,23 @@ keys_may_match(Pruner *pruner, const ManifestEntry *entry)
 	return filter_may_match(pruner->spec->filter, pruner->stats);
 }
 
+static const ColumnStats *
+filtered_stats(Pruner *pruner, const Segment *segment)
+{
+	array_each(column, pruner->filtered_columns)
+		pruner->stats[column] = segment_stats(pruner, segment, pruner->spec->columns.items[column]);
+	return pruner->stats;
+}
+
 bool
 segment_may_match(Pruner *pruner, const Segment *segment)
 {
-	if (!settings.file_pruning)
-		return true;
-	array_each(column, pruner->filtered_columns)
-		pruner->stats[column] = segment_stats(pruner, segment, pruner->spec->columns.items[column]);
-	return filter_may_match(pruner->spec->filter, pruner->stats);
+	return !settings.file_pruning ||
+		   filter_may_match(pruner->spec->filter, filtered_stats(pruner, segment));
+}
+
+bool
+segment_must_match(Pruner *pruner, const Segment *segment)
+{
+	return filter_must_match(pruner->spec->filter, filtered_stats(pruner, segment));
 }

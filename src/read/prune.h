@@ -16,4 +16,9 @@ extern bool keys_may_match(Pruner *pruner, const ManifestEntry *entry);
 
 extern bool segment_may_match(Pruner *pruner, const Segment *segment);
 
+/* Does every row of the segment pass? */
+extern bool segment_must_match(Pruner *pruner, const Segment *segment);
+
+extern ColumnStats segment_stats(const Pruner *pruner, const Segment *segment, const Field *field);
+
 #endif

@@ -3,6 +3,8 @@
 #include "base/settings.h"
 #include "read/segment_columns.h"
 
+#define MAX_BLOOM_PROBES 256
+
 typedef struct SegmentReader
 {
 	BatchSource source;
@@ -11,8 +13,9 @@ typedef struct SegmentReader
 	SegmentColumns columns;
 	Filter *filter;
 	IntegerArray filtered_columns;
-	ColumnStats *stats; /* by column */
-	const Bitmap *dead; /* positions; NULL if all rows live */
+	ColumnStats *stats;				/* by column */
+	const ValueSet **wanted_values; /* by column; NULL unless they are few */
+	const Bitmap *dead;				/* positions; NULL if all rows live */
 
 	int64 position; /* of the current batch */
 	int64 end_row;
@@ -38,13 +41,29 @@ stretch_may_match(SegmentReader *reader, Granularity granularity, int64 *end)
 	return filter_may_match(reader->filter, reader->stats);
 }
 
+static bool
+bloom_filters_allow(const SegmentReader *reader)
+{
+	array_each(column, reader->filtered_columns)
+	{
+		ColumnReader *source = reader->columns.columns[column];
+		const ValueSet *values = reader->wanted_values[column];
+
+		if (values != NULL && source->may_contain != NULL &&
+			!source->may_contain(source, reader->position, values))
+			return false;
+	}
+	return true;
+}
+
 static void
 enter_row_group(SegmentReader *reader)
 {
 	FileReader *file = reader->columns.first_file;
 	int64 group_end = file->row_group_end(file, reader->position);
 	int64 end = Min(group_end, reader->end_row);
-	bool may_match = !settings.row_group_pruning || stretch_may_match(reader, BY_ROW_GROUP, &end);
+	bool may_match = !settings.row_group_pruning ||
+					 (stretch_may_match(reader, BY_ROW_GROUP, &end) && bloom_filters_allow(reader));
 
 	if (group_end > reader->counted_until)
 	{
@@ -161,6 +180,17 @@ segment_reader_open(const ScanSpec *spec, const Segment *segment, FieldArray col
 	reader->filter = filter;
 	reader->filtered_columns = filter_columns(filter);
 	reader->stats = palloc(columns.count * sizeof(ColumnStats));
+	reader->wanted_values = palloc0(columns.count * sizeof(ValueSet *));
+	array_each(column, reader->filtered_columns)
+	{
+		const ValueSet *values =
+			settings.bloom_filters
+				? filter_possible_values(filter, (int) column, columns.items[column]->type.layout)
+				: NULL;
+
+		if (values != NULL && values->values.count <= MAX_BLOOM_PROBES)
+			reader->wanted_values[column] = values;
+	}
 	reader->dead = read_dead_rows(spec->view, segment);
 	reader->position = first_row;
 	reader->end_row = end_row;

@@ -26,6 +26,9 @@ typedef struct ScanSpec
 	/* Also read the level-0 files that queries must not see, and keep each bucket in key order. */
 	bool for_rewrite;
 	bool keeps_retractions;
+
+	int64 row_limit; /* no more rows than this will be read; 0 if that is not known */
+	bool is_quiet;	 /* it is planned only for an estimate */
 } ScanSpec;
 
 /* The files that hold one range of rows. Only Data Evolution has more than one. */

@@ -139,3 +139,15 @@ storage_list(const Storage *storage, const Origin *folder)
 	string_array_sort(names);
 	return names;
 }
+
+const char *
+storage_version(const Storage *storage, const Origin *origin)
+{
+	struct stat status;
+
+	if (stat(origin->path, &status) != 0)
+		return "";
+	return psprintf("%llu %lld %lld.%ld", (unsigned long long) status.st_ino,
+					(long long) status.st_size, (long long) status.st_mtim.tv_sec,
+					status.st_mtim.tv_nsec);
+}

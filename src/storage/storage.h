@@ -41,6 +41,9 @@ extern const char *storage_warehouse(const Storage *storage);
 extern char *storage_resolve(const Storage *storage, const Origin *origin);
 extern bool storage_exists(const Storage *storage, const Origin *origin);
 
+/* A text that changes when the file does. It costs no read. */
+extern const char *storage_version(const Storage *storage, const Origin *origin);
+
 /* Sorted. A missing folder is empty. */
 extern StringArray storage_list(const Storage *storage, const Origin *folder);
 

@@ -2,6 +2,7 @@
 
 #include "table/binary_row.h"
 #include "table/file_stats.h"
+#include "table/manifest_cache.h"
 #include "table/manifest_reader.h"
 #include "table/value_text.h"
 
@@ -114,29 +115,45 @@ wanted_partition(Collector *collector, Bytes row, const Origin *source)
 	return partitions_provide(&collector->set, collector->schema, row, source);
 }
 
+/* The entry lasts if it comes from the cache. Otherwise the reader makes a copy that does. */
 static void
-collect_manifest(Collector *collector, ManifestReader *reader)
+collect_entry(Collector *collector, const ManifestEntry *entry, ManifestReader *reader)
 {
-	for (const ManifestEntry *entry; (entry = manifest_next(reader)) != NULL;)
-	{
-		PartitionState *partition =
-			wanted_partition(collector, entry->partition, entry->provenance.origin);
+	PartitionState *partition =
+		wanted_partition(collector, entry->partition, entry->provenance.origin);
 
-		if (partition == NULL)
-		{
-			collector->query->files_skipped += entry->kind == ENTRY_ADD ? 1 : -1;
-			continue;
-		}
-		partition->last_update = Max(partition->last_update, entry->file.creation_time);
-		if (entry->kind == ENTRY_ADD)
-			array_push(partition->files, manifest_keep(reader));
-		else
-		{
-			map_put(collector->deleted, bytes_copy(entry_identity(entry, collector->identity)),
-					partition);
-			collector->has_deletions = true;
-		}
+	if (partition == NULL)
+	{
+		collector->query->files_skipped += entry->kind == ENTRY_ADD ? 1 : -1;
+		return;
 	}
+	partition->last_update = Max(partition->last_update, entry->file.creation_time);
+	if (entry->kind == ENTRY_ADD)
+		array_push(partition->files, reader != NULL ? manifest_keep(reader) : entry);
+	else
+	{
+		map_put(collector->deleted, bytes_copy(entry_identity(entry, collector->identity)),
+				partition);
+		collector->has_deletions = true;
+	}
+}
+
+static void
+collect_manifest(Collector *collector, const Table *table, const ManifestMeta *manifest)
+{
+	ManifestReader *reader;
+	EntryArray cached;
+
+	CHECK_FOR_INTERRUPTS();
+	if (manifest_cache_fetch(table, manifest, &cached))
+	{
+		array_each(entry, cached)
+			collect_entry(collector, entry, NULL);
+		return;
+	}
+	reader = manifest_open(table, manifest);
+	for (const ManifestEntry *entry; (entry = manifest_next(reader)) != NULL;)
+		collect_entry(collector, entry, reader);
 }
 
 /* As in Java, a DELETE anywhere cancels an ADD, even a later one. */
@@ -170,7 +187,7 @@ partitions_read(Table *table, const TableSchema *schema, const TableSnapshot *sn
 	{
 		if (manifest_may_match(&collector, manifest))
 		{
-			collect_manifest(&collector, manifest_open(table, manifest));
+			collect_manifest(&collector, table, manifest);
 			query->manifests_read++;
 		}
 		else

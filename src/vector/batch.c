@@ -14,11 +14,14 @@ batch_init(Batch *batch, int column_count, void (*load)(Batch *batch, int column
 void
 batch_reset(Batch *batch, int row_count)
 {
+	static RowNumber every_row[BATCH_ROWS];
+
 	Assert(row_count <= BATCH_ROWS);
+	if (unlikely(every_row[1] == 0))
+		for (int row = 0; row < BATCH_ROWS; row++)
+			every_row[row] = (RowNumber) row;
 	batch->row_count = row_count;
-	batch->selection.count = row_count;
-	for (int row = 0; row < row_count; row++)
-		batch->selection.rows[row] = (RowNumber) row;
+	selection_assign(&batch->selection, every_row, row_count);
 	memset(batch->loaded, 0, batch->column_count * sizeof(bool));
 }
 

@@ -26,7 +26,8 @@ typedef struct Vector
 	const bool *nulls;	 /* by row; NULL if no row is */
 	const uint32 *codes; /* each row's entry; NULL without a dictionary */
 	uint32 dictionary_size;
-	uint64 dictionary_id; /* the same for as long as the entries are */
+	uint64 dictionary_id;	   /* the same for as long as the entries are */
+	bool strings_are_in_order; /* they lie one after another in one piece of memory */
 } Vector;
 
 /*
@@ -65,6 +66,13 @@ extern void batch_init(Batch *batch, int column_count,
 
 /* Starts on new rows: all are selected, and no column is loaded. */
 extern void batch_reset(Batch *batch, int row_count);
+
+static inline void
+selection_assign(Selection *selection, const RowNumber *rows, int count)
+{
+	memcpy(selection->rows, rows, count * sizeof(RowNumber));
+	selection->count = count;
+}
 
 static inline const Vector *
 batch_column(Batch *batch, int column)

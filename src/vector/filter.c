@@ -7,7 +7,7 @@ create_filter(FilterKind kind, int column, Layout layout)
 	Filter *filter = palloc0(sizeof(Filter));
 
 	filter->kind = kind;
-	filter->column = column;
+	filter->column = filter->other_column = column;
 	filter->layout = layout;
 	scratch_init(&filter->verdicts);
 	return filter;
@@ -52,6 +52,16 @@ filter_compare(int column, Layout layout, Comparison comparison, Value operand)
 }
 
 Filter *
+filter_compare_columns(int column, Comparison comparison, int other_column)
+{
+	Filter *filter = create_filter(FILTER_COMPARE_COLUMNS, column, LAYOUT_INTEGER);
+
+	filter->comparison = comparison;
+	filter->other_column = other_column;
+	return filter;
+}
+
+Filter *
 filter_membership(int column, const ValueSet *set, bool negated)
 {
 	Filter *filter = create_filter(negated ? FILTER_NOT_IN : FILTER_IN, column, set->layout);
@@ -82,16 +92,25 @@ filter_sketch(int column, const KeySketch *sketch)
 }
 
 static void
+include_column(IntegerArray *columns, int wanted)
+{
+	array_each(column, *columns)
+		if (column == wanted)
+			return;
+	array_push(*columns, wanted);
+}
+
+static void
 collect_columns(const Filter *filter, IntegerArray *columns)
 {
 	check_stack_depth();
 	array_each(child, filter->children)
 		collect_columns(child, columns);
-	array_each(column, *columns)
-		if (column == filter->column)
-			return;
 	if (!is_junction(filter))
-		array_push(*columns, filter->column);
+	{
+		include_column(columns, filter->column);
+		include_column(columns, filter->other_column);
+	}
 }
 
 IntegerArray
@@ -110,7 +129,7 @@ reads_only(const Filter *filter, const bool *allowed)
 	array_each(child, filter->children)
 		if (!reads_only(child, allowed))
 			return false;
-	return is_junction(filter) || allowed[filter->column];
+	return is_junction(filter) || (allowed[filter->column] && allowed[filter->other_column]);
 }
 
 void

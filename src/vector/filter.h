@@ -16,6 +16,7 @@ typedef enum FilterKind
 	FILTER_IS_NULL,
 	FILTER_IS_NOT_NULL,
 	FILTER_COMPARE,
+	FILTER_COMPARE_COLUMNS, /* of LAYOUT_INTEGER, in the same unit */
 	FILTER_IN,
 	FILTER_NOT_IN,
 	FILTER_LIKE,
@@ -43,6 +44,7 @@ typedef struct Filter
 	Layout layout;
 	Comparison comparison;
 	Value operand;
+	int other_column;
 	const ValueSet *set;
 	const KeySketch *sketch;
 	const LikePattern *pattern;
@@ -56,6 +58,7 @@ extern Filter *filter_junction(FilterKind kind);
 extern void filter_add(Filter *junction, Filter *child);
 extern Filter *filter_null_test(int column, bool is_null);
 extern Filter *filter_compare(int column, Layout layout, Comparison comparison, Value operand);
+extern Filter *filter_compare_columns(int column, Comparison comparison, int other_column);
 extern Filter *filter_membership(int column, const ValueSet *set, bool negated);
 extern Filter *filter_like(int column, const LikePattern *pattern, bool negated);
 extern Filter *filter_sketch(int column, const KeySketch *sketch);
@@ -73,8 +76,17 @@ extern void filter_apply(Filter *filter, Batch *batch);
 /* False only if no row with these statistics, given by column, can pass. */
 extern bool filter_may_match(const Filter *filter, const ColumnStats *stats);
 
+/* True only if every row with these statistics passes. */
+extern bool filter_must_match(const Filter *filter, const ColumnStats *stats);
+
 /* The only values that the column can have in a row that passes, or NULL if they are not known. */
 extern const ValueSet *filter_possible_values(const Filter *filter, int column, Layout layout);
+
+static inline Comparison
+opposite_comparison(Comparison comparison)
+{
+	return comparison ^ (COMPARE_UNEQUAL | COMPARE_EQUAL);
+}
 
 static inline bool
 comparison_accepts(Comparison comparison, int order)

@@ -61,7 +61,8 @@ leaf_may_match(const Filter *filter, const ColumnStats *stats)
 		return stats->null_count != 0;
 	if (stats->all_null)
 		return false;
-	if (filter->kind == FILTER_IS_NOT_NULL || !has_bounds(filter->layout, stats))
+	if (filter->kind == FILTER_IS_NOT_NULL || filter->kind == FILTER_COMPARE_COLUMNS ||
+		!has_bounds(filter->layout, stats))
 		return true;
 	switch (filter->kind)
 	{
@@ -92,6 +93,37 @@ filter_may_match(const Filter *filter, const ColumnStats *stats)
 	check_stack_depth();
 	array_each(child, filter->children)
 		if (filter_may_match(child, stats) != needs_all)
+			return !needs_all;
+	return needs_all;
+}
+
+static bool
+leaf_must_match(const Filter *filter, const ColumnStats *stats)
+{
+	if (filter->kind == FILTER_IS_NULL)
+		return stats->all_null;
+	if (stats->null_count != 0 || filter->kind == FILTER_IS_NOT_NULL)
+		return stats->null_count == 0;
+	if (filter->kind == FILTER_COMPARE_COLUMNS || !has_bounds(filter->layout, stats))
+		return false;
+	if (filter->kind == FILTER_COMPARE)
+		return !bounds_allow(filter->layout, stats, opposite_comparison(filter->comparison),
+							 &filter->operand);
+	return is_constant(filter->layout, stats) &&
+		   (filter->kind == FILTER_LIKE ? like_matches(filter->pattern, stats->min.bytes)
+										: leaf_may_match(filter, stats));
+}
+
+bool
+filter_must_match(const Filter *filter, const ColumnStats *stats)
+{
+	bool needs_all = filter->kind == FILTER_AND;
+
+	if (filter->kind != FILTER_AND && filter->kind != FILTER_OR)
+		return leaf_must_match(filter, &stats[filter->column]);
+	check_stack_depth();
+	array_each(child, filter->children)
+		if (filter_must_match(child, stats) != needs_all)
 			return !needs_all;
 	return needs_all;
 }

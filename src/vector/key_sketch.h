@@ -36,12 +36,15 @@ key_sketch_bits(uint64 hash)
 }
 
 static inline bool
+key_sketch_has_hash(const KeySketch *sketch, uint64 hash)
+{
+	return (~sketch->words[hash & sketch->word_mask] & key_sketch_bits(hash)) == 0;
+}
+
+static inline bool
 key_sketch_may_contain(const KeySketch *sketch, const Value *key)
 {
-	uint64 hash = value_hash(sketch->layout, key);
-	uint64 bits = key_sketch_bits(hash);
-
-	return (sketch->words[hash & sketch->word_mask] & bits) == bits;
+	return key_sketch_has_hash(sketch, value_hash(sketch->layout, key));
 }
 
 #endif

@@ -1,7 +1,7 @@
 /* A pattern is pieces between percent signs. Taking each at its first occurrence is never wrong. */
 #include "vector/like.h"
 
-#include "vector/search.h"
+#include "vector/kernels.h"
 
 /* Stands for "_" in a piece. UTF-8 never has this byte. */
 #define ANY_CHARACTER 0xFF
@@ -17,7 +17,8 @@ typedef struct Piece
 struct LikePattern
 {
 	ArrayOf(Piece) pieces; /* the first is tied to the start, and the last to the end */
-	Bytes prefix;		   /* that every match has */
+	Bytes prefix;		   /* that every match has, as it has the next somewhere */
+	Bytes longest_literal;
 };
 
 const LikePattern *
@@ -50,7 +51,16 @@ like_compile(Bytes text)
 	wildcard = memchr(pattern->prefix.data, ANY_CHARACTER, pattern->prefix.size);
 	if (wildcard != NULL)
 		pattern->prefix.size = wildcard - pattern->prefix.data;
+	array_each(each, pattern->pieces)
+		if (!each.has_wildcard && each.text.size > pattern->longest_literal.size)
+			pattern->longest_literal = each.text;
 	return pattern;
+}
+
+Bytes
+like_longest_literal(const LikePattern *pattern)
+{
+	return pattern->longest_literal;
 }
 
 static inline bool
@@ -83,7 +93,7 @@ match_from(const Piece *piece, Bytes text, size_t from)
 	if (!piece->has_wildcard)
 	{
 		const uint8 *found =
-			search_bytes(bytes_of(text.data + from, text.size - from), piece->text);
+			kernels->search(bytes_of(text.data + from, text.size - from), piece->text);
 
 		return found != NULL ? found - text.data + (int64) piece->text.size : NO_MATCH;
 	}

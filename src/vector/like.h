@@ -10,6 +10,9 @@ typedef struct LikePattern LikePattern;
 extern const LikePattern *like_compile(Bytes text);
 extern bool like_matches(const LikePattern *pattern, Bytes text);
 
+/* Bytes that every match contains. They may be none. */
+extern Bytes like_longest_literal(const LikePattern *pattern);
+
 /* False only if no string between the bounds can match. */
 extern bool like_may_match(const LikePattern *pattern, Bytes min, Bytes max);
 

@@ -1,8 +1,10 @@
 #include "format/parquet/column.h"
 
 #include "base/settings.h"
+#include "format/parquet/bloom.h"
 #include "format/parquet/thrift.h"
 #include "format/parquet/values.h"
+#include "vector/kernels.h"
 
 /* A page header has no stated length. Statistics of long strings make the largest ones. */
 #define USUAL_HEADER_SIZE 256
@@ -334,13 +336,9 @@ read_levels(ParquetColumn *column, int count)
 static void
 read_codes(ParquetColumn *column, int count)
 {
-	uint32 size = column->dictionary_page.header.value_count;
-	uint32 outside = 0;
-
 	run_decoder_read(&column->code_runs, column->codes, count);
-	for (int i = 0; i < count; i++)
-		outside |= column->codes[i] >= size;
-	if (outside != 0)
+	if (count > 0 && kernels->greatest(column->codes, count) >=
+						 (uint32) column->dictionary_page.header.value_count)
 		fail_damaged(column->origin, "a value of column \"%s\" lies outside its dictionary",
 					 column->field->name);
 }
@@ -373,7 +371,7 @@ skip_rows(ParquetColumn *column, int64 count)
 		if (uses_dictionary(column->page.header.encoding))
 			run_decoder_skip(&column->code_runs, present);
 		else
-			value_decoder_read(&column->values, &column->space, present);
+			value_decoder_skip(&column->values, &column->space, present);
 	}
 }
 
@@ -408,7 +406,9 @@ column_read(ColumnReader *reader, int64 position, int count, const Selection *se
 			spread(column->space.wides, 8, present, nulls, count);
 		else
 			spread(column->space.wides, 16, present, nulls, count);
-		*out = (Vector){.layout = column->type->layout, .cells = column->space.wides};
+		*out = (Vector){.layout = column->type->layout,
+						.cells = column->space.wides,
+						.strings_are_in_order = true};
 	}
 	out->nulls = present < count ? nulls : NULL;
 }
@@ -446,6 +446,42 @@ column_describe(ColumnReader *reader, int64 position, Granularity granularity, C
 	return page != NULL ? indexed_page_end(column, page) : column->chunk_end_row;
 }
 
+/* The plain encoding, where that is simply the value's own bytes. Otherwise data is NULL. */
+static Bytes
+plain_bytes(const ParquetColumn *column, const Value *value)
+{
+	PhysicalType physical = column->field->physical;
+
+	if (column->type->layout == LAYOUT_BYTES)
+		return value->bytes;
+	if (column->type->layout == LAYOUT_INTEGER &&
+		(physical == PARQUET_INT32 || physical == PARQUET_INT64) &&
+		column->values.multiplier == column->values.divisor)
+		return bytes_of(&value->integer, column->values.plain_size);
+	return bytes_of(NULL, 0);
+}
+
+static bool
+column_may_contain(ColumnReader *reader, int64 position, const ValueSet *values)
+{
+	ParquetColumn *column = container_of(reader, ParquetColumn, reader);
+	FileRange blocks;
+
+	enter_row_group(column, position);
+	if (column->chunk.bloom_offset <= 0)
+		return true;
+	blocks = bloom_locate(column->file, column->chunk.bloom_offset, &column->header_text);
+	array_each(value, values->values)
+	{
+		Bytes plain = plain_bytes(column, &value);
+
+		if (blocks.size == 0 || plain.data == NULL ||
+			bloom_may_contain(column->file, blocks, plain, &column->header_text))
+			return true;
+	}
+	return false;
+}
+
 ColumnReader *
 parquet_column_open(InputFile *file, const ParquetFooter *footer, const ParquetField *field,
 					const DataType *type)
@@ -453,7 +489,7 @@ parquet_column_open(InputFile *file, const ParquetFooter *footer, const ParquetF
 	ParquetColumn *column = palloc(sizeof(ParquetColumn));
 
 	memset(column, 0, offsetof(ParquetColumn, codes));
-	column->reader = (ColumnReader){column_span, column_read, column_describe};
+	column->reader = (ColumnReader){column_span, column_read, column_describe, column_may_contain};
 	column->file = file;
 	column->origin = input_origin(file);
 	column->footer = footer;

@@ -239,6 +239,9 @@ read_column_metadata(ThriftReader reader, const ParquetField *column, ParquetChu
 			case 12:
 				read_statistics(thrift_struct(&reader), column, chunk);
 				break;
+			case 14:
+				chunk->bloom_offset = thrift_i64(&reader);
+				break;
 			default:
 				break;
 		}

@@ -127,7 +127,8 @@ typedef struct ParquetChunk
 	FileRange pages;
 	FileRange offset_index; /* size 0 if there is none, as for the next */
 	FileRange column_index;
-	Bytes min; /* data is NULL if unknown, as for max */
+	int64 bloom_offset; /* 0 if there is no Bloom filter */
+	Bytes min;			/* data is NULL if unknown, as for max */
 	Bytes max;
 	int64 null_count; /* negative if unknown */
 } ParquetChunk;

@@ -1,47 +1,10 @@
 #include "format/parquet/packing.h"
 
+#include "vector/kernels.h"
+
 /* Values are packed in groups of eight, which fill whole bytes at any width. */
 #define GROUP 8
 #define MAX_DELTA_BLOCK (1 << 24)
-
-/* Inlined for each width, so that every offset and shift is a constant. */
-static pg_attribute_always_inline void
-unpack_groups_of_width(const uint8 *in, uint32 *out, int groups, const int width)
-{
-	for (; groups > 0; groups--, in += width, out += GROUP)
-	{
-#pragma GCC unroll 8
-		for (int i = 0; i < GROUP; i++)
-			out[i] = (load_le64(in + i * width / 8) >> (i * width % 8)) &
-					 ((UINT64CONST(1) << width) - 1);
-	}
-}
-
-/* May load up to 8 bytes past the last group. */
-static void
-unpack_groups(const uint8 *in, uint32 *out, int groups, int width)
-{
-#define UNPACK(n)                                                                                  \
-	case n:                                                                                        \
-		unpack_groups_of_width(in, out, groups, n);                                                \
-		break
-#define UNPACK_FOUR(n)                                                                             \
-	UNPACK(n);                                                                                     \
-	UNPACK((n) + 1);                                                                               \
-	UNPACK((n) + 2);                                                                               \
-	UNPACK((n) + 3)
-	switch (width)
-	{
-		UNPACK_FOUR(1);
-		UNPACK_FOUR(5);
-		UNPACK_FOUR(9);
-		UNPACK_FOUR(13);
-		UNPACK_FOUR(17);
-		default:
-			unpack_groups_of_width(in, out, groups, width);
-			break;
-	}
-}
 
 static void
 unpack(Bytes packed, uint64 index, int width, uint32 *out, int count)
@@ -53,10 +16,11 @@ unpack(Bytes packed, uint64 index, int width, uint32 *out, int count)
 	for (; done < count && (index + done) % GROUP != 0; done++)
 		out[done] = packed_value(packed, index + done, width);
 	offset = (int64) (index + done) / GROUP * width;
-	groups = Min((count - done) / GROUP, ((int64) packed.size - offset - 8) / Max(width, 1));
+	groups =
+		Min((count - done) / GROUP, ((int64) packed.size - offset - KERNEL_SLACK) / Max(width, 1));
 	if (groups > 0)
 	{
-		unpack_groups(packed.data + offset, out + done, (int) groups, width);
+		kernels->unpack(packed.data + offset, width, (int) groups, out + done);
 		done += (int) groups * GROUP;
 	}
 	for (; done < count; done++)

@@ -332,6 +332,15 @@ value_decoder_read(ValueDecoder *decoder, VectorSpace *out, int count)
 	convert(decoder, out->wides, count);
 }
 
+void
+value_decoder_skip(ValueDecoder *decoder, VectorSpace *space, int count)
+{
+	if (decoder->encoding == ENCODING_PLAIN && decoder->plain_size > 0)
+		cursor_take(&decoder->input, (uint64) count * decoder->plain_size);
+	else if (count > 0)
+		read_physical(decoder, space, count);
+}
+
 Value
 value_decoder_bound(const ValueDecoder *decoder, Bytes bound)
 {

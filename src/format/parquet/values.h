@@ -37,6 +37,9 @@ extern void value_decoder_start(ValueDecoder *decoder, Encoding encoding, Cursor
 /* Decodes at most BATCH_ROWS cells. Byte arrays are valid until the next call. */
 extern void value_decoder_read(ValueDecoder *decoder, VectorSpace *out, int count);
 
+/* May overwrite the space. */
+extern void value_decoder_skip(ValueDecoder *decoder, VectorSpace *space, int count);
+
 /* A bound from statistics, or NULL if it is absent or cannot be trusted. */
 extern Value value_decoder_bound(const ValueDecoder *decoder, Bytes bound);
 

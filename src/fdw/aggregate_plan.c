@@ -1,0 +1,328 @@
+/* Offers the planner paths that aggregate inside the scan. */
+#include "fdw/aggregate.h"
+
+#include "access/transam.h"
+#include "catalog/pg_aggregate.h"
+#include "catalog/pg_type.h"
+#include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/clauses.h"
+#include "optimizer/cost.h"
+#include "optimizer/optimizer.h"
+#include "optimizer/pathnode.h"
+#include "optimizer/paths.h"
+#include "optimizer/planmain.h"
+#include "optimizer/planner.h"
+#include "optimizer/prep.h"
+#include "optimizer/restrictinfo.h"
+#include "optimizer/tlist.h"
+#include "parser/parsetree.h"
+#include "rewrite/rewriteManip.h"
+#include "utils/fmgroids.h"
+#include "utils/lsyscache.h"
+#include "utils/pg_locale.h"
+#include "utils/selfuncs.h"
+
+#include "base/settings.h"
+#include "fdw/condition.h"
+#include "fdw/plan.h"
+
+/* Making a partial aggregate's state, in units of cpu_operator_cost. */
+#define STATE_COST_FACTOR 4
+
+typedef struct AggregatePlan
+{
+	PlannerInfo *root;
+	RelOptInfo *input;
+	RelOptInfo *output;
+	const GroupPathExtraData *extra;
+	PathTarget *target; /* the expressions to group by, and the partial aggregates */
+	List *group_expressions;
+	List *keys; /* the columns in those expressions */
+	List *aggregates;
+	List *columns; /* all that are read */
+} AggregatePlan;
+
+static bool
+is_integer_type(Oid type)
+{
+	return type == INT2OID || type == INT4OID || type == INT8OID;
+}
+
+static MeasureKind
+sum_kind(Oid type, bool averages)
+{
+	if (type != FLOAT4OID && type != FLOAT8OID)
+		return MEASURE_SUM;
+	return averages ? MEASURE_MOMENTS : type == FLOAT4OID ? MEASURE_FLOAT_SUM : MEASURE_DOUBLE_SUM;
+}
+
+bool
+recognize_aggregate(const Aggref *aggregate, MeasureKind *kind)
+{
+	const char *name =
+		aggregate->aggfnoid < FirstGenbkiObjectId ? get_func_name(aggregate->aggfnoid) : "";
+	Oid type = aggregate->aggargtypes != NIL ? linitial_oid(aggregate->aggargtypes) : InvalidOid;
+	bool is_number =
+		is_integer_type(type) || type == NUMERICOID || type == FLOAT4OID || type == FLOAT8OID;
+
+	if (aggregate->aggfilter != NULL || aggregate->aggdistinct != NIL || aggregate->aggorder != NIL)
+		return false;
+	*kind = MEASURE_COUNT;
+	if (strcmp(name, "sum") == 0 || strcmp(name, "avg") == 0)
+	{
+		*kind = sum_kind(type, strcmp(name, "avg") == 0);
+		return is_number;
+	}
+	if (strcmp(name, "min") == 0 || strcmp(name, "max") == 0)
+	{
+		*kind = strcmp(name, "min") == 0 ? MEASURE_MIN : MEASURE_MAX;
+		return is_number || type == DATEOID || type == TIMEOID || type == TIMESTAMPOID ||
+			   type == TIMESTAMPTZOID ||
+			   (type == TEXTOID && OidIsValid(aggregate->inputcollid) &&
+				lc_collate_is_c(aggregate->inputcollid));
+	}
+	return strcmp(name, "count") == 0;
+}
+
+bool
+recognize_arithmetic(const OpExpr *operation, Operator *operator, int * width)
+{
+	const char *name = operation->opno < FirstGenbkiObjectId && list_length(operation->args) == 2
+						   ? get_opname(operation->opno)
+						   : "";
+	Oid type = operation->opresulttype;
+	Oid left, right;
+
+	if (strlen(name) != 1 || strchr("+-*", name[0]) == NULL)
+		return false;
+	*operator= name[0] == '+' ? OPERATOR_ADD
+	: name[0] == '-'		  ? OPERATOR_SUBTRACT
+							  : OPERATOR_MULTIPLY;
+	*width = is_integer_type(type) ? get_typlen(type) * BITS_PER_BYTE : 0;
+	op_input_types(operation->opno, &left, &right);
+	if (type == FLOAT8OID)
+		return (left == FLOAT4OID || left == FLOAT8OID) &&
+			   (right == FLOAT4OID || right == FLOAT8OID);
+	return type == NUMERICOID
+			   ? left == NUMERICOID && right == NUMERICOID
+			   : is_integer_type(type) && is_integer_type(left) && is_integer_type(right);
+}
+
+Expr *
+lossless_cast_argument(Expr *expression)
+{
+	if (IsA(expression, RelabelType))
+		return ((RelabelType *) expression)->arg;
+	if (!IsA(expression, FuncExpr))
+		return NULL;
+	switch (((FuncExpr *) expression)->funcid)
+	{
+		case F_INT4_INT2:
+		case F_INT8_INT2:
+		case F_INT8_INT4:
+		case F_NUMERIC_INT2:
+		case F_NUMERIC_INT4:
+		case F_NUMERIC_INT8:
+		case F_FLOAT8_FLOAT4:
+			return linitial(((FuncExpr *) expression)->args);
+		default:
+			return NULL;
+	}
+}
+
+static bool
+is_computable(const AggregatePlan *plan, Expr *expression)
+{
+	Operator operator;
+	int width;
+
+	check_stack_depth();
+	if (lossless_cast_argument(expression) != NULL)
+		return is_computable(plan, lossless_cast_argument(expression));
+	if (IsA(expression, Const))
+	{
+		const Const *constant = (Const *) expression;
+
+		return !constant->constisnull &&
+			   (is_integer_type(constant->consttype) || constant->consttype == NUMERICOID ||
+				constant->consttype == FLOAT8OID);
+	}
+	if (IsA(expression, OpExpr))
+		return recognize_arithmetic((OpExpr *) expression, &operator, & width) &&
+			   is_computable(plan, linitial(((OpExpr *) expression)->args)) &&
+			   is_computable(plan, lsecond(((OpExpr *) expression)->args));
+	return recognize_column(expression, plan->input) > 0;
+}
+
+static bool
+add_aggregate(AggregatePlan *plan, const Aggref *aggregate)
+{
+	Aggref *partial = copyObjectImpl(aggregate);
+	MeasureKind kind;
+
+	if (!recognize_aggregate(aggregate, &kind) ||
+		(aggregate->args != NIL &&
+		 !is_computable(plan, linitial_node(TargetEntry, aggregate->args)->expr)))
+		return false;
+	mark_partial_aggref(partial, AGGSPLIT_INITIAL_SERIAL);
+	plan->aggregates = list_append_unique(plan->aggregates, partial);
+	plan->columns = list_concat_unique(plan->columns, pull_var_clause((Node *) aggregate->args, 0));
+	add_new_column_to_pathtarget(plan->target, (Expr *) partial);
+	return true;
+}
+
+/* The scan groups by the expression's columns, and computes it once for each of those groups. */
+static bool
+add_group_expression(AggregatePlan *plan, Expr *expression, Index reference)
+{
+	List *columns = pull_var_clause((Node *) expression, PVC_INCLUDE_PLACEHOLDERS);
+	ListCell *cell;
+
+	foreach(cell, columns)
+		if (!IsA(lfirst(cell), Var) || recognize_column(lfirst(cell), plan->input) <= 0)
+			return false;
+	plan->keys = list_concat_unique(plan->keys, columns);
+	plan->group_expressions = lappend(plan->group_expressions, expression);
+	add_column_to_pathtarget(plan->target, expression, reference);
+	return !contain_volatile_functions((Node *) expression) &&
+		   !contain_subplans((Node *) expression) && !expression_returns_set((Node *) expression);
+}
+
+static bool
+build_target(AggregatePlan *plan)
+{
+	const Query *query = plan->root->parse;
+	List *results = pull_var_clause(
+		(Node *) list_make2(plan->output->reltarget->exprs, plan->extra->havingQual),
+		PVC_INCLUDE_AGGREGATES | PVC_RECURSE_WINDOWFUNCS | PVC_INCLUDE_PLACEHOLDERS);
+	ListCell *cell;
+
+	foreach(cell, query->groupClause)
+		if (!add_group_expression(
+				plan, (Expr *) get_sortgroupclause_expr(lfirst(cell), plan->extra->targetList),
+				lfirst_node(SortGroupClause, cell)->tleSortGroupRef))
+			return false;
+	foreach(cell, results)
+	{
+		if (IsA(lfirst(cell), Aggref) ? !add_aggregate(plan, lfirst(cell))
+									  : !list_member(plan->keys, lfirst(cell)))
+			return false;
+		if (IsA(lfirst(cell), Var))
+			add_new_column_to_pathtarget(plan->target, lfirst(cell));
+	}
+	plan->columns = list_concat_unique(plan->columns, plan->keys);
+	set_pathtarget_cost_width(plan->root, plan->target);
+	return true;
+}
+
+/* A path's private list has the scan's target list, then the plan's expressions and private list.
+ */
+static List *
+describe_scan(const AggregatePlan *plan)
+{
+	List *pushed =
+		extract_actual_clauses(((RelationPlan *) plan->input->fdw_private)->pushed, false);
+	List *scan_targets = add_to_flat_tlist(add_to_flat_tlist(NIL, plan->keys), plan->aggregates);
+	List *attributes = NIL;
+	List *operands = NIL;
+	List *private;
+	ListCell *cell;
+
+	foreach(cell, plan->columns)
+		attributes = list_append_unique_int(attributes, lfirst_node(Var, cell)->varattno);
+	private = scan_private(plan->root, plan->input, attributes, pushed, &operands);
+	pushed = copyObject(pushed);
+	ChangeVarNodes((Node *) pushed, (int) plan->input->relid, 1, 0);
+	lfirst(list_nth_cell(private, SCAN_CLAUSES)) = pushed;
+	return list_make3(scan_targets, operands, private);
+}
+
+ForeignScan *
+plan_aggregate_scan(ForeignPath *path, List *target_list)
+{
+	List *parts = copyObject(path->fdw_private);
+
+	return make_foreignscan(target_list, NIL, 0, lsecond(parts), lthird(parts), linitial(parts),
+							NIL, NULL);
+}
+
+static Path *
+create_partial_aggregation(const AggregatePlan *plan, bool parallel)
+{
+	const RelationPlan *scan = plan->input->fdw_private;
+	double share = process_share(scan, parallel);
+	double groups = plan->keys != NIL ? estimate_num_groups(plan->root, plan->keys,
+															plan->input->rows * share, NULL, NULL)
+									  : 1;
+	int aggregates = list_length(plan->aggregates);
+	Cost cost = SCAN_STARTUP_COST +
+				(vector_cost(scan->scanned_rows, list_length(scan->pushed)) +
+				 vector_cost(plan->input->rows, list_length(plan->columns) + aggregates)) *
+					share +
+				groups * (cpu_tuple_cost + aggregates * STATE_COST_FACTOR * cpu_operator_cost +
+						  plan->target->cost.per_tuple);
+	Path *path = &create_foreign_upper_path(plan->root, plan->output, plan->target, groups, cost,
+											cost, NIL, NULL, describe_scan(plan))
+					  ->path;
+	double gathered = groups / share;
+
+	path->parallel_safe = path->parallel_aware = parallel;
+	path->parallel_workers = parallel ? scan->workers : 0;
+	return parallel ? (Path *) create_gather_path(plan->root, plan->output, path, plan->target,
+												  NULL, &gathered)
+					: path;
+}
+
+static void
+add_final_paths(const AggregatePlan *plan, Path *partial)
+{
+	PlannerInfo *root = plan->root;
+	RelOptInfo *output = plan->output;
+	List *clause = root->parse->groupClause;
+	List *having = (List *) plan->extra->havingQual;
+	double groups = clause != NIL ? estimate_num_groups(root, plan->group_expressions,
+														plan->input->rows, NULL, NULL)
+								  : 1;
+	AggClauseCosts costs = {0};
+
+	get_agg_clause_costs(root, AGGSPLIT_FINAL_DESERIAL, &costs);
+	if (clause == NIL || (plan->extra->flags & GROUPING_CAN_USE_HASH) != 0)
+		add_path(output,
+				 (Path *) create_agg_path(root, output, partial, output->reltarget,
+										  clause == NIL ? AGG_PLAIN : AGG_HASHED,
+										  AGGSPLIT_FINAL_DESERIAL, clause, having, &costs, groups));
+	if (clause == NIL || (plan->extra->flags & GROUPING_CAN_USE_SORT) == 0)
+		return;
+	if (root->group_pathkeys != NIL)
+		partial = (Path *) create_sort_path(root, output, partial, root->group_pathkeys, -1);
+	add_path(output,
+			 (Path *) create_agg_path(root, output, partial, output->reltarget, AGG_SORTED,
+									  AGGSPLIT_FINAL_DESERIAL, clause, having, &costs, groups));
+}
+
+/* PostgreSQL asks for partial aggregates only in parallel plans, so the Finalize node is added
+ * here. */
+void
+paimonGetForeignUpperPaths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input,
+						   RelOptInfo *output, void *extra)
+{
+	AggregatePlan plan = {root, input, output, extra, create_empty_pathtarget()};
+	const RelationPlan *scan = input->fdw_private;
+
+	if (stage != UPPERREL_GROUP_AGG || !settings.aggregate_pushdown ||
+		!is_paimon_base_relation(input) || IS_DUMMY_REL(input))
+		return;
+	if ((plan.extra->flags & GROUPING_CAN_PARTIAL_AGG) == 0 || scan->local != NIL ||
+		root->hasPseudoConstantQuals || !build_target(&plan))
+	{
+		require_pushdown("an aggregate");
+		return;
+	}
+	if (settings.require_pushdown)
+		output->pathlist = NIL;
+	add_final_paths(&plan, create_partial_aggregation(&plan, false));
+	if (output->consider_parallel && input->partial_pathlist != NIL &&
+		is_parallel_safe(root, (Node *) plan.target->exprs))
+		add_final_paths(&plan, create_partial_aggregation(&plan, true));
+}

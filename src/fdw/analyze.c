@@ -1,0 +1,168 @@
+/* ANALYZE: a sample of rows, from all of a small table and from evenly spread pieces of a large
+ * one. */
+#include "fdw/module.h"
+
+#include "access/htup_details.h"
+#include "commands/vacuum.h"
+#include "common/pg_prng.h"
+
+#include "fdw/transaction.h"
+#include "read/plan.h"
+#include "read/scan.h"
+
+/* The rows to read for each that is kept. */
+#define OVERSAMPLING 300
+#define MIN_PIECES 100
+
+typedef struct Sampled
+{
+	AttrNumber attribute;
+	TypedField typed;
+	int place;
+} Sampled;
+
+typedef struct Sampler
+{
+	TupleDesc descriptor;
+	ArrayOf(Sampled) columns;
+	HeapTuple *rows;
+	int capacity;
+	int64 seen;
+	MemoryContext row_context;
+	MemoryContext lasting_context;
+} Sampler;
+
+/* A blob, or a column that we cannot read, is sampled as NULL. */
+static void
+choose_columns(Sampler *sampler, const Binding *binding, Relation relation, ScanSpec *spec)
+{
+	for (AttrNumber attribute = 1; attribute <= sampler->descriptor->natts; attribute++)
+	{
+		const Field *field = TupleDescAttr(sampler->descriptor, attribute - 1)->attisdropped
+								 ? NULL
+								 : bind_field(binding, spec->view->schema, relation, attribute);
+
+		if (field != NULL && type_is_scalar(&field->type) && field->type.kind != TYPE_BLOB)
+			array_push(sampler->columns,
+					   (Sampled){attribute,
+								 bind_column(binding, spec->view->schema, relation, attribute),
+								 fields_include(&spec->columns, field)});
+	}
+}
+
+/* Returns the share of the table's rows that the chosen pieces hold. */
+static double
+choose_pieces(SplitArray *splits, int64 wanted_rows)
+{
+	SplitArray pieces = splits_balance(*splits, MIN_PIECES);
+	int64 total = 0;
+	int64 passed = 0;
+	int64 chosen = 0;
+
+	array_each(piece, pieces)
+		total += split_row_count(piece);
+	if (total <= wanted_rows)
+		return 1;
+	*splits = (SplitArray){0};
+	array_each(piece, pieces)
+	{
+		passed += split_row_count(piece);
+		if ((double) chosen / (double) wanted_rows < (double) passed / (double) total)
+		{
+			array_push(*splits, piece);
+			chosen += split_row_count(piece);
+		}
+	}
+	return (double) chosen / (double) total;
+}
+
+static void
+keep_row(Sampler *sampler, Batch *batch, int row, int place)
+{
+	MemoryContext caller = MemoryContextSwitchTo(sampler->row_context);
+	Datum *values = palloc0(sampler->descriptor->natts * sizeof(Datum));
+	bool *nulls = memset(palloc(sampler->descriptor->natts), true, sampler->descriptor->natts);
+
+	array_each(column, sampler->columns)
+	{
+		Value value = vector_value(batch_column(batch, column.place), row);
+
+		nulls[column.attribute - 1] = value.is_null;
+		values[column.attribute - 1] = value.is_null ? 0 : datum_of_value(&column.typed, &value);
+	}
+	MemoryContextSwitchTo(sampler->lasting_context);
+	if (sampler->seen >= sampler->capacity)
+		heap_freetuple(sampler->rows[place]);
+	sampler->rows[place] = heap_form_tuple(sampler->descriptor, values, nulls);
+	MemoryContextSwitchTo(caller);
+	MemoryContextReset(sampler->row_context);
+}
+
+static void
+sample_batch(Sampler *sampler, Batch *batch)
+{
+	vacuum_delay_point();
+	for (int i = 0; i < batch->selection.count; i++, sampler->seen++)
+	{
+		int64 place = sampler->seen < sampler->capacity
+						  ? sampler->seen
+						  : (int64) pg_prng_uint64_range(&pg_global_prng_state, 0, sampler->seen);
+
+		if (place < sampler->capacity)
+			keep_row(sampler, batch, batch->selection.rows[i], (int) place);
+	}
+}
+
+static int
+acquire_sample(Relation relation, int level, HeapTuple *rows, int capacity, double *total_rows,
+			   double *dead_rows)
+{
+	MemoryContext context = context_create("Paimon sample");
+	MemoryContext caller = MemoryContextSwitchTo(context);
+	Sampler sampler = {RelationGetDescr(relation), .rows = rows, .capacity = capacity,
+					   .row_context = context_create("Paimon sampled row"),
+					   .lasting_context = caller};
+	const Binding *binding = binding_open(RelationGetRelid(relation));
+	ScanCounters counters = {0};
+	ScanSpec spec = {
+		transaction_view(pin_for_reading(binding, NULL), binding->table, InvalidCommandId),
+		.filter = filter_junction(FILTER_AND), .counters = &counters};
+	BatchSource *source;
+	SplitArray splits;
+	double share;
+
+	choose_columns(&sampler, binding, relation, &spec);
+	splits = plan_scan(&spec);
+	share = choose_pieces(&splits, (int64) capacity * OVERSAMPLING);
+	source = scan_splits(&spec, splits);
+	for (Batch *batch; (batch = source->next(source)) != NULL;)
+		sample_batch(&sampler, batch);
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(context);
+
+	*total_rows = round((double) sampler.seen / share);
+	*dead_rows = 0;
+	ereport(level, errmsg("\"%s\": read " INT64_FORMAT " of about %.0f rows; %d rows in sample",
+						  RelationGetRelationName(relation), sampler.seen, *total_rows,
+						  (int) Min(sampler.seen, capacity)));
+	return (int) Min(sampler.seen, capacity);
+}
+
+/* The pages only weigh the tables of an inheritance tree against each other. */
+static bool
+paimonAnalyzeForeignTable(Relation relation, AcquireSampleRowsFunc *acquire, BlockNumber *pages)
+{
+	const Binding *binding = binding_open(RelationGetRelid(relation));
+	const TableSnapshot *snapshot = binding_snapshot(binding, binding->table);
+
+	*pages = (BlockNumber) Min(1 + (snapshot != NULL ? Max(snapshot->total_records, 0) : 0) / 100,
+							   PG_INT32_MAX);
+	*acquire = acquire_sample;
+	return true;
+}
+
+void
+add_analyze_callbacks(FdwRoutine *routine)
+{
+	routine->AnalyzeForeignTable = paimonAnalyzeForeignTable;
+}

@@ -1,0 +1,191 @@
+#include "fdw/estimate.h"
+
+#include "access/sysattr.h"
+#include "access/table.h"
+#include "executor/executor.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
+
+#include "fdw/binding.h"
+#include "fdw/condition.h"
+#include "read/plan.h"
+#include "read/prune.h"
+
+typedef struct Estimator
+{
+	PlannerInfo *root;
+	RelOptInfo *relation;
+	Relation table;
+	const Binding *binding;
+	TableView view;
+	ScanSpec spec;
+} Estimator;
+
+static int
+locate_column(void *argument, AttrNumber attribute, const DataType **type)
+{
+	Estimator *estimator = argument;
+	const Field *field =
+		bind_column(estimator->binding, estimator->view.schema, estimator->table, attribute).field;
+
+	*type = &field->type;
+	return fields_include(&estimator->spec.columns, field);
+}
+
+static bool
+are_constants(List *expressions, int first)
+{
+	for (int i = first; i < list_length(expressions); i++)
+		if (!IsA(list_nth(expressions, i), Const))
+			return false;
+	return true;
+}
+
+/* The conditions whose operands are known by now. Returns whether those are all. */
+static bool
+build_known_filter(Estimator *estimator, List *clauses)
+{
+	List *conditions = NIL;
+	List *operands = NIL;
+	FilterBuilder builder = {
+		.context = CreateStandaloneExprContext(), .locate = locate_column, .argument = estimator};
+	ListCell *cell;
+
+	foreach(cell, clauses)
+	{
+		int first = list_length(operands);
+		List *condition = recognize_condition(
+			(Expr *) estimate_expression_value(estimator->root,
+											   (Node *) lfirst_node(RestrictInfo, cell)->clause),
+			estimator->relation, &operands);
+
+		if (condition != NIL && are_constants(operands, first))
+			conditions = lappend(conditions, condition);
+		else
+			operands = list_truncate(operands, first);
+	}
+	builder.operands = ExecInitExprList(operands, NULL);
+	estimator->spec.filter = build_filter(&builder, conditions);
+	return list_length(conditions) == list_length(clauses);
+}
+
+/* Reading every manifest of a partitioned table twice could cost more than a good estimate gains.
+ */
+static bool
+is_worth_planning(const Estimator *estimator)
+{
+	const TableSchema *schema = estimator->view.schema;
+
+	array_each(key, schema->partition_keys)
+		if (fields_find(estimator->spec.columns, key->id) >= 0)
+			return true;
+	return schema->partition_keys.count == 0 && estimator->spec.columns.count > 0;
+}
+
+/* Files that surely match count whole. For the rest, PostgreSQL's selectivity has to do. */
+static void
+estimate_from_files(const Estimator *estimator, bool filter_is_complete, RelationPlan *plan)
+{
+	SplitArray splits = plan_scan(&estimator->spec);
+	Pruner *pruner = pruner_create(&estimator->spec);
+	double sure = 0;
+	double unsure = 0;
+
+	array_each(split, splits)
+	{
+		int64 live = split_live_row_count(&estimator->view, split);
+		double rows = (double) (live != UNKNOWN_COUNT ? live : split_row_count(split));
+
+		if (filter_is_complete && segment_must_match(pruner, split->segments.items[0]))
+			sure += rows;
+		else
+			unsure += rows;
+	}
+	plan->scanned_rows = sure + unsure;
+	plan->pushed_rows = sure + Min(unsure, plan->pushed_rows);
+}
+
+/* An equality on one of these lets a scan skip nearly everything. */
+static bool
+is_lookup_key(const TableSchema *schema, const Field *field)
+{
+	return (schema->sort_keys.count > 0 && field == schema->sort_keys.items[0]) ||
+		   fields_find(schema->partition_keys, field->id) >= 0 ||
+		   (schema->data_evolution && (field == &row_id_field || field == &row_address_field));
+}
+
+static bool
+filters_by_sort_key(const Estimator *estimator)
+{
+	FieldArray keys = estimator->view.schema->sort_keys;
+	int column = keys.count > 0 ? fields_find(estimator->spec.columns, keys.items[0]->id) : -1;
+	const ValueSet *values = column >= 0 ? filter_possible_values(estimator->spec.filter, column,
+																  keys.items[0]->type.layout)
+										 : NULL;
+
+	return values != NULL && values->values.count <= 1;
+}
+
+static void
+find_lookup_keys(const Estimator *estimator, RelationPlan *plan, MemoryContext lasting)
+{
+	const RelOptInfo *relation = estimator->relation;
+
+	/* Only columns that the query uses are bound: another may be one that we cannot read. */
+	for (AttrNumber attribute = 1; attribute <= relation->max_attr; attribute++)
+	{
+		if (bms_is_empty(relation->attr_needed[attribute - relation->min_attr]) ||
+			!is_lookup_key(estimator->view.schema,
+						   bind_field(estimator->binding, estimator->view.schema, estimator->table,
+									  attribute)))
+			continue;
+		lasting = MemoryContextSwitchTo(lasting);
+		plan->lookup_keys = bms_add_member(plan->lookup_keys, attribute);
+		lasting = MemoryContextSwitchTo(lasting);
+	}
+}
+
+void
+estimate_scan(PlannerInfo *root, RelOptInfo *relation, Oid relation_id, RelationPlan *plan)
+{
+	MemoryContext context = context_create("Paimon size estimate");
+	MemoryContext caller = MemoryContextSwitchTo(context);
+	Estimator estimator = {root, relation, table_open(relation_id, NoLock),
+						   binding_open(relation_id)};
+	ScanCounters counters = {0};
+	bool filter_is_complete;
+
+	estimator.view =
+		(TableView){.table = estimator.binding->table,
+					.snapshot = binding_snapshot(estimator.binding, estimator.binding->table),
+					.addresses = address_book_create()};
+	estimator.view.schema =
+		binding_schema(estimator.binding, estimator.view.table, estimator.view.snapshot);
+	estimator.spec = (ScanSpec){.view = &estimator.view, .counters = &counters, .is_quiet = true};
+	relation->tuples = plan->scanned_rows =
+		estimator.view.snapshot != NULL ? (double) Max(estimator.view.snapshot->total_records, 0)
+										: 0;
+
+	/* It caches selectivities in the clauses, and may build statistics that must last. */
+	MemoryContextSwitchTo(caller);
+	plan->pushed_rows =
+		relation->tuples * clauselist_selectivity(root, plan->pushed, 0, JOIN_INNER, NULL);
+	MemoryContextSwitchTo(context);
+
+	filter_is_complete = build_known_filter(&estimator, plan->pushed);
+	if (is_worth_planning(&estimator))
+		estimate_from_files(&estimator, filter_is_complete, plan);
+	if (filters_by_sort_key(&estimator))
+	{
+		plan->scanned_rows = Min(plan->scanned_rows, LOOKUP_ROWS);
+		if (estimator.view.schema->sort_keys.count == 1 &&
+			estimator.view.schema->partition_keys.count < estimator.spec.columns.count)
+			plan->pushed_rows = 1;
+	}
+	if (relation->joininfo != NIL || relation->has_eclass_joins)
+		find_lookup_keys(&estimator, plan, caller);
+
+	table_close(estimator.table, NoLock);
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(context);
+}

@@ -1,0 +1,58 @@
+#include "table/manifest_cache.h"
+
+#include "base/cache.h"
+#include "base/settings.h"
+#include "table/manifest_reader.h"
+
+/* A parsed entry of a table of some twenty columns. */
+#define USUAL_ENTRY_SIZE 1024
+
+static Cache cache;
+
+static EntryArray *
+read_entries(const Table *table, const ManifestMeta *manifest)
+{
+	EntryArray *entries = palloc0(sizeof(EntryArray));
+
+	/* Each entry's origin refers to the table's name. */
+	ManifestReader *reader = manifest_open(table_copy(table), manifest);
+
+	while (manifest_next(reader) != NULL)
+		array_push(*entries, manifest_keep(reader));
+	return entries;
+}
+
+bool
+manifest_cache_fetch(const Table *table, const ManifestMeta *manifest, EntryArray *entries)
+{
+	size_t limit = (size_t) settings.manifest_cache_kilobytes * 1024;
+	const Origin *origin = table_file(table, table->root, "manifest", manifest->name);
+	const EntryArray *cached;
+	const char *key;
+
+	cache_shrink(&cache, limit);
+	if ((uint64) manifest->added_count + manifest->deleted_count >= limit / USUAL_ENTRY_SIZE)
+		return false;
+
+	/* A file that was repaired or damaged in place is another file. */
+	key = psprintf("%s " INT64_FORMAT " %s", origin->path, manifest->size,
+				   storage_version(table->catalog.storage, origin));
+	cached = cache_find(&cache, key);
+	if (cached == NULL)
+	{
+		MemoryContext context;
+		MemoryContext caller;
+
+		if (!cache_shrink(&cache, limit - (manifest->added_count + manifest->deleted_count) *
+											  USUAL_ENTRY_SIZE))
+			return false;
+		context = AllocSetContextCreate(CurrentMemoryContext, "Paimon cached manifest", 0,
+										(size_t) 8 * 1024, (size_t) 128 * 1024);
+		caller = MemoryContextSwitchTo(context);
+		cached = read_entries(table, manifest);
+		MemoryContextSwitchTo(caller);
+		cache_add(&cache, key, cached, context);
+	}
+	*entries = *cached;
+	return true;
+}

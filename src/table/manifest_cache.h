@@ -1,0 +1,15 @@
+/* Keeps parsed manifests, which never change, for later statements of this connection. */
+#ifndef PAIMON_TABLE_MANIFEST_CACHE_H
+#define PAIMON_TABLE_MANIFEST_CACHE_H
+
+#include "table/manifest.h"
+#include "table/table.h"
+
+/*
+ * Returns false if the manifest is too large for the cache. The entries stay until the current
+ * context is reset.
+ */
+extern bool manifest_cache_fetch(const Table *table, const ManifestMeta *manifest,
+								 EntryArray *entries);
+
+#endif

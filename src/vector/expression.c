@@ -1,0 +1,248 @@
+/* Whole numbers stay in 64 bits whenever the sizes of a batch's operands prove that they fit. */
+#include "vector/expression.h"
+
+#include "vector/kernels.h"
+
+#define MAX_NARROW_BITS 62
+
+static int
+bits_of(int128 number)
+{
+	uint128 magnitude = number < 0 ? -(uint128) number : (uint128) number;
+
+	return magnitude >> 64 != 0 ? 65 + pg_leftmost_one_pos64((uint64) (magnitude >> 64))
+		   : magnitude <= 1		? 0
+								: 1 + pg_leftmost_one_pos64((uint64) magnitude);
+}
+
+static Expression *
+add_to_program(Program *program, Expression wanted)
+{
+	Expression *expression;
+
+	array_each(known, *program)
+		if (known->operator== wanted.operator&& known->layout == wanted.layout &&
+			known->scale == wanted.scale && known->width == wanted.width &&
+			known->column == wanted.column && known->constant.wide == wanted.constant.wide &&
+			known->left == wanted.left && known->right == wanted.right)
+			return known;
+	expression = palloc(sizeof(Expression));
+	*expression = wanted;
+	expression->space = palloc(sizeof(VectorSpace));
+	array_push(*program, expression);
+	return expression;
+}
+
+const Expression *
+program_column(Program *program, int column, const DataType *type)
+{
+	return add_to_program(program, (Expression){.operator= OPERATOR_COLUMN,
+												.layout = type->layout,
+												.scale = type->scale,
+												.column = column});
+}
+
+const Expression *
+program_constant(Program *program, Layout layout, int scale, Value constant)
+{
+	Expression wanted = {.operator= OPERATOR_CONSTANT, .layout = layout, .scale = scale};
+	Expression *expression;
+
+	memcpy(&wanted.constant.wide, &constant.wide, layout_width(layout));
+	wanted.bits = layout == LAYOUT_REAL ? 0 : bits_of(value_number(layout, &constant));
+	expression = add_to_program(program, wanted);
+	for (int place = 0; place < BATCH_ROWS; place++)
+		space_store(expression->space, layout, place, constant);
+	return expression;
+}
+
+const Expression *
+program_operation(Program *program, Operator operator, const Expression * left,
+				  const Expression *right, int width)
+{
+	int scale = operator== OPERATOR_MULTIPLY ? left->scale + right->scale
+											 : Max(left->scale, right->scale);
+
+	if (scale > MAX_DECIMAL_DIGITS)
+		return NULL;
+	return add_to_program(
+		program, (Expression){.operator= operator,
+							  .layout = left->layout == LAYOUT_REAL ? LAYOUT_REAL : LAYOUT_INTEGER,
+							  .scale = scale,
+							  .width = width,
+							  .left = left,
+							  .right = right});
+}
+
+static void
+clear_null_cells(Expression *expression, int count)
+{
+	for (int place = 0; expression->has_nulls && place < count; place++)
+		if (expression->space->nulls[place])
+			space_store(expression->space, expression->layout, place, NULL_VALUE);
+}
+
+static void
+measure(Expression *expression, int count)
+{
+	uint128 magnitudes = 0;
+
+	if (expression->layout == LAYOUT_INTEGER)
+		expression->bits = kernels->magnitude_bits(expression->space->integers, count);
+	if (expression->layout != LAYOUT_WIDE)
+		return;
+	for (int place = 0; place < count; place++)
+		magnitudes |= expression->space->wides[place] ^ expression->space->wides[place] >> 127;
+	expression->bits = bits_of((int128) magnitudes) + 1;
+}
+
+static void
+gather_words(const Vector *vector, const RowNumber *restrict rows, int count, int64 *restrict out)
+{
+	const int64 *cells = vector->cells;
+	const uint32 *codes = vector->codes;
+
+	if (codes != NULL)
+	{
+#pragma GCC unroll 4
+		for (int place = 0; place < count; place++)
+			out[place] = cells[codes[rows[place]]];
+	}
+	else
+	{
+#pragma GCC unroll 4
+		for (int place = 0; place < count; place++)
+			out[place] = cells[rows[place]];
+	}
+}
+
+static void
+gather_column(Expression *expression, const Vector *vector, const RowNumber *rows, int count)
+{
+	VectorSpace *space = expression->space;
+
+	if (layout_width(vector->layout) == 8)
+		gather_words(vector, rows, count, space->integers);
+	else
+		for (int place = 0; place < count; place++)
+			space->wides[place] =
+				((const int128 *) vector->cells)[vector_cell_index(vector, rows[place])];
+	expression->has_nulls = vector->nulls != NULL;
+	for (int place = 0; expression->has_nulls && place < count; place++)
+		space->nulls[place] = vector->nulls[rows[place]];
+	clear_null_cells(expression, count);
+	measure(expression, count);
+}
+
+static void
+join_nulls(Expression *expression, int count)
+{
+	const Expression *left = expression->left;
+	const Expression *right = expression->right;
+
+	expression->has_nulls = left->has_nulls || right->has_nulls;
+	for (int place = 0; expression->has_nulls && place < count; place++)
+		expression->space->nulls[place] = (left->has_nulls && left->space->nulls[place]) ||
+										  (right->has_nulls && right->space->nulls[place]);
+}
+
+/* PostgreSQL raises an error for an overflow to infinity and an underflow to zero. */
+static bool
+compute_reals(Expression *expression, int count)
+{
+	const double *left = (const double *) expression->left->space->integers;
+	const double *right = (const double *) expression->right->space->integers;
+	double *out = (double *) expression->space->integers;
+	Operator operator= expression->operator;
+	bool fails = false;
+
+	for (int place = 0; place < count; place++)
+	{
+		double a = left[place];
+		double b = right[place];
+
+		out[place] = operator== OPERATOR_ADD ? a + b : operator== OPERATOR_SUBTRACT ? a - b : a * b;
+		fails |= (isinf(out[place]) && !isinf(a) && !isinf(b)) ||
+				 (operator== OPERATOR_MULTIPLY && out[place] == 0 && a != 0 && b != 0);
+	}
+	clear_null_cells(expression, count);
+	return !fails;
+}
+
+static inline int128
+number_at(const Expression *expression, int place)
+{
+	return expression->layout == LAYOUT_WIDE ? expression->space->wides[place]
+											 : expression->space->integers[place];
+}
+
+static bool
+fits_width(const Expression *expression, int count)
+{
+	bool fits = true;
+
+	for (int place = 0;
+		 expression->width > 0 && expression->bits >= expression->width - 1 && place < count;
+		 place++)
+	{
+		int128 excess = number_at(expression, place) >> (expression->width - 1);
+
+		fits &= excess == 0 || excess == -1;
+	}
+	return fits;
+}
+
+static bool
+compute_numbers(Expression *expression, int count)
+{
+	const Expression *left = expression->left;
+	const Expression *right = expression->right;
+	VectorSpace *out = expression->space;
+	bool multiplies = expression->operator== OPERATOR_MULTIPLY;
+	int128 left_factor = multiplies ? 1 : power_of_ten(expression->scale - left->scale);
+	int128 right_factor = multiplies ? 1
+									 : power_of_ten(expression->scale - right->scale) *
+										   (expression->operator== OPERATOR_SUBTRACT ? -1 : 1);
+
+	expression->bits =
+		multiplies
+			? left->bits + right->bits
+			: Max(left->bits + bits_of(left_factor), right->bits + bits_of(right_factor)) + 1;
+	expression->layout = expression->bits > MAX_NARROW_BITS || left->layout == LAYOUT_WIDE ||
+								 right->layout == LAYOUT_WIDE
+							 ? LAYOUT_WIDE
+							 : LAYOUT_INTEGER;
+	if (expression->bits > MAX_RESULT_BITS)
+		return false;
+
+	if (expression->layout == LAYOUT_WIDE)
+		for (int place = 0; place < count; place++)
+			out->wides[place] = multiplies ? number_at(left, place) * number_at(right, place)
+										   : number_at(left, place) * left_factor +
+												 number_at(right, place) * right_factor;
+	else if (multiplies)
+		kernels->multiply(left->space->integers, right->space->integers, count, out->integers);
+	else
+		kernels->combine(left->space->integers, (int64) left_factor, right->space->integers,
+						 (int64) right_factor, count, out->integers);
+	clear_null_cells(expression, count);
+	return fits_width(expression, count);
+}
+
+bool
+program_run(const Program *program, Batch *batch, const RowNumber *rows, int count)
+{
+	array_each(expression, *program)
+	{
+		if (expression->operator== OPERATOR_COLUMN)
+			gather_column(expression, batch_column(batch, expression->column), rows, count);
+		else if (expression->operator!= OPERATOR_CONSTANT)
+		{
+			join_nulls(expression, count);
+			if (!(expression->layout == LAYOUT_REAL ? compute_reals(expression, count)
+													: compute_numbers(expression, count)))
+				return false;
+		}
+	}
+	return true;
+}

@@ -1,0 +1,167 @@
+/*
+ * Each column's values are numbered on their own, once for each dictionary entry. The group of the
+ * first two columns is the number of their pair of numbers, and so on for further columns.
+ */
+#include "vector/grouping.h"
+
+#define NULL_NUMBER 0
+#define UNKNOWN_NUMBER PG_UINT32_MAX
+
+/* Pairs of numbers below this are looked up directly. */
+#define DIRECT_LIMIT 64
+
+typedef struct GroupColumn
+{
+	int column;
+	ValueSet *values; /* NULL until the first batch. A value's number is its place here plus one. */
+	Scratch entry_numbers;
+	uint64 dictionary_id;
+
+	/* For all columns but the first: the groups so far, paired with this column's numbers. */
+	ValueSet *pairs;
+	uint32 (*direct)[DIRECT_LIMIT];
+} GroupColumn;
+
+struct Grouping
+{
+	MemoryContext context;
+	int column_count;
+	GroupColumn *columns;
+};
+
+Grouping *
+grouping_create(IntegerArray columns)
+{
+	Grouping *grouping = palloc(sizeof(Grouping));
+
+	*grouping = (Grouping){CurrentMemoryContext, columns.count,
+						   palloc0(columns.count * sizeof(GroupColumn))};
+	for (int i = 0; i < columns.count; i++)
+	{
+		GroupColumn *column = &grouping->columns[i];
+
+		column->column = (int) columns.items[i];
+		scratch_init(&column->entry_numbers);
+		if (i == 0)
+			continue;
+		column->pairs = value_set_create(LAYOUT_INTEGER);
+		column->direct = memset(palloc(DIRECT_LIMIT * sizeof(*column->direct)), 0xFF,
+								DIRECT_LIMIT * sizeof(*column->direct));
+	}
+	return grouping;
+}
+
+static uint32
+number_value(const GroupColumn *column, Value value)
+{
+	return value.is_null ? NULL_NUMBER : value_set_add(column->values, &value) + 1;
+}
+
+static void
+number_rows(GroupColumn *column, const Vector *vector, const Selection *selection,
+			uint32 *restrict numbers)
+{
+	const uint32 *codes = vector->codes;
+	const bool *nulls = vector->nulls;
+	int count = selection->count;
+	uint32 *known;
+
+	if (codes == NULL)
+	{
+		for (int i = 0; i < count; i++)
+			numbers[i] = number_value(column, vector_value(vector, selection->rows[i]));
+		return;
+	}
+	known = scratch_reserve(&column->entry_numbers, vector->dictionary_size * sizeof(uint32));
+	if (column->dictionary_id != vector->dictionary_id)
+		memset(known, 0xFF, vector->dictionary_size * sizeof(uint32));
+	column->dictionary_id = vector->dictionary_id;
+#pragma GCC unroll 4
+	for (int i = 0; i < count; i++)
+	{
+		uint32 code = codes[selection->rows[i]];
+
+		if (unlikely(known[code] == UNKNOWN_NUMBER))
+			known[code] = number_value(column, vector_cell(vector, code));
+		numbers[i] = known[code];
+	}
+	for (int i = 0; nulls != NULL && i < count; i++)
+		if (nulls[selection->rows[i]])
+			numbers[i] = NULL_NUMBER;
+}
+
+static uint32
+number_pair(const GroupColumn *column, uint32 group, uint32 number)
+{
+	uint32 pair = value_set_add(column->pairs, &(Value){.integer = (int64) group << 32 | number});
+
+	if ((group | number) < DIRECT_LIMIT)
+		column->direct[group][number] = pair;
+	return pair;
+}
+
+static void
+refine_groups(const GroupColumn *column, const uint32 *numbers, int count, uint32 *restrict groups)
+{
+	uint32(*direct)[DIRECT_LIMIT] = column->direct;
+
+#pragma GCC unroll 4
+	for (int i = 0; i < count; i++)
+	{
+		uint32 pair = (groups[i] | numbers[i]) < DIRECT_LIMIT ? direct[groups[i]][numbers[i]]
+															  : UNKNOWN_NUMBER;
+
+		groups[i] =
+			likely(pair != UNKNOWN_NUMBER) ? pair : number_pair(column, groups[i], numbers[i]);
+	}
+}
+
+void
+grouping_assign(Grouping *grouping, Batch *batch, uint32 *groups)
+{
+	uint32 numbers[BATCH_ROWS];
+
+	if (grouping->column_count == 0)
+		memset(groups, 0, batch->selection.count * sizeof(uint32));
+	for (int i = 0; i < grouping->column_count; i++)
+	{
+		GroupColumn *column = &grouping->columns[i];
+		const Vector *vector = batch_column(batch, column->column);
+
+		if (column->values == NULL)
+		{
+			MemoryContext caller = MemoryContextSwitchTo(grouping->context);
+
+			column->values = value_set_create(vector->layout);
+			MemoryContextSwitchTo(caller);
+		}
+		number_rows(column, vector, &batch->selection, i == 0 ? groups : numbers);
+		if (i > 0)
+			refine_groups(column, numbers, batch->selection.count, groups);
+	}
+}
+
+uint32
+grouping_size(const Grouping *grouping)
+{
+	const GroupColumn *last =
+		grouping->column_count > 0 ? &grouping->columns[grouping->column_count - 1] : NULL;
+
+	if (last == NULL || last->values == NULL)
+		return 1;
+	return last->pairs != NULL ? last->pairs->values.count : last->values->values.count + 1;
+}
+
+void
+grouping_values(const Grouping *grouping, uint32 group, Value *values)
+{
+	for (int i = grouping->column_count - 1; i >= 0; i--)
+	{
+		const GroupColumn *column = &grouping->columns[i];
+		int64 pair = i > 0 ? column->pairs->values.items[group].integer : group;
+
+		values[i] = (uint32) pair == NULL_NUMBER ? NULL_VALUE
+												 : column->values->values.items[(uint32) pair - 1];
+		group = (uint32) (pair >> 32);
+	}
+}
