@@ -56,8 +56,10 @@ sql_type_of(const DataType *type)
 		case TYPE_TIMESTAMP_LTZ:
 			return plain(TIMESTAMPTZOID);
 		case TYPE_ARRAY:
-			return type->element != NULL ? array_of(type->element) : plain(JSONBOID);
-		case TYPE_NESTED:
+			return array_of(type->members.items[0].type);
+		case TYPE_MAP:
+		case TYPE_ROW:
+		case TYPE_VARIANT:
 			return plain(JSONBOID);
 		default:
 			return plain(BYTEAOID);

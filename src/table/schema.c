@@ -3,6 +3,7 @@
 #include "table/options.h"
 
 #define NEWEST_SCHEMA_VERSION 3
+#define MAX_TYPE_DEPTH 64
 
 #define SPECIAL_FIELD(field_id, field_name, type_kind, type_name)                                  \
 	{                                                                                              \
@@ -20,20 +21,63 @@ const Field value_kind_field = SPECIAL_FIELD(2147483645, "_VALUE_KIND", TYPE_TIN
 const Field row_address_field = SPECIAL_FIELD(-1, "ctid", TYPE_BIGINT, "BIGINT");
 const Field file_time_field = SPECIAL_FIELD(-2, "_CREATION_TIME", TYPE_BIGINT, "BIGINT");
 
+static DataType type_from_json(const json_t *json, int depth, const Origin *origin);
+
+static void
+add_member(DataType *type, int id, const char *name, DataType member_type)
+{
+	array_push(
+		type->members,
+		(TypeMember){id, name, memcpy(palloc(sizeof(DataType)), &member_type, sizeof(DataType))});
+}
+
+static void
+add_members(DataType *type, const json_t *json, int depth, const Origin *origin)
+{
+	const json_t *fields =
+		type->kind == TYPE_ROW ? member_of_type(json, "fields", JSON_ARRAY, origin) : NULL;
+	bool is_multiset = strcmp(type->name, "MULTISET") == 0;
+
+	for (size_t i = 0; i < json_array_size(fields); i++)
+	{
+		const json_t *field = json_array_get(fields, i);
+
+		add_member(type, (int) member_integer(field, "id", origin),
+				   member_string(field, "name", origin),
+				   type_from_json(json_object_get(field, "type"), depth, origin));
+	}
+	if (type->kind == TYPE_ARRAY)
+	{
+		add_member(type, -1, "element",
+				   type_from_json(json_object_get(json, "element"), depth, origin));
+		type->precision = (int) member_integer_or(json, "length", 0, origin);
+	}
+	else if (type->kind == TYPE_MAP)
+	{
+		add_member(
+			type, -1, "key",
+			type_from_json(json_object_get(json, is_multiset ? "element" : "key"), depth, origin));
+		add_member(type, -1, "value",
+				   is_multiset ? type_parse("INT NOT NULL")
+							   : type_from_json(json_object_get(json, "value"), depth, origin));
+	}
+	else if (type->kind == TYPE_VARIANT)
+	{
+		add_member(type, -1, "value", type_parse("BYTES NOT NULL"));
+		add_member(type, -1, "metadata", type_parse("BYTES NOT NULL"));
+	}
+}
+
 static DataType
-type_from_json(const json_t *json, const Origin *origin)
+type_from_json(const json_t *json, int depth, const Origin *origin)
 {
 	DataType type = type_parse(json_is_string(json) ? json_string_value(json)
 													: member_string(json, "type", origin));
 
-	if (type.kind == TYPE_ARRAY)
-	{
-		DataType *element = palloc(sizeof(DataType));
-
-		check_stack_depth();
-		*element = type_from_json(json_object_get(json, "element"), origin);
-		type.element = element;
-	}
+	if (depth > MAX_TYPE_DEPTH)
+		fail_unsupported_file(origin, "a type that is nested more than %d deep", MAX_TYPE_DEPTH);
+	if (type_is_nested(&type))
+		add_members(&type, json, depth + 1, origin);
 	return type;
 }
 
@@ -48,7 +92,7 @@ add_field(TableSchema *schema, const json_t *json)
 		fail_damaged(origin, "the field id " INT64_FORMAT " is repeated or out of range", id);
 	*field = (Field){.id = (int) id,
 					 .name = member_string(json, "name", origin),
-					 .type = type_from_json(json_object_get(json, "type"), origin),
+					 .type = type_from_json(json_object_get(json, "type"), 0, origin),
 					 .position = schema->fields.count,
 					 .comment = member_string_or_null(json, "description", origin),
 					 .default_value = member_string_or_null(json, "defaultValue", origin)};

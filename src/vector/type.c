@@ -34,10 +34,10 @@ static const TypeName type_names[] = {
 	{"TIMESTAMP_LTZ", TYPE_TIMESTAMP_LTZ, 6},
 	{"ARRAY", TYPE_ARRAY, 0},
 	{"VECTOR", TYPE_ARRAY, 0},
-	{"MAP", TYPE_NESTED, 0},
-	{"MULTISET", TYPE_NESTED, 0},
-	{"ROW", TYPE_NESTED, 0},
-	{"VARIANT", TYPE_NESTED, 0},
+	{"MAP", TYPE_MAP, 0},
+	{"MULTISET", TYPE_MAP, 0},
+	{"ROW", TYPE_ROW, 0},
+	{"VARIANT", TYPE_VARIANT, 0},
 };
 
 static bool
@@ -88,6 +88,10 @@ complete_type(DataType *type)
 		case TYPE_BINARY:
 		case TYPE_VARBINARY:
 		case TYPE_BLOB:
+		case TYPE_ARRAY:
+		case TYPE_MAP:
+		case TYPE_ROW:
+		case TYPE_VARIANT:
 			type->layout = LAYOUT_BYTES;
 			return true;
 		case TYPE_DECIMAL:

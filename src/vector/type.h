@@ -2,7 +2,7 @@
 #ifndef PAIMON_VECTOR_TYPE_H
 #define PAIMON_VECTOR_TYPE_H
 
-#include "base/base.h"
+#include "base/array.h"
 
 typedef enum TypeKind
 {
@@ -24,9 +24,12 @@ typedef enum TypeKind
 	TYPE_TIMESTAMP,
 	TYPE_TIMESTAMP_LTZ,
 
-	/* The kinds below cannot be read. */
-	TYPE_ARRAY,	 /* and VECTOR */
-	TYPE_NESTED, /* MAP, MULTISET, ROW and VARIANT */
+	/* The nested kinds. See vector/nested.h. */
+	TYPE_ARRAY, /* and VECTOR; its member is the element */
+	TYPE_MAP,	/* and MULTISET, whose value is an INT; its members are key and value */
+	TYPE_ROW,
+	TYPE_VARIANT, /* its members are value and metadata, as BYTES */
+
 	TYPE_UNKNOWN
 } TypeKind;
 
@@ -43,15 +46,22 @@ typedef enum Layout
 #define MAX_DECIMAL_DIGITS 38
 #define UNLIMITED_LENGTH PG_INT32_MAX
 
+typedef struct TypeMember
+{
+	int id; /* of a ROW's field; otherwise -1 */
+	const char *name;
+	const struct DataType *type;
+} TypeMember;
+
 typedef struct DataType
 {
 	TypeKind kind;
 	Layout layout;
 	bool nullable;
-	int precision; /* digits, fractional digits of a second, or length */
+	int precision; /* digits, fractional digits of a second, or length (of a VECTOR too) */
 	int scale;	   /* a value counts units of 10^-scale: for timestamps 3, 6 or 9 */
-	const struct DataType *element; /* of an array */
-	const char *name;				/* as the schema spells it, without NOT NULL */
+	ArrayOf(TypeMember) members; /* of a nested type */
+	const char *name;			 /* as the schema spells it, without NOT NULL */
 } DataType;
 
 /* Parses "DECIMAL(10, 2) NOT NULL" and the like. What it does not know is TYPE_UNKNOWN. */
@@ -61,6 +71,12 @@ static inline bool
 type_is_scalar(const DataType *type)
 {
 	return type->kind < TYPE_ARRAY;
+}
+
+static inline bool
+type_is_nested(const DataType *type)
+{
+	return type->kind >= TYPE_ARRAY && type->kind <= TYPE_VARIANT;
 }
 
 static inline bool

@@ -242,10 +242,12 @@ def test_more_rows_than_work_mem_holds(lake, pg):
 
 def test_a_dry_run_reports_the_same_rows_without_reading_data(pg, orders):
     with unchanged(orders), pg.tracing_files() as trace:
-        hot, cold = pg.call("rescale", "orders", bucket_num=4, dry_run=True)
+        planned = pg.call("rescale", "orders", bucket_num=4, dry_run=True)
     assert not [path for path in trace.read if path.suffix == ".parquet"]
     # Only a merge can count the rows of a partition whose files overlap.
-    assert hot["row_count"] is None
-    assert pg.call("rescale", "orders", bucket_num=4) == [hot | {"row_count": 90}, cold]
+    assert [each["row_count"] for each in planned] == [None, None]
+    assert pg.call("rescale", "orders", bucket_num=4) == [
+        each | {"row_count": 90} for each in planned
+    ]
     planned = pg.call("rescale", "orders", bucket_num=3, dry_run=True)
     assert planned == pg.call("rescale", "orders", bucket_num=3)
