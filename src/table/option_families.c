@@ -63,8 +63,8 @@ refuse_unchecked_option(const char *table, OptionChange change)
 static const char *
 keys_entangled_with(const TableSchema *schema, const DataType *type)
 {
-	bool has_blobs =
-		type->kind == TYPE_BLOB || (type->element != NULL && type->element->kind == TYPE_BLOB);
+	bool has_blobs = type->kind == TYPE_BLOB ||
+					 (type->kind == TYPE_ARRAY && type->members.items[0].type->kind == TYPE_BLOB);
 
 	if (has_blobs && schema_has_primary_key(schema))
 		return "bucket-key changelog-producer fields.* ignore-delete merge-engine sequence.field";

@@ -23,7 +23,7 @@ static const struct
 	{"listagg", KIND(TYPE_VARCHAR)},
 	{"hll_sketch rbm32 rbm64 theta_sketch", KIND(TYPE_VARBINARY)},
 	{"collect nested_partial_update nested_update", KIND(TYPE_ARRAY)},
-	{"merge_map merge_map_with_keytime", KIND(TYPE_NESTED)},
+	{"merge_map merge_map_with_keytime", KIND(TYPE_MAP)},
 };
 
 typedef struct SequenceGroups
