@@ -1,6 +1,7 @@
 /*
  * Each old bucket is read in key order and dealt out to the new ones, which gives each new bucket a
  * sorted run from each old one. Those are merged as the new bucket is written. Nothing is sorted.
+ * Where nothing needs merging and the new buckets are few, they are all written as the rows arrive.
  */
 #include "action/rescale_task.h"
 
@@ -16,10 +17,18 @@
 /* Lower than any number that a writer gives, so that every later write outranks rescaled rows. */
 #define RESCALED_SEQUENCE (-1)
 
+/* Limits on writing new buckets side by side, beyond which their row groups would be too small. */
+#define MAX_OPEN_BUCKETS 16
+#define MIN_BUCKET_MEMORY ((size_t) 8 * 1024 * 1024)
+
 typedef struct NewBucket
 {
 	SpoolRunArray runs;
 	int last_source; /* the old bucket that the last run is from */
+
+	/* If it is written as its rows arrive. */
+	DataWriter *writer;
+	Selection *rows; /* of the current batch */
 } NewBucket;
 
 typedef struct Task
@@ -31,19 +40,11 @@ typedef struct Task
 	BucketFunction *function;
 	Spool *spool;
 	NewBucket *buckets; /* of the class, by bucket / class_count */
+	int class_size;
+	bool writes_at_once;
 	Value *row;
 	Value *key;
 } Task;
-
-/* Gives every record the same sequence number and kind. */
-typedef struct Restamping
-{
-	BatchSource source;
-	BatchSource *records;
-	int sequence_column;
-	Value sequence;
-	Value kind;
-} Restamping;
 
 DECLARE_TASK_FUNCTION(paimon_rescale_task);
 
@@ -101,21 +102,88 @@ fail_misplaced_row(const Task *task, int64 old_bucket)
 			errhint("Repair the partition with force => true."));
 }
 
-/* Returns NULL if the row is another task's. */
-static NewBucket *
-route_row(const Task *task, Batch *batch, int row, int64 old_bucket)
+/* Gives each selected row's place among the class's buckets. */
+static void
+route_rows(const Task *task, Batch *batch, int64 old_bucket, uint32 *places)
 {
 	const RescalePlan *plan = &task->plan;
 	FieldArray keys = task->function->keys;
-	int bucket;
 
-	for (int i = 0; i < keys.count; i++)
-		task->key[i] = vector_value(batch_column(batch, keys.items[i]->position), row);
-	bucket = bucket_of_hash(bucket_hash(task->function, task->key), plan->bucket_count);
-	if (bucket % plan->class_count != task->class_number)
-		fail_misplaced_row(task, old_bucket);
-	bucket /= plan->class_count;
-	return bucket % plan->tasks_per_class == task->share ? &task->buckets[bucket] : NULL;
+	for (int i = 0; i < batch->selection.count; i++)
+	{
+		int bucket;
+
+		for (int key = 0; key < keys.count; key++)
+			task->key[key] = vector_value(batch_column(batch, keys.items[key]->position),
+										  batch->selection.rows[i]);
+		bucket = bucket_of_hash(bucket_hash(task->function, task->key), plan->bucket_count);
+		if (bucket % plan->class_count != task->class_number)
+			fail_misplaced_row(task, old_bucket);
+		places[i] = bucket / plan->class_count;
+	}
+}
+
+static bool
+is_own_bucket(const Task *task, int place)
+{
+	return place % task->plan.tasks_per_class == task->share;
+}
+
+static void
+write_records(const Task *task, DataWriter *writer, Batch *batch, const Selection *rows)
+{
+	static const Value sequence = {.integer = RESCALED_SEQUENCE};
+	static const Value kind = {.integer = ROW_INSERT};
+	int field_count = task->plan.schema->fields.count;
+
+	if (schema_has_primary_key(task->plan.schema))
+	{
+		batch_replace_column(batch, field_count, vector_of_constant(LAYOUT_INTEGER, &sequence));
+		batch_replace_column(batch, field_count + 1, vector_of_constant(LAYOUT_INTEGER, &kind));
+	}
+	data_writer_append(writer, batch, rows);
+}
+
+static void
+write_rows(const Task *task, Batch *batch, const uint32 *places)
+{
+	for (int i = 0; i < batch->selection.count; i++)
+	{
+		Selection *rows = task->buckets[places[i]].rows;
+
+		if (rows != NULL)
+			rows->rows[rows->count++] = batch->selection.rows[i];
+	}
+	for (int place = task->share; place < task->class_size; place += task->plan.tasks_per_class)
+	{
+		const NewBucket *bucket = &task->buckets[place];
+
+		progress_advance(bucket->rows->count);
+		write_records(task, bucket->writer, batch, bucket->rows);
+		bucket->rows->count = 0;
+	}
+}
+
+static void
+spool_rows(const Task *task, Batch *batch, const uint32 *places, int source)
+{
+	int kept = 0;
+
+	for (int i = 0; i < batch->selection.count; i++)
+	{
+		NewBucket *bucket = &task->buckets[places[i]];
+
+		if (!is_own_bucket(task, (int) places[i]))
+			continue;
+		if (bucket->runs.count == 0 ||
+			(bucket->last_source != source && schema_has_primary_key(task->plan.schema)))
+			array_push(bucket->runs, spool_start_run(task->spool));
+		bucket->last_source = source;
+		batch_row(batch, batch->selection.rows[i], task->columns.count, task->row);
+		spool_append(array_last(bucket->runs), task->row);
+		kept++;
+	}
+	progress_advance(kept);
 }
 
 static void
@@ -139,24 +207,13 @@ deal_out(Task *task, EntryArray files, int source)
 
 	for (Batch *batch; (batch = rows->next(rows)) != NULL;)
 	{
-		int kept = 0;
+		uint32 places[BATCH_ROWS];
 
-		for (int i = 0; i < batch->selection.count; i++)
-		{
-			NewBucket *bucket =
-				route_row(task, batch, batch->selection.rows[i], files.items[0]->bucket);
-
-			if (bucket == NULL)
-				continue;
-			if (bucket->runs.count == 0 ||
-				(bucket->last_source != source && schema_has_primary_key(schema)))
-				array_push(bucket->runs, spool_start_run(task->spool));
-			bucket->last_source = source;
-			batch_row(batch, batch->selection.rows[i], task->columns.count, task->row);
-			spool_append(array_last(bucket->runs), task->row);
-			kept++;
-		}
-		progress_advance(kept);
+		route_rows(task, batch, files.items[0]->bucket, places);
+		if (task->writes_at_once)
+			write_rows(task, batch, places);
+		else
+			spool_rows(task, batch, places, source);
 	}
 	MemoryContextDelete(context);
 }
@@ -189,69 +246,81 @@ read_class(Task *task)
 	}
 }
 
-static Batch *
-next_restamped(BatchSource *source)
-{
-	Restamping *restamping = container_of(source, Restamping, source);
-	Batch *batch = restamping->records->next(restamping->records);
-
-	if (batch != NULL)
-	{
-		batch_replace_column(batch, restamping->sequence_column,
-							 vector_of_constant(LAYOUT_INTEGER, &restamping->sequence));
-		batch_replace_column(batch, restamping->sequence_column + 1,
-							 vector_of_constant(LAYOUT_INTEGER, &restamping->kind));
-	}
-	return batch;
-}
-
-static BatchSource *
-read_new_bucket(const Task *task, SpoolRunArray runs)
-{
-	const TableSchema *schema = task->plan.schema;
-	Filter *filter = filter_junction(FILTER_AND);
-	const MergeRules *rules;
-	Restamping *restamping;
-
-	if (!schema_has_primary_key(schema))
-		return spool_read(runs.items[0]);
-	rules = merge_rules_create(schema, record_columns(schema));
-	restamping = palloc(sizeof(Restamping));
-	*restamping =
-		(Restamping){.source.next = next_restamped,
-					 .records = merge_spooled_runs(
-						 rules, runs, task->spool,
-						 task->plan.repairs ? without_retractions(filter, rules->kind) : filter),
-					 .sequence_column = rules->sequence,
-					 .sequence.integer = RESCALED_SEQUENCE,
-					 .kind.integer = ROW_INSERT};
-	return &restamping->source;
-}
-
-static void
-write_new_bucket(const Task *task, int bucket, SpoolRunArray runs, StringInfo output)
+static DataWriter *
+create_writer(const Task *task, int place, size_t memory_limit, int other_writers)
 {
 	const RescalePlan *plan = &task->plan;
-	MemoryContext context = context_create("Paimon new bucket");
-	MemoryContext caller = MemoryContextSwitchTo(context);
+	int bucket = place * plan->class_count + task->class_number;
+	FileMaker *maker = palloc(sizeof(FileMaker));
 
 	/* The leader knows these files by their names, and removes them if the transaction fails. */
-	FileMaker maker = {plan->table, plan->schema, staged_files_create(),
-					   rescale_file_uuid(plan, bucket), 0};
-	DataWriter *writer = data_writer_create(
-		&maker,
+	*maker = (FileMaker){plan->table, plan->schema, staged_files_create(),
+						 rescale_file_uuid(plan, bucket), 0};
+	return data_writer_create(
+		maker,
 		(BucketTarget){.partition = plan->partition->row,
 					   .bucket = bucket,
 					   .total_buckets = plan->bucket_count,
 					   .level = schema_has_primary_key(plan->schema) ? top_level(plan->schema) : 0,
 					   .name_prefix = data_file_prefix(plan->schema),
-					   .memory_limit = plan->memory_limit / 2});
-	EntryArray entries;
+					   .memory_limit = memory_limit,
+					   .other_writers = other_writers});
+}
 
-	data_writer_drain(writer, read_new_bucket(task, runs));
-	entries = data_writer_finish(writer);
+static void
+finish_writer(DataWriter *writer, StringInfo output)
+{
+	EntryArray entries = data_writer_finish(writer);
+
 	array_each(entry, entries)
 		avro_encode(&manifest_entry_record, entry, output);
+}
+
+static void
+open_writers_if_few(Task *task)
+{
+	const RescalePlan *plan = &task->plan;
+	int count = (task->class_size - task->share - 1) / plan->tasks_per_class + 1;
+	bool merges = schema_has_primary_key(plan->schema) &&
+				  (plan->repairs || partition_bucket_count(plan->partition) != plan->class_count);
+
+	if (merges || count > MAX_OPEN_BUCKETS || count * MIN_BUCKET_MEMORY > plan->memory_limit)
+		return;
+	task->writes_at_once = true;
+	for (int place = task->share; place < task->class_size; place += plan->tasks_per_class)
+	{
+		task->buckets[place].writer = create_writer(task, place, plan->memory_limit, count - 1);
+		task->buckets[place].rows = palloc0(sizeof(Selection));
+	}
+}
+
+static BatchSource *
+read_spooled_bucket(const Task *task, SpoolRunArray runs)
+{
+	const TableSchema *schema = task->plan.schema;
+	Filter *filter = filter_junction(FILTER_AND);
+	const MergeRules *rules;
+
+	if (!schema_has_primary_key(schema))
+		return spool_read(runs.items[0]);
+	rules = merge_rules_create(schema, record_columns(schema));
+	return merge_spooled_runs(rules, runs, task->spool,
+							  task->plan.repairs ? without_retractions(filter, rules->kind)
+												 : filter);
+}
+
+static void
+write_spooled_bucket(const Task *task, int place, StringInfo output)
+{
+	MemoryContext context = context_create("Paimon new bucket");
+	MemoryContext caller = MemoryContextSwitchTo(context);
+	SpoolRunArray runs = task->buckets[place].runs;
+	DataWriter *writer = create_writer(task, place, task->plan.memory_limit / 2, 0);
+	BatchSource *records = read_spooled_bucket(task, runs);
+
+	for (Batch *batch; (batch = records->next(records)) != NULL;)
+		write_records(task, writer, batch, &batch->selection);
+	finish_writer(writer, output);
 	array_each(run, runs)
 		spool_clear(run);
 	MemoryContextSwitchTo(caller);
@@ -263,10 +332,10 @@ paimon_rescale_task(Bytes input, int task_number, StringInfo output)
 {
 	Task task = {.plan = deserialize_plan(input)};
 	const RescalePlan *plan = &task.plan;
-	int class_size = plan->bucket_count / plan->class_count;
 
 	task.class_number = task_number % plan->class_count;
 	task.share = task_number / plan->class_count;
+	task.class_size = plan->bucket_count / plan->class_count;
 	task.columns = record_columns(plan->schema);
 	task.spool = spool_create(task.columns, plan->memory_limit / 2);
 
@@ -274,14 +343,18 @@ paimon_rescale_task(Bytes input, int task_number, StringInfo output)
 	if (schema_has_primary_key(plan->schema))
 		task.columns.items[plan->schema->fields.count] = &file_time_field;
 	task.function = bucket_function_require(plan->schema);
-	task.buckets = palloc0(class_size * sizeof(NewBucket));
+	task.buckets = palloc0(task.class_size * sizeof(NewBucket));
 	task.row = palloc(task.columns.count * sizeof(Value));
 	task.key = palloc(task.function->keys.count * sizeof(Value));
 
+	open_writers_if_few(&task);
 	read_class(&task);
-	for (int i = 0; i < class_size; i++)
-		if (task.buckets[i].runs.count > 0)
-			write_new_bucket(&task, i * plan->class_count + task.class_number, task.buckets[i].runs,
-							 output);
+	for (int place = 0; place < task.class_size; place++)
+	{
+		if (task.buckets[place].writer != NULL)
+			finish_writer(task.buckets[place].writer, output);
+		else if (task.buckets[place].runs.count > 0)
+			write_spooled_bucket(&task, place, output);
+	}
 	spool_close(task.spool);
 }

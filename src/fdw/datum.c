@@ -291,21 +291,32 @@ fail_to_store(const TypedField *column, int sqlstate)
 					psprintf("does not fit its type %s", column->field->type.name), NULL);
 }
 
+/* As PostgreSQL does for a column's precision: half away from midnight, or from the year 2000. */
+static int64
+round_micros(int64 micros, int precision)
+{
+	int64 unit = (int64) power_of_ten(6 - precision);
+
+	return (micros + (micros < 0 ? -unit : unit) / 2) / unit * unit;
+}
+
 static Value
 temporal_value(const TypedField *column, Datum datum)
 {
 	const DataType *type = &column->field->type;
-	NumberRange range = range_of_datum(datum, column->sql_type, type);
-	int128 number = range.low;
+	int precision = Min(type->precision, type->kind == TYPE_TIME ? 3 : 6);
+	int128 number;
 
-	if (range.low > range.high)
-		number = floor_divide(micros_of_datum(datum, column->sql_type) + micros_per_unit(type) / 2,
-							  micros_per_unit(type));
+	if (type->kind == TYPE_DATE ? DATE_NOT_FINITE(DatumGetDateADT(datum))
+								: TIMESTAMP_NOT_FINITE(DatumGetTimestamp(datum)))
+		fail_to_store(column, ERRCODE_DATETIME_VALUE_OUT_OF_RANGE);
+	if (type->kind == TYPE_DATE)
+		return (Value){.integer = (int64) DatumGetDateADT(datum) + EPOCH_DIFFERENCE_DAYS};
+
+	datum = Int64GetDatum(round_micros(DatumGetInt64(datum), precision));
+	number = range_of_datum(datum, column->sql_type, type).low;
 	if (type->kind == TYPE_TIME ? number >= MILLIS_PER_DAY
-		: type->kind == TYPE_DATE
-			? number != (int32) number
-			: TIMESTAMP_NOT_FINITE(DatumGetTimestamp(datum)) ||
-				  (type->layout == LAYOUT_INTEGER && number != (int64) number))
+								: type->layout == LAYOUT_INTEGER && number != (int64) number)
 		fail_to_store(column, ERRCODE_DATETIME_VALUE_OUT_OF_RANGE);
 	return value_of_number(type->layout, number);
 }
@@ -353,9 +364,80 @@ value_of_datum(const TypedField *column, Datum datum)
 		value.real = NAN; /* with Java's bits, by which keys are hashed */
 	else if (type->kind == TYPE_FLOAT)
 	{
-		if (isinf((float) value.real) && !isinf(value.real))
+		if ((isinf((float) value.real) && !isinf(value.real)) ||
+			((float) value.real == 0 && value.real != 0))
 			fail_to_store(column, ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE);
 		value.real = (float) value.real;
 	}
 	return value;
+}
+
+static inline bool
+is_inline(const struct varlena *stored)
+{
+	return !VARATT_IS_EXTERNAL(stored) && !VARATT_IS_COMPRESSED(stored);
+}
+
+/* The usual numeric: a few digits, which fit the type without rounding. False for any other. */
+static inline bool
+scale_small_numeric(const struct varlena *stored, const DataType *type, int64 *result)
+{
+	static const uint32 powers[] = {1, 10, 100, 1000, 10000, 100000, 1000000};
+	Cursor cursor = cursor_over(bytes_of(VARDATA_ANY(stored), VARSIZE_ANY_EXHDR(stored)), NULL);
+	uint16 header = cursor_le16(&cursor);
+	int digit_count = (int) (cursor_remaining(&cursor) / sizeof(uint16));
+	int weight = (int8) (header << 1) >> 1;
+	int zeros = 4 * (weight + 1 - digit_count) + type->scale;
+	uint64 number = 0;
+
+	if ((header & NUMERIC_FORM_BITS) != NUMERIC_SHORT_FORM || digit_count > 3 || zeros < -3 ||
+		zeros > 3 || 4 * (weight + 1) > type->precision - type->scale)
+		return false;
+	for (int i = 0; i < digit_count; i++)
+		number = number * NUMERIC_BASE + cursor_le16(&cursor);
+
+	/* By way of thousandths, so that the divisor is a constant. */
+	number *= powers[zeros + 3];
+	*result = (int64) (number / 1000) * ((header & NUMERIC_SHORT_NEGATIVE) != 0 ? -1 : 1);
+	return number % 1000 == 0;
+}
+
+/* Returns false unless the Datum is of a common kind, and fits without a closer look. */
+static inline bool
+store_plain_value(const TypedField *column, Datum datum, Value *out)
+{
+	const DataType *type = &column->field->type;
+	const struct varlena *stored = (const struct varlena *) DatumGetPointer(datum);
+
+	out->is_null = false;
+	switch (column->sql_type)
+	{
+		case INT4OID:
+			out->integer = DatumGetInt32(datum);
+			return type->kind == TYPE_INT;
+		case INT8OID:
+			out->integer = DatumGetInt64(datum);
+			return type->kind == TYPE_BIGINT;
+		case DATEOID:
+			out->integer = (int64) DatumGetDateADT(datum) + EPOCH_DIFFERENCE_DAYS;
+			return type->kind == TYPE_DATE && !DATE_NOT_FINITE(DatumGetDateADT(datum));
+		case NUMERICOID:
+			return type->kind == TYPE_DECIMAL && type->layout == LAYOUT_INTEGER &&
+				   is_inline(stored) && scale_small_numeric(stored, type, &out->integer);
+		case TEXTOID:
+		case VARCHAROID:
+			if (!is_inline(stored))
+				return false;
+			out->bytes = bytes_of(VARDATA_ANY(stored), VARSIZE_ANY_EXHDR(stored));
+			return out->bytes.size <= (size_t) type->precision;
+		default:
+			return false;
+	}
+}
+
+void
+store_datum(const TypedField *column, Datum datum, Value *out)
+{
+	if (unlikely(!store_plain_value(column, datum, out)))
+		*out = value_of_datum(column, datum);
 }

@@ -21,6 +21,9 @@ extern Datum datum_of_value(const TypedField *column, const Value *value);
 /* For storing: rounds as a PostgreSQL column would, and fails if Paimon cannot hold the result. */
 extern Value value_of_datum(const TypedField *column, Datum datum);
 
+/* The same, in place, and quicker for the common types. */
+extern void store_datum(const TypedField *column, Datum datum, Value *out);
+
 extern Datum numeric_of_scaled(int128 unscaled, int scale);
 extern Datum timestamp_of_nanos(int128 nanos, bool *in_range);
 

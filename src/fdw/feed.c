@@ -7,6 +7,7 @@
 
 #include "fdw/condition.h"
 #include "fdw/plan.h"
+#include "fdw/row_writer.h"
 #include "fdw/transaction.h"
 #include "read/plan.h"
 #include "read/scan.h"
@@ -113,6 +114,7 @@ feed_begin(Feed *feed, ForeignScanState *node)
 	pin = statement_changes(estate, feed->binding)
 			  ? pin_for_writing(feed->binding)
 			  : pin_for_reading(feed->binding, estate->es_snapshot);
+	row_writers_flush(pin, estate->es_snapshot->curcid);
 	feed_bind(feed, transaction_view(pin, feed->binding->table, estate->es_snapshot->curcid));
 }
 

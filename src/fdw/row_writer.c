@@ -21,10 +21,10 @@ typedef struct Source
 
 struct RowWriter
 {
-	MemoryContext context;
 	const Binding *binding;
 	Pin *pin;
 	const TableSchema *schema;
+	CmdType operation;
 	CommandId command;
 	Source *sources;		 /* by field */
 	const Field *kind_field; /* or NULL */
@@ -34,8 +34,11 @@ struct RowWriter
 	Value *values;
 	Value *old_values;
 
-	Step *step; /* NULL until the first row, as is writer */
+	/* The rows that are not in files yet. step and writer are NULL if there are none. */
+	MemoryContext rows_context;
+	Step *step;
 	TableWriter *writer;
+	bool is_flushing;
 	bool reports_progress;
 };
 
@@ -154,6 +157,14 @@ require_operation(const RowWriter *writer, CmdType operation)
 			errmsg(
 				"cannot delete from Paimon table \"%s\": it lacks the option \"%s.remove-record-on-delete\"",
 				table, engine));
+
+	/* The key's next life would be aggregated on top of the values in its deletion. */
+	array_each(field, schema->fields)
+		if (schema->engine == ENGINE_AGGREGATION && !field->type.nullable &&
+			writer->rules->aggregators[field->position] != NULL &&
+			aggregator_accumulates(writer->rules->aggregators[field->position]))
+			fail_unsupported("delete from", table,
+							 "DELETE with the aggregated NOT NULL column \"%s\"", field->name);
 }
 
 RowWriter *
@@ -165,11 +176,13 @@ row_writer_create(const Binding *binding, Pin *pin, Relation relation, CmdType o
 	FieldArray kind_fields =
 		option_fields(schema, "rowkind.field", option_string(schema, "rowkind.field", NULL));
 
-	writer->context = CurrentMemoryContext;
 	writer->binding = binding;
 	writer->pin = pin;
 	writer->schema = schema;
+	writer->operation = operation;
 	writer->command = command;
+	writer->rows_context = context_create("Paimon new rows");
+	row_writers_flush(pin, command);
 	require_insertable(schema);
 	if (schema_has_primary_key(schema))
 	{
@@ -191,41 +204,94 @@ row_writer_create(const Binding *binding, Pin *pin, Relation relation, CmdType o
 	return writer;
 }
 
-/* An old row is taken as it is. A new one gets the defaults. */
+static bool
+has_value(const Source *source, const TupleTableSlot *row)
+{
+	return source->attribute != InvalidAttrNumber && !row->tts_isnull[source->attribute - 1];
+}
+
+/* Java does not hold values to their type's length or precision, so these are taken as they are. */
+static Value
+stored_value(const Source *source, const TupleTableSlot *row)
+{
+	return has_value(source, row)
+			   ? value_equal_to(row->tts_values[source->attribute - 1], source->typed.sql_type,
+								&source->typed.field->type)
+			   : NULL_VALUE;
+}
+
 static void
-convert_row(const RowWriter *writer, TupleTableSlot *row, bool is_new, Value *values)
+convert_old_row(const RowWriter *writer, TupleTableSlot *row)
 {
 	slot_getallattrs(row);
 	for (int i = 0; i < writer->schema->fields.count; i++)
-	{
-		const Source *source = &writer->sources[i];
-		const Field *field = writer->schema->fields.items[i];
+		writer->old_values[i] = stored_value(&writer->sources[i], row);
+}
 
-		if (source->attribute != InvalidAttrNumber && !row->tts_isnull[source->attribute - 1])
-			values[i] = value_of_datum(&source->typed, row->tts_values[source->attribute - 1]);
+static bool
+is_unchanged(const Source *source, const TupleTableSlot *row, const Value *old)
+{
+	Value value = stored_value(source, row);
+
+	return !old->is_null && value_compare(source->typed.field->type.layout, &value, old) == 0;
+}
+
+static Value
+value_for_null(const RowWriter *writer, const Field *field)
+{
+	Value fallback = writer->sources[field->position].fallback;
+
+	if (fallback.is_null && !field->type.nullable)
+		ereport(
+			ERROR, errcode(ERRCODE_NOT_NULL_VIOLATION),
+			errmsg(
+				"null value in column \"%s\" of Paimon table \"%s\" violates not-null constraint",
+				field->name, writer->binding->table->name));
+	return fallback;
+}
+
+/* old_values is NULL for an insert. */
+static pg_attribute_always_inline void
+convert_new_row(const RowWriter *writer, TupleTableSlot *row, const Value *old_values)
+{
+	const Source *source = writer->sources;
+	Value *values = writer->values;
+
+	slot_getallattrs(row);
+	for (int i = 0, count = writer->schema->fields.count; i < count; i++, source++)
+	{
+		if (!has_value(source, row))
+			values[i] = value_for_null(writer, writer->schema->fields.items[i]);
+		else if (old_values != NULL && is_unchanged(source, row, &old_values[i]))
+			values[i] = old_values[i];
 		else
-			values[i] = is_new ? source->fallback : NULL_VALUE;
-		if (values[i].is_null && !field->type.nullable)
-			ereport(
-				ERROR, errcode(ERRCODE_NOT_NULL_VIOLATION),
-				errmsg(
-					"null value in column \"%s\" of Paimon table \"%s\" violates not-null constraint",
-					field->name, writer->binding->table->name));
+			store_datum(&source->typed, row->tts_values[source->attribute - 1], &values[i]);
 	}
 }
 
 static void
 start_writing(RowWriter *writer)
 {
-	MemoryContext caller = MemoryContextSwitchTo(writer->context);
+	MemoryContext caller = MemoryContextSwitchTo(writer->rows_context);
 	Table *table = writer->binding->table;
 
 	writer->step = step_begin(writer->pin, STEP_APPEND, writer->command);
 	writer->writer =
 		table_writer_create(transaction_view(writer->pin, table, InvalidCommandId),
 							file_maker_create(table, writer->schema, writer->step->staged));
+	writer->step->open_writer = writer;
 	writer->reports_progress = progress_begin(OPERATION_WRITE, writer->binding->relation);
 	MemoryContextSwitchTo(caller);
+}
+
+/* A trigger can make a statement write its files, and catch the error if that fails. */
+static void
+require_no_failed_flush(const RowWriter *writer)
+{
+	if (unlikely(writer->is_flushing))
+		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				errmsg("an earlier error lost rows of this statement for Paimon table \"%s\"",
+					   writer->binding->table->name));
 }
 
 static bool
@@ -234,6 +300,7 @@ add_record(RowWriter *writer, const Value *values, RowKind kind)
 	if ((is_retraction(kind) && writer->rules->ignores_deletes) ||
 		(kind == ROW_UPDATE_BEFORE && writer->ignores_update_before))
 		return false;
+	require_no_failed_flush(writer);
 	if (writer->writer == NULL)
 		start_writing(writer);
 	table_writer_add(writer->writer, values, kind);
@@ -265,7 +332,7 @@ kind_of_new_row(const RowWriter *writer, RowKind usual)
 bool
 row_writer_insert(RowWriter *writer, TupleTableSlot *row)
 {
-	convert_row(writer, row, true, writer->values);
+	convert_new_row(writer, row, NULL);
 	return add_record(writer, writer->values, kind_of_new_row(writer, ROW_INSERT));
 }
 
@@ -274,8 +341,8 @@ row_writer_update(RowWriter *writer, TupleTableSlot *old_row, TupleTableSlot *ne
 {
 	const char *table = writer->binding->table->name;
 
-	convert_row(writer, old_row, false, writer->old_values);
-	convert_row(writer, new_row, true, writer->values);
+	convert_old_row(writer, old_row);
+	convert_new_row(writer, new_row, writer->old_values);
 	array_each(field, writer->schema->fields)
 		if (writer->sources[field->position].identifies &&
 			value_compare(field->type.layout, &writer->values[field->position],
@@ -300,27 +367,52 @@ row_writer_update(RowWriter *writer, TupleTableSlot *old_row, TupleTableSlot *ne
 bool
 row_writer_delete(RowWriter *writer, TupleTableSlot *old_row)
 {
-	convert_row(writer, old_row, false, writer->values);
+	convert_old_row(writer, old_row);
 	for (int i = 0; i < writer->schema->fields.count; i++)
-		if (!writer->sources[i].in_deletion)
-			writer->values[i] = NULL_VALUE;
+		writer->values[i] = writer->sources[i].in_deletion ? writer->old_values[i] : NULL_VALUE;
 	return add_record(writer, writer->values, ROW_DELETE);
 }
 
-void
-row_writer_finish(RowWriter *writer)
+static void
+flush(RowWriter *writer)
 {
+	MemoryContext caller = MemoryContextSwitchTo(writer->rows_context);
 	PartitionChangeArray changes;
-	MemoryContext caller;
 
-	if (writer->writer == NULL)
-		return;
+	require_no_failed_flush(writer);
+	writer->is_flushing = true;
 	changes = table_writer_finish(
 		writer->writer, transaction_view(writer->pin, writer->binding->table, InvalidCommandId));
-	caller = MemoryContextSwitchTo(writer->step->context);
+	MemoryContextSwitchTo(writer->step->context);
 	array_each(change, changes)
 		step_add_change(writer->pin, writer->step, change_copy_append(writer->schema, change));
 	MemoryContextSwitchTo(caller);
 	if (writer->reports_progress)
 		progress_end();
+
+	MemoryContextReset(writer->rows_context);
+	writer->step->open_writer = NULL;
+	writer->step = NULL;
+	writer->writer = NULL;
+	writer->is_flushing = false;
+}
+
+/* With several writes in one statement, what it deletes or updates are the rows from before it. */
+void
+row_writers_flush(const Pin *pin, CommandId before)
+{
+	static const CmdType order[] = {CMD_DELETE, CMD_UPDATE, CMD_INSERT};
+
+	for (size_t i = 0; i < lengthof(order); i++)
+		array_each(step, pin->steps)
+			if (step->open_writer != NULL && step->command < before &&
+				step->open_writer->operation == order[i])
+				flush(step->open_writer);
+}
+
+void
+row_writer_finish(RowWriter *writer)
+{
+	if (writer->writer != NULL)
+		row_writers_flush(writer->pin, writer->command + 1);
 }

@@ -20,4 +20,7 @@ extern bool row_writer_delete(RowWriter *writer, TupleTableSlot *old_row);
 
 extern void row_writer_finish(RowWriter *writer);
 
+/* Has running statements of earlier commands write their rows, so that a trigger can see them. */
+extern void row_writers_flush(const Pin *pin, CommandId before);
+
 #endif

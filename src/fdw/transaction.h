@@ -20,8 +20,9 @@ struct Step
 	CommandId command;
 	SubTransactionId subtransaction;
 	StagedFiles *staged;
-	Bitmap *deleted;  /* NULL if it deletes no rows */
-	int64 batch_size; /* of an expiration; 0 if all partitions go in one snapshot */
+	Bitmap *deleted;			   /* NULL if it deletes no rows */
+	int64 batch_size;			   /* of an expiration; 0 if all partitions go in one snapshot */
+	struct RowWriter *open_writer; /* while it holds rows that are not in files yet */
 
 	const char *tag;
 	const TableSnapshot *tagged; /* NULL if the tag is to be deleted */

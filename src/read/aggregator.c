@@ -91,6 +91,12 @@ aggregator_create(const TableSchema *schema, const Field *field, const char *fun
 	return aggregator;
 }
 
+bool
+aggregator_accumulates(const Aggregator *aggregator)
+{
+	return aggregator->kind != AGGREGATE_LAST && aggregator->kind != AGGREGATE_LAST_NON_NULL;
+}
+
 void
 aggregator_reset(Aggregator *aggregator)
 {

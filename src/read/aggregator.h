@@ -11,6 +11,9 @@ typedef struct Aggregator Aggregator;
 extern Aggregator *aggregator_create(const TableSchema *schema, const Field *field,
 									 const char *function);
 
+/* Can an earlier value matter after one that is not NULL? */
+extern bool aggregator_accumulates(const Aggregator *aggregator);
+
 /* Starts on a new key. */
 extern void aggregator_reset(Aggregator *aggregator);
 

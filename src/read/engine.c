@@ -228,7 +228,7 @@ group_is_absent(const SequenceGroup *group, const Value *record)
 	return true;
 }
 
-/* Returns true if the record deletes the whole row. */
+/* Returns true if the record decides whether the whole row exists. */
 static bool
 apply_to_group(const MergeRules *rules, const SequenceGroup *group, const Value *record, Value *row)
 {
@@ -254,16 +254,18 @@ apply_to_group(const MergeRules *rules, const SequenceGroup *group, const Value 
 	if (is_newer)
 		array_each(column, group->ordering)
 			row[column] = record[column];
-	return false;
+	return is_newer && group->removes_on_delete && !is_retraction(kind);
 }
 
 static bool
 apply_to_groups(const MergeRules *rules, const Value *record, Value *row)
 {
+	bool decides = false;
+
 	array_each(group, rules->groups)
-		if (apply_to_group(rules, group, record, row))
-			return true;
-	return false;
+		if (!decides || !is_retraction(record[rules->kind].integer))
+			decides |= apply_to_group(rules, group, record, row);
+	return decides;
 }
 
 /* This and the next return whether the row ends up deleted. */
@@ -280,10 +282,11 @@ fold_partial_updates(const MergeRules *rules, const Value *const *records, int c
 		const Value *record = records[i];
 		int64 kind = record[rules->kind].integer;
 
-		deleted = false;
 		if (!is_retraction(kind))
 		{
-			apply_to_groups(rules, record, row);
+			/* As in Java 2.1. Before that, any later record brought a deleted row back. */
+			if (rules->groups.count == 0 || apply_to_groups(rules, record, row))
+				deleted = false;
 			for (int column = 0; column < rules->columns.count; column++)
 				if (!rules->grouped[column] && !record[column].is_null)
 					row[column] = record[column];
@@ -294,10 +297,11 @@ fold_partial_updates(const MergeRules *rules, const Value *const *records, int c
 			continue;
 		if (rules->groups.count == 0 && !rules->removes_on_delete)
 			fail_retraction(rules);
-		deleted =
-			rules->groups.count > 0 ? apply_to_groups(rules, record, row) : kind == ROW_DELETE;
-		if (deleted)
+		if (rules->groups.count > 0 ? apply_to_groups(rules, record, row) : kind == ROW_DELETE)
+		{
+			deleted = true;
 			copy_record(rules, row, record);
+		}
 		row[rules->sequence] = record[rules->sequence];
 	}
 	return deleted || !inserted;

@@ -4,6 +4,7 @@
 #include "table/options.h"
 
 #define MURMUR_SEED 42
+#define NULL_BITS_IN_FIRST_WORD 56
 
 #define CANONICAL_FLOAT_NAN 0x7FC00000
 #define CANONICAL_DOUBLE_NAN UINT64CONST(0x7FF8000000000000)
@@ -15,6 +16,23 @@ can_hash(const BucketFunction *function, const DataType *type)
 		return function->keys.count == 1 && (type->kind == TYPE_INT || type->kind == TYPE_BIGINT);
 	return type_is_scalar(type) &&
 		   !(function->hash == BUCKET_BY_HIVE_HASH && type_is_timestamp(type));
+}
+
+/* Returns NULL unless the keys' binary row is one word of header and their slots. */
+static uint64 *
+find_slot_masks(FieldArray keys)
+{
+	uint64 *masks = palloc(keys.count * sizeof(uint64));
+
+	for (int i = 0; i < keys.count; i++)
+	{
+		TypeKind kind = keys.items[i]->type.kind;
+
+		if (kind != TYPE_INT && kind != TYPE_DATE && kind != TYPE_BIGINT)
+			return NULL;
+		masks[i] = kind == TYPE_BIGINT ? PG_UINT64_MAX : PG_UINT32_MAX;
+	}
+	return keys.count <= NULL_BITS_IN_FIRST_WORD ? masks : NULL;
 }
 
 BucketFunction *
@@ -39,6 +57,7 @@ bucket_function_find(const TableSchema *schema)
 		if (!can_hash(function, &key->type))
 			return NULL;
 	initStringInfo(&function->row);
+	function->slot_masks = find_slot_masks(function->keys);
 	return function->keys.count > 0 ? function : NULL;
 }
 
@@ -54,21 +73,49 @@ bucket_function_require(const TableSchema *schema)
 	return function;
 }
 
-/* MurmurHash3, x86_32, of whole words. */
-static uint32
-murmur_hash(Bytes words)
+/* MurmurHash3, x86_32, takes a 64-bit word in two steps. */
+static inline uint32
+murmur_mix(uint32 hash, uint64 word)
 {
-	uint32 hash = MURMUR_SEED;
+	hash ^= pg_rotate_left32((uint32) word * 0xCC9E2D51, 15) * 0x1B873593;
+	hash = pg_rotate_left32(hash, 13) * 5 + 0xE6546B64;
+	hash ^= pg_rotate_left32((uint32) (word >> 32) * 0xCC9E2D51, 15) * 0x1B873593;
+	return pg_rotate_left32(hash, 13) * 5 + 0xE6546B64;
+}
 
-	for (size_t at = 0; at < words.size; at += sizeof(uint32))
-	{
-		hash ^= pg_rotate_left32(load_le32(words.data + at) * 0xCC9E2D51, 15) * 0x1B873593;
-		hash = pg_rotate_left32(hash, 13) * 5 + 0xE6546B64;
-	}
-	hash ^= words.size;
+static inline uint32
+murmur_finish(uint32 hash, size_t size)
+{
+	hash ^= size;
 	hash = (hash ^ hash >> 16) * 0x85EBCA6B;
 	hash = (hash ^ hash >> 13) * 0xC2B2AE35;
 	return hash ^ hash >> 16;
+}
+
+static uint32
+hash_encoded_row(BucketFunction *function, const Value *keys)
+{
+	uint32 hash = MURMUR_SEED;
+
+	binary_row_encode(&function->row, function->keys, keys);
+	for (int at = BINARY_ROW_PREFIX_SIZE; at < function->row.len; at += sizeof(uint64))
+		hash = murmur_mix(hash, load_le64((const uint8 *) function->row.data + at));
+	return murmur_finish(hash, function->row.len - BINARY_ROW_PREFIX_SIZE);
+}
+
+/* The usual keys need no encoding: without NULLs, their row's header is zero. */
+static inline uint32
+hash_as_binary_row(BucketFunction *function, const Value *keys)
+{
+	uint32 hash = murmur_mix(MURMUR_SEED, 0);
+
+	for (int i = 0; i < function->keys.count; i++)
+	{
+		if (function->slot_masks == NULL || keys[i].is_null)
+			return hash_encoded_row(function, keys);
+		hash = murmur_mix(hash, keys[i].integer & function->slot_masks[i]);
+	}
+	return murmur_finish(hash, (1 + function->keys.count) * sizeof(uint64));
 }
 
 static uint32
@@ -136,8 +183,5 @@ bucket_hash(BucketFunction *function, const Value *keys)
 	}
 
 	/* Java takes the absolute value of the remainder, which is the remainder of this. */
-	binary_row_encode(&function->row, function->keys, keys);
-	hash = murmur_hash(bytes_of(function->row.data + BINARY_ROW_PREFIX_SIZE,
-								function->row.len - BINARY_ROW_PREFIX_SIZE));
-	return llabs((int32) hash);
+	return llabs((int32) hash_as_binary_row(function, keys));
 }

@@ -17,6 +17,9 @@ typedef struct BucketFunction
 	BucketHash hash;
 	FieldArray keys;
 	StringInfoData row;
+
+	/* If each key is a number that lies in its slot of a binary row: the bits that it has there. */
+	uint64 *slot_masks;
 } BucketFunction;
 
 /* Returns NULL if the table has no bucket key, or a function or key type that we do not know. */

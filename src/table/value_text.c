@@ -66,6 +66,19 @@ real_text(double number, bool single_precision)
 	return psprintf("%s%.*s.%s", sign, exponent + 1, digits, digits + exponent + 1);
 }
 
+/* Before version 19, Java does not always find the shortest form of a long or extreme number. */
+bool
+value_text_is_certain(const Value *value, const DataType *type)
+{
+	bool single = type->kind == TYPE_FLOAT;
+	int exponent;
+
+	if (type->layout != LAYOUT_REAL || value->is_null || value->real == 0 || !isfinite(value->real))
+		return true;
+	return strlen(significant_digits(fabs(value->real), single, &exponent)) <= (single ? 6 : 15) &&
+		   exponent >= -3 && exponent < 7;
+}
+
 static char *
 date_text(int64 epoch_day, TextStyle style)
 {

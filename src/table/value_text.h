@@ -19,4 +19,7 @@ extern char *decimal_text(int128 unscaled, int scale);
 /* Is it empty, or all white space by Java's Character.isWhitespace()? */
 extern bool text_is_blank(Bytes text);
 
+/* Does every version of Java spell the value as value_text() does? */
+extern bool value_text_is_certain(const Value *value, const DataType *type);
+
 #endif

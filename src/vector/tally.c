@@ -36,39 +36,71 @@ extend_bounds(Tally *tally, const Value *min, const Value *max)
 		keep_bound(tally->layout, &tally->max, &tally->max_bytes, max);
 }
 
-static pg_attribute_always_inline void
-add_rows_of_layout(Tally *tally, const Layout layout, const Vector *vector, const RowNumber *rows,
-				   int count)
+static void
+bound_integers(Tally *tally, const int64 *numbers, int count)
 {
+	int64 min = numbers[0];
+	int64 max = numbers[0];
+
+	for (int i = 1; i < count; i++)
+	{
+		min = Min(min, numbers[i]);
+		max = Max(max, numbers[i]);
+	}
+	extend_bounds(tally, &(Value){.integer = min}, &(Value){.integer = max});
+}
+
+/* Its first bytes show most strings to lie between the bounds, without a comparison. */
+static inline uint64
+leading_word(Bytes string)
+{
+	uint64 word = 0;
+
+	if (likely(string.size >= sizeof(word)))
+		memcpy(&word, string.data, sizeof(word));
+	else if (string.size > 0)
+		memcpy(&word, string.data, string.size);
+	return pg_bswap64(word);
+}
+
+static void
+bound_strings(Tally *tally, const Bytes *strings, int count)
+{
+	uint64 low = tally->min.is_null ? PG_UINT64_MAX : leading_word(tally->min.bytes);
+	uint64 high = tally->max.is_null ? 0 : leading_word(tally->max.bytes);
 	Value min = NULL_VALUE;
 	Value max = NULL_VALUE;
-	int nulls = 0;
 
 	for (int i = 0; i < count; i++)
 	{
-		Value value = vector_value(vector, rows[i]);
+		uint64 word = leading_word(strings[i]);
 
-		if (value.is_null)
-			nulls++;
-		else if (unlikely(min.is_null))
-			min = max = value;
-		else if (value_compare(layout, &value, &max) > 0)
-			max = value;
-		else if (value_compare(layout, &value, &min) < 0)
-			min = value;
+		if (likely(word > low && word < high))
+			continue;
+		low = Min(low, word);
+		high = Max(high, word);
+		if (max.is_null || bytes_compare(strings[i], max.bytes) > 0)
+			max = (Value){.bytes = strings[i]};
+		if (min.is_null || bytes_compare(strings[i], min.bytes) < 0)
+			min = (Value){.bytes = strings[i]};
 	}
 	extend_bounds(tally, &min, &max);
-	tally->row_count += count;
-	tally->null_count += nulls;
 }
 
 void
-tally_add_rows(Tally *tally, const Vector *vector, const RowNumber *rows, int count)
+tally_add_bounds(Tally *tally, const void *cells, int count)
 {
-	if (tally->layout == LAYOUT_INTEGER)
-		add_rows_of_layout(tally, LAYOUT_INTEGER, vector, rows, count);
+	if (count > 0 && tally->layout == LAYOUT_INTEGER)
+		bound_integers(tally, cells, count);
+	else if (tally->layout == LAYOUT_BYTES)
+		bound_strings(tally, cells, count);
 	else
-		add_rows_of_layout(tally, tally->layout, vector, rows, count);
+		for (int i = 0; i < count; i++)
+		{
+			Value value = vector_cell(&(Vector){.layout = tally->layout, .cells = cells}, i);
+
+			extend_bounds(tally, &value, &value);
+		}
 }
 
 void

@@ -17,7 +17,9 @@ typedef struct Tally
 
 extern void tally_init(Tally *tally, Layout layout);
 extern void tally_reset(Tally *tally);
-extern void tally_add_rows(Tally *tally, const Vector *vector, const RowNumber *rows, int count);
+
+/* Takes values that are not NULL, laid out as a vector's cells. The caller counts the rows. */
+extern void tally_add_bounds(Tally *tally, const void *cells, int count);
 extern void tally_add_value(Tally *tally, const Value *value);
 extern void tally_merge(Tally *tally, const Tally *other);
 

@@ -57,7 +57,11 @@ data_file_prefix(const TableSchema *schema)
 static void
 add_column(DataWriter *writer, const char *name, int field_id, const DataType *type, int source)
 {
-	array_push(writer->columns, (OutputColumn){name, field_id, type});
+	int repeats = writer->sources.count - 1;
+
+	while (repeats >= 0 && writer->sources.items[repeats] != source)
+		repeats--;
+	array_push(writer->columns, (OutputColumn){name, field_id, type, repeats});
 	array_push(writer->sources, source);
 }
 
@@ -96,10 +100,12 @@ data_writer_create(FileMaker *maker, BucketTarget target)
 	writer->target = target;
 	writer->target_size = option_size(schema, "target-file-size",
 									  (schema_has_primary_key(schema) ? 128 : 256) * MEGABYTE);
-	writer->target_rows = option_integer(schema, "target-file-row-num", PG_INT64_MAX);
+	writer->target_rows = Max(option_integer(schema, "target-file-row-num", PG_INT64_MAX), 1);
 	writer->options.zstd_level = (int) option_integer(schema, "file.compression.zstd-level", 1);
+	writer->options.open_files = 1 + target.other_writers;
 	writer->options.row_group_size =
-		Min(row_group_size, Max((int64) target.memory_limit, MIN_ROW_GROUP_MEMORY));
+		Min(row_group_size,
+			Max((int64) target.memory_limit, MIN_ROW_GROUP_MEMORY) / writer->options.open_files);
 	choose_columns(writer);
 	initStringInfo(&writer->last_key);
 	writer->key = palloc(schema->sort_keys.count * sizeof(Value));
@@ -176,17 +182,18 @@ encode_key(DataWriter *writer, Batch *batch, int row)
 }
 
 static void
-note_keys(DataWriter *writer, Batch *batch)
+note_keys(DataWriter *writer, Batch *batch, const Selection *selection)
 {
-	const Selection *selection = &batch->selection;
 	const Vector *kinds = batch_column(batch, writer->schema->fields.count + 1);
 	DataFile *file = &writer->entry->file;
+	int retractions = 0;
 
 	if (file->row_count == 0)
 		file->min_key = bytes_copy(encode_key(writer, batch, selection->rows[0]));
 	encode_key(writer, batch, selection->rows[selection->count - 1]);
 	for (int i = 0; i < selection->count; i++)
-		file->retraction_count += is_retraction(vector_integer(kinds, selection->rows[i]));
+		retractions += is_retraction(vector_integer(kinds, selection->rows[i]));
+	file->retraction_count += retractions;
 }
 
 /* Old files can hold NULLs in a column that has been made NOT NULL since. */
@@ -206,35 +213,52 @@ require_values(const DataWriter *writer, int column, const Selection *selection)
 }
 
 static void
-append_batch(DataWriter *writer, Batch *batch)
+append_to_file(DataWriter *writer, Batch *batch, const Selection *selection)
 {
-	for (int i = 0; i < writer->columns.count; i++)
-	{
-		writer->vectors[i] = batch_column(batch, (int) writer->sources.items[i]);
-		require_values(writer, i, &batch->selection);
-	}
 	if (writer->entry == NULL)
 		start_file(writer);
 	if (schema_has_primary_key(writer->schema))
-		note_keys(writer, batch);
-	parquet_writer_append(writer->parquet, writer->vectors, &batch->selection);
-	writer->entry->file.row_count += batch->selection.count;
-	progress_advance(batch->selection.count);
+		note_keys(writer, batch, selection);
+	parquet_writer_append(writer->parquet, writer->vectors, selection);
+	writer->entry->file.row_count += selection->count;
 	if (parquet_writer_size(writer->parquet) >= writer->target_size ||
 		writer->entry->file.row_count >= writer->target_rows)
 		finish_file(writer);
+}
+
+static int64
+rows_left_in_file(const DataWriter *writer)
+{
+	return writer->target_rows - (writer->entry != NULL ? writer->entry->file.row_count : 0);
+}
+
+void
+data_writer_append(DataWriter *writer, Batch *batch, const Selection *selection)
+{
+	MemoryContext caller;
+	Selection part;
+
+	for (int i = 0; i < writer->columns.count; i++)
+	{
+		writer->vectors[i] = batch_column(batch, (int) writer->sources.items[i]);
+		require_values(writer, i, selection);
+	}
+	caller = MemoryContextSwitchTo(writer->context);
+	for (int done = 0; done < selection->count; done += part.count)
+	{
+		part.count = (int) Min(selection->count - done, rows_left_in_file(writer));
+		memcpy(part.rows, selection->rows + done, part.count * sizeof(RowNumber));
+		append_to_file(writer, batch, &part);
+	}
+	MemoryContextSwitchTo(caller);
+	progress_advance(selection->count);
 }
 
 void
 data_writer_drain(DataWriter *writer, BatchSource *records)
 {
 	for (Batch *batch; (batch = records->next(records)) != NULL;)
-	{
-		MemoryContext caller = MemoryContextSwitchTo(writer->context);
-
-		append_batch(writer, batch);
-		MemoryContextSwitchTo(caller);
-	}
+		data_writer_append(writer, batch, &batch->selection);
 }
 
 EntryArray

@@ -15,6 +15,7 @@ typedef struct BucketTarget
 	int level;
 	const char *name_prefix;
 	size_t memory_limit;
+	int other_writers; /* that are open at the same time, and share the limit */
 
 	/* For append tables, which number their rows in the manifests only. */
 	int64 first_sequence;
@@ -31,6 +32,7 @@ extern const char *data_file_prefix(const TableSchema *schema);
 extern DataWriter *data_writer_create(FileMaker *maker, BucketTarget target);
 
 /* The batches have the record columns. With a primary key they are in key order. */
+extern void data_writer_append(DataWriter *writer, Batch *batch, const Selection *selection);
 extern void data_writer_drain(DataWriter *writer, BatchSource *records);
 extern EntryArray data_writer_finish(DataWriter *writer);
 

@@ -3,6 +3,8 @@
 #include "read/merge.h"
 
 #define MAX_RUNS_AT_ONCE 32
+#define PREFETCH_DISTANCE 8
+#define CACHE_LINE_SIZE 64
 
 typedef struct SortItem
 {
@@ -48,6 +50,15 @@ copy_record(const MergeRules *rules, const Value *row)
 	return (SortItem){order_prefix(columns.items[first_key]->type.layout, &copy[first_key]), copy};
 }
 
+/* Sorted records lie scattered in memory. The last line is for their first strings. */
+static inline void
+prefetch_record(const MergeRules *rules, const Value *record)
+{
+	for (size_t at = 0; at <= rules->columns.count * sizeof(Value) + CACHE_LINE_SIZE;
+		 at += CACHE_LINE_SIZE)
+		__builtin_prefetch((const char *) record + at);
+}
+
 static SpoolRun *
 write_run(const MergeRules *rules, SortItemArray items, Spool *spool)
 {
@@ -63,6 +74,7 @@ write_run(const MergeRules *rules, SortItemArray items, Spool *spool)
 		MemoryContext caller;
 
 		CHECK_FOR_INTERRUPTS();
+		prefetch_record(rules, items.items[Min(start + PREFETCH_DISTANCE, items.count - 1)].record);
 		records.count = 0;
 		do
 			array_push(records, first[records.count].record);

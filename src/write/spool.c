@@ -22,7 +22,6 @@ struct SpoolRun
 	ArrayOf(Chunk) chunks;
 	int spilled_chunks; /* the first so many */
 	bool listed;		/* in the spool's resident runs */
-	int64 size;
 };
 
 struct Spool
@@ -177,7 +176,6 @@ spool_append(SpoolRun *run, const Value *row)
 	out = chunk->data + chunk->size;
 	for (int i = 0; i < column_count; i++)
 		out = put_value(out, layouts[i], &row[i]);
-	run->size += out - (chunk->data + chunk->size);
 	chunk->size = out - chunk->data;
 }
 
@@ -193,19 +191,12 @@ spool_append_batch(SpoolRun *run, Batch *batch)
 	}
 }
 
-int64
-spool_run_size(const SpoolRun *run)
-{
-	return run->size;
-}
-
 void
 spool_clear(SpoolRun *run)
 {
 	for (int i = run->spilled_chunks; i < run->chunks.count; i++)
 		release_chunk(run->spool, &run->chunks.items[i]);
 	run->chunks.count = run->spilled_chunks = 0;
-	run->size = 0;
 }
 
 /* A chunk in memory is copied too: another run's growth could spill it under the reader. */

@@ -19,7 +19,6 @@ extern SpoolRun *spool_start_run(Spool *spool);
 /* Copies a value for each column. */
 extern void spool_append(SpoolRun *run, const Value *row);
 extern void spool_append_batch(SpoolRun *run, Batch *batch);
-extern int64 spool_run_size(const SpoolRun *run);
 
 /* The reader lives in the current context. Other runs may grow while it reads. */
 extern BatchSource *spool_read(SpoolRun *run);

@@ -10,20 +10,19 @@
 #include "table/bucket.h"
 #include "table/features.h"
 #include "table/options.h"
+#include "table/value_text.h"
 #include "write/data_writer.h"
+#include "write/row_buffer.h"
 #include "write/sort.h"
 
 /* After this many partitions, reading all manifests once is cheaper than asking for each. */
 #define MAX_SINGLE_LOOKUPS 8
-
-#define DRAIN_SIZE (INT64CONST(1024) * 1024)
 
 typedef struct Destination
 {
 	int bucket;
 	SpoolRun *run;
 	int64 row_count;
-	DataWriter *writer; /* if it is the one that is written as its rows arrive */
 } Destination;
 
 typedef struct PartitionTarget
@@ -56,6 +55,11 @@ struct TableWriter
 	size_t
 		memory_limit; /* for each of spool, sort and row group, of which two are in use at once */
 	Spool *spool;
+
+	/* Rows that need no sorting need not wait, and most statements have one destination. */
+	const Destination *direct; /* NULL with a primary key */
+	DataWriter *direct_writer;
+	RowBuffer *direct_rows;
 
 	Map *by_partition;
 	ArrayOf(PartitionTarget *) partitions;
@@ -178,6 +182,18 @@ pick_values(const TableWriter *writer, FieldArray fields, const Value *row)
 	return writer->key;
 }
 
+/* Java looks for files in the folder that it would name itself. */
+static void
+require_certain_folder(const TableWriter *writer, const Value *fields)
+{
+	array_each(key, writer->schema->partition_keys)
+		if (!value_text_is_certain(&fields[key->position], &key->type))
+			fail_unsupported(
+				"write", writer->view->table->name,
+				"the value %g of partition column \"%s\", which Java versions spell differently,",
+				fields[key->position].real, key->name);
+}
+
 static PartitionTarget *
 find_partition(TableWriter *writer, const Value *fields)
 {
@@ -193,6 +209,7 @@ find_partition(TableWriter *writer, const Value *fields)
 		target = map_get(writer->by_partition, row);
 	if (target == NULL)
 	{
+		require_certain_folder(writer, fields);
 		target = palloc0(sizeof(PartitionTarget));
 		target->state = look_up_partition(writer, row);
 		target->bucket_count = routing_count(writer, target->state);
@@ -253,16 +270,49 @@ create_data_writer(const TableWriter *writer, const PartitionTarget *target, int
 }
 
 static void
-drain_destination(TableWriter *writer, const PartitionTarget *target, Destination *destination)
+write_direct_rows(const TableWriter *writer)
 {
-	if (destination->writer == NULL)
-		destination->writer = create_data_writer(writer, target, destination->bucket,
-												 data_file_prefix(writer->schema));
+	Batch *batch = row_buffer_take(writer->direct_rows);
+
+	data_writer_append(writer->direct_writer, batch, &batch->selection);
+}
+
+static void
+add_append_row(TableWriter *writer, const PartitionTarget *target, const Destination *destination,
+			   const Value *fields)
+{
+	if (writer->direct == NULL)
+	{
+		writer->direct = destination;
+		writer->direct_writer = create_data_writer(writer, target, destination->bucket,
+												   data_file_prefix(writer->schema));
+		writer->direct_rows = row_buffer_create(writer->schema->fields);
+	}
+	if (destination != writer->direct)
+		spool_append(destination->run, fields);
+	else if (row_buffer_add(writer->direct_rows, fields))
+		write_direct_rows(writer);
+}
+
+static EntryArray
+write_append_bucket(TableWriter *writer, const PartitionTarget *target,
+					const Destination *destination)
+{
+	DataWriter *data;
+
+	if (destination == writer->direct)
+	{
+		write_direct_rows(writer);
+		return data_writer_finish(writer->direct_writer);
+	}
+	data =
+		create_data_writer(writer, target, destination->bucket, data_file_prefix(writer->schema));
 	MemoryContextSwitchTo(writer->scratch);
-	data_writer_drain(destination->writer, spool_read(destination->run));
+	data_writer_drain(data, spool_read(destination->run));
 	MemoryContextSwitchTo(writer->context);
 	MemoryContextReset(writer->scratch);
 	spool_clear(destination->run);
+	return data_writer_finish(data);
 }
 
 void
@@ -280,14 +330,7 @@ table_writer_add(TableWriter *writer, const Value *fields, RowKind kind)
 		spool_append(destination->run, writer->record);
 	}
 	else
-	{
-		spool_append(destination->run, fields);
-
-		/* Rows that need no sorting need not wait. Most statements have one destination. */
-		if (spool_run_size(destination->run) >= DRAIN_SIZE &&
-			destination == writer->partitions.items[0]->destinations.items[0])
-			drain_destination(writer, target, destination);
-	}
+		add_append_row(writer, target, destination, fields);
 	destination->row_count++;
 	if (++writer->row_count % BATCH_ROWS == 0)
 		progress_advance(BATCH_ROWS);
@@ -375,12 +418,8 @@ stamp_provisionally(const TableView *view, PartitionChangeArray changes)
 	int64 snapshot_id = Max(view_snapshot_id(view), 0) + 1;
 
 	array_each(change, view->changes)
-	{
 		array_each(entry, change->files)
 			next_row_id += entry->file.row_count;
-		if (!view->schema->row_tracking && change->files.count > 0)
-			snapshot_id = Max(snapshot_id, change->files.items[0]->file.max_sequence + 1);
-	}
 	array_each(change, changes)
 		array_each(entry, change->files)
 		{
@@ -394,7 +433,25 @@ stamp_provisionally(const TableView *view, PartitionChangeArray changes)
 		}
 }
 
-/* Statements that ran inside this one, such as triggers, may have written to its partitions. */
+/* Files of one snapshot would all have the same rank, so a key's older version could win. */
+static void
+require_first_write_of_snapshot(const TableWriter *writer, const TableView *view)
+{
+	if (writer->rules == NULL ||
+		!option_boolean(writer->schema, "sequence.snapshot-ordering", false))
+		return;
+	array_each(change, view->changes)
+		if (map_get(writer->by_partition, change->seen->row) != NULL)
+			ereport(
+				ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				errmsg("cannot write to %s of Paimon table \"%s\" twice in one transaction",
+					   partition_describe(writer->schema, change->seen), view->table->name),
+				errdetail(
+					"With sequence.snapshot-ordering, the changes of one commit have no order."),
+				errhint("Commit first."));
+}
+
+/* Other parts of the statement may have written to its partitions. */
 static void
 catch_up(TableWriter *writer, const TableView *view)
 {
@@ -415,6 +472,7 @@ table_writer_finish(TableWriter *writer, const TableView *view)
 	PartitionChangeArray changes = {0};
 
 	progress_expect(2 * writer->row_count);
+	require_first_write_of_snapshot(writer, view);
 	catch_up(writer, view);
 	array_each(target, writer->partitions)
 	{
@@ -425,10 +483,7 @@ table_writer_finish(TableWriter *writer, const TableView *view)
 			if (writer->rules != NULL)
 				write_keyed_bucket(writer, target, destination, change);
 			else
-			{
-				drain_destination(writer, target, destination);
-				append_entries(&change->files, data_writer_finish(destination->writer));
-			}
+				append_entries(&change->files, write_append_bucket(writer, target, destination));
 		}
 		if (change->files.count + change->changelog.count > 0)
 			array_push(changes, change);

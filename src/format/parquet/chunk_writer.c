@@ -1,14 +1,12 @@
 #include "format/parquet/chunk_writer.h"
 
 #include "base/clock.h"
+#include "format/parquet/dictionary_writer.h"
 #include "format/parquet/thrift.h"
 #include "format/parquet/values.h"
 
 #define MAX_PAGE_ROWS 20000
 #define MAX_BOUND_LENGTH 64
-
-/* Strings may be long, so the page's size is looked at this often. */
-#define STRINGS_PER_STEP 64
 
 typedef ArrayOf(uint32) CodeArray;
 
@@ -19,10 +17,10 @@ struct ChunkWriter
 	PhysicalType physical;
 	PageWorkshop *workshop;
 
-	MemoryContext dictionary_context;
-	ValueSet *dictionary;			/* NULL once values are written plain */
-	StringInfoData dictionary_text; /* its entries, plain */
-	int dictionary_size;
+	DictionaryWriter dictionary;
+	bool uses_dictionary; /* false once values are written plain */
+	bool dictionary_pays;
+	Bytes dictionary_page;
 
 	/* The open page. It has codes or plain values. */
 	Tally page_tally;
@@ -91,34 +89,69 @@ append_wide(const ChunkWriter *writer, int128 number, StringInfo out)
 	append_bytes(out, digits + sizeof(digits) - size, size);
 }
 
-/* A boolean takes a byte here. The page packs them. */
-static inline void
-append_plain(const ChunkWriter *writer, const Value *value, StringInfo out)
+static uint8 *
+extend_buffer(StringInfo out, size_t size)
 {
-	float single;
+	enlargeStringInfo(out, (int) Min(size, MaxAllocSize));
+	out->len += (int) size;
+	return (uint8 *) out->data + out->len - size;
+}
+
+static void
+append_strings(const Bytes *strings, int count, StringInfo out)
+{
+	size_t total = 0;
+	uint8 *next;
+
+	for (int i = 0; i < count; i++)
+		total += sizeof(uint32) + strings[i].size;
+	next = extend_buffer(out, total);
+	for (int i = 0; i < count; i++)
+	{
+		uint32 size = strings[i].size;
+
+		memcpy(next, &size, sizeof(size));
+		next = (uint8 *) memcpy(next + sizeof(size), strings[i].data, size) + size;
+	}
+}
+
+/* Takes cells as a vector has them. A boolean takes a byte here; the page packs them. */
+static void
+append_plain(const ChunkWriter *writer, const void *cells, int count, StringInfo out)
+{
+	const int64 *numbers = cells;
+	uint8 *next;
 
 	switch (writer->physical)
 	{
 		case PARQUET_BOOLEAN:
-			append_byte(out, value->integer);
+			next = extend_buffer(out, count);
+			for (int i = 0; i < count; i++)
+				next[i] = numbers[i];
 			break;
 		case PARQUET_INT32:
-			append_le32(out, value->integer);
+			next = extend_buffer(out, count * sizeof(int32));
+			for (int i = 0; i < count; i++)
+				memcpy(next + i * sizeof(int32), &numbers[i], sizeof(int32));
 			break;
 		case PARQUET_INT64:
 		case PARQUET_DOUBLE:
-			append_le64(out, value->integer);
+			append_bytes(out, cells, count * sizeof(int64));
 			break;
 		case PARQUET_FLOAT:
-			single = (float) value->real;
-			append_bytes(out, &single, sizeof(single));
+			for (int i = 0; i < count; i++)
+			{
+				Value value = {.integer = numbers[i]};
+
+				append_bytes(out, &(float){(float) value.real}, sizeof(float));
+			}
 			break;
 		case PARQUET_BYTE_ARRAY:
-			append_le32(out, value->bytes.size);
-			append_bytes(out, value->bytes.data, value->bytes.size);
+			append_strings(cells, count, out);
 			break;
 		default:
-			append_wide(writer, value->wide, out);
+			for (int i = 0; i < count; i++)
+				append_wide(writer, ((const int128 *) cells)[i], out);
 			break;
 	}
 }
@@ -140,7 +173,7 @@ encode_bound(const ChunkWriter *writer, Value bound, bool upper)
 	if (writer->type->layout == LAYOUT_REAL && bound.real == 0)
 		bound.real = upper ? 0.0 : -0.0;
 	initStringInfo(&text);
-	append_plain(writer, &bound, &text);
+	append_plain(writer, &bound, 1, &text);
 	copy = bytes_copy(bytes_of_buffer(&text));
 	pfree(text.data);
 	return copy;
@@ -156,17 +189,11 @@ chunk_writer_create(const DataType *type, PageWorkshop *workshop)
 	writer->physical = parquet_physical_type(type);
 	writer->workshop = workshop;
 	writer->has_page_bounds = true;
-	initStringInfo(&writer->dictionary_text);
+	dictionary_init(&writer->dictionary);
 	initStringInfo(&writer->plain);
 	tally_init(&writer->page_tally, type->layout);
 	tally_init(&writer->tally, type->layout);
-	if (writer->physical != PARQUET_BOOLEAN && type->layout != LAYOUT_WIDE)
-	{
-		writer->dictionary_context = context_create("Parquet dictionary");
-		MemoryContextSwitchTo(writer->dictionary_context);
-		writer->dictionary = value_set_create(type->layout);
-		MemoryContextSwitchTo(writer->context);
-	}
+	writer->uses_dictionary = writer->physical != PARQUET_BOOLEAN && type->layout != LAYOUT_WIDE;
 	return writer;
 }
 
@@ -206,32 +233,55 @@ seal_page(ChunkWriter *writer, PageType type, Bytes body, int value_count, Encod
 static int
 code_width(const ChunkWriter *writer)
 {
-	return writer->dictionary_size > 1 ? pg_leftmost_one_pos32(writer->dictionary_size - 1) + 1 : 1;
+	int size = writer->dictionary.entries.count;
+
+	return size > 1 ? pg_leftmost_one_pos32(size - 1) + 1 : 1;
+}
+
+/* A page of NULLs before the first value is plain, so that it needs no dictionary. */
+static bool
+page_is_coded(const ChunkWriter *writer)
+{
+	return writer->uses_dictionary && writer->dictionary.entries.count > 0;
+}
+
+static bool
+dictionary_is_full(const ChunkWriter *writer)
+{
+	return Max((size_t) writer->dictionary.text.len,
+			   writer->dictionary.entries.count * sizeof(DictionaryEntry)) >=
+		   (size_t) writer->workshop->page_size;
 }
 
 static void
 stop_using_dictionary(ChunkWriter *writer)
 {
-	MemoryContextDelete(writer->dictionary_context);
-	writer->dictionary = NULL;
+	dictionary_close(&writer->dictionary);
+	writer->uses_dictionary = false;
 }
 
 /* The first page decides: if its codes and dictionary are no smaller than its values, go plain. */
 static void
 judge_dictionary(ChunkWriter *writer)
 {
-	int64 coded_size =
-		writer->dictionary_text.len + (int64) writer->codes.count * code_width(writer) / 8;
+	DictionaryWriter *dictionary = &writer->dictionary;
+	int64 text_size = dictionary->text.len;
 
-	if (writer->dictionary_size > 0 && coded_size < (int64) writer->dictionary_text.len *
-														writer->codes.count /
-														writer->dictionary_size)
+	writer->dictionary_pays = text_size + (int64) writer->codes.count * code_width(writer) / 8 <
+							  text_size * writer->codes.count / dictionary->entries.count;
+	if (writer->dictionary_pays)
 		return;
 	array_each(code, writer->codes)
-		append_plain(writer, &writer->dictionary->values.items[code], &writer->plain);
-	resetStringInfo(&writer->dictionary_text);
-	writer->dictionary_size = 0;
+	{
+		Value value = writer->physical == PARQUET_BYTE_ARRAY
+						  ? (Value){.bytes = dictionary_string(dictionary, code)}
+						  : (Value){.integer = (int64) dictionary->entries.items[code].word};
+
+		append_plain(writer, &value, 1, &writer->plain);
+	}
 	stop_using_dictionary(writer);
+	pfree(dictionary->text.data);
+	*dictionary = (DictionaryWriter){0};
 }
 
 static void
@@ -254,7 +304,7 @@ append_levels(const ChunkWriter *writer, StringInfo body)
 static void
 append_values(const ChunkWriter *writer, StringInfo body)
 {
-	if (writer->dictionary != NULL)
+	if (page_is_coded(writer))
 	{
 		append_byte(body, code_width(writer));
 		run_encode(writer->codes.items, writer->codes.count, code_width(writer), body);
@@ -292,14 +342,14 @@ finish_page(ChunkWriter *writer)
 	StringInfo body = &writer->workshop->body;
 	Bytes text;
 
-	if (writer->dictionary != NULL && writer->pages.count == 0)
+	if (page_is_coded(writer) && !writer->dictionary_pays)
 		judge_dictionary(writer);
 	resetStringInfo(body);
 	if (writer->type->nullable)
 		append_levels(writer, body);
 	append_values(writer, body);
 	text = seal_page(writer, PAGE_DATA, bytes_of_buffer(body), (int) writer->page_tally.row_count,
-					 writer->dictionary != NULL ? ENCODING_PLAIN_DICTIONARY : ENCODING_PLAIN);
+					 page_is_coded(writer) ? ENCODING_PLAIN_DICTIONARY : ENCODING_PLAIN);
 	array_push(writer->page_texts, text);
 	index_page(writer, text);
 	writer->size += (int64) text.size;
@@ -308,68 +358,144 @@ finish_page(ChunkWriter *writer)
 	tally_reset(&writer->page_tally);
 	writer->levels.count = writer->codes.count = 0;
 	resetStringInfo(&writer->plain);
-	if (writer->dictionary != NULL && writer->dictionary_text.len >= writer->workshop->page_size)
+	if (writer->uses_dictionary && dictionary_is_full(writer))
 		stop_using_dictionary(writer);
 }
 
-static void
-note_levels(ChunkWriter *writer, const Vector *vector, const RowNumber *rows, int count)
+static uint32 *
+extend_codes(CodeArray *codes, int count)
 {
+	while (codes->capacity < codes->count + count)
+		codes->items = array_grow(codes->items, &codes->capacity, sizeof(uint32));
+	codes->count += count;
+	return codes->items + codes->count - count;
+}
+
+/* Counts the rows, and lists those that have a value. Returns how many do. */
+static int
+note_nulls(ChunkWriter *writer, const Vector *vector, const RowNumber *rows, int count,
+		   RowNumber *present)
+{
+	int kept = 0;
+
+	for (int i = 0; i < count; i++)
+	{
+		present[kept] = rows[i];
+		kept += !vector_is_null(vector, rows[i]);
+	}
+	writer->page_tally.null_count += count - kept;
 	if (writer->page_tally.null_count == 0)
-		return;
+		return kept;
 	if (!writer->type->nullable)
 		elog(ERROR, "a NULL reached a required Parquet column");
-	while (writer->levels.count < writer->page_tally.row_count - count)
+	while (writer->levels.count < writer->page_tally.row_count)
 		array_push(writer->levels, 1);
 	for (int i = 0; i < count; i++)
 		array_push(writer->levels, !vector_is_null(vector, rows[i]));
+	return kept;
+}
+
+static pg_attribute_always_inline void
+gather_cells(const Vector *vector, const RowNumber *rows, int count, uint8 *out, const size_t width)
+{
+	const uint8 *cells = vector->cells;
+	const uint32 *codes = vector->codes;
+
+	if (codes == NULL)
+		for (int i = 0; i < count; i++)
+			memcpy(out + i * width, cells + rows[i] * width, width);
+	else
+		for (int i = 0; i < count; i++)
+			memcpy(out + i * width, cells + codes[rows[i]] * width, width);
+}
+
+static void
+append_coded(ChunkWriter *writer, int count)
+{
+	PageWorkshop *workshop = writer->workshop;
+	DictionaryWriter *dictionary = &writer->dictionary;
+	uint32 *codes = extend_codes(&writer->codes, count);
+	int known = dictionary->entries.count;
+
+	if (writer->physical == PARQUET_BYTE_ARRAY)
+		count = dictionary_code_strings(dictionary, workshop->strings, count,
+										writer->pages.count + 1, codes);
+	else
+	{
+		dictionary_code_numbers(dictionary, workshop->numbers, count, codes);
+		for (; known < dictionary->entries.count; known++)
+			append_plain(writer, &dictionary->entries.items[known].word, 1, &dictionary->text);
+	}
+	tally_add_bounds(&writer->page_tally, workshop->numbers, count);
 }
 
 static void
 append_rows(ChunkWriter *writer, const Vector *vector, const RowNumber *rows, int count)
 {
-	tally_add_rows(&writer->page_tally, vector, rows, count);
-	note_levels(writer, vector, rows, count);
-	for (int i = 0; i < count; i++)
-	{
-		Value value = vector_value(vector, rows[i]);
-		uint32 code;
+	uint8 *cells = (uint8 *) writer->workshop->numbers;
+	RowNumber present[BATCH_ROWS];
+	int value_count = count;
 
-		if (value.is_null)
-			continue;
-		if (writer->dictionary == NULL)
-		{
-			append_plain(writer, &value, &writer->plain);
-			continue;
-		}
-		code = value_set_add(writer->dictionary, &value);
-		array_push(writer->codes, code);
-		if (code == (uint32) writer->dictionary_size)
-		{
-			append_plain(writer, &value, &writer->dictionary_text);
-			writer->dictionary_size++;
-		}
+	if (vector->nulls != NULL || writer->levels.count > 0)
+	{
+		value_count = note_nulls(writer, vector, rows, count, present);
+		rows = present;
 	}
+	writer->page_tally.row_count += count;
+	if (value_count == 0)
+		return;
+	if (layout_width(vector->layout) == sizeof(int64))
+		gather_cells(vector, rows, value_count, cells, sizeof(int64));
+	else
+		gather_cells(vector, rows, value_count, cells, sizeof(int128));
+	if (writer->uses_dictionary)
+		append_coded(writer, value_count);
+	else
+	{
+		tally_add_bounds(&writer->page_tally, cells, value_count);
+		append_plain(writer, cells, value_count, &writer->plain);
+	}
+}
+
+/* Wide tables have smaller pages, whose codes and levels must be fewer too. */
+static int
+rows_left_in_page(const ChunkWriter *writer)
+{
+	return Min(MAX_PAGE_ROWS, writer->workshop->page_size / 8) - (int) writer->page_tally.row_count;
 }
 
 static bool
 page_is_full(const ChunkWriter *writer)
 {
-	return writer->page_tally.row_count >= MAX_PAGE_ROWS ||
-		   (writer->dictionary != NULL ? writer->dictionary_text.len : writer->plain.len) >=
-			   writer->workshop->page_size;
+	return rows_left_in_page(writer) <= 0 ||
+		   (writer->uses_dictionary ? dictionary_is_full(writer)
+									: writer->plain.len >= writer->workshop->page_size);
+}
+
+/* Strings may be long, so a step ends once it has a fraction of a page. */
+static int
+limit_string_step(const ChunkWriter *writer, const Vector *vector, const RowNumber *rows, int most)
+{
+	const Bytes *strings = vector->cells;
+	int64 room = writer->workshop->page_size / 8;
+	int count = 0;
+
+	for (; count < most && room > 0; count++)
+		if (!vector_is_null(vector, rows[count]))
+			room -= (int64) strings[vector_cell_index(vector, rows[count])].size;
+	return count;
 }
 
 void
 chunk_writer_append(ChunkWriter *writer, const Vector *vector, const Selection *selection)
 {
 	MemoryContext caller = MemoryContextSwitchTo(writer->context);
-	int most = writer->physical == PARQUET_BYTE_ARRAY ? STRINGS_PER_STEP : BATCH_ROWS;
 
 	for (int done = 0, step; done < selection->count; done += step)
 	{
-		step = Min(Min(selection->count - done, most),
-				   MAX_PAGE_ROWS - (int) writer->page_tally.row_count);
+		step = Min(selection->count - done, rows_left_in_page(writer));
+		if (writer->physical == PARQUET_BYTE_ARRAY)
+			step = limit_string_step(writer, vector, selection->rows + done, step);
 		append_rows(writer, vector, selection->rows + done, step);
 		if (page_is_full(writer))
 			finish_page(writer);
@@ -380,7 +506,7 @@ chunk_writer_append(ChunkWriter *writer, const Vector *vector, const Selection *
 size_t
 chunk_writer_size(const ChunkWriter *writer)
 {
-	return writer->size + (writer->dictionary_text.len + writer->plain.len +
+	return writer->size + (writer->dictionary.text.len + writer->plain.len +
 						   writer->codes.count * code_width(writer) / 8) /
 							  2;
 }
@@ -394,11 +520,13 @@ chunk_writer_finish(ChunkWriter *writer, OutputFile *file, Tally *file_tally)
 
 	if (writer->page_tally.row_count > 0)
 		finish_page(writer);
-	written.has_dictionary = writer->dictionary_size > 0;
+	written.has_dictionary = writer->dictionary.entries.count > 0;
+	if (written.has_dictionary && writer->dictionary_page.data == NULL)
+		writer->dictionary_page =
+			seal_page(writer, PAGE_DICTIONARY, bytes_of_buffer(&writer->dictionary.text),
+					  writer->dictionary.entries.count, ENCODING_PLAIN_DICTIONARY);
 	if (written.has_dictionary)
-		output_append(file,
-					  seal_page(writer, PAGE_DICTIONARY, bytes_of_buffer(&writer->dictionary_text),
-								writer->dictionary_size, ENCODING_PLAIN_DICTIONARY));
+		output_append(file, writer->dictionary_page);
 	written.data_offset = output_size(file);
 	array_each(text, writer->page_texts)
 		output_append(file, text);

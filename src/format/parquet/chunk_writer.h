@@ -4,7 +4,6 @@
 
 #include "format/parquet/metadata.h"
 #include "vector/tally.h"
-#include "vector/value_set.h"
 
 /* What the chunks of one file share. */
 typedef struct PageWorkshop
@@ -14,6 +13,14 @@ typedef struct PageWorkshop
 	StringInfoData body;
 	StringInfoData header;
 	Scratch compressed;
+
+	/* The values being added, without the NULLs. */
+	union
+	{
+		int64 numbers[BATCH_ROWS];
+		int128 wides[BATCH_ROWS];
+		Bytes strings[BATCH_ROWS];
+	};
 } PageWorkshop;
 
 /* What the footer says about a chunk. Offsets count from the start of the file. */
@@ -42,7 +49,10 @@ extern void chunk_writer_append(ChunkWriter *writer, const Vector *vector,
 /* The size of the finished pages and a guess for the rest. */
 extern size_t chunk_writer_size(const ChunkWriter *writer);
 
-/* Writes the pages and adds to the tally. The result is allocated in the current context. */
+/*
+ * Writes the pages and adds to the tally; again, if it is called again. The result is allocated in
+ * the current context.
+ */
 extern WrittenChunk chunk_writer_finish(ChunkWriter *writer, OutputFile *file, Tally *file_tally);
 
 #endif

@@ -34,8 +34,8 @@ parquet_writer_open(OutputFile *file, OutputColumnArray columns, ParquetOptions 
 	writer->columns = columns;
 	writer->row_group_size = options.row_group_size;
 	writer->workshop.zstd_level = options.zstd_level;
-	writer->workshop.page_size =
-		(int) Max(Min(OPEN_PAGES_SIZE / columns.count, MAX_PAGE_SIZE), MIN_PAGE_SIZE);
+	writer->workshop.page_size = (int) Max(
+		Min(OPEN_PAGES_SIZE / options.open_files / columns.count, MAX_PAGE_SIZE), MIN_PAGE_SIZE);
 	initStringInfo(&writer->workshop.body);
 	initStringInfo(&writer->workshop.header);
 	scratch_init(&writer->workshop.compressed);
@@ -54,7 +54,13 @@ start_row_group(ParquetWriter *writer)
 
 	writer->chunks = palloc(writer->columns.count * sizeof(ChunkWriter *));
 	for (int i = 0; i < writer->columns.count; i++)
-		writer->chunks[i] = chunk_writer_create(writer->columns.items[i].type, &writer->workshop);
+	{
+		const OutputColumn *column = &writer->columns.items[i];
+
+		writer->chunks[i] = column->repeats >= 0
+								? writer->chunks[column->repeats]
+								: chunk_writer_create(column->type, &writer->workshop);
+	}
 	writer->group_rows = 0;
 	MemoryContextSwitchTo(caller);
 }
@@ -92,7 +98,8 @@ parquet_writer_append(ParquetWriter *writer, const Vector *const *vectors,
 	if (writer->chunks == NULL)
 		start_row_group(writer);
 	for (int i = 0; i < writer->columns.count; i++)
-		chunk_writer_append(writer->chunks[i], vectors[i], selection);
+		if (writer->columns.items[i].repeats < 0)
+			chunk_writer_append(writer->chunks[i], vectors[i], selection);
 	writer->group_rows += selection->count;
 	if (open_row_group_size(writer) >= writer->row_group_size)
 		finish_row_group(writer);

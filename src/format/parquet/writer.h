@@ -10,6 +10,7 @@ typedef struct OutputColumn
 	const char *name;
 	int field_id;
 	const DataType *type;
+	int repeats; /* the earlier column that has the same values, or -1 */
 } OutputColumn;
 
 typedef ArrayOf(OutputColumn) OutputColumnArray;
@@ -18,6 +19,7 @@ typedef struct ParquetOptions
 {
 	int zstd_level;
 	size_t row_group_size; /* the most that is held in memory */
+	int open_files; /* that are written at the same time, and share the memory for open pages */
 } ParquetOptions;
 
 typedef struct ParquetWriter ParquetWriter;
