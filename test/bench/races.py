@@ -69,7 +69,7 @@ def insert_orders(rows: int, tenants: int) -> str:
     """The keys arrive out of order."""
     return f"""
         INSERT INTO target
-        SELECT n % {tenants}, n * 7919 % {rows}, n % 1000003, n % 100000 / 100.0, 'new', md5(n::text)
+        SELECT n % {tenants}, n * 7919 % {rows}, n % 1000003, n % 9973 / 100.0, 'new', md5(n::text)
         FROM (SELECT generate_series(1::bigint, {rows}) AS n) AS numbers
     """
 

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -76,6 +76,15 @@ class Session:
     def run(self, statement: str) -> int:
         """Returns the number of rows affected."""
         return self.connection.execute(statement).rowcount
+
+    def insert(self, relation: str, rows: Iterable[Row]) -> int:
+        values = ", ".join(f"({', '.join(map(literal, row))})" for row in rows)
+        return self.run(f"INSERT INTO {relation} VALUES {values}")
+
+    def copy(self, relation: str, rows: Iterable[Row]) -> None:
+        with self.connection.cursor().copy(f"COPY {relation} FROM STDIN") as copy:
+            for row in rows:
+                copy.write_row(row)
 
     def rows(self, query: str) -> list[Row]:
         """Sorted. Results travel in binary, so that a real is exact."""

@@ -68,6 +68,15 @@ def create_orders(lake: Lake, options: Mapping[str, str] | None = None) -> Table
     return table
 
 
+def create_keyed(
+    lake: Lake,
+    columns: str | Mapping[str, object] = "k INT, v STRING",
+    options: Mapping[str, str] | None = None,
+    primary_key: Sequence[str] = ("k",),
+) -> Table:
+    return lake.create(columns, primary_key=primary_key, options={"bucket": "1", **(options or {})})
+
+
 def bucket_counts(table: Table) -> dict[Row, set[int]]:
     """The counts that each partition's live files were hashed with."""
     counts: dict[Row, set[int]] = {}

@@ -5,13 +5,9 @@ from random import Random
 import pytest
 
 from interop.scalars import SCALARS
-from interop.tables import ORDERS, create_orders
+from interop.tables import ORDERS, create_keyed, create_orders
 from judge import Change
 from judge.layouts import BITMAP64, DELETION_VECTORS, NO_COMPACTION, row_groups_of
-
-
-def create_keyed(lake, columns="k INT, v STRING", options=None, primary_key=("k",)):
-    return lake.create(columns, primary_key=primary_key, options={"bucket": "1", **(options or {})})
 
 
 def test_the_last_version_wins_and_filters_do_not_revive_others(lake, pg):

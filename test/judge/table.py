@@ -100,6 +100,11 @@ class Table:
         equalities = {column: encode(value) for column, value in (where or {}).items()}
         return in_order(self.ask("read", columns=columns or None, where=equalities))
 
+    def stream(self, first_snapshot_id: int) -> list[Row]:
+        """What a streaming job gets from this snapshot on, in order: each row after its kind."""
+        job = self.with_options({"scan.snapshot-id": str(first_snapshot_id)})
+        return [tuple(row) for row in job.ask("stream")]
+
     def data_files(self) -> list[DataFile]:
         files = [DataFile.from_reply(fields) for fields in self.ask("data_files")]
         return sorted(files, key=lambda file: file.path)

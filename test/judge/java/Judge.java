@@ -45,6 +45,8 @@ public final class Judge {
                 return Definitions.alter(request);
             case "read":
                 return Reads.read(request);
+            case "stream":
+                return Reads.stream(request);
             case "data_files":
                 return Listings.dataFiles(request);
             case "index_files":

@@ -13,7 +13,7 @@ import org.apache.paimon.table.source.ReadBuilder;
 import org.apache.paimon.table.system.RowTrackingTable;
 import org.apache.paimon.types.RowType;
 
-/** Batch reads of tables and system tables. */
+/** Reads of tables and system tables. */
 final class Reads {
     /** Filters prune as they would for an engine, so wrong statistics or buckets lose rows. */
     static List<Object> read(Request request) throws Exception {
@@ -34,6 +34,23 @@ final class Reads {
                         request.has("columns") ? request.texts("columns") : type.getFieldNames()));
             }
         });
+        return rows;
+    }
+
+    static List<Object> stream(Request request) throws Exception {
+        FileStoreTable table = request.table();
+        RowType type = table.rowType();
+        long latest = table.snapshotManager().latestSnapshotId();
+        ReadBuilder builder = table.newReadBuilder();
+        var scan = builder.newStreamScan();
+        List<Object> rows = new ArrayList<>();
+        do {
+            builder.newRead().createReader(scan.plan()).forEachRemaining(row -> {
+                List<Object> values = project(row, type, type.getFieldNames());
+                values.add(0, row.getRowKind().shortString());
+                rows.add(values);
+            });
+        } while (scan.checkpoint() <= latest);
         return rows;
     }
 

@@ -1,0 +1,145 @@
+"""Upserts, UPDATE and DELETE on primary-key tables."""
+
+import pytest
+
+from interop.checks import BAD_ARGUMENT, NOT_IMPLEMENTED, WRONG_STATE, fails, unchanged
+from interop.tables import ORDERS, create_keyed
+from judge.layouts import DELETION_VECTORS
+
+SUMMING = {"merge-engine": "aggregation", "fields.n.aggregate-function": "sum"}
+
+
+def test_the_last_row_of_a_statement_wins(lake, pg):
+    table = create_keyed(lake)
+    assert pg.insert("t", [(2, "a"), (1, "b"), (2, "c")]) == 3
+    [file] = table.data_files()
+    assert (file.row_count, file.level, file.min_sequence, file.max_sequence) == (2, 0, 1, 2)
+    lake.confirm_and_build_on(table, [(1, "b"), (2, "c")], (3, "d"))
+
+
+def test_one_statement_sums_its_own_rows(lake, pg):
+    table = create_keyed(lake, "k INT, n INT", SUMMING)
+    pg.insert("t", [(1, 2), (1, 3)])
+    lake.confirm(table, [(1, 5)])
+    table.compact()
+    assert table.read(where={"n": 5}) == [(1, 5)]
+
+
+def test_update_and_delete_in_a_rescaled_partition(lake, pg, orders):
+    pg.call("rescale", "orders", bucket_num=5, partition="tenant=1")
+    updated = pg.rows("UPDATE orders SET status = status || '!' WHERE id = 3 RETURNING *")
+    assert updated == [(1, 3, "paid!"), (2, 3, "paid!")]
+    deleted = pg.rows("DELETE FROM orders WHERE id < 3 RETURNING *")
+    assert deleted == [order for order in ORDERS if order[1] < 3]
+    assert sum(file.delete_row_count for file in orders.data_files() if file.partition == (1,)) == 2
+    lake.confirm(orders, updated + [order for order in ORDERS if order[1] > 3])
+
+
+def test_a_join_that_names_a_row_twice(lake, pg, orders):
+    twice = "(VALUES (1), (1), (2)) AS wanted (id) WHERE orders.id = wanted.id"
+    assert pg.run(f"UPDATE orders SET status = 'x' FROM {twice}") == 4
+    assert pg.run(f"DELETE FROM orders USING {twice}") == 4
+    lake.confirm_and_build_on(orders, [row for row in ORDERS if row[1] > 2], (1, 1, "back"))
+
+
+def test_every_row_of_many_batches_is_updated_once(lake, pg):
+    table = create_keyed(lake, "k INT, n INT", {"bucket": "2"})
+    pg.run("INSERT INTO t SELECT generate_series(1, 9000), 0")
+    with pg.transaction():
+        for _ in range(2):
+            assert pg.run("UPDATE t SET n = n + 1") == 9000
+        assert pg.run("DELETE FROM t WHERE k > 100") == 8900
+    lake.confirm(table, [(k, 2) for k in range(1, 101)])
+
+
+@pytest.mark.parametrize("column", ["id", "tenant"])
+def test_the_key_cannot_change(pg, orders, column):
+    with unchanged(orders), fails(NOT_IMPLEMENTED, column):
+        pg.run(f"UPDATE orders SET {column} = {column} + 1000")
+
+
+def test_a_sequence_field_decides(lake, pg):
+    table = create_keyed(lake, "k INT, version INT, v STRING", {"sequence.field": "version"})
+    pg.insert("t", [(1, 5, "a"), (1, 4, "stale"), (2, 5, "b")])
+    pg.insert("t", [(1, 3, "stale")])
+    with fails(BAD_ARGUMENT, "sequence.field"):
+        pg.run("UPDATE t SET version = 1")
+    pg.run("UPDATE t SET v = v || '!'")
+    pg.run("DELETE FROM t WHERE k = 2")
+    lake.confirm(table, [(1, 5, "a!")])
+
+
+def test_rowkind_field(lake, pg):
+    table = create_keyed(lake, options={"rowkind.field": "v"})
+    pg.insert("t", [(1, "+I"), (2, "+i"), (3, "+U"), (1, "-d")])
+    with fails(BAD_ARGUMENT, "rowkind.field"):
+        pg.insert("t", [(4, None)])
+    lake.confirm(table, [(2, "+i"), (3, "+U")])
+
+
+@pytest.mark.parametrize("options", [SUMMING, {"merge-engine": "partial-update"}])
+def test_a_deleted_key_starts_afresh(lake, pg, options):
+    removal = {f"{options['merge-engine']}.remove-record-on-delete": "true"}
+    table = create_keyed(lake, "k INT, n INT, v STRING", options | removal)
+    pg.insert("t", [(1, 5, "old"), (2, 5, "old")])
+    pg.run("DELETE FROM t")
+    pg.insert("t", [(1, 1, None)])
+    lake.confirm_and_build_on(table, [(1, 1, None)], (3, 3, "new"))
+
+
+@pytest.mark.parametrize(
+    ("options", "statement", "sqlstate", "word"),
+    [
+        (SUMMING, "UPDATE t SET n = 1", NOT_IMPLEMENTED, "aggregation"),
+        (SUMMING, "DELETE FROM t", WRONG_STATE, "remove-record-on-delete"),
+        (
+            SUMMING | {"aggregation.remove-record-on-delete": "true"},
+            "DELETE FROM t",
+            NOT_IMPLEMENTED,
+            "NOT NULL",
+        ),
+        ({"ignore-delete": "true"}, "DELETE FROM t", WRONG_STATE, "ignore-delete"),
+        ({}, "INSERT INTO t VALUES (1, 1) ON CONFLICT DO NOTHING", NOT_IMPLEMENTED, "ON CONFLICT"),
+        (DELETION_VECTORS, "INSERT INTO t VALUES (1, 1)", WRONG_STATE, "allow_delayed_writes"),
+        ({"merge-engine": "first-row"}, "INSERT INTO t VALUES (1, 1)", WRONG_STATE, "first-row"),
+    ],
+)
+def test_refusal(lake, pg, options, statement, sqlstate, word):
+    table = create_keyed(lake, "k INT, n INT NOT NULL", options)
+    table.write([(1, 1)])
+    with unchanged(table), fails(sqlstate, word):
+        pg.run(statement)
+
+
+def test_an_aggregate_function_that_we_lack(lake, pg):
+    options = {"merge-engine": "aggregation", "fields.v.aggregate-function": "rbm32"}
+    table = create_keyed(lake, "k INT, v BYTES", options)
+    with fails(NOT_IMPLEMENTED, "rbm32"):
+        pg.insert("t", [(1, None)])
+    table.write([(1, None)])
+    table.write([(1, None)])
+    with fails(NOT_IMPLEMENTED, "rbm32"):
+        pg.rows("TABLE t")
+    assert pg.rows("SELECT k FROM t") == [(1,)]
+
+
+def test_a_delayed_delete_survives_a_java_writer_that_has_not_seen_it(lake, pg):
+    table = create_keyed(lake, options=DELETION_VECTORS)
+    table.write([(1, "a"), (2, "b")])
+    in_flight = table.prepare_write([(3, "c")])
+    pg.set("paimon_fdw.allow_delayed_writes", True)
+    assert pg.run("DELETE FROM t WHERE k = 1") == 1
+    in_flight.commit()
+    lake.confirm(table, [(1, "a"), (2, "b"), (3, "c")])
+    table.compact()
+    lake.confirm(table, [(2, "b"), (3, "c")])
+
+
+def test_vectors_enabled_without_a_full_compaction(lake, pg):
+    options = {"changelog-producer": "lookup", "deletion-vectors.modifiable": "true"}
+    table = create_keyed(lake, options=options)
+    table.write((k, f"padding {k}") for k in range(1, 3000))
+    for commit in range(6):
+        table.write([(1, f"version {commit}")])
+    table.set_option("deletion-vectors.enabled", "true")
+    assert pg.rows("SELECT v FROM t WHERE k = 1") == [("version 5",)]
