@@ -10,9 +10,11 @@
 static inline uint64
 hash_two_words(uint64 a, uint64 b)
 {
-	uint128 product = (uint128) (a ^ HASH_SALT_A) * (b ^ HASH_SALT_B);
+	a ^= HASH_SALT_A;
+	b ^= HASH_SALT_B;
 
-	return (uint64) product ^ (uint64) (product >> 64);
+	/* Given one product to take both halves of, GCC passes it through the stack. */
+	return a * b ^ (uint64) ((uint128) a * b >> 64);
 }
 
 static inline uint64

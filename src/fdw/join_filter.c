@@ -211,6 +211,9 @@ add_filtered_join(const JoinCandidate *candidate, Path *inner, bool partial)
 		candidate->root, candidate->join, candidate->type, &workspace, candidate->extra, scan,
 		collector, false, candidate->extra->restrictlist, NULL, candidate->hash_clauses);
 
+	if (candidate->type == JOIN_SEMI)
+		join->rows = Min(join->rows, scan->rows);
+
 	/* A hash join fetches an outer row before it builds its table, unless that costs more. */
 	scan->startup_cost += collector->total_cost;
 	scan->total_cost += collector->total_cost;

@@ -56,6 +56,19 @@ program_constant(Program *program, Layout layout, int scale, Value constant)
 	return expression;
 }
 
+/* A constant is brought to the scale once, here, instead of for each row. */
+static const Expression *
+in_scale(Program *program, const Expression *operand, int scale)
+{
+	int128 factor = power_of_ten(scale - operand->scale);
+
+	if (operand->operator!= OPERATOR_CONSTANT || operand->layout != LAYOUT_INTEGER ||
+		operand->bits + bits_of(factor) > MAX_NARROW_BITS)
+		return operand;
+	return program_constant(program, LAYOUT_INTEGER, scale,
+							(Value){.integer = operand->constant.integer * (int64) factor});
+}
+
 const Expression *
 program_operation(Program *program, Operator operator, const Expression * left,
 				  const Expression *right, int width)
@@ -65,6 +78,11 @@ program_operation(Program *program, Operator operator, const Expression * left,
 
 	if (scale > MAX_DECIMAL_DIGITS)
 		return NULL;
+	if (operator!= OPERATOR_MULTIPLY)
+	{
+		left = in_scale(program, left, scale);
+		right = in_scale(program, right, scale);
+	}
 	return add_to_program(
 		program, (Expression){.operator= operator,
 							  .layout = left->layout == LAYOUT_REAL ? LAYOUT_REAL : LAYOUT_INTEGER,

@@ -110,21 +110,26 @@ select_values(const Filter *filter, const Vector *vector, const Selection *selec
 	return kept;
 }
 
-/* In two passes, so that the probes' cache misses overlap. */
+/* In two passes, because decompressing a page pushes the sketch out of the processor's cache. */
 static int
 select_by_sketch(const KeySketch *sketch, const Vector *vector, const Selection *selection,
 				 RowNumber *out)
 {
+	bool has_strings = vector->layout == LAYOUT_BYTES;
+	const uint64 *words = sketch->words;
+	uint64 word_mask = sketch->word_mask;
 	uint64 hashes[BATCH_ROWS];
 	int count = selection->count;
 	int kept = 0;
 
-	if (vector->layout == LAYOUT_BYTES)
-		for (int i = 0; i < count; i++)
-			hashes[i] = hash_of_bytes(((const Bytes *) vector->cells)[selection->rows[i]]);
-	else
-		for (int i = 0; i < count; i++)
-			hashes[i] = hash_word(((const int64 *) vector->cells)[selection->rows[i]]);
+	for (int i = 0; i < count; i++)
+	{
+		RowNumber row = selection->rows[i];
+
+		hashes[i] = has_strings ? hash_of_bytes(((const Bytes *) vector->cells)[row])
+								: hash_word(((const int64 *) vector->cells)[row]);
+		__builtin_prefetch(&words[hashes[i] & word_mask]);
+	}
 	for (int i = 0; i < count; i++)
 	{
 		out[kept] = selection->rows[i];

@@ -4,6 +4,8 @@
  */
 #include "vector/grouping.h"
 
+#include "vector/kernels.h"
+
 #define NULL_NUMBER 0
 #define UNKNOWN_NUMBER PG_UINT32_MAX
 
@@ -27,6 +29,10 @@ struct Grouping
 	MemoryContext context;
 	int column_count;
 	GroupColumn *columns;
+
+	/* For two columns with small dictionaries: the group of each pair of codes. */
+	uint32 (*by_codes)[DIRECT_LIMIT];
+	uint64 coded_dictionaries[2];
 };
 
 Grouping *
@@ -36,6 +42,8 @@ grouping_create(IntegerArray columns)
 
 	*grouping = (Grouping){CurrentMemoryContext, columns.count,
 						   palloc0(columns.count * sizeof(GroupColumn))};
+	if (columns.count == 2)
+		grouping->by_codes = palloc(DIRECT_LIMIT * sizeof(*grouping->by_codes));
 	for (int i = 0; i < columns.count; i++)
 	{
 		GroupColumn *column = &grouping->columns[i];
@@ -116,8 +124,36 @@ refine_groups(const GroupColumn *column, const uint32 *numbers, int count, uint3
 	}
 }
 
-void
-grouping_assign(Grouping *grouping, Batch *batch, uint32 *groups)
+static bool
+has_few_codes(const Vector *vector)
+{
+	return vector->codes != NULL && vector->nulls == NULL &&
+		   vector->dictionary_size <= DIRECT_LIMIT;
+}
+
+/* One pass instead of three. Returns false if a pair of codes is new. */
+static bool
+look_up_codes(Grouping *grouping, const Vector *first, const Vector *second,
+			  const Selection *selection, uint32 *restrict groups)
+{
+	uint32(*by_codes)[DIRECT_LIMIT] = grouping->by_codes;
+	const uint32 *first_codes = first->codes;
+	const uint32 *second_codes = second->codes;
+	int count = selection->count;
+
+	if (grouping->coded_dictionaries[0] != first->dictionary_id ||
+		grouping->coded_dictionaries[1] != second->dictionary_id)
+		memset(by_codes, 0xFF, first->dictionary_size * sizeof(*by_codes));
+	grouping->coded_dictionaries[0] = first->dictionary_id;
+	grouping->coded_dictionaries[1] = second->dictionary_id;
+#pragma GCC unroll 4
+	for (int i = 0; i < count; i++)
+		groups[i] = by_codes[first_codes[selection->rows[i]]][second_codes[selection->rows[i]]];
+	return kernels->greatest(groups, count) != UNKNOWN_NUMBER;
+}
+
+static void
+assign_by_values(const Grouping *grouping, Batch *batch, uint32 *groups)
 {
 	uint32 numbers[BATCH_ROWS];
 
@@ -139,6 +175,23 @@ grouping_assign(Grouping *grouping, Batch *batch, uint32 *groups)
 		if (i > 0)
 			refine_groups(column, numbers, batch->selection.count, groups);
 	}
+}
+
+void
+grouping_assign(Grouping *grouping, Batch *batch, uint32 *groups)
+{
+	const Selection *selection = &batch->selection;
+	const Vector *first =
+		grouping->by_codes != NULL ? batch_column(batch, grouping->columns[0].column) : NULL;
+	const Vector *second = first != NULL ? batch_column(batch, grouping->columns[1].column) : NULL;
+	bool by_codes = first != NULL && has_few_codes(first) && has_few_codes(second);
+
+	if (by_codes && look_up_codes(grouping, first, second, selection, groups))
+		return;
+	assign_by_values(grouping, batch, groups);
+	for (int i = 0; by_codes && i < selection->count; i++)
+		grouping->by_codes[first->codes[selection->rows[i]]][second->codes[selection->rows[i]]] =
+			groups[i];
 }
 
 uint32

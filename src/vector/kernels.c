@@ -8,7 +8,7 @@
 
 #define GROUP 8
 
-/* These are plain loops. Each is compiled once more below, where the compiler may use AVX2. */
+/* These are plain loops. Each is compiled again below, for wider vectors. */
 
 static pg_attribute_always_inline uint32
 greatest(const uint32 *values, int count)
@@ -117,6 +117,7 @@ const Kernels *kernels = &portable_kernels;
 #ifdef __x86_64__
 
 #define AVX2 __attribute__((target("avx2,bmi,popcnt")))
+#define AVX512 __attribute__((target("avx512f,avx512dq")))
 
 /* The widest values of which four bytes always hold one, wherever in a byte it starts. */
 #define MAX_SHUFFLED_WIDTH 25
@@ -124,14 +125,32 @@ const Kernels *kernels = &portable_kernels;
 /* For each mask of eight bits, the places of those that are set. */
 static RowNumber set_bit_places[256][GROUP];
 
+/* For each width, where each value of a group starts. */
+static uint32 byte_places[MAX_SHUFFLED_WIDTH + 1][GROUP];
+static uint32 bit_places[MAX_SHUFFLED_WIDTH + 1][GROUP];
+
+static void
+fill_tables(void)
+{
+	for (int mask = 0; mask < (int) lengthof(set_bit_places); mask++)
+		for (int bit = 0, count = 0; bit < GROUP; bit++)
+			if ((mask >> bit & 1) != 0)
+				set_bit_places[mask][count++] = (RowNumber) bit;
+	for (int width = 0; width <= MAX_SHUFFLED_WIDTH; width++)
+		for (int i = 0; i < GROUP; i++)
+		{
+			byte_places[width][i] =
+				0x03020100 + 0x01010101 * (i * width / 8 - (i < 4 ? 0 : 4 * width / 8));
+			bit_places[width][i] = i * width % 8;
+		}
+}
+
 /* Each half of a register takes four values: a shuffle gives each its bytes, and a shift aligns it.
  */
 AVX2 static void
 unpack_avx2(const uint8 *packed, int bit_width, int groups, uint32 *out)
 {
 	int second_half = 4 * bit_width / 8;
-	uint32 byte_places[GROUP];
-	uint32 bit_places[GROUP];
 	__m256i shuffle, shifts, mask;
 
 	if (bit_width > MAX_SHUFFLED_WIDTH)
@@ -139,13 +158,9 @@ unpack_avx2(const uint8 *packed, int bit_width, int groups, uint32 *out)
 		unpack(packed, bit_width, groups, out);
 		return;
 	}
-	for (int i = 0; i < GROUP; i++)
-	{
-		byte_places[i] = 0x03020100 + 0x01010101 * (i * bit_width / 8 - (i < 4 ? 0 : second_half));
-		bit_places[i] = i * bit_width % 8;
-	}
-	shuffle = _mm256_loadu_si256((const __m256i *) byte_places);
-	shifts = _mm256_loadu_si256((const __m256i *) bit_places);
+
+	shuffle = _mm256_loadu_si256((const __m256i *) byte_places[bit_width]);
+	shifts = _mm256_loadu_si256((const __m256i *) bit_places[bit_width]);
 	mask = _mm256_set1_epi32((1 << bit_width) - 1);
 	for (; groups > 0; groups--, packed += bit_width, out += GROUP)
 	{
@@ -245,39 +260,33 @@ search_avx2(Bytes text, Bytes wanted)
 	return search(bytes_of(text.data + at, text.size - at), wanted);
 }
 
-AVX2 static uint32
-greatest_avx2(const uint32 *values, int count)
-{
-	return greatest(values, count);
-}
+/* Defines <name>_avx2 and <name>_avx512. */
+#define VECTORIZE(result, name, parameters, arguments)                                             \
+	AVX2 static result name##_avx2 parameters                                                      \
+	{                                                                                              \
+		return name arguments;                                                                     \
+	}                                                                                              \
+	AVX512 static result name##_avx512 parameters                                                  \
+	{                                                                                              \
+		return name arguments;                                                                     \
+	}
 
-AVX2 static int
-magnitude_bits_avx2(const int64 *values, int count)
-{
-	return magnitude_bits(values, count);
-}
-
-AVX2 static int64
-sum_avx2(const int64 *values, int count)
-{
-	return sum(values, count);
-}
-
-AVX2 static void
-multiply_avx2(const int64 *a, const int64 *b, int count, int64 *out)
-{
-	multiply(a, b, count, out);
-}
-
-AVX2 static void
-combine_avx2(const int64 *a, int64 a_factor, const int64 *b, int64 b_factor, int count, int64 *out)
-{
-	combine(a, a_factor, b, b_factor, count, out);
-}
+VECTORIZE(uint32, greatest, (const uint32 *values, int count), (values, count))
+VECTORIZE(int, magnitude_bits, (const int64 *values, int count), (values, count))
+VECTORIZE(int64, sum, (const int64 *values, int count), (values, count))
+VECTORIZE(void, multiply, (const int64 *a, const int64 *b, int count, int64 *out),
+		  (a, b, count, out))
+VECTORIZE(void, combine,
+		  (const int64 *a, int64 a_factor, const int64 *b, int64 b_factor, int count, int64 *out),
+		  (a, a_factor, b, b_factor, count, out))
 
 static const Kernels avx2_kernels = {unpack_avx2,		greatest_avx2, select_range_avx2,
 									 select_equal_avx2, search_avx2,   magnitude_bits_avx2,
 									 sum_avx2,			multiply_avx2, combine_avx2};
+
+static const Kernels avx512_kernels = {unpack_avx2,		  greatest_avx512, select_range_avx2,
+									   select_equal_avx2, search_avx2,	   magnitude_bits_avx512,
+									   sum_avx512,		  multiply_avx512, combine_avx512};
 
 #endif
 
@@ -289,10 +298,11 @@ choose_kernels(bool allow_vector_instructions)
 	if (!allow_vector_instructions || !__builtin_cpu_supports("avx2") ||
 		!__builtin_cpu_supports("bmi"))
 		return;
-	for (int mask = 0; mask < (int) lengthof(set_bit_places); mask++)
-		for (int bit = 0, count = 0; bit < GROUP; bit++)
-			if ((mask >> bit & 1) != 0)
-				set_bit_places[mask][count++] = (RowNumber) bit;
-	kernels = &avx2_kernels;
+	fill_tables();
+
+	/* Processors from before VBMI2 slow their clock for wide vectors. */
+	kernels = __builtin_cpu_supports("avx512vbmi2") && __builtin_cpu_supports("avx512dq")
+				  ? &avx512_kernels
+				  : &avx2_kernels;
 #endif
 }

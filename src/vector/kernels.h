@@ -1,6 +1,6 @@
 /*
- * The innermost loops, in a portable version and one for AVX2. The library picks one when it is
- * loaded, so a package built anywhere runs everywhere.
+ * The innermost loops, in a portable version and ones for AVX2 and AVX-512. The library picks one
+ * when it is loaded, so a package built anywhere runs everywhere.
  */
 #ifndef PAIMON_VECTOR_KERNELS_H
 #define PAIMON_VECTOR_KERNELS_H

@@ -1,13 +1,28 @@
 #include "vector/key_sketch.h"
 
-/* About one stranger in a thousand passes. */
-#define KEYS_PER_WORD 3
+/* At most one stranger in two hundred passes. */
+#define KEYS_PER_WORD 4
 
 /* Room for a planner's estimate to be this many times too low. */
-#define ESTIMATE_MARGIN 16
+#define ESTIMATE_MARGIN 4
 
 #define MIN_WORDS 32768
 #define MAX_FEW_KEYS 256
+
+#define BITS_PER_PATTERN 3
+
+uint64 key_sketch_patterns[2][256];
+
+static void
+choose_patterns(void)
+{
+	uint64 counter = 0;
+
+	for (size_t table = 0; table < lengthof(key_sketch_patterns); table++)
+		for (size_t i = 0; i < lengthof(key_sketch_patterns[0]); i++)
+			while (pg_popcount64(key_sketch_patterns[table][i]) < BITS_PER_PATTERN)
+				key_sketch_patterns[table][i] |= UINT64CONST(1) << hash_word(counter++) % 64;
+}
 
 KeySketch *
 key_sketch_create(Layout layout, double expected_keys, size_t memory_limit)
@@ -17,6 +32,8 @@ key_sketch_create(Layout layout, double expected_keys, size_t memory_limit)
 	double wanted_words = Max(expected_keys * ESTIMATE_MARGIN / KEYS_PER_WORD, MIN_WORDS);
 	uint64 words = pg_prevpower2_64((uint64) Min(wanted_words, (double) most_words));
 
+	if (key_sketch_patterns[0][0] == 0)
+		choose_patterns();
 	sketch->context = CurrentMemoryContext;
 	sketch->layout = layout;
 	sketch->min = sketch->max = NULL_VALUE;

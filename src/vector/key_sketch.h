@@ -25,14 +25,13 @@ extern void key_sketch_add(KeySketch *sketch, const Value *key);
 /* Shrinks the filter to what the keys need, so that it stays in the processor's cache. */
 extern void key_sketch_finish(KeySketch *sketch);
 
-/* A key sets five bits of one word, chosen by the hash's upper half. */
+extern uint64 key_sketch_patterns[2][256];
+
+/* A key sets up to six bits of one word: two patterns, chosen by the top of its hash. */
 static inline uint64
 key_sketch_bits(uint64 hash)
 {
-	const uint64 one = 1;
-
-	return one << (hash >> 58) | one << (hash >> 52 & 63) | one << (hash >> 46 & 63) |
-		   one << (hash >> 40 & 63) | one << (hash >> 34 & 63);
+	return key_sketch_patterns[0][hash >> 56] | key_sketch_patterns[1][hash >> 48 & 0xFF];
 }
 
 static inline bool

@@ -69,6 +69,8 @@ def test_the_result_does_not_depend_on_the_workers(lake, pg, layout, workers):
     pg.run("CREATE TABLE takedowns AS SELECT generate_series(0, 20, 2)::bigint AS id")
     pg.run("ANALYZE takedowns")
     pg.prefer_parallel_plans(workers)
+    # Makes twelve rows worth sharing out.
+    pg.set("cpu_tuple_cost", 100)
     pg.set("parallel_leader_participation", False)
 
     with pg.tracing_files() as trace:

@@ -163,6 +163,8 @@ def test_file_pruning(pg, docs, condition):
 def test_a_semijoin_prunes_like_a_list(pg, docs):
     pg.run("CREATE TABLE wanted AS SELECT 12::bigint AS id")
     pg.run("ANALYZE wanted")
+    # Makes thirty rows worth filtering.
+    pg.set("cpu_tuple_cost", 100)
     query = "SELECT url FROM docs WHERE id IN (SELECT id FROM wanted)"
     for enabled, files in [(True, 1), (False, 3)]:
         pg.set("paimon_fdw.enable_semijoin_pushdown", enabled)

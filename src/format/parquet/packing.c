@@ -4,6 +4,7 @@
 
 /* Values are packed in groups of eight, which fill whole bytes at any width. */
 #define GROUP 8
+#define SHORT_RUN 32
 #define MAX_DELTA_BLOCK (1 << 24)
 
 static void
@@ -16,8 +17,9 @@ unpack(Bytes packed, uint64 index, int width, uint32 *out, int count)
 	for (; done < count && (index + done) % GROUP != 0; done++)
 		out[done] = packed_value(packed, index + done, width);
 	offset = (int64) (index + done) / GROUP * width;
-	groups =
-		Min((count - done) / GROUP, ((int64) packed.size - offset - KERNEL_SLACK) / Max(width, 1));
+	groups = (count - done) / GROUP;
+	if (unlikely(offset + groups * width + KERNEL_SLACK > (int64) packed.size))
+		groups = ((int64) packed.size - offset - KERNEL_SLACK) / Max(width, 1);
 	if (groups > 0)
 	{
 		kernels->unpack(packed.data + offset, width, (int) groups, out + done);
@@ -35,7 +37,7 @@ run_decoder_init(RunDecoder *decoder, Cursor input, int bit_width)
 	*decoder = (RunDecoder){.input = input, .bit_width = bit_width};
 }
 
-static void
+static pg_attribute_always_inline void
 start_run(RunDecoder *decoder)
 {
 	Cursor *input = &decoder->input;
@@ -46,17 +48,20 @@ start_run(RunDecoder *decoder)
 	{
 		/* Some writers leave out the padding of the last group. */
 		uint64 size = Min(length * decoder->bit_width, cursor_remaining(input));
+		bool is_whole = size == length * decoder->bit_width;
 
 		/* The rest of the input, so that loads may reach past the run. */
 		decoder->packed = bytes_of(input->next, cursor_remaining(input));
 		decoder->packed_index = 0;
-		decoder->left = decoder->bit_width > 0 ? size * 8 / decoder->bit_width : length * GROUP;
+		decoder->left = is_whole ? length * GROUP : size * 8 / decoder->bit_width;
 		cursor_take(input, size);
 	}
 	else
 	{
 		decoder->packed = bytes_of(NULL, 0);
-		decoder->repeated = packed_value(cursor_take(input, (decoder->bit_width + 7) / 8), 0, 32);
+		decoder->repeated = 0;
+		for (int shift = 0; shift < decoder->bit_width; shift += 8)
+			decoder->repeated |= (uint32) cursor_byte(input) << shift;
 		decoder->left = length;
 	}
 }
@@ -66,6 +71,18 @@ provide_run(RunDecoder *decoder)
 {
 	while (decoder->left == 0)
 		start_run(decoder);
+}
+
+/* Most runs are short, and storing too much where there is room is faster than counting. */
+static inline void
+repeat(uint32 value, int count, int room, uint32 *out)
+{
+	if (count <= SHORT_RUN && room >= SHORT_RUN)
+		for (int i = 0; i < SHORT_RUN; i++)
+			out[i] = value;
+	else
+		for (int i = 0; i < count; i++)
+			out[i] = value;
 }
 
 void
@@ -80,8 +97,7 @@ run_decoder_read(RunDecoder *decoder, uint32 *out, int count)
 		if (decoder->packed.data != NULL)
 			unpack(decoder->packed, decoder->packed_index, decoder->bit_width, out, step);
 		else
-			for (uint32 i = 0, value = decoder->repeated; i < (uint32) step; i++)
-				out[i] = value;
+			repeat(decoder->repeated, step, count, out);
 		decoder->packed_index += step;
 		decoder->left -= step;
 		out += step;
