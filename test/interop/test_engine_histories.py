@@ -1,6 +1,6 @@
 """Random histories under each merge engine give Java's rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from random import Random
 
@@ -148,9 +148,9 @@ def test_java_looks_up_older_versions_of_our_rows(lake, pg, name, lookup, seed):
 def test_bucket_modes_that_only_java_writes(lake, pg, name, mode, seed):
     engine, rng = ENGINES[name], Random(f"{name} {mode} {seed}")
     options = {} if mode == "postpone" else {"bucket": "-1"}
-    if mode == "cross-partition":
-        # Java would otherwise show NULL for the partition of a retracted row.
-        options["fields.p.ignore-retract"] = "true"
+    if (mode, name) == ("cross-partition", "sums"):
+        # Java retracts the partition column too, and shows NULL in it.
+        engine = replace(engine, retracts=False)
     primary_key = ["k"] if mode == "cross-partition" else ["p", "k"]
     table = create(lake, engine, options, primary_key=primary_key)
     for _ in range(3):

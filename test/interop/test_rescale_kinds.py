@@ -1,6 +1,8 @@
 """paimon.rescale on append tables, prefixes and in parallel."""
 
+import re
 from dataclasses import replace
+from pathlib import Path
 
 import pyarrow.parquet
 import pytest
@@ -140,3 +142,9 @@ def test_partitions_shows_the_largest_bucket(pg, orders):
     assert not [path for path in trace.read if path.suffix == ".parquet"]
     sizes = [file.size for file in orders.data_files() if file.partition == (1,)]
     assert (hot["buckets"], hot["bytes"], hot["max_bucket_bytes"]) == (3, sum(sizes), max(sizes))
+
+
+def test_the_manuals_query_suggests_counts(pg, orders):
+    manual = (Path(__file__).parents[2] / "docs/rescaling.md").read_text()
+    query = re.findall(r"```sql\n(.*?);", manual, re.DOTALL)[0]
+    assert pg.rows(f"SELECT buckets, suggested FROM ({query}) AS report") == [(2, 1), (2, 1)]

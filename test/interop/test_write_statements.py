@@ -2,7 +2,14 @@
 
 import pytest
 
-from interop.checks import DIVISION_BY_ZERO, NOT_IMPLEMENTED, READ_ONLY, fails, unchanged
+from interop.checks import (
+    DIVISION_BY_ZERO,
+    NOT_IMPLEMENTED,
+    READ_ONLY,
+    WRONG_STATE,
+    fails,
+    unchanged,
+)
 from interop.tables import create_keyed, doc
 
 
@@ -148,6 +155,21 @@ def test_a_trigger_whose_own_write_is_undone(lake, pg, table):
     create_trigger(pg, "BEFORE INSERT", "ROW", body)
     pg.insert("t", [(2, "b"), (3, "c"), (4, "d")])
     lake.confirm(table, [(1, "a"), (2, "b"), (3, "c"), (4, "d")])
+
+
+def test_a_trigger_cannot_hide_that_rows_were_lost(pg, table):
+    body = """
+        BEGIN
+            PERFORM FROM t;
+        EXCEPTION WHEN insufficient_privilege THEN
+        END;
+        RETURN NULL
+    """
+    create_trigger(pg, "AFTER INSERT", "STATEMENT", body)
+    [file] = table.data_files()
+    file.path.parent.chmod(0o555)
+    with unchanged(table), fails(WRONG_STATE, "lost rows"):
+        pg.insert("t", [(1, "b")])
 
 
 def test_rows_routed_by_a_partitioned_table(lake, pg, table):
