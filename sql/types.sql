@@ -43,10 +43,9 @@ SELECT * FROM bad_text WHERE id <> 2 ORDER BY id;
 ALTER FOREIGN TABLE bad_text ALTER invalid_utf8 TYPE bytea, ALTER with_nul TYPE bytea;
 SELECT * FROM bad_text WHERE id = 2;
 
--- Nested columns are refused, and their neighbours are not.
-SELECT id, name FROM nested ORDER BY id;
-CALL fails('SELECT numbers FROM nested');
-CALL fails('SELECT counts FROM nested');
-CALL fails('SELECT point FROM nested');
+-- NULL, empty and a NULL inside stay apart.
+SELECT * FROM nested ORDER BY id;
+SELECT id FROM nested WHERE numbers = '{1,2}' OR counts = '{}' OR point IS NULL ORDER BY id;
+SELECT count(numbers), count(counts), count(point) FROM nested;
 
 \i :srcdir/sql/include/teardown.sql

@@ -42,7 +42,8 @@ choose_columns(Sampler *sampler, const Binding *binding, Relation relation, Scan
 								 ? NULL
 								 : bind_field(binding, spec->view->schema, relation, attribute);
 
-		if (field != NULL && type_is_scalar(&field->type) && field->type.kind != TYPE_BLOB)
+		if (field != NULL && type_find(&field->type, TYPE_UNKNOWN) == NULL &&
+			type_find(&field->type, TYPE_BLOB) == NULL)
 			array_push(sampler->columns,
 					   (Sampled){attribute,
 								 bind_column(binding, spec->view->schema, relation, attribute),

@@ -217,15 +217,17 @@ bind_column(const Binding *binding, const TableSchema *schema, Relation relation
 {
 	Form_pg_attribute attribute;
 	const Field *field;
+	const DataType *unknown;
 	SqlType declared;
 
 	if (column == SelfItemPointerAttributeNumber)
 		return (TypedField){&row_address_field, TIDOID, binding->table->name};
 	attribute = TupleDescAttr(RelationGetDescr(relation), column - 1);
 	field = bind_field(binding, schema, relation, column);
-	if (!type_is_scalar(&field->type))
+	unknown = type_find(&field->type, TYPE_UNKNOWN);
+	if (unknown != NULL)
 		fail_unsupported("read", binding->table->name, "the type %s of column \"%s\"",
-						 field->type.name, field->name);
+						 unknown->name, field->name);
 
 	declared.modifier = attribute->atttypmod;
 	declared.oid = getBaseTypeAndTypmod(attribute->atttypid, &declared.modifier);

@@ -9,6 +9,7 @@
 
 #include "base/clock.h"
 #include "base/cursor.h"
+#include "fdw/nested_datum.h"
 
 #define EPOCH_DIFFERENCE_DAYS (POSTGRES_EPOCH_JDATE - UNIX_EPOCH_JDATE)
 #define EPOCH_DIFFERENCE_MICROS (EPOCH_DIFFERENCE_DAYS * USECS_PER_DAY)
@@ -110,10 +111,7 @@ scale_numeric(Datum datum, int scale)
 	return number;
 }
 
-static void fail_to_convert(const TypedField *column, int sqlstate, const char *cause,
-							const char *hint) pg_attribute_noreturn();
-
-static void
+void
 fail_to_convert(const TypedField *column, int sqlstate, const char *cause, const char *hint)
 {
 	ereport(ERROR, errcode(sqlstate),
@@ -195,7 +193,8 @@ datum_of_value(const TypedField *column, const Value *value)
 		case BYTEAOID:
 			return varlena_datum(column, value->bytes);
 		default:
-			return temporal_datum(column, value);
+			return type_is_nested(type) ? datum_of_nested(column, value->bytes)
+										: temporal_datum(column, value);
 	}
 }
 

@@ -24,6 +24,10 @@ extern Value value_of_datum(const TypedField *column, Datum datum);
 /* The same, in place, and quicker for the common types. */
 extern void store_datum(const TypedField *column, Datum datum, Value *out);
 
+/* "a value in column ... of Paimon table ... <cause>". The hint may be NULL. */
+extern void fail_to_convert(const TypedField *column, int sqlstate, const char *cause,
+							const char *hint) pg_attribute_noreturn();
+
 extern Datum numeric_of_scaled(int128 unscaled, int scale);
 extern Datum timestamp_of_nanos(int128 nanos, bool *in_range);
 

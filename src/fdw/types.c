@@ -85,6 +85,11 @@ numeric_holds(int32 modifier, const DataType *type)
 bool
 sql_type_holds(SqlType column, const DataType *type)
 {
+	if (type_is_nested(type))
+		return column.oid == JSONBOID ||
+			   (type->kind == TYPE_ARRAY && type_is_scalar(type->members.items[0].type) &&
+				sql_type_holds((SqlType){get_element_type(column.oid), column.modifier},
+							   type->members.items[0].type));
 	switch (column.oid)
 	{
 		case INT4OID:

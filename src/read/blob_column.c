@@ -129,6 +129,9 @@ blob_column_open(const ScanSpec *spec, const Segment *segment, const Field *fiel
 {
 	BlobColumn *column = palloc0(sizeof(BlobColumn));
 
+	if (field->type.kind != TYPE_BLOB)
+		fail_unsupported("read", spec->view->table->name, "the %s of BLOB in column \"%s\"",
+						 field->type.name, field->name);
 	require_stored_blobs(spec->view->schema, field);
 	column->reader = (ColumnReader){span_blobs, read_blobs, describe_blobs};
 	column->spec = spec;

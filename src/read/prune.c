@@ -134,7 +134,7 @@ segment_stats(const Pruner *pruner, const Segment *segment, const Field *field)
 	if (field == &row_address_field || field == &row_id_field)
 		return pruner->schema->data_evolution ? range_stats(anchor->first_row_id, anchor->row_count)
 											  : UNKNOWN_STATS;
-	if (field->position < 0 || field->type.kind == TYPE_BLOB)
+	if (field->position < 0 || field->type.kind == TYPE_BLOB || type_is_nested(&field->type))
 		return UNKNOWN_STATS;
 	if (fields_find(pruner->schema->partition_keys, field->id) >= 0 ||
 		fields_find(pruner->schema->sort_keys, field->id) >= 0)

@@ -76,9 +76,14 @@ open_table_column(Opener *opener, const Field *field)
 		return constant_column(field->type.layout,
 							   binary_row_value(anchor->partition, partition_key, &field->type,
 												anchor->provenance.origin));
-	if (field->type.kind == TYPE_BLOB)
+	if (type_find(&field->type, TYPE_BLOB) != NULL)
 		return blob_column_open(opener->spec, opener->segment, field);
 	holder = segment_file_holding(opener->table, opener->segment, field);
+	array_each(entry, opener->segment->files)
+		if (holder == NULL && !file_is_blob(&entry->file) &&
+			file_field(opener->table, entry, field->id) != NULL)
+			fail_unsupported("read", opener->table->name, "the vector file of column \"%s\"",
+							 field->name);
 	if (holder == NULL)
 		return constant_column(field->type.layout, NULL_VALUE);
 

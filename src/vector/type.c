@@ -145,9 +145,28 @@ type_parse(const char *text)
 	return type;
 }
 
+/* The members of a nested value are not converted, so each must keep its place and its form. */
+static bool
+members_stay(const DataType *from, const DataType *to)
+{
+	bool stay = from->kind == to->kind && from->members.count == to->members.count;
+
+	for (int i = 0; stay && i < to->members.count; i++)
+	{
+		const TypeMember *a = &from->members.items[i];
+		const TypeMember *b = &to->members.items[i];
+
+		stay = a->id == b->id && a->type->layout == b->type->layout &&
+			   a->type->scale == b->type->scale && type_widens_to(a->type, b->type);
+	}
+	return stay;
+}
+
 bool
 type_widens_to(const DataType *from, const DataType *to)
 {
+	if (type_is_nested(to))
+		return members_stay(from, to);
 	switch (to->kind)
 	{
 		case TYPE_TINYINT:
@@ -173,6 +192,16 @@ type_widens_to(const DataType *from, const DataType *to)
 		default:
 			return type_is_scalar(to) && from->kind == to->kind && from->precision <= to->precision;
 	}
+}
+
+const DataType *
+type_find(const DataType *type, TypeKind kind)
+{
+	const DataType *found = type->kind == kind ? type : NULL;
+
+	for (int i = 0; found == NULL && i < type->members.count; i++)
+		found = type_find(type->members.items[i].type, kind);
+	return found;
 }
 
 bool

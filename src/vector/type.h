@@ -103,6 +103,9 @@ layout_width(Layout layout)
 	return layout == LAYOUT_INTEGER || layout == LAYOUT_REAL ? 8 : 16;
 }
 
+/* The type itself or its first member, at any depth, that is of this kind; or NULL. */
+extern const DataType *type_find(const DataType *type, TypeKind kind);
+
 /* Does every value of one type stay the same value in the other? */
 extern bool type_widens_to(const DataType *from, const DataType *to);
 

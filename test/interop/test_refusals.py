@@ -65,22 +65,6 @@ def test_other_file_formats_even_beside_parquet(lake, pg, file_format):
         pg.rows("TABLE t")
 
 
-def test_nested_columns_do_not_spoil_their_neighbours(lake, pg):
-    columns = {
-        "id": "INT",
-        "numbers": {"type": "ARRAY", "element": "INT"},
-        "counts": {"type": "MAP", "key": "STRING NOT NULL", "value": "INT"},
-        "name": "STRING",
-    }
-    table = lake.create(columns, options=DATA_EVOLUTION | DELETION_VECTORS)
-    table.write([(1, [1, None], {"a": 1}, "one"), (2, None, {}, "two")])
-    for column in ("numbers", "counts"):
-        with fails(NOT_IMPLEMENTED, column):
-            pg.rows(f"SELECT {column} FROM t")
-    assert pg.delete_where("t", "name = 'one'") == 1
-    assert pg.rows("SELECT id, name FROM t") == table.read("id", "name") == [(2, "two")]
-
-
 def test_deleting_by_vectors_from_a_primary_key_table(pg, orders):
     with unchanged(orders), fails(WRONG_STATE, "primary key", "DELETE"):
         pg.delete_where("orders", "id = 1")

@@ -82,28 +82,41 @@ read_schema_element(Cursor *cursor)
 }
 
 /* The schema is its tree in depth-first order. */
+typedef struct SchemaReader
+{
+	Cursor *cursor;
+	int unclaimed; /* elements that are not yet known to be some field's child */
+	int leaves;
+} SchemaReader;
+
+static ParquetField
+read_field(SchemaReader *schema)
+{
+	ParquetField field = read_schema_element(schema->cursor);
+
+	CHECK_FOR_INTERRUPTS();
+	check_stack_depth();
+	field.leaf = schema->leaves;
+	schema->leaves += field.child_count == 0;
+	schema->unclaimed -= field.child_count;
+	if (schema->unclaimed < 0)
+		fail_damaged(schema->cursor->origin, "its schema ends inside column \"%s\"", field.name);
+	if (field.child_count > 0)
+		field.children = palloc(field.child_count * sizeof(ParquetField));
+	for (int i = 0; i < field.child_count; i++)
+		field.children[i] = read_field(schema);
+	return field;
+}
+
 static void
 read_schema(ThriftReader *reader, ParquetFooter *footer)
 {
-	int count = thrift_list(reader, THRIFT_STRUCT);
-	int64 descendants_left = 0;
-	int leaves = 0;
+	SchemaReader schema = {reader->cursor, thrift_list(reader, THRIFT_STRUCT)};
 
-	for (int i = 0; i < count; i++)
-	{
-		ParquetField field = read_schema_element(reader->cursor);
-
-		CHECK_FOR_INTERRUPTS();
-		if (i == 0)
-			continue;
-		field.leaf = leaves;
-		if (descendants_left == 0)
-			array_push(footer->columns, field);
-		else
-			descendants_left--;
-		descendants_left += field.child_count;
-		leaves += field.child_count == 0;
-	}
+	if (schema.unclaimed-- > 0)
+		read_schema_element(reader->cursor);
+	while (schema.unclaimed-- > 0)
+		array_push(footer->columns, read_field(&schema));
 }
 
 static void
@@ -227,6 +240,12 @@ read_column_metadata(ThriftReader reader, const ParquetField *column, ParquetChu
 			case 4:
 				chunk->codec = thrift_i32(&reader);
 				break;
+			case 5:
+				chunk->value_count = thrift_i64(&reader);
+				break;
+			case 6:
+				chunk->expanded_size = thrift_i64(&reader);
+				break;
 			case 7:
 				chunk->pages.size = thrift_i64(&reader);
 				break;
@@ -302,6 +321,8 @@ read_page_details(ThriftReader reader, bool is_data, PageHeader *header)
 			header->encoding = thrift_i32(&reader);
 		else if (reader.id == 3 && is_data)
 			header->level_encoding = thrift_i32(&reader);
+		else if (reader.id == 4 && is_data)
+			header->repetition_encoding = thrift_i32(&reader);
 	}
 }
 
@@ -334,7 +355,9 @@ read_page_details_v2(ThriftReader reader, PageHeader *header)
 PageHeader
 parquet_read_page_header(Cursor *cursor)
 {
-	PageHeader header = {.values_compressed = true, .level_encoding = ENCODING_RLE};
+	PageHeader header = {.values_compressed = true,
+						 .level_encoding = ENCODING_RLE,
+						 .repetition_encoding = ENCODING_RLE};
 
 	for (ThriftReader reader = thrift_begin(cursor); thrift_next(&reader);)
 		switch (reader.id)
@@ -439,6 +462,7 @@ parquet_read_page_index(InputFile *file, const ParquetChunk *chunk, int64 row_co
 {
 	PageIndex pages = read_offset_index(read_range(file, chunk->offset_index), row_count);
 
-	read_column_index(read_range(file, chunk->column_index), pages);
+	if (chunk->column_index.size > 0)
+		read_column_index(read_range(file, chunk->column_index), pages);
 	return pages;
 }

@@ -92,6 +92,7 @@ typedef struct ParquetField
 {
 	const char *name;
 	Repetition repetition;
+	struct ParquetField *children;
 	int child_count; /* 0 for a leaf, which the members below describe */
 	int leaf;		 /* its place among the leaves */
 	PhysicalType physical;
@@ -125,6 +126,8 @@ typedef struct ParquetChunk
 {
 	ParquetCodec codec;
 	FileRange pages;
+	int64 value_count; /* NULLs included */
+	int64 expanded_size;
 	FileRange offset_index; /* size 0 if there is none, as for the next */
 	FileRange column_index;
 	int64 bloom_offset; /* 0 if there is no Bloom filter */
@@ -142,8 +145,9 @@ typedef struct PageHeader
 	uint32 checksum;
 	int32 value_count;
 	Encoding encoding;
-	Encoding level_encoding; /* version 1 only */
-	int32 definition_size;	 /* version 2 only, as are the next two */
+	Encoding level_encoding; /* version 1 only, as is the next */
+	Encoding repetition_encoding;
+	int32 definition_size; /* version 2 only, as are the next two */
 	int32 repetition_size;
 	bool values_compressed;
 } PageHeader;
@@ -169,7 +173,7 @@ extern ParquetChunk parquet_read_chunk(const ParquetFooter *footer, int row_grou
 									   const ParquetField *column);
 extern PageHeader parquet_read_page_header(Cursor *cursor);
 
-/* Needs a chunk with both indexes. */
+/* Needs a chunk with an offset index. Without a column index, pages have no statistics. */
 extern PageIndex parquet_read_page_index(InputFile *file, const ParquetChunk *chunk,
 										 int64 row_count);
 

@@ -3,6 +3,7 @@
 
 #include "base/map.h"
 #include "format/parquet/column.h"
+#include "format/parquet/nested_column.h"
 
 typedef struct ParquetFile
 {
@@ -18,7 +19,10 @@ open_column(FileReader *reader, const char *name, const DataType *type)
 	ParquetFile *parquet = container_of(reader, ParquetFile, reader);
 	const ParquetField *field = map_get(parquet->columns_by_name, bytes_of_string(name));
 
-	return field != NULL ? parquet_column_open(parquet->file, parquet->footer, field, type) : NULL;
+	if (field == NULL)
+		return NULL;
+	return type_is_nested(type) ? parquet_nested_open(parquet->file, parquet->footer, field, type)
+								: parquet_column_open(parquet->file, parquet->footer, field, type);
 }
 
 static int64

@@ -1,0 +1,149 @@
+#include "format/parquet/shape.h"
+
+typedef struct Matcher
+{
+	InputFile *file;
+	const ParquetFooter *footer;
+	ColumnShape result;
+} Matcher;
+
+static Shape match(Matcher *matcher, ParquetField field, const DataType *type, Levels above);
+
+static void fail_mismatch(const Matcher *matcher, const ParquetField *field, const DataType *type)
+	pg_attribute_noreturn();
+
+static void
+fail_mismatch(const Matcher *matcher, const ParquetField *field, const DataType *type)
+{
+	fail_damaged(input_origin(matcher->file), "column \"%s\" is not stored as a %s is", field->name,
+				 type->name);
+}
+
+/* Named by its path, for messages. */
+static ParquetField
+child_at(const ParquetField *parent, int place)
+{
+	ParquetField child = parent->children[place];
+
+	child.name = psprintf("%s.%s", parent->name, child.name);
+	return child;
+}
+
+static int
+find_child(const ParquetField *parent, const char *name)
+{
+	for (int i = 0; i < parent->child_count; i++)
+		if (strcmp(parent->children[i].name, name) == 0)
+			return i;
+	return -1;
+}
+
+static bool
+wraps_repeated(const ParquetField *field)
+{
+	return field->child_count == 1 && field->children[0].repetition == PARQUET_REPEATED;
+}
+
+/* Before lists had three levels, the repeated field was itself the element. */
+static bool
+wraps_element(const ParquetField *repeated, const DataType *element)
+{
+	if (repeated->child_count != 1 || wraps_repeated(repeated))
+		return false;
+	return element->kind != TYPE_ROW || (!string_ends_with(repeated->name, ".array") &&
+										 !string_ends_with(repeated->name, "_tuple"));
+}
+
+static void
+match_list(Matcher *matcher, const ParquetField *field, Shape *shape, Levels inside)
+{
+	const DataType *element = shape->type->members.items[0].type;
+	bool is_bare = field->repetition == PARQUET_REPEATED;
+	ParquetField repeated;
+
+	if (!is_bare && !wraps_repeated(field))
+		fail_mismatch(matcher, field, shape->type);
+	repeated = is_bare ? *field : child_at(field, 0);
+	repeated.repetition = PARQUET_REQUIRED;
+	shape->members[0] = match(
+		matcher, !is_bare && wraps_element(&repeated, element) ? child_at(&repeated, 0) : repeated,
+		element, inside);
+}
+
+static void
+match_map(Matcher *matcher, const ParquetField *field, Shape *shape, Levels inside)
+{
+	if (find_child(field, "__field_mapping") >= 0)
+		fail_unsupported_file(input_origin(matcher->file),
+							  "the shared-shredding layout of map column \"%s\"", field->name);
+	if (!wraps_repeated(field) || field->children[0].child_count < 1 ||
+		field->children[0].child_count > 2)
+		fail_mismatch(matcher, field, shape->type);
+
+	ParquetField entry = child_at(field, 0);
+
+	for (int i = 0; i < entry.child_count; i++)
+		shape->members[i] =
+			match(matcher, child_at(&entry, i), shape->type->members.items[i].type, inside);
+}
+
+static void
+match_row(Matcher *matcher, const ParquetField *field, Shape *shape, Levels inside)
+{
+	if (shape->type->kind == TYPE_VARIANT && find_child(field, "typed_value") >= 0)
+		fail_unsupported_file(input_origin(matcher->file), "the shredded VARIANT column \"%s\"",
+							  field->name);
+	for (int i = 0; i < shape->type->members.count; i++)
+	{
+		const TypeMember *member = &shape->type->members.items[i];
+		int place = find_child(field, member->name);
+
+		if (place >= 0)
+			shape->members[i] = match(matcher, child_at(field, place), member->type, inside);
+		else if (!member->type->nullable)
+			fail_mismatch(matcher, field, shape->type);
+	}
+}
+
+static Shape
+match(Matcher *matcher, ParquetField field, const DataType *type, Levels above)
+{
+	bool is_optional = field.repetition == PARQUET_OPTIONAL;
+	Levels present = {above.repetition, above.definition + is_optional};
+	Levels entry = {present.repetition + 1, present.definition + 1};
+	Shape shape = {.type = type,
+				   .definition = present.definition,
+				   .is_optional = is_optional,
+				   .repetition =
+					   type->kind == TYPE_ARRAY || type->kind == TYPE_MAP ? entry.repetition : 0,
+				   .members = palloc0(type->members.count * sizeof(Shape)),
+				   .first_leaf = matcher->result.leaves.count};
+
+	if (field.repetition == PARQUET_REPEATED && type->kind != TYPE_ARRAY)
+		fail_mismatch(matcher, &field, type);
+	if (type->kind == TYPE_ARRAY)
+		match_list(matcher, &field, &shape, entry);
+	else if (type->kind == TYPE_MAP)
+		match_map(matcher, &field, &shape, entry);
+	else if (type_is_nested(type))
+		match_row(matcher, &field, &shape, present);
+	else
+		array_push(matcher->result.leaves,
+				   leaf_open(matcher->file, matcher->footer,
+							 memcpy(palloc(sizeof(field)), &field, sizeof(field)), type, present));
+	shape.end_leaf = matcher->result.leaves.count;
+	if (shape.end_leaf == shape.first_leaf)
+		fail_mismatch(matcher, &field, type);
+	return shape;
+}
+
+ColumnShape
+shape_match(InputFile *file, const ParquetFooter *footer, const ParquetField *field,
+			const DataType *type)
+{
+	Matcher matcher = {file, footer};
+	Shape root = match(&matcher, *field, type, (Levels){0});
+
+	matcher.result.root = root;
+	return matcher.result;
+}
