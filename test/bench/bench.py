@@ -1,6 +1,7 @@
 """Races paimon_fdw against other readers and writers of Paimon tables. Run by `make bench`.
 
 RACES=q6,delete   the races of races.py to run; by default, all but those named *-memory
+RACES=tpch        the 22 TPC-H queries, against heap tables; QUERIES=2,17 runs only those
 PEERS=java,duckdb the peers to race, or "none"; by default, all
 PAIMON_FDW_CACHE  where the tables are kept; by default, ~/.cache/paimon_fdw
 
@@ -16,6 +17,7 @@ import machine
 import report
 import tables
 import timing
+import tpch
 from engines import ENGINES, OURS
 from races import RACES, Race
 
@@ -27,9 +29,12 @@ def selection(variable: str, known: Collection[str], default: Collection[str]) -
     return names or default
 
 
-def chosen_races() -> list[Race]:
+def chosen_names() -> Collection[str]:
     default = [race.name for race in RACES if race.by_default and race.cores <= len(machine.CORES)]
-    names = selection("RACES", [race.name for race in RACES], default)
+    return selection("RACES", [*(race.name for race in RACES), tpch.NAME], default)
+
+
+def with_baselines(names: Collection[str]) -> list[Race]:
     baselines = [race.baseline for race in RACES if race.name in names]
     return [race for race in RACES if race.name in names or race.name in baselines]
 
@@ -45,8 +50,7 @@ def attempt(engine: str, race: Race) -> timing.Result | None:
     return result
 
 
-def main() -> int:
-    races = chosen_races()
+def run_races(races: list[Race]) -> bool:
     all_peers = [engine for engine in ENGINES if engine != OURS]
     peers = selection("PEERS", [*all_peers, "none"], all_peers)
     for race in races:
@@ -61,7 +65,17 @@ def main() -> int:
         for engine in [OURS, *(peer for peer in race.peers if peer in peers)]
     }
     print(report.markdown(races, results))
-    return 0 if all(results.values()) else 1
+    return all(results.values())
+
+
+def main() -> int:
+    names = chosen_names()
+    queries = selection("QUERIES", tpch.QUERIES, tpch.QUERIES)
+    races = with_baselines(names)
+    succeeded = run_races(races) if races else True
+    if tpch.NAME in names:
+        succeeded &= tpch.race(queries)
+    return 0 if succeeded else 1
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """What is raced, on which table, against whom."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 DUCKDB, JAVA, RUST = "duckdb", "java", "paimon-rust"
 
@@ -45,6 +45,8 @@ GROUPS = """
     SELECT l_suppkey, sum(l_extendedprice) AS total FROM lineitem
     GROUP BY l_suppkey ORDER BY total DESC LIMIT 10
 """
+# Every row reaches PostgreSQL, which computes the length.
+SCAN = "SELECT sum(length(l_comment)) FROM lineitem"
 MERGE = "SELECT sum(price) FROM orders"
 LOOKUP = "SELECT price FROM orders WHERE tenant = 1 AND id = 3141592"
 PLAN = "SELECT sum(price) FROM events WHERE day = '2018-06-15' AND region = 'r3'"
@@ -63,6 +65,8 @@ RESCALE_TARGET = "SELECT sum(row_count) FROM paimon.rescale('target', bucket_num
 
 # The default maintenance_work_mem, plus 100 MB.
 WRITE_MEMORY_MB = 64 + 100
+# The default work_mem, plus 100 MB.
+SCAN_MEMORY_MB = 4 + 100
 
 
 def insert_orders(rows: int, tenants: int) -> str:
@@ -87,11 +91,24 @@ def write_memory_race(name: str, table: str, sql: str, *setup: str) -> Race:
     )
 
 
+def read_every_column(table: str) -> str:
+    return f"SELECT count({table}.*) FROM {table}"
+
+
+def scan_memory_race(name: str, table: str, *setup: str) -> Race:
+    """The setup fills the table that is scanned."""
+    race = write_memory_race(name, table, read_every_column("target"), *setup)
+    return replace(race, memory_target_mb=SCAN_MEMORY_MB)
+
+
 RACES = [
     Race("q1", "lineitem", Q1, (DUCKDB, RUST)),
+    Race("q1-parallel", "lineitem", Q1, cores=2, baseline="q1"),
     Race("q6", "lineitem", Q6, (DUCKDB, RUST)),
     Race("like", "lineitem", LIKE, (DUCKDB, RUST)),
     Race("groups", "lineitem", GROUPS, (DUCKDB, RUST)),
+    Race("scan", "lineitem", SCAN, (DUCKDB, RUST)),
+    Race("scan-parallel", "lineitem", SCAN, cores=2, baseline="scan"),
     Race("merge", "orders", MERGE, (RUST, JAVA)),
     Race("lookup", "orders", LOOKUP, (RUST, JAVA)),
     Race("plan", "events", PLAN, (RUST, JAVA)),
@@ -131,6 +148,15 @@ RACES = [
         DELETE_HALF,
         confirmation="confirm-delete-half",
         memory_target_mb=256,
+        by_default=False,
+    ),
+    scan_memory_race("scan", "lineitem", *FILL_HEAP, LOAD_TENFOLD),
+    scan_memory_race("merge", "orders", insert_orders(40_000_000, 1)),
+    Race(
+        "wide-memory",
+        "wide",
+        read_every_column("wide"),
+        memory_target_mb=SCAN_MEMORY_MB,
         by_default=False,
     ),
     write_memory_race("load", "lineitem", LOAD_TENFOLD, *FILL_HEAP),

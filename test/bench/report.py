@@ -41,12 +41,15 @@ def verdict(results: Results, race: Race) -> str:
     return speed
 
 
+def table(rows: list[list[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
 def markdown(races: list[Race], results: Results) -> str:
     rows = [["Race", "Cores", *ENGINES, "Speed against the fastest rival"]]
     rows.append(["---", *["--:"] * (1 + len(ENGINES)), "---"])
     for race in races:
         times = [time_cell(results, race, engine) for engine in ENGINES]
         rows.append([race.name, str(race.cores), *times, verdict(results, race)])
-    table = "\n".join(f"| {' | '.join(row)} |" for row in rows)
     versions = sorted({result.version for result in results.values() if result})
-    return f"{table}\n\n{'; '.join([machine.describe(), *versions])}."
+    return f"{table(rows)}\n\n{'; '.join([machine.describe(), *versions])}."

@@ -43,7 +43,8 @@ def build(table: str, warehouse: Path) -> None:
 
 def cached(table: str) -> Path:
     # Another recipe makes other tables; another layout of its text does not.
-    recipe = b"".join((java_paimon.SOURCES / "Tables.java").read_bytes().split())
+    source = "WideTable.java" if table == "wide" else "Tables.java"
+    recipe = b"".join((java_paimon.SOURCES / source).read_bytes().split())
     cache = Path(os.environ["PAIMON_FDW_CACHE"], "bench", hashlib.sha256(recipe).hexdigest()[:12])
     cache.mkdir(parents=True, exist_ok=True)
     with (cache / f"{table}.lock").open("w") as lock:

@@ -75,7 +75,11 @@ def timed_with_memory(engine: Engine) -> Run:
 def run_query(engine: Engine, race: Race) -> tuple[list[Run], Rows]:
     warehouse = tables.original(race.table)
     engine.open(warehouse)
-    return [timed(engine) for _ in range(1 + TIMED_RUNS)], java_answer(race.name, warehouse)
+    if race.memory_target_mb:
+        runs = [timed_with_memory(engine)]
+    else:
+        runs = [timed(engine) for _ in range(1 + TIMED_RUNS)]
+    return runs, java_answer(race.baseline or race.name, warehouse)
 
 
 def run_change(engine: Engine, race: Race, confirmation: str) -> tuple[list[Run], Rows]:

@@ -42,7 +42,12 @@ public final class Bench {
     private static Object runForValue(String[] request, Warehouse warehouse) throws Exception {
         switch (request[0]) {
             case "build":
-                return Tables.build(warehouse, request[2]);
+                return request[2].equals(WideTable.NAME) ? WideTable.build(warehouse)
+                                                         : Tables.build(warehouse, request[2]);
+            case "scan":
+                return Queries.scan(warehouse);
+            case "wide-memory":
+                return WideTable.count(warehouse);
             case "q6":
                 return Queries.q6(warehouse);
             case "like":

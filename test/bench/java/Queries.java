@@ -92,6 +92,13 @@ final class Queries {
         return count[0];
     }
 
+    static long scan(Warehouse warehouse) throws Exception {
+        long[] sum = {0};
+        Rows.forEach(Rows.select(warehouse.table("lineitem"), "l_comment"),
+                row -> sum[0] += row.getString(0).numChars());
+        return sum[0];
+    }
+
     static List<List<?>> groups(Warehouse warehouse) throws Exception {
         Map<Long, Long> sums = new HashMap<>();
         Rows.forEach(Rows.select(warehouse.table("lineitem"), "l_suppkey", "l_extendedprice"),
