@@ -17,6 +17,7 @@ typedef struct Settings
 	bool merge_skipping;
 	bool vector_merge;
 	bool vector_instructions;
+	bool rescan_index;
 	bool limit_pushdown;
 	bool aggregate_pushdown;
 	bool metadata_aggregates;

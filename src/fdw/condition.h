@@ -61,4 +61,10 @@ extern Filter *build_filter(const FilterBuilder *builder, List *conditions);
 /* Adds the columns, offset by FirstLowInvalidHeapAttributeNumber as pull_varattnos() does. */
 extern Bitmapset *condition_attributes(List *condition, Bitmapset *attributes);
 
+/* Can an operand, among the plan's expressions, have another value after a rescan? */
+extern bool condition_varies(List *condition, List *operands);
+
+/* The column, if the condition is "column = operand"; otherwise InvalidAttrNumber. */
+extern AttrNumber condition_equated_column(List *condition);
+
 #endif

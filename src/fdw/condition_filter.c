@@ -3,6 +3,7 @@
 
 #include "access/sysattr.h"
 #include "executor/executor.h"
+#include "nodes/nodeFuncs.h"
 #include "utils/array.h"
 
 typedef struct Leaf
@@ -197,4 +198,38 @@ condition_attributes(List *condition, Bitmapset *attributes)
 	for (int i = 1; i < list_length(condition); i++)
 		attributes = condition_attributes(list_nth(condition, i), attributes);
 	return attributes;
+}
+
+static bool
+has_executor_parameter(Node *node, void *unused)
+{
+	if (node == NULL)
+		return false;
+	return IsA(node, Param) ? ((Param *) node)->paramkind == PARAM_EXEC
+							: expression_tree_walker(node, has_executor_parameter, NULL);
+}
+
+bool
+condition_varies(List *condition, List *operands)
+{
+	ConditionKind kind = item(condition, CONDITION_KIND);
+
+	if (!is_junction(condition))
+		return kind != CONDITION_IS_NULL && kind != CONDITION_IS_NOT_NULL &&
+			   kind != CONDITION_COMPARE_COLUMNS &&
+			   has_executor_parameter(list_nth(operands, item(condition, CONDITION_OPERAND)), NULL);
+	check_stack_depth();
+	for (int i = 1; i < list_length(condition); i++)
+		if (condition_varies(list_nth(condition, i), operands))
+			return true;
+	return false;
+}
+
+AttrNumber
+condition_equated_column(List *condition)
+{
+	if (item(condition, CONDITION_KIND) != CONDITION_COMPARE ||
+		item(condition, CONDITION_COMPARISON) != COMPARE_EQUAL)
+		return InvalidAttrNumber;
+	return (AttrNumber) item(condition, CONDITION_ATTRIBUTE);
 }

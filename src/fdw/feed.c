@@ -39,6 +39,13 @@ add_column(Feed *feed, Relation relation, AttrNumber attribute)
 	array_push(feed->columns, column);
 }
 
+/* Equal values of the other types can differ in their bits, and so in their hashes. */
+static bool
+is_found_by_bits(const DataType *type)
+{
+	return type_is_scalar(type) && type->layout != LAYOUT_REAL && !type_is_cut(type);
+}
+
 static void
 prepare_join_keys(Feed *feed, Relation relation, List *join_key)
 {
@@ -48,11 +55,28 @@ prepare_join_keys(Feed *feed, Relation relation, List *join_key)
 	add_column(feed, relation, feed->join_attribute);
 	type = &feed_column(feed, feed->join_attribute)->typed.field->type;
 
-	/* A sketch goes by bits, and equal values of these types can differ in theirs. */
-	if (type->layout != LAYOUT_REAL && !type_is_cut(type))
+	if (is_found_by_bits(type))
 		feed->join_keys.type = type;
 	feed->node->ss.ps.state->es_param_exec_vals[lsecond_int(join_key)].value =
 		PointerGetDatum(&feed->join_keys);
+}
+
+static void
+find_steady_conditions(Feed *feed)
+{
+	ListCell *cell;
+
+	feed->key_column = NO_KEY_COLUMN;
+	foreach(cell, plan_item(feed, SCAN_CONDITIONS))
+	{
+		const FeedColumn *column = feed_column(feed, condition_equated_column(lfirst(cell)));
+
+		if (!condition_varies(lfirst(cell), ((ForeignScan *) feed->node->ss.ps.plan)->fdw_exprs))
+			feed->steady_conditions = lappend(feed->steady_conditions, lfirst(cell));
+		else if (feed->key_column == NO_KEY_COLUMN && column != NULL &&
+				 is_found_by_bits(&column->typed.field->type))
+			feed->key_column = column->place;
+	}
 }
 
 void
@@ -72,6 +96,7 @@ feed_bind(Feed *feed, const TableView *view)
 		add_column(feed, relation, (AttrNumber) (member + FirstLowInvalidHeapAttributeNumber));
 	if (plan_item(feed, SCAN_JOIN_KEY) != NIL)
 		prepare_join_keys(feed, relation, plan_item(feed, SCAN_JOIN_KEY));
+	find_steady_conditions(feed);
 	table_close(relation, NoLock);
 }
 
@@ -128,17 +153,17 @@ locate_column(void *feed, AttrNumber attribute, const DataType **type)
 }
 
 static void
-build_current_filter(Feed *feed)
+set_filter(Feed *feed, List *conditions)
 {
 	FilterBuilder builder = {feed->operands, feed->node->ss.ps.ps_ExprContext, locate_column, feed};
 
-	feed->spec.filter = build_filter(&builder, plan_item(feed, SCAN_CONDITIONS));
+	feed->spec.filter = build_filter(&builder, conditions);
 }
 
 SplitArray
 feed_plan(Feed *feed)
 {
-	build_current_filter(feed);
+	set_filter(feed, plan_item(feed, SCAN_CONDITIONS));
 	return plan_scan(&feed->spec);
 }
 
@@ -170,14 +195,27 @@ next_split(void *argument)
 static void
 start_run(Feed *feed)
 {
-	MemoryContext caller = MemoryContextSwitchTo(feed->run_context);
+	MemoryContext caller = MemoryContextSwitchTo(feed->context);
 
-	build_current_filter(feed);
+	if (feed->index == NULL && !feed->node->ss.ps.plan->parallel_aware &&
+		rescan_index_pays(&feed->spec, feed->key_column, feed->run_count++))
+	{
+		set_filter(feed, feed->steady_conditions);
+		feed->index = rescan_index_build(&feed->spec, feed->key_column);
+	}
+
+	MemoryContextSwitchTo(feed->run_context);
+	set_filter(feed, plan_item(feed, SCAN_CONDITIONS));
 	if (feed->join_keys.sketch != NULL)
 		filter_add(feed->spec.filter, filter_sketch(feed_column(feed, feed->join_attribute)->place,
 													feed->join_keys.sketch));
-	feed->splits = feed->shared == NULL ? plan_scan(&feed->spec) : (SplitArray){0};
-	feed->source = scan_open(&feed->spec, next_split, feed);
+	if (feed->index != NULL)
+		feed->source = rescan_index_search(feed->index, feed->spec.filter);
+	if (feed->source == NULL)
+	{
+		feed->splits = feed->shared == NULL ? plan_scan(&feed->spec) : (SplitArray){0};
+		feed->source = scan_open(&feed->spec, next_split, feed);
+	}
 	MemoryContextSwitchTo(caller);
 }
 
@@ -217,6 +255,14 @@ feed_restart(Feed *feed)
 }
 
 void
+feed_end(Feed *feed)
+{
+	feed_restart(feed);
+	if (feed->index != NULL)
+		rescan_index_close(feed->index);
+}
+
+void
 feed_explain(const Feed *feed, ExplainState *explain)
 {
 	const ScanCounters *counters = &feed->counters;
@@ -229,6 +275,8 @@ feed_explain(const Feed *feed, ExplainState *explain)
 	ExplainPropertyInteger("Data Files Skipped", NULL, counters->files_skipped, explain);
 	ExplainPropertyInteger("Row Groups Read", NULL, counters->row_groups_read, explain);
 	ExplainPropertyInteger("Row Groups Skipped", NULL, counters->row_groups_skipped, explain);
+	if (feed->index != NULL)
+		ExplainPropertyInteger("Indexed After Scans", NULL, feed->run_count - 1, explain);
 	if (counters->rows_in_skipped_pages > 0 || explain->format != EXPLAIN_FORMAT_TEXT)
 		ExplainPropertyInteger("Rows in Skipped Pages", NULL, counters->rows_in_skipped_pages,
 							   explain);

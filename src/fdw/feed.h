@@ -4,7 +4,7 @@
 
 #include "fdw/binding.h"
 #include "fdw/join_filter.h"
-#include "read/split.h"
+#include "fdw/rescan_index.h"
 
 #include "commands/explain.h"
 #include "foreign/fdwapi.h"
@@ -42,6 +42,11 @@ typedef struct Feed
 	/* May deal with a split in another way, and then returns true. The pointer may be NULL. */
 	bool (*absorb)(struct Feed *feed, const Split *split);
 
+	int64 run_count;
+	List *steady_conditions; /* that are the same in every run */
+	int key_column;			 /* that one of the others equates; or NO_KEY_COLUMN */
+	RescanIndex *index;		 /* NULL until it pays */
+
 	SharedFeed *shared; /* NULL unless processes share the splits */
 	dsa_area *area;
 } Feed;
@@ -56,6 +61,7 @@ extern void feed_fill_slot(const Feed *feed, Batch *batch, int row, TupleTableSl
 
 extern Batch *feed_next(Feed *feed);
 extern void feed_restart(Feed *feed);
+extern void feed_end(Feed *feed);
 extern void feed_explain(const Feed *feed, ExplainState *explain);
 
 /* For fdw/feed_parallel.c. */

@@ -45,6 +45,8 @@ static const Switch switches[] = {
 	 "Merges integer primary keys a batch at a time."},
 	{"paimon_fdw.enable_vector_instructions", &settings.vector_instructions, true,
 	 "Uses the processor's vector instructions, if it has them.", assign_vector_instructions},
+	{"paimon_fdw.enable_rescan_index", &settings.rescan_index, true,
+	 "Indexes a table for the statement if it is scanned for one key after another."},
 	{"paimon_fdw.enable_limit_pushdown", &settings.limit_pushdown, true,
 	 "Plans only as many files as a LIMIT needs."},
 	{"paimon_fdw.enable_aggregate_pushdown", &settings.aggregate_pushdown, true,

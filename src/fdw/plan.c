@@ -159,9 +159,7 @@ add_lookup_paths(PlannerInfo *root, RelOptInfo *relation)
 								  ? recognize_condition(clause->clause, relation, &operands)
 								  : NIL;
 
-			if (condition != NIL && intVal(linitial(condition)) == CONDITION_COMPARE &&
-				intVal(list_nth(condition, CONDITION_ATTRIBUTE)) == attribute &&
-				intVal(list_nth(condition, CONDITION_COMPARISON)) == COMPARE_EQUAL)
+			if (condition != NIL && condition_equated_column(condition) == attribute)
 				add_lookup_path(root, relation,
 								bms_union(bms_difference(clause->clause_relids, relation->relids),
 										  relation->lateral_relids));

@@ -76,7 +76,7 @@ static void
 paimonEndForeignScan(ForeignScanState *node)
 {
 	if (node->fdw_state != NULL)
-		feed_restart(node->fdw_state);
+		feed_end(node->fdw_state);
 }
 
 static void

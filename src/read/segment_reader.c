@@ -103,6 +103,7 @@ start_batch(SegmentReader *reader)
 		count = Min(count, span);
 	}
 	batch_reset(batch, (int) count);
+	reader->counters->rows_examined += count;
 	if (reader->dead != NULL && bitmap_count_range(reader->dead, reader->position, count) == count)
 		batch->selection.count = 0;
 	filter_apply(reader->filter, batch);

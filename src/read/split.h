@@ -14,6 +14,7 @@ typedef struct ScanCounters
 	int64 row_groups_read;
 	int64 row_groups_skipped;
 	int64 rows_in_skipped_pages;
+	int64 rows_examined;
 } ScanCounters;
 
 typedef struct ScanSpec

@@ -63,14 +63,14 @@ def test_a_row_id_opens_no_other_groups_data(pg, docs):
 
 
 @pytest.mark.parametrize("layout", DOC_LAYOUTS)
-@pytest.mark.parametrize("workers", [0, 1, 4])
+@pytest.mark.parametrize("workers", [0, 2, 4])
 def test_the_result_does_not_depend_on_the_workers(lake, pg, layout, workers):
-    table = create_docs(lake, DOC_LAYOUTS[layout], groups=[[n] for n in range(12)])
+    # The planner gives a smaller table one worker, and one gains nothing without the leader.
+    ballast = range(100, 3100)
+    table = create_docs(lake, DOC_LAYOUTS[layout], groups=[*([n] for n in range(12)), ballast])
     pg.run("CREATE TABLE takedowns AS SELECT generate_series(0, 20, 2)::bigint AS id")
     pg.run("ANALYZE takedowns")
     pg.prefer_parallel_plans(workers)
-    # Makes twelve rows worth sharing out.
-    pg.set("cpu_tuple_cost", 100)
     pg.set("parallel_leader_participation", False)
 
     with pg.tracing_files() as trace:
@@ -79,7 +79,7 @@ def test_the_result_does_not_depend_on_the_workers(lake, pg, layout, workers):
     assert pg.delete_where("docs", "id < 6") == 3
 
     assert len(owners(table)) == 9
-    lake.confirm(table, [doc(7), doc(9), doc(11)])
+    lake.confirm(table, [doc(n) for n in (7, 9, 11, *ballast)])
 
 
 def test_workers_see_the_transactions_earlier_deletes(lake, pg, docs):
