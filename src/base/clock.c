@@ -80,12 +80,16 @@ zone_offset_millis(TimeZone *zone, int64 instant_millis)
 	return local != NULL ? local->tm_gmtoff * MILLIS_PER_SECOND : 0;
 }
 
+/* As in Java, a reading that is skipped or repeated takes the offset from before the change. */
 int64
 zone_instant_of_wall_clock(TimeZone *zone, int64 wall_clock_millis)
 {
-	int64 guess = wall_clock_millis - zone_offset_millis(zone, wall_clock_millis);
+	int64 before = zone_offset_millis(zone, wall_clock_millis - MILLIS_PER_DAY);
+	int64 after = zone_offset_millis(zone, wall_clock_millis + MILLIS_PER_DAY);
+	bool has_changed = zone_offset_millis(zone, wall_clock_millis - before) != before &&
+					   zone_offset_millis(zone, wall_clock_millis - after) == after;
 
-	return wall_clock_millis - zone_offset_millis(zone, guess);
+	return wall_clock_millis - (has_changed ? after : before);
 }
 
 CalendarDate

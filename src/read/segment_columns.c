@@ -2,6 +2,7 @@
 
 #include "base/settings.h"
 #include "read/blob_column.h"
+#include "read/cast_column.h"
 #include "read/column_group.h"
 #include "read/derived_column.h"
 #include "table/binary_row.h"
@@ -88,10 +89,7 @@ open_table_column(Opener *opener, const Field *field)
 		return constant_column(field->type.layout, NULL_VALUE);
 
 	stored = file_field(opener->table, holder, field->id);
-	if (!type_widens_to(&stored->type, &field->type))
-		fail_unsupported("read", opener->table->name, "the change of column \"%s\" from %s to %s",
-						 field->name, stored->type.name, field->type.name);
-	return widening_column(open_stored_column(opener, holder, stored), &stored->type, &field->type);
+	return cast_column(open_stored_column(opener, holder, stored), &stored->type, opener->table, field);
 }
 
 /* A file that a compaction or an update wrote may store a tracking column, for some of its rows. */

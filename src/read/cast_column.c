@@ -1,0 +1,93 @@
+#include "read/cast_column.h"
+
+#include "read/derived_column.h"
+#include "table/cast.h"
+
+typedef struct CastColumn
+{
+	ColumnReader reader;
+	ColumnReader *stored;
+	const DataType *from;
+	const Table *table;
+	const Field *field;
+	const Cast *cast;
+	MemoryContext context; /* of the last read's values */
+	VectorSpace space;
+} CastColumn;
+
+static int64
+span_stored(ColumnReader *reader, int64 position)
+{
+	ColumnReader *stored = container_of(reader, CastColumn, reader)->stored;
+
+	return stored->span(stored, position);
+}
+
+/* The value is not shown: a view may be hiding its row. */
+static void
+fail_to_cast(const CastColumn *column)
+{
+	ereport(ERROR, errcode(ERRCODE_INVALID_CHARACTER_VALUE_FOR_CAST),
+			errmsg("cannot cast a value of column \"%s\" of Paimon table \"%s\" from %s to %s",
+				   column->field->name, column->table->name, column->from->name,
+				   column->field->type.name),
+			errdetail("It was written before the column's type was changed."),
+			errhint("A foreign table with an earlier \"snapshot_id\" shows it as it was."));
+}
+
+static void
+read_cast(ColumnReader *reader, int64 position, int count, const Selection *selection, Vector *out)
+{
+	CastColumn *column = container_of(reader, CastColumn, reader);
+	Layout layout = column->field->type.layout;
+	MemoryContext caller;
+	Vector stored;
+
+	column->stored->read(column->stored, position, count, selection, &stored);
+	MemoryContextReset(column->context);
+	caller = MemoryContextSwitchTo(column->context);
+	memset(column->space.wides, 0, count * layout_width(layout));
+	for (int i = 0; i < selection->count; i++)
+	{
+		Value value;
+
+		if (!cast_apply(column->cast, vector_value(&stored, selection->rows[i]), &value))
+			fail_to_cast(column);
+		space_store(&column->space, layout, selection->rows[i], value.is_null ? NULL_VALUE : value);
+	}
+	MemoryContextSwitchTo(caller);
+	*out = space_vector(&column->space, layout, count);
+}
+
+/* A cast can change the order of values, and make new NULLs. */
+static int64
+describe_cast(ColumnReader *reader, int64 position, Granularity granularity, ColumnStats *stats)
+{
+	*stats = UNKNOWN_STATS;
+	return PG_INT64_MAX;
+}
+
+ColumnReader *
+cast_column(ColumnReader *stored, const DataType *from, const Table *table, const Field *field)
+{
+	const Cast *cast = cast_find(from, &field->type, table->catalog.writer_zone);
+	CastColumn *column;
+
+	if (cast == NULL)
+		fail_unsupported("read", table->name, "the change of column \"%s\" from %s to %s",
+						 field->name, from->name, field->type.name);
+	if (cast_is_identity(cast))
+		return stored;
+	if (type_is_scalar(from) && type_widens_to(from, &field->type))
+		return widening_column(stored, from, &field->type);
+
+	column = palloc0(sizeof(CastColumn));
+	column->reader = (ColumnReader){span_stored, read_cast, describe_cast};
+	column->stored = stored;
+	column->from = from;
+	column->table = table;
+	column->field = field;
+	column->cast = cast;
+	column->context = context_create("Paimon cast values");
+	return &column->reader;
+}

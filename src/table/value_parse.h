@@ -1,0 +1,22 @@
+/*
+ * Values from text, as Paimon's casts read them. Each returns false for text that Java rejects, and
+ * for the odd spellings that it accepts and we do not follow, such as February 30.
+ */
+#ifndef PAIMON_TABLE_VALUE_PARSE_H
+#define PAIMON_TABLE_VALUE_PARSE_H
+
+#include "base/clock.h"
+#include "vector/value.h"
+
+/* A DECIMAL with too many digits is NULL. The zone is that of a TIMESTAMP WITH LOCAL TIME ZONE. */
+extern bool value_parse(const char *text, const DataType *type, TimeZone *zone, Value *value);
+
+/* An ISO date or timestamp. Without "Z" or an offset at its end, it is a reading in the zone. */
+extern bool parse_instant(const char *text, TimeZone *zone, int64 *millis);
+
+/* Returns false if the type cannot count that far. */
+extern bool timestamp_value(int128 nanos, const DataType *type, Value *value);
+
+extern int128 instant_of_wall_clock_nanos(TimeZone *zone, int128 nanos);
+
+#endif
