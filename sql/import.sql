@@ -31,7 +31,7 @@ SELECT heading FROM evolved ORDER BY id;
 
 CALL fails('IMPORT FOREIGN SCHEMA nowhere FROM SERVER lake INTO scratch');
 CALL fails('IMPORT FOREIGN SCHEMA shop LIMIT TO (absent) FROM SERVER lake INTO scratch');
-CALL fails('IMPORT FOREIGN SCHEMA shop LIMIT TO ("docs$files") FROM SERVER lake INTO scratch');
+CALL fails('IMPORT FOREIGN SCHEMA shop LIMIT TO ("docs$binlog") FROM SERVER lake INTO scratch');
 CALL fails('IMPORT FOREIGN SCHEMA shop LIMIT TO ("orders$row_tracking") FROM SERVER lake INTO scratch');
 CALL fails($$IMPORT FOREIGN SCHEMA shop FROM SERVER lake INTO scratch OPTIONS (deep 'true')$$);
 

@@ -34,7 +34,7 @@ SELECT format('ALTER SERVER lake OPTIONS (%s %L)', name, 'x')
 FROM unnest('{endpoint, region, path_style, sole_writer, metastore, uri}'::text[]) AS name \gexec
 SELECT format('CREATE USER MAPPING FOR PUBLIC SERVER lake OPTIONS (%s %L)', name, 'x')
 FROM unnest('{access_key_id, secret_access_key, session_token, token}'::text[]) AS name \gexec
-CREATE FOREIGN TABLE t (id int) SERVER lake OPTIONS (as_of '2024-01-01');
+CREATE FOREIGN TABLE t (id int) SERVER lake OPTIONS (as_of 'yesterday');
 
 -- The past has the columns of its time, and is read-only.
 CREATE FOREIGN TABLE past (id int, name text, note text) SERVER lake

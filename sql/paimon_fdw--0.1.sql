@@ -195,6 +195,10 @@ CREATE FUNCTION paimon.create_table(
     RETURNS regclass
     AS 'MODULE_PATHNAME', 'paimon_create_table' LANGUAGE C;
 
+CREATE FUNCTION paimon.refresh_schema(relation regclass, dry_run boolean DEFAULT false)
+    RETURNS TABLE (column_name text, change text, old_definition text, new_definition text)
+    AS 'MODULE_PATHNAME', 'paimon_refresh_schema' LANGUAGE C ROWS 10;
+
 CREATE FUNCTION paimon.set_options(
     relation regclass, options jsonb, dry_run boolean DEFAULT false, OUT schema_id bigint)
     AS 'MODULE_PATHNAME', 'paimon_set_options' LANGUAGE C;

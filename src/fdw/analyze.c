@@ -129,13 +129,19 @@ acquire_sample(Relation relation, int level, HeapTuple *rows, int capacity, doub
 		transaction_view(pin_for_reading(binding, NULL), binding->table, InvalidCommandId),
 		.filter = filter_junction(FILTER_AND), .counters = &counters};
 	BatchSource *source;
-	SplitArray splits;
-	double share;
+	double share = 1;
 
 	choose_columns(&sampler, binding, relation, &spec);
-	splits = plan_scan(&spec);
-	share = choose_pieces(&splits, (int64) capacity * OVERSAMPLING);
-	source = scan_splits(&spec, splits);
+	variant_shape_scan(binding->variant, &spec);
+	if (binding->variant->listing != NULL)
+		source = listing_open(binding->variant->listing, &spec);
+	else
+	{
+		SplitArray splits = plan_scan(&spec);
+
+		share = choose_pieces(&splits, (int64) capacity * OVERSAMPLING);
+		source = scan_splits(&spec, splits);
+	}
 	for (Batch *batch; (batch = source->next(source)) != NULL;)
 		sample_batch(&sampler, batch);
 	MemoryContextSwitchTo(caller);

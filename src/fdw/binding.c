@@ -8,7 +8,6 @@
 #include "fdw/options.h"
 #include "fdw/types.h"
 #include "table/features.h"
-#include "table/tag.h"
 
 bool
 relation_is_paimon(Oid relation)
@@ -32,6 +31,26 @@ lock_paimon_relation(Oid relation, LOCKMODE mode)
 				"Pass a foreign table that IMPORT FOREIGN SCHEMA made from a Paimon warehouse."));
 }
 
+static const char *
+name_option(List *options, const char *name, const char *fallback)
+{
+	const char *value = fdw_option(options, name);
+
+	return value != NULL ? string_trim(value) : fallback;
+}
+
+static VariantName
+parse_table_option(const ForeignTable *foreign)
+{
+	return variant_name_parse(name_option(foreign->options, "table", get_rel_name(foreign->relid)));
+}
+
+const TableVariant *
+relation_variant(Oid relation)
+{
+	return parse_table_option(GetForeignTable(relation)).variant;
+}
+
 const char *
 read_only_reason(Oid relation)
 {
@@ -43,9 +62,11 @@ read_only_reason(Oid relation)
 						server->servername);
 	if (!fdw_option_boolean(table->options, "updatable", true))
 		return "Its own option \"updatable\" is false.";
-	if (fdw_option(table->options, "snapshot_id") != NULL ||
-		fdw_option(table->options, "tag") != NULL)
-		return "It shows the past. Use a foreign table without the options \"snapshot_id\" and \"tag\".";
+	if (fdw_travel_option(table->options) != NULL)
+		return psprintf("It shows the past. Use a foreign table without the option \"%s\".",
+						fdw_travel_option(table->options));
+	if (variant_is_read_only(relation_variant(relation)))
+		return "It is a system table.";
 	return NULL;
 }
 
@@ -60,25 +81,16 @@ require_updatable(Oid relation)
 				errhint("%s", reason));
 }
 
-const char *
-split_system_table(const char *name, bool *row_tracking)
-{
-	const char *dollar = strchr(name, '$');
-
-	*row_tracking = dollar != NULL;
-	if (dollar == NULL)
-		return name;
-	if (pg_strcasecmp(dollar, "$row_tracking") != 0)
-		fail_unsupported("read", name, "the system table \"%s\"", dollar);
-	return pnstrdup(name, dollar - name);
-}
-
 static const char *
-name_option(List *options, const char *name, const char *fallback)
+branch_of(const ForeignTable *foreign, const VariantName *name)
 {
-	const char *value = fdw_option(options, name);
+	const char *branch = name_option(foreign->options, "branch", name->branch);
 
-	return value != NULL ? string_trim(value) : fallback;
+	if (name->branch != NULL && strcmp(branch, name->branch) != 0)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("foreign table \"%s\" names both branch \"%s\" and branch \"%s\"",
+					   get_rel_name(foreign->relid), name->branch, branch));
+	return branch;
 }
 
 Binding *
@@ -89,61 +101,61 @@ binding_open(Oid relation)
 	Binding *binding = palloc0(sizeof(Binding));
 	const char *database =
 		name_option(foreign->options, "database", get_namespace_name(get_rel_namespace(relation)));
-	const char *name = split_system_table(
-		name_option(foreign->options, "table", get_rel_name(relation)), &binding->row_tracking);
+	VariantName name = parse_table_option(foreign);
 
 	binding->relation = relation;
-	binding->table =
-		table_find(&catalog, database, name, name_option(foreign->options, "branch", NULL));
-	binding->snapshot_id = fdw_option_integer(foreign->options, "snapshot_id", NO_ID);
-	binding->tag = name_option(foreign->options, "tag", NULL);
+	binding->table = table_find(&catalog, database, name.table, branch_of(foreign, &name));
+	binding->variant = name.variant;
+	binding->travel = fdw_time_travel(foreign->options, catalog.writer_zone);
+	if (name.variant->listing != NULL)
+	{
+		binding->listed_fields = listing_fields(name.variant->listing);
+		binding->options_only = true;
+	}
 	return binding;
-}
-
-void
-require_row_tracking(const TableSchema *schema)
-{
-	if (!schema->row_tracking)
-		ereport(
-			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-			errmsg(
-				"Paimon table \"%s\" has no row ids: it lacks the option \"row-tracking.enabled\"",
-				schema->origin->table),
-			errhint("The option can only be set when a table is created."));
 }
 
 const TableSnapshot *
 binding_snapshot(const Binding *binding, const Table *table)
 {
-	if (binding->tag != NULL)
-		return tag_read(table, binding->tag);
-	return binding->snapshot_id != NO_ID ? snapshot_require(table, binding->snapshot_id)
-										 : snapshot_latest(table);
+	return travel_snapshot(table, binding->travel);
 }
 
 const TableSchema *
 binding_schema(const Binding *binding, Table *table, const TableSnapshot *snapshot)
 {
-	const TableSchema *schema = table_schema(table, table_latest_schema_id(table));
+	const TableSchema *schema = travel_schema(table, binding->travel, snapshot);
+	void (*require)(const TableSchema *) =
+		binding->options_only ? require_listable : require_readable;
 
+	if (binding_travels(binding))
+		require(table_schema(table, table_latest_schema_id(table)));
 	if (!binding->options_only)
 		require_readable(schema);
-	if (!binding_travels(binding))
-		return schema;
-	schema = table_schema(table, snapshot->schema_id);
-	require_readable(schema);
 	return schema;
 }
 
-static FieldArray
-readable_fields(const TableSchema *schema)
+/* A pin that does not travel is shared, so it must suit every binding. */
+const SecondBranch *
+binding_second_branch(const Binding *binding, Table *table, const TableSnapshot *snapshot)
 {
-	FieldArray fields = fields_copy(schema->fields);
+	if (binding->variant->listing != NULL && binding_travels(binding))
+		return NULL;
+	return second_branch_find(table, binding->travel, snapshot);
+}
 
+static FieldArray
+readable_fields(const Binding *binding, const TableSchema *schema)
+{
+	FieldArray fields;
+
+	if (binding->variant->listing != NULL)
+		return binding->listed_fields;
+	fields = variant_fields(binding->variant, schema);
 	if (schema->row_tracking)
 	{
-		array_push(fields, &row_id_field);
-		array_push(fields, &sequence_number_field);
+		fields_include(&fields, &row_id_field);
+		fields_include(&fields, &sequence_number_field);
 	}
 	return fields;
 }
@@ -171,7 +183,7 @@ id_has_moved(const Binding *binding, const TableSchema *schema, const Field *fie
 {
 	const Field *namesake = schema_field_by_name(schema, name);
 
-	if (namesake == NULL || namesake == field)
+	if (namesake == NULL || namesake == field || binding->variant->listing != NULL)
 		return false;
 	for (int64 id = schema->id - 1; id >= 0; id--)
 	{
@@ -184,32 +196,46 @@ id_has_moved(const Binding *binding, const TableSchema *schema, const Field *fie
 }
 
 const Field *
-bind_field(const Binding *binding, const TableSchema *schema, Relation relation, AttrNumber column)
+find_field(const Binding *binding, const TableSchema *schema, Relation relation, AttrNumber column)
 {
 	const char *own_name = NameStr(TupleDescAttr(RelationGetDescr(relation), column - 1)->attname);
 	List *options = GetForeignColumnOptions(binding->relation, column);
 	const char *name =
 		fdw_option(options, "column_name") != NULL ? fdw_option(options, "column_name") : own_name;
 	int64 id = fdw_option_integer(options, "field_id", NO_ID);
-	FieldArray fields = readable_fields(schema);
+	FieldArray fields = readable_fields(binding, schema);
 	int place = id >= 0 && id <= PG_INT32_MAX ? fields_find(fields, (int) id) : -1;
 	const Field *field = id == NO_ID  ? field_by_name(fields, name)
 						 : place >= 0 ? fields.items[place]
 									  : NULL;
 
-	if (field == NULL ||
-		(strcmp(field->name, name) != 0 && id_has_moved(binding, schema, field, name)))
-		ereport(
-			ERROR, errcode(ERRCODE_UNDEFINED_COLUMN),
+	if (field != NULL && strcmp(field->name, name) != 0 &&
+		id_has_moved(binding, schema, field, name))
+		return NULL;
+	return field;
+}
+
+const Field *
+bind_field(const Binding *binding, const TableSchema *schema, Relation relation, AttrNumber column)
+{
+	const Field *field = find_field(binding, schema, relation, column);
+	int64 id;
+
+	if (field != NULL)
+		return field;
+	id = fdw_option_integer(GetForeignColumnOptions(binding->relation, column), "field_id", NO_ID);
+	ereport(ERROR, errcode(ERRCODE_UNDEFINED_COLUMN),
 			errmsg("column \"%s\" of foreign table \"%s\" matches no column of Paimon table \"%s\"",
-				   own_name, RelationGetRelationName(relation), binding->table->name),
-			id == NO_ID ? errdetail("Its columns are: %s.", fields_describe(fields))
+				   NameStr(TupleDescAttr(RelationGetDescr(relation), column - 1)->attname),
+				   RelationGetRelationName(relation),
+				   psprintf("%s%s", binding->table->name, binding->variant->suffix)),
+			id == NO_ID ? errdetail("Its columns are: %s.",
+									fields_describe(readable_fields(binding, schema)))
 						: errdetail("The column with field_id " INT64_FORMAT
 									" has been dropped, or the table has been replaced.",
 									id),
-			errhint("Import the table again, or change the column's option \"%s\".",
+			errhint("Call paimon.refresh_schema(), or change the column's option \"%s\".",
 					id == NO_ID ? "column_name" : "field_id"));
-	return field;
 }
 
 TypedField
@@ -220,6 +246,9 @@ bind_column(const Binding *binding, const TableSchema *schema, Relation relation
 	const DataType *unknown;
 	SqlType declared;
 
+	if (column == SelfItemPointerAttributeNumber && binding->variant->listing != NULL)
+		fail_unsupported("read", binding->table->name, "the ctid of a row of \"%s\"",
+						 binding->variant->suffix);
 	if (column == SelfItemPointerAttributeNumber)
 		return (TypedField){&row_address_field, TIDOID, binding->table->name};
 	attribute = TupleDescAttr(RelationGetDescr(relation), column - 1);

@@ -3,7 +3,8 @@
 #define PAIMON_FDW_BINDING_H
 
 #include "fdw/datum.h"
-#include "table/snapshot.h"
+#include "system/variant.h"
+#include "table/second_branch.h"
 
 #include "utils/rel.h"
 
@@ -11,9 +12,9 @@ typedef struct Binding
 {
 	Oid relation;
 	Table *table;
-	bool row_tracking; /* it names t$row_tracking */
-	int64 snapshot_id; /* NO_ID unless it travels in time by id */
-	const char *tag;   /* or NULL */
+	const TableVariant *variant;
+	FieldArray listed_fields; /* of a variant that is a listing */
+	TimeTravel travel;
 	bool options_only; /* no row is read, so no option is refused */
 } Binding;
 
@@ -28,14 +29,13 @@ extern void require_updatable(Oid relation);
 
 extern Binding *binding_open(Oid relation);
 
-/* Takes "$row_tracking" off a table's name. Fails for the other system tables. */
-extern const char *split_system_table(const char *name, bool *row_tracking);
-extern void require_row_tracking(const TableSchema *schema);
+/* It reads no file. */
+extern const TableVariant *relation_variant(Oid relation);
 
 static inline bool
 binding_travels(const Binding *binding)
 {
-	return binding->snapshot_id != NO_ID || binding->tag != NULL;
+	return binding->travel.kind != TRAVEL_NONE;
 }
 
 /* The snapshot that it shows now, or NULL; and the schema to read that with. */
@@ -43,7 +43,15 @@ extern const TableSnapshot *binding_snapshot(const Binding *binding, const Table
 extern const TableSchema *binding_schema(const Binding *binding, Table *table,
 										 const TableSnapshot *snapshot);
 
-/* Fails unless the column matches a field. */
+/* NULL if there is none, or if the binding does not read it. */
+extern const SecondBranch *binding_second_branch(const Binding *binding, Table *table,
+												 const TableSnapshot *snapshot);
+
+/* NULL unless the column matches a field. */
+extern const Field *find_field(const Binding *binding, const TableSchema *schema, Relation relation,
+							   AttrNumber column);
+
+/* The same, but fails. */
 extern const Field *bind_field(const Binding *binding, const TableSchema *schema, Relation relation,
 							   AttrNumber column);
 

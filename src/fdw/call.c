@@ -21,7 +21,7 @@ required_argument(FunctionCallInfo fcinfo, int number, const char *name)
 	return fcinfo->args[number].value;
 }
 
-static void
+void
 require_access(Oid relation, Access access)
 {
 	AclResult result;
@@ -54,6 +54,11 @@ call_begin(FunctionCallInfo fcinfo, Access access)
 	call->context = context_create("Paimon call");
 	call->caller = MemoryContextSwitchTo(call->context);
 	call->binding = binding_open(relation);
+	if (variant_is_read_only(call->binding->variant))
+		ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
+				errmsg("foreign table \"%s\" is a system table", get_rel_name(relation)),
+				errhint("Pass a foreign table for Paimon table \"%s\" itself.",
+						call->binding->table->name));
 	call->binding->options_only = access == ACCESS_OPTIONS;
 	MemoryContextSwitchTo(call->pin_context);
 	call->pin = writes ? transaction_begin_write(call->binding) : pin_for_rehearsal(call->binding);

@@ -26,6 +26,8 @@ typedef struct Call
 	Step *step;			   /* NULL until the call changes something */
 } Call;
 
+extern void require_access(Oid relation, Access access);
+
 /* The first argument is the relation. */
 extern Call *call_begin(FunctionCallInfo fcinfo, Access access);
 

@@ -11,6 +11,9 @@
 #include "read/plan.h"
 #include "read/prune.h"
 
+/* Counting the rows of a listing would cost as much as reading them. */
+#define LISTING_ROWS 100
+
 typedef struct Estimator
 {
 	PlannerInfo *root;
@@ -96,7 +99,8 @@ estimate_from_files(const Estimator *estimator, bool filter_is_complete, Relatio
 		int64 live = split_live_row_count(&estimator->view, split);
 		double rows = (double) (live != UNKNOWN_COUNT ? live : split_row_count(split));
 
-		if (filter_is_complete && segment_must_match(pruner, split->segments.items[0]))
+		if (filter_is_complete && !split->in_second_branch &&
+			segment_must_match(pruner, split->segments.items[0]))
 			sure += rows;
 		else
 			unsure += rows;
@@ -145,6 +149,33 @@ find_lookup_keys(const Estimator *estimator, RelationPlan *plan, MemoryContext l
 	}
 }
 
+static double
+total_records(const TableView *view)
+{
+	double own = view->snapshot != NULL ? (double) Max(view->snapshot->total_records, 0) : 0;
+
+	return view->second_branch != NULL ? own + total_records(view->second_branch) : own;
+}
+
+static void
+refine_by_metadata(Estimator *estimator, RelationPlan *plan, MemoryContext lasting)
+{
+	const RelOptInfo *relation = estimator->relation;
+	bool filter_is_complete = build_known_filter(estimator, plan->pushed);
+
+	if (is_worth_planning(estimator))
+		estimate_from_files(estimator, filter_is_complete, plan);
+	if (filters_by_sort_key(estimator))
+	{
+		plan->scanned_rows = Min(plan->scanned_rows, LOOKUP_ROWS);
+		if (estimator->view.schema->sort_keys.count == 1 &&
+			estimator->view.schema->partition_keys.count < estimator->spec.columns.count)
+			plan->pushed_rows = 1;
+	}
+	if (relation->joininfo != NIL || relation->has_eclass_joins)
+		find_lookup_keys(estimator, plan, lasting);
+}
+
 void
 estimate_scan(PlannerInfo *root, RelOptInfo *relation, Oid relation_id, RelationPlan *plan)
 {
@@ -153,7 +184,7 @@ estimate_scan(PlannerInfo *root, RelOptInfo *relation, Oid relation_id, Relation
 	Estimator estimator = {root, relation, table_open(relation_id, NoLock),
 						   binding_open(relation_id)};
 	ScanCounters counters = {0};
-	bool filter_is_complete;
+	bool is_listing = estimator.binding->variant->listing != NULL;
 
 	estimator.view =
 		(TableView){.table = estimator.binding->table,
@@ -161,10 +192,13 @@ estimate_scan(PlannerInfo *root, RelOptInfo *relation, Oid relation_id, Relation
 					.addresses = address_book_create()};
 	estimator.view.schema =
 		binding_schema(estimator.binding, estimator.view.table, estimator.view.snapshot);
+	view_add_second_branch(
+		&estimator.view,
+		binding_second_branch(estimator.binding, estimator.view.table, estimator.view.snapshot));
 	estimator.spec = (ScanSpec){.view = &estimator.view, .counters = &counters, .is_quiet = true};
+	variant_shape_scan(estimator.binding->variant, &estimator.spec);
 	relation->tuples = plan->scanned_rows =
-		estimator.view.snapshot != NULL ? (double) Max(estimator.view.snapshot->total_records, 0)
-										: 0;
+		is_listing ? LISTING_ROWS : total_records(&estimator.view);
 
 	/* It caches selectivities in the clauses, and may build statistics that must last. */
 	MemoryContextSwitchTo(caller);
@@ -172,18 +206,8 @@ estimate_scan(PlannerInfo *root, RelOptInfo *relation, Oid relation_id, Relation
 		relation->tuples * clauselist_selectivity(root, plan->pushed, 0, JOIN_INNER, NULL);
 	MemoryContextSwitchTo(context);
 
-	filter_is_complete = build_known_filter(&estimator, plan->pushed);
-	if (is_worth_planning(&estimator))
-		estimate_from_files(&estimator, filter_is_complete, plan);
-	if (filters_by_sort_key(&estimator))
-	{
-		plan->scanned_rows = Min(plan->scanned_rows, LOOKUP_ROWS);
-		if (estimator.view.schema->sort_keys.count == 1 &&
-			estimator.view.schema->partition_keys.count < estimator.spec.columns.count)
-			plan->pushed_rows = 1;
-	}
-	if (relation->joininfo != NIL || relation->has_eclass_joins)
-		find_lookup_keys(&estimator, plan, caller);
+	if (!is_listing)
+		refine_by_metadata(&estimator, plan, caller);
 
 	table_close(estimator.table, NoLock);
 	MemoryContextSwitchTo(caller);

@@ -130,6 +130,7 @@ feed_begin(Feed *feed, ForeignScanState *node)
 	feed->context = CurrentMemoryContext;
 	feed->run_context = context_create("Paimon scan");
 	feed->binding = binding_open((Oid) intVal(plan_item(feed, SCAN_RELATION)));
+	variant_shape_scan(feed->binding->variant, &feed->spec);
 	feed->spec.counters = &feed->counters;
 	feed->spec.row_limit = intVal(plan_item(feed, SCAN_LIMIT));
 	feed->operands = ExecInitExprList(((ForeignScan *) node->ss.ps.plan)->fdw_exprs, &node->ss.ps);
@@ -195,9 +196,10 @@ next_split(void *argument)
 static void
 start_run(Feed *feed)
 {
+	const Listing *listing = feed->binding->variant->listing;
 	MemoryContext caller = MemoryContextSwitchTo(feed->context);
 
-	if (feed->index == NULL && !feed->node->ss.ps.plan->parallel_aware &&
+	if (listing == NULL && feed->index == NULL && !feed->node->ss.ps.plan->parallel_aware &&
 		rescan_index_pays(&feed->spec, feed->key_column, feed->run_count++))
 	{
 		set_filter(feed, feed->steady_conditions);
@@ -209,7 +211,9 @@ start_run(Feed *feed)
 	if (feed->join_keys.sketch != NULL)
 		filter_add(feed->spec.filter, filter_sketch(feed_column(feed, feed->join_attribute)->place,
 													feed->join_keys.sketch));
-	if (feed->index != NULL)
+	if (listing != NULL)
+		feed->source = listing_open(listing, &feed->spec);
+	else if (feed->index != NULL)
 		feed->source = rescan_index_search(feed->index, feed->spec.filter);
 	if (feed->source == NULL)
 	{
@@ -269,6 +273,8 @@ feed_explain(const Feed *feed, ExplainState *explain)
 
 	if (feed->spec.view->snapshot != NULL)
 		ExplainPropertyInteger("Snapshot", NULL, feed->spec.view->snapshot->id, explain);
+	if (feed->binding->variant->listing != NULL)
+		return;
 	ExplainPropertyInteger("Manifests Read", NULL, counters->manifests_read, explain);
 	ExplainPropertyInteger("Manifests Skipped", NULL, counters->manifests_skipped, explain);
 	ExplainPropertyInteger("Data Files Read", NULL, counters->files_read, explain);

@@ -25,6 +25,9 @@ serialize_view(const TableView *view, StringInfo out)
 	append_byte(out, view->deleted != NULL);
 	if (view->deleted != NULL)
 		bitmap_write(view->deleted, BITMAP_WIDE, out);
+	append_byte(out, view->second_branch != NULL);
+	if (view->second_branch != NULL)
+		serialize_view(view->second_branch, out);
 }
 
 static const TableView *
@@ -37,6 +40,8 @@ deserialize_view(Cursor cursor)
 	cursor.origin = view->schema->origin;
 	if (cursor_byte(&cursor))
 		view->deleted = bitmap_restore(&cursor);
+	if (cursor_byte(&cursor))
+		view->second_branch = deserialize_view(cursor);
 	return view;
 }
 

@@ -1,13 +1,24 @@
 /* IMPORT FOREIGN SCHEMA. */
 #include "fdw/import.h"
 
+#include "access/htup_details.h"
+#include "access/xact.h"
 #include "catalog/heap.h"
 #include "utils/builtins.h"
+#include "utils/resowner.h"
 
 #include "fdw/binding.h"
 #include "fdw/module.h"
 #include "fdw/options.h"
 #include "fdw/types.h"
+#include "table/features.h"
+
+typedef struct Importer
+{
+	Catalog catalog;
+	const char *server;
+	const char *database;
+} Importer;
 
 static void
 require_short_name(const char *kind, const char *name, const char *table)
@@ -18,74 +29,183 @@ require_short_name(const char *kind, const char *name, const char *table)
 			errmsg("%s name \"%s\" of Paimon table \"%s\" is longer than %d bytes", kind, name,
 				   table, NAMEDATALEN - 1),
 			errhint(
-				"Leave the table out with EXCEPT, and create a foreign table for it with the options \"table\" and \"column_name\"."));
+				"Create a foreign table for it with the options \"table\" and \"column_name\"."));
 }
 
-static void
-append_column(StringInfo sql, const Field *field, const TableSchema *schema, bool is_first)
+const char *
+imported_name(const Field *field, const TableSchema *schema)
 {
-	/* PostgreSQL keeps names such as xmin and xmax for itself. */
-	bool is_reserved = SystemAttributeByName(field->name) != NULL;
-	const char *name = is_reserved ? psprintf("%s_", field->name) : field->name;
+	const char *name = field->name;
 
+	/* PostgreSQL keeps names such as xmin and xmax for itself. */
+	if (SystemAttributeByName(name) != NULL)
+		do
+			name = psprintf("%s_", name);
+		while (schema_field_by_name(schema, name) != NULL);
 	require_short_name("column", name, schema->origin->table);
-	appendStringInfo(sql, "%s\n  %s %s OPTIONS (field_id '%d')%s", is_first ? "" : ",",
-					 quote_identifier(name), sql_type_name(sql_type_of(&field->type)), field->id,
-					 field->type.nullable || field->position < 0 ? "" : " NOT NULL");
+	return name;
+}
+
+bool
+imported_not_null(const Field *field)
+{
+	return !field->type.nullable && field->position >= 0;
+}
+
+char *
+column_definition(const Field *field, const TableSchema *schema)
+{
+	return psprintf("%s %s OPTIONS (field_id '%d')%s",
+					quote_identifier(imported_name(field, schema)),
+					sql_type_name(sql_type_of(&field->type)), field->id,
+					imported_not_null(field) ? " NOT NULL" : "");
+}
+
+/* CREATE FOREIGN TABLE would find these too, but too late to skip the table. */
+static void
+require_definable(FieldArray fields, const char *table)
+{
+	StringArray names = {0};
+
+	if (fields.count > MaxHeapAttributeNumber)
+		ereport(
+			ERROR, errcode(ERRCODE_TOO_MANY_COLUMNS),
+			errmsg("Paimon table \"%s\" has more than %d columns", table, MaxHeapAttributeNumber),
+			errhint("Create a foreign table with the columns that you need."));
+	array_each(field, fields)
+	{
+		if (*field->name == '\0' || string_array_find(names, field->name) >= 0)
+			ereport(ERROR, errcode(ERRCODE_INVALID_COLUMN_DEFINITION),
+					errmsg("column name \"%s\" of Paimon table \"%s\" is empty or repeated",
+						   field->name, table),
+					errhint("Create a foreign table for it with the column option \"field_id\"."));
+		array_push(names, field->name);
+	}
 }
 
 char *
 foreign_table_definition(const ImportedTable *table, const TableSchema *schema)
 {
+	FieldArray fields = variant_fields(table->variant, schema);
 	StringInfo sql = makeStringInfo();
 
+	require_variant(table->variant, schema);
+	require_definable(fields, schema->origin->table);
 	appendStringInfo(sql, "CREATE FOREIGN TABLE %s (", table->local_name);
-	array_each(field, schema->fields)
-		append_column(sql, field, schema, field->position == 0);
-	if (table->row_tracking)
-	{
-		require_row_tracking(schema);
-		append_column(sql, &row_id_field, schema, false);
-		append_column(sql, &sequence_number_field, schema, false);
-	}
-	appendStringInfo(sql, "\n) SERVER %s OPTIONS (database %s, \"table\" %s)",
+	for (int i = 0; i < fields.count; i++)
+		appendStringInfo(sql, "%s\n  %s", i > 0 ? "," : "",
+						 column_definition(fields.items[i], schema));
+	appendStringInfo(sql, "\n) SERVER %s OPTIONS (database %s, \"table\" %s",
 					 quote_identifier(table->server), quote_literal_cstr(table->database),
-					 quote_literal_cstr(psprintf("%s%s", table->name,
-												 table->row_tracking ? "$row_tracking" : "")));
+					 quote_literal_cstr(psprintf("%s%s", table->name, table->variant->suffix)));
+	if (table->branch != NULL)
+		appendStringInfo(sql, ", branch %s", quote_literal_cstr(table->branch));
+	appendStringInfoChar(sql, ')');
 	return sql->data;
 }
 
 /* PostgreSQL drops the statements whose names are not in LIMIT TO, so that spelling is kept. */
 static char *
-import_table(const Catalog *catalog, const char *server, const char *database,
-			 const char *listed_name)
+import_table(const Importer *importer, const char *listed_name)
 {
-	ImportedTable imported = {quote_identifier(listed_name), server, database};
-	Table *table = table_find(catalog, database,
-							  split_system_table(listed_name, &imported.row_tracking), NULL);
+	VariantName name = variant_name_parse(listed_name);
+	Table *table = table_find(&importer->catalog, importer->database, name.table, name.branch);
+	ImportedTable imported = {.local_name = quote_identifier(listed_name),
+							  .server = importer->server,
+							  .database = importer->database,
+							  .name = last_dir_separator(table->root) + 1,
+							  .branch = name.branch,
+							  .variant = name.variant};
 
 	require_short_name("table", listed_name, table->name);
-	imported.name = last_dir_separator(table->root) + 1;
 	return foreign_table_definition(&imported, table_schema(table, table_latest_schema_id(table)));
 }
 
+/* Returns NULL if the folder is no table. */
+static char *
+import_readable_table(const Importer *importer, const char *name)
+{
+	Table *table = table_locate(&importer->catalog, importer->database, name);
+	int64 schema_id = table_latest_schema_id(table);
+
+	if (schema_id == NO_ID)
+		return NULL;
+	if (strchr(name, '$') != NULL)
+		fail_unsupported("read", table->name, "a \"$\" in the name of a table");
+	require_readable(table_schema(table, schema_id));
+	return import_table(importer, name);
+}
+
+static bool
+is_about_the_table(const ErrorData *error)
+{
+	int category = ERRCODE_TO_CATEGORY(error->sqlerrcode);
+
+	return category != ERRCODE_OPERATOR_INTERVENTION &&
+		   category != ERRCODE_INSUFFICIENT_RESOURCES && category != ERRCODE_TRANSACTION_ROLLBACK &&
+		   error->sqlerrcode != ERRCODE_INTERNAL_ERROR;
+}
+
+/* Returns NULL if the table is skipped. */
+static char *
+import_or_warn(const Importer *importer, const char *name)
+{
+	MemoryContext caller = CurrentMemoryContext;
+	MemoryContext context = context_create("Paimon import");
+	ResourceOwner owner = CurrentResourceOwner;
+	char *volatile definition = NULL;
+	ErrorData *volatile error = NULL;
+
+	BeginInternalSubTransaction(NULL);
+	MemoryContextSwitchTo(context);
+	PG_TRY();
+	{
+		const char *text = import_readable_table(importer, name);
+
+		definition = text != NULL ? MemoryContextStrdup(caller, text) : NULL;
+	}
+	PG_CATCH();
+	{
+		MemoryContextSwitchTo(caller);
+		error = CopyErrorData();
+		FlushErrorState();
+	}
+	PG_END_TRY();
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(context);
+	RollbackAndReleaseCurrentSubTransaction();
+	MemoryContextSwitchTo(caller);
+	CurrentResourceOwner = owner;
+
+	if (error != NULL && !is_about_the_table(error))
+		ReThrowError(error);
+	if (error != NULL)
+		ereport(WARNING, errcode(error->sqlerrcode),
+				errmsg("skipping \"%s\": %s", name, error->message),
+				error->detail != NULL ? errdetail_internal("%s", error->detail) : 0,
+				error->hint != NULL ? errhint("%s", error->hint) : 0);
+	return definition;
+}
+
 static StringArray
-tables_to_import(const Catalog *catalog, const char *database,
-				 const ImportForeignSchemaStmt *statement)
+listed_names(const ImportForeignSchemaStmt *statement)
 {
 	StringArray listed = {0};
-	StringArray excluded = {0};
-	StringArray chosen = {0};
-	StringArray all;
 	ListCell *cell;
 
 	foreach(cell, statement->table_list)
 		if (string_array_find(listed, lfirst_node(RangeVar, cell)->relname) < 0)
 			array_push(listed, lfirst_node(RangeVar, cell)->relname);
-	if (statement->list_type == FDW_IMPORT_SCHEMA_LIMIT_TO)
-		return listed;
+	return listed;
+}
 
-	all = catalog_list_tables(catalog, database);
+static StringArray
+entries_except(const Importer *importer, StringArray listed)
+{
+	StringArray all = catalog_list_entries(&importer->catalog, importer->database);
+	StringArray excluded = {0};
+	StringArray chosen = {0};
+
 	array_each(name, listed)
 		if (match_name(all, name) != NULL)
 			array_push(excluded, match_name(all, name));
@@ -116,24 +236,32 @@ static List *
 paimonImportForeignSchema(ImportForeignSchemaStmt *statement, Oid server_id)
 {
 	const ForeignServer *server = GetForeignServer(server_id);
-	Catalog catalog = server_catalog(server);
-	const char *database = catalog_find_database(&catalog, statement->remote_schema);
+	Importer importer = {server_catalog(server), server->servername};
+	bool is_limited = statement->list_type == FDW_IMPORT_SCHEMA_LIMIT_TO;
+	StringArray names = listed_names(statement);
 	List *definitions = NIL;
-	StringArray names;
 
 	if (statement->options != NIL)
 		ereport(
 			ERROR, errcode(ERRCODE_FDW_INVALID_OPTION_NAME),
 			errmsg("invalid option \"%s\"", linitial_node(DefElem, statement->options)->defname),
 			errhint("IMPORT FOREIGN SCHEMA has no options."));
-	if (database == NULL)
-		fail_no_database(&catalog, statement->remote_schema);
-	names = tables_to_import(&catalog, database, statement);
+	importer.database = catalog_find_database(&importer.catalog, statement->remote_schema);
+	if (importer.database == NULL)
+		fail_no_database(&importer.catalog, statement->remote_schema);
+	if (!is_limited)
+		names = entries_except(&importer, names);
+
+	/* A table that is asked for by name is imported even if its options are refused, so that
+	 * paimon.set_options() can mend them. */
 	array_each(name, names)
 	{
+		char *definition =
+			is_limited ? import_table(&importer, name) : import_or_warn(&importer, name);
+
 		CHECK_FOR_INTERRUPTS();
-		definitions =
-			lappend(definitions, import_table(&catalog, server->servername, database, name));
+		if (definition != NULL)
+			definitions = lappend(definitions, definition);
 	}
 	return definitions;
 }

@@ -1,7 +1,7 @@
 #ifndef PAIMON_FDW_IMPORT_H
 #define PAIMON_FDW_IMPORT_H
 
-#include "table/schema.h"
+#include "system/variant.h"
 
 typedef struct ImportedTable
 {
@@ -9,10 +9,16 @@ typedef struct ImportedTable
 	const char *server;
 	const char *database;
 	const char *name;
-	bool row_tracking;
+	const char *branch; /* or NULL */
+	const TableVariant *variant;
 } ImportedTable;
 
 /* The CREATE FOREIGN TABLE statement. */
 extern char *foreign_table_definition(const ImportedTable *table, const TableSchema *schema);
+
+/* What that statement says of one column: all of it, and two of its parts. */
+extern char *column_definition(const Field *field, const TableSchema *schema);
+extern const char *imported_name(const Field *field, const TableSchema *schema);
+extern bool imported_not_null(const Field *field);
 
 #endif

@@ -16,6 +16,7 @@
 #include "utils/varlena.h"
 
 #include "fdw/module.h"
+#include "table/value_parse.h"
 
 typedef enum OptionKind
 {
@@ -23,6 +24,7 @@ typedef enum OptionKind
 	OPTION_NAME,
 	OPTION_BOOLEAN,
 	OPTION_ID,
+	OPTION_INSTANT,
 	OPTION_ZONE,
 	OPTION_LOCATION,
 	OPTION_LOCATIONS,
@@ -56,7 +58,7 @@ static const Option known_options[] = {
 	{"table", ForeignTableRelationId, OPTION_NAME},
 	{"snapshot_id", ForeignTableRelationId, OPTION_ID},
 	{"tag", ForeignTableRelationId, OPTION_NAME},
-	{"as_of", ForeignTableRelationId, OPTION_UNSUPPORTED, "time travel by timestamp"},
+	{"as_of", ForeignTableRelationId, OPTION_INSTANT},
 	{"branch", ForeignTableRelationId, OPTION_NAME},
 	{"updatable", ForeignTableRelationId, OPTION_BOOLEAN},
 	{"column_name", AttributeRelationId, OPTION_TEXT},
@@ -102,6 +104,50 @@ fdw_option_integer(List *options, const char *name, int64 fallback)
 	if (value != NULL && (!parse_integer(string_trim(value), &fallback) || fallback < 0))
 		fail_value(name, value, "a whole number");
 	return fallback;
+}
+
+/* PostgreSQL's own parser would make the instant depend on the reader's settings and clock. */
+static int64
+instant_option(List *options, const char *name, TimeZone *zone)
+{
+	const char *value = fdw_option(options, name);
+	int64 millis = 0;
+
+	if (!parse_instant(string_trim(value), zone, &millis))
+		fail_value(name, value, "an ISO timestamp, such as 2024-01-02 03:04:05+08");
+	return millis;
+}
+
+const char *
+fdw_travel_option(List *options)
+{
+	static const char *const names[] = {"snapshot_id", "tag", "as_of"};
+	const char *found = NULL;
+
+	for (size_t i = 0; i < lengthof(names); i++)
+	{
+		if (fdw_option(options, names[i]) == NULL)
+			continue;
+		if (found != NULL)
+			ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+					errmsg("options \"%s\" and \"%s\" cannot be used together", found, names[i]));
+		found = names[i];
+	}
+	return found;
+}
+
+TimeTravel
+fdw_time_travel(List *options, TimeZone *zone)
+{
+	const char *name = fdw_travel_option(options);
+
+	if (name == NULL)
+		return (TimeTravel){TRAVEL_NONE};
+	if (strcmp(name, "tag") == 0)
+		return (TimeTravel){TRAVEL_TO_TAG, .tag = string_trim(fdw_option(options, name))};
+	if (strcmp(name, "as_of") == 0)
+		return (TimeTravel){TRAVEL_TO_INSTANT, instant_option(options, name, zone)};
+	return (TimeTravel){TRAVEL_TO_SNAPSHOT, fdw_option_integer(options, name, NO_ID)};
 }
 
 static const char *
@@ -187,6 +233,9 @@ check_value(const Option *option, List *options)
 		case OPTION_ID:
 			fdw_option_integer(options, option->name, 0);
 			break;
+		case OPTION_INSTANT:
+			instant_option(options, option->name, zone_find("+00"));
+			break;
 		case OPTION_LOCATION:
 			check_location(option->name, string_trim(value));
 			break;
@@ -259,9 +308,7 @@ paimon_fdw_validator(PG_FUNCTION_ARGS)
 	}
 	if (object == ForeignServerRelationId)
 		check_server(options);
-	if (fdw_option(options, "snapshot_id") != NULL && fdw_option(options, "tag") != NULL)
-		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg("options \"snapshot_id\" and \"tag\" cannot be used together"));
+	(void) fdw_travel_option(options);
 	PG_RETURN_VOID();
 }
 

@@ -67,6 +67,7 @@ create_pin(const Binding *binding, const char *location, Snapshot statement)
 	/* In this order, so that the schema is at least as new as the snapshot's files. */
 	pin->snapshot = binding_snapshot(binding, pin->table);
 	pin->schema = binding_schema(binding, pin->table, pin->snapshot);
+	pin->second_branch = binding_second_branch(binding, pin->table, pin->snapshot);
 	pin->addresses = address_book_create();
 	pin->statement = statement;
 	pin->is_shared = !binding_travels(binding);
@@ -112,8 +113,7 @@ acquire_pin(const Binding *binding, const char *location, Snapshot statement, bo
 	pin->writers += writes;
 	if (!binding->options_only)
 		require_readable(pin->schema);
-	if (binding->row_tracking)
-		require_row_tracking(pin->schema);
+	require_variant(binding->variant, pin->schema);
 	return pin;
 }
 

@@ -28,6 +28,7 @@ typedef struct Pin
 	Table *table;
 	const TableSchema *schema;
 	const TableSnapshot *snapshot;
+	const SecondBranch *second_branch; /* or NULL */
 	AddressBook *addresses;
 
 	bool is_shared;		/* other statements may find it */

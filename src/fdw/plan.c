@@ -14,6 +14,7 @@
 
 #include "base/settings.h"
 #include "fdw/aggregate.h"
+#include "fdw/binding.h"
 #include "fdw/condition.h"
 #include "fdw/estimate.h"
 #include "fdw/module.h"
@@ -254,10 +255,11 @@ paimonGetForeignPlan(PlannerInfo *root, RelOptInfo *relation, Oid relation_id, F
 							pushed, outer_plan);
 }
 
+/* A listing has no splits to share. */
 static bool
 paimonIsForeignScanParallelSafe(PlannerInfo *root, RelOptInfo *relation, RangeTblEntry *entry)
 {
-	return true;
+	return relation_variant(entry->relid)->listing == NULL;
 }
 
 bool

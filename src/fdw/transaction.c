@@ -47,6 +47,7 @@ transaction_view(const Pin *pin, Table *table, CommandId command)
 						.schema = pin->schema,
 						.snapshot = pin->snapshot,
 						.addresses = pin->addresses};
+	view_add_second_branch(view, pin->second_branch);
 	array_each(pending, pin->changes)
 		if (pending.command < command)
 			array_push(view->changes, pending.change);

@@ -3,6 +3,7 @@
 #include "base/settings.h"
 #include "read/column_group.h"
 #include "read/prune.h"
+#include "read/second_scan.h"
 #include "read/section.h"
 #include "table/options.h"
 
@@ -11,10 +12,19 @@ typedef struct Planner
 	const ScanSpec *spec;
 	const TableSchema *schema;
 	Pruner *pruner;
-	bool hides_level_zero;
+	int64 min_level; /* of the files that are visible, as is max_level */
+	int64 max_level;
 	SplitArray *splits;
 	int64 sure_rows; /* that the splits so far will give; counted only under a limit */
 } Planner;
+
+static int64
+top_level(const TableSchema *schema)
+{
+	int64 levels = option_integer(schema, "num-levels", 0);
+
+	return levels > 0 ? levels - 1 : option_integer(schema, "num-sorted-run.compaction-trigger", 5);
+}
 
 static Planner
 create_planner(const ScanSpec *spec, SplitArray *splits)
@@ -25,9 +35,20 @@ create_planner(const ScanSpec *spec, SplitArray *splits)
 	bool needs_lookup = schema->engine == ENGINE_FIRST_ROW ||
 						(schema->deletion_vectors &&
 						 !option_boolean(schema, "deletion-vectors.merge-on-read", false));
+	Planner planner = {spec, schema, pruner_create(spec), 0, PG_INT64_MAX, splits};
 
-	return (Planner){spec, schema, pruner_create(spec),
-					 schema_has_primary_key(schema) && needs_lookup && !spec->for_rewrite, splits};
+	if (schema_has_primary_key(schema) && spec->top_level_only)
+		planner.min_level = planner.max_level = top_level(schema);
+	else if (schema_has_primary_key(schema) && needs_lookup && !spec->for_rewrite)
+		planner.min_level = 1;
+	return planner;
+}
+
+static bool
+is_visible(const Planner *planner, const ManifestEntry *entry)
+{
+	return entry->bucket != POSTPONED_BUCKET && entry->file.level >= planner->min_level &&
+		   entry->file.level <= planner->max_level;
 }
 
 static int
@@ -49,8 +70,7 @@ visible_files(const Planner *planner, const PartitionState *partition)
 	array_each(entry, partition->files)
 	{
 		CHECK_FOR_INTERRUPTS();
-		if (entry->bucket == POSTPONED_BUCKET || entry->file.row_count == 0 ||
-			(planner->hides_level_zero && entry->file.level == 0))
+		if (!is_visible(planner, entry) || entry->file.row_count == 0)
 			continue;
 		if (bucket_may_match(planner->pruner, entry) &&
 			(!schema_has_primary_key(planner->schema) || keys_may_match(planner->pruner, entry)))
@@ -184,26 +204,61 @@ plan_partition(const ScanSpec *spec, const PartitionState *partition, SplitArray
 	add_partition(&planner, partition);
 }
 
-SplitArray
-plan_scan(const ScanSpec *spec)
+static bool
+shows_partition(const Planner *planner, const PartitionState *partition)
+{
+	array_each(entry, partition->files)
+		if (is_visible(planner, entry))
+			return true;
+	return false;
+}
+
+/* With two branches, taken has the partitions of the one before, and gets those of this one. */
+static void
+plan_branch(const ScanSpec *spec, Map *taken, SplitArray *splits)
 {
 	const TableSchema *schema = spec->view->schema;
 	bool prunes = settings.partition_pruning && schema->partition_keys.count > 0 &&
 				  spec->filter->children.count > 0;
 	PartitionQuery query = {.filter = prunes ? spec->filter : NULL, .columns = spec->columns};
 	PartitionArray partitions = partitions_with_files(schema, view_partitions(spec->view, &query));
-	SplitArray splits = {0};
-	Planner planner = create_planner(spec, &splits);
+	Planner planner = create_planner(spec, splits);
 
 	spec->counters->manifests_read += query.manifests_read;
 	spec->counters->manifests_skipped += query.manifests_skipped;
 	spec->counters->files_skipped += query.files_skipped;
 	array_each(partition, partitions)
 	{
-		if (has_enough_rows(&planner))
+		if (has_enough_rows(&planner) || (taken != NULL && map_get(taken, partition->row) != NULL))
 			spec->counters->files_skipped += partition->files.count;
 		else
 			add_partition(&planner, partition);
+		if (taken != NULL && shows_partition(&planner, partition))
+			map_put(taken, partition->row, partition);
 	}
+}
+
+static void
+plan_second_branch(const ScanSpec *spec, Map *taken, SplitArray *splits)
+{
+	int first = splits->count;
+
+	plan_branch(second_branch_spec(spec), taken, splits);
+	for (int i = first; i < splits->count; i++)
+		splits->items[i]->in_second_branch = true;
+}
+
+SplitArray
+plan_scan(const ScanSpec *spec)
+{
+	const TableView *view = spec->view;
+	Map *taken = view->second_branch != NULL ? map_create() : NULL;
+	SplitArray splits = {0};
+
+	if (view->second_branch != NULL && view->second_is_primary)
+		plan_second_branch(spec, taken, &splits);
+	plan_branch(spec, taken, &splits);
+	if (view->second_branch != NULL && !view->second_is_primary)
+		plan_second_branch(spec, taken, &splits);
 	return splits;
 }

@@ -2,6 +2,8 @@
 
 #include "base/settings.h"
 #include "read/merge.h"
+#include "read/row_kinds.h"
+#include "read/second_scan.h"
 #include "read/segment_reader.h"
 
 /* Yields the batches of one source after another, each opened in a fresh context. */
@@ -20,6 +22,7 @@ typedef struct Scan
 	SplitSupplier supplier;
 	void *argument;
 	MemoryContext context;
+	struct Scan *second; /* opens the splits of the second branch; its own chain is unused */
 
 	/* For merging; made when the first merge needs them. */
 	const MergeRules *rules;
@@ -165,19 +168,29 @@ open_next_split(Chain *chain)
 
 	if (split == NULL)
 		return NULL;
+	if (split->in_second_branch)
+		scan = scan->second;
 	return split->segments.count == 1 ? open_unmerged(scan->spec, split) : open_merged(scan, split);
 }
 
 BatchSource *
 scan_open(const ScanSpec *spec, SplitSupplier supplier, void *argument)
 {
-	Scan *scan = palloc(sizeof(Scan));
+	Scan *scan;
 
+	if (fields_find(spec->columns, row_kind_field.id) >= 0)
+		return row_kind_scan_open(spec, supplier, argument);
+	scan = palloc(sizeof(Scan));
 	*scan = (Scan){.chain = create_chain(open_next_split),
 				   .spec = spec,
 				   .supplier = supplier,
 				   .argument = argument,
 				   .context = CurrentMemoryContext};
+	if (spec->view->second_branch != NULL)
+	{
+		scan->second = palloc(sizeof(Scan));
+		*scan->second = (Scan){.spec = second_branch_spec(spec), .context = CurrentMemoryContext};
+	}
 	return &scan->chain.source;
 }
 

@@ -91,6 +91,8 @@ sequences_stand_apart(RunArray runs, int number)
 static void
 plan_section(const ScanSpec *spec, const KeyRange *ranges, int count, SplitArray *splits)
 {
+	bool shows_sequences =
+		!spec->for_rewrite && fields_find(spec->columns, sequence_number_field.id) >= 0;
 	RunArray runs = {0};
 	Split *split;
 
@@ -110,8 +112,8 @@ plan_section(const ScanSpec *spec, const KeyRange *ranges, int count, SplitArray
 			array_push(split->segments, ranges[i].segment);
 	}
 	array_each(segment, split->segments)
-		segment->ranked_by_file =
-			settings.merge_skipping && sequences_stand_apart(runs, segment->run);
+		segment->ranked_by_file = settings.merge_skipping && !shows_sequences &&
+								  sequences_stand_apart(runs, segment->run);
 	split->run_count = runs.count;
 	array_push(*splits, split);
 }

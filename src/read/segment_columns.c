@@ -89,7 +89,8 @@ open_table_column(Opener *opener, const Field *field)
 		return constant_column(field->type.layout, NULL_VALUE);
 
 	stored = file_field(opener->table, holder, field->id);
-	return cast_column(open_stored_column(opener, holder, stored), &stored->type, opener->table, field);
+	return cast_column(open_stored_column(opener, holder, stored), &stored->type, opener->table,
+					   field);
 }
 
 /* A file that a compaction or an update wrote may store a tracking column, for some of its rows. */
@@ -146,6 +147,8 @@ open_column(Opener *opener, const Field *field)
 							   opener->segment->anchor->file.row_count);
 	if (field == &file_time_field)
 		return constant_integer(Max(opener->segment->anchor->file.creation_time, 0));
+	if (field == &value_kind_field && !schema_has_primary_key(opener->schema))
+		return constant_integer(ROW_INSERT);
 	if (field->position >= 0)
 		return open_table_column(opener, field);
 	return schema_has_primary_key(opener->schema) ? open_record_column(opener, field)

@@ -43,7 +43,7 @@ split_live_row_count(const TableView *view, const Split *split)
 	const DataFile *file = &segment->anchor->file;
 	int64 dead = segment->vector.index != NULL ? segment->vector.range->cardinality : 0;
 
-	if (split->segments.count > 1 ||
+	if (split->segments.count > 1 || split->in_second_branch ||
 		(schema_has_primary_key(view->schema) && file->retraction_count != 0) || dead < 0 ||
 		dead > file->row_count || (dead > 0 && split_row_count(split) != file->row_count))
 		return UNKNOWN_COUNT;
@@ -121,6 +121,7 @@ split_serialize(const Split *split, StringInfo out)
 	append_zigzag(out, split->run_count);
 	append_zigzag(out, split->first_row);
 	append_zigzag(out, split->end_row);
+	append_byte(out, split->in_second_branch);
 	array_each(segment, split->segments)
 		serialize_segment(segment, out);
 }
@@ -158,6 +159,7 @@ split_deserialize(Cursor cursor)
 	split->run_count = (int) cursor_zigzag(&cursor);
 	split->first_row = cursor_zigzag(&cursor);
 	split->end_row = cursor_zigzag(&cursor);
+	split->in_second_branch = cursor_byte(&cursor);
 	while (cursor_remaining(&cursor) > 0)
 		array_push(split->segments, deserialize_segment(&cursor));
 	return split;

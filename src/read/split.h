@@ -27,6 +27,7 @@ typedef struct ScanSpec
 	/* Also read the level-0 files that queries must not see, and keep each bucket in key order. */
 	bool for_rewrite;
 	bool keeps_retractions;
+	bool top_level_only; /* of a primary-key table, only what a full compaction has written */
 
 	int64 row_limit; /* no more rows than this will be read; 0 if that is not known */
 	bool is_quiet;	 /* it is planned only for an estimate */
@@ -56,6 +57,7 @@ typedef struct Split
 	int run_count;
 	int64 first_row; /* with one segment only, as is end_row */
 	int64 end_row;
+	bool in_second_branch;
 } Split;
 
 typedef ArrayOf(Split *) SplitArray;

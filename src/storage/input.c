@@ -151,3 +151,21 @@ storage_version(const Storage *storage, const Origin *origin)
 					(long long) status.st_size, (long long) status.st_mtim.tv_sec,
 					status.st_mtim.tv_nsec);
 }
+
+bool
+storage_modified_at(const Storage *storage, const Origin *origin, int64 *millis)
+{
+	const char *path = storage_resolve(storage, origin);
+	struct stat status;
+
+	if (path == NULL)
+		return false;
+	if (stat(path, &status) != 0)
+	{
+		if (errno != ENOENT)
+			fail_to_read(origin);
+		return false;
+	}
+	*millis = (int64) status.st_mtim.tv_sec * 1000 + status.st_mtim.tv_nsec / 1000000;
+	return true;
+}

@@ -44,6 +44,9 @@ extern bool storage_exists(const Storage *storage, const Origin *origin);
 /* A text that changes when the file does. It costs no read. */
 extern const char *storage_version(const Storage *storage, const Origin *origin);
 
+/* In milliseconds since 1970. Returns false if nothing is there. */
+extern bool storage_modified_at(const Storage *storage, const Origin *origin, int64 *millis);
+
 /* Sorted. A missing folder is empty. */
 extern StringArray storage_list(const Storage *storage, const Origin *folder);
 

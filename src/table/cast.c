@@ -73,9 +73,9 @@ number_to_integer(const Cast *cast, Value value, Value *result)
 {
 	const DataType *from = cast->from;
 
-	result->integer = wrap_around(from->layout == LAYOUT_REAL
-									  ? saturate(value.real, cast->to)
-									  : value_number(from->layout, &value) / power_of_ten(from->scale),
+	result->integer = wrap_around(from->layout == LAYOUT_REAL ? saturate(value.real, cast->to)
+															  : value_number(from->layout, &value) /
+																	power_of_ten(from->scale),
 								  cast->to);
 	return true;
 }
@@ -219,7 +219,8 @@ timestamp_to_date_or_time(const Cast *cast, Value value, Value *result)
 		nanos = wall_clock_of_instant(cast->zone, nanos);
 	day = floor_divide(nanos, NANOS_PER_DAY);
 	result->integer =
-		(int32) (cast->to->kind == TYPE_DATE ? day : (nanos - day * NANOS_PER_DAY) / NANOS_PER_MILLI);
+		(int32) (cast->to->kind == TYPE_DATE ? day
+											 : (nanos - day * NANOS_PER_DAY) / NANOS_PER_MILLI);
 	return true;
 }
 
@@ -373,7 +374,8 @@ plan_printing(Cast *cast)
 		return false;
 	array_each(member, cast->from->members)
 	{
-		array_push(cast->members, (MemberCast){.cast = cast_find(member.type, &string, cast->zone)});
+		array_push(cast->members,
+				   (MemberCast){.cast = cast_find(member.type, &string, cast->zone)});
 		if (array_last(cast->members).cast == NULL)
 			return false;
 	}

@@ -9,6 +9,12 @@ typedef struct Feature
 	const char *harmless_value;
 } Feature;
 
+/* Only the catalog knows who may see what, and the statistics of files hold values too. */
+static const Feature listing_features[] = {
+	{"query-auth.enabled", "false"},
+	{NULL, NULL},
+};
+
 /* These make Java read other rows than those of the latest snapshot, or read them differently. */
 static const Feature read_features[] = {
 	{"branch", "main"},
@@ -19,12 +25,9 @@ static const Feature read_features[] = {
 	{"incremental-to-auto-tag", NULL},
 	{"pk-clustering-override", "false"},
 	{"postpone.merge-on-read", "false"},
-	{"query-auth.enabled", "false"},
 	{"scan.bucket", NULL},
 	{"scan.creation-time-millis", NULL},
-	{"scan.fallback-branch", NULL},
 	{"scan.file-creation-time-millis", NULL},
-	{"scan.primary-branch", NULL},
 	{"scan.snapshot-id", NULL},
 	{"scan.tag-name", NULL},
 	{"scan.timestamp", NULL},
@@ -40,6 +43,13 @@ static const Feature commit_features[] = {
 	{"manifest.format", "avro"},
 	{"metadata.iceberg-compatible", "false"},
 	{"metadata.iceberg.storage", "disabled"},
+	{NULL, NULL},
+};
+
+/* A change to one branch could uncover or hide a partition of the other. */
+static const Feature branch_features[] = {
+	{"scan.fallback-branch", NULL},
+	{"scan.primary-branch", NULL},
 	{NULL, NULL},
 };
 
@@ -89,11 +99,18 @@ refuse_features(const TableSchema *schema, const char *action, const Feature *fe
 }
 
 void
+require_listable(const TableSchema *schema)
+{
+	refuse_features(schema, "read", listing_features);
+}
+
+void
 require_readable(const TableSchema *schema)
 {
 	const char *table = schema->origin->table;
 	const char *type = option_string(schema, "type", "table");
 
+	require_listable(schema);
 	if (pg_strcasecmp(type, "table") != 0 && pg_strcasecmp(type, "materialized-table") != 0)
 		fail_unsupported("read", table, "the table type \"%s\"", type);
 	if (schema->engine == ENGINE_UNKNOWN)
@@ -109,6 +126,7 @@ require_committable(const TableSchema *schema)
 {
 	require_readable(schema);
 	refuse_features(schema, "change", commit_features);
+	refuse_features(schema, "change", branch_features);
 }
 
 void

@@ -5,6 +5,7 @@
 #include "table/schema.h"
 
 /* Each check includes those above it. */
+extern void require_listable(const TableSchema *schema);
 extern void require_readable(const TableSchema *schema);
 extern void require_committable(const TableSchema *schema);
 extern void require_data_writable(const TableSchema *schema);

@@ -31,30 +31,35 @@ file_field(Table *table, const ManifestEntry *entry, int field_id)
 }
 
 ColumnStats
-file_value_stats(Table *table, const ManifestEntry *entry, const Field *field)
+file_stored_stats(Table *table, const ManifestEntry *entry, const Field *stored)
 {
 	const DataFile *file = &entry->file;
-	const Field *stored = file_field(table, entry, field->id);
 	StringArray listed =
 		file->value_stats_columns.items != NULL ? file->value_stats_columns : file->write_columns;
-	ColumnStats stats;
-	int index;
-	int count;
-
-	if (stored == NULL)
-		return stats_of_constant(NULL_VALUE);
-	index = listed.items != NULL ? string_array_find(listed, stored->name) : stored->position;
-	count =
+	int index = listed.items != NULL ? string_array_find(listed, stored->name) : stored->position;
+	int count =
 		listed.items != NULL ? listed.count : table_schema(table, file->schema_id)->fields.count;
+	ColumnStats stats;
 
 	/* With another number of fields, some option has left columns out and places mean nothing. */
 	if (index < 0 ||
-		count != binary_row_field_count(file->value_stats.min, entry->provenance.origin) ||
-		!type_widens_to(&stored->type, &field->type))
+		count != binary_row_field_count(file->value_stats.min, entry->provenance.origin))
 		return UNKNOWN_STATS;
 	stats = row_stats_column(&file->value_stats, index, &stored->type, entry->provenance.origin);
 	stats.all_null = stats.null_count == file->row_count;
-	return stats_widen(stats, &stored->type, &field->type);
+	return stats;
+}
+
+ColumnStats
+file_value_stats(Table *table, const ManifestEntry *entry, const Field *field)
+{
+	const Field *stored = file_field(table, entry, field->id);
+
+	if (stored == NULL)
+		return stats_of_constant(NULL_VALUE);
+	if (!type_widens_to(&stored->type, &field->type))
+		return UNKNOWN_STATS;
+	return stats_widen(file_stored_stats(table, entry, stored), &stored->type, &field->type);
 }
 
 ColumnStats

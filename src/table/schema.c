@@ -18,6 +18,13 @@ const Field row_id_field = SPECIAL_FIELD(2147483642, "_ROW_ID", TYPE_BIGINT, "BI
 const Field sequence_number_field =
 	SPECIAL_FIELD(2147483646, "_SEQUENCE_NUMBER", TYPE_BIGINT, "BIGINT");
 const Field value_kind_field = SPECIAL_FIELD(2147483645, "_VALUE_KIND", TYPE_TINYINT, "TINYINT");
+const Field row_kind_field = {.id = 2147483643,
+							  .name = "rowkind",
+							  .position = -1,
+							  .type = {.kind = TYPE_VARCHAR,
+									   .layout = LAYOUT_BYTES,
+									   .precision = UNLIMITED_LENGTH,
+									   .name = "STRING"}};
 const Field row_address_field = SPECIAL_FIELD(-1, "ctid", TYPE_BIGINT, "BIGINT");
 const Field file_time_field = SPECIAL_FIELD(-2, "_CREATION_TIME", TYPE_BIGINT, "BIGINT");
 
@@ -81,6 +88,12 @@ type_from_json(const json_t *json, int depth, const Origin *origin)
 	return type;
 }
 
+DataType
+schema_parse_type(const json_t *json, const Origin *origin)
+{
+	return type_from_json(json, 0, origin);
+}
+
 static void
 add_field(TableSchema *schema, const json_t *json)
 {
@@ -92,7 +105,7 @@ add_field(TableSchema *schema, const json_t *json)
 		fail_damaged(origin, "the field id " INT64_FORMAT " is repeated or out of range", id);
 	*field = (Field){.id = (int) id,
 					 .name = member_string(json, "name", origin),
-					 .type = type_from_json(json_object_get(json, "type"), 0, origin),
+					 .type = schema_parse_type(json_object_get(json, "type"), origin),
 					 .position = schema->fields.count,
 					 .comment = member_string_or_null(json, "description", origin),
 					 .default_value = member_string_or_null(json, "defaultValue", origin)};

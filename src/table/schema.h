@@ -23,6 +23,7 @@ typedef ArrayOf(const Field *) FieldArray;
 extern const Field row_id_field;
 extern const Field sequence_number_field;
 extern const Field value_kind_field;
+extern const Field row_kind_field; /* the same as text, such as "+I" */
 
 /* Ours: a number that finds a row again within one snapshot. See table/row_address.h. */
 extern const Field row_address_field;
@@ -85,6 +86,7 @@ typedef struct TableSchema
 	bool data_evolution;
 } TableSchema;
 
+extern DataType schema_parse_type(const json_t *json, const Origin *origin);
 extern TableSchema *schema_from_json(const json_t *document, const Origin *origin);
 
 static inline bool

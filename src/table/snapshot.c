@@ -1,5 +1,7 @@
 #include "table/snapshot.h"
 
+#include "vector/value.h"
+
 #define SNAPSHOT_VERSION 3
 #define SNAPSHOT_PREFIX "snapshot-"
 
@@ -102,27 +104,36 @@ snapshot_latest(const Table *table)
 	return snapshot;
 }
 
+static int
+ascending(const void *a, const void *b, void *unused)
+{
+	return THREE_WAY(*(const int64 *) a, *(const int64 *) b);
+}
+
+IntegerArray
+snapshot_ids(const Table *table)
+{
+	IntegerArray ids = table_list_ids(table, "snapshot", SNAPSHOT_PREFIX);
+
+	array_sort(ids, ascending, NULL);
+	return ids;
+}
+
 TableSnapshot *
 snapshot_require(const Table *table, int64 id)
 {
 	TableSnapshot *snapshot = snapshot_read(table, id);
 	IntegerArray ids;
-	int64 first = PG_INT64_MAX;
-	int64 last = NO_ID;
 
 	if (snapshot != NULL)
 		return snapshot;
-	ids = table_list_ids(table, "snapshot", SNAPSHOT_PREFIX);
-	array_each(known, ids)
-	{
-		first = Min(first, known);
-		last = Max(last, known);
-	}
+	ids = snapshot_ids(table);
 	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 			errmsg("Paimon table \"%s\" has no snapshot " INT64_FORMAT, table->name, id),
-			last == NO_ID ? errhint("The table has no snapshots.")
-						  : errhint("Snapshots " INT64_FORMAT " to " INT64_FORMAT " are available.",
-									first, last));
+			ids.count == 0
+				? errhint("The table has no snapshots.")
+				: errhint("Snapshots " INT64_FORMAT " to " INT64_FORMAT " are available.",
+						  ids.items[0], array_last(ids)));
 }
 
 static void

@@ -40,6 +40,9 @@ typedef struct TableSnapshot
 extern const Origin *snapshot_file(const Table *table, int64 id);
 extern TableSnapshot *snapshot_parse(Bytes text, const Origin *origin);
 
+/* Ascending. */
+extern IntegerArray snapshot_ids(const Table *table);
+
 /* These return NULL if there is no such snapshot. */
 extern TableSnapshot *snapshot_read(const Table *table, int64 id);
 extern TableSnapshot *snapshot_latest(const Table *table);

@@ -40,16 +40,15 @@ list_database(const Catalog *catalog, const char *database)
 }
 
 StringArray
-catalog_list_tables(const Catalog *catalog, const char *database)
+catalog_list_entries(const Catalog *catalog, const char *database)
 {
 	StringArray entries = list_database(catalog, database);
-	StringArray tables = {0};
+	StringArray names = {0};
 
 	array_each(entry, entries)
-		if (bytes_are_text(bytes_of_string(entry)) &&
-			table_latest_schema_id(table_locate(catalog, database, entry)) != NO_ID)
-			array_push(tables, entry);
-	return tables;
+		if (bytes_are_text(bytes_of_string(entry)))
+			array_push(names, entry);
+	return names;
 }
 
 const char *
@@ -124,17 +123,28 @@ locate_in_any_case(const Catalog *catalog, const char *database, const char *nam
 }
 
 Table *
+table_on_branch(const Table *table, const char *branch)
+{
+	Table *other = palloc(sizeof(Table));
+
+	require_plain_name("branch", branch);
+	*other = (Table){CurrentMemoryContext, table->catalog, table->name, table->root, table->root};
+	if (strcmp(branch, MAIN_BRANCH) != 0)
+		other->branch_root = psprintf("%s/branch/branch-%s", table->root, branch);
+	return other;
+}
+
+Table *
 table_find(const Catalog *catalog, const char *database, const char *name, const char *branch)
 {
 	Table *table = table_locate(catalog, database, name);
 
 	if (!has_schema_folder(table))
 		table = locate_in_any_case(catalog, database, name);
-	if (branch == NULL || strcmp(branch, MAIN_BRANCH) == 0)
+	if (branch == NULL)
 		return table;
 
-	require_plain_name("branch", branch);
-	table->branch_root = psprintf("%s/branch/branch-%s", table->root, branch);
+	table = table_on_branch(table, branch);
 	if (!has_schema_folder(table))
 		ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
 				errmsg("Paimon table \"%s\" has no branch \"%s\"", table->name, branch),

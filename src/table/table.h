@@ -25,7 +25,9 @@ typedef struct Table
 } Table;
 
 extern StringArray catalog_list_databases(const Catalog *catalog);
-extern StringArray catalog_list_tables(const Catalog *catalog, const char *database);
+
+/* What the database's folder holds. Those that have a schema are tables. */
+extern StringArray catalog_list_entries(const Catalog *catalog, const char *database);
 
 /* The name in the list that equals the given one: exactly, else alone in any letter case. Or NULL.
  */
@@ -40,6 +42,9 @@ extern Table *table_locate(const Catalog *catalog, const char *database, const c
 /* Fails if the table or branch does not exist. branch may be NULL. */
 extern Table *table_find(const Catalog *catalog, const char *database, const char *name,
 						 const char *branch);
+
+/* Where another branch of the table is or would be. It reads nothing. */
+extern Table *table_on_branch(const Table *table, const char *branch);
 
 /* A copy in the current context. */
 extern Table *table_copy(const Table *table);

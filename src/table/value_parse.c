@@ -255,8 +255,9 @@ parse_timestamp(const char *text, const DataType *type, TimeZone *zone, Value *v
 	if (!take_timestamp(&text, &nanos) || *text != '\0')
 		return false;
 	nanos = floor_divide(nanos, unit) * unit;
-	return timestamp_value(
-		type->kind == TYPE_TIMESTAMP ? nanos : instant_of_wall_clock_nanos(zone, nanos), type, value);
+	return timestamp_value(type->kind == TYPE_TIMESTAMP ? nanos
+														: instant_of_wall_clock_nanos(zone, nanos),
+						   type, value);
 }
 
 bool

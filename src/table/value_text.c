@@ -25,10 +25,15 @@ static char *
 significant_digits(double number, bool single_precision, int *exponent)
 {
 	const char *text = shortest_decimal(number, single_precision);
-	const char *mark = strchr(text, 'e');
-	char *digits = palloc0(strlen(text) + 1);
+	const char *mark;
+	char *digits;
 	int count = 0;
 
+	/* Java prints at least two digits, and those of a tiny number are its own: 4.9E-324. */
+	if (text[1] == 'e')
+		text = psprintf("%.1e", number);
+	mark = strchr(text, 'e');
+	digits = palloc0(strlen(text) + 1);
 	*exponent =
 		(int) strcspn(text, ".e") - 1 + (mark != NULL ? (int) strtol(mark + 1, NULL, 10) : 0);
 	for (const char *c = text; *c != '\0' && c != mark; c++)

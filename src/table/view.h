@@ -14,6 +14,10 @@ typedef struct TableView
 	PartitionChangeArray changes;
 	AddressBook *addresses;
 	const Bitmap *deleted; /* addresses; NULL if there are none */
+
+	/* Only scans see it. NULL if there is none; see table/second_branch.h. */
+	const struct TableView *second_branch;
+	bool second_is_primary;
 } TableView;
 
 extern PartitionSet view_partitions(const TableView *view, PartitionQuery *query);

@@ -5,7 +5,18 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-LAYERS = ["fdw", "action", "write", "read", "table", "format", "vector", "storage", "base"]
+LAYERS = [
+    "fdw",
+    "action",
+    "write",
+    "system",
+    "read",
+    "table",
+    "format",
+    "vector",
+    "storage",
+    "base",
+]
 MAY_INCLUDE_POSTGRES = {"fdw", "base"}
 
 INCLUDE = re.compile(r'\s*#\s*include\s*(?P<quote>["<])(?P<header>[^">]+)')

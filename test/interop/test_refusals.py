@@ -70,12 +70,6 @@ def test_deleting_by_vectors_from_a_primary_key_table(pg, orders):
         pg.delete_where("orders", "id = 1")
 
 
-def test_as_of(lake, pg, docs):
-    with fails(NOT_IMPLEMENTED, "as_of"):
-        lake.declare("earlier", "id bigint", "docs", as_of="2024-01-01")
-        pg.rows("TABLE earlier")
-
-
 @pytest.mark.parametrize(
     ("options", "lacking"),
     [
@@ -94,7 +88,9 @@ def test_deleting_from_a_table_of_the_wrong_kind(lake, pg, options, lacking):
             pg.run(statement)
 
 
-@pytest.mark.parametrize("version", [{"snapshot_id": "1"}, {"tag": "first"}], ids=str)
+@pytest.mark.parametrize(
+    "version", [{"snapshot_id": "1"}, {"tag": "first"}, {"as_of": "2999-01-01"}], ids=str
+)
 def test_the_past_is_read_only(lake, pg, docs, version):
     docs.create_tag("first", 1)
     lake.declare("past", "id bigint", "docs", **version)

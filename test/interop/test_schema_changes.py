@@ -5,7 +5,7 @@ from decimal import Decimal
 
 import pytest
 
-from interop.checks import NOT_IMPLEMENTED, fails
+from interop.checks import fails
 
 
 @pytest.mark.parametrize("primary_key", [[], ["id"]], ids=["append", "keyed"])
@@ -71,15 +71,3 @@ def test_lossless_widening(lake, pg, old_type, old, new_type, new):
     lake.confirm(table, [(1, old), (2, new)])
     assert pg.column(f"SELECT id FROM t WHERE v = '{old}'") == [1]
     assert pg.column(f"SELECT id FROM t WHERE v = '{new}'") == [2]
-
-
-@pytest.mark.parametrize(
-    ("old_type", "new_type"), [("BIGINT", "INT"), ("DOUBLE", "FLOAT"), ("INT", "STRING")]
-)
-def test_other_retyping_is_refused(lake, pg, old_type, new_type):
-    table = lake.create(f"id INT, amount {old_type}")
-    table.write([(1, 1)])
-    table.retype_column("amount", new_type)
-    lake.import_table(table)
-    with fails(NOT_IMPLEMENTED, "amount"):
-        pg.rows("TABLE t")

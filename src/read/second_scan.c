@@ -1,0 +1,53 @@
+#include "read/second_scan.h"
+
+#include "table/features.h"
+
+static bool
+types_are_alike(const DataType *a, const DataType *b)
+{
+	if (a->kind != b->kind || a->precision != b->precision || a->scale != b->scale ||
+		a->members.count != b->members.count)
+		return false;
+	for (int i = 0; i < a->members.count; i++)
+		if (!types_are_alike(a->members.items[i].type, b->members.items[i].type))
+			return false;
+	return true;
+}
+
+static bool
+fields_are_alike(FieldArray a, FieldArray b)
+{
+	for (int i = 0; i < Min(a.count, b.count); i++)
+		if (a.items[i]->position != b.items[i]->position ||
+			!types_are_alike(&a.items[i]->type, &b.items[i]->type))
+			return false;
+	return a.count == b.count;
+}
+
+const ScanSpec *
+second_branch_spec(const ScanSpec *spec)
+{
+	const TableSchema *own = spec->view->schema;
+	const TableSchema *other = spec->view->second_branch->schema;
+	ScanSpec *second = memcpy(palloc(sizeof(ScanSpec)), spec, sizeof(ScanSpec));
+
+	require_readable(other);
+	if (!fields_are_alike(own->fields, other->fields) ||
+		!fields_are_alike(own->partition_keys, other->partition_keys))
+		ereport(
+			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			errmsg(
+				"cannot read Paimon table \"%s\": the branch in its option \"%s\" has other columns",
+				spec->view->table->name,
+				spec->view->second_is_primary ? "scan.primary-branch" : "scan.fallback-branch"),
+			errhint(
+				"Give both branches the same column types in the same order, or remove the option."));
+
+	/* Branches give out field ids apart, so columns are matched by their places. */
+	second->view = spec->view->second_branch;
+	second->columns = (FieldArray){0};
+	array_each(field, spec->columns)
+		array_push(second->columns,
+				   field->position >= 0 ? other->fields.items[field->position] : field);
+	return second;
+}

@@ -1,0 +1,27 @@
+/*
+ * With scan.fallback-branch or scan.primary-branch, a read takes each partition from the first of
+ * two branches that has it.
+ */
+#ifndef PAIMON_TABLE_SECOND_BRANCH_H
+#define PAIMON_TABLE_SECOND_BRANCH_H
+
+#include "table/time_travel.h"
+#include "table/view.h"
+
+/* The second branch, fixed at one snapshot. */
+typedef struct SecondBranch
+{
+	const char *name;
+	bool is_primary;
+	const TableSchema *schema;
+	const TableSnapshot *snapshot;
+} SecondBranch;
+
+/* Takes the snapshot that the table's own branch is read at. Returns NULL if there is none. */
+extern const SecondBranch *second_branch_find(Table *table, TimeTravel travel,
+											  const TableSnapshot *snapshot);
+
+/* The branch may be NULL. */
+extern void view_add_second_branch(TableView *view, const SecondBranch *branch);
+
+#endif
