@@ -11,6 +11,7 @@ struct InputFile
 	const Origin *origin;
 	Descriptor *descriptor;
 	int64 size;
+	Scratch scratch;
 };
 
 static void fail_to_read(const Origin *origin) pg_attribute_noreturn();
@@ -52,6 +53,7 @@ open_if_present(const Storage *storage, const Origin *origin)
 		fail_damaged(origin, "it is not a regular file");
 	file->origin = origin;
 	file->size = status.st_size;
+	scratch_init(&file->scratch);
 	return file;
 }
 
@@ -89,6 +91,12 @@ const Origin *
 input_origin(const InputFile *file)
 {
 	return file->origin;
+}
+
+Scratch *
+input_scratch(InputFile *file)
+{
+	return &file->scratch;
 }
 
 Bytes

@@ -61,6 +61,9 @@ extern InputFile *input_open_sized(const Storage *storage, const Origin *origin,
 extern int64 input_size(const InputFile *file);
 extern const Origin *input_origin(const InputFile *file);
 
+/* Shared by all readers of the file, so only for bytes that are used at once. */
+extern Scratch *input_scratch(InputFile *file);
+
 /* Reads into the scratch space. A range outside the file means that the file is damaged. */
 extern Bytes input_read(InputFile *file, int64 offset, int64 size, Scratch *scratch);
 

@@ -123,8 +123,10 @@ chunk_codec(const PageReader *pages)
 static Cursor
 fetch_body(PageReader *pages, const Page *page)
 {
+	/* A wide table cannot afford each column a buffer for what is dead once it is expanded. */
+	bool is_read_in_place = page->header.type == PAGE_DATA_V2 || chunk_codec(pages) == CODEC_NONE;
 	Bytes body = input_read(pages->file, page->body_offset, page->header.compressed_size,
-							&pages->compressed);
+							is_read_in_place ? &pages->compressed : input_scratch(pages->file));
 
 	if (page->header.has_checksum && checksum_crc32(body) != page->header.checksum)
 		fail_damaged(pages->origin,
