@@ -168,13 +168,36 @@ add_lookup_paths(PlannerInfo *root, RelOptInfo *relation)
 	}
 }
 
+/*
+ * The leader of a parallel scan evaluates the operands to plan the files, before any one-time
+ * filter has run. That would raise the error which "$1 <> 0 AND id = 10 / $1" means to avoid.
+ */
+static bool
+has_guarded_operand(const PlannerInfo *root, const RelOptInfo *relation)
+{
+	List *operands = NIL;
+	ListCell *cell;
+
+	while (root != NULL && !root->hasPseudoConstantQuals)
+		root = root->parent_root;
+	if (root == NULL)
+		return false;
+	foreach(cell, ((const RelationPlan *) relation->fdw_private)->pushed)
+		recognize_condition(lfirst_node(RestrictInfo, cell)->clause, relation, &operands);
+	foreach(cell, operands)
+		if (!IsA(lfirst(cell), Const) && !IsA(lfirst(cell), Param))
+			return true;
+	return false;
+}
+
 static void
 paimonGetForeignPaths(PlannerInfo *root, RelOptInfo *relation, Oid relation_id)
 {
 	const RelationPlan *plan = relation->fdw_private;
 
 	add_path(relation, create_scan_path(root, relation, false, 1, NIL));
-	if (relation->consider_parallel && relation->lateral_relids == NULL && plan->workers > 0)
+	if (relation->consider_parallel && relation->lateral_relids == NULL && plan->workers > 0 &&
+		!has_guarded_operand(root, relation))
 		add_partial_path(relation, create_scan_path(root, relation, true, 1, NIL));
 	if (settings.filter_pushdown && settings.semijoin_pushdown &&
 		relation->reloptkind == RELOPT_BASEREL)
