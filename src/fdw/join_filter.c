@@ -55,6 +55,9 @@ join_keys(const CustomScanState *node)
 {
 	int parameter = intVal(linitial(((CustomScan *) node->ss.ps.plan)->custom_private));
 
+	/* A recheck of one row has copied the parameter, and must leave the real scan's keys alone. */
+	if (node->ss.ps.state->es_epq_active != NULL)
+		return NULL;
 	return (JoinKeys *) DatumGetPointer(node->ss.ps.state->es_param_exec_vals[parameter].value);
 }
 
