@@ -1,5 +1,7 @@
 """Table options that give a table a particular layout. Combine them with |."""
 
+from collections.abc import Iterable
+
 DATA_EVOLUTION = {"row-tracking.enabled": "true", "data-evolution.enabled": "true"}
 DELETION_VECTORS = {"deletion-vectors.enabled": "true"}
 BITMAP64 = {"deletion-vectors.bitmap64": "true"}
@@ -13,3 +15,9 @@ def row_groups_of(rows: int) -> dict[str, str]:
         "parquet.page.size.row.check.min": str(rows),
         "parquet.page.size.row.check.max": str(rows),
     }
+
+
+def bloom_filters_on(columns: Iterable[str]) -> dict[str, str]:
+    """Parquet's own. Without a number of values, each would take a megabyte."""
+    sizes = {f"parquet.bloom.filter.expected.ndv#{column}": "1000" for column in columns}
+    return sizes | {f"parquet.bloom.filter.enabled#{column}": "true" for column in columns}
