@@ -1,31 +1,76 @@
-"""A table that is scanned for one key after another is indexed for the statement."""
+"""Scans that run more than once in a statement: by key, and to recheck a row that has changed."""
+
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-ROWS = [(n, n % 50 if n % 7 else None, f"key-{n % 40}", n / 4) for n in range(2000)]
-
-SUBQUERIES = [
-    "SELECT sum(id) FROM {} WHERE k = g",
-    "SELECT sum(id) FROM {} WHERE k = nullif(g, 30) AND id > 10 * g AND id < 1900",
-    "SELECT max(id) FROM (SELECT id FROM {} WHERE s = 'key-' || g OFFSET 0) each",
-    "SELECT count(*) FROM {} WHERE d = g / 4.0::float8",
-    "SELECT count(*) FROM {} WHERE k = g OR id = g",
-    "SELECT count(*) FROM {} WHERE k = (g / 2.0)::int8 * 5000000000",
-]
+from interop.twins import assert_same, copy_to_heap
+from judge.layouts import DATA_EVOLUTION, DELETION_VECTORS
 
 
-@pytest.mark.parametrize("subquery", SUBQUERIES)
-@pytest.mark.parametrize("keyed", [False, True], ids=["append", "primary key"])
-def test_the_same_rows_as_a_heap(lake, pg, keyed, subquery):
-    layout = {"primary_key": ["id"], "options": {"bucket": "2"}} if keyed else {}
-    table = lake.create("id INT, k INT, s STRING, d DOUBLE", **layout)
-    table.write(ROWS)
-    table.write([(n, 3, "key-3", 0.0) for n in range(0, 2000, 9)])
-    pg.run("CREATE TABLE heap AS TABLE t")
-    query = f"SELECT g, ({subquery}) FROM generate_series(0, 60) g"
+def is_indexed(pg, query):
+    return "Indexed After Scans" in pg.scan_counts(query.replace("@t", "t"))
 
-    for enabled in (True, False):
-        pg.set("paimon_fdw.enable_rescan_index", enabled)
-        assert pg.rows(query.format("t")) == pg.rows(query.format("heap"))
-        counts = pg.scan_counts(query.format("t"))
-        assert ("Indexed After Scans" in counts) == enabled
+
+def test_a_correlated_subquery_gets_an_index(lake, pg):
+    table = lake.create({"k": "INT", "s": "STRING", "tags": {"type": "ARRAY", "element": "STRING"}})
+    table.write((n % 50 or None, f"s{n}", [f"t{n}", None] if n % 3 else None) for n in range(500))
+    copy_to_heap(pg)
+    for inner in (
+        "SELECT max(s) FROM @t WHERE k = n AND s LIKE '%1%'",
+        "SELECT count(*) FROM @t WHERE k = nullif(n, 30) * 4294967297 % 4294967296",
+        "SELECT count(*) FROM @t WHERE k = n OR k IS NULL",
+        "SELECT max(tags) FROM @t WHERE k = n",
+    ):
+        query = f"SELECT n, ({inner}) FROM generate_series(-2, 60) n"
+        assert_same(pg, query)
+        assert is_indexed(pg, query)
+    pg.set("paimon_fdw.enable_rescan_index", False)
+    assert not is_indexed(pg, query)
+
+
+def test_an_index_that_is_larger_than_memory(lake, pg):
+    lake.create("k INT, s STRING")
+    pg.run("INSERT INTO t SELECT n % 100, repeat(n::text, 900) FROM generate_series(1, 15000) n")
+    lengths = "SELECT sum(length(s)) FROM t WHERE k = n"
+    query = f"SELECT sum(({lengths})) FROM generate_series(0, 99) n"
+    assert pg.value(query) == sum(900 * len(str(n)) for n in range(1, 15001))
+    assert is_indexed(pg, query)
+
+
+def test_a_delete_finds_its_rows_through_an_index(lake, pg):
+    table = lake.create(
+        "p INT, n INT", partitioned_by=["p"], options=DATA_EVOLUTION | DELETION_VECTORS
+    )
+    table.write((n % 20, n) for n in range(200))
+    for method in ("hashjoin", "mergejoin", "material"):
+        pg.set(f"enable_{method}", False)
+    assert pg.run("DELETE FROM t USING generate_series(2, 99) wanted WHERE p = wanted") == 180
+    assert table.read("n") == [(n,) for n in range(200) if n % 20 < 2]
+
+
+@pytest.mark.parametrize(
+    ("update", "node_property"),
+    [
+        (
+            "UPDATE totals SET v = v + (SELECT sum(v) FROM t WHERE id = totals.id)",
+            "Aggregated Table",
+        ),
+        ("UPDATE totals SET v = totals.v + t.v FROM t WHERE t.id = totals.id", "Paimon Join Keys"),
+    ],
+    ids=["aggregate", "join keys"],
+)
+def test_rechecking_a_row_after_a_concurrent_update(lake, pg, other_pg, update, node_property):
+    lake.create("id INT, v INT").write((n, 10 * n) for n in range(5000))
+    pg.run("CREATE TABLE totals AS SELECT generate_series(1, 3) AS id, 0 AS v")
+    pg.run("ANALYZE totals")
+    pg.set("paimon_fdw.debug_require_pushdown", True)
+    assert node_property in str(pg.rows(f"EXPLAIN {update}"))
+    is_waiting = f"SELECT pg_blocking_pids({pg.connection.info.backend_pid}) <> '{{}}'"
+    with ThreadPoolExecutor() as threads, other_pg.transaction():
+        other_pg.run("UPDATE totals SET v = 1 WHERE id < 3")
+        updated = threads.submit(pg.run, update)
+        while not updated.done() and not other_pg.value(is_waiting):
+            other_pg.run("SELECT pg_sleep(0.01)")
+    assert updated.result() == 3
+    assert pg.rows("TABLE totals") == [(1, 11), (2, 21), (3, 30)]
