@@ -15,7 +15,6 @@ CALL fails('TABLE absent');
 CREATE TABLE heap (id int);
 CALL fails($$SELECT paimon.partitions('heap')$$);
 CALL fails($$SELECT paimon.partitions(NULL)$$);
-CALL fails('TABLE orc_files');
 CALL fails('DELETE FROM docs_no_dv');
 CALL fails($$SELECT paimon.delete_where('orders', 'true')$$);
 CALL fails($$SELECT paimon.rescale('events', 4)$$);

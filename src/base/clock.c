@@ -71,6 +71,14 @@ zone_name(TimeZone *zone)
 	return pg_get_timezone_name(zone);
 }
 
+bool
+zone_has_one_offset(TimeZone *zone)
+{
+	long offset;
+
+	return pg_get_timezone_offset(zone, &offset);
+}
+
 int64
 zone_offset_millis(TimeZone *zone, int64 instant_millis)
 {

@@ -39,6 +39,7 @@ extern TimeZone *zone_find(const char *name);
 /* Reads a name as PostgreSQL's setting does, and so what zone_name() returns. */
 extern TimeZone *zone_of_setting(const char *name);
 extern const char *zone_name(TimeZone *zone);
+extern bool zone_has_one_offset(TimeZone *zone);
 extern int64 zone_offset_millis(TimeZone *zone, int64 instant_millis);
 extern int64 zone_instant_of_wall_clock(TimeZone *zone, int64 wall_clock_millis);
 

@@ -5,7 +5,10 @@
 #include <zlib.h>
 #include <zstd.h>
 
+#include "format/lzo.h"
+
 #define EXPANSION_STEP 65536
+#define MAX_DEFLATE_RATIO 1032 /* LZ4 and LZO reach less */
 #define MAX_EXPANDED_SIZE ((size_t) 512 * 1024 * 1024)
 
 /* Making a zstd context costs more than a small page does, so each process keeps one of each kind.
@@ -54,22 +57,22 @@ start_inflating(z_stream *stream, Codec codec, Bytes input)
 		require_memory(NULL);
 }
 
-static bool
-expand_zlib(Codec codec, Bytes input, uint8 *out, size_t size)
+static int64
+expand_zlib(Codec codec, Bytes input, uint8 *out, size_t room)
 {
 	z_stream stream;
 	int status;
 
 	start_inflating(&stream, codec, input);
 	stream.next_out = out;
-	stream.avail_out = size;
+	stream.avail_out = room;
 
 	/* A gzip stream may be several members in a row. */
 	do
 		status = inflate(&stream, Z_FINISH);
 	while (status == Z_STREAM_END && stream.avail_in > 0 && inflateReset(&stream) == Z_OK);
 	inflateEnd(&stream);
-	return status == Z_STREAM_END && stream.avail_out == 0;
+	return status == Z_STREAM_END ? (int64) (room - stream.avail_out) : -1;
 }
 
 static int
@@ -79,8 +82,8 @@ expand_lz4_block(Bytes input, uint8 *out, size_t room)
 							   (int) room);
 }
 
-static bool
-expand_lz4_hadoop(Cursor input, uint8 *out, size_t size)
+static int64
+expand_lz4_hadoop(Cursor input, uint8 *out, size_t room)
 {
 	size_t done = 0;
 
@@ -88,45 +91,79 @@ expand_lz4_hadoop(Cursor input, uint8 *out, size_t size)
 	{
 		size_t block_end = done + cursor_be32(&input);
 
-		if (block_end > size)
-			return false;
+		if (block_end > room)
+			return -1;
 		while (done < block_end)
 		{
 			int got = expand_lz4_block(cursor_take(&input, cursor_be32(&input)), out + done,
 									   block_end - done);
 
 			if (got < 0)
-				return false;
+				return -1;
 			done += got;
 		}
 	}
-	return done == size;
+	return (int64) done;
 }
 
-static bool
-expand_into(Codec codec, Bytes input, uint8 *out, size_t size, const Origin *origin)
+/* Returns the expanded size, or a negative number. */
+static int64
+expand_into(Codec codec, Bytes input, uint8 *out, size_t room, const Origin *origin)
 {
-	size_t got = size;
+	size_t size = room;
 
 	switch (codec)
 	{
 		case CODEC_ZSTD:
-			return ZSTD_decompressDCtx(zstd_expander(), out, size, input.data, input.size) == size;
+			size = ZSTD_decompressDCtx(zstd_expander(), out, room, input.data, input.size);
+			return ZSTD_isError(size) ? -1 : (int64) size;
 		case CODEC_SNAPPY:
-			return snappy_uncompress((const char *) input.data, input.size, (char *) out, &got) ==
-					   SNAPPY_OK &&
-				   got == size;
+			if (snappy_uncompress((const char *) input.data, input.size, (char *) out, &size) !=
+				SNAPPY_OK)
+				return -1;
+			return (int64) size;
 		case CODEC_GZIP:
 		case CODEC_DEFLATE:
-			return expand_zlib(codec, input, out, size);
+			return expand_zlib(codec, input, out, room);
+		case CODEC_LZO:
+			return lzo_expand(cursor_over(input, origin), out, room);
 		case CODEC_LZ4:
-			return expand_lz4_block(input, out, size) == (int) size;
+			return expand_lz4_block(input, out, room);
 		case CODEC_LZ4_HADOOP:
-			return expand_lz4_hadoop(cursor_over(input, origin), out, size);
+			return expand_lz4_hadoop(cursor_over(input, origin), out, room);
 		case CODEC_NONE:
 			break;
 	}
-	return false;
+	if (input.size > room)
+		return -1;
+	memcpy(out, input.data, input.size);
+	return (int64) input.size;
+}
+
+size_t
+codec_expansion_bound(Codec codec, Bytes input)
+{
+	size_t size;
+
+	/* An unknown or invalid size is a huge one. */
+	if (codec == CODEC_ZSTD)
+		return ZSTD_findFrameCompressedSize(input.data, input.size) == input.size
+				   ? ZSTD_getFrameContentSize(input.data, input.size)
+				   : SIZE_MAX;
+	if (codec == CODEC_SNAPPY &&
+		snappy_uncompressed_length((const char *) input.data, input.size, &size) == SNAPPY_OK)
+		return size;
+	return input.size * MAX_DEFLATE_RATIO;
+}
+
+size_t
+codec_expand_within(Codec codec, Bytes input, uint8 *out, size_t room, const Origin *origin)
+{
+	int64 size = expand_into(codec, input, out, room, origin);
+
+	if (size < 0)
+		fail_damaged(origin, "a compressed block cannot be expanded");
+	return size;
 }
 
 static void
@@ -142,7 +179,8 @@ codec_expand(Codec codec, Bytes input, size_t size, Scratch *out, const Origin *
 	if ((codec == CODEC_NONE || size == 0) && input.size == size)
 		return input;
 	check_expanded_size(size, origin);
-	if (codec == CODEC_NONE || !expand_into(codec, input, scratch_reserve(out, size), size, origin))
+	if (codec == CODEC_NONE ||
+		expand_into(codec, input, scratch_reserve(out, size), size, origin) != (int64) size)
 		fail_damaged(origin, "a compressed block does not expand to the %zu bytes that it claims",
 					 size);
 	return bytes_of(out->data, size);
@@ -204,7 +242,7 @@ stream_snappy(Bytes input, StringInfo out, const Origin *origin)
 	check_expanded_size(size, origin);
 	enlargeStringInfo(out, (int) size);
 	out->len = (int) size;
-	return expand_into(CODEC_SNAPPY, input, (uint8 *) out->data, size, origin);
+	return expand_into(CODEC_SNAPPY, input, (uint8 *) out->data, size, origin) == (int64) size;
 }
 
 Bytes

@@ -10,7 +10,8 @@ typedef enum Codec
 	CODEC_ZSTD,
 	CODEC_SNAPPY,
 	CODEC_GZIP,
-	CODEC_DEFLATE,	 /* no header or trailer */
+	CODEC_DEFLATE, /* no header or trailer */
+	CODEC_LZO,
 	CODEC_LZ4,		 /* one bare block */
 	CODEC_LZ4_HADOOP /* blocks, with their sizes before them */
 } Codec;
@@ -18,6 +19,13 @@ typedef enum Codec
 /* For data that must expand to exactly this size. The result may be the input itself. */
 extern Bytes codec_expand(Codec codec, Bytes input, size_t size, Scratch *out,
 						  const Origin *origin);
+
+/* The most that a block can expand to, as far as its codec tells. */
+extern size_t codec_expansion_bound(Codec codec, Bytes input);
+
+/* For a block that must fit the room. Returns its size. */
+extern size_t codec_expand_within(Codec codec, Bytes input, uint8 *out, size_t room,
+								  const Origin *origin);
 
 /* For data of unknown size: zstd, snappy and deflate only. */
 extern Bytes codec_expand_all(Codec codec, Bytes input, StringInfo out, const Origin *origin);

@@ -7,6 +7,7 @@
 #ifndef PAIMON_FORMAT_READER_H
 #define PAIMON_FORMAT_READER_H
 
+#include "base/clock.h"
 #include "storage/storage.h"
 #include "vector/batch.h"
 #include "vector/value_set.h"
@@ -18,6 +19,13 @@ typedef enum Granularity
 	BY_PAGE
 } Granularity;
 
+/* What a file's values depend on, and the file does not say. */
+typedef struct FormatOptions
+{
+	TimeZone *writer_zone;
+	bool orc_shifts_instants; /* orc.timestamp-ltz.legacy.type */
+} FormatOptions;
+
 typedef struct ColumnReader ColumnReader;
 typedef struct FileReader FileReader;
 
@@ -27,7 +35,10 @@ struct ColumnReader
 	/* How many rows one read at this position can return: at least one. */
 	int64 (*span)(ColumnReader *reader, int64 position);
 
-	/* Count is within the span. Only the selected rows need be right, until the next call. */
+	/*
+	 * Count is within the span. Only the selected rows need be right, until a column of the file is
+	 * read at another position.
+	 */
 	void (*read)(ColumnReader *reader, int64 position, int count, const Selection *selection,
 				 Vector *out);
 
@@ -52,6 +63,6 @@ struct FileReader
 
 /* Picks the format by the file's name. The reader lives in the current context. */
 extern FileReader *file_reader_open(const Storage *storage, const Origin *origin,
-									int64 expected_size);
+									int64 expected_size, FormatOptions options);
 
 #endif

@@ -25,6 +25,14 @@ origin_of(const Opener *opener, const ManifestEntry *entry)
 	return data_file_origin(opener->table, opener->schema, entry);
 }
 
+static FormatOptions
+format_options(const Opener *opener)
+{
+	return (FormatOptions){.writer_zone = opener->table->catalog.writer_zone,
+						   .orc_shifts_instants = option_boolean(
+							   opener->schema, "orc.timestamp-ltz.legacy.type", true)};
+}
+
 static FileReader *
 open_file(Opener *opener, const ManifestEntry *entry)
 {
@@ -37,7 +45,7 @@ open_file(Opener *opener, const ManifestEntry *entry)
 		return opener->files[place];
 
 	file = file_reader_open(opener->table->catalog.storage, origin_of(opener, entry),
-							entry->file.size);
+							entry->file.size, format_options(opener));
 	if (file->row_count != entry->file.row_count)
 		fail_damaged(origin_of(opener, entry),
 					 "it has " INT64_FORMAT " rows, but its manifest says " INT64_FORMAT,

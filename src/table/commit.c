@@ -238,6 +238,7 @@ try_to_publish(Attempt *attempt)
 	bool *visible = palloc0(sizeof(bool));
 
 	attempt->maker = file_maker_create(set->table, set->schema, staged);
+	attempt->maker->orc_manifests = manifests_are_orc(set->table, set->schema, attempt->parent);
 	PG_TRY();
 	{
 		build_snapshot(attempt);

@@ -40,7 +40,6 @@ static const Feature read_features[] = {
 /* These need work at each commit that only Java can do. */
 static const Feature commit_features[] = {
 	{"commit.callbacks", NULL},
-	{"manifest.format", "avro"},
 	{"metadata.iceberg-compatible", "false"},
 	{"metadata.iceberg.storage", "disabled"},
 	{NULL, NULL},
@@ -127,6 +126,10 @@ require_committable(const TableSchema *schema)
 	require_readable(schema);
 	refuse_features(schema, "change", commit_features);
 	refuse_features(schema, "change", branch_features);
+	if (option_string(schema, "manifest.format", NULL) != NULL &&
+		!option_is(schema, "manifest.format", "avro") &&
+		!option_is(schema, "manifest.format", "orc"))
+		fail_unsupported("change", schema->origin->table, "its option \"manifest.format\"");
 }
 
 void

@@ -1,6 +1,9 @@
 #include "table/file_stats.h"
 
+#include "base/clock.h"
 #include "table/binary_row.h"
+
+#define DAYS_AT_1900 (-25567)
 
 ColumnStats
 row_stats_column(const RowStats *stats, int index, const DataType *type, const Origin *origin)
@@ -30,6 +33,40 @@ file_field(Table *table, const ManifestEntry *entry, int field_id)
 			   : NULL;
 }
 
+static Value
+loosen_time_bound(Value bound, const DataType *type, int direction)
+{
+	int128 day = type->kind == TYPE_DATE ? 1 : MILLIS_PER_DAY * power_of_ten(type->scale - 3);
+	int128 days = bound.is_null ? 0 : value_number(type->layout, &bound) / day;
+
+	if (bound.is_null || days <= DAYS_AT_1900 || days > PG_INT32_MAX / 32)
+		return NULL_VALUE;
+	if (type->kind == TYPE_DATE)
+		return bound;
+	return value_of_number(type->layout, value_number(type->layout, &bound) + direction * day);
+}
+
+/*
+ * Java copies an ORC file's bounds from its footer. There a CHAR is padded, and a time has been
+ * through the JVM's zone and the Julian calendar in another way than the values have.
+ */
+static ColumnStats
+stored_column_stats(const ManifestEntry *entry, const RowStats *row_stats, int index,
+					const DataType *type)
+{
+	ColumnStats stats = row_stats_column(row_stats, index, type, entry->provenance.origin);
+
+	if (type->kind == TYPE_CHAR && string_ends_with(entry->file.name, ".orc"))
+		stats.min = stats.max = NULL_VALUE;
+	else if ((type_is_timestamp(type) || type->kind == TYPE_DATE) &&
+			 string_ends_with(entry->file.name, ".orc"))
+	{
+		stats.min = loosen_time_bound(stats.min, type, -1);
+		stats.max = loosen_time_bound(stats.max, type, 1);
+	}
+	return stats;
+}
+
 ColumnStats
 file_stored_stats(Table *table, const ManifestEntry *entry, const Field *stored)
 {
@@ -45,7 +82,7 @@ file_stored_stats(Table *table, const ManifestEntry *entry, const Field *stored)
 	if (index < 0 ||
 		count != binary_row_field_count(file->value_stats.min, entry->provenance.origin))
 		return UNKNOWN_STATS;
-	stats = row_stats_column(&file->value_stats, index, &stored->type, entry->provenance.origin);
+	stats = stored_column_stats(entry, &file->value_stats, index, &stored->type);
 	stats.all_null = stats.null_count == file->row_count;
 	return stats;
 }
@@ -65,6 +102,6 @@ file_value_stats(Table *table, const ManifestEntry *entry, const Field *field)
 ColumnStats
 file_key_stats(const TableSchema *schema, const ManifestEntry *entry, int key)
 {
-	return row_stats_column(&entry->file.key_stats, key, &schema->sort_keys.items[key]->type,
-							entry->provenance.origin);
+	return stored_column_stats(entry, &entry->file.key_stats, key,
+							   &schema->sort_keys.items[key]->type);
 }

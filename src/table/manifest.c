@@ -9,6 +9,11 @@
 		.name = (field_name), .offset = offsetof(type, member), .kind = (avro_kind),               \
 		.nullable = true                                                                           \
 	}
+#define TINY(type, member, field_name, is_nullable)                                                \
+	{                                                                                              \
+		.name = (field_name), .offset = offsetof(type, member), .kind = AVRO_INT,                  \
+		.nullable = (is_nullable), .is_tiny = true                                                 \
+	}
 #define NESTED(type, member, field_name, is_nullable, nested)                                      \
 	{                                                                                              \
 		.name = (field_name), .offset = offsetof(type, member), .kind = AVRO_RECORD,               \
@@ -75,7 +80,7 @@ static const AvroField file_fields[] = {
 	 .logical_type = "timestamp-millis"},
 	OPTIONAL(DataFile, retraction_count, "_DELETE_ROW_COUNT", AVRO_LONG),
 	OPTIONAL(DataFile, embedded_index, "_EMBEDDED_FILE_INDEX", AVRO_BYTES),
-	OPTIONAL(DataFile, source, "_FILE_SOURCE", AVRO_INT),
+	TINY(DataFile, source, "_FILE_SOURCE", true),
 	LIST(DataFile, value_stats_columns, "_VALUE_STATS_COLS", true, string_item),
 	OPTIONAL(DataFile, external_path, "_EXTERNAL_PATH", AVRO_STRING),
 	OPTIONAL(DataFile, first_row_id, "_FIRST_ROW_ID", AVRO_LONG),
@@ -86,7 +91,7 @@ static const AvroRecord file_record = RECORD(DataFile, file_fields);
 
 static const AvroField entry_fields[] = {
 	REQUIRED(ManifestEntry, version, "_VERSION", AVRO_INT),
-	REQUIRED(ManifestEntry, kind, "_KIND", AVRO_INT),
+	TINY(ManifestEntry, kind, "_KIND", false),
 	REQUIRED(ManifestEntry, partition, "_PARTITION", AVRO_BYTES),
 	REQUIRED(ManifestEntry, bucket, "_BUCKET", AVRO_INT),
 	REQUIRED(ManifestEntry, total_buckets, "_TOTAL_BUCKETS", AVRO_INT),
@@ -116,7 +121,7 @@ static const AvroRecord global_index_record = RECORD(GlobalIndex, global_index_f
 
 static const AvroField index_fields[] = {
 	REQUIRED(IndexEntry, version, "_VERSION", AVRO_INT),
-	REQUIRED(IndexEntry, kind, "_KIND", AVRO_INT),
+	TINY(IndexEntry, kind, "_KIND", false),
 	REQUIRED(IndexEntry, partition, "_PARTITION", AVRO_BYTES),
 	REQUIRED(IndexEntry, bucket, "_BUCKET", AVRO_INT),
 	REQUIRED(IndexEntry, type, "_INDEX_TYPE", AVRO_STRING),

@@ -1,6 +1,8 @@
 #include "table/manifest_reader.h"
 
 #include "format/avro/container.h"
+#include "format/orc/record_reader.h"
+#include "table/options.h"
 
 struct ManifestReader
 {
@@ -9,6 +11,7 @@ struct ManifestReader
 	const AvroRecord *type;
 	Provenance provenance;
 	AvroInput input;
+	OrcRecords *orc; /* takes the place of input, if the file is ORC */
 	const AvroDecoder *decoder;
 	Cursor block;
 	int64 left_in_block;
@@ -25,6 +28,7 @@ open_reader(const Table *table, const char *name, int64 size, const AvroRecord *
 	MemoryContext caller = MemoryContextSwitchTo(context);
 	ManifestReader *reader = palloc0(sizeof(ManifestReader));
 	Bytes content = storage_read(table->catalog.storage, origin, false);
+	const AvroSchema *written;
 	const char *unknown_field;
 
 	/* Cut between two blocks, an Avro file would look whole. */
@@ -34,15 +38,32 @@ open_reader(const Table *table, const char *name, int64 size, const AvroRecord *
 	reader->record_context = context_create("Paimon manifest record");
 	reader->type = type;
 	reader->record = palloc(type->size);
-	avro_input_open(&reader->input, content, origin);
-	reader->decoder =
-		avro_decoder_create(avro_schema_parse(reader->input.schema_text, origin), type, origin);
+	if (begins_as_orc(content))
+	{
+		reader->orc = orc_records_open(input_open(table->catalog.storage, origin),
+									   table->catalog.writer_zone);
+		written = reader->orc->schema;
+	}
+	else
+	{
+		avro_input_open(&reader->input, content, origin);
+		written = avro_schema_parse(reader->input.schema_text, origin);
+	}
+	reader->decoder = avro_decoder_create(written, type, origin);
 	MemoryContextSwitchTo(caller);
 
 	unknown_field = avro_decoder_unknown_field(reader->decoder);
 	reader->provenance =
 		(Provenance){origin, unknown_field != NULL ? pstrdup(unknown_field) : NULL};
 	return reader;
+}
+
+static bool
+read_block(ManifestReader *reader)
+{
+	return reader->orc != NULL
+			   ? orc_records_next_block(reader->orc, &reader->block, &reader->left_in_block)
+			   : avro_input_next_block(&reader->input, &reader->block, &reader->left_in_block);
 }
 
 static bool
@@ -54,7 +75,7 @@ read_record(ManifestReader *reader)
 	{
 		if (cursor_remaining(&reader->block) > 0)
 			fail_damaged(reader->provenance.origin, "an Avro block is longer than its records");
-		if (!avro_input_next_block(&reader->input, &reader->block, &reader->left_in_block))
+		if (!read_block(reader))
 			return false;
 	}
 	MemoryContextReset(reader->record_context);
@@ -204,4 +225,19 @@ snapshot_index_entries(const Table *table, const TableSnapshot *snapshot)
 	}
 	MemoryContextDelete(reader->context);
 	return entries;
+}
+
+/*
+ * Up to 2.0, Java reads manifests in the format that the option names. From 2.1 it ignores the
+ * option and knows only Avro. So the manifests that are there tell which Java uses the table.
+ */
+bool
+manifests_are_orc(const Table *table, const TableSchema *schema, const TableSnapshot *snapshot)
+{
+	if (snapshot == NULL)
+		return option_is(schema, "manifest.format", "orc");
+	return option_is(schema, "manifest.format", "orc") &&
+		   begins_as_orc(storage_read(
+			   table->catalog.storage,
+			   table_file(table, table->root, "manifest", snapshot->delta.name), false));
 }

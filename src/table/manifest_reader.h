@@ -3,6 +3,7 @@
 #define PAIMON_TABLE_MANIFEST_READER_H
 
 #include "table/manifest.h"
+#include "table/schema.h"
 #include "table/snapshot.h"
 
 /* Yields the records of one file. Most are looked at and dropped, so keeping one is a second step.
@@ -22,5 +23,9 @@ extern ManifestMetaArray manifest_list_read(const Table *table, ManifestListName
 /* The base manifests, then the delta's. Both routines take NULL for "no snapshot". */
 extern ManifestMetaArray snapshot_manifests(const Table *table, const TableSnapshot *snapshot);
 extern IndexEntryArray snapshot_index_entries(const Table *table, const TableSnapshot *snapshot);
+
+/* Must a commit on top of this snapshot, or of none, write its manifests in ORC? */
+extern bool manifests_are_orc(const Table *table, const TableSchema *schema,
+							  const TableSnapshot *snapshot);
 
 #endif

@@ -1,9 +1,17 @@
 #include "table/manifest_writer.h"
 
 #include "format/avro/container.h"
+#include "format/orc/record_writer.h"
 #include "table/binary_row.h"
 #include "table/options.h"
 #include "vector/tally.h"
+
+typedef struct RecordOutput
+{
+	OutputFile *file;
+	AvroOutput avro;
+	OrcOutput *orc; /* takes the place of avro, or is NULL */
+} RecordOutput;
 
 struct ManifestWriter
 {
@@ -12,21 +20,29 @@ struct ManifestWriter
 	ManifestMetaArray finished;
 
 	ManifestMeta *open; /* NULL between manifests */
-	AvroOutput output;
+	RecordOutput output;
 	Tally *partition_tallies;
 };
 
 static void
-start_file(FileMaker *maker, const char *name, const AvroRecord *type, AvroOutput *output)
+start_file(FileMaker *maker, const char *name, const AvroRecord *type, RecordOutput *output)
 {
-	avro_output_open(
-		output,
-		file_maker_open(maker, table_file(maker->table, maker->table->root, "manifest", name)),
-		avro_schema_text(type));
+	output->file =
+		file_maker_open(maker, table_file(maker->table, maker->table->root, "manifest", name));
+	output->orc = maker->orc_manifests ? orc_output_open(output->file, type) : NULL;
+	if (output->orc == NULL)
+		avro_output_open(&output->avro, output->file, avro_schema_text(type));
+}
+
+static int64
+finish_file(RecordOutput *output)
+{
+	return output->orc != NULL ? orc_output_finish(output->orc) : avro_output_finish(&output->avro);
 }
 
 static void
-write_record(const FileMaker *maker, AvroOutput *output, const AvroRecord *type, const void *record)
+write_record(const FileMaker *maker, RecordOutput *output, const AvroRecord *type,
+			 const void *record)
 {
 	const Provenance *provenance = record;
 
@@ -35,8 +51,13 @@ write_record(const FileMaker *maker, AvroOutput *output, const AvroRecord *type,
 		fail_unsupported("change", maker->table->name,
 						 "the metadata field \"%s\" of a newer Paimon release",
 						 provenance->unknown_field);
-	avro_encode(type, record, &output->block);
-	avro_output_end_record(output);
+	if (output->orc != NULL)
+		orc_output_add(output->orc, record);
+	else
+	{
+		avro_encode(type, record, &output->avro.block);
+		avro_output_end_record(&output->avro);
+	}
 }
 
 int64
@@ -102,7 +123,7 @@ finish_manifest(ManifestWriter *writer)
 {
 	ManifestMeta *manifest = writer->open;
 
-	manifest->size = avro_output_finish(&writer->output);
+	manifest->size = finish_file(&writer->output);
 	manifest->partition_stats = take_partition_stats(writer);
 	manifest->provenance.origin =
 		table_file(writer->maker->table, writer->maker->table->root, "manifest", manifest->name);
@@ -168,25 +189,25 @@ ManifestListName
 manifest_list_write(FileMaker *maker, ManifestMetaArray manifests)
 {
 	const char *name = file_maker_name(maker, "manifest-list-", "");
-	AvroOutput output;
+	RecordOutput output;
 
 	start_file(maker, name, &manifest_meta_record, &output);
 	array_each(manifest, manifests)
 		write_record(maker, &output, &manifest_meta_record, manifest);
-	return (ManifestListName){name, avro_output_finish(&output)};
+	return (ManifestListName){name, finish_file(&output)};
 }
 
 const char *
 index_manifest_write(FileMaker *maker, IndexEntryArray entries)
 {
 	const char *name = file_maker_name(maker, "index-manifest-", "");
-	AvroOutput output;
+	RecordOutput output;
 
 	if (entries.count == 0)
 		return NULL;
 	start_file(maker, name, &index_entry_record, &output);
 	array_each(entry, entries)
 		write_record(maker, &output, &index_entry_record, entry);
-	avro_output_finish(&output);
+	finish_file(&output);
 	return name;
 }

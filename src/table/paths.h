@@ -13,6 +13,7 @@ typedef struct FileMaker
 	StagedFiles *staged;
 	const char *uuid;
 	int counter;
+	bool orc_manifests;
 } FileMaker;
 
 extern FileMaker *file_maker_create(Table *table, const TableSchema *schema, StagedFiles *staged);

@@ -145,6 +145,21 @@ space_store(VectorSpace *space, Layout layout, int row, Value value)
 		space->wides[row] = value.wide;
 }
 
+/* Moves items that lie side by side to their rows, and zeroes those of NULL rows. */
+static pg_attribute_always_inline void
+spread_over_rows(void *items, const size_t width, int present, const bool *nulls, int count)
+{
+	for (int row = count - 1; row >= present; row--)
+	{
+		char *target = (char *) items + row * width;
+
+		if (nulls[row])
+			memset(target, 0, width);
+		else
+			memcpy(target, (char *) items + --present * width, width);
+	}
+}
+
 extern Vector space_vector(const VectorSpace *space, Layout layout, int row_count);
 
 /* The same value in every row. The vector borrows it. */

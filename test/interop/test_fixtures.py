@@ -10,7 +10,7 @@ from judge import Table
 BUNDLED = Path(__file__).resolve().parents[1] / "fixtures/warehouse"
 
 # We refuse at least one column of each but the last, which has a date that Python cannot hold.
-INCOMPARABLE = {"aggregated", "bad_text", "nested", "orc_files", "scalars"}
+INCOMPARABLE = {"aggregated", "bad_text", "nested", "scalars"}
 
 
 @pytest.mark.parametrize(

@@ -56,7 +56,7 @@ def test_a_column_that_matches_nothing_or_has_another_type(lake, pg, docs):
         pg.rows("TABLE mistyped")
 
 
-@pytest.mark.parametrize("file_format", ["orc", "avro"])
+@pytest.mark.parametrize("file_format", ["csv", "json"])
 def test_other_file_formats_even_beside_parquet(lake, pg, file_format):
     table = lake.create("n INT")
     table.write([(1,)])

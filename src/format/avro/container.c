@@ -2,7 +2,6 @@
 
 #include "format/avro/schema.h"
 
-#define AVRO_MAGIC "Obj\1"
 #define BLOCK_TARGET_SIZE (128 * 1024)
 #define ZSTD_LEVEL 1
 
@@ -31,8 +30,6 @@ check_magic(Bytes magic, const Origin *origin)
 {
 	if (is_named(magic, "PAR1"))
 		fail_unsupported_file(origin, "a manifest in the Parquet format");
-	if (is_named(bytes_of(magic.data, 3), "ORC"))
-		fail_unsupported_file(origin, "a manifest in the ORC format");
 	if (!is_named(magic, AVRO_MAGIC))
 		fail_damaged(origin, "it does not begin as an Avro file does");
 }

@@ -5,6 +5,7 @@
 #include "format/codec.h"
 #include "storage/storage.h"
 
+#define AVRO_MAGIC "Obj\1"
 #define AVRO_SYNC_SIZE 16
 
 typedef struct AvroInput

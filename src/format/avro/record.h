@@ -28,6 +28,7 @@ typedef struct AvroField
 	size_t offset;
 	AvroKind kind;
 	bool nullable;
+	bool is_tiny; /* a TINYINT, which ORC tells from an INT */
 	const char *logical_type;
 	const struct AvroRecord *record; /* if it is one */
 	const struct AvroField *item;	 /* if it is an array, whose items take 8 bytes in C */
@@ -52,6 +53,7 @@ extern const char *avro_decoder_unknown_field(const AvroDecoder *decoder);
 /* Bytes in the result point into the input. Strings and arrays are allocated. */
 extern void avro_decode(const AvroDecoder *decoder, Cursor *cursor, void *out);
 
+extern bool avro_holds_null(const AvroField *field, const void *value);
 extern void avro_encode(const AvroRecord *record, const void *value, StringInfo out);
 extern Bytes avro_schema_text(const AvroRecord *record);
 

@@ -22,25 +22,6 @@ is_integer(AvroKind kind)
 	return kind == AVRO_INT || kind == AVRO_LONG;
 }
 
-/* The schema of the values that are not null, or NULL if there is not exactly one. */
-static const AvroSchema *
-without_null(const AvroSchema *schema)
-{
-	const AvroSchema *found = NULL;
-
-	if (schema->kind != AVRO_UNION)
-		return schema;
-	array_each(branch, schema->children)
-	{
-		if (branch->kind == AVRO_NULL)
-			continue;
-		if (found != NULL)
-			return NULL;
-		found = branch;
-	}
-	return found;
-}
-
 static void
 add_child(AvroDecoder *decoder, AvroDecoder *child)
 {
@@ -81,7 +62,7 @@ static AvroDecoder *
 match_value(const AvroSchema *written, const AvroField *field, const Origin *origin)
 {
 	AvroDecoder *decoder = palloc0(sizeof(AvroDecoder));
-	const AvroSchema *value = without_null(written);
+	const AvroSchema *value = avro_without_null(written);
 
 	decoder->written = written;
 	decoder->field = field;

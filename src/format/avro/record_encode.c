@@ -5,8 +5,8 @@
 
 typedef ArrayOf(int64) AnyArray;
 
-static bool
-holds_null(const AvroField *field, const void *value)
+bool
+avro_holds_null(const AvroField *field, const void *value)
 {
 	if (field->kind == AVRO_INT || field->kind == AVRO_LONG)
 		return *(const int64 *) value == NULL_INTEGER;
@@ -22,8 +22,8 @@ encode_value(const AvroField *field, const void *value, StringInfo out)
 
 	if (field->nullable)
 	{
-		append_zigzag(out, !holds_null(field, value));
-		if (holds_null(field, value))
+		append_zigzag(out, !avro_holds_null(field, value));
+		if (avro_holds_null(field, value))
 			return;
 	}
 	switch (field->kind)

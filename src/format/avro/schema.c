@@ -40,6 +40,21 @@ kind_by_name(const char *name)
 	return -1;
 }
 
+static int64
+logical_scale(const json_t *json, AvroKind kind)
+{
+	const char *name = json_string_value(json_object_get(json, "logicalType"));
+
+	if (name == NULL)
+		return 0;
+	if (kind == AVRO_BYTES || kind == AVRO_FIXED)
+		return json_integer_value(json_object_get(json, "scale"));
+	return string_ends_with(name, "-millis")   ? 3
+		   : string_ends_with(name, "-micros") ? 6
+		   : string_ends_with(name, "-nanos")  ? 9
+											   : 0;
+}
+
 static void
 parse_fields(SchemaParser *parser, const json_t *json, AvroSchema *record)
 {
@@ -99,6 +114,7 @@ parse_type(SchemaParser *parser, const json_t *json)
 	}
 
 	schema->kind = kind;
+	schema->scale = logical_scale(json, kind);
 	if (kind == AVRO_RECORD)
 		parse_fields(parser, json, schema);
 	else if (kind == AVRO_ARRAY || kind == AVRO_MAP)
@@ -120,6 +136,33 @@ avro_schema_parse(Bytes text, const Origin *origin)
 	SchemaParser parser = {.origin = origin, .named_types = map_create()};
 
 	return parse_type(&parser, document_parse(text, origin));
+}
+
+const AvroSchema *
+avro_without_null(const AvroSchema *schema)
+{
+	const AvroSchema *found = NULL;
+
+	if (schema->kind != AVRO_UNION)
+		return schema;
+	array_each(branch, schema->children)
+	{
+		if (branch->kind == AVRO_NULL)
+			continue;
+		if (found != NULL)
+			return NULL;
+		found = branch;
+	}
+	return found;
+}
+
+int
+avro_find_field(const AvroSchema *record, const char *name)
+{
+	for (int i = 0; i < record->children.count; i++)
+		if (strcmp(record->children.items[i]->field_name, name) == 0)
+			return i;
+	return -1;
 }
 
 int64

@@ -28,12 +28,19 @@ typedef struct AvroSchema
 	AvroKind kind;
 	const char *field_name; /* if it is a record's field */
 	int64 fixed_size;
+	int64 scale; /* of a decimal, or the digits after a time's seconds; otherwise 0 */
 	ArrayOf(struct AvroSchema *) children; /* fields, branches, or the one item type */
 } AvroSchema;
 
 extern const char *const avro_kind_names[];
 
 extern AvroSchema *avro_schema_parse(Bytes text, const Origin *origin);
+
+/* The schema of the values that are not null, or NULL if there is not exactly one. */
+extern const AvroSchema *avro_without_null(const AvroSchema *schema);
+
+/* Returns -1 if the record has no such field. */
+extern int avro_find_field(const AvroSchema *record, const char *name);
 
 /* Reads a union's branch number, if the schema is a union, and returns the value's own schema. */
 static inline const AvroSchema *

@@ -124,21 +124,6 @@ read_levels(ParquetColumn *column, int count)
 	return present;
 }
 
-/* Moves items that lie side by side to their rows, and zeroes those of NULL rows. */
-static pg_attribute_always_inline void
-spread(void *items, const size_t width, int present, const bool *nulls, int count)
-{
-	for (int row = count - 1; row >= present; row--)
-	{
-		char *target = (char *) items + row * width;
-
-		if (nulls[row])
-			memset(target, 0, width);
-		else
-			memcpy(target, (char *) items + --present * width, width);
-	}
-}
-
 static void
 skip_rows(ParquetColumn *column, int64 count)
 {
@@ -182,16 +167,16 @@ column_read(ColumnReader *reader, int64 position, int count, const Selection *se
 	if (page_has_codes(&column->pages))
 	{
 		page_reader_codes(&column->pages, present);
-		spread(column->pages.codes, sizeof(uint32), present, nulls, count);
+		spread_over_rows(column->pages.codes, sizeof(uint32), present, nulls, count);
 		*out = column->pages.dictionary;
 	}
 	else
 	{
 		value_decoder_read(&column->pages.values, &column->pages.space, present);
 		if (layout_width(column->pages.type->layout) == 8)
-			spread(column->pages.space.wides, 8, present, nulls, count);
+			spread_over_rows(column->pages.space.wides, 8, present, nulls, count);
 		else
-			spread(column->pages.space.wides, 16, present, nulls, count);
+			spread_over_rows(column->pages.space.wides, 16, present, nulls, count);
 		*out = (Vector){.layout = column->pages.type->layout,
 						.cells = column->pages.space.wides,
 						.strings_are_in_order = true};

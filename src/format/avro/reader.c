@@ -1,0 +1,286 @@
+/*
+ * An Avro data file behind the FileReader interface. It holds rows, so its columns share one
+ * expanded block, and one pass over a batch's rows finds the values of all that are open.
+ */
+#include "format/avro/reader.h"
+
+#include "format/avro/container.h"
+#include "format/avro/value.h"
+#include "vector/nested.h"
+
+#define MAX_VARINT_SIZE 10
+#define MAX_ROWS (INT64CONST(1) << 60)
+
+typedef struct Block
+{
+	int64 offset;
+	int64 size;
+	int64 end_row;
+} Block;
+
+typedef struct AvroFile
+{
+	FileReader reader;
+	InputFile *file;
+	const Origin *origin;
+	AvroInput input;
+	const AvroSchema *written;
+	const AvroSchema *record;
+	ArrayOf(Block) blocks; /* those with rows */
+	Scratch stored;
+
+	const Block *expanded; /* or NULL */
+	Cursor records;		   /* at next_row */
+	int64 next_row;
+
+	/* By field, then by row from located_row; NULL for a field that is not open. */
+	const uint8 ***starts;
+	int64 located_row;
+	int located_count;
+} AvroFile;
+
+typedef struct AvroColumn
+{
+	ColumnReader reader;
+	AvroFile *avro;
+	int field;
+	const DataType *type;
+	const AvroReading *reading;
+	StringInfoData items;
+	VectorSpace space;
+} AvroColumn;
+
+static Cursor
+peek(AvroFile *avro, int64 offset)
+{
+	int64 size = Min(input_size(avro->file) - offset, 2 * (int64) MAX_VARINT_SIZE);
+
+	CHECK_FOR_INTERRUPTS();
+	return cursor_over(input_read(avro->file, offset, Max(size, 0), &avro->stored), avro->origin);
+}
+
+static int64
+take_long(Cursor *peeked, int64 *offset)
+{
+	const uint8 *start = peeked->next;
+	int64 value = cursor_zigzag(peeked);
+
+	*offset += peeked->next - start;
+	return value;
+}
+
+/* Passes a length and that many bytes. */
+static void
+pass_sized(AvroFile *avro, Cursor peeked, int64 *offset)
+{
+	int64 size = take_long(&peeked, offset);
+
+	if (size < 0 || size > input_size(avro->file) - *offset)
+		fail_damaged(avro->origin, "it claims " INT64_FORMAT " bytes at offset " INT64_FORMAT, size,
+					 *offset);
+	*offset += size;
+}
+
+static int64
+measure_header(AvroFile *avro)
+{
+	int64 offset = strlen(AVRO_MAGIC);
+
+	for (;;)
+	{
+		Cursor peeked = peek(avro, offset);
+		int64 count = take_long(&peeked, &offset);
+
+		if (count == 0)
+			return offset + AVRO_SYNC_SIZE;
+		if (count < 0)
+			take_long(&peeked, &offset);
+		for (; count != 0; count += count < 0 ? 1 : -1)
+		{
+			pass_sized(avro, peek(avro, offset), &offset);
+			pass_sized(avro, peek(avro, offset), &offset);
+		}
+	}
+}
+
+/* Nothing says how many rows there are but the blocks themselves. */
+static void
+list_blocks(AvroFile *avro, int64 offset)
+{
+	while (offset < input_size(avro->file))
+	{
+		int64 start = offset;
+		Cursor peeked = peek(avro, offset);
+		int64 count = take_long(&peeked, &offset);
+
+		pass_sized(avro, peeked, &offset);
+		offset += AVRO_SYNC_SIZE;
+		if (count < 0 || count > MAX_ROWS - avro->reader.row_count)
+			fail_damaged(avro->origin, "an Avro block claims " INT64_FORMAT " records", count);
+		avro->reader.row_count += count;
+		if (count > 0)
+			array_push(avro->blocks, (Block){start, offset - start, avro->reader.row_count});
+	}
+}
+
+static const Block *
+find_block(const AvroFile *avro, int64 position)
+{
+	int low = 0;
+	int high = avro->blocks.count - 1;
+
+	while (low < high)
+	{
+		int middle = low + (high - low) / 2;
+
+		if (avro->blocks.items[middle].end_row <= position)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return &avro->blocks.items[low];
+}
+
+static void
+expand_block(AvroFile *avro, const Block *block)
+{
+	int64 count;
+
+	avro->input.file = cursor_over(
+		input_read(avro->file, block->offset, block->size, &avro->stored), avro->origin);
+	if (!avro_input_next_block(&avro->input, &avro->records, &count))
+		elog(ERROR, "an Avro block has no bytes");
+	avro->next_row = block == avro->blocks.items ? 0 : block[-1].end_row;
+	avro->expanded = block;
+}
+
+static void
+locate_values(AvroFile *avro, int64 position, int count)
+{
+	const Block *block = find_block(avro, position);
+
+	if (block != avro->expanded || position < avro->next_row)
+		expand_block(avro, block);
+	for (; avro->next_row < position; avro->next_row++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		avro_skip(avro->written, &avro->records);
+	}
+	for (int row = 0; row < count; row++)
+	{
+		if (avro_choose_branch(avro->written, &avro->records) != avro->record)
+			fail_damaged(avro->origin, "one of its rows is null");
+		for (int field = 0; field < avro->record->children.count; field++)
+		{
+			if (avro->starts[field] != NULL)
+				avro->starts[field][row] = avro->records.next;
+			avro_skip(avro->record->children.items[field], &avro->records);
+		}
+	}
+	avro->next_row += count;
+	if (avro->next_row == block->end_row && cursor_remaining(&avro->records) > 0)
+		fail_damaged(avro->origin, "an Avro block is longer than its records");
+	avro->located_row = position;
+	avro->located_count = count;
+}
+
+static void
+column_read(ColumnReader *reader, int64 position, int count, const Selection *selection,
+			Vector *out)
+{
+	AvroColumn *column = container_of(reader, AvroColumn, reader);
+	AvroFile *avro = column->avro;
+	Layout layout = column->type->layout;
+	bool nested = type_is_nested(column->type);
+	Cursor items;
+
+	if (position != avro->located_row || count != avro->located_count)
+		locate_values(avro, position, count);
+	memset(column->space.wides, 0, count * layout_width(layout));
+	memset(column->space.nulls, false, count);
+	resetStringInfo(&column->items);
+	for (int i = 0; i < selection->count; i++)
+	{
+		int row = selection->rows[i];
+		Cursor input = avro->records;
+
+		input.next = avro->starts[column->field][row];
+		if (nested)
+			avro_read_item(column->reading, &input, &column->items);
+		else
+			space_store(&column->space, layout, row, avro_read_scalar(column->reading, &input));
+	}
+
+	/* The buffer may have moved while it grew. */
+	items = cursor_over(bytes_of_buffer(&column->items), avro->origin);
+	for (int i = 0; nested && i < selection->count; i++)
+		space_store(&column->space, layout, selection->rows[i], nested_next(&items, layout));
+	*out = space_vector(&column->space, layout, count);
+}
+
+static int64
+column_span(ColumnReader *reader, int64 position)
+{
+	return find_block(container_of(reader, AvroColumn, reader)->avro, position)->end_row - position;
+}
+
+static int64
+column_describe(ColumnReader *reader, int64 position, Granularity granularity, ColumnStats *stats)
+{
+	*stats = UNKNOWN_STATS;
+	return container_of(reader, AvroColumn, reader)->avro->reader.row_count;
+}
+
+static ColumnReader *
+open_column(FileReader *reader, const char *name, const DataType *type)
+{
+	AvroFile *avro = container_of(reader, AvroFile, reader);
+	int field = avro_find_field(avro->record, name);
+	const AvroSchema *written;
+	AvroColumn *column;
+
+	if (field < 0)
+		return NULL;
+	written = avro->record->children.items[field];
+	column = palloc(sizeof(AvroColumn));
+	column->reader =
+		(ColumnReader){.span = column_span, .read = column_read, .describe = column_describe};
+	column->avro = avro;
+	column->field = field;
+	column->type = type;
+	column->reading = avro_reading_create(written, type, written->field_name, avro->origin);
+	initStringInfo(&column->items);
+	if (avro->starts[field] == NULL)
+		avro->starts[field] = palloc(BATCH_ROWS * sizeof(const uint8 *));
+	avro->located_count = 0;
+	return &column->reader;
+}
+
+static int64
+row_group_end(FileReader *reader, int64 position)
+{
+	return reader->row_count;
+}
+
+FileReader *
+avro_open(InputFile *file)
+{
+	AvroFile *avro = palloc0(sizeof(AvroFile));
+	Scratch header;
+	int64 header_size;
+
+	avro->reader = (FileReader){.open_column = open_column, .row_group_end = row_group_end};
+	avro->file = file;
+	avro->origin = input_origin(file);
+	scratch_init(&avro->stored);
+	scratch_init(&header);
+	header_size = measure_header(avro);
+	avro_input_open(&avro->input, input_read(file, 0, header_size, &header), avro->origin);
+	avro->written = avro_schema_parse(avro->input.schema_text, avro->origin);
+	avro->record = avro_without_null(avro->written);
+	if (avro->record == NULL || avro->record->kind != AVRO_RECORD)
+		fail_unsupported_file(avro->origin, "an Avro file whose rows are not records");
+	avro->starts = palloc0(avro->record->children.count * sizeof(const uint8 **));
+	list_blocks(avro, header_size);
+	return &avro->reader;
+}

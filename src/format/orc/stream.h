@@ -1,0 +1,66 @@
+/* One of an ORC file's streams of bytes, expanded a chunk at a time. */
+#ifndef PAIMON_FORMAT_ORC_STREAM_H
+#define PAIMON_FORMAT_ORC_STREAM_H
+
+#include "format/codec.h"
+#include "storage/storage.h"
+
+#define ORC_CHUNK_HEADER_SIZE 3
+
+/* The most that can be looked at in one piece: more than any run of integers takes. */
+#define ORC_PEEK_SIZE 4608
+
+/* What may be loaded past the end of a window. */
+#define ORC_WINDOW_SLACK 16
+
+#define ORC_MAX_GATHERED_SIZE (512 * 1024 * 1024)
+
+typedef struct OrcSource
+{
+	InputFile *file;
+	const Origin *origin;
+	Codec codec;
+	size_t chunk_limit; /* once expanded */
+} OrcSource;
+
+typedef struct OrcRange
+{
+	int64 offset;
+	int64 size;
+} OrcRange;
+
+typedef struct OrcStream
+{
+	const OrcSource *source;
+	OrcRange range;
+	Cursor window;
+	int64 next_chunk; /* within the range, as is last_chunk */
+	int64 last_chunk; /* or -1 */
+	const uint8 *last_chunk_start;
+	Scratch stored;
+	Scratch expanded;
+} OrcStream;
+
+extern void orc_stream_init(OrcStream *stream, const OrcSource *source);
+extern void orc_stream_start(OrcStream *stream, OrcRange range);
+extern void orc_stream_refill(OrcStream *stream);
+
+/* The window then has ORC_PEEK_SIZE bytes or more, or all that the stream has left. */
+static inline Cursor *
+orc_stream_peek(OrcStream *stream)
+{
+	if (unlikely(cursor_remaining(&stream->window) < ORC_PEEK_SIZE))
+		orc_stream_refill(stream);
+	return &stream->window;
+}
+
+/* Bytes that span chunks are gathered in the buffer. They are valid until the next call. */
+extern Bytes orc_stream_take(OrcStream *stream, uint64 size, StringInfo buffer);
+
+/* Takes the stream's numbers from the positions of a row index entry. */
+extern void orc_stream_seek(OrcStream *stream, Cursor *positions);
+
+/* A whole stream, in the current context. */
+extern Bytes orc_read_whole(const OrcSource *source, OrcRange range);
+
+#endif
