@@ -105,6 +105,7 @@ RACES = [
     Race("q1", "lineitem", Q1, (DUCKDB, RUST)),
     Race("q1-parallel", "lineitem", Q1, cores=2, baseline="q1"),
     Race("q6", "lineitem", Q6, (DUCKDB, RUST)),
+    Race("q6-orc", "lineitem-orc", Q6, (RUST, JAVA)),
     Race("like", "lineitem", LIKE, (DUCKDB, RUST)),
     Race("groups", "lineitem", GROUPS, (DUCKDB, RUST)),
     Race("scan", "lineitem", SCAN, (DUCKDB, RUST)),

@@ -36,7 +36,10 @@ def build(table: str, warehouse: Path) -> None:
         options = ["--quiet", "--scale-factor=1", "--tables=lineitem"]
         subprocess.run([generator, *options, f"--output-dir={unfinished}"], check=True)
     with closing(JavaPaimon(len(machine.CORES))) as java:
-        java.run("build", unfinished, table)
+        if (source := table.removesuffix("-orc")) != table:
+            java.run("build-orc", unfinished, cached(source), source)
+        else:
+            java.run("build", unfinished, table)
     (unfinished / "lineitem.tbl").unlink(missing_ok=True)
     unfinished.rename(warehouse)
 

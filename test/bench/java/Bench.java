@@ -48,7 +48,10 @@ public final class Bench {
                 return Queries.scan(warehouse);
             case "wide-memory":
                 return WideTable.count(warehouse);
+            case "build-orc":
+                return OrcCopy.build(warehouse, Warehouse.at(Path.of(request[2])), request[3]);
             case "q6":
+            case "q6-orc":
                 return Queries.q6(warehouse);
             case "like":
                 return Queries.like(warehouse);
