@@ -257,7 +257,7 @@ create_partial_aggregation(const AggregatePlan *plan, bool parallel)
 									  : 1;
 	int aggregates = list_length(plan->aggregates);
 	Cost cost = SCAN_STARTUP_COST +
-				(vector_cost(scan->scanned_rows, list_length(scan->pushed)) +
+				(reading_cost(scan, 0) +
 				 vector_cost(plan->input->rows, list_length(plan->columns) + aggregates)) *
 					share +
 				groups * (cpu_tuple_cost + aggregates * STATE_COST_FACTOR * cpu_operator_cost +

@@ -77,6 +77,8 @@ find_steady_conditions(Feed *feed)
 				 is_found_by_bits(&column->typed.field->type))
 			feed->key_column = column->place;
 	}
+	if (feed->key_column == NO_KEY_COLUMN && feed->join_keys.type != NULL)
+		feed->key_column = feed_column(feed, feed->join_attribute)->place;
 }
 
 void
@@ -194,6 +196,18 @@ next_split(void *argument)
 }
 
 static void
+build_index(Feed *feed)
+{
+	MemoryContext caller = MemoryContextSwitchTo(feed->context);
+	Filter *whole = feed->spec.filter;
+
+	set_filter(feed, feed->steady_conditions);
+	feed->index = rescan_index_build(&feed->spec, feed->key_column);
+	feed->spec.filter = whole;
+	MemoryContextSwitchTo(caller);
+}
+
+static void
 start_run(Feed *feed)
 {
 	const Listing *listing = feed->binding->variant->listing;
@@ -213,8 +227,11 @@ start_run(Feed *feed)
 													feed->join_keys.sketch));
 	if (listing != NULL)
 		feed->source = listing_open(listing, &feed->spec);
-	else if (feed->index != NULL)
-		feed->source = rescan_index_search(feed->index, feed->spec.filter);
+	else if (feed->index == NULL && !feed->node->ss.ps.plan->parallel_aware &&
+			 rescan_index_pays(&feed->spec, feed->key_column, feed->run_count++))
+		build_index(feed);
+	if (feed->index != NULL)
+		feed->source = rescan_index_search(feed->index, &feed->spec);
 	if (feed->source == NULL)
 	{
 		feed->splits = feed->shared == NULL ? plan_scan(&feed->spec) : (SplitArray){0};

@@ -198,32 +198,59 @@ create_collector_path(const JoinCandidate *candidate, Path *child, int parameter
 	return &path->path;
 }
 
+/* A semi-join turned around: the scan's rows are made distinct, and probe the other side. */
+static Path *
+make_distinct(const JoinCandidate *candidate, Path *scan)
+{
+	UniquePath *usual =
+		create_unique_path(candidate->root, candidate->outer, candidate->outer->cheapest_total_path,
+						   candidate->extra->sjinfo);
+	UniquePath *filtered = makeNode(UniquePath);
+
+	*filtered = *usual;
+	filtered->subpath = scan;
+	filtered->path.rows = clamp_row_est(usual->path.rows * candidate->fraction);
+	filtered->path.startup_cost = filtered->path.total_cost =
+		scan->total_cost +
+		(usual->path.total_cost - usual->subpath->total_cost) * candidate->fraction;
+	return &filtered->path;
+}
+
 static void
 add_filtered_join(const JoinCandidate *candidate, Path *inner, bool partial)
 {
 	int parameter = assign_special_exec_param(candidate->root);
 	Path *scan = create_scan_path(candidate->root, candidate->outer, partial, candidate->fraction,
 								  list_make2_int(candidate->column, parameter));
+	Path *outer = candidate->type == JOIN_UNIQUE_OUTER ? make_distinct(candidate, scan) : scan;
+	JoinType type = candidate->type == JOIN_UNIQUE_OUTER ? JOIN_INNER : candidate->type;
 	Path *collector = create_collector_path(candidate, inner, parameter);
 	JoinCostWorkspace workspace;
 	Path *join;
 
-	initial_cost_hashjoin(candidate->root, &workspace, candidate->type, candidate->hash_clauses,
-						  scan, collector, candidate->extra, false);
+	initial_cost_hashjoin(candidate->root, &workspace, type, candidate->hash_clauses, outer,
+						  collector, candidate->extra, false);
 	join = (Path *) create_hashjoin_path(
-		candidate->root, candidate->join, candidate->type, &workspace, candidate->extra, scan,
-		collector, false, candidate->extra->restrictlist, NULL, candidate->hash_clauses);
-
-	if (candidate->type == JOIN_SEMI)
+		candidate->root, candidate->join, type, &workspace, candidate->extra, outer, collector,
+		false, candidate->extra->restrictlist, NULL, candidate->hash_clauses);
+	if (type == JOIN_SEMI)
 		join->rows = Min(join->rows, scan->rows);
 
 	/* A hash join fetches an outer row before it builds its table, unless that costs more. */
-	scan->startup_cost += collector->total_cost;
-	scan->total_cost += collector->total_cost;
+	outer->startup_cost += collector->total_cost;
+	outer->total_cost += collector->total_cost;
 	if (partial)
 		add_partial_path(candidate->join, join);
 	else
 		add_path(candidate->join, join);
+}
+
+/* In a subquery, a rescan with other keys would reuse the rows that were made distinct before. */
+static bool
+can_filter(const PlannerInfo *root, JoinType type)
+{
+	return type == JOIN_INNER || type == JOIN_SEMI ||
+		   (type == JOIN_UNIQUE_OUTER && root->query_level == 1);
 }
 
 /* Without statistics, a join column is taken to be unique. */
@@ -280,10 +307,9 @@ offer_filtered_joins(PlannerInfo *root, RelOptInfo *join, RelOptInfo *outer, Rel
 
 	if (previous_hook != NULL)
 		previous_hook(root, join, outer, inner, type, extra);
-	if (!settings.semijoin_pushdown || !enable_hashjoin ||
-		(type != JOIN_INNER && type != JOIN_SEMI) || !is_paimon_base_relation(outer) ||
-		outer->lateral_relids != NULL || join->lateral_relids != NULL ||
-		inner->cheapest_total_path->param_info != NULL)
+	if (!settings.semijoin_pushdown || !enable_hashjoin || !can_filter(root, type) ||
+		!is_paimon_base_relation(outer) || outer->lateral_relids != NULL ||
+		join->lateral_relids != NULL || inner->cheapest_total_path->param_info != NULL)
 		return;
 	foreach(cell, extra->restrictlist)
 		if (lfirst_node(RestrictInfo, cell)->can_join &&
@@ -296,7 +322,8 @@ offer_filtered_joins(PlannerInfo *root, RelOptInfo *join, RelOptInfo *outer, Rel
 
 	/* Each worker needs all keys, so each builds its own hash table. */
 	worker_inner = get_cheapest_parallel_safe_total_inner(inner->pathlist);
-	if (join->consider_parallel && outer->partial_pathlist != NIL && worker_inner != NULL)
+	if (type != JOIN_UNIQUE_OUTER && join->consider_parallel && outer->partial_pathlist != NIL &&
+		worker_inner != NULL)
 		add_filtered_join(&candidate, worker_inner, true);
 }
 

@@ -24,6 +24,9 @@
 
 #define BYTES_PER_VALUE 8
 
+/* How many times a correlated subquery is taken to run. Its own planning cannot know. */
+#define CORRELATED_SCANS 100
+
 void
 require_pushdown(const char *what)
 {
@@ -53,6 +56,24 @@ divide_clauses(const RelOptInfo *relation, List *clauses, List **pushed, List **
 	}
 }
 
+static bool
+equates_outer_value(const RelOptInfo *relation, List *pushed)
+{
+	ListCell *cell;
+
+	foreach(cell, pushed)
+	{
+		List *operands = NIL;
+		List *condition =
+			recognize_condition(lfirst_node(RestrictInfo, cell)->clause, relation, &operands);
+
+		if (condition_equated_column(condition) != InvalidAttrNumber &&
+			condition_varies(condition, operands))
+			return true;
+	}
+	return false;
+}
+
 static void
 paimonGetForeignRelSize(PlannerInfo *root, RelOptInfo *relation, Oid relation_id)
 {
@@ -61,6 +82,8 @@ paimonGetForeignRelSize(PlannerInfo *root, RelOptInfo *relation, Oid relation_id
 	divide_clauses(relation, relation->baserestrictinfo, &plan->pushed, &plan->local);
 	if (plan->local != NIL)
 		require_pushdown("a condition");
+	plan->is_correlated = settings.rescan_index && root->query_level > 1 &&
+						  equates_outer_value(relation, plan->pushed);
 	estimate_scan(root, relation, relation_id, plan);
 	set_baserel_size_estimates(root, relation);
 	relation->rows = clamp_row_est(plan->pushed_rows *
@@ -85,13 +108,20 @@ vector_cost(double rows, int vectors)
 	return rows * vectors * cpu_operator_cost * VECTOR_COST_FACTOR;
 }
 
+Cost
+reading_cost(const RelationPlan *plan, int columns)
+{
+	return vector_cost(plan->scanned_rows, list_length(plan->pushed) + columns) /
+		   (plan->is_correlated ? CORRELATED_SCANS : 1);
+}
+
 Path *
 create_scan_path(PlannerInfo *root, RelOptInfo *relation, bool partial, double fraction,
 				 List *join_key)
 {
 	const RelationPlan *plan = relation->fdw_private;
 	double share = process_share(plan, partial);
-	int vectors = list_length(plan->pushed) + list_length(relation->reltarget->exprs);
+
 	double rows = clamp_row_est(relation->rows * fraction * share);
 	QualCost local;
 	Cost startup, run;
@@ -99,7 +129,7 @@ create_scan_path(PlannerInfo *root, RelOptInfo *relation, bool partial, double f
 
 	cost_qual_eval(&local, plan->local, root);
 	startup = SCAN_STARTUP_COST + local.startup + relation->reltarget->cost.startup;
-	run = vector_cost(plan->scanned_rows, vectors) +
+	run = reading_cost(plan, list_length(relation->reltarget->exprs)) +
 		  vector_cost(plan->pushed_rows, join_key != NIL) +
 		  plan->pushed_rows * fraction * (cpu_tuple_cost + local.per_tuple);
 	path =
@@ -116,14 +146,16 @@ create_scan_path(PlannerInfo *root, RelOptInfo *relation, bool partial, double f
 
 /* A scan for one outer row at a time, whose values prune and filter like constants. */
 static void
-add_lookup_path(PlannerInfo *root, RelOptInfo *relation, Relids outer)
+add_lookup_path(PlannerInfo *root, RelOptInfo *relation, AttrNumber column, Relids outer)
 {
 	const RelationPlan *plan = relation->fdw_private;
 	const ParamPathInfo *parameters = get_baserel_parampathinfo(root, relation, outer);
 	int vectors = list_length(plan->pushed) + list_length(parameters->ppi_clauses) +
 				  list_length(relation->reltarget->exprs);
-	Cost cost = SCAN_STARTUP_COST +
-				vector_cost(Min(plan->scanned_rows, LOOKUP_ROWS + parameters->ppi_rows), vectors);
+	double scanned = bms_is_member(column, plan->lookup_keys)
+						 ? Min(plan->scanned_rows, LOOKUP_ROWS + parameters->ppi_rows)
+						 : plan->scanned_rows;
+	Cost cost = SCAN_STARTUP_COST + vector_cost(scanned, vectors);
 	Path *path = &create_foreignscan_path(root, relation, NULL, parameters->ppi_rows, cost,
 										  cost + parameters->ppi_rows * cpu_tuple_cost, NIL, outer,
 										  NULL, NIL)
@@ -143,9 +175,9 @@ is_column(PlannerInfo *root, RelOptInfo *relation, EquivalenceClass *class,
 static void
 add_lookup_paths(PlannerInfo *root, RelOptInfo *relation)
 {
-	const RelationPlan *plan = relation->fdw_private;
 
-	for (int attribute = -1; (attribute = bms_next_member(plan->lookup_keys, attribute)) >= 0;)
+	/* Even without a key, it is far cheaper than a plain rescan if there turn out to be many. */
+	for (int attribute = 1; attribute <= relation->max_attr; attribute++)
 	{
 		List *equalities = generate_implied_equalities_for_column(
 			root, relation, is_column, &attribute, relation->lateral_referencers);
@@ -161,7 +193,7 @@ add_lookup_paths(PlannerInfo *root, RelOptInfo *relation)
 								  : NIL;
 
 			if (condition != NIL && condition_equated_column(condition) == attribute)
-				add_lookup_path(root, relation,
+				add_lookup_path(root, relation, (AttrNumber) attribute,
 								bms_union(bms_difference(clause->clause_relids, relation->relids),
 										  relation->lateral_relids));
 		}
@@ -200,7 +232,8 @@ paimonGetForeignPaths(PlannerInfo *root, RelOptInfo *relation, Oid relation_id)
 		!has_guarded_operand(root, relation))
 		add_partial_path(relation, create_scan_path(root, relation, true, 1, NIL));
 	if (settings.filter_pushdown && settings.semijoin_pushdown &&
-		relation->reloptkind == RELOPT_BASEREL)
+		relation->reloptkind == RELOPT_BASEREL &&
+		(relation->joininfo != NIL || relation->has_eclass_joins))
 		add_lookup_paths(root, relation);
 }
 

@@ -7,7 +7,7 @@
 #include "nodes/pathnodes.h"
 
 /* Reading the metadata and the first footer, which each rescan repeats. */
-#define SCAN_STARTUP_COST 100.0
+#define SCAN_STARTUP_COST 30.0
 
 /* The rows in the pages that a lookup by key has to decode. */
 #define LOOKUP_ROWS 50000.0
@@ -20,6 +20,7 @@ typedef struct RelationPlan
 	double scanned_rows;	/* in the files that are left after pruning */
 	double pushed_rows;		/* that pass the pushed clauses */
 	Bitmapset *lookup_keys; /* the columns by which a row is found without a full scan */
+	bool is_correlated;		/* it is scanned for one value of an outer query after another */
 	int workers;
 } RelationPlan;
 
@@ -44,6 +45,9 @@ extern bool is_paimon_base_relation(const RelOptInfo *relation);
 /* A scan that hands on only this fraction of the rows that pass its own conditions. */
 extern Path *create_scan_path(PlannerInfo *root, RelOptInfo *relation, bool partial,
 							  double fraction, List *join_key);
+
+/* Of running the pushed clauses, and decoding this many more columns, for one whole scan. */
+extern Cost reading_cost(const RelationPlan *plan, int columns);
 
 /* Of decoding and testing this many vectors of so many rows. */
 extern Cost vector_cost(double rows, int vectors);

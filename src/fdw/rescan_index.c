@@ -11,7 +11,8 @@
 
 #define MIN_RESCANS 3
 #define ROWS_PER_RUN 64
-#define MAX_RUNS 16384
+#define MAX_RUNS 4096
+#define MAX_KEYS 64
 
 /* Below this, the runs would be spilled in pieces of a few rows. */
 #define MIN_MEMORY ((size_t) 32 * 1024 * 1024)
@@ -27,7 +28,9 @@ struct RescanIndex
 typedef struct IndexSearch
 {
 	BatchSource source;
-	BatchSource *rows; /* NULL if there are none */
+	SpoolRunArray runs; /* still to be read */
+	MemoryContext context;
+	BatchSource *rows; /* NULL between runs */
 	Filter *filter;
 } IndexSearch;
 
@@ -37,11 +40,22 @@ table_rows(const ScanSpec *spec)
 	return spec->view->snapshot != NULL ? Max(spec->view->snapshot->total_records, 0) : 0;
 }
 
+/* NULL unless the filter allows few. */
+static const ValueSet *
+wanted_keys(const ScanSpec *spec, int key_column)
+{
+	const ValueSet *keys = filter_possible_values(spec->filter, key_column,
+												  spec->columns.items[key_column]->type.layout);
+
+	return keys != NULL && keys->values.count <= MAX_KEYS ? keys : NULL;
+}
+
 bool
 rescan_index_pays(const ScanSpec *spec, int key_column, int64 rescans)
 {
 	if (!settings.rescan_index || rescans < MIN_RESCANS || spec->row_limit > 0 ||
-		(key_column == NO_KEY_COLUMN && table_rows(spec) > RESCAN_OVERHEAD / SPOOLING_COST))
+		(key_column == NO_KEY_COLUMN ? table_rows(spec) > RESCAN_OVERHEAD / SPOOLING_COST
+									 : wanted_keys(spec, key_column) == NULL))
 		return false;
 	array_each(field, spec->columns)
 		if (field->type.kind == TYPE_BLOB)
@@ -98,35 +112,59 @@ rescan_index_build(const ScanSpec *spec, int key_column)
 static Batch *
 next_match(BatchSource *source)
 {
-	const IndexSearch *search = container_of(source, IndexSearch, source);
-	Batch *batch = NULL;
+	IndexSearch *search = container_of(source, IndexSearch, source);
 
-	while (search->rows != NULL && (batch = search->rows->next(search->rows)) != NULL)
+	while (search->rows != NULL || search->runs.count > 0)
 	{
+		Batch *batch;
+
+		if (search->rows == NULL)
+		{
+			MemoryContext caller = MemoryContextSwitchTo(search->context);
+
+			MemoryContextReset(search->context);
+			search->rows = spool_read(search->runs.items[--search->runs.count]);
+			MemoryContextSwitchTo(caller);
+		}
+		batch = search->rows->next(search->rows);
+		if (batch == NULL)
+		{
+			search->rows = NULL;
+			continue;
+		}
 		filter_apply(search->filter, batch);
 		if (batch->selection.count > 0)
-			break;
+			return batch;
 	}
-	return batch;
+	return NULL;
+}
+
+static void
+include_run(SpoolRunArray *runs, SpoolRun *wanted)
+{
+	array_each(run, *runs)
+		if (run == wanted)
+			return;
+	array_push(*runs, wanted);
 }
 
 BatchSource *
-rescan_index_search(const RescanIndex *index, Filter *filter)
+rescan_index_search(const RescanIndex *index, const ScanSpec *spec)
 {
 	IndexSearch *search = palloc(sizeof(IndexSearch));
-	const ValueSet *keys;
+	const ValueSet *keys =
+		index->key_column != NO_KEY_COLUMN ? wanted_keys(spec, index->key_column) : NULL;
 
-	*search = (IndexSearch){.source.next = next_match, .filter = filter};
+	*search = (IndexSearch){.source.next = next_match,
+							.context = context_create("Paimon index run"),
+							.filter = spec->filter};
 	if (index->key_column == NO_KEY_COLUMN)
-	{
-		search->rows = spool_read(index->runs.items[0]);
-		return &search->source;
-	}
-	keys = filter_possible_values(filter, index->key_column, index->key_layout);
-	if (keys == NULL || keys->values.count > 1)
+		include_run(&search->runs, index->runs.items[0]);
+	else if (keys == NULL)
 		return NULL;
-	if (keys->values.count == 1)
-		search->rows = spool_read(run_of_key(index, &keys->values.items[0]));
+	else
+		array_each(key, keys->values)
+			include_run(&search->runs, run_of_key(index, &key));
 	return &search->source;
 }
 

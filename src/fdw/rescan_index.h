@@ -19,8 +19,8 @@ extern bool rescan_index_pays(const ScanSpec *spec, int key_column, int64 rescan
 /* Reads the rows that pass the spec's filter. The index lives in the current context. */
 extern RescanIndex *rescan_index_build(const ScanSpec *spec, int key_column);
 
-/* Yields the rows that pass the filter; or returns NULL if that allows more than one key. */
-extern BatchSource *rescan_index_search(const RescanIndex *index, Filter *filter);
+/* Yields the rows that pass the spec's filter; or returns NULL if that allows too many keys. */
+extern BatchSource *rescan_index_search(const RescanIndex *index, const ScanSpec *spec);
 
 extern void rescan_index_close(RescanIndex *index);
 
