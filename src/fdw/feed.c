@@ -211,16 +211,8 @@ static void
 start_run(Feed *feed)
 {
 	const Listing *listing = feed->binding->variant->listing;
-	MemoryContext caller = MemoryContextSwitchTo(feed->context);
+	MemoryContext caller = MemoryContextSwitchTo(feed->run_context);
 
-	if (listing == NULL && feed->index == NULL && !feed->node->ss.ps.plan->parallel_aware &&
-		rescan_index_pays(&feed->spec, feed->key_column, feed->run_count++))
-	{
-		set_filter(feed, feed->steady_conditions);
-		feed->index = rescan_index_build(&feed->spec, feed->key_column);
-	}
-
-	MemoryContextSwitchTo(feed->run_context);
 	set_filter(feed, plan_item(feed, SCAN_CONDITIONS));
 	if (feed->join_keys.sketch != NULL)
 		filter_add(feed->spec.filter, filter_sketch(feed_column(feed, feed->join_attribute)->place,
