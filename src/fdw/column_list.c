@@ -4,6 +4,7 @@
 #include "catalog/pg_type.h"
 #include "parser/parse_type.h"
 #include "parser/parser.h"
+#include "utils/lsyscache.h"
 
 #include "fdw/types.h"
 
@@ -15,9 +16,9 @@ static const struct
 	Oid oid;
 	const char *name;
 } plain_types[] = {
-	{BOOLOID, "BOOLEAN"}, {INT2OID, "SMALLINT"}, {INT4OID, "INT"},	  {INT8OID, "BIGINT"},
-	{FLOAT4OID, "FLOAT"}, {FLOAT8OID, "DOUBLE"}, {TEXTOID, "STRING"}, {VARCHAROID, "STRING"},
-	{BYTEAOID, "BYTES"},  {DATEOID, "DATE"},
+	{BOOLOID, "BOOLEAN"}, {INT2OID, "SMALLINT"}, {INT4OID, "INT"},		{INT8OID, "BIGINT"},
+	{FLOAT4OID, "FLOAT"}, {FLOAT8OID, "DOUBLE"}, {TEXTOID, "STRING"},	{VARCHAROID, "STRING"},
+	{BYTEAOID, "BYTES"},  {DATEOID, "DATE"},	 {JSONBOID, "VARIANT"},
 };
 
 static void fail_clause(const char *clause) pg_attribute_noreturn();
@@ -77,7 +78,7 @@ paimon_type(const char *column, SqlType type)
 			return plain_types[i].name;
 	fail_type(
 		column, type,
-		"The types are boolean, smallint, integer, bigint, real, double precision, numeric(p, s), text, varchar(n), char(n), bytea, date, time, timestamp and timestamptz.");
+		"The types are boolean, smallint, integer, bigint, real, double precision, numeric(p, s), text, varchar(n), char(n), bytea, date, time, timestamp, timestamptz, arrays of those, and jsonb.");
 }
 
 static const char *
@@ -143,7 +144,12 @@ add_column(TableDefinition *definition, const ColumnDef *parsed)
 					 "smallserial serial bigserial serial2 serial4 serial8"))
 		fail_clause(TypeNameToString(parsed->typeName));
 	typenameTypeIdAndMod(NULL, parsed->typeName, &type.oid, &type.modifier);
-	column.type = paimon_type(column.name, type);
+	if (list_length(parsed->typeName->arrayBounds) > 1 || type.oid == JSONBARRAYOID)
+		fail_type(column.name, type, "An array has one dimension, of scalars. Use jsonb.");
+	column.is_array = OidIsValid(get_element_type(type.oid)) &&
+					  get_array_type(get_element_type(type.oid)) == type.oid;
+	column.type = paimon_type(
+		column.name, column.is_array ? (SqlType){get_element_type(type.oid), type.modifier} : type);
 
 	foreach(cell, parsed->constraints)
 	{

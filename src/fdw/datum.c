@@ -10,6 +10,7 @@
 #include "base/clock.h"
 #include "base/cursor.h"
 #include "fdw/nested_datum.h"
+#include "fdw/nested_value.h"
 
 #define EPOCH_DIFFERENCE_DAYS (POSTGRES_EPOCH_JDATE - UNIX_EPOCH_JDATE)
 #define EPOCH_DIFFERENCE_MICROS (EPOCH_DIFFERENCE_DAYS * USECS_PER_DAY)
@@ -345,6 +346,8 @@ value_of_datum(const TypedField *column, Datum datum)
 	const DataType *type = &column->field->type;
 	Value value;
 
+	if (type_is_nested(type))
+		return nested_of_datum(column, datum);
 	if (type->kind >= TYPE_DATE)
 		return temporal_value(column, datum);
 	if (type->layout == LAYOUT_INTEGER || type->layout == LAYOUT_WIDE)
@@ -353,7 +356,7 @@ value_of_datum(const TypedField *column, Datum datum)
 	value = value_equal_to(datum, column->sql_type, type);
 	if (type->layout == LAYOUT_BYTES)
 	{
-		if (value.bytes.size > (size_t) type->precision &&
+		if (value.bytes.size > (size_t) type->precision && type->kind != TYPE_BLOB &&
 			(!type_is_string(type) ||
 			 pg_mbstrlen_with_len((const char *) value.bytes.data, (int) value.bytes.size) >
 				 type->precision))

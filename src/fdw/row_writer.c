@@ -3,6 +3,7 @@
 #include "utils/lsyscache.h"
 
 #include "base/progress.h"
+#include "fdw/nested_value.h"
 #include "fdw/transaction.h"
 #include "fdw/types.h"
 #include "read/engine.h"
@@ -104,6 +105,15 @@ bind_sources(RowWriter *writer, Relation relation)
 	}
 }
 
+static bool
+has_nanoseconds(const DataType *type)
+{
+	array_each(member, type->members)
+		if (has_nanoseconds(member.type))
+			return true;
+	return type_is_cut(type);
+}
+
 /* A change record repeats the old row, so the foreign table must show that whole and exactly. */
 static void
 require_faithful_columns(const RowWriter *writer, Relation relation, CmdType operation)
@@ -124,7 +134,11 @@ require_faithful_columns(const RowWriter *writer, Relation relation, CmdType ope
 					"cannot change rows through foreign table \"%s\": it lacks the column \"%s\"",
 					RelationGetRelationName(relation), field->name),
 				errhint("Import the table again."));
-		if (type_is_cut(&field->type) && (orders || operation == CMD_UPDATE))
+		if (operation == CMD_UPDATE && type_find(&field->type, TYPE_VARIANT) != NULL)
+			fail_unsupported("change rows of", writer->binding->table->name,
+							 "the VARIANT in column \"%s\", whose types jsonb would lose,",
+							 field->name);
+		if (has_nanoseconds(&field->type) && (orders || operation == CMD_UPDATE))
 			fail_unsupported("change rows of", writer->binding->table->name,
 							 "column \"%s\", whose nanoseconds PostgreSQL would lose,",
 							 field->name);
@@ -214,10 +228,14 @@ has_value(const Source *source, const TupleTableSlot *row)
 static Value
 stored_value(const Source *source, const TupleTableSlot *row)
 {
-	return has_value(source, row)
-			   ? value_equal_to(row->tts_values[source->attribute - 1], source->typed.sql_type,
-								&source->typed.field->type)
-			   : NULL_VALUE;
+	Datum datum;
+
+	if (!has_value(source, row))
+		return NULL_VALUE;
+	datum = row->tts_values[source->attribute - 1];
+	return type_is_nested(&source->typed.field->type)
+			   ? nested_of_stored_datum(&source->typed, datum)
+			   : value_equal_to(datum, source->typed.sql_type, &source->typed.field->type);
 }
 
 static void

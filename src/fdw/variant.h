@@ -1,4 +1,4 @@
-/* VARIANT values to jsonb. */
+/* VARIANT values to jsonb and back. */
 #ifndef PAIMON_FDW_VARIANT_H
 #define PAIMON_FDW_VARIANT_H
 
@@ -6,5 +6,8 @@
 
 /* Takes the nested form. The token is the one for a scalar at this place. */
 extern void variant_push(JsonbBuilder *builder, JsonbIteratorToken token, Bytes items);
+
+/* Appends the items of the nested form. */
+extern void variant_of_jsonb(const TypedField *column, const JsonbValue *json, StringInfo items);
 
 #endif

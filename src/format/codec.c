@@ -281,3 +281,9 @@ checksum_crc32(Bytes bytes)
 {
 	return crc32_z(0, bytes.data, bytes.size);
 }
+
+uint32
+checksum_crc32_extend(uint32 checksum, Bytes more)
+{
+	return more.size > 0 ? crc32_z(checksum, more.data, more.size) : checksum;
+}

@@ -34,5 +34,6 @@ extern Bytes codec_compress_zstd(Bytes input, int level, Scratch *out);
 
 /* zlib's CRC-32. */
 extern uint32 checksum_crc32(Bytes bytes);
+extern uint32 checksum_crc32_extend(uint32 checksum, Bytes more);
 
 #endif

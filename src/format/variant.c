@@ -1,66 +1,6 @@
 #include "format/variant.h"
 
-#define METADATA_VERSION 1
-#define UUID_SIZE 16
-
-/* The low two bits of a value's first byte. The other six depend on them. */
-typedef enum BasicType
-{
-	BASIC_PRIMITIVE,
-	BASIC_SHORT_STRING,
-	BASIC_OBJECT,
-	BASIC_ARRAY
-} BasicType;
-
-typedef enum Primitive
-{
-	PRIMITIVE_NULL,
-	PRIMITIVE_TRUE,
-	PRIMITIVE_FALSE,
-	PRIMITIVE_INT8,
-	PRIMITIVE_INT16,
-	PRIMITIVE_INT32,
-	PRIMITIVE_INT64,
-	PRIMITIVE_DOUBLE,
-	PRIMITIVE_DECIMAL4,
-	PRIMITIVE_DECIMAL8,
-	PRIMITIVE_DECIMAL16,
-	PRIMITIVE_DATE,
-	PRIMITIVE_INSTANT,
-	PRIMITIVE_TIMESTAMP,
-	PRIMITIVE_FLOAT,
-	PRIMITIVE_BINARY,
-	PRIMITIVE_STRING,
-	PRIMITIVE_UUID = 20
-} Primitive;
-
-typedef struct PrimitiveForm
-{
-	TypeKind kind;
-	Layout layout;
-	int size; /* of the value, or of its length; a decimal's scale comes first */
-	int scale;
-} PrimitiveForm;
-
-static const PrimitiveForm primitive_forms[] = {
-	[PRIMITIVE_NULL] = {TYPE_BOOLEAN, LAYOUT_INTEGER, 0},
-	[PRIMITIVE_TRUE] = {TYPE_BOOLEAN, LAYOUT_INTEGER, 0},
-	[PRIMITIVE_FALSE] = {TYPE_BOOLEAN, LAYOUT_INTEGER, 0},
-	[PRIMITIVE_INT8] = {TYPE_TINYINT, LAYOUT_INTEGER, 1},
-	[PRIMITIVE_INT16] = {TYPE_SMALLINT, LAYOUT_INTEGER, 2},
-	[PRIMITIVE_INT32] = {TYPE_INT, LAYOUT_INTEGER, 4},
-	[PRIMITIVE_INT64] = {TYPE_BIGINT, LAYOUT_INTEGER, 8},
-	[PRIMITIVE_DOUBLE] = {TYPE_DOUBLE, LAYOUT_REAL, 8},
-	[PRIMITIVE_DECIMAL4] = {TYPE_DECIMAL, LAYOUT_INTEGER, 4},
-	[PRIMITIVE_DECIMAL8] = {TYPE_DECIMAL, LAYOUT_INTEGER, 8},
-	[PRIMITIVE_DECIMAL16] = {TYPE_DECIMAL, LAYOUT_WIDE, 16},
-	[PRIMITIVE_DATE] = {TYPE_DATE, LAYOUT_INTEGER, 4},
-	[PRIMITIVE_INSTANT] = {TYPE_TIMESTAMP_LTZ, LAYOUT_INTEGER, 8, 6},
-	[PRIMITIVE_TIMESTAMP] = {TYPE_TIMESTAMP, LAYOUT_INTEGER, 8, 6},
-	[PRIMITIVE_FLOAT] = {TYPE_FLOAT, LAYOUT_REAL, 4},
-	[PRIMITIVE_BINARY] = {TYPE_VARBINARY, LAYOUT_BYTES, 4},
-	[PRIMITIVE_STRING] = {TYPE_VARCHAR, LAYOUT_BYTES, 4},
-};
+#include "format/variant_layout.h"
 
 static uint32
 take_unsigned(Cursor *cursor, int size)
@@ -194,7 +134,12 @@ variant_member(const Variant *container, uint32 place)
 Bytes
 variant_member_name(const Variant *object, uint32 place, const VariantNames *names)
 {
-	uint32 id = unsigned_at(object->ids, place, object->id_size);
+	return variant_name(names, unsigned_at(object->ids, place, object->id_size));
+}
+
+Bytes
+variant_name(const VariantNames *names, uint32 id)
+{
 	uint32 start = unsigned_at(names->offsets, id, names->offset_size);
 	Cursor text = names->text;
 

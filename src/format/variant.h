@@ -5,6 +5,9 @@
 #include "base/cursor.h"
 #include "vector/value.h"
 
+/* Java refuses to read a larger value. */
+#define VARIANT_SIZE_LIMIT (128 * 1024 * 1024)
+
 /* The names of all objects' fields, which a value refers to by number. */
 typedef struct VariantNames
 {
@@ -40,6 +43,7 @@ typedef struct Variant
 } Variant;
 
 extern VariantNames variant_names(Cursor metadata);
+extern Bytes variant_name(const VariantNames *names, uint32 id);
 extern Variant variant_parse(Cursor value);
 
 /* The place is below the count. */

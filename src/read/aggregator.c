@@ -62,6 +62,9 @@ accepts_type(AggregateKind kind, const DataType *type)
 			return type->kind == TYPE_BOOLEAN;
 		case AGGREGATE_LIST:
 			return type_is_string(type);
+		case AGGREGATE_MIN:
+		case AGGREGATE_MAX:
+			return type_is_scalar(type);
 		default:
 			return true;
 	}

@@ -21,8 +21,9 @@ include_all(FieldArray *columns, FieldArray fields)
 	array_each(field, fields)
 	{
 		if (!type_is_scalar(&field->type))
-			elog(ERROR, "cannot order records by column \"%s\" of type %s", field->name,
-				 field->type.name);
+			ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+					errmsg("ordering records by column \"%s\" of type %s is not supported",
+						   field->name, field->type.name));
 		array_push(places, fields_include(columns, field));
 	}
 	return places;

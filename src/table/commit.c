@@ -4,6 +4,7 @@
 #include "table/manifest_merge.h"
 #include "table/manifest_reader.h"
 #include "table/options.h"
+#include "table/row_ids.h"
 
 #define MAX_ATTEMPTS 20
 #define FIRST_WAIT_MILLIS 2
@@ -17,6 +18,7 @@ typedef struct Attempt
 	RebasedChanges rebased;
 	FileMaker *maker;
 	TableSnapshot snapshot;
+	RowIdCounter row_ids;
 } Attempt;
 
 static PartitionEdit
@@ -41,8 +43,9 @@ stamp_appended_file(Attempt *attempt, const ManifestEntry *entry)
 		stamped.file.min_sequence = stamped.file.max_sequence = attempt->snapshot.id;
 	if (schema->row_tracking)
 	{
-		stamped.file.first_row_id = attempt->snapshot.next_row_id;
-		attempt->snapshot.next_row_id += stamped.file.row_count;
+		attempt->row_ids.next = attempt->snapshot.next_row_id;
+		stamped.file.first_row_id = row_ids_take(&attempt->row_ids, &entry->file);
+		attempt->snapshot.next_row_id = attempt->row_ids.next;
 	}
 	return stamped;
 }

@@ -54,9 +54,14 @@ static const Feature branch_features[] = {
 
 /* These ask for data files that we do not make. */
 static const Feature write_features[] = {
+	{"blob-descriptor-field", NULL},
+	{"blob-view-field", NULL},
+	{"blob.stored-descriptor-fields", NULL},
 	{"data-file.external-paths.strategy", "none"},
 	{"parquet.encryption.*", NULL},
 	{"pk-*.index.columns", NULL},
+	{"vector.file.format", NULL},
+	{"video-frame-field", NULL},
 	{NULL, NULL},
 };
 
@@ -132,15 +137,45 @@ require_committable(const TableSchema *schema)
 		fail_unsupported("change", schema->origin->table, "its option \"manifest.format\"");
 }
 
+/* What keeps us from writing values of the type, or NULL. */
+static const char *
+unwritable_part(const DataType *type)
+{
+	if (type->kind == TYPE_UNKNOWN)
+		return psprintf("the type %s", type->name);
+	if (type->kind == TYPE_ROW && type->members.count == 0)
+		return "the ROW without fields";
+	array_each(member, type->members)
+	{
+		const char *part = member.type->kind == TYPE_BLOB ? psprintf("the %s of BLOB", type->name)
+														  : unwritable_part(member.type);
+
+		if (part != NULL)
+			return part;
+	}
+	return NULL;
+}
+
 void
 require_data_writable(const TableSchema *schema)
 {
+	const char *table = schema->origin->table;
+	int blob_count = 0;
+
 	require_committable(schema);
 	refuse_features(schema, "write", write_features);
 	array_each(field, schema->fields)
-		if (!type_is_scalar(&field->type) || field->type.kind == TYPE_BLOB)
-			fail_unsupported("write", schema->origin->table, "the type %s of column \"%s\"",
-							 field->type.name, field->name);
+	{
+		const char *part = unwritable_part(&field->type);
+
+		if (part != NULL)
+			fail_unsupported("write", table, "%s in column \"%s\"", part, field->name);
+		blob_count += field->type.kind == TYPE_BLOB;
+	}
+	if (blob_count > 0 && (!schema->data_evolution || schema_has_primary_key(schema)))
+		fail_unsupported("write", table, "a BLOB column without Data Evolution");
+	if (blob_count == schema->fields.count)
+		fail_unsupported("write", table, "a table with only BLOB columns");
 }
 
 void

@@ -74,9 +74,13 @@ fields_document(const TableDefinition *definition)
 		ColumnDefinition column = definition->columns.items[id];
 		bool not_null =
 			column.not_null || string_array_find(definition->primary_key, column.name) >= 0;
+		const char *suffix = not_null ? " NOT NULL" : "";
+		json_t *type = column.is_array ? document_build("{ss+ ss}", "type", "ARRAY", suffix,
+														"element", column.type)
+									   : document_build("s+", column.type, suffix);
 
-		document_append(fields, document_build("{si ss ss+}", "id", id, "name", column.name, "type",
-											   column.type, not_null ? " NOT NULL" : ""));
+		document_append(fields,
+						document_build("{si ss sO}", "id", id, "name", column.name, "type", type));
 	}
 	return fields;
 }

@@ -9,6 +9,7 @@ typedef struct ColumnDefinition
 {
 	const char *name;
 	const char *type; /* as a schema file spells it, without NOT NULL */
+	bool is_array;	  /* of that type */
 	bool not_null;
 } ColumnDefinition;
 

@@ -4,6 +4,7 @@
 #include "format/parquet/writer.h"
 #include "table/binary_row.h"
 #include "table/options.h"
+#include "write/blob_files.h"
 #include "write/stats_mode.h"
 
 #define MEGABYTE (INT64CONST(1024) * 1024)
@@ -23,7 +24,9 @@ struct DataWriter
 	ParquetOptions options;
 	EntryArray finished;
 
-	/* The columns of a file, and the record column of each. The table's fields are the last. */
+	/* The columns of a file, and the record column of each. The stored fields are the last. */
+	FieldArray stored_fields; /* all but the blobs */
+	ArrayOf(BlobFiles *) blobs;
 	OutputColumnArray columns;
 	IntegerArray sources;
 	const Vector **vectors;
@@ -82,7 +85,15 @@ choose_columns(DataWriter *writer)
 				   schema->fields.count + 1);
 	}
 	array_each(field, schema->fields)
+	{
+		if (field->type.kind == TYPE_BLOB)
+		{
+			array_push(writer->blobs, blob_files_create(writer->maker, &writer->target, field));
+			continue;
+		}
+		array_push(writer->stored_fields, field);
 		add_column(writer, field->name, field->id, &field->type, field->position);
+	}
 	writer->vectors = palloc(writer->columns.count * sizeof(Vector *));
 }
 
@@ -112,18 +123,29 @@ data_writer_create(FileMaker *maker, BucketTarget target)
 	return writer;
 }
 
+ManifestEntry *
+bucket_entry_create(FileMaker *maker, const BucketTarget *target, const char *suffix)
+{
+	ManifestEntry *entry = entry_create(maker->schema->origin);
+
+	entry->partition = target->partition;
+	entry->bucket = target->bucket;
+	entry->total_buckets = target->total_buckets;
+	entry->file.name = file_maker_name(maker, target->name_prefix, suffix);
+	entry->file.schema_id = maker->schema->id;
+	entry->file.level = target->level;
+	return entry;
+}
+
 static void
 start_file(DataWriter *writer)
 {
 	FileMaker *maker = writer->maker;
-	ManifestEntry *entry = entry_create(writer->schema->origin);
+	ManifestEntry *entry = bucket_entry_create(maker, &writer->target, DATA_FILE_SUFFIX);
 
-	entry->partition = writer->target.partition;
-	entry->bucket = writer->target.bucket;
-	entry->total_buckets = writer->target.total_buckets;
-	entry->file.name = file_maker_name(maker, writer->target.name_prefix, DATA_FILE_SUFFIX);
-	entry->file.schema_id = writer->schema->id;
-	entry->file.level = writer->target.level;
+	if (writer->blobs.count > 0)
+		array_each(field, writer->stored_fields)
+			array_push(entry->file.write_columns, field->name);
 	writer->entry = entry;
 
 	writer->file_context = context_create("Paimon data file");
@@ -138,7 +160,7 @@ static void
 finish_file(DataWriter *writer)
 {
 	const TableSchema *schema = writer->schema;
-	int first_field = writer->columns.count - schema->fields.count;
+	int first_field = writer->columns.count - writer->stored_fields.count;
 	ColumnStats *stats =
 		MemoryContextAlloc(writer->file_context, schema->fields.count * sizeof(ColumnStats));
 	DataFile *file = &writer->entry->file;
@@ -148,9 +170,10 @@ finish_file(DataWriter *writer)
 	MemoryContextSwitchTo(writer->context);
 
 	file->creation_time = table_wall_clock_millis(writer->maker->table);
-	for (int i = 0; i < schema->fields.count; i++)
-		stats[i] = parquet_writer_stats(writer->parquet, first_field + i);
-	record_file_stats(schema, stats, file);
+	for (int i = 0; i < writer->stored_fields.count; i++)
+		stats[writer->stored_fields.items[i]->position] =
+			parquet_writer_stats(writer->parquet, first_field + i);
+	record_file_stats(schema, writer->stored_fields, stats, file);
 	if (schema_has_primary_key(schema))
 	{
 		ColumnStats sequences = parquet_writer_stats(writer->parquet, first_field - 2);
@@ -166,6 +189,8 @@ finish_file(DataWriter *writer)
 		file->max_sequence = writer->target.first_sequence - 1;
 	}
 	array_push(writer->finished, writer->entry);
+	array_each(blobs, writer->blobs)
+		blob_files_finish(blobs, &writer->finished);
 	MemoryContextDelete(writer->file_context);
 	writer->entry = NULL;
 }
@@ -220,6 +245,8 @@ append_to_file(DataWriter *writer, Batch *batch, const Selection *selection)
 	if (schema_has_primary_key(writer->schema))
 		note_keys(writer, batch, selection);
 	parquet_writer_append(writer->parquet, writer->vectors, selection);
+	array_each(blobs, writer->blobs)
+		blob_files_append(blobs, batch, selection);
 	writer->entry->file.row_count += selection->count;
 	if (parquet_writer_size(writer->parquet) >= writer->target_size ||
 		writer->entry->file.row_count >= writer->target_rows)

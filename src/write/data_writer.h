@@ -28,6 +28,10 @@ extern FieldArray record_columns(const TableSchema *schema);
 
 extern const char *data_file_prefix(const TableSchema *schema);
 
+/* The entry of a new file, which has no rows yet. */
+extern ManifestEntry *bucket_entry_create(FileMaker *maker, const BucketTarget *target,
+										  const char *suffix);
+
 /* The writer, and the entries that it returns, live in the current context. */
 extern DataWriter *data_writer_create(FileMaker *maker, BucketTarget target);
 

@@ -62,7 +62,9 @@ encode_stats(FieldArray fields, const int *modes, const ColumnStats *stats)
 			mode > MODE_COUNTS ? truncate_bound(column->max, &field->type, mode, true) : NULL_VALUE;
 		min[i] =
 			max[i].is_null ? NULL_VALUE : truncate_bound(column->min, &field->type, mode, false);
-		array_push(encoded.null_counts, mode == MODE_NONE ? NULL_INTEGER : column->null_count);
+		array_push(encoded.null_counts, mode == MODE_NONE || column->null_count == UNKNOWN_COUNT
+											? NULL_INTEGER
+											: column->null_count);
 	}
 	encoded.min = binary_row_create(fields, min);
 	encoded.max = binary_row_create(fields, max);
@@ -70,7 +72,8 @@ encode_stats(FieldArray fields, const int *modes, const ColumnStats *stats)
 }
 
 void
-record_file_stats(const TableSchema *schema, const ColumnStats *stats, DataFile *file)
+record_file_stats(const TableSchema *schema, FieldArray written, const ColumnStats *stats,
+				  DataFile *file)
 {
 	int64 described_count = option_integer(schema, "metadata.stats-keep-first-n-columns", -1);
 	bool dense = option_boolean(schema, "metadata.stats-dense-store", true);
@@ -79,7 +82,7 @@ record_file_stats(const TableSchema *schema, const ColumnStats *stats, DataFile 
 	StringArray names = EMPTY_ARRAY;
 	FieldArray stored = {0};
 
-	array_each(field, schema->fields)
+	array_each(field, written)
 	{
 		const char *key = field_option_key(field, "stats-mode");
 		const char *own = option_string(schema, key, NULL);
@@ -97,6 +100,6 @@ record_file_stats(const TableSchema *schema, const ColumnStats *stats, DataFile 
 	}
 	file->key_stats = encode_stats(schema->sort_keys, NULL, stats);
 	file->value_stats = encode_stats(stored, modes, stats);
-	if (stored.count < schema->fields.count)
+	if (stored.count < written.count)
 		file->value_stats_columns = names;
 }

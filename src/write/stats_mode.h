@@ -6,7 +6,8 @@
 #include "table/schema.h"
 #include "vector/value.h"
 
-/* Takes statistics for each of the schema's fields, and fills in the file's key and value stats. */
-extern void record_file_stats(const TableSchema *schema, const ColumnStats *stats, DataFile *file);
+/* Takes statistics by the fields' positions, and fills in the file's key and value stats. */
+extern void record_file_stats(const TableSchema *schema, FieldArray written,
+							  const ColumnStats *stats, DataFile *file);
 
 #endif

@@ -10,6 +10,7 @@
 #include "table/bucket.h"
 #include "table/features.h"
 #include "table/options.h"
+#include "table/row_ids.h"
 #include "table/value_text.h"
 #include "write/data_writer.h"
 #include "write/row_buffer.h"
@@ -414,12 +415,12 @@ stamp_provisionally(const TableView *view, PartitionChangeArray changes)
 {
 	bool by_snapshot = view->schema->row_tracking ||
 					   option_boolean(view->schema, "sequence.snapshot-ordering", false);
-	int64 next_row_id = view->snapshot != NULL ? view->snapshot->next_row_id : 0;
+	RowIdCounter row_ids = {view->snapshot != NULL ? view->snapshot->next_row_id : 0};
 	int64 snapshot_id = Max(view_snapshot_id(view), 0) + 1;
 
 	array_each(change, view->changes)
 		array_each(entry, change->files)
-			next_row_id += entry->file.row_count;
+			row_ids_take(&row_ids, &entry->file);
 	array_each(change, changes)
 		array_each(entry, change->files)
 		{
@@ -428,8 +429,7 @@ stamp_provisionally(const TableView *view, PartitionChangeArray changes)
 			if (by_snapshot)
 				file->min_sequence = file->max_sequence = snapshot_id;
 			if (view->schema->row_tracking)
-				file->first_row_id = next_row_id;
-			next_row_id += file->row_count;
+				file->first_row_id = row_ids_take(&row_ids, file);
 		}
 }
 

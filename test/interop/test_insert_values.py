@@ -151,13 +151,6 @@ def test_a_value_that_does_not_fit(lake, pg, paimon_type, postgres_type, value, 
         pg.run(f"INSERT INTO loose VALUES ({value})")
 
 
-def test_a_table_with_an_array_is_refused(lake, pg):
-    table = lake.create({"n": "INT", "c": {"type": "ARRAY NOT NULL", "element": "INT"}})
-    lake.declare("flat", "n integer", "t")
-    with unchanged(table), fails("0A000", "ARRAY"):
-        pg.run("INSERT INTO flat VALUES (1)")
-
-
 def test_a_date_before_christ(lake, pg):
     table = lake.create("n INT, d DATE")
     pg.run("INSERT INTO t VALUES (1, '0044-03-15 BC'), (2, '2024-02-29')")

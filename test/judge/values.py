@@ -1,5 +1,6 @@
 """Python's values to the judge's JSON and back; the counterpart of Values.java."""
 
+import json
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import UTC, date, datetime, time
@@ -8,7 +9,7 @@ from typing import Any
 
 Row = tuple[Any, ...]
 
-_PARSERS: dict[str, Callable[[str], object]] = {
+_PARSERS: dict[str, Callable[[Any], object]] = {
     "float": float,
     "decimal": Decimal,
     "bytes": bytes.fromhex,
@@ -17,6 +18,9 @@ _PARSERS: dict[str, Callable[[str], object]] = {
     # Digits beyond the microsecond are cut, as they are on the way into PostgreSQL.
     "timestamp": datetime.fromisoformat,
     "instant": lambda text: datetime.fromisoformat(text).replace(tzinfo=UTC),
+    "map": lambda sides: dict(zip(*sides, strict=True)),
+    "row": tuple,
+    "variant": json.loads,
 }
 
 

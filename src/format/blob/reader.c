@@ -2,12 +2,7 @@
 
 #include "format/codec.h"
 
-#define RECORD_MAGIC 1481511375
-#define FORMAT_VERSION 1
 #define TAIL_SIZE 5
-
-/* A record is a magic number, the value, its own length and a checksum. */
-#define RECORD_OVERHEAD (4 + 8 + 4)
 
 typedef struct BlobRecord
 {
@@ -41,7 +36,7 @@ blob_open(InputFile *file, int64 row_count)
 	BlobRecord record = {0};
 	Cursor index;
 
-	if (version != FORMAT_VERSION)
+	if (version != BLOB_FORMAT_VERSION)
 		fail_unsupported_file(tail.origin, "version %d of the blob format", version);
 	blobs->file = file;
 	for (index = read_range(file, index_offset, index_size); cursor_remaining(&index) > 0;)
@@ -49,8 +44,8 @@ blob_open(InputFile *file, int64 row_count)
 		CHECK_FOR_INTERRUPTS();
 		if (pg_add_s64_overflow(record.length, cursor_zigzag(&index), &record.length) ||
 			record.length < BLOB_PLACEHOLDER ||
-			(record.length >= 0 &&
-			 (record.length < RECORD_OVERHEAD || record.length > index_offset - record.offset)))
+			(record.length >= 0 && (record.length < BLOB_RECORD_OVERHEAD ||
+									record.length > index_offset - record.offset)))
 			fail_damaged(index.origin, "its index gives row %d an impossible length",
 						 blobs->records.count);
 		array_push(blobs->records, record);
@@ -67,7 +62,7 @@ blob_size(const BlobFile *blobs, int64 row)
 {
 	int64 length = blobs->records.items[row].length;
 
-	return length < 0 ? length : length - RECORD_OVERHEAD;
+	return length < 0 ? length : length - BLOB_RECORD_OVERHEAD;
 }
 
 Bytes
@@ -77,9 +72,9 @@ blob_read(const BlobFile *blobs, int64 row)
 	Cursor cursor = read_range(blobs->file, record.offset, record.length);
 	uint32 checksum = checksum_crc32(bytes_of(cursor.next, record.length - sizeof(uint32)));
 	uint32 magic = cursor_le32(&cursor);
-	Bytes value = cursor_take(&cursor, record.length - RECORD_OVERHEAD);
+	Bytes value = cursor_take(&cursor, record.length - BLOB_RECORD_OVERHEAD);
 
-	if (magic != RECORD_MAGIC || cursor_le64(&cursor) != (uint64) record.length ||
+	if (magic != BLOB_RECORD_MAGIC || cursor_le64(&cursor) != (uint64) record.length ||
 		cursor_le32(&cursor) != checksum)
 		fail_damaged(cursor.origin, "the blob of row " INT64_FORMAT " fails its checksum", row);
 	return value;

@@ -15,6 +15,7 @@ struct ChunkWriter
 	MemoryContext context;
 	const DataType *type;
 	PhysicalType physical;
+	Levels greatest;
 	PageWorkshop *workshop;
 
 	DictionaryWriter dictionary;
@@ -24,11 +25,14 @@ struct ChunkWriter
 
 	/* The open page. It has codes or plain values. */
 	Tally page_tally;
-	CodeArray levels; /* empty until the page has a NULL */
+	CodeArray levels; /* of definition; may be empty until the page has a NULL */
+	CodeArray repetitions;
+	int continuations; /* entries that do not start a row */
 	CodeArray codes;
 	StringInfoData plain;
 
-	Tally tally;
+	Tally tally; /* its rows are entries, as are the page's */
+	int64 row_count;
 	ArrayOf(Bytes) page_texts;
 	PageIndex pages; /* offsets count from the first data page */
 	bool has_page_bounds;
@@ -180,13 +184,14 @@ encode_bound(const ChunkWriter *writer, Value bound, bool upper)
 }
 
 ChunkWriter *
-chunk_writer_create(const DataType *type, PageWorkshop *workshop)
+chunk_writer_create(const DataType *type, Levels greatest, PageWorkshop *workshop)
 {
 	ChunkWriter *writer = palloc0(sizeof(ChunkWriter));
 
 	writer->context = CurrentMemoryContext;
 	writer->type = type;
 	writer->physical = parquet_physical_type(type);
+	writer->greatest = greatest;
 	writer->workshop = workshop;
 	writer->has_page_bounds = true;
 	dictionary_init(&writer->dictionary);
@@ -285,20 +290,23 @@ judge_dictionary(ChunkWriter *writer)
 }
 
 static void
-append_levels(const ChunkWriter *writer, StringInfo body)
+append_levels(const ChunkWriter *writer, CodeArray levels, uint32 greatest, StringInfo body)
 {
+	int start = body->len;
 	uint32 size;
 
+	if (greatest == 0)
+		return;
 	append_le32(body, 0);
-	if (writer->levels.count > 0)
-		run_encode(writer->levels.items, writer->levels.count, 1, body);
+	if (levels.count > 0)
+		run_encode(levels.items, levels.count, level_width(greatest), body);
 	else
 	{
 		append_varint(body, (uint64) writer->page_tally.row_count << 1);
 		append_byte(body, 1);
 	}
-	size = body->len - sizeof(size);
-	memcpy(body->data, &size, sizeof(size));
+	size = body->len - start - sizeof(size);
+	memcpy(body->data + start, &size, sizeof(size));
 }
 
 static void
@@ -325,7 +333,7 @@ index_page(ChunkWriter *writer, Bytes text)
 {
 	ColumnStats stats = tally_stats(&writer->page_tally);
 	IndexedPage page = {.range = {writer->size, (int64) text.size},
-						.first_row = writer->tally.row_count,
+						.first_row = writer->row_count,
 						.all_null = stats.all_null,
 						.min = encode_bound(writer, stats.min, false),
 						.max = encode_bound(writer, stats.max, true),
@@ -345,8 +353,8 @@ finish_page(ChunkWriter *writer)
 	if (page_is_coded(writer) && !writer->dictionary_pays)
 		judge_dictionary(writer);
 	resetStringInfo(body);
-	if (writer->type->nullable)
-		append_levels(writer, body);
+	append_levels(writer, writer->repetitions, writer->greatest.repetition, body);
+	append_levels(writer, writer->levels, writer->greatest.definition, body);
 	append_values(writer, body);
 	text = seal_page(writer, PAGE_DATA, bytes_of_buffer(body), (int) writer->page_tally.row_count,
 					 page_is_coded(writer) ? ENCODING_PLAIN_DICTIONARY : ENCODING_PLAIN);
@@ -354,9 +362,11 @@ finish_page(ChunkWriter *writer)
 	index_page(writer, text);
 	writer->size += (int64) text.size;
 
+	writer->row_count += writer->page_tally.row_count - writer->continuations;
 	tally_merge(&writer->tally, &writer->page_tally);
 	tally_reset(&writer->page_tally);
-	writer->levels.count = writer->codes.count = 0;
+	writer->levels.count = writer->repetitions.count = writer->codes.count = 0;
+	writer->continuations = 0;
 	resetStringInfo(&writer->plain);
 	if (writer->uses_dictionary && dictionary_is_full(writer))
 		stop_using_dictionary(writer);
@@ -430,18 +440,10 @@ append_coded(ChunkWriter *writer, int count)
 }
 
 static void
-append_rows(ChunkWriter *writer, const Vector *vector, const RowNumber *rows, int count)
+append_present(ChunkWriter *writer, const Vector *vector, const RowNumber *rows, int value_count)
 {
 	uint8 *cells = (uint8 *) writer->workshop->numbers;
-	RowNumber present[BATCH_ROWS];
-	int value_count = count;
 
-	if (vector->nulls != NULL || writer->levels.count > 0)
-	{
-		value_count = note_nulls(writer, vector, rows, count, present);
-		rows = present;
-	}
-	writer->page_tally.row_count += count;
 	if (value_count == 0)
 		return;
 	if (layout_width(vector->layout) == sizeof(int64))
@@ -455,6 +457,21 @@ append_rows(ChunkWriter *writer, const Vector *vector, const RowNumber *rows, in
 		tally_add_bounds(&writer->page_tally, cells, value_count);
 		append_plain(writer, cells, value_count, &writer->plain);
 	}
+}
+
+static void
+append_rows(ChunkWriter *writer, const Vector *vector, const RowNumber *rows, int count)
+{
+	RowNumber present[BATCH_ROWS];
+	int value_count = count;
+
+	if (vector->nulls != NULL || writer->levels.count > 0)
+	{
+		value_count = note_nulls(writer, vector, rows, count, present);
+		rows = present;
+	}
+	writer->page_tally.row_count += count;
+	append_present(writer, vector, rows, value_count);
 }
 
 /* Wide tables have smaller pages, whose codes and levels must be fewer too. */
@@ -503,6 +520,42 @@ chunk_writer_append(ChunkWriter *writer, const Vector *vector, const Selection *
 	MemoryContextSwitchTo(caller);
 }
 
+/* The offset index needs every page to begin with a row. */
+void
+chunk_writer_append_entries(ChunkWriter *writer, const Vector *vector, const Levels *levels,
+							int count)
+{
+	MemoryContext caller = MemoryContextSwitchTo(writer->context);
+	RowNumber present[BATCH_ROWS];
+
+	for (int next = 0; next < count;)
+	{
+		int64 room = writer->workshop->page_size / 8;
+		int value_count = 0;
+
+		if (levels[next].repetition == 0 && page_is_full(writer))
+			finish_page(writer);
+		do
+		{
+			array_push(writer->repetitions, levels[next].repetition);
+			array_push(writer->levels, levels[next].definition);
+			writer->continuations += levels[next].repetition > 0;
+			writer->page_tally.row_count++;
+			if (levels[next].definition < writer->greatest.definition)
+			{
+				writer->page_tally.null_count++;
+				continue;
+			}
+			present[value_count++] = next;
+			if (vector->layout == LAYOUT_BYTES)
+				room -= (int64) vector_cell(vector, next).bytes.size;
+		} while (++next < count &&
+				 (levels[next].repetition > 0 || (room > 0 && rows_left_in_page(writer) > 0)));
+		append_present(writer, vector, present, value_count);
+	}
+	MemoryContextSwitchTo(caller);
+}
+
 size_t
 chunk_writer_size(const ChunkWriter *writer)
 {
@@ -544,8 +597,10 @@ chunk_writer_finish(ChunkWriter *writer, OutputFile *file, Tally *file_tally)
 	written.chunk.min = encode_bound(writer, stats.min, false);
 	written.chunk.max = encode_bound(writer, stats.max, true);
 	written.chunk.null_count = stats.null_count;
-	written.expanded_size = writer->expanded_size;
+	written.chunk.value_count = writer->tally.row_count;
+	written.chunk.expanded_size = writer->expanded_size;
 	written.has_page_bounds = writer->has_page_bounds;
-	tally_merge(file_tally, &writer->tally);
+	if (file_tally != NULL)
+		tally_merge(file_tally, &writer->tally);
 	return written;
 }

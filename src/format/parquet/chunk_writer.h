@@ -2,6 +2,7 @@
 #ifndef PAIMON_FORMAT_PARQUET_CHUNK_WRITER_H
 #define PAIMON_FORMAT_PARQUET_CHUNK_WRITER_H
 
+#include "format/parquet/levels.h"
 #include "format/parquet/metadata.h"
 #include "vector/tally.h"
 
@@ -28,7 +29,6 @@ typedef struct WrittenChunk
 {
 	ParquetChunk chunk;
 	int64 data_offset;
-	int64 expanded_size;
 	bool has_dictionary;
 	bool has_page_bounds;
 	PageIndex pages;
@@ -42,16 +42,21 @@ extern PhysicalType parquet_physical_type(const DataType *type);
 extern int parquet_decimal_size(const DataType *type);
 
 /* The writer lives in the current context. */
-extern ChunkWriter *chunk_writer_create(const DataType *type, PageWorkshop *workshop);
+extern ChunkWriter *chunk_writer_create(const DataType *type, Levels greatest,
+										PageWorkshop *workshop);
 extern void chunk_writer_append(ChunkWriter *writer, const Vector *vector,
 								const Selection *selection);
+
+/* Instead, for a leaf of a nested column. The vector has a cell for each entry, and no NULLs. */
+extern void chunk_writer_append_entries(ChunkWriter *writer, const Vector *vector,
+										const Levels *levels, int count);
 
 /* The size of the finished pages and a guess for the rest. */
 extern size_t chunk_writer_size(const ChunkWriter *writer);
 
 /*
- * Writes the pages and adds to the tally; again, if it is called again. The result is allocated in
- * the current context.
+ * Writes the pages and adds to the tally, if there is one; again, if it is called again. The result
+ * is allocated in the current context.
  */
 extern WrittenChunk chunk_writer_finish(ChunkWriter *writer, OutputFile *file, Tally *file_tally);
 

@@ -83,6 +83,10 @@ converted_type(const DataType *type)
 			return type->scale == 3	  ? CONVERTED_TIMESTAMP_MILLIS
 				   : type->scale == 6 ? CONVERTED_TIMESTAMP_MICROS
 									  : CONVERTED_NONE;
+		case TYPE_ARRAY:
+			return CONVERTED_LIST;
+		case TYPE_MAP:
+			return CONVERTED_MAP;
 		default:
 			return CONVERTED_NONE;
 	}
@@ -105,16 +109,25 @@ put_timestamp_type(ThriftWriter *element, const DataType *type)
 }
 
 static void
-put_schema_element(StringInfo out, const OutputColumn *column)
+put_schema_element(StringInfo out, const OutputField *field)
 {
-	const DataType *type = column->type;
+	const DataType *type = field->type;
+	bool is_leaf = field->children.count == 0;
 	ThriftWriter element = thrift_writer(out);
 
-	thrift_put_i32(&element, 1, parquet_physical_type(type));
-	if (parquet_physical_type(type) == PARQUET_FIXED_BYTES)
+	if (is_leaf)
+		thrift_put_i32(&element, 1, parquet_physical_type(type));
+	if (is_leaf && parquet_physical_type(type) == PARQUET_FIXED_BYTES)
 		thrift_put_i32(&element, 2, parquet_decimal_size(type));
-	thrift_put_i32(&element, 3, type->nullable ? PARQUET_OPTIONAL : PARQUET_REQUIRED);
-	thrift_put_binary(&element, 4, bytes_of_string(column->name));
+	thrift_put_i32(&element, 3, field->repetition);
+	thrift_put_binary(&element, 4, bytes_of_string(array_last(field->path)));
+	if (!is_leaf)
+		thrift_put_i32(&element, 5, field->children.count);
+	if (field->repetition == PARQUET_REPEATED)
+	{
+		thrift_end(&element);
+		return;
+	}
 	if (converted_type(type) != CONVERTED_NONE)
 		thrift_put_i32(&element, 6, converted_type(type));
 	if (type->kind == TYPE_DECIMAL)
@@ -122,23 +135,23 @@ put_schema_element(StringInfo out, const OutputColumn *column)
 		thrift_put_i32(&element, 7, type->scale);
 		thrift_put_i32(&element, 8, type->precision);
 	}
-	thrift_put_i32(&element, 9, column->field_id);
+	thrift_put_i32(&element, 9, field->id);
 	if (type_is_timestamp(type) && converted_type(type) != CONVERTED_NONE)
 		put_timestamp_type(&element, type);
 	thrift_end(&element);
 }
 
 static void
-put_schema(ThriftWriter *footer, OutputColumnArray columns)
+put_schema(ThriftWriter *footer, const OutputSchema *schema)
 {
 	ThriftWriter root = thrift_writer(footer->out);
 
-	thrift_put_list(footer, 2, THRIFT_STRUCT, columns.count + 1);
+	thrift_put_list(footer, 2, THRIFT_STRUCT, schema->fields.count + 1);
 	thrift_put_binary(&root, 4, bytes_of_string("paimon_schema"));
-	thrift_put_i32(&root, 5, columns.count);
+	thrift_put_i32(&root, 5, schema->columns.count);
 	thrift_end(&root);
-	array_each(column, columns)
-		put_schema_element(footer->out, &column);
+	array_each(field, schema->fields)
+		put_schema_element(footer->out, field);
 }
 
 static void
@@ -154,10 +167,9 @@ put_statistics(ThriftWriter statistics, const ParquetChunk *chunk)
 }
 
 static void
-put_column_metadata(ThriftWriter metadata, const OutputColumn *column, const WrittenChunk *written,
-					int64 row_count)
+put_column_metadata(ThriftWriter metadata, const OutputField *leaf, const WrittenChunk *written)
 {
-	thrift_put_i32(&metadata, 1, parquet_physical_type(column->type));
+	thrift_put_i32(&metadata, 1, parquet_physical_type(leaf->type));
 
 	/* Without PLAIN here, a reader could take the dictionary to hold every value. */
 	thrift_put_list(&metadata, 2, THRIFT_I32, written->has_dictionary ? 3 : 2);
@@ -165,11 +177,12 @@ put_column_metadata(ThriftWriter metadata, const OutputColumn *column, const Wri
 	append_zigzag(metadata.out, ENCODING_PLAIN);
 	if (written->has_dictionary)
 		append_zigzag(metadata.out, ENCODING_PLAIN_DICTIONARY);
-	thrift_put_list(&metadata, 3, THRIFT_BINARY, 1);
-	thrift_put_binary_item(metadata.out, bytes_of_string(column->name));
+	thrift_put_list(&metadata, 3, THRIFT_BINARY, leaf->path.count);
+	array_each(name, leaf->path)
+		thrift_put_binary_item(metadata.out, bytes_of_string(name));
 	thrift_put_i32(&metadata, 4, written->chunk.codec);
-	thrift_put_i64(&metadata, 5, row_count);
-	thrift_put_i64(&metadata, 6, written->expanded_size);
+	thrift_put_i64(&metadata, 5, written->chunk.value_count);
+	thrift_put_i64(&metadata, 6, written->chunk.expanded_size);
 	thrift_put_i64(&metadata, 7, written->chunk.pages.size);
 	thrift_put_i64(&metadata, 9, written->data_offset);
 	if (written->has_dictionary)
@@ -179,21 +192,20 @@ put_column_metadata(ThriftWriter metadata, const OutputColumn *column, const Wri
 }
 
 static void
-put_row_group(StringInfo out, OutputColumnArray columns, const WrittenRowGroup *row_group)
+put_row_group(StringInfo out, OutputFieldArray leaves, const WrittenRowGroup *row_group)
 {
 	ThriftWriter group = thrift_writer(out);
 	int64 expanded_size = 0;
 	int64 size = 0;
 
-	thrift_put_list(&group, 1, THRIFT_STRUCT, columns.count);
-	for (int i = 0; i < columns.count; i++)
+	thrift_put_list(&group, 1, THRIFT_STRUCT, leaves.count);
+	for (int i = 0; i < leaves.count; i++)
 	{
 		const WrittenChunk *written = &row_group->chunks[i];
 		ThriftWriter chunk = thrift_writer(out);
 
 		thrift_put_i64(&chunk, 2, 0);
-		put_column_metadata(thrift_put_struct(&chunk, 3), &columns.items[i], written,
-							row_group->row_count);
+		put_column_metadata(thrift_put_struct(&chunk, 3), leaves.items[i], written);
 		thrift_put_i64(&chunk, 4, written->chunk.offset_index.offset);
 		thrift_put_i32(&chunk, 5, (int32) written->chunk.offset_index.size);
 		if (written->has_page_bounds)
@@ -202,7 +214,7 @@ put_row_group(StringInfo out, OutputColumnArray columns, const WrittenRowGroup *
 			thrift_put_i32(&chunk, 7, (int32) written->chunk.column_index.size);
 		}
 		thrift_end(&chunk);
-		expanded_size += written->expanded_size;
+		expanded_size += written->chunk.expanded_size;
 		size += written->chunk.pages.size;
 	}
 	thrift_put_i64(&group, 2, expanded_size);
@@ -227,7 +239,7 @@ put_column_orders(ThriftWriter *footer, int column_count)
 }
 
 void
-parquet_write_footer(OutputFile *file, OutputColumnArray columns, WrittenRowGroupArray row_groups)
+parquet_write_footer(OutputFile *file, const OutputSchema *schema, WrittenRowGroupArray row_groups)
 {
 	StringInfo out = makeStringInfo();
 	ThriftWriter footer = thrift_writer(out);
@@ -236,20 +248,20 @@ parquet_write_footer(OutputFile *file, OutputColumnArray columns, WrittenRowGrou
 
 	array_each(group, row_groups)
 	{
-		for (int i = 0; i < columns.count; i++)
+		for (int i = 0; i < schema->leaves.count; i++)
 			put_page_indexes(out, output_size(file), &group.chunks[i]);
 		row_count += group.row_count;
 	}
 
 	start = out->len;
 	thrift_put_i32(&footer, 1, 1);
-	put_schema(&footer, columns);
+	put_schema(&footer, schema);
 	thrift_put_i64(&footer, 3, row_count);
 	thrift_put_list(&footer, 4, THRIFT_STRUCT, row_groups.count);
 	array_each(group, row_groups)
-		put_row_group(out, columns, &group);
+		put_row_group(out, schema->leaves, &group);
 	thrift_put_binary(&footer, 6, bytes_of_string(CREATED_BY));
-	put_column_orders(&footer, columns.count);
+	put_column_orders(&footer, schema->leaves.count);
 	thrift_end(&footer);
 
 	append_le32(out, out->len - start);

@@ -2,6 +2,7 @@
 #include "format/parquet/writer.h"
 
 #include "format/parquet/footer_writer.h"
+#include "format/parquet/nested_writer.h"
 
 #define MAX_PAGE_SIZE ((size_t) 1024 * 1024)
 #define MIN_PAGE_SIZE ((size_t) 16 * 1024)
@@ -14,13 +15,15 @@ struct ParquetWriter
 	MemoryContext context;
 	OutputFile *file;
 	OutputColumnArray columns;
+	OutputSchema schema;
+	NestedWriter **nested; /* by column; NULL for a scalar one */
 	size_t row_group_size;
 	PageWorkshop workshop;
 	Tally *tallies;
 	WrittenRowGroupArray row_groups;
 
 	MemoryContext group_context;
-	ChunkWriter **chunks; /* NULL between row groups */
+	ChunkWriter **chunks; /* by leaf; NULL between row groups */
 	int64 group_rows;
 };
 
@@ -32,16 +35,23 @@ parquet_writer_open(OutputFile *file, OutputColumnArray columns, ParquetOptions 
 	writer->context = CurrentMemoryContext;
 	writer->file = file;
 	writer->columns = columns;
+	writer->schema = output_schema_create(columns);
 	writer->row_group_size = options.row_group_size;
 	writer->workshop.zstd_level = options.zstd_level;
 	writer->workshop.page_size = (int) Max(
-		Min(OPEN_PAGES_SIZE / options.open_files / columns.count, MAX_PAGE_SIZE), MIN_PAGE_SIZE);
+		Min(OPEN_PAGES_SIZE / options.open_files / writer->schema.leaves.count, MAX_PAGE_SIZE),
+		MIN_PAGE_SIZE);
 	initStringInfo(&writer->workshop.body);
 	initStringInfo(&writer->workshop.header);
 	scratch_init(&writer->workshop.compressed);
 	writer->tallies = palloc(columns.count * sizeof(Tally));
+	writer->nested = palloc0(columns.count * sizeof(NestedWriter *));
 	for (int i = 0; i < columns.count; i++)
+	{
 		tally_init(&writer->tallies[i], columns.items[i].type->layout);
+		if (type_is_nested(columns.items[i].type))
+			writer->nested[i] = nested_writer_create(writer->schema.columns.items[i]);
+	}
 	writer->group_context = context_create("Parquet row group");
 	output_append(file, bytes_of_string(PARQUET_MAGIC));
 	return writer;
@@ -52,14 +62,20 @@ start_row_group(ParquetWriter *writer)
 {
 	MemoryContext caller = MemoryContextSwitchTo(writer->group_context);
 
-	writer->chunks = palloc(writer->columns.count * sizeof(ChunkWriter *));
+	writer->chunks = palloc(writer->schema.leaves.count * sizeof(ChunkWriter *));
 	for (int i = 0; i < writer->columns.count; i++)
 	{
-		const OutputColumn *column = &writer->columns.items[i];
+		const OutputField *column = writer->schema.columns.items[i];
+		int repeats = writer->columns.items[i].repeats;
 
-		writer->chunks[i] = column->repeats >= 0
-								? writer->chunks[column->repeats]
-								: chunk_writer_create(column->type, &writer->workshop);
+		for (int leaf = column->first_leaf; leaf < column->end_leaf; leaf++)
+		{
+			const OutputField *field = writer->schema.leaves.items[leaf];
+
+			writer->chunks[leaf] =
+				repeats >= 0 ? writer->chunks[writer->schema.columns.items[repeats]->first_leaf]
+							 : chunk_writer_create(field->type, field->levels, &writer->workshop);
+		}
 	}
 	writer->group_rows = 0;
 	MemoryContextSwitchTo(caller);
@@ -70,10 +86,17 @@ finish_row_group(ParquetWriter *writer)
 {
 	MemoryContext caller = MemoryContextSwitchTo(writer->context);
 	WrittenRowGroup group = {writer->group_rows,
-							 palloc(writer->columns.count * sizeof(WrittenChunk))};
+							 palloc(writer->schema.leaves.count * sizeof(WrittenChunk))};
 
 	for (int i = 0; i < writer->columns.count; i++)
-		group.chunks[i] = chunk_writer_finish(writer->chunks[i], writer->file, &writer->tallies[i]);
+	{
+		const OutputField *column = writer->schema.columns.items[i];
+
+		for (int leaf = column->first_leaf; leaf < column->end_leaf; leaf++)
+			group.chunks[leaf] =
+				chunk_writer_finish(writer->chunks[leaf], writer->file,
+									writer->nested[i] == NULL ? &writer->tallies[i] : NULL);
+	}
 	array_push(writer->row_groups, group);
 	MemoryContextReset(writer->group_context);
 	writer->chunks = NULL;
@@ -85,7 +108,7 @@ open_row_group_size(const ParquetWriter *writer)
 {
 	size_t size = 0;
 
-	for (int i = 0; writer->chunks != NULL && i < writer->columns.count; i++)
+	for (int i = 0; writer->chunks != NULL && i < writer->schema.leaves.count; i++)
 		size += chunk_writer_size(writer->chunks[i]);
 	return size;
 }
@@ -98,8 +121,11 @@ parquet_writer_append(ParquetWriter *writer, const Vector *const *vectors,
 	if (writer->chunks == NULL)
 		start_row_group(writer);
 	for (int i = 0; i < writer->columns.count; i++)
-		if (writer->columns.items[i].repeats < 0)
-			chunk_writer_append(writer->chunks[i], vectors[i], selection);
+		if (writer->nested[i] != NULL)
+			nested_writer_append(writer->nested[i], writer->chunks, vectors[i], selection);
+		else if (writer->columns.items[i].repeats < 0)
+			chunk_writer_append(writer->chunks[writer->schema.columns.items[i]->first_leaf],
+								vectors[i], selection);
 	writer->group_rows += selection->count;
 	if (open_row_group_size(writer) >= writer->row_group_size)
 		finish_row_group(writer);
@@ -116,7 +142,7 @@ parquet_writer_finish(ParquetWriter *writer)
 {
 	if (writer->chunks != NULL)
 		finish_row_group(writer);
-	parquet_write_footer(writer->file, writer->columns, writer->row_groups);
+	parquet_write_footer(writer->file, &writer->schema, writer->row_groups);
 	output_finish(writer->file);
 	return output_size(writer->file);
 }
@@ -124,5 +150,5 @@ parquet_writer_finish(ParquetWriter *writer)
 ColumnStats
 parquet_writer_stats(const ParquetWriter *writer, int column)
 {
-	return tally_stats(&writer->tallies[column]);
+	return writer->nested[column] != NULL ? UNKNOWN_STATS : tally_stats(&writer->tallies[column]);
 }

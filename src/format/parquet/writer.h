@@ -10,7 +10,7 @@ typedef struct OutputColumn
 	const char *name;
 	int field_id;
 	const DataType *type;
-	int repeats; /* the earlier column that has the same values, or -1 */
+	int repeats; /* the earlier scalar column that has the same values, or -1 */
 } OutputColumn;
 
 typedef ArrayOf(OutputColumn) OutputColumnArray;
@@ -38,7 +38,7 @@ extern int64 parquet_writer_size(const ParquetWriter *writer);
 /* Returns the file's size. */
 extern int64 parquet_writer_finish(ParquetWriter *writer);
 
-/* Exact bounds over the finished file; none if the column has a NaN. */
+/* Exact bounds over the finished file; none if the column has a NaN, or is nested. */
 extern ColumnStats parquet_writer_stats(const ParquetWriter *writer, int column);
 
 #endif

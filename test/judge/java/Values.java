@@ -8,20 +8,28 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.paimon.data.BinaryString;
+import org.apache.paimon.data.BinaryVector;
 import org.apache.paimon.data.Blob;
 import org.apache.paimon.data.BlobData;
 import org.apache.paimon.data.Decimal;
 import org.apache.paimon.data.GenericArray;
 import org.apache.paimon.data.GenericMap;
 import org.apache.paimon.data.GenericRow;
+import org.apache.paimon.data.InternalArray;
+import org.apache.paimon.data.InternalMap;
 import org.apache.paimon.data.InternalRow;
 import org.apache.paimon.data.Timestamp;
+import org.apache.paimon.data.variant.GenericVariant;
+import org.apache.paimon.data.variant.Variant;
 import org.apache.paimon.shade.jackson2.com.fasterxml.jackson.databind.JsonNode;
 import org.apache.paimon.types.ArrayType;
 import org.apache.paimon.types.DataType;
 import org.apache.paimon.types.DecimalType;
+import org.apache.paimon.types.IntType;
 import org.apache.paimon.types.MapType;
+import org.apache.paimon.types.MultisetType;
 import org.apache.paimon.types.RowType;
+import org.apache.paimon.types.VectorType;
 import org.apache.paimon.utils.InternalRowUtils;
 
 /** Paimon's values to JSON and back. What JSON has no type for travels as {"tag": "text"}. */
@@ -78,8 +86,15 @@ final class Values {
                 return parseTimestamp(text);
             case ARRAY:
                 return parseArray(json, (ArrayType) type);
+            case VECTOR:
+                DataType element = ((VectorType) type).getElementType();
+                return BinaryVector.fromInternalArray(
+                        parseArray(json, new ArrayType(element)), element);
             case MAP:
-                return parseMap(json, (MapType) type);
+            case MULTISET:
+                return parseMap(json, asMap(type));
+            case VARIANT:
+                return GenericVariant.fromJson(text);
             case ROW:
                 return parseRow(json, (RowType) type);
             default:
@@ -105,6 +120,12 @@ final class Values {
         List<Object> elements = new ArrayList<>();
         json.forEach(element -> elements.add(parse(element, type.getElementType())));
         return new GenericArray(elements.toArray());
+    }
+
+    private static MapType asMap(DataType type) {
+        return type instanceof MultisetType multiset
+                ? new MapType(multiset.getElementType(), new IntType())
+                : (MapType) type;
     }
 
     /** A map is a list of pairs, since JSON's keys can only be strings. */
@@ -168,9 +189,35 @@ final class Values {
                 return tagged("timestamp", ((Timestamp) value).toLocalDateTime());
             case TIMESTAMP_WITH_LOCAL_TIME_ZONE:
                 return tagged("instant", ((Timestamp) value).toLocalDateTime());
+            case ARRAY:
+                return printArray((InternalArray) value, ((ArrayType) type).getElementType());
+            case VECTOR:
+                return printArray((InternalArray) value, ((VectorType) type).getElementType());
+            case MAP:
+            case MULTISET:
+                return printMap((InternalMap) value, asMap(type));
+            case ROW:
+                return Map.of("row", printRow((InternalRow) value, (RowType) type));
+            case VARIANT:
+                return tagged("variant", ((Variant) value).toJson());
             default:
                 throw new IllegalArgumentException("cannot read " + type);
         }
+    }
+
+    private static List<Object> printArray(InternalArray array, DataType element) {
+        InternalArray.ElementGetter getter = InternalArray.createElementGetter(element);
+        List<Object> values = new ArrayList<>();
+        for (int i = 0; i < array.size(); i++) {
+            values.add(print(getter.getElementOrNull(array, i), element));
+        }
+        return values;
+    }
+
+    private static Object printMap(InternalMap map, MapType type) {
+        return Map.of("map",
+                List.of(printArray(map.keyArray(), type.getKeyType()),
+                        printArray(map.valueArray(), type.getValueType())));
     }
 
     static Object printBytes(byte[] bytes) {

@@ -1,0 +1,45 @@
+#include "format/blob/writer.h"
+
+#include "format/blob/layout.h"
+#include "format/codec.h"
+
+BlobWriter *
+blob_writer_open(OutputFile *file)
+{
+	BlobWriter *writer = palloc0(sizeof(BlobWriter));
+
+	writer->file = file;
+	initStringInfo(&writer->index);
+	return writer;
+}
+
+void
+blob_writer_append(BlobWriter *writer, Value blob)
+{
+	const uint32 magic = BLOB_RECORD_MAGIC;
+	int64 length = blob.is_null ? BLOB_NULL : (int64) blob.bytes.size + BLOB_RECORD_OVERHEAD;
+	const Bytes parts[] = {bytes_of(&magic, sizeof(magic)), blob.bytes,
+						   bytes_of(&length, sizeof(length))};
+	uint32 checksum = 0;
+
+	append_zigzag(&writer->index, length - writer->last_length);
+	writer->last_length = length;
+	if (blob.is_null)
+		return;
+	for (size_t i = 0; i < lengthof(parts); i++)
+	{
+		checksum = checksum_crc32_extend(checksum, parts[i]);
+		output_append(writer->file, parts[i]);
+	}
+	output_append(writer->file, bytes_of(&checksum, sizeof(checksum)));
+}
+
+int64
+blob_writer_finish(BlobWriter *writer)
+{
+	append_le32(&writer->index, writer->index.len);
+	append_byte(&writer->index, BLOB_FORMAT_VERSION);
+	output_append(writer->file, bytes_of_buffer(&writer->index));
+	output_finish(writer->file);
+	return output_size(writer->file);
+}

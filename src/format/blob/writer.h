@@ -1,0 +1,22 @@
+/* Writes a .blob file. */
+#ifndef PAIMON_FORMAT_BLOB_WRITER_H
+#define PAIMON_FORMAT_BLOB_WRITER_H
+
+#include "storage/storage.h"
+#include "vector/value.h"
+
+typedef struct BlobWriter
+{
+	OutputFile *file;
+	StringInfoData index;
+	int64 last_length;
+} BlobWriter;
+
+/* The writer lives in the current context. */
+extern BlobWriter *blob_writer_open(OutputFile *file);
+extern void blob_writer_append(BlobWriter *writer, Value blob);
+
+/* Returns the file's size. */
+extern int64 blob_writer_finish(BlobWriter *writer);
+
+#endif

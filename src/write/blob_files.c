@@ -1,0 +1,82 @@
+#include "write/blob_files.h"
+
+#include "format/blob/writer.h"
+#include "table/options.h"
+
+#define USUAL_TARGET_SIZE (INT64CONST(256) * 1024 * 1024)
+
+struct BlobFiles
+{
+	FileMaker *maker;
+	const BucketTarget *target;
+	const Field *field;
+	int64 target_size;
+	MemoryContext file_context;
+	ManifestEntry *entry; /* NULL between files */
+	BlobWriter *writer;
+	EntryArray finished;
+};
+
+BlobFiles *
+blob_files_create(FileMaker *maker, const BucketTarget *target, const Field *field)
+{
+	BlobFiles *files = palloc(sizeof(BlobFiles));
+	int64 data_size = option_size(maker->schema, "target-file-size", USUAL_TARGET_SIZE);
+
+	*files = (BlobFiles){maker, target, field,
+						 option_size(maker->schema, "blob.target-file-size", data_size)};
+	return files;
+}
+
+static void
+start_file(BlobFiles *files)
+{
+	FileMaker *maker = files->maker;
+	MemoryContext caller;
+
+	files->entry = bucket_entry_create(maker, files->target, ".blob");
+	files->entry->file.value_stats_columns = (StringArray) EMPTY_ARRAY;
+	array_push(files->entry->file.write_columns, files->field->name);
+	files->file_context = context_create("Paimon blob file");
+	caller = MemoryContextSwitchTo(files->file_context);
+	files->writer = blob_writer_open(
+		file_maker_open(maker, data_file_origin(maker->table, maker->schema, files->entry)));
+	MemoryContextSwitchTo(caller);
+}
+
+static void
+finish_file(BlobFiles *files)
+{
+	files->entry->file.size = blob_writer_finish(files->writer);
+	files->entry->file.creation_time = table_wall_clock_millis(files->maker->table);
+	array_push(files->finished, files->entry);
+	MemoryContextDelete(files->file_context);
+	files->entry = NULL;
+}
+
+void
+blob_files_append(BlobFiles *files, Batch *batch, const Selection *selection)
+{
+	const Vector *blobs = batch_column(batch, files->field->position);
+
+	for (int i = 0; i < selection->count; i++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		if (files->entry == NULL)
+			start_file(files);
+		blob_writer_append(files->writer, vector_value(blobs, selection->rows[i]));
+		files->entry->file.row_count++;
+		if (output_size(files->writer->file) >= files->target_size)
+			finish_file(files);
+	}
+}
+
+void
+blob_files_finish(BlobFiles *files, EntryArray *entries)
+{
+	if (files->entry != NULL)
+		finish_file(files);
+	array_each(entry, files->finished)
+		array_push(*entries, entry);
+	files->finished.count = 0;
+}

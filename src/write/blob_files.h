@@ -1,0 +1,17 @@
+/* Writes a BLOB column's values to the .blob files that accompany one data file. */
+#ifndef PAIMON_WRITE_BLOB_FILES_H
+#define PAIMON_WRITE_BLOB_FILES_H
+
+#include "write/data_writer.h"
+
+typedef struct BlobFiles BlobFiles;
+
+/* The writer, and the entries that it returns, live in the current context. */
+extern BlobFiles *blob_files_create(FileMaker *maker, const BucketTarget *target,
+									const Field *field);
+extern void blob_files_append(BlobFiles *files, Batch *batch, const Selection *selection);
+
+/* Ends the open file, and adds the entries since the last call, in the order of their rows. */
+extern void blob_files_finish(BlobFiles *files, EntryArray *entries);
+
+#endif
