@@ -125,11 +125,17 @@ const TableSchema *
 binding_schema(const Binding *binding, Table *table, const TableSnapshot *snapshot)
 {
 	const TableSchema *schema = travel_schema(table, binding->travel, snapshot);
-	void (*require)(const TableSchema *) =
-		binding->options_only ? require_listable : require_readable;
 
+	/* Today's options guard the past too. */
 	if (binding_travels(binding))
-		require(table_schema(table, table_latest_schema_id(table)));
+	{
+		const TableSchema *latest = table_schema(table, table_latest_schema_id(table));
+
+		if (binding->options_only)
+			require_listable(latest);
+		else
+			require_readable(latest);
+	}
 	if (!binding->options_only)
 		require_readable(schema);
 	return schema;
@@ -137,11 +143,12 @@ binding_schema(const Binding *binding, Table *table, const TableSnapshot *snapsh
 
 /* A pin that does not travel is shared, so it must suit every binding. */
 const SecondBranch *
-binding_second_branch(const Binding *binding, Table *table, const TableSnapshot *snapshot)
+binding_second_branch(const Binding *binding, Table *table, const TableSnapshot *snapshot,
+					  const TableSchema *schema)
 {
 	if (binding->variant->listing != NULL && binding_travels(binding))
 		return NULL;
-	return second_branch_find(table, binding->travel, snapshot);
+	return second_branch_find(table, binding->travel, snapshot, schema);
 }
 
 static FieldArray

@@ -45,7 +45,8 @@ extern const TableSchema *binding_schema(const Binding *binding, Table *table,
 
 /* NULL if there is none, or if the binding does not read it. */
 extern const SecondBranch *binding_second_branch(const Binding *binding, Table *table,
-												 const TableSnapshot *snapshot);
+												 const TableSnapshot *snapshot,
+												 const TableSchema *schema);
 
 /* NULL unless the column matches a field. */
 extern const Field *find_field(const Binding *binding, const TableSchema *schema, Relation relation,

@@ -192,9 +192,9 @@ estimate_scan(PlannerInfo *root, RelOptInfo *relation, Oid relation_id, Relation
 					.addresses = address_book_create()};
 	estimator.view.schema =
 		binding_schema(estimator.binding, estimator.view.table, estimator.view.snapshot);
-	view_add_second_branch(
-		&estimator.view,
-		binding_second_branch(estimator.binding, estimator.view.table, estimator.view.snapshot));
+	view_add_second_branch(&estimator.view,
+						   binding_second_branch(estimator.binding, estimator.view.table,
+												 estimator.view.snapshot, estimator.view.schema));
 	estimator.spec = (ScanSpec){.view = &estimator.view, .counters = &counters, .is_quiet = true};
 	variant_shape_scan(estimator.binding->variant, &estimator.spec);
 	relation->tuples = plan->scanned_rows =

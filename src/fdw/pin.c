@@ -67,7 +67,7 @@ create_pin(const Binding *binding, const char *location, Snapshot statement)
 	/* In this order, so that the schema is at least as new as the snapshot's files. */
 	pin->snapshot = binding_snapshot(binding, pin->table);
 	pin->schema = binding_schema(binding, pin->table, pin->snapshot);
-	pin->second_branch = binding_second_branch(binding, pin->table, pin->snapshot);
+	pin->second_branch = binding_second_branch(binding, pin->table, pin->snapshot, pin->schema);
 	pin->addresses = address_book_create();
 	pin->statement = statement;
 	pin->is_shared = !binding_travels(binding);

@@ -3,6 +3,9 @@
 #include "read/derived_column.h"
 #include "table/cast.h"
 
+/* For one read of a type whose length, and so whose padding, the schema dictates. */
+#define MAX_PADDED_BYTES (16 * 1024 * 1024)
+
 typedef struct CastColumn
 {
 	ColumnReader reader;
@@ -16,11 +19,15 @@ typedef struct CastColumn
 } CastColumn;
 
 static int64
-span_stored(ColumnReader *reader, int64 position)
+span_cast(ColumnReader *reader, int64 position)
 {
-	ColumnReader *stored = container_of(reader, CastColumn, reader)->stored;
+	const CastColumn *column = container_of(reader, CastColumn, reader);
+	const DataType *type = &column->field->type;
+	int64 span = column->stored->span(column->stored, position);
 
-	return stored->span(stored, position);
+	if (type->kind != TYPE_CHAR && type->kind != TYPE_BINARY)
+		return span;
+	return Min(span, 1 + MAX_PADDED_BYTES / Max(type->precision, 1));
 }
 
 /* The value is not shown: a view may be hiding its row. */
@@ -82,7 +89,7 @@ cast_column(ColumnReader *stored, const DataType *from, const Table *table, cons
 		return widening_column(stored, from, &field->type);
 
 	column = palloc0(sizeof(CastColumn));
-	column->reader = (ColumnReader){span_stored, read_cast, describe_cast};
+	column->reader = (ColumnReader){span_cast, read_cast, describe_cast};
 	column->stored = stored;
 	column->from = from;
 	column->table = table;

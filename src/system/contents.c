@@ -12,12 +12,14 @@ typedef struct FileTotals
 	int64 bytes;
 	int64 files;
 	int64 last_update;
+	int64 total_buckets;
 } FileTotals;
 
 static void
 add_to_totals(FileTotals *totals, const ManifestEntry *entry)
 {
 	totals->last = entry;
+	totals->total_buckets = entry->total_buckets;
 	totals->records += entry->file.row_count;
 	totals->bytes += entry->file.size;
 	totals->files++;
@@ -192,6 +194,17 @@ static const ListingColumn partition_columns[] = {
 /* From created_at to options. Only a catalog service knows them. */
 #define CATALOG_COLUMN_COUNT 4
 
+static FileTotals
+partition_totals(const PartitionState *partition)
+{
+	FileTotals totals = {.last_update = partition->last_update};
+
+	array_each(entry, partition->files)
+		if (entry->bucket != POSTPONED_BUCKET)
+			add_to_totals(&totals, entry);
+	return totals;
+}
+
 static ItemArray
 list_partitions(const TableView *view)
 {
@@ -199,7 +212,8 @@ list_partitions(const TableView *view)
 	ItemArray items = {0};
 
 	array_each(partition, partitions)
-		array_push(items, partition);
+		if (partition_totals(partition).files > 0)
+			array_push(items, partition);
 	return items;
 }
 
@@ -220,15 +234,13 @@ static void
 describe_partition(const TableView *view, const void *item, ListingRow *row)
 {
 	const PartitionState *partition = item;
-	FileTotals totals = {.last_update = partition->last_update};
+	FileTotals totals = partition_totals(partition);
 
-	array_each(entry, partition->files)
-		add_to_totals(&totals, entry);
 	row_add_bytes(row, partition_path_text(view, partition));
 	describe_totals(&totals, row);
 	for (int i = 0; i < CATALOG_COLUMN_COUNT; i++)
 		row_add_null(row);
-	row_add_integer(row, array_last(partition->files)->total_buckets);
+	row_add_integer(row, totals.total_buckets);
 	row_add_integer(row, false);
 	row_add_integer(row, view->schema->deletion_vectors ? deleted_record_count(partition) : 0);
 }

@@ -176,22 +176,12 @@ wall_clock_of_instant(TimeZone *zone, int128 nanos)
 					   NANOS_PER_MILLI;
 }
 
-/* Whole milliseconds are cut towards 1970, and their fractions towards the past. */
-static int128
-cut_to_precision(int128 nanos, int precision)
-{
-	int128 unit = power_of_ten(9 - precision);
-
-	if (precision > 3)
-		return floor_divide(nanos, unit) * unit;
-	return floor_divide(nanos, NANOS_PER_MILLI) * NANOS_PER_MILLI / unit * unit;
-}
-
 static bool
 to_timestamp(const Cast *cast, Value value, Value *result)
 {
 	const DataType *from = cast->from;
 	const DataType *to = cast->to;
+	int128 unit = power_of_ten(9 - to->precision);
 	int128 nanos = nanos_of(cast, value);
 
 	if (!timestamp_value(nanos, to, result))
@@ -205,7 +195,7 @@ to_timestamp(const Cast *cast, Value value, Value *result)
 			 (from->kind == TYPE_TIMESTAMP || from->kind == TYPE_DATE))
 		nanos = instant_of_wall_clock_nanos(cast->zone, nanos);
 	if (type_is_timestamp(from) && from->precision > to->precision)
-		nanos = cut_to_precision(nanos, to->precision);
+		nanos = floor_divide(nanos, unit) * unit;
 	return timestamp_value(nanos, to, result);
 }
 
@@ -227,8 +217,7 @@ timestamp_to_date_or_time(const Cast *cast, Value value, Value *result)
 static bool
 timestamp_to_seconds(const Cast *cast, Value value, Value *result)
 {
-	result->integer = wrap_around(
-		floor_divide(nanos_of(cast, value), NANOS_PER_MILLI) / MILLIS_PER_SECOND, cast->to);
+	result->integer = wrap_around(floor_divide(nanos_of(cast, value), NANOS_PER_SECOND), cast->to);
 	return true;
 }
 

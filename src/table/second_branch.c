@@ -17,10 +17,12 @@ matching_snapshot(const Table *branch, TimeTravel travel, const TableSnapshot *o
 }
 
 const SecondBranch *
-second_branch_find(Table *table, TimeTravel travel, const TableSnapshot *snapshot)
+second_branch_find(Table *table, TimeTravel travel, const TableSnapshot *snapshot,
+				   const TableSchema *schema)
 {
 	/* As in Java, today's options apply to the past too. */
-	const TableSchema *latest = table_schema(table, table_latest_schema_id(table));
+	const TableSchema *latest =
+		travel.kind == TRAVEL_NONE ? schema : table_schema(table, table_latest_schema_id(table));
 	const char *fallback = option_string(latest, "scan.fallback-branch", NULL);
 	const char *name =
 		fallback != NULL ? fallback : option_string(latest, "scan.primary-branch", NULL);

@@ -17,9 +17,10 @@ typedef struct SecondBranch
 	const TableSnapshot *snapshot;
 } SecondBranch;
 
-/* Takes the snapshot that the table's own branch is read at. Returns NULL if there is none. */
+/* Takes what the table's own branch is read with. Returns NULL if there is no second. */
 extern const SecondBranch *second_branch_find(Table *table, TimeTravel travel,
-											  const TableSnapshot *snapshot);
+											  const TableSnapshot *snapshot,
+											  const TableSchema *schema);
 
 /* The branch may be NULL. */
 extern void view_add_second_branch(TableView *view, const SecondBranch *branch);

@@ -75,14 +75,14 @@ class Table:
         """A system table, such as "row_tracking", or a branch, such as "branch_dev"."""
         return replace(self, name=f"{self.name}${suffix}")
 
-    # Schema changes.
+    # Schema changes. A field inside a column is named as in "address.city" or "tags.element".
 
     def set_option(self, key: str, value: str | None) -> None:
         """None removes the option."""
         self.ask("alter_table", change="set_option", name=key, value=value)
 
-    def add_column(self, name: str, data_type: str) -> None:
-        self.ask("alter_table", change="add", name=name, value=data_type)
+    def add_column(self, name: str, data_type: str, first: bool = False) -> None:
+        self.ask("alter_table", change="add", name=name, value=data_type, first=first)
 
     def drop_column(self, name: str) -> None:
         self.ask("alter_table", change="drop", name=name)
@@ -93,7 +93,17 @@ class Table:
     def retype_column(self, name: str, data_type: str) -> None:
         self.ask("alter_table", change="retype", name=name, value=data_type)
 
+    def move_column_first(self, name: str) -> None:
+        self.ask("alter_table", change="move_first", name=name)
+
+    def allow_nulls(self, name: str) -> None:
+        self.ask("alter_table", change="allow_nulls", name=name)
+
     # Reading.
+
+    def column_names(self) -> list[str]:
+        names: list[str] = self.ask("column_names")
+        return names
 
     def read(self, *columns: str, where: Mapping[str, object] | None = None) -> list[Row]:
         """Sorted rows. `where` holds equalities, which Java also uses for pruning."""
@@ -207,6 +217,18 @@ class Table:
 
     def expire_snapshots(self, keep: int = 1) -> None:
         self.ask("expire_snapshots", keep=keep)
+
+    def relocate_external_files(self, old_folder: str, new_folder: Path) -> None:
+        """Makes every snapshot look for its external files in another folder."""
+        for file in self.path.glob("snapshot/snapshot-*"):
+            fields = json.loads(file.read_bytes())
+            fields |= self.ask(
+                "relocate",
+                snapshot_id=fields["id"],
+                old_folder=old_folder,
+                new_folder=new_folder.as_uri(),
+            )
+            file.write_text(json.dumps(fields))
 
     def create_tag(self, tag: str, snapshot_id: int | None = None) -> None:
         self.ask("create_tag", tag=tag, snapshot_id=snapshot_id or self.latest_snapshot_id())

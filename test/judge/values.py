@@ -67,4 +67,6 @@ def _is_nan(value: object) -> bool:
 def _rank(value: object) -> tuple[int, object]:
     if value is None:
         return (0, 0)
+    if isinstance(value, list | tuple | dict):
+        return (1, repr(value))
     return (2, 0) if value is math.nan else (1, value)

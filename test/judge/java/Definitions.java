@@ -26,6 +26,7 @@ final class Definitions {
 
     private static SchemaChange change(Request request) {
         String name = request.text("name");
+        String[] path = name.split("\\.");
         JsonNode value = request.get("value");
         switch (request.text("change")) {
             case "set_option":
@@ -33,14 +34,21 @@ final class Definitions {
                         ? SchemaChange.removeOption(name)
                         : SchemaChange.setOption(name, value.textValue());
             case "add":
-                return SchemaChange.addColumn(name, DataTypeJsonParser.parseDataType(value));
+                return SchemaChange.addColumn(path, DataTypeJsonParser.parseDataType(value), null,
+                        request.get("first").asBoolean()
+                                ? SchemaChange.Move.first(path[path.length - 1])
+                                : null);
             case "drop":
-                return SchemaChange.dropColumn(name);
+                return SchemaChange.dropColumn(path);
             case "rename":
-                return SchemaChange.renameColumn(name, value.textValue());
+                return SchemaChange.renameColumn(path, value.textValue());
             case "retype":
                 return SchemaChange.updateColumnType(
-                        name, DataTypeJsonParser.parseDataType(value), true);
+                        path, DataTypeJsonParser.parseDataType(value), true);
+            case "move_first":
+                return SchemaChange.updateColumnPosition(SchemaChange.Move.first(name));
+            case "allow_nulls":
+                return SchemaChange.updateColumnNullability(path, true);
             default:
                 throw new IllegalArgumentException("unknown change " + request.text("change"));
         }

@@ -47,6 +47,10 @@ public final class Judge {
                 return Reads.read(request);
             case "stream":
                 return Reads.stream(request);
+            case "column_names":
+                return request.anyTable().rowType().getFieldNames();
+            case "relocate":
+                return Relocation.relocate(request);
             case "data_files":
                 return Listings.dataFiles(request);
             case "index_files":
