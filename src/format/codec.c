@@ -82,6 +82,13 @@ expand_lz4_block(Bytes input, uint8 *out, size_t room)
 							   (int) room);
 }
 
+/* Too large for anything if the input has ended. */
+static size_t
+take_hadoop_size(Cursor *input)
+{
+	return cursor_remaining(input) >= sizeof(uint32) ? cursor_be32(input) : PG_UINT32_MAX;
+}
+
 static int64
 expand_lz4_hadoop(Cursor input, uint8 *out, size_t room)
 {
@@ -89,14 +96,17 @@ expand_lz4_hadoop(Cursor input, uint8 *out, size_t room)
 
 	while (cursor_remaining(&input) > 0)
 	{
-		size_t block_end = done + cursor_be32(&input);
+		size_t block_end = done + take_hadoop_size(&input);
 
 		if (block_end > room)
 			return -1;
 		while (done < block_end)
 		{
-			int got = expand_lz4_block(cursor_take(&input, cursor_be32(&input)), out + done,
-									   block_end - done);
+			size_t size = take_hadoop_size(&input);
+			int got =
+				size <= cursor_remaining(&input)
+					? expand_lz4_block(cursor_take(&input, size), out + done, block_end - done)
+					: -1;
 
 			if (got < 0)
 				return -1;
@@ -111,6 +121,7 @@ static int64
 expand_into(Codec codec, Bytes input, uint8 *out, size_t room, const Origin *origin)
 {
 	size_t size = room;
+	int64 framed;
 
 	switch (codec)
 	{
@@ -130,7 +141,9 @@ expand_into(Codec codec, Bytes input, uint8 *out, size_t room, const Origin *ori
 		case CODEC_LZ4:
 			return expand_lz4_block(input, out, room);
 		case CODEC_LZ4_HADOOP:
-			return expand_lz4_hadoop(cursor_over(input, origin), out, room);
+			/* Old Parquet writers for C++ gave this name to a bare block. */
+			framed = expand_lz4_hadoop(cursor_over(input, origin), out, room);
+			return framed >= 0 ? framed : expand_lz4_block(input, out, room);
 		case CODEC_NONE:
 			break;
 	}

@@ -98,10 +98,10 @@ parse_primitive(Cursor *input, Primitive primitive)
 	return scalar;
 }
 
-Variant
-variant_parse(Cursor value)
+static Variant
+take_variant(Cursor *value)
 {
-	uint8 header = cursor_byte(&value);
+	uint8 header = cursor_byte(value);
 	BasicType basic = header & 3;
 	int details = header >> 2;
 	bool is_large = (details & (basic == BASIC_OBJECT ? 0x10 : 0x04)) != 0;
@@ -110,16 +110,25 @@ variant_parse(Cursor value)
 						 .offset_size = (details & 3) + 1};
 
 	if (basic == BASIC_PRIMITIVE)
-		return parse_primitive(&value, details);
+		return parse_primitive(value, details);
 	if (basic == BASIC_SHORT_STRING)
-		return string_variant(cursor_take(&value, details));
-	container.count = take_unsigned(&value, is_large ? 4 : 1);
-	container.ids = cursor_split(&value, (uint64) container.count * container.id_size);
-	container.offsets =
-		cursor_split(&value, ((uint64) container.count + 1) * container.offset_size);
-	container.members = cursor_split(
-		&value, unsigned_at(container.offsets, container.count, container.offset_size));
+		return string_variant(cursor_take(value, details));
+	container.count = take_unsigned(value, is_large ? 4 : 1);
+	container.ids = cursor_split(value, (uint64) container.count * container.id_size);
+	container.offsets = cursor_split(value, ((uint64) container.count + 1) * container.offset_size);
+	container.members =
+		cursor_split(value, unsigned_at(container.offsets, container.count, container.offset_size));
 	return container;
+}
+
+Variant
+variant_parse(Cursor value)
+{
+	const uint8 *start = value.next;
+	Variant variant = take_variant(&value);
+
+	variant.encoded = bytes_of(start, value.next - start);
+	return variant;
 }
 
 Cursor

@@ -28,6 +28,7 @@ typedef enum VariantKind
 typedef struct Variant
 {
 	VariantKind kind;
+	Bytes encoded; /* all of it, and no more */
 
 	/* A scalar. A UUID is given as its text. */
 	DataType type;

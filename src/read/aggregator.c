@@ -1,5 +1,6 @@
 #include "read/aggregator.h"
 
+#include "read/collector.h"
 #include "table/options.h"
 #include "table/value_text.h"
 
@@ -15,7 +16,8 @@ typedef enum AggregateKind
 	AGGREGATE_FIRST_NON_NULL,
 	AGGREGATE_AND,
 	AGGREGATE_OR,
-	AGGREGATE_LIST
+	AGGREGATE_LIST,
+	AGGREGATE_ENTRIES
 } AggregateKind;
 
 static const struct
@@ -47,6 +49,7 @@ struct Aggregator
 	Bytes delimiter;
 	bool distinct;
 	bool has_first;
+	EntryCollector *collector; /* for AGGREGATE_ENTRIES */
 };
 
 static bool
@@ -75,18 +78,21 @@ aggregator_create(const TableSchema *schema, const Field *field, const char *fun
 {
 	const char *delimiter = option_verbatim(schema, field_option_key(field, "list-agg-delimiter"));
 	Aggregator *aggregator = palloc(sizeof(Aggregator));
+	EntryCollector *collector = collector_create(schema, field, function);
 	size_t i = 0;
 
 	while (i < lengthof(functions) && strcmp(functions[i].name, function) != 0)
 		i++;
-	if (i == lengthof(functions) || !accepts_type(functions[i].kind, &field->type))
+	if (collector == NULL &&
+		(i == lengthof(functions) || !accepts_type(functions[i].kind, &field->type)))
 		fail_unsupported("merge", schema->origin->table,
 						 "the aggregate function \"%s\" of column \"%s\"", function, field->name);
 	*aggregator = (Aggregator){
 		.table = schema->origin->table,
 		.field = field,
 		.name = function,
-		.kind = functions[i].kind,
+		.kind = collector != NULL ? AGGREGATE_ENTRIES : functions[i].kind,
+		.collector = collector,
 		.ignores_retractions =
 			option_boolean(schema, field_option_key(field, "ignore-retract"), false),
 		.delimiter = bytes_of_string(delimiter != NULL ? delimiter : ","),
@@ -104,6 +110,8 @@ void
 aggregator_reset(Aggregator *aggregator)
 {
 	aggregator->has_first = false;
+	if (aggregator->collector != NULL)
+		collector_reset(aggregator->collector);
 }
 
 static void fail_arithmetic(const Aggregator *aggregator) pg_attribute_noreturn();
@@ -240,6 +248,8 @@ aggregator_add(Aggregator *aggregator, Value sum, Value input)
 			return input;
 		case AGGREGATE_LIST:
 			return extend_list(aggregator, sum, input);
+		case AGGREGATE_ENTRIES:
+			return collector_add(aggregator->collector, sum, input);
 		case AGGREGATE_FIRST:
 		case AGGREGATE_FIRST_NON_NULL:
 			if (aggregator->has_first ||
@@ -268,6 +278,14 @@ aggregator_add(Aggregator *aggregator, Value sum, Value input)
 	}
 }
 
+/* Java's collect appends even what is older. */
+Value
+aggregator_add_older(Aggregator *aggregator, Value sum, Value input)
+{
+	return strcmp(aggregator->name, "collect") == 0 ? aggregator_add(aggregator, sum, input)
+													: aggregator_add(aggregator, input, sum);
+}
+
 Value
 aggregator_retract(const Aggregator *aggregator, Value sum, Value input)
 {
@@ -277,6 +295,8 @@ aggregator_retract(const Aggregator *aggregator, Value sum, Value input)
 		return sum;
 	switch (aggregator->kind)
 	{
+		case AGGREGATE_ENTRIES:
+			return collector_retract(aggregator->collector, sum, input);
 		case AGGREGATE_LAST:
 			return NULL_VALUE;
 		case AGGREGATE_LAST_NON_NULL:

@@ -19,6 +19,7 @@ extern void aggregator_reset(Aggregator *aggregator);
 
 /* Strings that these make are in the current context. */
 extern Value aggregator_add(Aggregator *aggregator, Value sum, Value input);
+extern Value aggregator_add_older(Aggregator *aggregator, Value sum, Value input);
 extern Value aggregator_retract(const Aggregator *aggregator, Value sum, Value input);
 
 #endif

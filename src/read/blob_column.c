@@ -1,5 +1,6 @@
 #include "read/blob_column.h"
 
+#include "format/blob/collection.h"
 #include "format/blob/reader.h"
 #include "table/file_stats.h"
 #include "table/options.h"
@@ -18,6 +19,7 @@ typedef struct BlobColumn
 {
 	ColumnReader reader;
 	const ScanSpec *spec;
+	const DataType *type;
 	MemoryContext context;
 	MemoryContext batch_context;
 	int64 row_count;
@@ -97,7 +99,8 @@ read_blobs(ColumnReader *reader, int64 position, int count, const Selection *sel
 		if (source != NULL)
 			space_store(
 				&column->space, LAYOUT_BYTES, row,
-				(Value){.bytes = blob_read(source->file, position + row - source->first_position)});
+				(Value){.bytes = blob_read(source->file, position + row - source->first_position,
+										   column->type)});
 	}
 	MemoryContextSwitchTo(caller);
 	*out = space_vector(&column->space, LAYOUT_BYTES, count);
@@ -129,12 +132,13 @@ blob_column_open(const ScanSpec *spec, const Segment *segment, const Field *fiel
 {
 	BlobColumn *column = palloc0(sizeof(BlobColumn));
 
-	if (field->type.kind != TYPE_BLOB)
+	if (field->type.kind != TYPE_BLOB && !type_is_blob_collection(&field->type))
 		fail_unsupported("read", spec->view->table->name, "the %s of BLOB in column \"%s\"",
 						 field->type.name, field->name);
 	require_stored_blobs(spec->view->schema, field);
 	column->reader = (ColumnReader){span_blobs, read_blobs, describe_blobs};
 	column->spec = spec;
+	column->type = &field->type;
 	column->context = CurrentMemoryContext;
 	column->batch_context = context_create("Paimon blobs");
 	column->row_count = segment->anchor->file.row_count;

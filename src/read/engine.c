@@ -250,7 +250,7 @@ apply_to_group(const MergeRules *rules, const SequenceGroup *group, const Value 
 			row[column] = aggregator_retract(aggregator, row[column], record[column]);
 		else if (aggregator != NULL)
 			row[column] = is_newer ? aggregator_add(aggregator, row[column], record[column])
-								   : aggregator_add(aggregator, record[column], row[column]);
+								   : aggregator_add_older(aggregator, row[column], record[column]);
 	}
 	if (is_newer)
 		array_each(column, group->ordering)

@@ -5,6 +5,7 @@
 #include "read/cast_column.h"
 #include "read/column_group.h"
 #include "read/derived_column.h"
+#include "read/patchwork_column.h"
 #include "table/binary_row.h"
 #include "table/file_stats.h"
 #include "table/options.h"
@@ -73,6 +74,32 @@ open_stored_column(Opener *opener, const ManifestEntry *entry, const Field *stor
 	return column != NULL ? column : constant_column(stored->type.layout, NULL_VALUE);
 }
 
+/* For a column that no normal file holds. */
+static ColumnReader *
+open_vector_column(Opener *opener, const Field *field)
+{
+	const ManifestEntry *anchor = opener->segment->anchor;
+	PatchArray patches = {0};
+
+	array_each(entry, opener->segment->files)
+	{
+		const Field *stored = file_field(opener->table, entry, field->id);
+
+		if (stored == NULL || file_is_blob(&entry->file))
+			continue;
+
+		/* The first file must have the segment's own rows. */
+		if (opener->result.file_count == 0)
+			open_file(opener, anchor);
+		array_push(patches, (Patch){entry->file.first_row_id - anchor->file.first_row_id,
+									entry->file.row_count,
+									cast_column(open_stored_column(opener, entry, stored),
+												&stored->type, opener->table, field)});
+	}
+	return patches.count > 0 ? patchwork_column(patches, field->name, origin_of(opener, anchor))
+							 : constant_column(field->type.layout, NULL_VALUE);
+}
+
 static ColumnReader *
 open_table_column(Opener *opener, const Field *field)
 {
@@ -88,13 +115,8 @@ open_table_column(Opener *opener, const Field *field)
 	if (type_find(&field->type, TYPE_BLOB) != NULL)
 		return blob_column_open(opener->spec, opener->segment, field);
 	holder = segment_file_holding(opener->table, opener->segment, field);
-	array_each(entry, opener->segment->files)
-		if (holder == NULL && !file_is_blob(&entry->file) &&
-			file_field(opener->table, entry, field->id) != NULL)
-			fail_unsupported("read", opener->table->name, "the vector file of column \"%s\"",
-							 field->name);
 	if (holder == NULL)
-		return constant_column(field->type.layout, NULL_VALUE);
+		return open_vector_column(opener, field);
 
 	stored = file_field(opener->table, holder, field->id);
 	return cast_column(open_stored_column(opener, holder, stored), &stored->type, opener->table,

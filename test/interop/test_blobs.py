@@ -1,5 +1,7 @@
 """BLOB columns, and the other columns that have files of their own."""
 
+from decimal import Decimal
+
 import pytest
 
 from interop import nested
@@ -68,3 +70,39 @@ def test_files_that_we_do_not_write(lake, pg, data_type, options, word):
     table = lake.create({"id": "INT", "c": data_type}, options=DATA_EVOLUTION | options)
     with unchanged(table), fails(NOT_IMPLEMENTED, word):
         pg.run("INSERT INTO t VALUES (1, NULL)")
+
+
+def test_arrays_and_maps_of_blobs(lake, pg):
+    columns = {
+        "id": "INT",
+        "frames": nested.array("BLOB"),
+        "by_name": nested.mapping("STRING", "BLOB"),
+        "by_number": nested.mapping("SMALLINT", "BLOB"),
+        "by_price": nested.mapping("DECIMAL(20, 1)", "BLOB"),
+    }
+    rows = [
+        (
+            1,
+            [b"one", None, b""],
+            {"a": b"x", "": None},
+            {-2: b"y", 300: b""},
+            {Decimal("-1.5"): b"z"},
+        ),
+        (2, [], {}, {}, {}),
+        (3, None, None, None, None),
+    ]
+    lake.create(columns, options=DATA_EVOLUTION).write(rows)
+    assert nested.read(pg, columns) == nested.shown(columns, rows)
+
+
+def test_vector_files(lake, pg):
+    options = {"vector.file.format": "parquet", "vector.target-file-size": "1 b"}
+    table = lake.create({"id": "INT", "v": nested.vector("FLOAT", 2)}, options=EVOLVING | options)
+    rows = [(n, None if n % 7 == 0 else [n, 0.5]) for n in range(3500)]
+    table.write(rows[:3400])
+    table.write(rows[3400:])
+    assert sum(".vector." in file.path.name for file in table.data_files()) > 2
+    assert pg.value("SELECT count(v) FROM t") == 3000
+    assert pg.rows("SELECT v, id FROM t WHERE id = 2001") == [([2001, 0.5], 2001)]
+    assert pg.delete_where("t", "v[1] = 1500") == 1
+    assert pg.rows("TABLE t") == table.read() == rows[:1500] + rows[1501:]

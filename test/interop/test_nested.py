@@ -227,3 +227,15 @@ def test_create_table_with_arrays_and_jsonb(lake, pg):
     pg.run("""INSERT INTO t VALUES (1, '{a,NULL}', '{"k": [1]}')""")
     table = Table(lake.newest, lake.warehouse, lake.name, "t")
     lake.confirm(table, [(1, ["a", None], {"k": [1]})])
+
+
+@pytest.mark.parametrize("file_format", ["parquet", "orc"])
+def test_a_shared_shredding_map_is_refused_by_name(lake, pg, file_format):
+    options = {"fields.m.map.storage-layout": "shared-shredding", "file.format": file_format}
+    table = lake.create({"id": "INT", "m": mapping("STRING NOT NULL", "INT")}, options=options)
+    table.write([(1, {"a": 1})])
+    with fails(NOT_IMPLEMENTED, "shared-shredding"):
+        pg.rows("TABLE t")
+    pg.run("""INSERT INTO t VALUES (2, '{"b": 2}')""")
+    assert pg.column("SELECT id FROM t") == [1, 2]
+    assert table.read() == [(1, {"a": 1}), (2, {"b": 2})]

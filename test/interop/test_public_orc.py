@@ -15,7 +15,7 @@ import pyarrow.orc
 import pytest
 from pyarrow import types
 
-from interop.bare_orc import wrap
+from interop.bare_file import wrap
 from interop.checks import NOT_IMPLEMENTED, fails
 
 PUBLIC_FILES = os.environ.get("PAIMON_PUBLIC_FILES")

@@ -2,6 +2,7 @@
 
 import json
 
+import pyarrow.parquet
 import pytest
 
 from interop import nested
@@ -54,3 +55,30 @@ def test_inside_other_types(lake, pg):
     pg.run("INSERT INTO t SELECT 2, r FROM t")
     assert pg.column("SELECT r::text FROM t") == ['{"v": {"a": [1]}, "more": [2, null]}'] * 2
     assert table.read() == [(n, ({"a": [1]}, [2, None])) for n in (1, 2)]
+
+
+SHREDDED = nested.row(
+    a="BIGINT",
+    b="STRING",
+    c=nested.row(d=nested.array("INT"), e="DECIMAL(5, 1)"),
+    f="BOOLEAN",
+    é=nested.array("VARIANT"),
+)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"variant.shreddingSchema": json.dumps(nested.row(v=SHREDDED))},
+        {"variant.shreddingSchema": json.dumps(nested.row(v=nested.array("DOUBLE")))},
+        {"variant.inferShreddingSchema": "true"},
+    ],
+    ids=["object", "array", "inferred"],
+)
+def test_shredded(lake, options):
+    table = lake.create(COLUMNS, options=options)
+    for part in (ROWS[:4], ROWS[4:6], ROWS[6:]):
+        table.write(part)
+    schemas = [str(pyarrow.parquet.read_schema(file.path)) for file in table.data_files()]
+    assert any("typed_value" in schema for schema in schemas)
+    check(lake, table)

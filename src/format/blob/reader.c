@@ -1,5 +1,6 @@
 #include "format/blob/reader.h"
 
+#include "format/blob/collection.h"
 #include "format/codec.h"
 
 #define TAIL_SIZE 5
@@ -66,7 +67,7 @@ blob_size(const BlobFile *blobs, int64 row)
 }
 
 Bytes
-blob_read(const BlobFile *blobs, int64 row)
+blob_read(const BlobFile *blobs, int64 row, const DataType *type)
 {
 	BlobRecord record = blobs->records.items[row];
 	Cursor cursor = read_range(blobs->file, record.offset, record.length);
@@ -77,5 +78,6 @@ blob_read(const BlobFile *blobs, int64 row)
 	if (magic != BLOB_RECORD_MAGIC || cursor_le64(&cursor) != (uint64) record.length ||
 		cursor_le32(&cursor) != checksum)
 		fail_damaged(cursor.origin, "the blob of row " INT64_FORMAT " fails its checksum", row);
-	return value;
+	return type_is_nested(type) ? blob_collection_decode(type, cursor_over(value, cursor.origin))
+								: value;
 }

@@ -96,6 +96,9 @@ orc_decoder_create(OrcFile *file, const OrcType *column, const DataType *type,
 	if (column->kind == ORC_UNION || column->kind == ORC_UNKNOWN_KIND)
 		fail_unsupported_file(origin, "the %s ORC type of column \"%s\"",
 							  column->kind == ORC_UNION ? "union" : "unknown", column->name);
+	if (column->kind == ORC_STRUCT && type->kind == TYPE_MAP)
+		fail_unsupported_file(origin, "the shared-shredding layout of map column \"%s\"",
+							  column->name);
 	if (!can_hold(column->kind, type))
 		fail_damaged(origin, "column \"%s\" is not stored as a %s is", column->name, type->name);
 	decoder->file = file;

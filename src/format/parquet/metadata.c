@@ -5,13 +5,16 @@
 
 #define MAGIC_SIZE 4
 #define TAIL_SIZE (4 + MAGIC_SIZE)
+#define MAX_SCHEMA_DEPTH 512
 
 /* TimeType and TimestampType: their unit is a union of milliseconds, microseconds, nanoseconds. */
 static void
 read_time_unit(ThriftReader time, ParquetField *field)
 {
 	while (thrift_next(&time))
-		if (time.id == 2)
+		if (time.id == 1)
+			field->is_wall_clock = !thrift_bool(&time);
+		else if (time.id == 2)
 			for (ThriftReader unit = thrift_struct(&time); thrift_next(&unit);)
 				field->scale = 3 * unit.id;
 }
@@ -21,6 +24,7 @@ read_logical_type(ThriftReader logical, ParquetField *field)
 {
 	while (thrift_next(&logical))
 	{
+		field->is_float16 = logical.id == LOGICAL_FLOAT16;
 		if (logical.id == LOGICAL_TIME || logical.id == LOGICAL_TIMESTAMP)
 			read_time_unit(thrift_struct(&logical), field);
 		else if (logical.id == LOGICAL_DECIMAL)
@@ -37,13 +41,14 @@ apply_converted_type(ConvertedType converted, ParquetField *field)
 		field->scale = 3;
 	else if (converted == CONVERTED_TIME_MICROS || converted == CONVERTED_TIMESTAMP_MICROS)
 		field->scale = 6;
+	field->converted = converted;
 	field->is_unsigned = converted >= CONVERTED_UINT_8 && converted <= CONVERTED_UINT_64;
 }
 
 static ParquetField
 read_schema_element(Cursor *cursor)
 {
-	ParquetField field = {.name = "", .scale = NO_SCALE};
+	ParquetField field = {.name = "", .converted = CONVERTED_NONE, .scale = NO_SCALE};
 
 	for (ThriftReader element = thrift_begin(cursor); thrift_next(&element);)
 		switch (element.id)
@@ -90,12 +95,14 @@ typedef struct SchemaReader
 } SchemaReader;
 
 static ParquetField
-read_field(SchemaReader *schema)
+read_field(SchemaReader *schema, int depth)
 {
 	ParquetField field = read_schema_element(schema->cursor);
 
 	CHECK_FOR_INTERRUPTS();
-	check_stack_depth();
+	if (depth > MAX_SCHEMA_DEPTH)
+		fail_unsupported_file(schema->cursor->origin, "a schema that is more than %d deep",
+							  MAX_SCHEMA_DEPTH);
 	field.leaf = schema->leaves;
 	schema->leaves += field.child_count == 0;
 	schema->unclaimed -= field.child_count;
@@ -104,7 +111,7 @@ read_field(SchemaReader *schema)
 	if (field.child_count > 0)
 		field.children = palloc(field.child_count * sizeof(ParquetField));
 	for (int i = 0; i < field.child_count; i++)
-		field.children[i] = read_field(schema);
+		field.children[i] = read_field(schema, depth + 1);
 	return field;
 }
 
@@ -116,7 +123,7 @@ read_schema(ThriftReader *reader, ParquetFooter *footer)
 	if (schema.unclaimed-- > 0)
 		read_schema_element(reader->cursor);
 	while (schema.unclaimed-- > 0)
-		array_push(footer->columns, read_field(&schema));
+		array_push(footer->columns, read_field(&schema, 1));
 }
 
 static void
@@ -455,6 +462,12 @@ read_column_index(Cursor cursor, PageIndex pages)
 				pages.items[i].null_count = cursor_zigzag(&cursor);
 		}
 	}
+
+	/* parquet-mr has marked pages as all NULL for which it had merely kept no statistics. */
+	for (int i = 0; i < pages.count; i++)
+		if (pages.items[i].all_null && pages.items[i].null_count <= 0)
+			pages.items[i] =
+				(IndexedPage){pages.items[i].range, pages.items[i].first_row, .null_count = -1};
 }
 
 PageIndex

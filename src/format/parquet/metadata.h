@@ -84,7 +84,8 @@ typedef enum LogicalType
 	LOGICAL_DATE = 6,
 	LOGICAL_TIME = 7,
 	LOGICAL_TIMESTAMP = 8,
-	LOGICAL_INTEGER = 10
+	LOGICAL_INTEGER = 10,
+	LOGICAL_FLOAT16 = 15
 } LogicalType;
 
 #define NO_SCALE (-1)
@@ -94,6 +95,7 @@ typedef struct ParquetField
 {
 	const char *name;
 	Repetition repetition;
+	ConvertedType converted;
 	struct ParquetField *children;
 	int child_count; /* 0 for a leaf, which the members below describe */
 	int leaf;		 /* its place among the leaves */
@@ -101,6 +103,8 @@ typedef struct ParquetField
 	int fixed_size;
 	int scale; /* of a decimal, or a time's unit as digits of a second; or NO_SCALE */
 	bool is_unsigned;
+	bool is_float16;
+	bool is_wall_clock; /* a time that is not adjusted to UTC */
 } ParquetField;
 
 typedef struct ParquetRowGroup

@@ -1,6 +1,7 @@
 #include "format/parquet/nested_column.h"
 
 #include "format/parquet/shape.h"
+#include "format/parquet/shredded_variant.h"
 #include "vector/nested.h"
 
 /* Batches of large values are kept to about this size. */
@@ -13,6 +14,7 @@ typedef struct NestedColumn
 	ColumnShape shape;
 	StringInfoData row;
 	MemoryContext batch_context;
+	MemoryContext variant_context;
 	VectorSpace space;
 } NestedColumn;
 
@@ -22,6 +24,21 @@ take_placeholders(NestedColumn *column, const Shape *shape, Levels levels)
 {
 	for (int i = shape->first_leaf; i < shape->end_leaf; i++)
 		leaf_take(column->shape.leaves.items[i], levels);
+}
+
+/* Replaces the items from start on. */
+static void
+rebuild_variant(NestedColumn *column, const Shape *shape, int start)
+{
+	MemoryContext caller = MemoryContextSwitchTo(column->variant_context);
+	Bytes variant = shredded_rebuild(
+		shape->type, cursor_over(bytes_of(column->row.data + start, column->row.len - start),
+								 column->shape.leaves.items[0]->pages.origin));
+
+	column->row.len = start;
+	append_bytes(&column->row, variant.data, variant.size);
+	MemoryContextSwitchTo(caller);
+	MemoryContextReset(column->variant_context);
 }
 
 /* The first leaf decides. The others must agree with it, which leaf_take() checks. */
@@ -63,6 +80,8 @@ assemble(NestedColumn *column, const Shape *shape, uint32 repetition)
 			repetition = shape->repetition;
 		} while (repetition > 0 && leaf_has_entry(leader) &&
 				 leaf_peek(leader).repetition == repetition);
+	if (shape->is_shredded)
+		rebuild_variant(column, shape, start);
 	nested_close(&column->row, start);
 }
 
@@ -136,6 +155,7 @@ parquet_nested_open(InputFile *file, const ParquetFooter *footer, const ParquetF
 	column->reader = (ColumnReader){column_span, column_read, column_describe};
 	column->shape = shape_match(file, footer, field, type);
 	column->batch_context = context_create("Parquet nested values");
+	column->variant_context = context_create("Parquet shredded variant");
 	initStringInfo(&column->row);
 	return &column->reader;
 }

@@ -1,5 +1,7 @@
 #include "format/parquet/shape.h"
 
+#include "format/parquet/shredded_variant.h"
+
 typedef struct Matcher
 {
 	InputFile *file;
@@ -90,9 +92,6 @@ match_map(Matcher *matcher, const ParquetField *field, Shape *shape, Levels insi
 static void
 match_row(Matcher *matcher, const ParquetField *field, Shape *shape, Levels inside)
 {
-	if (shape->type->kind == TYPE_VARIANT && find_child(field, "typed_value") >= 0)
-		fail_unsupported_file(input_origin(matcher->file), "the shredded VARIANT column \"%s\"",
-							  field->name);
 	for (int i = 0; i < shape->type->members.count; i++)
 	{
 		const TypeMember *member = &shape->type->members.items[i];
@@ -119,6 +118,12 @@ match(Matcher *matcher, ParquetField field, const DataType *type, Levels above)
 				   .members = palloc0(type->members.count * sizeof(Shape)),
 				   .first_leaf = matcher->result.leaves.count};
 
+	if (type->kind == TYPE_VARIANT && find_child(&field, TYPED_VALUE_NAME) >= 0)
+	{
+		shape = match(matcher, field, shredded_type(&field, input_origin(matcher->file)), above);
+		shape.is_shredded = true;
+		return shape;
+	}
 	if (field.repetition == PARQUET_REPEATED && type->kind != TYPE_ARRAY)
 		fail_mismatch(matcher, &field, type);
 	if (type->kind == TYPE_ARRAY)

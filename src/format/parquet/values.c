@@ -63,6 +63,8 @@ value_decoder_init(ValueDecoder *decoder, const ParquetField *column, const Data
 														 [PARQUET_DOUBLE] = 8};
 	int scale = column->physical == PARQUET_INT96 ? 9 : column->scale;
 
+	if (column->is_float16)
+		fail_unsupported_file(origin, "the FLOAT16 column \"%s\"", column->name);
 	if (!can_hold(column, type))
 		fail_damaged(origin, "column \"%s\" is not stored as a %s is", column->name, type->name);
 	if (column->is_unsigned)

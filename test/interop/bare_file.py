@@ -1,4 +1,4 @@
-"""Makes a Paimon table of an ORC file that no Paimon wrote."""
+"""Makes a Paimon table of an ORC or Parquet file that no Paimon wrote."""
 
 import json
 import shutil
@@ -27,6 +27,11 @@ SCALAR_TYPES = {
     "binary": "BYTES",
     "date32[day]": "DATE",
     "timestamp[ns]": "TIMESTAMP(9)",
+    "timestamp[us, tz=UTC]": "TIMESTAMP(6) WITH LOCAL TIME ZONE",
+    # Paimon lacks these, so they get the nearest type.
+    "halffloat": "FLOAT",
+    "null": "INT",
+    "uint64": "BIGINT",
 }
 
 
@@ -42,6 +47,8 @@ def paimon_type(arrow: pyarrow.DataType, ids: Iterator[int]) -> object:
         return {"type": "MAP", "key": key, "value": value}
     if types.is_list(arrow):
         return {"type": "ARRAY", "element": paimon_type(arrow.value_type, ids)}
+    if types.is_fixed_size_binary(arrow):
+        return f"BINARY({arrow.byte_width})"
     if types.is_decimal(arrow):
         return f"DECIMAL({arrow.precision}, {arrow.scale})"
     # Paimon has no union, so any type will do for one.
@@ -54,15 +61,15 @@ def write_record(path: Path, record: Mapping[str, object]) -> int:
 
 
 def wrap(lake: Lake, source: Path, schema: pyarrow.Schema, row_count: int) -> None:
-    """The table is "t". Its manifests are ORC as well, with only the fields that are required."""
+    """The table is "t". Its manifests are ORC, with only the fields that are required."""
     ids = count(1000)
     table = lake.create({field.name: paimon_type(field.type, ids) for field in schema})
     for folder in ("bucket-0", "manifest", "snapshot"):
         (table.path / folder).mkdir(exist_ok=True)
-    shutil.copyfile(source, table.path / "bucket-0/data.orc")
+    shutil.copyfile(source, table.path / f"bucket-0/data{source.suffix}")
 
     file = {
-        "_FILE_NAME": "data.orc",
+        "_FILE_NAME": f"data{source.suffix}",
         "_FILE_SIZE": source.stat().st_size,
         "_ROW_COUNT": row_count,
         "_EXTRA_FILES": ["unused"],

@@ -1,0 +1,20 @@
+/* The aggregate functions that gather the entries of arrays and maps. */
+#ifndef PAIMON_READ_COLLECTOR_H
+#define PAIMON_READ_COLLECTOR_H
+
+#include "table/schema.h"
+#include "vector/value.h"
+
+typedef struct EntryCollector EntryCollector;
+
+/* Returns NULL unless the function is collect, merge_map or nested_update, and fits the field. */
+extern EntryCollector *collector_create(const TableSchema *schema, const Field *field,
+										const char *function);
+
+/* Starts on a new key. Until then each result frees the one before. */
+extern void collector_reset(EntryCollector *collector);
+
+extern Value collector_add(EntryCollector *collector, Value sum, Value input);
+extern Value collector_retract(EntryCollector *collector, Value sum, Value input);
+
+#endif
