@@ -47,8 +47,9 @@ loosen_time_bound(Value bound, const DataType *type, int direction)
 }
 
 /*
- * Java copies an ORC file's bounds from its footer. There a CHAR is padded, and a time has been
- * through the JVM's zone and the Julian calendar in another way than the values have.
+ * Java copies an ORC file's bounds from its footer. There a CHAR is padded, a NaN hides the
+ * rows after it, and a time has been through the JVM's zone and the Julian calendar in another way
+ * than the values have.
  */
 static ColumnStats
 stored_column_stats(const ManifestEntry *entry, const RowStats *row_stats, int index,
@@ -56,7 +57,8 @@ stored_column_stats(const ManifestEntry *entry, const RowStats *row_stats, int i
 {
 	ColumnStats stats = row_stats_column(row_stats, index, type, entry->provenance.origin);
 
-	if (type->kind == TYPE_CHAR && string_ends_with(entry->file.name, ".orc"))
+	if ((type->kind == TYPE_CHAR || type->layout == LAYOUT_REAL) &&
+		string_ends_with(entry->file.name, ".orc"))
 		stats.min = stats.max = NULL_VALUE;
 	else if ((type_is_timestamp(type) || type->kind == TYPE_DATE) &&
 			 string_ends_with(entry->file.name, ".orc"))

@@ -138,7 +138,8 @@ def test_files_that_reads_do_not_show_go_too(lake, pg, hidden):
 
 
 def test_tables_that_we_cannot_read_can_still_expire(lake, pg):
-    table = create_events(lake, [("2023-01-01",), ("2023-01-20",)], {"file.format": "csv"})
+    csv = {"file.format": "csv", "file.compression": "none"}
+    table = create_events(lake, [("2023-01-01",), ("2023-01-20",)], csv)
     assert len(expire(pg, january(20), "7 d")) == 1
     assert table.read() == [("2023-01-20", 1)]
 

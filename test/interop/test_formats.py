@@ -2,6 +2,7 @@
 
 from datetime import UTC, date, datetime
 from decimal import Decimal
+from math import nan
 from random import Random
 
 import psycopg
@@ -149,6 +150,18 @@ def test_bounds_hide_no_edge_case(lake, pg):
         for row in rows:
             found = pg.rows(f"SELECT v FROM {name} WHERE v = {scalar.constant(row[0])}")
             assert found == [other for other in rows if other == row], name
+
+
+def test_a_nan_hides_no_rows_from_a_filter(lake, pg):
+    table = lake.create("v DOUBLE", options=ORC | SMALL_PIECES)
+    table.write((value,) for value in [*[1.0] * 1000, nan, 7.0])
+    assert pg.column("SELECT v FROM t WHERE v = 7") == [7.0]
+
+
+def test_like_does_not_match_across_neighbouring_strings(lake, pg):
+    table = lake.create("s STRING", options=ORC | {"orc.dictionary.key.threshold": "0"})
+    table.write((text,) for text in ["xa", "", "a", None, "aa", "", "a", "xaa", "a"])
+    assert pg.column("SELECT s FROM t WHERE s LIKE '%aa%'") == ["aa", "xaa"]
 
 
 @each_format
@@ -310,22 +323,13 @@ def test_rescale_and_drop_with_orc_manifests(lake, pg):
     assert table.with_options(by_update).expire_partitions(datetime(2100, 1, 1)) == [{"day": "d1"}]
 
 
-def test_an_orc_manifest_of_many_entries(lake, pg):
-    table = create_with_orc_manifests(lake, {})
-    ids = range(0, 15_000, 100)
-    table.write(map(doc, ids))
-    pg.call(
-        "expire_partitions",
-        "docs",
-        **{
-            "expiration_time": "1 d",
-            "expire_strategy": "update-time",
-            "max_expires": 140,
-            "reference_time": datetime(2100, 1, 1, tzinfo=UTC),
-        },
-    )
-    assert pg.rows("TABLE docs") == table.read()
-    assert len(table.read()) == 10
+def test_an_orc_manifest_of_several_stripes(lake, pg):
+    table = create_with_orc_manifests(lake, {"metadata.stats-mode": "full"})
+    rows = "SELECT 'd' || n, n::bigint, repeat(n::text, 3000), n FROM generate_series(1, 140) n"
+    pg.run(f"INSERT INTO docs {rows}")
+    [manifest] = table.path.glob("manifest/manifest-????????-*")
+    assert pyarrow.orc.ORCFile(manifest).nstripes > 1
+    assert pg.rows("TABLE docs") == table.read() == pg.rows(rows)
 
 
 def test_manifests_stay_avro_where_java_ignores_the_option(lake, pg):

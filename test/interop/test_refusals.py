@@ -60,7 +60,7 @@ def test_a_column_that_matches_nothing_or_has_another_type(lake, pg, docs):
 def test_other_file_formats_even_beside_parquet(lake, pg, file_format):
     table = lake.create("n INT")
     table.write([(1,)])
-    table.with_options({"file.format": file_format}).write([(2,)])
+    table.with_options({"file.format": file_format, "file.compression": "none"}).write([(2,)])
     with fails(NOT_IMPLEMENTED, file_format):
         pg.rows("TABLE t")
 

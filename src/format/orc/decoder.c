@@ -169,9 +169,11 @@ load_dictionary(OrcDecoder *decoder, const OrcChunk *chunk, RunEncoding encoding
 		fail_damaged(decoder->origin,
 					 "the dictionary of column \"%s\" claims more entries than it has bytes",
 					 decoder->column->name);
+	if (count > ORC_MAX_GATHERED_SIZE / sizeof(Bytes))
+		fail_unsupported_file(decoder->origin, "a piece of more than 512 MB");
 
 	/* NULL rows get code 0, so there is an entry even if all rows are NULL. */
-	cells = MemoryContextAllocHuge(CurrentMemoryContext, Max(count, 1) * sizeof(Bytes));
+	cells = palloc(Max(count, 1) * sizeof(Bytes));
 	cells[0] = bytes_of(whole.data, 0);
 	orc_runs_start(&decoder->numbers, chunk->streams[STREAM_LENGTH], encoding, false);
 	for (uint32 done = 0; done < count; done += BATCH_ROWS)

@@ -198,7 +198,8 @@ orc_file_open(InputFile *input)
 	Bytes footer;
 	MessageArray stripes;
 
-	file->source = (OrcSource){.file = input, .origin = origin};
+	file->source = (OrcSource){.file = input, .origin = origin, .stored = palloc(sizeof(Scratch))};
+	scratch_init(file->source.stored);
 	file->context = CurrentMemoryContext;
 	file->stripe_context = context_create("ORC stripe footer");
 	footer_range = read_postscript(file, &content);

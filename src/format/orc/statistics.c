@@ -7,6 +7,7 @@
 #define GREATEST 2
 #define BINARY_TOTAL_LENGTH 1
 #define STRING_TOTAL_LENGTH 3
+#define DOUBLE_SUM 3
 #define TIMESTAMP_UTC_SHIFT 2
 
 /* Writer versions with wrong bounds: of strings, and of short decimals. */
@@ -88,6 +89,15 @@ bounds_field(const OrcFile *file, OrcKind kind)
 	}
 }
 
+/* A group of rows that begins with NaN adds nothing to the bounds. Only the sum shows it. */
+static bool
+may_hide_reals(Bytes bounds, const Origin *origin)
+{
+	ProtoField sum = proto_find(bounds, DOUBLE_SUM, origin);
+
+	return sum.number == 0 || isnan((Value){.integer = (int64) sum.integer}.real);
+}
+
 static Value
 parse_bound(const OrcFile *file, const OrcType *column, const DataType *type,
 			const FormatOptions *options, Bytes bounds, int side)
@@ -123,6 +133,8 @@ orc_parse_statistics(const OrcFile *file, const OrcType *column, const DataType 
 	{
 		Bytes bounds = proto_find(message, field, file->source.origin).bytes;
 
+		if (type->layout == LAYOUT_REAL && may_hide_reals(bounds, file->source.origin))
+			return stats;
 		stats.min = parse_bound(file, column, type, options, bounds, LEAST);
 		stats.max = parse_bound(file, column, type, options, bounds, GREATEST);
 	}

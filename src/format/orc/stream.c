@@ -6,7 +6,6 @@ void
 orc_stream_init(OrcStream *stream, const OrcSource *source)
 {
 	stream->source = source;
-	scratch_init(&stream->stored);
 	scratch_init(&stream->expanded);
 	orc_stream_start(stream, (OrcRange){0});
 }
@@ -31,7 +30,7 @@ read_stored(OrcStream *stream, int64 size)
 		fail_damaged(stream->source->origin,
 					 "the chunk at offset " INT64_FORMAT " is longer than its stream", offset);
 	stream->next_chunk += size;
-	return input_read(stream->source->file, offset, size, &stream->stored);
+	return input_read(stream->source->file, offset, size, stream->source->stored);
 }
 
 static Bytes
@@ -140,10 +139,7 @@ orc_read_whole(const OrcSource *source, OrcRange range)
 	orc_stream_init(&stream, source);
 	orc_stream_start(&stream, range);
 	gather(&stream, PG_UINT64_MAX, &whole);
-	if (stream.stored.data != NULL)
-	{
-		pfree(stream.stored.data);
+	if (stream.expanded.data != NULL)
 		pfree(stream.expanded.data);
-	}
 	return bytes_of_buffer(&whole);
 }

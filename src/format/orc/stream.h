@@ -21,6 +21,7 @@ typedef struct OrcSource
 	const Origin *origin;
 	Codec codec;
 	size_t chunk_limit; /* once expanded */
+	Scratch *stored;	/* for any stream's chunk, until it is expanded */
 } OrcSource;
 
 typedef struct OrcRange
@@ -37,7 +38,6 @@ typedef struct OrcStream
 	int64 next_chunk; /* within the range, as is last_chunk */
 	int64 last_chunk; /* or -1 */
 	const uint8 *last_chunk_start;
-	Scratch stored;
 	Scratch expanded;
 } OrcStream;
 
