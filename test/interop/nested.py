@@ -2,6 +2,7 @@
 
 import json
 import math
+from ctypes import c_float
 from datetime import date, datetime, time
 from decimal import Decimal
 from random import Random
@@ -98,8 +99,16 @@ def _scalar_as_json(value: Any) -> Any:
             return value
 
 
+def _with_fewest_digits(single: float) -> float:
+    """The shortest number that reads back as the same FLOAT."""
+    candidates = (float(f"{single:.{digits}g}") for digits in range(1, 10))
+    return next((number for number in candidates if c_float(number).value == single), single)
+
+
 def as_json(data_type: Any, value: Any) -> Any:
     """The documented jsonb shape."""
+    if value is not None and kind_of(data_type) == "FLOAT":
+        value = _with_fewest_digits(value)
     if value is None or isinstance(data_type, str):
         return _scalar_as_json(value)
     first, *_, last = _members(data_type) * 2

@@ -5,6 +5,7 @@ PAIMON_PUBLIC_FILES names the folder that holds paimon-tables/. See docs/testing
 
 import json
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -54,13 +55,20 @@ def read_schema(folder, schema_id):
 def confirm(pg, relation, table, schema):
     columns = {field["name"]: field["type"] for field in schema["fields"]}
     try:
-        javas = nested.shown(columns, table.read())
+        rows = table.read()
     except JavaError as error:
-        if "does not have the same row type" not in str(error):
+        if "does not have the same row type" in str(error):
+            with fails(WRONG_STATE, "scan.fallback-branch"):
+                pg.rows(f"TABLE {relation}")
+            return
+        # In one snapshot a NOT NULL column has not been written yet. Java reads only the others.
+        missing = re.search(r"Required column is missing in data file. Col: \[(\w+)\]", str(error))
+        if missing is None:
             raise
-        with fails(WRONG_STATE, "scan.fallback-branch"):
-            pg.rows(f"TABLE {relation}")
-        return
+        assert None in pg.column(f'SELECT "{missing[1]}" FROM {relation}')
+        del columns[missing[1]]
+        rows = table.read_projected(*columns)
+    javas = nested.shown(columns, rows)
     ours = nested.read(pg, columns, relation)
     assert in_fixed_order(ours) == in_fixed_order(javas), relation
     assert pg.value(f"SELECT count(*) FROM {relation}") == len(javas), relation

@@ -110,6 +110,10 @@ class Table:
         equalities = {column: encode(value) for column, value in (where or {}).items()}
         return in_order(self.ask("read", columns=columns or None, where=equalities))
 
+    def read_projected(self, *columns: str) -> list[Row]:
+        """Unlike read(), does not touch the other columns."""
+        return in_order(self.ask("read", columns=columns, where={}, skip_others=True))
+
     def stream(self, first_snapshot_id: int) -> list[Row]:
         """What a streaming job gets from this snapshot on, in order: each row after its kind."""
         job = self.with_options({"scan.snapshot-id": str(first_snapshot_id)})

@@ -18,10 +18,14 @@ _PARSERS: dict[str, Callable[[Any], object]] = {
     # Digits beyond the microsecond are cut, as they are on the way into PostgreSQL.
     "timestamp": datetime.fromisoformat,
     "instant": lambda text: datetime.fromisoformat(text).replace(tzinfo=UTC),
-    "map": lambda sides: dict(zip(*sides, strict=True)),
+    "map": lambda sides: dict(zip(map(_hashable, sides[0]), sides[1], strict=True)),
     "row": tuple,
     "variant": json.loads,
 }
+
+
+def _hashable(key: object) -> object:
+    return tuple(map(_hashable, key)) if isinstance(key, list | tuple) else key
 
 
 def encode(value: object) -> object:

@@ -18,11 +18,16 @@ final class Reads {
     /** Filters prune as they would for an engine, so wrong statistics or buckets lose rows. */
     static List<Object> read(Request request) throws Exception {
         Table table = request.anyTable();
-        RowType type = table.rowType();
+        boolean skipsOthers = request.get("skip_others").asBoolean();
+        RowType type =
+                skipsOthers ? table.rowType().project(request.texts("columns")) : table.rowType();
         List<Predicate> filters = new ArrayList<>();
         request.get("where").fields().forEachRemaining(
                 item -> filters.add(equality(type, item.getKey(), item.getValue())));
         ReadBuilder builder = table.newReadBuilder();
+        if (skipsOthers) {
+            builder.withReadType(type);
+        }
         if (!filters.isEmpty()) {
             builder.withFilter(filters);
         }
