@@ -239,9 +239,9 @@ plan_refresh(Refresh *refresh)
 	TupleDesc descriptor = RelationGetDescr(refresh->relation);
 	ArrayOf(Column *) columns = {0};
 
-	for (AttrNumber number = 1; number <= descriptor->natts; number++)
+	for (int number = 1; number <= descriptor->natts; number++)
 		if (!TupleDescAttr(descriptor, number - 1)->attisdropped)
-			array_push(columns, inspect_column(refresh, number));
+			array_push(columns, inspect_column(refresh, (AttrNumber) number));
 	array_each(column, columns)
 	{
 		if (column->field == NULL)
