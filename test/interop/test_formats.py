@@ -10,6 +10,7 @@ import pyarrow.orc
 import pytest
 
 from interop.checks import DAMAGED, NOT_IMPLEMENTED, fails
+from interop.nested import multiset, vector
 from interop.scalars import ALL_COLUMNS, SCALARS, sample_rows
 from interop.tables import (
     DOC_LAYOUTS,
@@ -197,6 +198,12 @@ def test_nested_types(lake, pg, file_format):
     rows = [*((n, *read[n % 4]) for n in range(2500)), (2500, list(range(5000)), {}, {})]
     assert pg.rows("TABLE t") == rows
     assert pg.rows("SELECT * FROM t WHERE id BETWEEN 2222 AND 2229") == rows[2222:2230]
+
+
+def test_the_types_that_avro_has_and_orc_lacks(lake, pg):
+    columns = {"words": multiset("STRING"), "codes": multiset("INT"), "point": vector("FLOAT", 2)}
+    lake.create(columns, options=AVRO).write([({"a": 2}, {7: 1}, [0.5, 2.0]), (None, None, None)])
+    assert pg.rows("TABLE t") == [(None, None, None), ({"a": 2}, {"7": 1}, [0.5, 2.0])]
 
 
 @each_format
