@@ -278,12 +278,13 @@ aggregator_add(Aggregator *aggregator, Value sum, Value input)
 	}
 }
 
-/* Java's collect appends even what is older. */
+/* Java's collect appends even what is older, unless it is wrapped to ignore retractions. */
 Value
 aggregator_add_older(Aggregator *aggregator, Value sum, Value input)
 {
-	return strcmp(aggregator->name, "collect") == 0 ? aggregator_add(aggregator, sum, input)
-													: aggregator_add(aggregator, input, sum);
+	return strcmp(aggregator->name, "collect") == 0 && !aggregator->ignores_retractions
+			   ? aggregator_add(aggregator, sum, input)
+			   : aggregator_add(aggregator, input, sum);
 }
 
 Value

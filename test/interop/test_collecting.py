@@ -31,12 +31,14 @@ FUNCTIONS = {
     "fields.updated.aggregate-function": "nested_update",
     "fields.updated.nested-key": "k",
 }
+GROUPED = {
+    "merge-engine": "partial-update",
+    "fields.version.sequence-group": "listed,unique,merged,appended,updated",
+}
 ENGINES = {
     "aggregation": {"merge-engine": "aggregation"},
-    "sequence group": {
-        "merge-engine": "partial-update",
-        "fields.version.sequence-group": "listed,unique,merged,appended,updated",
-    },
+    "sequence group": GROUPED,
+    "no retractions": GROUPED | {"fields.listed.ignore-retract": "true"},
 }
 
 

@@ -1,10 +1,14 @@
 """Arrays, maps and rows, read and written."""
 
+import json
+from random import Random
+
+import psycopg
 import pyarrow.parquet
 import pytest
 
 from interop import nested
-from interop.checks import BAD_ARGUMENT, NOT_IMPLEMENTED, fails, unchanged
+from interop.checks import BAD_ARGUMENT, DAMAGED, NOT_IMPLEMENTED, fails, unchanged
 from interop.nested import array, draw_rows, mapping, multiset, row, shown, vector
 from interop.scalars import SCALARS
 from judge import Table
@@ -239,3 +243,28 @@ def test_a_shared_shredding_map_is_refused_by_name(lake, pg, file_format):
     pg.run("""INSERT INTO t VALUES (2, '{"b": 2}')""")
     assert pg.column("SELECT id FROM t") == [1, 2]
     assert table.read() == [(1, {"a": 1}), (2, {"b": 2})]
+
+
+def test_damage_that_no_checksum_finds_is_never_an_internal_error(lake, pg):
+    options = {
+        "file.compression": "none",
+        "parquet.page.write-checksum.enabled": "false",
+        "variant.shreddingSchema": json.dumps(row(v=row(a=array("INT")))),
+    }
+    columns = {name: DEEP[name] for name in ("id", "grid", "by_day")}
+    table = lake.create(columns | {"v": "VARIANT"}, options=options)
+    table.write((*values, '{"a": [1, "x"], "b": {"c": 1.5}}') for values in draw_rows(columns, 20))
+    [file] = table.data_files()
+    intact = file.path.read_bytes()
+    rng = Random(0)
+    states = set()
+    for _ in range(400):
+        damaged = bytearray(intact)
+        damaged[rng.randrange(len(intact))] ^= 1 << rng.randrange(8)
+        file.path.write_bytes(damaged)
+        try:
+            pg.run("TABLE t")
+        except psycopg.Error as error:
+            states.add(error.sqlstate)
+    assert DAMAGED in states
+    assert states <= {DAMAGED, NOT_IMPLEMENTED, "22004", "22008", "22021"}
