@@ -11,7 +11,7 @@ typedef struct ChangeSet
 	const TableSnapshot *base;	  /* that they were made from; NULL if the table had none */
 	PartitionChangeArray changes; /* at most one for each partition */
 	bool tolerate_inserts;		  /* may rows be inserted meanwhile where vectors change? */
-	bool guard_keys; /* must nobody have written meanwhile to a bucket that gets keys? */
+	bool guard_keys;			  /* must a bucket that gets keys be as it was in the base? */
 
 	/* Set once a snapshot may be visible. From then on its files must not be removed. */
 	bool *may_be_published;

@@ -75,6 +75,20 @@ without_pending_files(const PartitionState *partition)
 	return placed;
 }
 
+static PartitionState
+only_buckets_of(EntryArray files, const PartitionState *partition)
+{
+	Map *buckets = map_create();
+	PartitionState part = {0};
+
+	array_each(entry, files)
+		map_put(buckets, bytes_of(&entry->bucket, sizeof(entry->bucket)), entry);
+	array_each(entry, partition->files)
+		if (map_get(buckets, bytes_of(&entry->bucket, sizeof(entry->bucket))) != NULL)
+			array_push(part.files, entry);
+	return part;
+}
+
 static Difference
 find_difference(const ChangeSet *set, const PartitionChange *change, const PartitionState *now)
 {
@@ -82,7 +96,15 @@ find_difference(const ChangeSet *set, const PartitionChange *change, const Parti
 	MemoryContext caller = MemoryContextSwitchTo(scratch);
 	Difference difference;
 
-	if (change->edit == EDIT_REPLACE && change->files.count > 0)
+	if (change->edit == EDIT_APPEND)
+	{
+		/* Even a compaction counts: it may have swallowed a delete, leaving no trace of it. */
+		PartitionState seen_buckets = only_buckets_of(change->files, change->seen);
+		PartitionState now_buckets = only_buckets_of(change->files, now);
+
+		difference = compare_states(set, &seen_buckets, &now_buckets);
+	}
+	else if (change->edit == EDIT_REPLACE && change->files.count > 0)
 	{
 		PartitionState seen_placed = without_pending_files(change->seen);
 		PartitionState now_placed = without_pending_files(now);
@@ -108,21 +130,6 @@ appended_files_fit(const PartitionChange *change, const PartitionState *now)
 	return true;
 }
 
-/* Our records are numbered on from those that we saw, so they could lose to an earlier commit's. */
-static bool
-appended_keys_are_newest(const PartitionChange *change, const PartitionState *now)
-{
-	array_each(ours, change->files)
-	{
-		CHECK_FOR_INTERRUPTS();
-		array_each(theirs, now->files)
-			if (theirs->bucket == ours->bucket &&
-				theirs->file.max_sequence >= ours->file.min_sequence)
-				return false;
-	}
-	return true;
-}
-
 static bool
 change_holds(const ChangeSet *set, const PartitionChange *change, const PartitionState *now)
 {
@@ -130,7 +137,7 @@ change_holds(const ChangeSet *set, const PartitionChange *change, const Partitio
 
 	if (change->edit == EDIT_APPEND)
 		return appended_files_fit(change, now) &&
-			   (!set->guard_keys || appended_keys_are_newest(change, now));
+			   (!set->guard_keys || find_difference(set, change, now) == DIFFERENCE_NONE);
 	difference = find_difference(set, change, now);
 	return difference == DIFFERENCE_NONE || (difference == DIFFERENCE_INSERTS &&
 											 change->edit == EDIT_VECTORS && set->tolerate_inserts);
@@ -263,10 +270,31 @@ require_base_snapshot(const Table *table, const TableSnapshot *base)
 				errhint("Run the transaction again."));
 }
 
+/* An append does not remember the files that it saw, and guarding its keys needs them. */
+static PartitionChangeArray
+recall_seen_files(const ChangeSet *set, PartitionQuery *query)
+{
+	PartitionChangeArray changes = {0};
+	PartitionSet base;
+
+	require_base_snapshot(set->table, set->base);
+	base = partitions_read(set->table, set->schema, set->base, query);
+	array_each(change, set->changes)
+	{
+		PartitionChange *copy = palloc(sizeof(PartitionChange));
+
+		*copy = *change;
+		copy->seen = partitions_provide(&base, set->schema, change->seen->row, set->schema->origin);
+		array_push(changes, copy);
+	}
+	return changes;
+}
+
 RebasedChanges
 rebase_changes(const ChangeSet *set, const TableSnapshot *latest)
 {
 	RebasedChanges rebased = {.schema_id = require_same_table(set, latest)};
+	PartitionChangeArray changes = set->changes;
 	PartitionArray touched = {0};
 	PartitionQuery query;
 	PartitionSet current;
@@ -278,8 +306,10 @@ rebase_changes(const ChangeSet *set, const TableSnapshot *latest)
 		array_push(touched, unconstify(PartitionState *, change->seen));
 	query = partition_query_for(set->schema, touched);
 	current = partitions_read(set->table, set->schema, latest, &query);
+	if (set->guard_keys && changes.count > 0 && changes.items[0]->edit == EDIT_APPEND)
+		changes = recall_seen_files(set, &query);
 
-	array_each(change, set->changes)
+	array_each(change, changes)
 	{
 		PartitionState *now =
 			partitions_provide(&current, set->schema, change->seen->row, set->schema->origin);

@@ -2,8 +2,9 @@
 
 import pytest
 
-from interop.checks import BAD_ARGUMENT, NOT_IMPLEMENTED, WRONG_STATE, fails, unchanged
+from interop.checks import BAD_ARGUMENT, CONFLICT, NOT_IMPLEMENTED, WRONG_STATE, fails, unchanged
 from interop.tables import ORDERS, create_keyed
+from judge import Change
 from judge.layouts import DELETION_VECTORS
 
 SUMMING = {"merge-engine": "aggregation", "fields.n.aggregate-function": "sum"}
@@ -143,3 +144,25 @@ def test_vectors_enabled_without_a_full_compaction(lake, pg):
         table.write([(1, f"version {commit}")])
     table.set_option("deletion-vectors.enabled", "true")
     assert pg.rows("SELECT v FROM t WHERE k = 1") == [("version 5",)]
+
+
+@pytest.mark.parametrize("removal", ["partition dropped", "delete compacted away"])
+def test_a_repeatable_update_brings_no_row_back(lake, pg, other_pg, orders, removal):
+    with fails(CONFLICT, "tenant=1"), pg.transaction("ISOLATION LEVEL REPEATABLE READ"):
+        pg.rows("TABLE orders")
+        if removal == "partition dropped":
+            other_pg.call("drop_partition", "orders", partition="tenant=1")
+        else:
+            orders.write([Change("-D", (1, 3, None))])
+            orders.compact()
+        pg.run("UPDATE orders SET status = 'stale' WHERE tenant = 1 AND id = 3")
+    assert orders.read(where={"id": 3}) == [(2, 3, "paid")]
+
+
+def test_a_repeatable_update_passes_a_write_to_another_bucket(lake, pg):
+    table = create_keyed(lake, options={"bucket": "2", "bucket-function.type": "mod"})
+    table.write([(0, "old"), (1, "old")])
+    with pg.transaction("ISOLATION LEVEL REPEATABLE READ"):
+        pg.run("UPDATE t SET v = 'ours' WHERE k = 0")
+        table.write([(1, "theirs")])
+    lake.confirm(table, [(0, "ours"), (1, "theirs")])
