@@ -107,6 +107,16 @@ holds_touched_vector(const TouchedPartition *touched, const IndexEntry *index)
 	return false;
 }
 
+static Map *
+files_by_name(const PartitionState *partition)
+{
+	Map *files = map_create();
+
+	array_each(entry, partition->files)
+		map_put(files, bytes_of_string(entry->file.name), entry);
+	return files;
+}
+
 static PartitionChange *
 delete_in_partition(const TableView *view, FileMaker *maker, const PartitionState *partition,
 					const TouchedPartition *touched)
@@ -116,6 +126,7 @@ delete_in_partition(const TableView *view, FileMaker *maker, const PartitionStat
 					   vector_writer_create(maker, partition->row, 0, &change->indexes),
 					   context_create("Paimon deletion vector")};
 	Map *old_vectors = partition_vector_places(partition);
+	Map *live_files = files_by_name(partition);
 
 	array_each(index, partition->indexes)
 	{
@@ -126,13 +137,18 @@ delete_in_partition(const TableView *view, FileMaker *maker, const PartitionStat
 	}
 	array_each(anchor, touched->anchors)
 	{
-		MemoryContext caller = MemoryContextSwitchTo(rewrite.vector_context);
+		Bytes name = bytes_of_string(anchor->file_name);
+		MemoryContext caller;
 
+		/* The transaction may have dropped the file, or restored its row ids under another name. */
+		if (map_get(live_files, name) == NULL)
+			continue;
+		caller = MemoryContextSwitchTo(rewrite.vector_context);
 		if (anchor->bucket != 0)
 			fail_unsupported("delete from", view->table->name,
 							 "a file in bucket " INT64_FORMAT " of a table without buckets",
 							 anchor->bucket);
-		if (map_get(old_vectors, bytes_of_string(anchor->file_name)) == NULL)
+		if (map_get(old_vectors, name) == NULL)
 			write_vector(&rewrite, anchor, bitmap_create());
 		MemoryContextSwitchTo(caller);
 		MemoryContextReset(rewrite.vector_context);
@@ -175,8 +191,8 @@ write_deletions(const TableView *view, FileMaker *maker)
 	{
 		const TouchedPartition *touched = map_get(touched_by_partition, partition->row);
 
-		/* The transaction may have dropped the partition afterwards. */
-		if (touched != NULL && partition->files.count > 0)
+		/* Also if it has expired since: being spared at the commit would undo the delete. */
+		if (touched != NULL)
 			array_push(changes, delete_in_partition(view, maker, partition, touched));
 	}
 	return changes;

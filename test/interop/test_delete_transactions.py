@@ -1,7 +1,7 @@
 """Deletes inside transactions, savepoints and exception blocks."""
 
-from interop.checks import DIVISION_BY_ZERO, fails, unchanged
-from interop.tables import confirm_deleted, docs_without
+from interop.checks import CONFLICT, DIVISION_BY_ZERO, fails, unchanged
+from interop.tables import confirm_deleted, doc, docs_without
 
 CANCELLED = "57014"
 
@@ -109,3 +109,13 @@ def test_a_delete_and_a_drop_of_its_partition(lake, pg, docs):
         pg.call("drop_partition", "docs", partition="day=d1")
     assert [file.partition for file in docs.index_files()] == [("d0",)]
     confirm_deleted(lake, docs, [1, *range(100, 110)])
+
+
+def test_a_delete_is_not_lost_with_an_expiration_that_is_overtaken(lake, pg, docs):
+    with fails(CONFLICT, "day=d0"), pg.transaction():
+        pg.run("DELETE FROM docs WHERE id = 1")
+        pg.call(
+            "expire_partitions", "docs", "1 h", "update-time", reference_time="2999-01-01 00:00Z"
+        )
+        docs.write([doc(50)])
+    lake.confirm(docs, [*docs_without([]), doc(50)])

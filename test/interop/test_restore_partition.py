@@ -173,3 +173,13 @@ def test_snapshot_expiration_before_the_commit_loses_nothing(lake, pg, docs):
     except (psycopg.errors.SerializationFailure, psycopg.errors.UndefinedFile):
         expected = docs_without(range(20))
     lake.confirm(docs, expected)
+
+
+def test_a_delete_after_a_restore_marks_only_the_restored_files(lake, pg, docs):
+    with pg.transaction("ISOLATION LEVEL REPEATABLE READ"):
+        assert pg.delete_where("docs", "id = 1", dry_run=True) == 1
+        drop(pg)
+        restore(pg, 3)
+        assert pg.run("DELETE FROM docs WHERE id = 1") == 1
+    assert len(docs.deletion_vectors()) == 1
+    confirm_deleted(lake, docs, [1])
