@@ -67,19 +67,30 @@ require_no_triggers(Oid relation_id)
 	table_close(relation, NoLock);
 }
 
+/* A warning with a position carries the whole statement, which errhidestmt() does not cover. */
+static void
+hide_source(void *unused)
+{
+	internalerrquery(NULL);
+	internalerrposition(0);
+}
+
 /* The statements' notices are kept from the client too: their context quotes the text. */
 static void
 run_sources(StringArray statements, volatile int *running)
 {
 	const char *message_level = pstrdup(GetConfigOption("client_min_messages", false, false));
+	ErrorContextCallback callback = {error_context_stack, hide_source, NULL};
 
 	SetConfigOption("client_min_messages", "error", PGC_USERSET, PGC_S_SESSION);
 	SPI_connect();
+	error_context_stack = &callback;
 	for (*running = 1; *running <= statements.count; ++*running)
 		if (SPI_execute(statements.items[*running - 1], false, 0) < 0)
 			ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 					errmsg("the statement cannot run inside a function"));
 	*running = 0;
+	error_context_stack = callback.previous;
 	SPI_finish();
 	SetConfigOption("client_min_messages", message_level, PGC_USERSET, PGC_S_SESSION);
 }
@@ -103,6 +114,18 @@ fail_source(int number, int sqlstate)
 			   unpack_sql_state(sqlstate)),
 		errdetail("Its text and its own message are withheld, because they may hold a password."),
 		errhint("Run the statement by itself to see them."), errhidestmt(true));
+}
+
+/* The predicate may have failed inside a function that a source statement defined. */
+static void
+forget_quotations(ErrorData *error, const Search *search)
+{
+	error->context = NULL;
+	if (error->internalquery != NULL && strcmp(error->internalquery, search_text(search)) != 0)
+	{
+		error->internalquery = NULL;
+		error->internalpos = 0;
+	}
 }
 
 /* All of it runs in a subtransaction that is rolled back, so that nothing it creates remains. */
@@ -132,7 +155,7 @@ find_rows(Search *search, StringArray sources)
 		if (running_source > 0)
 			fail_source(running_source, error->sqlerrcode);
 		if (sources.count > 0)
-			error->context = NULL;
+			forget_quotations(error, search);
 		ReThrowError(error);
 	}
 	PG_END_TRY();

@@ -80,6 +80,12 @@ search_parse(Oid relation, const TableSchema *schema, const char *predicate)
 	return search;
 }
 
+const char *
+search_text(const Search *search)
+{
+	return search->text;
+}
+
 static Node *
 call_on_ctid(const Search *search, const char *function, int location)
 {

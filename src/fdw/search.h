@@ -13,4 +13,7 @@ extern Search *search_parse(Oid relation, const TableSchema *schema, const char 
 /* Runs with the caller's rights. Adds the addresses of the rows to the bitmap. */
 extern void search_run(Search *search, Bitmap *rows);
 
+/* The statement as errors quote it. */
+extern const char *search_text(const Search *search);
+
 #endif

@@ -123,3 +123,25 @@ def test_a_failing_predicate_does_not_log_the_source_either(pg, docs):
 def test_a_statement_cannot_end_the_transaction(pg, docs, statement):
     with unchanged(docs), fails(None):
         pg.delete_where("docs", "true", source_sql=[statement])
+
+
+def test_a_warning_does_not_log_the_statement_that_it_points_into(pg, docs):
+    log = Path(os.environ["PAIMON_SERVER_LOG"])
+    log_start = log.stat().st_size
+    source = [f"CREATE GLOBAL TEMP TABLE keys AS SELECT '{SECRET}'"]
+    assert pg.delete_where("docs", "id = 1", source_sql=source) == 1
+    logged = log.read_bytes()[log_start:].decode(errors="replace")
+    assert "GLOBAL is deprecated" in logged
+    assert SECRET not in logged
+
+
+def test_a_function_from_the_source_is_not_quoted_when_the_predicate_calls_it(pg, docs):
+    log = Path(os.environ["PAIMON_SERVER_LOG"])
+    log_start = log.stat().st_size
+    source = [
+        "CREATE FUNCTION wanted() RETURNS bigint LANGUAGE plpgsql "
+        f"AS $$BEGIN RETURN no_such_function('{SECRET}'); END$$"
+    ]
+    with unchanged(docs), fails("42883", "no_such_function"):
+        pg.delete_where("docs", "id = wanted()", source_sql=source)
+    assert SECRET.encode() not in log.read_bytes()[log_start:]
