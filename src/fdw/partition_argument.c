@@ -196,6 +196,11 @@ partition_argument(FunctionCallInfo fcinfo, int number, const TableSchema *schem
 	Datum argument = fcinfo->args[number].value;
 	bool is_jsonb = get_fn_expr_argtype(fcinfo->flinfo, number) == JSONBOID;
 
+	/* The jsonb forms have no default, so a null is a lookup that found nothing. */
+	if (fcinfo->args[number].isnull && is_jsonb)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("argument \"partition\" must not be null"),
+				errhint("To choose every partition, leave the argument out."));
 	if (fcinfo->args[number].isnull)
 		return NULL;
 	spec->text = is_jsonb ? DatumGetCString(DirectFunctionCall1(jsonb_out, argument))

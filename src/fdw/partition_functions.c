@@ -207,6 +207,28 @@ paimon_drop_partition(PG_FUNCTION_ARGS)
 	return call_end(call);
 }
 
+/* NULL if there is none. A table can have thousands of snapshots, so each is forgotten in turn. */
+static const TableSnapshot *
+last_snapshot_with(const TableView *now, const PartitionChoice *spec)
+{
+	MemoryContext context = context_create("Paimon partition search");
+	MemoryContext caller = MemoryContextSwitchTo(context);
+	TableView past = {.table = now->table, .schema = now->schema, .snapshot = now->snapshot};
+	int64 id;
+
+	while (past.snapshot != NULL && find_partitions(&past, spec).count == 0)
+	{
+		id = past.snapshot->id - 1;
+		CHECK_FOR_INTERRUPTS();
+		MemoryContextReset(context);
+		past.snapshot = snapshot_read(now->table, id);
+	}
+	id = view_snapshot_id(&past);
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(context);
+	return past.snapshot != NULL ? snapshot_read(now->table, id) : NULL;
+}
+
 /* In the given snapshot or, for NO_ID, in the last one that has the partition. */
 static PartitionArray
 find_old_partitions(const TableView *now, const PartitionChoice *spec, int64 snapshot_id)
@@ -214,12 +236,9 @@ find_old_partitions(const TableView *now, const PartitionChoice *spec, int64 sna
 	TableView past = {.table = now->table,
 					  .schema = now->schema,
 					  .snapshot = snapshot_id != NO_ID ? snapshot_require(now->table, snapshot_id)
-													   : now->snapshot};
-	PartitionArray found;
+													   : last_snapshot_with(now, spec)};
+	PartitionArray found = find_partitions(&past, spec);
 
-	while ((found = find_partitions(&past, spec)).count == 0 && snapshot_id == NO_ID &&
-		   past.snapshot != NULL)
-		past.snapshot = snapshot_read(now->table, past.snapshot->id - 1);
 	if (found.count == 0)
 		ereport(
 			ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),

@@ -1,5 +1,6 @@
 #include "table/features.h"
 
+#include "table/option_checks.h"
 #include "table/options.h"
 
 /* An option that is refused unless it is absent or has its harmless value. */
@@ -78,17 +79,6 @@ static const Feature tag_features[] = {
 	{NULL, NULL},
 };
 
-static bool
-key_matches(const char *key, const char *pattern)
-{
-	const char *star = strchr(pattern, '*');
-
-	if (star == NULL)
-		return strcmp(key, pattern) == 0;
-	return strncmp(key, pattern, star - pattern) == 0 &&
-		   string_ends_with(key + (star - pattern), star + 1);
-}
-
 static void
 refuse_features(const TableSchema *schema, const char *action, const Feature *features)
 {
@@ -96,7 +86,7 @@ refuse_features(const TableSchema *schema, const char *action, const Feature *fe
 
 	for (; features->key != NULL; features++)
 		array_each(key, keys)
-			if (key_matches(key, features->key) && option_string(schema, key, NULL) != NULL &&
+			if (key_is_among(key, features->key) && option_string(schema, key, NULL) != NULL &&
 				(features->harmless_value == NULL ||
 				 !option_is(schema, key, features->harmless_value)))
 				fail_unsupported(action, schema->origin->table, "its option \"%s\"", key);

@@ -307,6 +307,28 @@ partition_size(const PartitionState *partition)
 	return size;
 }
 
+/* In quotes, if it could be taken for NULL, for another value, or for more than one. */
+static void
+append_described(StringInfo text, Bytes value)
+{
+	const char *plain = pnstrdup((const char *) value.data, value.size);
+
+	if (plain[0] != '\0' && strpbrk(plain, ",=()'") == NULL && strcmp(plain, "NULL") != 0 &&
+		strcmp(plain, string_trim(plain)) == 0)
+	{
+		appendStringInfoString(text, plain);
+		return;
+	}
+	appendStringInfoChar(text, '\'');
+	for (; *plain != '\0'; plain++)
+	{
+		if (*plain == '\'')
+			appendStringInfoChar(text, '\'');
+		appendStringInfoChar(text, *plain);
+	}
+	appendStringInfoChar(text, '\'');
+}
+
 const char *
 partition_describe(const TableSchema *schema, const PartitionState *partition)
 {
@@ -317,14 +339,16 @@ partition_describe(const TableSchema *schema, const PartitionState *partition)
 	for (int i = 0; i < schema->partition_keys.count; i++)
 	{
 		const Field *key = schema->partition_keys.items[i];
-		Bytes value = partition->values[i].is_null
-						  ? bytes_of_string("NULL")
-						  : value_text(&partition->values[i], &key->type, TEXT_CAST, NULL);
+		Bytes value;
 
 		appendStringInfo(text, "%s%s=", i == 0 ? "partition (" : ", ", key->name);
-		if (!bytes_are_text(value))
-			value = bytes_of_string("?");
-		append_bytes(text, value.data, value.size);
+		if (partition->values[i].is_null)
+		{
+			appendStringInfoString(text, "NULL");
+			continue;
+		}
+		value = value_text(&partition->values[i], &key->type, TEXT_CAST, NULL);
+		append_described(text, bytes_are_text(value) ? value : bytes_of_string("?"));
 	}
 	appendStringInfoChar(text, ')');
 	return text->data;

@@ -195,3 +195,22 @@ def test_a_stale_compaction_fails_and_a_stale_insert_starts_afresh(lake, pg):
         compaction.commit()
     insert.commit()
     lake.confirm(table, [("2023-01-01", 3), ("2023-01-20", 1)])
+
+
+@pytest.mark.parametrize(
+    ("value", "shown"),
+    [
+        ("us", "us"),
+        (None, "NULL"),
+        ("NULL", "'NULL'"),
+        ("", "''"),
+        ("us ", "'us '"),
+        ("us, y=ca", "'us, y=ca'"),
+        ("it's", "'it''s'"),
+    ],
+)
+def test_messages_tell_lookalikes_apart(lake, pg, value, shown):
+    create_events(lake, [(value, "z")], keys=TWO_KEYS)
+    assert expire(pg, january(20), "1 d") == []
+    [warning] = pg.take_messages("WARNING")
+    assert f"partition (x={shown}, y=z)" in warning.detail

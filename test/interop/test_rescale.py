@@ -5,7 +5,7 @@ from random import Random
 import pyarrow.parquet
 import pytest
 
-from interop.checks import unchanged
+from interop.checks import BAD_ARGUMENT, fails, unchanged
 from interop.scalars import ALL_COLUMNS, SCALARS, sample_rows
 from interop.tables import ORDERS, bucket_counts, create_orders
 from judge import Change, in_order
@@ -251,3 +251,9 @@ def test_a_dry_run_reports_the_same_rows_without_reading_data(pg, orders):
     ]
     planned = pg.call("rescale", "orders", bucket_num=3, dry_run=True)
     assert planned == pg.call("rescale", "orders", bucket_num=3)
+
+
+def test_a_lookup_that_finds_no_partition_does_not_mean_all(pg, orders):
+    lookup = "SELECT partition FROM paimon.partitions('orders') WHERE partition->>'tenant' = '9'"
+    with unchanged(orders), fails(BAD_ARGUMENT, "partition", "null"):
+        pg.run(f"SELECT paimon.rescale('orders', 5, ({lookup}))")
