@@ -116,6 +116,20 @@ fail_source(int number, int sqlstate)
 		errhint("Run the statement by itself to see them."), errhidestmt(true));
 }
 
+/* The search would otherwise find addresses that stand for other rows once it is rolled back. */
+static void
+require_same_target(const Call *call, int step_count)
+{
+	const Binding *now = binding_open(call->binding->relation);
+
+	if (call->pin->steps.count != step_count ||
+		binding_travels(now) != binding_travels(call->binding) ||
+		strcmp(now->table->branch_root, call->binding->table->branch_root) != 0)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("source_sql must not change the table to delete from"),
+				errhint("Make that change before the call."));
+}
+
 /* The predicate may have failed inside a function that a source statement defined. */
 static void
 forget_quotations(ErrorData *error, const Search *search)
@@ -130,18 +144,22 @@ forget_quotations(ErrorData *error, const Search *search)
 
 /* All of it runs in a subtransaction that is rolled back, so that nothing it creates remains. */
 static Bitmap *
-find_rows(Search *search, StringArray sources)
+find_rows(const Call *call, Search *search, StringArray sources)
 {
 	MemoryContext context = CurrentMemoryContext;
 	ResourceOwner owner = CurrentResourceOwner;
 	Bitmap *rows = bitmap_create();
+	int step_count = call->pin->steps.count;
 	volatile int running_source = 0;
 
 	BeginInternalSubTransaction(NULL);
 	PG_TRY();
 	{
 		if (sources.count > 0)
+		{
 			run_sources(sources, &running_source);
+			require_same_target(call, step_count);
+		}
 		search_run(search, rows);
 	}
 	PG_CATCH();
@@ -176,7 +194,7 @@ delete_and_report(Call *call, StringArray sources)
 
 	require_vector_deletable(view->schema);
 	require_no_triggers(call->binding->relation);
-	rows = find_rows(search, sources);
+	rows = find_rows(call, search, sources);
 
 	values[0] = Int64GetDatum(bitmap_count(rows));
 	values[1] = Int64GetDatum(count_touched_files(view->addresses, rows));

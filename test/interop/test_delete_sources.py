@@ -6,7 +6,14 @@ from pathlib import Path
 import psycopg
 import pytest
 
-from interop.checks import DIVISION_BY_ZERO, SYNTAX_ERROR, fails, mentions_number, unchanged
+from interop.checks import (
+    BAD_ARGUMENT,
+    DIVISION_BY_ZERO,
+    SYNTAX_ERROR,
+    fails,
+    mentions_number,
+    unchanged,
+)
 from interop.session import literal
 from interop.tables import confirm_deleted, docs_without
 
@@ -145,3 +152,18 @@ def test_a_function_from_the_source_is_not_quoted_when_the_predicate_calls_it(pg
     with unchanged(docs), fails("42883", "no_such_function"):
         pg.delete_where("docs", "id = wanted()", source_sql=source)
     assert SECRET.encode() not in log.read_bytes()[log_start:]
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "INSERT INTO docs VALUES ('d0', 7, 'url-7', 0)",
+        """ALTER FOREIGN TABLE docs OPTIONS (SET "table" 'other')""",
+        "ALTER FOREIGN TABLE docs OPTIONS (snapshot_id '1')",
+    ],
+    ids=["its rows", "the table behind it", "its snapshot"],
+)
+def test_a_statement_cannot_change_the_target(lake, pg, docs, statement):
+    lake.create("day STRING, id BIGINT", name="other").write([("d0", 7)])
+    with unchanged(docs), fails(BAD_ARGUMENT, "source_sql"):
+        pg.delete_where("docs", "id = 7", source_sql=[statement])
