@@ -12,8 +12,9 @@ SOURCE_DIR := $(dir $(firstword $(MAKEFILE_LIST)))
 
 # Only the SQL-callable functions are exported, so our names cannot meet another library's.
 PG_CPPFLAGS = -I$(SOURCE_DIR)src '-DPGDLLEXPORT=__attribute__((visibility("default")))'
-PG_CFLAGS = -fvisibility=hidden -ftree-vectorize -Wno-declaration-after-statement
-SHLIB_LINK = -lroaring -lzstd -llz4 -lsnappy -ljansson -lz -lm
+PG_CFLAGS = -MMD -MP -fvisibility=hidden -ftree-vectorize -Wno-declaration-after-statement
+SHLIB_LINK = -lroaring -lzstd -llz4 -lsnappy -ljansson -lz -lcurl -lm
+EXTRA_CLEAN = $(OBJS:.o=.d)
 
 # The JIT has nothing to inline from a wrapper.
 override with_llvm = no
@@ -28,4 +29,4 @@ PGXS := $(shell $(PG_CONFIG) --pgxs)
 include $(PGXS)
 endif
 
-$(OBJS): $(wildcard $(SOURCE_DIR)src/*/*.h $(SOURCE_DIR)src/*/*/*.h)
+-include $(OBJS:.o=.d)
