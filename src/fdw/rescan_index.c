@@ -57,6 +57,10 @@ rescan_index_pays(const ScanSpec *spec, int key_column, int64 rescans)
 		(key_column == NO_KEY_COLUMN ? table_rows(spec) > RESCAN_OVERHEAD / SPOOLING_COST
 									 : wanted_keys(spec, key_column) == NULL))
 		return false;
+
+	/* A spool cannot count rows that take no bytes. */
+	if (spec->columns.count == 0)
+		return false;
 	array_each(field, spec->columns)
 		if (field->type.kind == TYPE_BLOB)
 			return false;

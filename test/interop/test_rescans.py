@@ -74,3 +74,13 @@ def test_rechecking_a_row_after_a_concurrent_update(lake, pg, other_pg, update, 
             other_pg.run("SELECT pg_sleep(0.01)")
     assert updated.result() == 3
     assert pg.rows("TABLE totals") == [(1, 11), (2, 21), (3, 30)]
+
+
+def test_rescans_that_read_no_column(lake, pg):
+    lake.create("n INT").write((n,) for n in range(7))
+    copy_to_heap(pg)
+    for query in (
+        "SELECT g, (SELECT count(*) FROM @t WHERE g > 0) FROM generate_series(1, 9) g",
+        "SELECT g, ARRAY(SELECT g FROM @t) FROM generate_series(1, 9) g",
+    ):
+        assert_same(pg, query)
