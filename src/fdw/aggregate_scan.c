@@ -138,7 +138,7 @@ stats_answer(const Measure *measure, const ColumnStats *stats, bool is_whole_fil
 	/* The bounds of strings may be cut, and those of reals leave NaN out. */
 	return measure->kind >= MEASURE_MIN &&
 		   (measure->input->layout == LAYOUT_INTEGER || measure->input->layout == LAYOUT_WIDE) &&
-		   (stats->all_null || (!stats->min.is_null && !stats->max.is_null));
+		   (stats->all_null || (!stats->min.is_null && !stats->max.is_null && !stats->is_loose));
 }
 
 /* Returns true if the manifests said all that is needed about the split. */

@@ -52,11 +52,8 @@ loosen_time_bound(Value bound, const DataType *type, int direction)
  * than the values have.
  */
 static ColumnStats
-stored_column_stats(const ManifestEntry *entry, const RowStats *row_stats, int index,
-					const DataType *type)
+trusted_stats(const ManifestEntry *entry, ColumnStats stats, const DataType *type)
 {
-	ColumnStats stats = row_stats_column(row_stats, index, type, entry->provenance.origin);
-
 	if ((type->kind == TYPE_CHAR || type->layout == LAYOUT_REAL) &&
 		string_ends_with(entry->file.name, ".orc"))
 		stats.min = stats.max = NULL_VALUE;
@@ -65,6 +62,7 @@ stored_column_stats(const ManifestEntry *entry, const RowStats *row_stats, int i
 	{
 		stats.min = loosen_time_bound(stats.min, type, -1);
 		stats.max = loosen_time_bound(stats.max, type, 1);
+		stats.is_loose = type_is_timestamp(type);
 	}
 	return stats;
 }
@@ -84,7 +82,7 @@ file_stored_stats(Table *table, const ManifestEntry *entry, const Field *stored)
 	if (index < 0 ||
 		count != binary_row_field_count(file->value_stats.min, entry->provenance.origin))
 		return UNKNOWN_STATS;
-	stats = stored_column_stats(entry, &file->value_stats, index, &stored->type);
+	stats = row_stats_column(&file->value_stats, index, &stored->type, entry->provenance.origin);
 	stats.all_null = stats.null_count == file->row_count;
 	return stats;
 }
@@ -98,12 +96,15 @@ file_value_stats(Table *table, const ManifestEntry *entry, const Field *field)
 		return stats_of_constant(NULL_VALUE);
 	if (!type_widens_to(&stored->type, &field->type))
 		return UNKNOWN_STATS;
-	return stats_widen(file_stored_stats(table, entry, stored), &stored->type, &field->type);
+	return stats_widen(trusted_stats(entry, file_stored_stats(table, entry, stored), &stored->type),
+					   &stored->type, &field->type);
 }
 
 ColumnStats
 file_key_stats(const TableSchema *schema, const ManifestEntry *entry, int key)
 {
-	return stored_column_stats(entry, &entry->file.key_stats, key,
-							   &schema->sort_keys.items[key]->type);
+	const DataType *type = &schema->sort_keys.items[key]->type;
+
+	return trusted_stats(
+		entry, row_stats_column(&entry->file.key_stats, key, type, entry->provenance.origin), type);
 }

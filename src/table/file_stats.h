@@ -13,7 +13,7 @@ extern ColumnStats row_stats_column(const RowStats *stats, int index, const Data
 /* The field as the file's own schema has it, or NULL if the file does not hold it. */
 extern const Field *file_field(Table *table, const ManifestEntry *entry, int field_id);
 
-/* In the type of a field that file_field() returned. */
+/* As recorded, so not fit for pruning. In the type of a field that file_field() returned. */
 extern ColumnStats file_stored_stats(Table *table, const ManifestEntry *entry, const Field *stored);
 
 extern ColumnStats file_value_stats(Table *table, const ManifestEntry *entry, const Field *field);

@@ -1,5 +1,7 @@
 """Aggregates run inside the scan, or come from metadata, and equal a heap table's."""
 
+from datetime import date, datetime
+
 import pytest
 
 from interop.checks import NOT_IMPLEMENTED, fails
@@ -147,3 +149,18 @@ def test_counting_merged_and_compacted_partitions(lake, pg):
     assert pg.rows("SELECT count(*), max(v) FROM t") == [(5, 1)]
     assert len(pg.rows("TABLE t")) == 5
     assert files_read(pg, "SELECT count(*) FROM t") == 2
+
+
+@pytest.mark.parametrize("file_format", ["parquet", "orc", "avro"])
+def test_extremes_of_times_are_values_that_occur(lake, pg, file_format):
+    table = lake.create(
+        "k TIMESTAMP(3), at TIMESTAMP(6), day DATE",
+        primary_key=["k"],
+        options={"file.format": file_format, "bucket": "1"},
+    )
+    first, last = datetime(2024, 3, 5, 1, 2, 3, 4000), datetime(2024, 3, 9, 23, 2, 3, 4000)
+    rows = [(first, first, date(2024, 3, 5)), (last, last, date(2024, 3, 9))]
+    table.write(rows)
+    pg.set("paimon_fdw.debug_require_pushdown", True)
+    for column, *extremes in zip(["k", "at", "day"], *rows, strict=True):
+        assert pg.rows(f"SELECT min({column}), max({column}) FROM t") == [tuple(extremes)]

@@ -77,6 +77,12 @@ def test_a_keyed_table_with_a_history(lake, tokyo):
     confirm_system_tables(lake, table.system("branch_side"), ["snapshots", "files", "ro"])
 
 
+def test_the_bounds_of_orc_files_are_shown_as_recorded(lake):
+    table = lake.create("at TIMESTAMP(3), day DATE, f DOUBLE", options={"file.format": "orc"})
+    table.write([(datetime(2024, 1, 2, 3, 4), date(1800, 1, 2), 1.5)])
+    confirm_system_tables(lake, table, ["files"])
+
+
 def test_a_data_evolution_table(lake):
     table = lake.create("id INT, a STRING, b INT", options=DATA_EVOLUTION | DELETION_VECTORS)
     table.write([(n, f"a{n}", n) for n in range(5)])
