@@ -15,6 +15,7 @@ typedef struct CastColumn
 	const Field *field;
 	const Cast *cast;
 	MemoryContext context; /* of the last read's values */
+	Faults faults;
 	VectorSpace space;
 } CastColumn;
 
@@ -32,8 +33,10 @@ span_cast(ColumnReader *reader, int64 position)
 
 /* The value is not shown: a view may be hiding its row. */
 static void
-fail_to_cast(const CastColumn *column)
+fail_to_cast(const Faults *faults)
 {
+	const CastColumn *column = container_of(unconstify(Faults *, faults), CastColumn, faults);
+
 	ereport(ERROR, errcode(ERRCODE_INVALID_CHARACTER_VALUE_FOR_CAST),
 			errmsg("cannot cast a value of column \"%s\" of Paimon table \"%s\" from %s to %s",
 				   column->field->name, column->table->name, column->from->name,
@@ -49,6 +52,7 @@ read_cast(ColumnReader *reader, int64 position, int count, const Selection *sele
 	Layout layout = column->field->type.layout;
 	MemoryContext caller;
 	Vector stored;
+	bool has_faults = false;
 
 	column->stored->read(column->stored, position, count, selection, &stored);
 	MemoryContextReset(column->context);
@@ -56,14 +60,17 @@ read_cast(ColumnReader *reader, int64 position, int count, const Selection *sele
 	memset(column->space.wides, 0, count * layout_width(layout));
 	for (int i = 0; i < selection->count; i++)
 	{
+		int row = selection->rows[i];
 		Value value;
+		bool failed = !cast_apply(column->cast, vector_value(&stored, row), &value);
 
-		if (!cast_apply(column->cast, vector_value(&stored, selection->rows[i]), &value))
-			fail_to_cast(column);
-		space_store(&column->space, layout, selection->rows[i], value.is_null ? NULL_VALUE : value);
+		column->faults.rows[row] = failed;
+		has_faults |= failed;
+		space_store(&column->space, layout, row, failed || value.is_null ? NULL_VALUE : value);
 	}
 	MemoryContextSwitchTo(caller);
 	*out = space_vector(&column->space, layout, count);
+	out->faults = has_faults ? &column->faults : NULL;
 }
 
 /* A cast can change the order of values, and make new NULLs. */
@@ -95,6 +102,7 @@ cast_column(ColumnReader *stored, const DataType *from, const Table *table, cons
 	column->table = table;
 	column->field = field;
 	column->cast = cast;
+	column->faults.raise = fail_to_cast;
 	column->context = context_create("Paimon cast values");
 	return &column->reader;
 }

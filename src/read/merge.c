@@ -411,6 +411,20 @@ next_batch(BatchSource *source)
 	return &merger->batch;
 }
 
+/* A record that loses may have a value that cannot be cast, unless records are ordered by it. */
+static const Vector *
+load_input_column(const Merger *merger, Batch *batch, int column)
+{
+	const Vector *vector;
+
+	batch->defers_faults = true;
+	array_each(ordering, merger->rules->sequence_fields)
+		batch->defers_faults &= ordering != column;
+	vector = batch_column(batch, column);
+	batch->defers_faults = false;
+	return vector;
+}
+
 static pg_attribute_always_inline void
 gather_cells(Merger *merger, int column, const size_t width, VectorSpace *space)
 {
@@ -428,7 +442,10 @@ gather_cells(Merger *merger, int column, const size_t width, VectorSpace *space)
 		const Vector *vector = vectors[input];
 
 		if (unlikely(vector == NULL))
-			vector = vectors[input] = batch_column(merger->inputs.items[input]->batch, column);
+			vector = vectors[input] =
+				load_input_column(merger, merger->inputs.items[input]->batch, column);
+		if (unlikely(vector->faults != NULL) && vector->faults->rows[picked])
+			vector->faults->raise(vector->faults);
 		memcpy((char *) space->wides + row * width,
 			   (const char *) vector->cells + vector_cell_index(vector, picked) * width, width);
 		if (vector->nulls != NULL)

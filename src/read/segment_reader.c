@@ -16,6 +16,7 @@ typedef struct SegmentReader
 	ColumnStats *stats;				/* by column */
 	const ValueSet **wanted_values; /* by column; NULL unless they are few */
 	const Bitmap *dead;				/* positions; NULL if all rows live */
+	bool filters_last;				/* slower, but a dead row's value is never cast */
 
 	int64 position; /* of the current batch */
 	int64 end_row;
@@ -106,9 +107,12 @@ start_batch(SegmentReader *reader)
 	reader->counters->rows_examined += count;
 	if (reader->dead != NULL && bitmap_count_range(reader->dead, reader->position, count) == count)
 		batch->selection.count = 0;
-	filter_apply(reader->filter, batch);
+	if (!reader->filters_last)
+		filter_apply(reader->filter, batch);
 	if (reader->dead != NULL && batch->selection.count > 0)
 		bitmap_deselect(reader->dead, reader->position, &batch->selection);
+	if (reader->filters_last)
+		filter_apply(reader->filter, batch);
 }
 
 static Batch *
@@ -143,6 +147,8 @@ load_column(Batch *batch, int column, Vector *out)
 	ColumnReader *source = reader->columns.columns[column];
 
 	source->read(source, reader->position, batch->row_count, &batch->selection, out);
+	if (out->faults != NULL && !batch->defers_faults)
+		out->faults->raise(out->faults);
 }
 
 static const Bitmap *
@@ -193,6 +199,8 @@ segment_reader_open(const ScanSpec *spec, const Segment *segment, FieldArray col
 			reader->wanted_values[column] = values;
 	}
 	reader->dead = read_dead_rows(spec->view, segment);
+	array_each(entry, segment->files)
+		reader->filters_last |= entry->file.schema_id != spec->view->schema->id;
 	reader->position = first_row;
 	reader->end_row = end_row;
 

@@ -8,6 +8,7 @@ batch_init(Batch *batch, int column_count, void (*load)(Batch *batch, int column
 	batch->column_count = column_count;
 	batch->columns = palloc0(column_count * sizeof(Vector));
 	batch->loaded = palloc0(column_count * sizeof(bool));
+	batch->defers_faults = false;
 	batch->load = load;
 }
 

@@ -15,6 +15,13 @@ typedef struct Selection
 	RowNumber rows[BATCH_ROWS];
 } Selection;
 
+/* Rows whose values could not be made. That is an error only if such a row is used. */
+typedef struct Faults
+{
+	bool rows[BATCH_ROWS];
+	void (*raise)(const struct Faults *faults);
+} Faults;
+
 /*
  * One column of a batch. It borrows its memory. A NULL row has a cell too, which is safe to read
  * and means nothing.
@@ -28,6 +35,7 @@ typedef struct Vector
 	uint32 dictionary_size;
 	uint64 dictionary_id;	   /* the same for as long as the entries are */
 	bool strings_are_in_order; /* they lie one after another in one piece of memory */
+	const Faults *faults;	   /* or NULL */
 } Vector;
 
 /*
@@ -40,6 +48,7 @@ typedef struct Batch
 	Selection selection;
 	int column_count;
 	Vector *columns;
+	bool defers_faults; /* whoever asks for a column will look at its faults */
 	bool *loaded;
 	void (*load)(struct Batch *batch, int column, Vector *out);
 } Batch;

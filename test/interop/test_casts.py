@@ -9,6 +9,7 @@ import pytest
 from interop.checks import NOT_IMPLEMENTED, fails
 from interop.nested import array, mapping, row
 from judge import Judge
+from judge.layouts import DELETION_VECTORS, NO_COMPACTION
 
 BAD_CAST = "22018"
 
@@ -191,3 +192,25 @@ def test_nested_values_cast_to_strings_and_elements_to_other_types(lake, pg):
     lake.import_table(table)
     assert pg.rows("SELECT a, m, r FROM t") == table.read("a", "m", "r")
     assert pg.value("SELECT e FROM t") == ["1", None, "20"]
+
+
+def test_a_deleted_value_is_not_cast(lake, pg):
+    table = lake.create("id INT, v STRING", options=DELETION_VECTORS)
+    table.write([(1, "1"), (2, "two"), (3, "3")])
+    table.delete("id", [2])
+    table.retype_column("v", "INT")
+    pg.call("refresh_schema", "t")
+    assert table.read() == pg.rows("SELECT * FROM t WHERE v > 0") == [(1, 1), (3, 3)]
+
+
+def test_an_overwritten_value_is_not_cast(lake, pg):
+    options = {"bucket": "1"} | NO_COMPACTION
+    table = lake.create("id INT, v STRING", primary_key=["id"], options=options)
+    table.write([(1, "1"), (2, "two"), (3, "three")])
+    table.write([(2, "2")])
+    table.retype_column("v", "INT")
+    pg.call("refresh_schema", "t")
+    with fails(BAD_CAST, "INT"):
+        pg.rows("TABLE t")
+    table.write([(3, 3)])
+    assert table.read() == pg.rows("TABLE t") == [(1, 1), (2, 2), (3, 3)]
