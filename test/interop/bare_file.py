@@ -64,9 +64,11 @@ def wrap(lake: Lake, source: Path, schema: pyarrow.Schema, row_count: int) -> No
     """The table is "t". Its manifests are ORC, with only the fields that are required."""
     ids = count(1000)
     table = lake.create({field.name: paimon_type(field.type, ids) for field in schema})
+    root = table.path
+    assert isinstance(root, Path)
     for folder in ("bucket-0", "manifest", "snapshot"):
-        (table.path / folder).mkdir(exist_ok=True)
-    shutil.copyfile(source, table.path / f"bucket-0/data{source.suffix}")
+        (root / folder).mkdir(exist_ok=True)
+    shutil.copyfile(source, root / f"bucket-0/data{source.suffix}")
 
     file = {
         "_FILE_NAME": f"data{source.suffix}",
@@ -82,14 +84,14 @@ def wrap(lake: Lake, source: Path, schema: pyarrow.Schema, row_count: int) -> No
     manifest = {
         "_VERSION": 2,
         "_FILE_NAME": "entries",
-        "_FILE_SIZE": write_record(table.path / "manifest/entries", entry | {"_TOTAL_BUCKETS": -1}),
+        "_FILE_SIZE": write_record(root / "manifest/entries", entry | {"_TOTAL_BUCKETS": -1}),
         "_NUM_ADDED_FILES": 1,
         "_NUM_DELETED_FILES": 0,
         "_PARTITION_STATS": NO_STATS,
         "_SCHEMA_ID": 0,
     }
-    write_record(table.path / "manifest/delta", manifest)
-    pyarrow.orc.write_table(pyarrow.Table.from_pylist([manifest])[:0], table.path / "manifest/base")
+    write_record(root / "manifest/delta", manifest)
+    pyarrow.orc.write_table(pyarrow.Table.from_pylist([manifest])[:0], root / "manifest/base")
     snapshot = {
         "version": 3,
         "id": 1,
@@ -103,4 +105,4 @@ def wrap(lake: Lake, source: Path, schema: pyarrow.Schema, row_count: int) -> No
         "totalRecordCount": row_count,
         "deltaRecordCount": row_count,
     }
-    (table.path / "snapshot/snapshot-1").write_text(json.dumps(snapshot))
+    (root / "snapshot/snapshot-1").write_text(json.dumps(snapshot))

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 import psycopg
 import pytest
 
 from interop.session import Message
 from judge import Table
+from store import Location
 
 BAD_ARGUMENT = "22023"
 CONFLICT = "40001"
@@ -48,7 +48,7 @@ def mentions_number(text: str, number: int) -> bool:
     return re.search(rf"(?<![\w/=.-]){number}(?![\w/-])", text) is not None
 
 
-def files_of(table: Table) -> dict[Path, bytes]:
+def files_of(table: Table) -> dict[Location, bytes]:
     return {path: path.read_bytes() for path in table.path.rglob("*") if path.is_file()}
 
 

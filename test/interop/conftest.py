@@ -12,8 +12,24 @@ from interop.lake import Lake
 from interop.session import Session
 from interop.tables import create_docs, create_orders
 from judge import NEWEST_RELEASE, OLDEST_RELEASE, Judge
+from store import Minio, MinioUnavailableError, Proxy
 
 lake_numbers = itertools.count(1)
+
+
+def stores_for(test):
+    if test.get_closest_marker("s3"):
+        return ["s3"]
+    if test.get_closest_marker("local_files"):
+        return ["local"]
+    if os.environ.get("PAIMON_STORE") == "s3":
+        return ["s3"]
+    return ["local", "s3"] if test.get_closest_marker("also_on_s3") else ["local"]
+
+
+def pytest_generate_tests(metafunc):
+    if "home" in metafunc.fixturenames and (stores := stores_for(metafunc.definition)) != ["local"]:
+        metafunc.parametrize("home", stores, indirect=True)
 
 
 @pytest.fixture(scope="session")
@@ -23,6 +39,28 @@ def warehouse():
     folder = Path(tempfile.mkdtemp(prefix="warehouse", dir=os.environ["PAIMON_SCRATCH"]))
     folder.chmod(0o777)
     return folder
+
+
+@pytest.fixture(scope="session")
+def minio():
+    try:
+        server = Minio()
+    except MinioUnavailableError as reason:
+        pytest.skip(str(reason))
+    with server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def s3_warehouse(minio):
+    return minio.create_bucket("lake") / "warehouse"
+
+
+@pytest.fixture
+def home(request, warehouse):
+    """The warehouse of this test's lake: a folder, unless the test is to run on S3."""
+    on_s3 = getattr(request, "param", "local") == "s3"
+    return request.getfixturevalue("s3_warehouse") if on_s3 else warehouse
 
 
 @pytest.fixture(scope="session")
@@ -51,9 +89,9 @@ def tokyo():
 
 
 @pytest.fixture
-def lake(warehouse, extension, newest, oldest):
+def lake(home, extension, newest, oldest):
     name = f"lake_{os.getpid()}_{next(lake_numbers)}"
-    lake = Lake(name, warehouse, Session(name), newest, oldest)
+    lake = Lake(name, home, Session(name, home), newest, oldest)
     with lake.pg.connection:
         lake.create_server()
         yield lake
@@ -66,9 +104,17 @@ def pg(lake):
 
 @pytest.fixture
 def other_pg(lake):
-    session = Session(lake.name)
+    session = Session(lake.name, lake.warehouse)
     with session.connection:
         yield session
+
+
+@pytest.fixture
+def proxy(lake, minio):
+    """Stands between PostgreSQL and MinIO. Java goes past it."""
+    with Proxy(minio.client.port) as proxy:
+        lake.set_server_option("endpoint", proxy.endpoint)
+        yield proxy
 
 
 @pytest.fixture

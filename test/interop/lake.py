@@ -1,11 +1,19 @@
 """One test's Paimon database, with the server and schema that show it to PostgreSQL."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import asdict, dataclass
 
 from interop.session import Session, literal
 from judge import Judge, Row, Table, create_table, in_order
+from store import Keys, Location, ObjectPath
+
+
+def options_clause(options: Mapping[str, object]) -> str:
+    """Leaves out those that are None."""
+    spelled = [
+        f'"{key}" {literal(str(value))}' for key, value in options.items() if value is not None
+    ]
+    return f"OPTIONS ({', '.join(spelled)})" if spelled else ""
 
 
 @dataclass(frozen=True)
@@ -13,20 +21,36 @@ class Lake:
     """The Paimon database, the foreign server and the schema all have the same name."""
 
     name: str
-    warehouse: Path
+    warehouse: Location
     pg: Session
     newest: Judge
     oldest: Judge
 
     def create_server(self) -> None:
         self.pg.run(f"CREATE SCHEMA {self.name}")
+        options = {"warehouse": self.warehouse, "updatable": "true", "writer_timezone": "UTC"}
+        if isinstance(self.warehouse, ObjectPath):
+            options |= {"endpoint": self.warehouse.client.endpoint, "sole_writer": "true"}
         self.pg.run(
-            f"CREATE SERVER {self.name} FOREIGN DATA WRAPPER paimon_fdw OPTIONS "
-            f"(warehouse {literal(str(self.warehouse))}, updatable 'true', writer_timezone 'UTC')"
+            f"CREATE SERVER {self.name} FOREIGN DATA WRAPPER paimon_fdw {options_clause(options)}"
         )
+        if isinstance(self.warehouse, ObjectPath):
+            self.map_user(self.warehouse.client.keys)
+
+    def map_user(self, keys: Keys | None, role: str = "PUBLIC") -> None:
+        """Replaces an earlier mapping. Without keys, the role is anonymous."""
+        mapping = f"FOR {role} SERVER {self.name}"
+        self.pg.run(f"DROP USER MAPPING IF EXISTS {mapping}")
+        self.pg.run(f"CREATE USER MAPPING {mapping} {options_clause(asdict(keys) if keys else {})}")
+        self.pg.take_messages("NOTICE")
 
     def set_server_option(self, option: str, value: str | None) -> None:
-        change = f"DROP {option}" if value is None else f"SET {option} {literal(value)}"
+        present = self.pg.column(
+            "SELECT option_name FROM pg_foreign_server, pg_options_to_table(srvoptions) "
+            f"WHERE srvname = '{self.name}'"
+        )
+        verb = "SET" if option in present else "ADD"
+        change = f"DROP {option}" if value is None else f"{verb} {option} {literal(value)}"
         self.pg.run(f"ALTER SERVER {self.name} OPTIONS ({change})")
 
     def create(
@@ -64,13 +88,8 @@ class Lake:
 
     def declare(self, name: str, columns: str, table: str, **options: str) -> None:
         """A hand-written foreign table."""
-        spelled = [
-            f'"{key}" {literal(value)}' for key, value in {"table": table, **options}.items()
-        ]
-        self.pg.run(
-            f"CREATE FOREIGN TABLE {name} ({columns}) SERVER {self.name} "
-            f"OPTIONS (database '{self.name}', {', '.join(spelled)})"
-        )
+        clause = options_clause({"database": self.name, "table": table, **options})
+        self.pg.run(f"CREATE FOREIGN TABLE {name} ({columns}) SERVER {self.name} {clause}")
 
     def confirm(self, table: Table, rows: Iterable[Row] | None = None) -> None:
         """We and both Java releases read the same rows: these, if they are given."""

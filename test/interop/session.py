@@ -14,6 +14,7 @@ from psycopg.errors import Diagnostic
 from psycopg.rows import dict_row
 
 from judge import Row, in_order
+from store import Location
 
 Record = dict[str, Any]
 
@@ -49,9 +50,9 @@ class Message:
 class FileTrace:
     """The files that the extension opened, once for each time."""
 
-    read: list[Path] = field(default_factory=list)
-    written: list[Path] = field(default_factory=list)
-    read_by_workers: list[Path] = field(default_factory=list)
+    read: list[Location] = field(default_factory=list)
+    written: list[Location] = field(default_factory=list)
+    read_by_workers: list[Location] = field(default_factory=list)
 
 
 def literal(value: object) -> str:
@@ -62,7 +63,8 @@ def literal(value: object) -> str:
 class Session:
     """Commits each statement by itself, outside transaction()."""
 
-    def __init__(self, schema: str) -> None:
+    def __init__(self, schema: str, warehouse: Location | None = None) -> None:
+        self._warehouse = warehouse or Path()
         self.connection = psycopg.connect(
             autocommit=True,
             prepare_threshold=None,
@@ -155,7 +157,7 @@ class Session:
         self.run("RESET client_min_messages")
         for message in self.take_messages("DEBUG"):
             if opened := re.fullmatch(r'paimon_fdw: (reading|writing) "(.*)"', message.primary):
-                path = Path(opened[2])
+                path = self._warehouse / re.sub("^s3://[^/]*", "", opened[2])
                 (trace.read if opened[1] == "reading" else trace.written).append(path)
                 if opened[1] == "reading" and "parallel worker" in message.context:
                     trace.read_by_workers.append(path)

@@ -20,6 +20,13 @@ _SOURCES = sorted((_PROJECT / "test/judge/java").glob("*.java"))
 # The tables are tiny, so starting quickly matters more than peak speed.
 _JVM_FLAGS = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx1g"]
 
+# The AWS SDK is to print no notices, and to look for no metadata service.
+_AWS_FLAGS = [
+    "-Daws.java.v1.disableDeprecationAnnouncement=true",
+    "-Dorg.apache.commons.logging.Log=org.apache.commons.logging.impl.NoOpLog",
+    "-Dcom.amazonaws.sdk.disableEc2Metadata=true",
+]
+
 
 class JavaError(Exception):
     """Java refused a request. The message is its stack trace."""
@@ -36,6 +43,7 @@ class Judge:
             [
                 "java",
                 *_JVM_FLAGS,
+                *_AWS_FLAGS,
                 f"-Duser.timezone={timezone}",
                 f"-Djava.io.tmpdir={self._spill.name}",
                 f"--class-path={_compiled_classes(jars)}:{jars}",

@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from pathlib import Path
 from typing import Any, Self
 
 from judge.values import Row
+from store import Location
 
 
 @dataclass(frozen=True)
 class DataFile:
-    path: Path
+    path: Location
     partition: Row
     bucket: int
     total_buckets: int
@@ -24,8 +24,8 @@ class DataFile:
     creation_time: datetime
 
     @classmethod
-    def from_reply(cls, fields: dict[str, Any]) -> Self:
-        return cls(**_located(fields))
+    def from_reply(cls, fields: dict[str, Any], warehouse: Location) -> Self:
+        return cls(**_located(fields, warehouse))
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class DeletionVector:
 
 @dataclass(frozen=True)
 class IndexFile:
-    path: Path
+    path: Location
     partition: Row
     bucket: int
     index_type: str
@@ -48,10 +48,11 @@ class IndexFile:
     global_index: list[Any] | None
 
     @classmethod
-    def from_reply(cls, fields: dict[str, Any]) -> Self:
+    def from_reply(cls, fields: dict[str, Any], warehouse: Location) -> Self:
         fields["vectors"] = [DeletionVector(**vector) for vector in fields["vectors"]]
-        return cls(**_located(fields))
+        return cls(**_located(fields, warehouse))
 
 
-def _located(fields: dict[str, Any]) -> dict[str, Any]:
-    return fields | {"path": Path(fields["path"]), "partition": tuple(fields["partition"])}
+def _located(fields: dict[str, Any], warehouse: Location) -> dict[str, Any]:
+    """The path is absolute, so the warehouse lends it only its bucket."""
+    return fields | {"path": warehouse / fields["path"], "partition": tuple(fields["partition"])}

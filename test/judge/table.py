@@ -8,9 +8,11 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal, Self
 
+from judge.catalog import catalog_options
 from judge.jvm import Judge
 from judge.listings import DataFile, DeletionVector, IndexFile
 from judge.values import Row, encode, in_order
+from store import Location
 
 Options = Mapping[str, str]
 
@@ -47,7 +49,7 @@ class Prepared:
 @dataclass(frozen=True)
 class Table:
     judge: Judge
-    warehouse: Path
+    warehouse: Location
     database: str
     name: str
     job_options: Options = field(default_factory=dict)
@@ -56,6 +58,7 @@ class Table:
         return self.judge.ask(
             operation,
             warehouse=str(self.warehouse),
+            catalog_options=catalog_options(self.warehouse),
             database=self.database,
             table=self.name,
             options=self.job_options,
@@ -120,18 +123,18 @@ class Table:
         return [tuple(row) for row in job.ask("stream")]
 
     def data_files(self) -> list[DataFile]:
-        files = [DataFile.from_reply(fields) for fields in self.ask("data_files")]
+        files = [DataFile.from_reply(fields, self.warehouse) for fields in self.ask("data_files")]
         return sorted(files, key=lambda file: file.path)
 
     def index_files(self) -> list[IndexFile]:
-        files = [IndexFile.from_reply(fields) for fields in self.ask("index_files")]
+        files = [IndexFile.from_reply(fields, self.warehouse) for fields in self.ask("index_files")]
         return sorted(files, key=lambda file: file.path)
 
     def deletion_vectors(self) -> list[DeletionVector]:
         return [vector for file in self.index_files() for vector in file.vectors]
 
     @property
-    def path(self) -> Path:
+    def path(self) -> Location:
         return self.warehouse / f"{self.database}.db" / self.name
 
     def latest_snapshot_id(self) -> int:
@@ -246,7 +249,7 @@ class Table:
 
 def create_table(
     judge: Judge,
-    warehouse: Path,
+    warehouse: Location,
     qualified_name: str,
     columns: str | Mapping[str, object],
     *,

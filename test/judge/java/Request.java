@@ -49,9 +49,10 @@ final class Request {
 
     Catalog catalog() {
         return catalogs.computeIfAbsent(text("warehouse"), warehouse -> {
+            Options options = Options.fromMap(textMap("catalog_options"));
+            options.set("warehouse", warehouse);
             // Others change the tables between requests, so nothing may be remembered.
-            Options options =
-                    Options.fromMap(Map.of("warehouse", warehouse, "cache-enabled", "false"));
+            options.set("cache-enabled", "false");
             return CatalogFactory.createCatalog(CatalogContext.create(options));
         });
     }
