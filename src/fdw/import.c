@@ -113,7 +113,7 @@ import_table(const Importer *importer, const char *listed_name)
 	ImportedTable imported = {.local_name = quote_identifier(listed_name),
 							  .server = importer->server,
 							  .database = importer->database,
-							  .name = last_dir_separator(table->root) + 1,
+							  .name = table->own_name,
 							  .branch = name.branch,
 							  .variant = name.variant};
 
@@ -125,8 +125,9 @@ import_table(const Importer *importer, const char *listed_name)
 static char *
 import_readable_table(const Importer *importer, const char *name)
 {
-	Table *table = table_locate(&importer->catalog, importer->database, name);
-	int64 schema_id = table_latest_schema_id(table);
+	Table *table =
+		importer->catalog.methods->load_table(&importer->catalog, importer->database, name);
+	int64 schema_id = table != NULL ? table_latest_schema_id(table) : NO_ID;
 
 	if (schema_id == NO_ID)
 		return NULL;
@@ -202,7 +203,8 @@ listed_names(const ImportForeignSchemaStmt *statement)
 static StringArray
 entries_except(const Importer *importer, StringArray listed)
 {
-	StringArray all = catalog_list_entries(&importer->catalog, importer->database);
+	StringArray all =
+		importer->catalog.methods->list_tables(&importer->catalog, importer->database);
 	StringArray excluded = {0};
 	StringArray chosen = {0};
 
@@ -218,7 +220,7 @@ entries_except(const Importer *importer, StringArray listed)
 static void
 fail_no_database(const Catalog *catalog, const char *name)
 {
-	StringArray databases = catalog_list_databases(catalog);
+	StringArray databases = catalog->methods->list_databases(catalog);
 	StringInfo list = makeStringInfo();
 
 	array_each(database, databases)
@@ -228,6 +230,7 @@ fail_no_database(const Catalog *catalog, const char *name)
 		errmsg("Paimon database \"%s\" does not exist", name),
 		list->len > 0
 			? errhint("The warehouse has: %s.", list->data)
+
 			: errhint(
 				  "The server's option \"warehouse\" must name the folder that holds the <database>.db folders."));
 }

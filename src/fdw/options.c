@@ -369,7 +369,8 @@ server_catalog(const ForeignServer *server)
 {
 	const char *warehouse = fdw_option(server->options, "warehouse");
 	const char *zone = fdw_option(server->options, "writer_timezone");
-	Catalog catalog = {.writer_zone = zone != NULL ? zone_find(zone) : configured_zone()};
+	Catalog catalog = {&folder_catalog,
+					   .writer_zone = zone != NULL ? zone_find(zone) : configured_zone()};
 
 	if (GetDatabaseEncoding() != PG_UTF8)
 		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),

@@ -2,6 +2,7 @@
 #ifndef PAIMON_FDW_OPTIONS_H
 #define PAIMON_FDW_OPTIONS_H
 
+#include "table/catalog.h"
 #include "table/time_travel.h"
 
 #include "foreign/foreign.h"

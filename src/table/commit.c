@@ -1,5 +1,6 @@
 #include "table/commit.h"
 
+#include "table/catalog.h"
 #include "table/conflict.h"
 #include "table/manifest_merge.h"
 #include "table/manifest_reader.h"
@@ -204,34 +205,6 @@ build_snapshot(Attempt *attempt)
 	attempt->snapshot.time_millis = clock_now_millis();
 }
 
-/* The snapshot stands by now, so a failure here must not make the commit look failed. */
-static void
-try_to_write_hint(const Table *table, int64 id)
-{
-	MemoryContext context = CurrentMemoryContext;
-	uint32 holdoff = InterruptHoldoffCount;
-
-	PG_TRY();
-	{
-		HOLD_INTERRUPTS();
-		snapshot_write_hint(table, id);
-	}
-	PG_CATCH();
-	{
-		const ErrorData *error;
-
-		MemoryContextSwitchTo(context);
-		error = CopyErrorData();
-		FlushErrorState();
-		ereport(WARNING, errmsg_internal("%s", error->message),
-				errdetail("Snapshot " INT64_FORMAT
-						  " is committed. Only the hint that points to it is behind.",
-						  id));
-	}
-	PG_END_TRY();
-	InterruptHoldoffCount = holdoff;
-}
-
 /* Returns false if another commit took the id first. */
 static bool
 try_to_publish(Attempt *attempt)
@@ -245,9 +218,8 @@ try_to_publish(Attempt *attempt)
 	PG_TRY();
 	{
 		build_snapshot(attempt);
-		storage_publish(set->table->catalog.storage,
-						snapshot_file(set->table, attempt->snapshot.id),
-						snapshot_text(&attempt->snapshot), visible);
+		set->table->catalog.methods->publish_snapshot(set->table, set->schema, attempt->parent,
+													  &attempt->snapshot, visible);
 	}
 	PG_FINALLY();
 	{
@@ -257,8 +229,6 @@ try_to_publish(Attempt *attempt)
 			staged_files_discard(staged);
 	}
 	PG_END_TRY();
-	if (*visible)
-		try_to_write_hint(set->table, attempt->snapshot.id);
 	return *visible;
 }
 

@@ -194,16 +194,6 @@ fail_conflict(const ChangeSet *set, const PartitionChange *change, const Partiti
 			: errhint("Run the transaction again."));
 }
 
-static bool
-is_base(const ChangeSet *set, const TableSnapshot *snapshot)
-{
-	/* After a rollback, an id is used again. */
-	if (set->base == NULL || snapshot == NULL)
-		return set->base == snapshot;
-	return snapshot->id == set->base->id &&
-		   strcmp(snapshot->delta.name, set->base->delta.name) == 0;
-}
-
 /* The options that decide where a change's files go and what they mean. */
 static bool
 is_structural(const char *key)
@@ -299,7 +289,7 @@ rebase_changes(const ChangeSet *set, const TableSnapshot *latest)
 	PartitionQuery query;
 	PartitionSet current;
 
-	if (is_base(set, latest))
+	if (snapshots_are_same(set->base, latest))
 		return (RebasedChanges){rebased.schema_id, set->changes};
 
 	array_each(change, set->changes)

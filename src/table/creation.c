@@ -1,6 +1,7 @@
 #include "table/creation.h"
 
 #include "storage/undo.h"
+#include "table/catalog.h"
 
 #define SYSTEM_DATABASE "sys"
 
@@ -61,7 +62,7 @@ is_in_use(const Table *table)
 Table *
 table_locate_new(const Catalog *catalog, const char *database, const char *name)
 {
-	Table *table = table_locate(catalog, database, name);
+	Table *table = table_in_folder(catalog, database, name);
 	StringArray neighbours;
 
 	require_usable_name("database", database, ":");
@@ -74,8 +75,9 @@ table_locate_new(const Catalog *catalog, const char *database, const char *name)
 	neighbours = storage_list(catalog->storage, origin_create(table->name, database_folder(table)));
 	array_each(neighbour, neighbours)
 	{
-		const Table *twin =
-			pg_strcasecmp(neighbour, name) == 0 ? table_locate(catalog, database, neighbour) : NULL;
+		const Table *twin = pg_strcasecmp(neighbour, name) == 0
+								? table_in_folder(catalog, database, neighbour)
+								: NULL;
 
 		if (twin != NULL && is_in_use(twin))
 			fail_taken(twin);

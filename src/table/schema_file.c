@@ -1,12 +1,13 @@
 #include "table/schema_file.h"
 
+#include "table/catalog.h"
+
 void
 schema_publish(const Table *table, const TableSchema *schema, bool *may_be_visible)
 {
 	bool visible_before = *may_be_visible;
 
-	if (storage_publish(table->catalog.storage, table_schema_file(table, schema->id),
-						document_text(schema->document, true), may_be_visible))
+	if (table->catalog.methods->publish_schema(table, schema, may_be_visible))
 		return;
 	*may_be_visible = visible_before;
 	ereport(

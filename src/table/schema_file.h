@@ -1,4 +1,4 @@
-/* Writes schema files. */
+/* Publishes a new version of a schema. */
 #ifndef PAIMON_TABLE_SCHEMA_FILE_H
 #define PAIMON_TABLE_SCHEMA_FILE_H
 

@@ -1,5 +1,6 @@
 #include "table/snapshot.h"
 
+#include "table/catalog.h"
 #include "vector/value.h"
 
 #define SNAPSHOT_VERSION 3
@@ -87,6 +88,12 @@ latest_by_hint(const Table *table)
 TableSnapshot *
 snapshot_latest(const Table *table)
 {
+	return table->catalog.methods->latest_snapshot(table);
+}
+
+TableSnapshot *
+snapshot_latest_file(const Table *table)
+{
 	TableSnapshot *snapshot = latest_by_hint(table);
 
 	/* The last one listed can expire or be rolled back before it is read. */
@@ -102,6 +109,14 @@ snapshot_latest(const Table *table)
 		tried = id;
 	}
 	return snapshot;
+}
+
+bool
+snapshots_are_same(const TableSnapshot *a, const TableSnapshot *b)
+{
+	if (a == NULL || b == NULL)
+		return a == b;
+	return a->id == b->id && strcmp(a->delta.name, b->delta.name) == 0;
 }
 
 static int

@@ -47,6 +47,12 @@ extern IntegerArray snapshot_ids(const Table *table);
 extern TableSnapshot *snapshot_read(const Table *table, int64 id);
 extern TableSnapshot *snapshot_latest(const Table *table);
 
+/* For the file system catalog. Everything else asks snapshot_latest(). */
+extern TableSnapshot *snapshot_latest_file(const Table *table);
+
+/* Ids alone do not tell, since a rollback frees them. Either may be NULL. */
+extern bool snapshots_are_same(const TableSnapshot *a, const TableSnapshot *b);
+
 /* Fails, with the range of ids that remain, if there is none. */
 extern TableSnapshot *snapshot_require(const Table *table, int64 id);
 

@@ -1,54 +1,16 @@
 #include "table/table.h"
 
-#define DATABASE_SUFFIX ".db"
+#include "table/catalog.h"
+
 #define MAIN_BRANCH "main"
 
-static void
+void
 require_plain_name(const char *kind, const char *name)
 {
 	if (!is_plain_file_name(name))
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("invalid Paimon %s name \"%s\"", kind, name),
 				errdetail("A name must not be empty, \".\" or \"..\", or contain \"/\"."));
-}
-
-static const char *
-database_path(const Catalog *catalog, const char *database)
-{
-	require_plain_name("database", database);
-	return psprintf("%s/%s" DATABASE_SUFFIX, storage_warehouse(catalog->storage), database);
-}
-
-StringArray
-catalog_list_databases(const Catalog *catalog)
-{
-	StringArray entries =
-		storage_list(catalog->storage, origin_create("*", storage_warehouse(catalog->storage)));
-	StringArray databases = {0};
-
-	array_each(entry, entries)
-		if (string_ends_with(entry, DATABASE_SUFFIX) && bytes_are_text(bytes_of_string(entry)))
-			array_push(databases, pnstrdup(entry, strlen(entry) - strlen(DATABASE_SUFFIX)));
-	return databases;
-}
-
-static StringArray
-list_database(const Catalog *catalog, const char *database)
-{
-	return storage_list(catalog->storage, origin_create(psprintf("%s.*", database),
-														database_path(catalog, database)));
-}
-
-StringArray
-catalog_list_entries(const Catalog *catalog, const char *database)
-{
-	StringArray entries = list_database(catalog, database);
-	StringArray names = {0};
-
-	array_each(entry, entries)
-		if (bytes_are_text(bytes_of_string(entry)))
-			array_push(names, entry);
-	return names;
 }
 
 const char *
@@ -72,53 +34,16 @@ match_name(StringArray names, const char *name)
 	return match;
 }
 
-const char *
-catalog_find_database(const Catalog *catalog, const char *database)
-{
-	const char *match = database;
-
-	if (!storage_exists(catalog->storage, origin_create(psprintf("%s.*", database),
-														database_path(catalog, database))))
-		match = match_name(catalog_list_databases(catalog), database);
-	return match;
-}
-
 Table *
-table_locate(const Catalog *catalog, const char *database, const char *name)
+table_create(const Catalog *catalog, const char *database, const char *name, const char *root)
 {
 	Table *table = palloc0(sizeof(Table));
 
-	require_plain_name("table", name);
 	table->context = CurrentMemoryContext;
 	table->catalog = *catalog;
 	table->name = psprintf("%s.%s", database, name);
-	table->root = table->branch_root = psprintf("%s/%s", database_path(catalog, database), name);
-	return table;
-}
-
-static bool
-has_schema_folder(const Table *table)
-{
-	return storage_exists(table->catalog.storage,
-						  origin_create(table->name, psprintf("%s/schema", table->branch_root)));
-}
-
-static Table *
-locate_in_any_case(const Catalog *catalog, const char *database, const char *name)
-{
-	const char *found_database = catalog_find_database(catalog, database);
-	const char *found =
-		found_database != NULL ? match_name(list_database(catalog, found_database), name) : NULL;
-	Table *table = found != NULL ? table_locate(catalog, found_database, found) : NULL;
-
-	if (table == NULL || !has_schema_folder(table))
-		ereport(
-			ERROR, errcode(ERRCODE_UNDEFINED_TABLE),
-			errmsg("Paimon table \"%s.%s\" does not exist", database, name),
-			errdetail("There is no folder \"%s/%s/schema\".", database_path(catalog, database),
-					  name),
-			errhint(
-				"Check the foreign table's options \"database\" and \"table\", and the server's \"warehouse\"."));
+	table->own_name = name;
+	table->root = table->branch_root = root;
 	return table;
 }
 
@@ -126,30 +51,14 @@ Table *
 table_on_branch(const Table *table, const char *branch)
 {
 	Table *other = palloc(sizeof(Table));
+	bool is_main = strcmp(branch, MAIN_BRANCH) == 0;
 
 	require_plain_name("branch", branch);
-	*other = (Table){CurrentMemoryContext, table->catalog, table->name, table->root, table->root};
-	if (strcmp(branch, MAIN_BRANCH) != 0)
-		other->branch_root = psprintf("%s/branch/branch-%s", table->root, branch);
+	*other =
+		(Table){CurrentMemoryContext, table->catalog, table->name, table->own_name, table->root};
+	other->branch_root =
+		is_main ? table->root : psprintf("%s/branch/branch-%s", table->root, branch);
 	return other;
-}
-
-Table *
-table_find(const Catalog *catalog, const char *database, const char *name, const char *branch)
-{
-	Table *table = table_locate(catalog, database, name);
-
-	if (!has_schema_folder(table))
-		table = locate_in_any_case(catalog, database, name);
-	if (branch == NULL)
-		return table;
-
-	table = table_on_branch(table, branch);
-	if (!has_schema_folder(table))
-		ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
-				errmsg("Paimon table \"%s\" has no branch \"%s\"", table->name, branch),
-				errhint("Check the foreign table's option \"branch\"."));
-	return table;
 }
 
 void
@@ -158,6 +67,7 @@ table_serialize(const Table *table, StringInfo out)
 	storage_serialize(table->catalog.storage, out);
 	append_string(out, zone_name(table->catalog.writer_zone));
 	append_string(out, table->name);
+	append_string(out, table->own_name);
 	append_string(out, table->root);
 	append_string(out, table->branch_root);
 }
@@ -171,8 +81,10 @@ table_deserialize(Cursor *cursor)
 	table->catalog.storage = storage_deserialize(cursor);
 	table->catalog.writer_zone = zone_of_setting(cursor_string(cursor));
 	table->name = cursor_string(cursor);
+	table->own_name = cursor_string(cursor);
 	table->root = cursor_string(cursor);
 	table->branch_root = cursor_string(cursor);
+	table->catalog.methods = &folder_catalog;
 	return table;
 }
 
@@ -236,7 +148,7 @@ table_schema_file(const Table *table, int64 id)
 int64
 table_latest_schema_id(const Table *table)
 {
-	return table_last_id(table, "schema", "schema-");
+	return table->catalog.methods->latest_schema_id(table);
 }
 
 const TableSchema *
@@ -244,6 +156,7 @@ table_schema(Table *table, int64 id)
 {
 	MemoryContext caller;
 	const Origin *origin;
+	json_t *document;
 	const TableSchema *schema;
 
 	array_each(known, table->schemas)
@@ -252,8 +165,8 @@ table_schema(Table *table, int64 id)
 
 	caller = MemoryContextSwitchTo(table->context);
 	origin = table_schema_file(table, Max(id, 0));
-	schema = schema_from_json(
-		document_parse(storage_read(table->catalog.storage, origin, false), origin), origin);
+	document = document_parse(storage_read(table->catalog.storage, origin, false), origin);
+	schema = schema_from_json(document, origin);
 	if (schema->id != id)
 		fail_damaged(origin, "it holds schema " INT64_FORMAT, schema->id);
 	array_push(table->schemas, schema);

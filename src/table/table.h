@@ -1,4 +1,4 @@
-/* A table in a file system catalog: where its files are, and its schemas. */
+/* A table that a catalog has found: where its files are, and its schemas. */
 #ifndef PAIMON_TABLE_TABLE_H
 #define PAIMON_TABLE_TABLE_H
 
@@ -8,8 +8,12 @@
 
 #define NO_ID (-1)
 
+typedef struct CatalogMethods CatalogMethods;
+
+/* See table/catalog.h. */
 typedef struct Catalog
 {
+	const CatalogMethods *methods;
 	Storage *storage;
 	TimeZone *writer_zone; /* of the JVMs that write here; their wall clock is in the metadata */
 } Catalog;
@@ -19,29 +23,22 @@ typedef struct Table
 	MemoryContext context;
 	Catalog catalog;
 	const char *name; /* database.table */
+	const char *own_name;
 	const char *root;
 	const char *branch_root; /* holds schema/, snapshot/ and tag/; the root, on the main branch */
 	ArrayOf(const TableSchema *) schemas; /* those read so far */
 } Table;
 
-extern StringArray catalog_list_databases(const Catalog *catalog);
-
-/* What the database's folder holds. Those that have a schema are tables. */
-extern StringArray catalog_list_entries(const Catalog *catalog, const char *database);
+/* Fails unless the name of a database, table or branch can be one component of a path. */
+extern void require_plain_name(const char *kind, const char *name);
 
 /* The name in the list that equals the given one: exactly, else alone in any letter case. Or NULL.
  */
 extern const char *match_name(StringArray names, const char *name);
 
-/* The database's name as the catalog spells it, or NULL. */
-extern const char *catalog_find_database(const Catalog *catalog, const char *database);
-
-/* Where the table is or would be. It reads nothing. */
-extern Table *table_locate(const Catalog *catalog, const char *database, const char *name);
-
-/* Fails if the table or branch does not exist. branch may be NULL. */
-extern Table *table_find(const Catalog *catalog, const char *database, const char *name,
-						 const char *branch);
+/* On the main branch. It reads nothing. */
+extern Table *table_create(const Catalog *catalog, const char *database, const char *name,
+						   const char *root);
 
 /* Where another branch of the table is or would be. It reads nothing. */
 extern Table *table_on_branch(const Table *table, const char *branch);
@@ -64,6 +61,8 @@ extern IntegerArray table_list_ids(const Table *table, const char *folder, const
 extern int64 table_last_id(const Table *table, const char *folder, const char *prefix);
 
 extern const Origin *table_schema_file(const Table *table, int64 id);
+
+/* Asks the catalog each time. NO_ID if the table or branch does not exist. */
 extern int64 table_latest_schema_id(const Table *table);
 extern const TableSchema *table_schema(Table *table, int64 id);
 

@@ -93,7 +93,7 @@ tag_create(const Table *table, const TableSchema *schema, const char *name,
 	bool visible = false;
 	json_t *tag;
 
-	if (current == NULL || !json_equal(current->document, snapshot->document))
+	if (!snapshots_are_same(current, snapshot))
 		ereport(ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
 				errmsg("could not tag snapshot " INT64_FORMAT " of Paimon table \"%s\": it is gone",
 					   snapshot->id, table->name));
