@@ -43,6 +43,18 @@ CREATE FUNCTION file_changes() RETURNS text LANGUAGE sql AS $$
     FROM (SELECT kind, count(*) AS n FROM kinds GROUP BY kind) AS counted
 $$;
 
+-- EXPLAIN ANALYZE, as every version of PostgreSQL would print it.
+CREATE FUNCTION analyzed(query text) RETURNS TABLE ("QUERY PLAN" text) LANGUAGE plpgsql AS $$
+DECLARE
+    line text;
+BEGIN
+    FOR line IN EXECUTE 'EXPLAIN (ANALYZE, BUFFERS OFF, COSTS OFF, TIMING OFF, SUMMARY OFF) ' || query
+    LOOP
+        RETURN QUERY SELECT replace(line, '.00 loops', ' loops');
+    END LOOP;
+END
+$$;
+
 -- Shows a statement's error with its SQLSTATE, and without what differs from run to run.
 CREATE PROCEDURE fails(statement text) LANGUAGE plpgsql AS $$
 DECLARE

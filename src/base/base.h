@@ -7,7 +7,7 @@
 #ifndef PAIMON_BASE_BASE_H
 #define PAIMON_BASE_BASE_H
 
-#include "postgres.h"
+#include "base/compat.h"
 
 #include "common/int.h"
 #include "lib/stringinfo.h"

@@ -20,10 +20,10 @@
 #include "rewrite/rewriteManip.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
-#include "utils/pg_locale.h"
 #include "utils/selfuncs.h"
 
 #include "base/settings.h"
+#include "fdw/compat.h"
 #include "fdw/condition.h"
 #include "fdw/plan.h"
 
@@ -80,7 +80,7 @@ recognize_aggregate(const Aggref *aggregate, MeasureKind *kind)
 		return is_number || type == DATEOID || type == TIMEOID || type == TIMESTAMPOID ||
 			   type == TIMESTAMPTZOID ||
 			   (type == TEXTOID && OidIsValid(aggregate->inputcollid) &&
-				lc_collate_is_c(aggregate->inputcollid));
+				collation_is_c(aggregate->inputcollid));
 	}
 	return strcmp(name, "count") == 0;
 }
@@ -262,8 +262,8 @@ create_partial_aggregation(const AggregatePlan *plan, bool parallel)
 					share +
 				groups * (cpu_tuple_cost + aggregates * STATE_COST_FACTOR * cpu_operator_cost +
 						  plan->target->cost.per_tuple);
-	Path *path = &create_foreign_upper_path(plan->root, plan->output, plan->target, groups, cost,
-											cost, NIL, NULL, describe_scan(plan))
+	Path *path = &create_foreign_upper_path(plan->root, plan->output, plan->target, groups, 0, cost,
+											cost, NIL, NULL, NIL, describe_scan(plan))
 					  ->path;
 	double gathered = groups / share;
 
@@ -279,20 +279,21 @@ add_final_paths(const AggregatePlan *plan, Path *partial)
 {
 	PlannerInfo *root = plan->root;
 	RelOptInfo *output = plan->output;
-	List *clause = root->parse->groupClause;
+	bool is_grouped = root->parse->groupClause != NIL;
+	List *clause = processed_group_clause(root); /* may lack the keys that are constant */
 	List *having = (List *) plan->extra->havingQual;
-	double groups = clause != NIL ? estimate_num_groups(root, plan->group_expressions,
-														plan->input->rows, NULL, NULL)
-								  : 1;
+	double groups = is_grouped ? estimate_num_groups(root, plan->group_expressions,
+													 plan->input->rows, NULL, NULL)
+							   : 1;
 	AggClauseCosts costs = {0};
 
 	get_agg_clause_costs(root, AGGSPLIT_FINAL_DESERIAL, &costs);
-	if (clause == NIL || (plan->extra->flags & GROUPING_CAN_USE_HASH) != 0)
+	if (!is_grouped || (plan->extra->flags & GROUPING_CAN_USE_HASH) != 0)
 		add_path(output,
 				 (Path *) create_agg_path(root, output, partial, output->reltarget,
-										  clause == NIL ? AGG_PLAIN : AGG_HASHED,
+										  is_grouped ? AGG_HASHED : AGG_PLAIN,
 										  AGGSPLIT_FINAL_DESERIAL, clause, having, &costs, groups));
-	if (clause == NIL || (plan->extra->flags & GROUPING_CAN_USE_SORT) == 0)
+	if (!is_grouped || (plan->extra->flags & GROUPING_CAN_USE_SORT) == 0)
 		return;
 	if (root->group_pathkeys != NIL)
 		partial = (Path *) create_sort_path(root, output, partial, root->group_pathkeys, -1);

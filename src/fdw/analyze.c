@@ -38,9 +38,9 @@ choose_columns(Sampler *sampler, const Binding *binding, Relation relation, Scan
 {
 	for (AttrNumber attribute = 1; attribute <= sampler->descriptor->natts; attribute++)
 	{
-		const Field *field = TupleDescAttr(sampler->descriptor, attribute - 1)->attisdropped
-								 ? NULL
-								 : bind_field(binding, spec->view->schema, relation, attribute);
+		const Field *field = column_is_stored(relation, attribute)
+								 ? bind_field(binding, spec->view->schema, relation, attribute)
+								 : NULL;
 
 		if (field != NULL && type_find(&field->type, TYPE_UNKNOWN) == NULL &&
 			type_find(&field->type, TYPE_BLOB) == NULL)
@@ -102,7 +102,7 @@ keep_row(Sampler *sampler, Batch *batch, int row, int place)
 static void
 sample_batch(Sampler *sampler, Batch *batch)
 {
-	vacuum_delay_point();
+	vacuum_delay_point(true);
 	for (int i = 0; i < batch->selection.count; i++, sampler->seen++)
 	{
 		int64 place = sampler->seen < sampler->capacity

@@ -2,6 +2,7 @@
 #ifndef PAIMON_FDW_BINDING_H
 #define PAIMON_FDW_BINDING_H
 
+#include "fdw/compat.h"
 #include "fdw/datum.h"
 #include "system/variant.h"
 #include "table/second_branch.h"
@@ -47,6 +48,15 @@ extern const TableSchema *binding_schema(const Binding *binding, Table *table,
 extern const SecondBranch *binding_second_branch(const Binding *binding, Table *table,
 												 const TableSnapshot *snapshot,
 												 const TableSchema *schema);
+
+/* A dropped or a virtual column stands for no field. */
+static inline bool
+column_is_stored(Relation relation, int column)
+{
+	const FormData_pg_attribute *attribute = TupleDescAttr(RelationGetDescr(relation), column - 1);
+
+	return !attribute->attisdropped && attribute->attgenerated != ATTRIBUTE_GENERATED_VIRTUAL;
+}
 
 /* NULL unless the column matches a field. */
 extern const Field *find_field(const Binding *binding, const TableSchema *schema, Relation relation,

@@ -27,7 +27,8 @@ require_access(Oid relation, Access access)
 	AclResult result;
 
 	if (access == ACCESS_MAINTAIN || access == ACCESS_OPTIONS)
-		result = pg_class_ownercheck(relation, GetUserId()) ? ACLCHECK_OK : ACLCHECK_NOT_OWNER;
+		result = object_ownercheck(RelationRelationId, relation, GetUserId()) ? ACLCHECK_OK
+																			  : ACLCHECK_NOT_OWNER;
 	else
 		result = pg_class_aclcheck(relation, GetUserId(),
 								   access == ACCESS_READ ? ACL_SELECT : ACL_DELETE);

@@ -12,7 +12,8 @@
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
-#include "utils/pg_locale.h"
+
+#include "fdw/compat.h"
 
 typedef struct Recognizer
 {
@@ -114,7 +115,7 @@ recognize_comparison(Oid operator, Oid collation, bool column_is_left)
 	if (comparison == 0 || type_family(left) == 0 || type_family(left) != type_family(right))
 		return 0;
 	if (left == TEXTOID &&
-		(!compares_bytes(collation) || (!is_equality && !lc_collate_is_c(collation))))
+		(!compares_bytes(collation) || (!is_equality && !collation_is_c(collation))))
 		return 0;
 	return column_is_left || is_equality ? comparison : comparison ^ COMPARE_UNEQUAL;
 }

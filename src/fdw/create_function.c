@@ -25,8 +25,9 @@ usable_server(const char *name)
 {
 	const ForeignServer *server = GetForeignServerByName(name, false);
 
-	aclcheck_error(pg_foreign_server_aclcheck(server->serverid, GetUserId(), ACL_USAGE),
-				   OBJECT_FOREIGN_SERVER, name);
+	aclcheck_error(
+		object_aclcheck(ForeignServerRelationId, server->serverid, GetUserId(), ACL_USAGE),
+		OBJECT_FOREIGN_SERVER, name);
 	if (!server_is_paimon(server))
 		ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
 				errmsg("\"%s\" is not a server of paimon_fdw", name));

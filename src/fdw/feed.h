@@ -6,7 +6,6 @@
 #include "fdw/join_filter.h"
 #include "fdw/rescan_index.h"
 
-#include "commands/explain.h"
 #include "foreign/fdwapi.h"
 
 typedef struct FeedColumn

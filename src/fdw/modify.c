@@ -72,7 +72,7 @@ paimonAddForeignUpdateTargets(PlannerInfo *root, Index index, RangeTblEntry *ent
 	{
 		Form_pg_attribute column = TupleDescAttr(RelationGetDescr(relation), attribute - 1);
 
-		if (!column->attisdropped &&
+		if (column_is_stored(relation, attribute) &&
 			(needs_all || bms_is_member(attribute - FirstLowInvalidHeapAttributeNumber, returned)))
 			add_row_identity_var(root,
 								 makeVar((int) index, attribute, column->atttypid,
@@ -115,7 +115,7 @@ find_old_values(Modification *modification, ModifyTableState *state, Relation re
 		modification->old_places[i] =
 			ExecFindJunkAttributeInTlist(targets, old_value_name(relation, i + 1));
 		if (modification->writer != NULL && modification->old_places[i] == InvalidAttrNumber &&
-			!TupleDescAttr(RelationGetDescr(relation), i)->attisdropped)
+			column_is_stored(relation, i + 1))
 			ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 					errmsg("Paimon table \"%s\" has been replaced since this statement was planned",
 						   modification->pin->table->name),

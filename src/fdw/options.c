@@ -11,7 +11,6 @@
 #include "mb/pg_wchar.h"
 #include "utils/acl.h"
 #include "utils/builtins.h"
-#include "utils/guc_tables.h"
 #include "utils/timestamp.h"
 #include "utils/varlena.h"
 
@@ -349,12 +348,8 @@ configured_zone(void)
 {
 	static TimeZone *from_files;
 	static TimestampTz files_loaded_at;
-	struct config_generic **variables = get_guc_variables();
-	int i = 0;
 
-	while (strcmp(variables[i]->name, "TimeZone") != 0)
-		i++;
-	if (variables[i]->reset_source <= PGC_S_ARGV && !IsParallelWorker())
+	if (find_setting("TimeZone")->reset_source <= PGC_S_ARGV && !IsParallelWorker())
 		return zone_of_setting(GetConfigOptionResetString("TimeZone"));
 	if (from_files == NULL || files_loaded_at != PgReloadTime)
 	{

@@ -133,9 +133,9 @@ create_scan_path(PlannerInfo *root, RelOptInfo *relation, bool partial, double f
 		  vector_cost(plan->pushed_rows, join_key != NIL) +
 		  plan->pushed_rows * fraction * (cpu_tuple_cost + local.per_tuple);
 	path =
-		&create_foreignscan_path(root, relation, NULL, rows, startup,
+		&create_foreignscan_path(root, relation, NULL, rows, 0, startup,
 								 startup + run * share + rows * relation->reltarget->cost.per_tuple,
-								 NIL, relation->lateral_relids, NULL, join_key)
+								 NIL, relation->lateral_relids, NULL, NIL, join_key)
 			 ->path;
 
 	/* Only a parallel-aware scan can be told the leader's snapshot. */
@@ -156,9 +156,9 @@ add_lookup_path(PlannerInfo *root, RelOptInfo *relation, AttrNumber column, Reli
 						 ? Min(plan->scanned_rows, LOOKUP_ROWS + parameters->ppi_rows)
 						 : plan->scanned_rows;
 	Cost cost = SCAN_STARTUP_COST + vector_cost(scanned, vectors);
-	Path *path = &create_foreignscan_path(root, relation, NULL, parameters->ppi_rows, cost,
+	Path *path = &create_foreignscan_path(root, relation, NULL, parameters->ppi_rows, 0, cost,
 										  cost + parameters->ppi_rows * cpu_tuple_cost, NIL, outer,
-										  NULL, NIL)
+										  NULL, NIL, NIL)
 					  ->path;
 
 	path->parallel_safe = false;
@@ -251,7 +251,7 @@ needed_attributes(const RelOptInfo *relation, Oid relation_id, List *local_claus
 	if (bms_is_member(SelfItemPointerAttributeNumber - FirstLowInvalidHeapAttributeNumber, used))
 		attributes = lappend_int(attributes, SelfItemPointerAttributeNumber);
 	for (int attribute = 1; attribute <= RelationGetNumberOfAttributes(table); attribute++)
-		if (!TupleDescAttr(RelationGetDescr(table), attribute - 1)->attisdropped &&
+		if (column_is_stored(table, attribute) &&
 			(whole_row || bms_is_member(attribute - FirstLowInvalidHeapAttributeNumber, used)))
 			attributes = lappend_int(attributes, attribute);
 	table_close(table, NoLock);

@@ -240,7 +240,7 @@ plan_refresh(Refresh *refresh)
 	ArrayOf(Column *) columns = {0};
 
 	for (int number = 1; number <= descriptor->natts; number++)
-		if (!TupleDescAttr(descriptor, number - 1)->attisdropped)
+		if (column_is_stored(refresh->relation, number))
 			array_push(columns, inspect_column(refresh, (AttrNumber) number));
 	array_each(column, columns)
 	{

@@ -89,7 +89,7 @@ bind_sources(RowWriter *writer, Relation relation)
 	{
 		TypedField typed;
 
-		if (TupleDescAttr(RelationGetDescr(relation), attribute - 1)->attisdropped)
+		if (!column_is_stored(relation, attribute))
 			continue;
 		typed = bind_column(writer->binding, schema, relation, attribute);
 		if (typed.field->position < 0)

@@ -19,6 +19,8 @@
 #include "utils/lsyscache.h"
 #include "utils/snapmgr.h"
 
+#include "fdw/compat.h"
+
 struct Search
 {
 	Oid relation;
@@ -48,7 +50,7 @@ is_plain_delete(List *statements)
 									  ? (DeleteStmt *) linitial_node(RawStmt, statements)->stmt
 									  : NULL;
 
-	return statement != NULL && statement->returningList == NIL &&
+	return statement != NULL && statement->returningClause == NULL &&
 		   !IsA(statement->whereClause, CurrentOfExpr);
 }
 
@@ -149,13 +151,20 @@ analyze_search(Search *search)
 		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 				errmsg("\"%s\" no longer names the table to delete from",
 					   search->statement->relation->relname));
-
-	/* As in a DELETE, SELECT is needed only on the columns that the predicate reads. */
-	entry->selectedCols = bms_del_member(
-		entry->selectedCols, SelfItemPointerAttributeNumber - FirstLowInvalidHeapAttributeNumber);
-	if (bms_is_empty(entry->selectedCols))
-		entry->requiredPerms = 0;
 	return linitial(QueryRewrite(query));
+}
+
+/* As in a DELETE, SELECT is needed only on the columns that the predicate reads. */
+static void
+exempt_ctid(PlannedStmt *plan)
+{
+	RangeTblEntry *entry = linitial(plan->rtable);
+	RTEPermissionInfo *needed = planned_permissions(plan, entry);
+
+	needed->selectedCols = bms_del_member(
+		needed->selectedCols, SelfItemPointerAttributeNumber - FirstLowInvalidHeapAttributeNumber);
+	if (bms_is_empty(needed->selectedCols))
+		waive_permissions(plan, entry);
 }
 
 static void
@@ -193,11 +202,12 @@ search_run(Search *search, Bitmap *rows)
 	error_context_stack = &callback;
 	plan = pg_plan_query(analyze_search(search), search->text, CURSOR_OPT_PARALLEL_OK, NULL);
 	error_context_stack = callback.previous;
+	exempt_ctid(plan);
 
 	query = CreateQueryDesc(plan, search->text, GetActiveSnapshot(), InvalidSnapshot, receiver,
 							NULL, NULL, 0);
 	ExecutorStart(query, 0);
-	ExecutorRun(query, ForwardScanDirection, 0, true);
+	ExecutorRun(query, ForwardScanDirection, 0);
 	ExecutorFinish(query);
 	collect_result(result, query->tupDesc, search->schema->origin, rows);
 	ExecutorEnd(query);

@@ -177,7 +177,7 @@ wall_clock_of_instant(TimeZone *zone, int128 nanos)
 }
 
 static bool
-to_timestamp(const Cast *cast, Value value, Value *result)
+scalar_to_timestamp(const Cast *cast, Value value, Value *result)
 {
 	const DataType *from = cast->from;
 	const DataType *to = cast->to;
@@ -299,7 +299,7 @@ scalar_conversion(const DataType *from, const DataType *to)
 	if (to->kind == TYPE_BOOLEAN)
 		return type_is_integer(from) ? integer_to_boolean : NULL;
 	if (type_is_timestamp(to))
-		return is_temporal || counts_seconds(from) ? to_timestamp : NULL;
+		return is_temporal || counts_seconds(from) ? scalar_to_timestamp : NULL;
 	if (!type_is_timestamp(from))
 		return NULL;
 	if (to->kind == TYPE_DATE || to->kind == TYPE_TIME)

@@ -7,8 +7,11 @@ harness=$root/test/harness
 # What is built from this checkout, and what all checkouts can share.
 checkout_cache=$root/.cache
 export PAIMON_FDW_CACHE=${PAIMON_FDW_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/paimon_fdw}
+conda_root=$PAIMON_FDW_CACHE/conda
 
-postgres_major=15
+# The first comes from Debian, and the others from conda-forge.
+supported_majors=(15 16 17 18)
+postgres_major=${supported_majors[0]}
 
 die() {
 	printf '%s: %s\n' "${0##*/}" "$*" >&2
@@ -17,6 +20,10 @@ die() {
 
 # Debian's pg_config on the PATH answers for the newest server, which need not be ours.
 find_pg_config() {
+	if [[ -z ${PG_CONFIG-} && ${POSTGRES:-$postgres_major} != "$postgres_major" ]]; then
+		"$harness/conda-postgres" "$POSTGRES"
+		return
+	fi
 	command -v "${PG_CONFIG:-/usr/lib/postgresql/$postgres_major/bin/pg_config}" ||
 		command -v "${PG_CONFIG:-pg_config}" ||
 		die "cannot find ${PG_CONFIG:-pg_config}; run test/harness/install-packages server, or set PG_CONFIG"

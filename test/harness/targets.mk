@@ -3,6 +3,7 @@
 #
 #   make demo [WAREHOUSE=dir]                   a tour, or psql on your own tables
 #   make test [SUITES=sql,isolation,interop]    PYTEST_ADDOPTS='-k word' narrows the last
+#   make test POSTGRES=all                      or some of 15,16,17,18
 #   make fixtures                               has Java write test/fixtures again
 #   make lint, make format
 #   make bench [RACES=q6,delete] [PEERS=none]   see test/bench/bench.py

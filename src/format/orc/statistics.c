@@ -52,7 +52,7 @@ timestamp_bound(const OrcType *column, const DataType *type, const FormatOptions
 
 	if (column->kind == ORC_INSTANT && options->orc_shifts_instants)
 		slack += zone_has_one_offset(options->writer_zone)
-					 ? Abs(zone_offset_millis(options->writer_zone, 0))
+					 ? llabs(zone_offset_millis(options->writer_zone, 0))
 					 : MILLIS_PER_DAY;
 	bound = (millis + (side == LEAST ? -slack : slack)) * power_of_ten(type->scale - 3);
 	if (type->layout == LAYOUT_INTEGER && bound != (int64) bound)

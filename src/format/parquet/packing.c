@@ -75,7 +75,7 @@ provide_run(RunDecoder *decoder)
 
 /* Most runs are short, and storing too much where there is room is faster than counting. */
 static inline void
-repeat(uint32 value, int count, int room, uint32 *out)
+repeat_value(uint32 value, int count, int room, uint32 *out)
 {
 	if (count <= SHORT_RUN && room >= SHORT_RUN)
 		for (int i = 0; i < SHORT_RUN; i++)
@@ -97,7 +97,7 @@ run_decoder_read(RunDecoder *decoder, uint32 *out, int count)
 		if (decoder->packed.data != NULL)
 			unpack(decoder->packed, decoder->packed_index, decoder->bit_width, out, step);
 		else
-			repeat(decoder->repeated, step, count, out);
+			repeat_value(decoder->repeated, step, count, out);
 		decoder->packed_index += step;
 		decoder->left -= step;
 		out += step;

@@ -1,0 +1,105 @@
+/*
+ * Differences between PostgreSQL's versions in the planner, the executor and the catalogs. Where it
+ * can, this gives older servers the newest one's interface. No other file of fdw/ tests the
+ * version.
+ */
+#ifndef PAIMON_FDW_COMPAT_H
+#define PAIMON_FDW_COMPAT_H
+
+#include "base/base.h"
+
+/* These declare what the macros below replace, so they must not come after them. */
+#include "catalog/pg_class.h"
+#include "catalog/pg_foreign_server.h"
+#include "commands/explain.h"
+#include "commands/vacuum.h"
+#include "executor/executor.h"
+#include "optimizer/pathnode.h"
+#include "parser/parse_relation.h"
+#include "utils/acl.h"
+#include "utils/guc_tables.h"
+#include "utils/pg_locale.h"
+
+#if PG_VERSION_NUM >= 180000
+
+#include "commands/explain_format.h"
+#include "commands/explain_state.h"
+
+#define collation_is_c(collation) (pg_newlocale_from_collation(collation)->collate_is_c)
+
+#else
+
+#define ATTRIBUTE_GENERATED_VIRTUAL 'v'
+#define returningClause returningList
+#define collation_is_c(collation) lc_collate_is_c(collation)
+#define vacuum_delay_point(is_analyze) vacuum_delay_point()
+#define ExecutorRun(query, direction, count) ExecutorRun(query, direction, count, true)
+
+#if PG_VERSION_NUM >= 170000
+#define create_foreignscan_path(root, relation, target, rows, disabled, ...)                       \
+	create_foreignscan_path(root, relation, target, rows, __VA_ARGS__)
+#define create_foreign_upper_path(root, relation, target, rows, disabled, ...)                     \
+	create_foreign_upper_path(root, relation, target, rows, __VA_ARGS__)
+#else
+#define create_foreignscan_path(root, relation, target, rows, disabled, startup, total, order,     \
+								outer, subpath, clauses, private)                                  \
+	create_foreignscan_path(root, relation, target, rows, startup, total, order, outer, subpath,   \
+							private)
+#define create_foreign_upper_path(root, relation, target, rows, disabled, startup, total, order,   \
+								  subpath, clauses, private)                                       \
+	create_foreign_upper_path(root, relation, target, rows, startup, total, order, subpath, private)
+#endif
+
+#endif
+
+#if PG_VERSION_NUM >= 160000
+
+#define processed_group_clause(root) ((root)->processed_groupClause)
+#define planned_permissions(plan, entry) getRTEPermissionInfo((plan)->permInfos, entry)
+
+/* The executor asserts that whatever is listed requires some privilege. */
+static inline void
+waive_permissions(PlannedStmt *plan, RangeTblEntry *entry)
+{
+	ListCell *cell;
+
+	plan->permInfos = list_delete_nth_cell(plan->permInfos, (int) entry->perminfoindex - 1);
+	foreach(cell, plan->rtable)
+		if (lfirst_node(RangeTblEntry, cell)->perminfoindex > entry->perminfoindex)
+			lfirst_node(RangeTblEntry, cell)->perminfoindex--;
+	entry->perminfoindex = 0;
+}
+
+static inline const struct config_generic *
+find_setting(const char *name)
+{
+	return find_option(name, false, false, ERROR);
+}
+
+#else
+
+typedef RangeTblEntry RTEPermissionInfo;
+
+#define processed_group_clause(root) ((root)->parse->groupClause)
+#define planned_permissions(plan, entry) (entry)
+#define waive_permissions(plan, entry) ((entry)->requiredPerms = 0)
+
+/* Only the catalogs that we ask about. Another does not compile. */
+#define object_ownercheck(catalog, object, role) ownercheck_##catalog(object, role)
+#define object_aclcheck(catalog, object, role, mode) aclcheck_##catalog(object, role, mode)
+#define ownercheck_RelationRelationId pg_class_ownercheck
+#define aclcheck_ForeignServerRelationId pg_foreign_server_aclcheck
+
+static inline const struct config_generic *
+find_setting(const char *name)
+{
+	struct config_generic **variable = get_guc_variables();
+
+	while (strcmp((*variable)->name, name) != 0)
+		variable++;
+	return *variable;
+}
+
+#endif
+
+#endif
