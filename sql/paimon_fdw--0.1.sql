@@ -103,6 +103,44 @@ CREATE FUNCTION paimon.restore_partition(
                    file_count bigint)
     AS 'MODULE_PATHNAME', 'paimon_restore_partition' LANGUAGE C ROWS 1;
 
+-- Compacting
+
+CREATE FUNCTION paimon.compact(
+    relation regclass, partition text DEFAULT NULL, force boolean DEFAULT false,
+    dry_run boolean DEFAULT false)
+    RETURNS TABLE (partition jsonb, files_before bigint, files_after bigint, rows_before bigint,
+                   rows_after bigint, bytes_before bigint, bytes_after bigint)
+    AS 'MODULE_PATHNAME', 'paimon_compact' LANGUAGE C ROWS 10;
+COMMENT ON FUNCTION paimon.compact(regclass, text, boolean, boolean)
+    IS 'merges the sorted runs, small files and column files of a Paimon table';
+
+CREATE FUNCTION paimon.compact(
+    relation regclass, partition jsonb, force boolean DEFAULT false,
+    dry_run boolean DEFAULT false)
+    RETURNS TABLE (partition jsonb, files_before bigint, files_after bigint, rows_before bigint,
+                   rows_after bigint, bytes_before bigint, bytes_after bigint)
+    AS 'MODULE_PATHNAME', 'paimon_compact' LANGUAGE C ROWS 10;
+COMMENT ON FUNCTION paimon.compact(regclass, jsonb, boolean, boolean)
+    IS 'merges the sorted runs, small files and column files of a Paimon table';
+
+CREATE FUNCTION paimon.materialize_deletion_vectors(
+    relation regclass, partition text DEFAULT NULL, force boolean DEFAULT false,
+    dry_run boolean DEFAULT false)
+    RETURNS TABLE (partition jsonb, files_before bigint, files_after bigint, rows_before bigint,
+                   rows_after bigint, bytes_before bigint, bytes_after bigint)
+    AS 'MODULE_PATHNAME', 'paimon_materialize_deletion_vectors' LANGUAGE C ROWS 10;
+COMMENT ON FUNCTION paimon.materialize_deletion_vectors(regclass, text, boolean, boolean)
+    IS 'rewrites the files of a Paimon table that hold deleted rows, without those';
+
+CREATE FUNCTION paimon.materialize_deletion_vectors(
+    relation regclass, partition jsonb, force boolean DEFAULT false,
+    dry_run boolean DEFAULT false)
+    RETURNS TABLE (partition jsonb, files_before bigint, files_after bigint, rows_before bigint,
+                   rows_after bigint, bytes_before bigint, bytes_after bigint)
+    AS 'MODULE_PATHNAME', 'paimon_materialize_deletion_vectors' LANGUAGE C ROWS 10;
+COMMENT ON FUNCTION paimon.materialize_deletion_vectors(regclass, jsonb, boolean, boolean)
+    IS 'rewrites the files of a Paimon table that hold deleted rows, without those';
+
 -- Snapshots
 
 CREATE FUNCTION paimon.create_tag(
@@ -121,7 +159,8 @@ CREATE FUNCTION paimon.last_commits()
 -- The parameters are those of src/base/progress.c.
 CREATE VIEW paimon.progress AS
     SELECT pid, relid::regclass AS relation,
-           CASE param18 WHEN 1 THEN 'rescale' WHEN 2 THEN 'write' END AS operation,
+           CASE param18 WHEN 1 THEN 'rescale' WHEN 2 THEN 'write' WHEN 3 THEN 'compact'
+                        WHEN 4 THEN 'materialize' END AS operation,
            param19 AS steps_done, nullif(param20, 0) AS steps_total
     FROM pg_catalog.pg_stat_get_progress_info('COPY')
     WHERE param18 <> 0

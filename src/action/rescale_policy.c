@@ -2,10 +2,9 @@
  * traces. */
 #include "action/rescale.h"
 
-#include "action/rescale_task.h"
+#include "action/writer_traces.h"
 #include "table/bucket.h"
 #include "table/features.h"
-#include "table/options.h"
 
 void
 require_rescalable(const TableSchema *schema)
@@ -31,26 +30,10 @@ needs_rescale(const PartitionState *partition, RescaleRequest request)
 	return count != NO_BUCKET_COUNT && (count != request.bucket_count || request.force);
 }
 
-/* A streaming job numbers its commits; a batch job gives the greatest identifier. */
-static const TableSnapshot *
-recent_streaming_snapshot(const TableView *view)
-{
-	int64 since = clock_now_millis() - MILLIS_PER_HOUR;
-	const TableSnapshot *snapshot = view->snapshot;
-
-	while (snapshot != NULL && snapshot->time_millis > since)
-	{
-		if (snapshot->commit_identifier != BATCH_COMMIT_IDENTIFIER)
-			return snapshot;
-		snapshot = snapshot_read(view->table, snapshot->id - 1);
-	}
-	return NULL;
-}
-
 static void
 require_no_streaming_job(const TableView *view)
 {
-	const TableSnapshot *snapshot = recent_streaming_snapshot(view);
+	const TableSnapshot *snapshot = recent_streaming_snapshot(view, NULL);
 
 	if (snapshot != NULL)
 		ereport(
@@ -70,19 +53,14 @@ static void
 require_changelog_written(const TableView *view, const PartitionState *partition)
 {
 	const TableSchema *schema = view->schema;
-	int64 done_level = option_is(schema, "changelog-producer", "lookup") ? 1
-					   : option_is(schema, "changelog-producer", "full-compaction")
-						   ? top_level(schema)
-						   : 0;
 
-	array_each(entry, partition->files)
-		if (entry->bucket >= 0 && entry->file.level < done_level)
-			ereport(
-				ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-				errmsg(
-					"cannot rescale %s of Paimon table \"%s\": its changelog-producer has not seen all of its rows",
-					partition_describe(schema, partition), view->table->name),
-				errhint("Compact the partition with Flink or Spark first."));
+	if (awaits_changelog(schema, partition))
+		ereport(
+			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			errmsg(
+				"cannot rescale %s of Paimon table \"%s\": its changelog-producer has not seen all of its rows",
+				partition_describe(schema, partition), view->table->name),
+			errhint("Compact the partition with Flink or Spark first."));
 }
 
 void

@@ -8,14 +8,16 @@
 typedef enum Operation
 {
 	OPERATION_RESCALE = 1,
-	OPERATION_WRITE = 2
+	OPERATION_WRITE = 2,
+	OPERATION_COMPACT = 3,
+	OPERATION_MATERIALIZE = 4
 } Operation;
 
 /* Returns whether progress_end() is due. An abort ends it too. */
 extern bool progress_begin(Operation operation, Oid relation);
 extern void progress_end(void);
 
-/* Every row counts twice: when it is read, and when it is written. */
+/* A row counts when it is written and, except in a compaction, also when it is read. */
 extern void progress_expect(int64 steps);
 extern void progress_advance(int64 steps);
 

@@ -90,6 +90,14 @@ require_compatible_step(const Pin *pin, StepKind kind)
 					"cannot change both the options and the rows of Paimon table \"%s\" in one transaction",
 					pin->table->name),
 				errhint("Commit first."));
+		if (earlier == STEP_COMPACT || (kind == STEP_COMPACT && earlier != STEP_TAG))
+			ereport(
+				ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				errmsg(
+					"cannot both compact Paimon table \"%s\" and change its rows in one transaction",
+					pin->table->name),
+				errdetail("Readers take a compaction's snapshot to change no row."),
+				errhint("Commit first."));
 		if (earlier != STEP_TAG)
 			ereport(
 				ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
@@ -204,6 +212,28 @@ batch_size(const Pin *pin, int change_count)
 	return size;
 }
 
+static bool
+has_compacted(const Pin *pin)
+{
+	array_each(step, pin->steps)
+		if (step->kind == STEP_COMPACT)
+			return true;
+	return false;
+}
+
+/* It takes a snapshot of its own: the one that removes a file has to describe it. */
+static void
+publish_purge(ChangeSet set, bool is_first)
+{
+	const TableSnapshot *snapshot;
+
+	set.changes.count = 0;
+	set.purges = true;
+	snapshot = commit_changes(&set);
+	if (snapshot != NULL)
+		remember_snapshot(set.table, snapshot, is_first);
+}
+
 static void
 publish_changes(const Pin *pin, PartitionChangeArray changes)
 {
@@ -233,6 +263,8 @@ publish_changes(const Pin *pin, PartitionChangeArray changes)
 		if (set.base != NULL && snapshot->id == set.base->id + 1)
 			set.base = snapshot;
 	}
+	if (has_compacted(pin))
+		publish_purge(set, is_first);
 }
 
 static void

@@ -8,6 +8,7 @@ typedef enum StepKind
 {
 	STEP_APPEND,
 	STEP_OVERWRITE, /* deletes by vectors, rescales, drops and restores */
+	STEP_COMPACT,
 	STEP_TAG,
 	STEP_SCHEMA
 } StepKind;

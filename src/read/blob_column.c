@@ -67,6 +67,16 @@ find_blob(const BlobColumn *column, int64 position, int64 *size)
 	return NULL;
 }
 
+BlobPlace
+blob_column_locate(ColumnReader *reader, int64 position)
+{
+	int64 size;
+	const BlobSource *source = find_blob(container_of(reader, BlobColumn, reader), position, &size);
+
+	return source != NULL ? (BlobPlace){source->file, position - source->first_position}
+						  : (BlobPlace){0};
+}
+
 static int64
 span_blobs(ColumnReader *reader, int64 position)
 {

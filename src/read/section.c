@@ -91,8 +91,7 @@ sequences_stand_apart(RunArray runs, int number)
 static void
 plan_section(const ScanSpec *spec, const KeyRange *ranges, int count, SplitArray *splits)
 {
-	bool shows_sequences =
-		!spec->for_rewrite && fields_find(spec->columns, sequence_number_field.id) >= 0;
+	bool shows_sequences = fields_find(spec->columns, sequence_number_field.id) >= 0;
 	RunArray runs = {0};
 	Split *split;
 

@@ -158,13 +158,7 @@ read_dead_rows(const TableView *view, const Segment *segment)
 	Bitmap *dead = NULL;
 
 	if (segment->vector.index != NULL)
-	{
-		const Origin *origin = index_file_origin(view->table, view->schema, segment->vector.index);
-
-		dead = vector_decode(vector_read_record(input_open(view->table->catalog.storage, origin),
-												segment->vector.range),
-							 row_count, origin);
-	}
+		dead = vector_read(view->table, view->schema, segment->vector, row_count);
 	if (view->deleted != NULL && segment->first_address != NO_ADDRESS)
 	{
 		if (dead == NULL)

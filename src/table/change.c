@@ -12,7 +12,7 @@ change_create(PartitionEdit edit, const PartitionState *seen)
 static void
 apply_to_lists(const PartitionChange *change, EntryArray *files, IndexEntryArray *indexes)
 {
-	if (change->edit == EDIT_REPLACE)
+	if (replaces_files(change))
 		files->count = 0;
 	if (change->edit != EDIT_APPEND)
 		indexes->count = 0;
@@ -51,6 +51,7 @@ changes_fold(PartitionChangeArray changes)
 		else
 			sum->if_overtaken = OVERTAKEN_FAILS;
 		sum->edit = Max(sum->edit, change->edit);
+		sum->renumbers_rows |= change->renumbers_rows;
 		apply_to_lists(change, &sum->files, &sum->indexes);
 		array_each(entry, change->changelog)
 			array_push(sum->changelog, entry);

@@ -9,6 +9,7 @@ typedef enum PartitionEdit
 {
 	EDIT_APPEND,  /* adds files */
 	EDIT_VECTORS, /* replaces the index entries */
+	EDIT_COMPACT, /* replaces the files and the index entries by others that hold the same rows */
 	EDIT_REPLACE  /* replaces the files and the index entries */
 } PartitionEdit;
 
@@ -28,9 +29,16 @@ typedef struct PartitionChange
 	IndexEntryArray indexes;
 	EntryArray changelog; /* of an append */
 	IfOvertaken if_overtaken;
+	bool renumbers_rows; /* of a compaction: the commit gives its new files new row ids */
 } PartitionChange;
 
 typedef ArrayOf(const PartitionChange *) PartitionChangeArray;
+
+static inline bool
+replaces_files(const PartitionChange *change)
+{
+	return change->edit == EDIT_COMPACT || change->edit == EDIT_REPLACE;
+}
 
 extern PartitionChange *change_create(PartitionEdit edit, const PartitionState *seen);
 

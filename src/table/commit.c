@@ -51,20 +51,14 @@ stamp_appended_file(Attempt *attempt, const ManifestEntry *entry)
 	return stamped;
 }
 
-/* Writes the entries of one list that the other lacks, and returns their rows. */
+/* Returns their rows. */
 static int64
-write_difference(ManifestWriter *writer, EntryArray entries, EntryArray others, EntryKind kind)
+write_entries(ManifestWriter *writer, EntryArray entries, EntryKind kind)
 {
-	Map *shared = entries.count > 0 && others.count > 0 ? map_create() : NULL;
 	int64 rows = 0;
 
-	if (shared != NULL)
-		array_each(other, others)
-			map_put(shared, bytes_of_string(other->file.name), other);
 	array_each(entry, entries)
 	{
-		if (shared != NULL && map_get(shared, bytes_of_string(entry->file.name)) != NULL)
-			continue;
 		manifest_writer_add(writer, entry, kind);
 		rows += entry->file.row_count;
 	}
@@ -78,18 +72,19 @@ write_delta(Attempt *attempt)
 	int64 rows = 0;
 
 	array_each(change, attempt->rebased.changes)
-		if (change->edit == EDIT_REPLACE)
-			rows -= write_difference(writer, change->seen->files, change->files, ENTRY_DELETE);
+		if (replaces_files(change))
+			rows -= write_entries(writer, entries_without(change->seen->files, change->files),
+								  ENTRY_DELETE);
 	array_each(change, attempt->rebased.changes)
 	{
-		if (change->edit == EDIT_REPLACE)
+		EntryArray added = replaces_files(change)
+							   ? entries_without(change->files, change->seen->files)
+							   : change->files;
+		bool are_new_rows = change->edit == EDIT_APPEND || change->renumbers_rows;
+
+		array_each(entry, added)
 		{
-			rows += write_difference(writer, change->files, change->seen->files, ENTRY_ADD);
-			continue;
-		}
-		array_each(entry, change->files)
-		{
-			ManifestEntry stamped = stamp_appended_file(attempt, entry);
+			ManifestEntry stamped = are_new_rows ? stamp_appended_file(attempt, entry) : *entry;
 
 			manifest_writer_add(writer, &stamped, ENTRY_ADD);
 			rows += entry->file.row_count;
@@ -106,7 +101,7 @@ write_changelog(Attempt *attempt)
 	int64 rows = 0;
 
 	array_each(change, attempt->rebased.changes)
-		rows += write_difference(writer, change->changelog, (EntryArray){0}, ENTRY_ADD);
+		rows += write_entries(writer, change->changelog, ENTRY_ADD);
 	attempt->snapshot.changelog_records = rows > 0 ? rows : NULL_INTEGER;
 	if (rows > 0)
 		attempt->snapshot.changelog =
@@ -178,7 +173,7 @@ build_snapshot(Attempt *attempt)
 {
 	const ChangeSet *set = attempt->set;
 	const TableSnapshot *parent = attempt->parent;
-	PartitionEdit edit = strongest_edit(attempt->rebased.changes);
+	PartitionEdit edit = set->purges ? EDIT_COMPACT : strongest_edit(attempt->rebased.changes);
 	ManifestMetaArray base = snapshot_manifests(set->table, parent);
 
 	/* Java's jobs notice a change of deletion vectors only if it is an OVERWRITE by another user.
@@ -188,16 +183,21 @@ build_snapshot(Attempt *attempt)
 		.schema_id = attempt->rebased.schema_id,
 		.commit_user = random_uuid(),
 		.commit_identifier = BATCH_COMMIT_IDENTIFIER,
-		.commit_kind = edit == EDIT_APPEND ? "APPEND" : "OVERWRITE",
+		.commit_kind = edit == EDIT_APPEND	  ? "APPEND"
+					   : edit == EDIT_COMPACT ? "COMPACT"
+											  : "OVERWRITE",
 		.operation = edit == EDIT_VECTORS ? "DELETE" : NULL,
 		.watermark = parent != NULL ? parent->watermark : NULL_INTEGER,
-		.statistics = inherited_statistics(attempt),
+		.statistics = set->purges ? NULL : inherited_statistics(attempt),
 		.next_row_id = parent != NULL ? parent->next_row_id : 0,
 	};
 
 	/* Only appends make manifests pile up, and merging would move partitions' update times. */
-	attempt->snapshot.base = manifest_list_write(
-		attempt->maker, edit == EDIT_APPEND ? manifests_merge(attempt->maker, base) : base);
+	if (edit == EDIT_APPEND)
+		base = manifests_merge(attempt->maker, base);
+	else if (set->purges)
+		base = manifests_purge(attempt->maker, base);
+	attempt->snapshot.base = manifest_list_write(attempt->maker, base);
 	write_delta(attempt);
 	write_changelog(attempt);
 	attempt->snapshot.index_manifest = write_index_manifest(attempt);
@@ -245,6 +245,15 @@ report_spared(const ChangeSet *set, PartitionArray spared)
 			errdetail("The first is %s.", partition_describe(set->schema, spared.items[0])));
 }
 
+static bool
+has_work(const Attempt *attempt)
+{
+	if (attempt->set->purges)
+		return manifests_name_removed_files(
+			snapshot_manifests(attempt->set->table, attempt->parent));
+	return attempt->rebased.changes.count > 0;
+}
+
 const TableSnapshot *
 commit_changes(const ChangeSet *set)
 {
@@ -255,17 +264,19 @@ commit_changes(const ChangeSet *set)
 		MemoryContext context = context_create("Paimon commit attempt");
 		MemoryContext caller = MemoryContextSwitchTo(context);
 		Attempt *attempt = palloc0(sizeof(Attempt));
+		bool is_due;
 		bool done;
 
 		attempt->set = set;
 		attempt->parent = snapshot_latest(set->table);
 		attempt->rebased = rebase_changes(set, attempt->parent);
-		done = attempt->rebased.changes.count == 0 || try_to_publish(attempt);
+		is_due = has_work(attempt);
+		done = !is_due || try_to_publish(attempt);
 		MemoryContextSwitchTo(caller);
 		if (done)
 		{
 			report_spared(set, attempt->rebased.spared);
-			return attempt->rebased.changes.count > 0 ? &attempt->snapshot : NULL;
+			return is_due ? &attempt->snapshot : NULL;
 		}
 		MemoryContextDelete(context);
 		clock_sleep(wait_millis);

@@ -13,6 +13,12 @@ typedef struct ChangeSet
 	bool tolerate_inserts;		  /* may rows be inserted meanwhile where vectors change? */
 	bool guard_keys;			  /* must a bucket that gets keys be as it was in the base? */
 
+	/*
+	 * In place of changes: leave out all that still describes removed files, since it holds some of
+	 * their values. That is their manifest entries, and the table's statistics.
+	 */
+	bool purges;
+
 	/* Set once a snapshot may be visible. From then on its files must not be removed. */
 	bool *may_be_published;
 } ChangeSet;

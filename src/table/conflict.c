@@ -5,6 +5,7 @@
  */
 #include "table/conflict.h"
 
+#include "table/compaction_rebase.h"
 #include "table/features.h"
 #include "table/options.h"
 
@@ -43,11 +44,9 @@ static Difference
 compare_states(const ChangeSet *set, const PartitionState *seen, const PartitionState *now)
 {
 	StringInfo identity = makeStringInfo();
-	Map *files = map_create();
+	Map *files = entries_by_identity(seen->files);
 	int still_there = 0;
 
-	array_each(entry, seen->files)
-		map_put(files, bytes_copy(entry_identity(entry, identity)), entry);
 	array_each(entry, now->files)
 	{
 		const ManifestEntry *old = map_get(files, entry_identity(entry, identity));
@@ -135,6 +134,8 @@ change_holds(const ChangeSet *set, const PartitionChange *change, const Partitio
 {
 	Difference difference;
 
+	if (change->edit == EDIT_COMPACT)
+		return compaction_holds(set->schema, change, now);
 	if (change->edit == EDIT_APPEND)
 		return appended_files_fit(change, now) &&
 			   (!set->guard_keys || find_difference(set, change, now) == DIFFERENCE_NONE);
@@ -289,7 +290,7 @@ rebase_changes(const ChangeSet *set, const TableSnapshot *latest)
 	PartitionQuery query;
 	PartitionSet current;
 
-	if (snapshots_are_same(set->base, latest))
+	if (snapshots_are_same(set->base, latest) || changes.count == 0)
 		return (RebasedChanges){rebased.schema_id, set->changes};
 
 	array_each(change, set->changes)
@@ -309,7 +310,8 @@ rebase_changes(const ChangeSet *set, const TableSnapshot *latest)
 		{
 			if (!change_holds(set, change, now))
 				fail_conflict(set, change, now, latest);
-			array_push(rebased.changes, change);
+			array_push(rebased.changes,
+					   change->edit == EDIT_COMPACT ? compaction_rebase(change, now) : change);
 		}
 		else if (now->files.count > 0 &&
 				 (change->if_overtaken == OVERTAKEN_DROPS_ANYWAY || change_holds(set, change, now)))

@@ -89,6 +89,16 @@ vector_decode(Bytes record, int64 row_count, const Origin *origin)
 	return bitmap_read(&body, format, row_count);
 }
 
+Bitmap *
+vector_read(const Table *table, const TableSchema *schema, VectorPlace place, int64 row_count)
+{
+	const Origin *origin = index_file_origin(table, schema, place.index);
+
+	return vector_decode(
+		vector_read_record(input_open(table->catalog.storage, origin), place.range), row_count,
+		origin);
+}
+
 VectorWriter *
 vector_writer_create(FileMaker *maker, Bytes partition, int64 bucket, IndexEntryArray *entries)
 {

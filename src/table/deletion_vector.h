@@ -22,6 +22,10 @@ extern Bytes vector_read_record(InputFile *index_file, const VectorRange *range)
 /* The deleted positions of a data file that has this many rows. */
 extern Bitmap *vector_decode(Bytes record, int64 row_count, const Origin *origin);
 
+/* Both of the above. The index file stays open until the current context is reset. */
+extern Bitmap *vector_read(const Table *table, const TableSchema *schema, VectorPlace place,
+						   int64 row_count);
+
 /* Writes one bucket's vectors, into as many index files as the table's target size asks for. */
 typedef struct VectorWriter VectorWriter;
 

@@ -189,6 +189,34 @@ entry_identity(const ManifestEntry *entry, StringInfo out)
 	return bytes_of_buffer(out);
 }
 
+Map *
+entries_by_identity(EntryArray entries)
+{
+	Map *map = map_create();
+	StringInfo identity = makeStringInfo();
+
+	array_each(entry, entries)
+		map_put(map, bytes_copy(entry_identity(entry, identity)), entry);
+	return map;
+}
+
+EntryArray
+entries_without(EntryArray entries, EntryArray others)
+{
+	MemoryContext scratch = context_create("Paimon entries");
+	MemoryContext caller = MemoryContextSwitchTo(scratch);
+	Map *excepted = entries_by_identity(others);
+	StringInfo identity = makeStringInfo();
+	EntryArray rest = {0};
+
+	MemoryContextSwitchTo(caller);
+	array_each(entry, entries)
+		if (others.count == 0 || map_get(excepted, entry_identity(entry, identity)) == NULL)
+			array_push(rest, entry);
+	MemoryContextDelete(scratch);
+	return rest;
+}
+
 bool
 file_is_blob(const DataFile *file)
 {

@@ -5,6 +5,7 @@
 #ifndef PAIMON_TABLE_MANIFEST_H
 #define PAIMON_TABLE_MANIFEST_H
 
+#include "base/map.h"
 #include "format/avro/record.h"
 
 #define MANIFEST_VERSION 2
@@ -146,6 +147,11 @@ extern ManifestEntry *entry_copy(const ManifestEntry *entry);
 
 /* What a DELETE must repeat to cancel an ADD. Replaces the buffer's contents. */
 extern Bytes entry_identity(const ManifestEntry *entry, StringInfo out);
+
+extern Map *entries_by_identity(EntryArray entries);
+
+/* The entries whose identity none of the others has, in their order. */
+extern EntryArray entries_without(EntryArray entries, EntryArray others);
 
 /* Blob and vector files hold some columns of a range of rows, beside a normal file. */
 extern bool file_is_blob(const DataFile *file);

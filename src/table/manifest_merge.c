@@ -83,3 +83,68 @@ manifests_merge(FileMaker *maker, ManifestMetaArray manifests)
 		array_push(result, manifest);
 	return result;
 }
+
+bool
+manifests_name_removed_files(ManifestMetaArray manifests)
+{
+	array_each(manifest, manifests)
+		if (manifest->deleted_count > 0)
+			return true;
+	return false;
+}
+
+static Map *
+read_removed_identities(const Table *table, ManifestMetaArray manifests)
+{
+	Map *removed = map_create();
+	StringInfo text = makeStringInfo();
+
+	array_each(manifest, manifests)
+	{
+		ManifestReader *reader =
+			manifest->deleted_count > 0 ? manifest_open(table, manifest) : NULL;
+
+		for (const ManifestEntry *entry; reader != NULL && (entry = manifest_next(reader)) != NULL;)
+			if (entry->kind == ENTRY_DELETE)
+				map_put(removed, bytes_copy(entry_identity(entry, text)), manifest);
+	}
+	return removed;
+}
+
+/* Returns how many entries are live, and writes those unless the writer is NULL. */
+static int64
+copy_live_entries(const Table *table, const ManifestMeta *manifest, Map *removed,
+				  ManifestWriter *writer)
+{
+	ManifestReader *reader = manifest_open(table, manifest);
+	StringInfo text = makeStringInfo();
+	int64 count = 0;
+
+	for (const ManifestEntry *entry; (entry = manifest_next(reader)) != NULL;)
+	{
+		CHECK_FOR_INTERRUPTS();
+		if (entry->kind == ENTRY_DELETE || map_get(removed, entry_identity(entry, text)) != NULL)
+			continue;
+		if (writer != NULL)
+			manifest_writer_add(writer, entry, ENTRY_ADD);
+		count++;
+	}
+	return count;
+}
+
+ManifestMetaArray
+manifests_purge(FileMaker *maker, ManifestMetaArray manifests)
+{
+	Map *removed = read_removed_identities(maker->table, manifests);
+	ManifestWriter *writer = manifest_writer_create(maker);
+
+	array_each(manifest, manifests)
+	{
+		if (manifest->deleted_count == 0 &&
+			copy_live_entries(maker->table, manifest, removed, NULL) == manifest->added_count)
+			manifest_writer_reuse(writer, manifest);
+		else if (manifest->added_count > 0)
+			copy_live_entries(maker->table, manifest, removed, writer);
+	}
+	return manifest_writer_finish(writer);
+}

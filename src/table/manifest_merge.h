@@ -1,4 +1,4 @@
-/* Keeps the number of manifests from growing with the number of commits. */
+/* Rewrites the manifests that a snapshot inherits: into fewer, or without removed files. */
 #ifndef PAIMON_TABLE_MANIFEST_MERGE_H
 #define PAIMON_TABLE_MANIFEST_MERGE_H
 
@@ -7,5 +7,10 @@
 /* Returns manifests that describe the same files; the same ones, unless small ones have piled up.
  */
 extern ManifestMetaArray manifests_merge(FileMaker *maker, ManifestMetaArray manifests);
+
+extern bool manifests_name_removed_files(ManifestMetaArray manifests);
+
+/* Returns manifests with only the live entries of these, in their order. */
+extern ManifestMetaArray manifests_purge(FileMaker *maker, ManifestMetaArray manifests);
 
 #endif

@@ -177,6 +177,14 @@ manifest_writer_add(ManifestWriter *writer, const ManifestEntry *entry, EntryKin
 		finish_manifest(writer);
 }
 
+void
+manifest_writer_reuse(ManifestWriter *writer, const ManifestMeta *manifest)
+{
+	if (writer->open != NULL)
+		finish_manifest(writer);
+	array_push(writer->finished, manifest);
+}
+
 ManifestMetaArray
 manifest_writer_finish(ManifestWriter *writer)
 {

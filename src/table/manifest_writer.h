@@ -14,6 +14,9 @@ extern ManifestWriter *manifest_writer_create(FileMaker *maker);
 
 /* Writes the entry as if it had the given kind. */
 extern void manifest_writer_add(ManifestWriter *writer, const ManifestEntry *entry, EntryKind kind);
+
+/* Puts an existing manifest next in the result. */
+extern void manifest_writer_reuse(ManifestWriter *writer, const ManifestMeta *manifest);
 extern ManifestMetaArray manifest_writer_finish(ManifestWriter *writer);
 
 extern ManifestListName manifest_list_write(FileMaker *maker, ManifestMetaArray manifests);

@@ -3,8 +3,6 @@
 #include "format/blob/writer.h"
 #include "table/options.h"
 
-#define USUAL_TARGET_SIZE (INT64CONST(256) * 1024 * 1024)
-
 struct BlobFiles
 {
 	FileMaker *maker;
@@ -21,7 +19,7 @@ BlobFiles *
 blob_files_create(FileMaker *maker, const BucketTarget *target, const Field *field)
 {
 	BlobFiles *files = palloc(sizeof(BlobFiles));
-	int64 data_size = option_size(maker->schema, "target-file-size", USUAL_TARGET_SIZE);
+	int64 data_size = data_file_target_size(maker->schema);
 
 	*files = (BlobFiles){maker, target, field,
 						 option_size(maker->schema, "blob.target-file-size", data_size)};
@@ -34,7 +32,7 @@ start_file(BlobFiles *files)
 	FileMaker *maker = files->maker;
 	MemoryContext caller;
 
-	files->entry = bucket_entry_create(maker, files->target, ".blob");
+	files->entry = bucket_entry_create(maker, files->target, BLOB_FILE_SUFFIX);
 	files->entry->file.value_stats_columns = (StringArray) EMPTY_ARRAY;
 	array_push(files->entry->file.write_columns, files->field->name);
 	files->file_context = context_create("Paimon blob file");
@@ -54,6 +52,23 @@ finish_file(BlobFiles *files)
 	files->entry = NULL;
 }
 
+static BlobWriter *
+begin_row(BlobFiles *files)
+{
+	CHECK_FOR_INTERRUPTS();
+	if (files->entry == NULL)
+		start_file(files);
+	return files->writer;
+}
+
+static void
+end_row(BlobFiles *files)
+{
+	files->entry->file.row_count++;
+	if (output_size(files->writer->file) >= files->target_size)
+		finish_file(files);
+}
+
 void
 blob_files_append(BlobFiles *files, Batch *batch, const Selection *selection)
 {
@@ -61,14 +76,16 @@ blob_files_append(BlobFiles *files, Batch *batch, const Selection *selection)
 
 	for (int i = 0; i < selection->count; i++)
 	{
-		CHECK_FOR_INTERRUPTS();
-		if (files->entry == NULL)
-			start_file(files);
-		blob_writer_append(files->writer, vector_value(blobs, selection->rows[i]));
-		files->entry->file.row_count++;
-		if (output_size(files->writer->file) >= files->target_size)
-			finish_file(files);
+		blob_writer_append(begin_row(files), vector_value(blobs, selection->rows[i]));
+		end_row(files);
 	}
+}
+
+void
+blob_files_copy(BlobFiles *files, BlobPlace place, BlobWindow *window)
+{
+	blob_writer_copy(begin_row(files), place, window);
+	end_row(files);
 }
 
 void

@@ -2,7 +2,10 @@
 #ifndef PAIMON_WRITE_BLOB_FILES_H
 #define PAIMON_WRITE_BLOB_FILES_H
 
+#include "format/blob/reader.h"
 #include "write/data_writer.h"
+
+#define BLOB_FILE_SUFFIX ".blob"
 
 typedef struct BlobFiles BlobFiles;
 
@@ -10,6 +13,7 @@ typedef struct BlobFiles BlobFiles;
 extern BlobFiles *blob_files_create(FileMaker *maker, const BucketTarget *target,
 									const Field *field);
 extern void blob_files_append(BlobFiles *files, Batch *batch, const Selection *selection);
+extern void blob_files_copy(BlobFiles *files, BlobPlace place, BlobWindow *window);
 
 /* Ends the open file, and adds the entries since the last call, in the order of their rows. */
 extern void blob_files_finish(BlobFiles *files, EntryArray *entries);

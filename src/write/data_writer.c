@@ -24,8 +24,10 @@ struct DataWriter
 	ParquetOptions options;
 	EntryArray finished;
 
-	/* The columns of a file, and the record column of each. The stored fields are the last. */
+	/* The columns of a file, and the record column of each. */
 	FieldArray stored_fields; /* all but the blobs */
+	int first_field;		  /* the column at which they begin */
+	bool stores_row_ids;	  /* and sequence numbers, after them */
 	ArrayOf(BlobFiles *) blobs;
 	OutputColumnArray columns;
 	IntegerArray sources;
@@ -49,6 +51,32 @@ record_columns(const TableSchema *schema)
 		array_push(columns, &value_kind_field);
 	}
 	return columns;
+}
+
+static bool
+compaction_stores_row_ids(const TableSchema *schema)
+{
+	return schema->row_tracking && !schema->data_evolution;
+}
+
+FieldArray
+compaction_columns(const TableSchema *schema)
+{
+	FieldArray columns = record_columns(schema);
+
+	if (compaction_stores_row_ids(schema))
+	{
+		array_push(columns, &row_id_field);
+		array_push(columns, &sequence_number_field);
+	}
+	return columns;
+}
+
+int64
+data_file_target_size(const TableSchema *schema)
+{
+	return option_size(schema, "target-file-size",
+					   (schema_has_primary_key(schema) ? 128 : 256) * MEGABYTE);
 }
 
 const char *
@@ -84,15 +112,24 @@ choose_columns(DataWriter *writer)
 		add_column(writer, value_kind_field.name, value_kind_field.id, &value_kind_field.type,
 				   schema->fields.count + 1);
 	}
+	writer->first_field = writer->columns.count;
 	array_each(field, schema->fields)
 	{
 		if (field->type.kind == TYPE_BLOB)
 		{
-			array_push(writer->blobs, blob_files_create(writer->maker, &writer->target, field));
+			if (!writer->target.is_compaction)
+				array_push(writer->blobs, blob_files_create(writer->maker, &writer->target, field));
 			continue;
 		}
 		array_push(writer->stored_fields, field);
 		add_column(writer, field->name, field->id, &field->type, field->position);
+	}
+	if (writer->stores_row_ids)
+	{
+		add_column(writer, row_id_field.name, row_id_field.id, &row_id_field.type,
+				   schema->fields.count);
+		add_column(writer, sequence_number_field.name, sequence_number_field.id,
+				   &sequence_number_field.type, schema->fields.count + 1);
 	}
 	writer->vectors = palloc(writer->columns.count * sizeof(Vector *));
 }
@@ -109,9 +146,13 @@ data_writer_create(FileMaker *maker, BucketTarget target)
 	writer->maker = maker;
 	writer->schema = schema;
 	writer->target = target;
-	writer->target_size = option_size(schema, "target-file-size",
-									  (schema_has_primary_key(schema) ? 128 : 256) * MEGABYTE);
-	writer->target_rows = Max(option_integer(schema, "target-file-row-num", PG_INT64_MAX), 1);
+	writer->target_size = target.is_compaction && schema->data_evolution
+							  ? PG_INT64_MAX
+							  : data_file_target_size(schema);
+	writer->target_rows = target.is_compaction
+							  ? PG_INT64_MAX
+							  : Max(option_integer(schema, "target-file-row-num", PG_INT64_MAX), 1);
+	writer->stores_row_ids = target.is_compaction && compaction_stores_row_ids(schema);
 	writer->options.zstd_level = (int) option_integer(schema, "file.compression.zstd-level", 1);
 	writer->options.open_files = 1 + target.other_writers;
 	writer->options.row_group_size =
@@ -143,9 +184,9 @@ start_file(DataWriter *writer)
 	FileMaker *maker = writer->maker;
 	ManifestEntry *entry = bucket_entry_create(maker, &writer->target, DATA_FILE_SUFFIX);
 
-	if (writer->blobs.count > 0)
-		array_each(field, writer->stored_fields)
-			array_push(entry->file.write_columns, field->name);
+	if (writer->stored_fields.count < writer->schema->fields.count || writer->stores_row_ids)
+		array_each(column, writer->columns)
+			array_push(entry->file.write_columns, column.name);
 	writer->entry = entry;
 
 	writer->file_context = context_create("Paimon data file");
@@ -160,7 +201,7 @@ static void
 finish_file(DataWriter *writer)
 {
 	const TableSchema *schema = writer->schema;
-	int first_field = writer->columns.count - writer->stored_fields.count;
+	int first_field = writer->first_field;
 	ColumnStats *stats =
 		MemoryContextAlloc(writer->file_context, schema->fields.count * sizeof(ColumnStats));
 	DataFile *file = &writer->entry->file;

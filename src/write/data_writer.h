@@ -19,6 +19,12 @@ typedef struct BucketTarget
 
 	/* For append tables, which number their rows in the manifests only. */
 	int64 first_sequence;
+
+	/*
+	 * The batches have the compaction columns, and blobs are not written. With Data Evolution, all
+	 * rows go into one file.
+	 */
+	bool is_compaction;
 } BucketTarget;
 
 typedef struct DataWriter DataWriter;
@@ -26,7 +32,11 @@ typedef struct DataWriter DataWriter;
 /* The table's fields and, if it has a primary key, the sequence number and the kind. */
 extern FieldArray record_columns(const TableSchema *schema);
 
+/* The record columns and, where the rows have to carry them, their ids and sequence numbers. */
+extern FieldArray compaction_columns(const TableSchema *schema);
+
 extern const char *data_file_prefix(const TableSchema *schema);
+extern int64 data_file_target_size(const TableSchema *schema);
 
 /* The entry of a new file, which has no rows yet. */
 extern ManifestEntry *bucket_entry_create(FileMaker *maker, const BucketTarget *target,

@@ -100,6 +100,6 @@ record_file_stats(const TableSchema *schema, FieldArray written, const ColumnSta
 	}
 	file->key_stats = encode_stats(schema->sort_keys, NULL, stats);
 	file->value_stats = encode_stats(stored, modes, stats);
-	if (stored.count < written.count)
+	if (stored.count < Max(written.count, file->write_columns.count))
 		file->value_stats_columns = names;
 }

@@ -4,6 +4,7 @@
 #include "format/codec.h"
 
 #define TAIL_SIZE 5
+#define MAX_WINDOW_SIZE (INT64CONST(4) * 1024 * 1024)
 
 typedef struct BlobRecord
 {
@@ -15,6 +16,14 @@ struct BlobFile
 {
 	InputFile *file;
 	ArrayOf(BlobRecord) records;
+};
+
+struct BlobWindow
+{
+	Scratch scratch;
+	const BlobFile *file;
+	int64 offset;
+	Bytes bytes;
 };
 
 static Cursor
@@ -80,4 +89,52 @@ blob_read(const BlobFile *blobs, int64 row, const DataType *type)
 		fail_damaged(cursor.origin, "the blob of row " INT64_FORMAT " fails its checksum", row);
 	return type_is_nested(type) ? blob_collection_decode(type, cursor_over(value, cursor.origin))
 								: value;
+}
+
+BlobWindow *
+blob_window_create(void)
+{
+	BlobWindow *window = palloc0(sizeof(BlobWindow));
+
+	scratch_init(&window->scratch);
+	return window;
+}
+
+/* It reads further ahead the longer it stays in one file. */
+static Bytes
+read_through_window(BlobWindow *window, const BlobFile *blobs, int64 offset, int64 size)
+{
+	if (window->file != blobs || offset < window->offset ||
+		offset + size > window->offset + (int64) window->bytes.size)
+	{
+		int64 ahead = window->file == blobs ? 2 * (int64) window->bytes.size : 0;
+
+		ahead = Min(Min(ahead, MAX_WINDOW_SIZE), input_size(blobs->file) - offset);
+		window->bytes = input_read(blobs->file, offset, Max(size, ahead), &window->scratch);
+		window->file = blobs;
+		window->offset = offset;
+	}
+	return bytes_of(window->bytes.data + (offset - window->offset), size);
+}
+
+void
+blob_copy_record(BlobPlace place, BlobWindow *window, OutputFile *target)
+{
+	/* The CRC-32 of any bytes that are followed by their own. */
+	const uint32 residue = 0x2144DF1C;
+	BlobRecord record = place.file->records.items[place.row];
+	uint32 checksum = 0;
+
+	for (int64 done = 0; done < record.length; done += MAX_WINDOW_SIZE)
+	{
+		Bytes part = read_through_window(window, place.file, record.offset + done,
+										 Min(record.length - done, MAX_WINDOW_SIZE));
+
+		CHECK_FOR_INTERRUPTS();
+		checksum = checksum_crc32_extend(checksum, part);
+		output_append(target, part);
+	}
+	if (checksum != residue)
+		fail_damaged(input_origin(place.file->file),
+					 "the blob of row " INT64_FORMAT " fails its checksum", place.row);
 }

@@ -8,6 +8,15 @@
 
 typedef struct BlobFile BlobFile;
 
+typedef struct BlobPlace
+{
+	const BlobFile *file; /* NULL if the value is */
+	int64 row;
+} BlobPlace;
+
+/* Holds a stretch of a file, so that small records take few reads and large ones little memory. */
+typedef struct BlobWindow BlobWindow;
+
 extern BlobFile *blob_open(InputFile *file, int64 row_count);
 
 /* The size of a row's value, or BLOB_NULL or BLOB_PLACEHOLDER. */
@@ -15,5 +24,11 @@ extern int64 blob_size(const BlobFile *blobs, int64 row);
 
 /* The type is BLOB, or a collection of those. The result is allocated in the current context. */
 extern Bytes blob_read(const BlobFile *blobs, int64 row, const DataType *type);
+
+/* It lives in the current context, and must not outlive the files that it has read. */
+extern BlobWindow *blob_window_create(void);
+
+/* Appends a blob's record to a file as it is, and verifies it on the way. */
+extern void blob_copy_record(BlobPlace place, BlobWindow *window, OutputFile *target);
 
 #endif

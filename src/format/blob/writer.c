@@ -13,6 +13,13 @@ blob_writer_open(OutputFile *file)
 	return writer;
 }
 
+static void
+index_record(BlobWriter *writer, int64 length)
+{
+	append_zigzag(&writer->index, length - writer->last_length);
+	writer->last_length = length;
+}
+
 void
 blob_writer_append(BlobWriter *writer, Value blob)
 {
@@ -22,8 +29,7 @@ blob_writer_append(BlobWriter *writer, Value blob)
 						   bytes_of(&length, sizeof(length))};
 	uint32 checksum = 0;
 
-	append_zigzag(&writer->index, length - writer->last_length);
-	writer->last_length = length;
+	index_record(writer, length);
 	if (blob.is_null)
 		return;
 	for (size_t i = 0; i < lengthof(parts); i++)
@@ -32,6 +38,16 @@ blob_writer_append(BlobWriter *writer, Value blob)
 		output_append(writer->file, parts[i]);
 	}
 	output_append(writer->file, bytes_of(&checksum, sizeof(checksum)));
+}
+
+void
+blob_writer_copy(BlobWriter *writer, BlobPlace place, BlobWindow *window)
+{
+	index_record(writer, place.file == NULL
+							 ? BLOB_NULL
+							 : blob_size(place.file, place.row) + BLOB_RECORD_OVERHEAD);
+	if (place.file != NULL)
+		blob_copy_record(place, window, writer->file);
 }
 
 int64

@@ -2,7 +2,7 @@
 #ifndef PAIMON_FORMAT_BLOB_WRITER_H
 #define PAIMON_FORMAT_BLOB_WRITER_H
 
-#include "storage/storage.h"
+#include "format/blob/reader.h"
 #include "vector/value.h"
 
 typedef struct BlobWriter
@@ -15,6 +15,7 @@ typedef struct BlobWriter
 /* The writer lives in the current context. */
 extern BlobWriter *blob_writer_open(OutputFile *file);
 extern void blob_writer_append(BlobWriter *writer, Value blob);
+extern void blob_writer_copy(BlobWriter *writer, BlobPlace place, BlobWindow *window);
 
 /* Returns the file's size. */
 extern int64 blob_writer_finish(BlobWriter *writer);

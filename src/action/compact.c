@@ -1,0 +1,216 @@
+/* Turns the files that a compaction has written into a change for each partition. */
+#include "action/compact.h"
+
+#include "action/compact_task.h"
+#include "table/row_ids.h"
+
+typedef struct Finisher
+{
+	const Compaction *compaction;
+	const TableView *view;
+	FileMaker *maker;
+	RowIdCounter row_ids;
+	MemoryContext scratch;
+
+	/* Of the current partition. */
+	PartitionChange *change;
+	Map *replaced; /* its files, by name */
+	VectorWriter *vectors;
+} Finisher;
+
+static void
+note_replaced_files(const Finisher *finisher, const Rewrite *rewrite)
+{
+	bool leaves_blobs = keeps_dead_rows(finisher->view->schema, finisher->compaction->goal);
+
+	array_each(split, rewrite->splits)
+		array_each(segment, split->segments)
+			array_each(entry, segment->files)
+				if (!leaves_blobs || file_is_normal(&entry->file))
+					map_put(finisher->replaced, bytes_of_string(entry->file.name), entry);
+}
+
+/* With row tracking, a file's sequence numbers are the snapshots that wrote its rows. */
+static void
+inherit_sequences(const Rewrite *rewrite, DataFile *file)
+{
+	file->min_sequence = PG_INT64_MAX;
+	file->max_sequence = 0;
+	array_each(split, rewrite->splits)
+		array_each(entry, split->segments.items[0]->files)
+			if (file_is_normal(&entry->file))
+			{
+				file->min_sequence = Min(file->min_sequence, entry->file.min_sequence);
+				file->max_sequence = Max(file->max_sequence, entry->file.max_sequence);
+			}
+}
+
+static const ManifestEntry *
+stamp_new_file(Finisher *finisher, const Rewrite *rewrite, const ManifestEntry *written)
+{
+	const TableSchema *schema = finisher->view->schema;
+	ManifestEntry *entry = entry_copy(written);
+	DataFile *file = &entry->file;
+
+	if (finisher->change->renumbers_rows)
+	{
+		/* The commit gives the final numbers. These let the transaction read the rows until then.
+		 */
+		file->min_sequence = file->max_sequence = view_snapshot_id(finisher->view) + 1;
+		file->first_row_id = row_ids_take(&finisher->row_ids, file);
+		return entry;
+	}
+	file->source = SOURCE_COMPACT;
+	if (schema->row_tracking)
+		inherit_sequences(rewrite, file);
+	if (schema->data_evolution)
+		file->first_row_id = split_first_anchor(rewrite->splits.items[0])->file.first_row_id;
+	return entry;
+}
+
+/* The joined groups still hold their dead rows, so their vectors become the new anchor's. */
+static void
+carry_vectors(const Finisher *finisher, const Rewrite *rewrite)
+{
+	const TableView *view = finisher->view;
+	MemoryContext caller = MemoryContextSwitchTo(finisher->scratch);
+	Bitmap *joined = bitmap_create();
+	MemoryContext reading = context_create("Paimon deletion vector");
+	int64 offset = 0;
+
+	MemoryContextSwitchTo(reading);
+	array_each(split, rewrite->splits)
+	{
+		VectorPlace place = split->segments.items[0]->vector;
+		int64 rows = split_row_count(split);
+
+		if (place.index != NULL)
+			bitmap_add_slice(joined, vector_read(view->table, view->schema, place, rows), -offset,
+							 offset + rows);
+		offset += rows;
+		MemoryContextReset(reading);
+	}
+	if (bitmap_count(joined) > 0)
+		vector_writer_add(finisher->vectors, rewrite->written.items[0]->file.name, joined);
+	MemoryContextSwitchTo(caller);
+	MemoryContextReset(finisher->scratch);
+}
+
+static bool
+names_replaced_file(const Finisher *finisher, const VectorRange *range)
+{
+	return map_get(finisher->replaced, bytes_of_string(range->data_file)) != NULL;
+}
+
+static void
+copy_remaining_vectors(const Finisher *finisher, const IndexEntry *index)
+{
+	const TableView *view = finisher->view;
+	MemoryContext caller = MemoryContextSwitchTo(finisher->scratch);
+	InputFile *file = NULL;
+
+	array_each(range, index->ranges)
+	{
+		if (names_replaced_file(finisher, range))
+			continue;
+		if (file == NULL)
+			file = input_open(view->table->catalog.storage,
+							  index_file_origin(view->table, view->schema, index));
+		vector_writer_copy(finisher->vectors, range, vector_read_record(file, range));
+	}
+	MemoryContextSwitchTo(caller);
+	MemoryContextReset(finisher->scratch);
+}
+
+static void
+settle_index(const Finisher *finisher, const IndexEntry *index)
+{
+	bool is_touched = false;
+
+	array_each(range, index->ranges)
+		is_touched |= names_replaced_file(finisher, range);
+
+	/* In a bucket, every live file that has a vector is rewritten. */
+	if (is_touched && finisher->view->schema->bucket_mode == BUCKETS_UNAWARE)
+		copy_remaining_vectors(finisher, index);
+	if (!is_touched && (index->global_index == NULL || !finisher->change->renumbers_rows))
+		array_push(finisher->change->indexes, index);
+}
+
+static void
+settle_files(Finisher *finisher, const PartitionCompaction *part)
+{
+	EntryArray *files = &finisher->change->files;
+
+	array_each(entry, part->promoted)
+	{
+		ManifestEntry *promoted = entry_copy(entry);
+
+		promoted->file.level = part->top_level;
+		map_put(finisher->replaced, bytes_of_string(entry->file.name), entry);
+		array_push(*files, promoted);
+	}
+	array_each(rewrite, part->rewrites)
+	{
+		note_replaced_files(finisher, rewrite);
+		array_each(entry, rewrite->written)
+			array_push(*files, stamp_new_file(finisher, rewrite, entry));
+	}
+	array_each(entry, part->partition->files)
+		if (map_get(finisher->replaced, bytes_of_string(entry->file.name)) == NULL)
+			array_push(*files, entry);
+}
+
+static const PartitionChange *
+finish_partition(Finisher *finisher, const PartitionCompaction *part)
+{
+	const TableSchema *schema = finisher->view->schema;
+	PartitionChange *change = change_create(EDIT_COMPACT, part->partition);
+
+	CHECK_FOR_INTERRUPTS();
+	change->renumbers_rows = renumbers_rows(schema, finisher->compaction->goal);
+	finisher->change = change;
+	finisher->replaced = map_create();
+	finisher->vectors =
+		vector_writer_create(finisher->maker, part->partition->row, 0, &change->indexes);
+
+	settle_files(finisher, part);
+	array_each(index, part->partition->indexes)
+		settle_index(finisher, index);
+	if (keeps_dead_rows(schema, finisher->compaction->goal))
+		array_each(rewrite, part->rewrites)
+			carry_vectors(finisher, rewrite);
+	vector_writer_finish(finisher->vectors);
+	return change;
+}
+
+static int64
+first_unused_row_id(const TableView *view)
+{
+	int64 next = view->snapshot != NULL ? view->snapshot->next_row_id : 0;
+
+	array_each(change, view->changes)
+		array_each(entry, change->files)
+			next = Max(next, entry->file.first_row_id + entry->file.row_count);
+	return next;
+}
+
+void
+run_compaction(const Compaction *compaction, StagedFiles *staged)
+{
+	const TableView *view = compaction->view;
+	Finisher finisher = {compaction,
+						 view,
+						 file_maker_create(view->table, view->schema, staged),
+						 {first_unused_row_id(view)},
+						 context_create("Paimon deletion vectors")};
+	RewriteArray rewrites = {0};
+
+	array_each(part, compaction->partitions)
+		array_each(rewrite, part->rewrites)
+			array_push(rewrites, rewrite);
+	run_rewrites(compaction, rewrites, staged);
+	array_each(part, compaction->partitions)
+		part->change = finish_partition(&finisher, part);
+	MemoryContextDelete(finisher.scratch);
+}

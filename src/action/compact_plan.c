@@ -1,0 +1,314 @@
+/* Chooses the files to rewrite, and packs them into rewrites of about one file's size. */
+#include "action/compact.h"
+
+#include "action/rescale_task.h"
+#include "read/plan.h"
+#include "table/file_stats.h"
+#include "write/data_writer.h"
+
+/* Java's default for compaction.small-file-ratio. */
+#define SMALL_FILE_PERCENT 70
+
+typedef struct Chooser
+{
+	const TableView *view;
+	CompactionGoal goal;
+	int64 target_size;
+	PartitionCompaction *result;
+} Chooser;
+
+/* Splits that are to be rewritten together. */
+typedef struct Pack
+{
+	SplitArray splits;
+	int64 bytes;
+	int64 rows;
+	bool must_rewrite; /* even if it is a single split */
+} Pack;
+
+static bool
+has_dead_rows(const TableSchema *schema, const Split *split)
+{
+	return split->segments.count > 1 || split->segments.items[0]->vector.index != NULL ||
+		   (schema_has_primary_key(schema) &&
+			split_first_anchor(split)->file.retraction_count != 0);
+}
+
+static Pack
+measure_split(const Chooser *chooser, const Split *split)
+{
+	const TableSchema *schema = chooser->view->schema;
+	bool folds_columns = keeps_dead_rows(schema, chooser->goal);
+	Pack pack = {.rows = split_row_count(split)};
+	int file_count = 0;
+
+	array_each(segment, split->segments)
+		array_each(entry, segment->files)
+			if (!folds_columns || file_is_normal(&entry->file))
+			{
+				pack.bytes += entry->file.size;
+				file_count++;
+			}
+	pack.must_rewrite = folds_columns ? file_count > 1 : has_dead_rows(schema, split);
+	return pack;
+}
+
+static bool
+is_small(const Chooser *chooser, int64 bytes)
+{
+	return (int128) bytes * 100 < (int128) chooser->target_size * SMALL_FILE_PERCENT;
+}
+
+static void
+pack_add(Pack *pack, Split *split, Pack measure)
+{
+	array_push(pack->splits, split);
+	pack->bytes += measure.bytes;
+	pack->rows += measure.rows;
+	pack->must_rewrite |= measure.must_rewrite;
+}
+
+static void
+leave_file(const Chooser *chooser, const ManifestEntry *entry)
+{
+	if (schema_has_primary_key(chooser->view->schema) &&
+		entry->file.level != chooser->result->top_level)
+		array_push(chooser->result->promoted, entry);
+}
+
+static void
+close_pack(const Chooser *chooser, Pack *pack)
+{
+	if (pack->must_rewrite || pack->splits.count > 1)
+	{
+		Rewrite *rewrite = palloc0(sizeof(Rewrite));
+
+		rewrite->splits = pack->splits;
+		rewrite->level = schema_has_primary_key(chooser->view->schema)
+							 ? chooser->result->top_level
+							 : split_first_anchor(pack->splits.items[0])->file.level;
+		array_push(chooser->result->rewrites, rewrite);
+	}
+	else if (pack->splits.count == 1)
+		leave_file(chooser, split_first_anchor(pack->splits.items[0]));
+	*pack = (Pack){0};
+}
+
+/* The bucket becomes one run. A file that stays ends a pack, or the new files would overlap it. */
+static void
+plan_keyed_bucket(const Chooser *chooser, SplitArray sections)
+{
+	bool is_due = chooser->goal == GOAL_FEWER_FILES;
+	Pack pack = {0};
+
+	array_each(section, sections)
+		is_due |= has_dead_rows(chooser->view->schema, section);
+	if (!is_due)
+		return;
+	array_each(section, sections)
+	{
+		Pack measure = measure_split(chooser, section);
+
+		if (measure.must_rewrite || is_small(chooser, measure.bytes))
+			pack_add(&pack, section, measure);
+		else
+		{
+			close_pack(chooser, &pack);
+			leave_file(chooser, split_first_anchor(section));
+		}
+	}
+	close_pack(chooser, &pack);
+}
+
+static bool
+has_blob_file(Table *table, const Segment *segment, const Field *field)
+{
+	array_each(entry, segment->files)
+		if (file_is_blob(&entry->file) && file_field(table, entry, field->id) != NULL)
+			return true;
+	return false;
+}
+
+/* Java expects a column's blob files to cover all rows of a group, or none. */
+static bool
+can_share_row_ids(const TableView *view, const Segment *first, const Segment *second)
+{
+	const DataFile *file = &first->anchor->file;
+
+	array_each(field, view->schema->fields)
+		if (field->type.kind == TYPE_BLOB &&
+			has_blob_file(view->table, first, field) != has_blob_file(view->table, second, field))
+			return false;
+	return file->first_row_id + file->row_count == second->anchor->file.first_row_id;
+}
+
+/* An append table's files are above level 0 if they are clustered, and joining would undo that. */
+static bool
+fits_pack(const Chooser *chooser, const Pack *pack, const Split *split, Pack measure)
+{
+	const Segment *last = array_last(pack->splits)->segments.items[0];
+
+	return pack->bytes + measure.bytes <= chooser->target_size &&
+		   pack->rows + measure.rows <= PG_INT32_MAX && last->anchor->file.level == 0 &&
+		   split_first_anchor(split)->file.level == 0 &&
+		   (!keeps_dead_rows(chooser->view->schema, chooser->goal) ||
+			can_share_row_ids(chooser->view, last, split->segments.items[0]));
+}
+
+static void
+plan_append_bucket(const Chooser *chooser, SplitArray splits)
+{
+	bool keeps_order = chooser->view->schema->bucket_mode != BUCKETS_UNAWARE;
+	Pack pack = {0};
+
+	array_each(split, splits)
+	{
+		Pack measure = measure_split(chooser, split);
+		bool is_wanted = measure.must_rewrite ||
+						 (chooser->goal == GOAL_FEWER_FILES && is_small(chooser, measure.bytes));
+
+		CHECK_FOR_INTERRUPTS();
+		if (pack.splits.count > 0 &&
+			(is_wanted ? !fits_pack(chooser, &pack, split, measure) : keeps_order))
+			close_pack(chooser, &pack);
+		if (is_wanted)
+			pack_add(&pack, split, measure);
+	}
+	close_pack(chooser, &pack);
+}
+
+/* A blob file can reach into several groups, which then go together or not at all. */
+static int
+end_of_linked_groups(SplitArray groups, int start)
+{
+	int64 reach = 0;
+	int end = start;
+
+	do
+		array_each(entry, groups.items[end]->segments.items[0]->files)
+			reach = Max(reach, entry->file.first_row_id + entry->file.row_count);
+	while (++end < groups.count &&
+		   split_first_anchor(groups.items[end])->file.first_row_id < reach);
+	return end;
+}
+
+static void
+plan_renumbering(const Chooser *chooser, SplitArray groups)
+{
+	Pack pack = {0};
+
+	for (int start = 0, end; start < groups.count; start = end)
+	{
+		Pack linked = {0};
+
+		CHECK_FOR_INTERRUPTS();
+		end = end_of_linked_groups(groups, start);
+		for (int i = start; i < end; i++)
+			pack_add(&linked, groups.items[i], measure_split(chooser, groups.items[i]));
+		if (!linked.must_rewrite)
+			continue;
+		if (pack.splits.count > 0 && !fits_pack(chooser, &pack, groups.items[start], linked))
+			close_pack(chooser, &pack);
+		array_each(group, linked.splits)
+			pack_add(&pack, group, measure_split(chooser, group));
+	}
+	close_pack(chooser, &pack);
+}
+
+static void
+plan_bucket(const Chooser *chooser, SplitArray splits)
+{
+	if (schema_has_primary_key(chooser->view->schema))
+		plan_keyed_bucket(chooser, splits);
+	else if (renumbers_rows(chooser->view->schema, chooser->goal))
+		plan_renumbering(chooser, splits);
+	else
+		plan_append_bucket(chooser, splits);
+}
+
+static PartitionCompaction *
+plan_one_partition(Chooser *chooser, const PartitionState *partition)
+{
+	const TableSchema *schema = chooser->view->schema;
+	ScanCounters counters = {0};
+	ScanSpec spec = {chooser->view, record_columns(schema), filter_junction(FILTER_AND), &counters,
+					 .for_rewrite = true};
+	PartitionCompaction *part = palloc0(sizeof(PartitionCompaction));
+	SplitArray splits = {0};
+
+	chooser->result = part;
+	part->partition = partition;
+	part->top_level = top_level(schema);
+	array_each(entry, partition->files)
+		part->top_level = Max(part->top_level, entry->file.level);
+	plan_partition(&spec, partition, &splits);
+	array_each(split, splits)
+		part->row_count += split_row_count(split);
+
+	for (int start = 0, end; start < splits.count; start = end)
+	{
+		int64 bucket = split_first_anchor(splits.items[start])->bucket;
+
+		for (end = start + 1;
+			 end < splits.count && split_first_anchor(splits.items[end])->bucket == bucket;)
+			end++;
+		plan_bucket(chooser, (SplitArray){splits.items + start, end - start, end - start});
+	}
+	return part;
+}
+
+Compaction *
+plan_compaction(const TableView *view, PartitionArray partitions, CompactionGoal goal)
+{
+	Compaction *compaction = palloc(sizeof(Compaction));
+	Chooser chooser = {view, goal, data_file_target_size(view->schema)};
+
+	*compaction = (Compaction){view, goal};
+	array_each(partition, partitions)
+	{
+		PartitionCompaction *part = plan_one_partition(&chooser, partition);
+
+		if (part->rewrites.count + part->promoted.count > 0)
+			array_push(compaction->partitions, part);
+	}
+	return compaction;
+}
+
+static int64
+count_rewritten_rows(const Compaction *compaction, const Rewrite *rewrite, bool has_run)
+{
+	int64 total = 0;
+
+	array_each(entry, rewrite->written)
+		if (file_is_normal(&entry->file))
+			total += entry->file.row_count;
+	for (int i = 0; !has_run && i < rewrite->splits.count; i++)
+	{
+		int64 rows = keeps_dead_rows(compaction->view->schema, compaction->goal)
+						 ? split_row_count(rewrite->splits.items[i])
+						 : split_live_row_count(compaction->view, rewrite->splits.items[i]);
+
+		if (rows == UNKNOWN_COUNT)
+			return UNKNOWN_COUNT;
+		total += rows;
+	}
+	return total;
+}
+
+int64
+count_compacted_rows(const Compaction *compaction, const PartitionCompaction *part)
+{
+	int64 total = part->row_count;
+
+	array_each(rewrite, part->rewrites)
+	{
+		int64 rows = count_rewritten_rows(compaction, rewrite, part->change != NULL);
+
+		if (rows == UNKNOWN_COUNT)
+			return UNKNOWN_COUNT;
+		total += rows;
+		array_each(split, rewrite->splits)
+			total -= split_row_count(split);
+	}
+	return total;
+}

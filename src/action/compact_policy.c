@@ -1,0 +1,136 @@
+/* When a compaction is safe. */
+#include "action/compact.h"
+
+#include "action/writer_traces.h"
+#include "table/features.h"
+#include "table/options.h"
+
+#define HASH_INDEX "HASH"
+
+static void
+require_known_files(const TableSchema *schema, const PartitionState *partition)
+{
+	const char *table = schema->origin->table;
+
+	array_each(entry, partition->files)
+		if (!file_is_normal(&entry->file) && !string_ends_with(entry->file.name, ".blob"))
+			fail_unsupported("compact", table, "the vector or video file \"%s\"", entry->file.name);
+	array_each(index, partition->indexes)
+		if (strcmp(index->type, DELETION_VECTOR_INDEX) != 0 &&
+			strcmp(index->type, HASH_INDEX) != 0 &&
+			(index->global_index == NULL || !schema->data_evolution))
+			fail_unsupported("compact", table, "an index of the type \"%s\"", index->type);
+}
+
+static void
+check_partition(const TableSchema *schema, const PartitionState *partition)
+{
+	const char *table = schema->origin->table;
+
+	require_known_files(schema, partition);
+	if (partition_bucket_count(partition) == MIXED_BUCKET_COUNTS)
+		ereport(
+			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			errmsg(
+				"cannot compact %s of Paimon table \"%s\": it has files of different bucket counts",
+				partition_describe(schema, partition), table),
+			errhint(
+				"Stop the jobs that write it, and repair it with paimon.rescale() and force => true."));
+	if (awaits_changelog(schema, partition))
+		ereport(
+			ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+			errmsg(
+				"cannot compact %s of Paimon table \"%s\": writing the changelog of changelog-producer \"%s\" is not supported",
+				partition_describe(schema, partition), table,
+				option_string(schema, "changelog-producer", "")),
+			errdetail("Some of its rows still await their changelog, and would never get one."),
+			errhint("Compact the partition with Flink or Spark."));
+}
+
+/* The first rewrite's files would be in no snapshot, so no expiration would ever remove them. */
+static void
+require_first_rewrite(const Compaction *compaction)
+{
+	const TableView *view = compaction->view;
+	Map *changed = map_create();
+
+	array_each(change, view->changes)
+		map_put(changed, change->seen->row, change);
+	array_each(part, compaction->partitions)
+		if (map_get(changed, part->partition->row) != NULL)
+			ereport(
+				ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				errmsg("cannot compact %s of Paimon table \"%s\": this transaction has changed it",
+					   partition_describe(view->schema, part->partition), view->table->name),
+				errhint("Commit first."));
+}
+
+/* With buckets, Java's commit does not check that the files which it marks rows in are live. */
+static void
+check_streaming_compactor(const TableView *view, bool force)
+{
+	const TableSchema *schema = view->schema;
+	const TableSnapshot *snapshot =
+		schema->bucket_mode != BUCKETS_UNAWARE ? recent_streaming_snapshot(view, "COMPACT") : NULL;
+	bool is_unchecked = schema->deletion_vectors && schema_has_primary_key(schema);
+
+	if (snapshot == NULL || force)
+		return;
+	ereport(
+		is_unchecked ? ERROR : WARNING,
+		errcode(is_unchecked ? ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE : ERRCODE_WARNING),
+		errmsg("a streaming job may be compacting Paimon table \"%s\" too", view->table->name),
+		errdetail(
+			"Such a job committed snapshot " INT64_FORMAT " within the last hour. %s", snapshot->id,
+			is_unchecked
+				? "It would go on marking old versions in the replaced files, and keys would appear twice."
+				: "Its next compaction of the replaced files will conflict, and restart it."),
+		errhint("Stop the job, or run it with the option write-only, and pass force => true."));
+}
+
+static void
+warn_of_dropped_indexes(const TableView *view, const PartitionState *partition)
+{
+	StringInfo columns = makeStringInfo();
+	FieldArray named = {0};
+	int count = 0;
+
+	array_each(index, partition->indexes)
+	{
+		const Field *field =
+			index->global_index != NULL
+				? schema_field_by_id(view->schema, (int) index->global_index->field_id)
+				: NULL;
+
+		count += index->global_index != NULL;
+		if (field == NULL || fields_find(named, field->id) >= 0)
+			continue;
+		appendStringInfo(columns, "%s%s on \"%s\"", named.count > 0 ? ", " : "", index->type,
+						 field->name);
+		array_push(named, field);
+	}
+	if (count > 0)
+		ereport(WARNING,
+				errmsg("materializing drops the global indexes of %s of Paimon table \"%s\"",
+					   partition_describe(view->schema, partition), view->table->name),
+				named.count > 0 ? errdetail("They are: %s.", columns->data) : 0,
+				errhint("They hold the old row ids. Build them again with Flink or Spark."));
+}
+
+void
+check_compaction(const Compaction *compaction, bool force)
+{
+	const TableView *view = compaction->view;
+
+	require_committable(view->schema);
+	if (compaction->partitions.count == 0)
+		return;
+	require_data_writable(view->schema);
+	require_first_rewrite(compaction);
+	array_each(part, compaction->partitions)
+		check_partition(view->schema, part->partition);
+	check_streaming_compactor(view, force);
+	if (renumbers_rows(view->schema, compaction->goal))
+		array_each(part, compaction->partitions)
+			warn_of_dropped_indexes(view, part->partition);
+}

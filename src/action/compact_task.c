@@ -1,0 +1,291 @@
+#include "action/compact_task.h"
+
+#include "base/progress.h"
+#include "base/settings.h"
+#include "base/tasks.h"
+#include "read/blob_column.h"
+#include "read/scan.h"
+#include "write/blob_files.h"
+
+#define TASK_FUNCTION "paimon_compact_task"
+
+/* What all tasks share. Where each rewrite begins follows it, then the rewrites, then the table. */
+typedef struct TaskHeader
+{
+	CompactionGoal goal;
+	int64 schema_id;
+	size_t memory_limit; /* for each process */
+	char uuid[sizeof("00000000-0000-0000-0000-000000000000")];
+	int table_offset;
+} TaskHeader;
+
+typedef struct Task
+{
+	TaskHeader header;
+	int number;
+	TableView view;
+	Rewrite rewrite;
+	ScanCounters counters;
+	ScanSpec spec;
+	BucketTarget target;
+} Task;
+
+DECLARE_TASK_FUNCTION(paimon_compact_task);
+
+/* The leader knows a task's files by these names, and removes them if the transaction fails. */
+static const char *
+series_uuid(const TaskHeader *header, int task, bool of_blobs)
+{
+	return psprintf("%.*s%08x", (int) strlen(header->uuid) - 8, header->uuid, 2U * task + of_blobs);
+}
+
+static FileMaker *
+create_maker(const Task *task, bool of_blobs)
+{
+	FileMaker *maker =
+		file_maker_create(task->view.table, task->view.schema, staged_files_create());
+
+	maker->uuid = series_uuid(&task->header, task->number, of_blobs);
+	return maker;
+}
+
+static FieldArray
+copied_blob_fields(const TableSchema *schema, CompactionGoal goal)
+{
+	FieldArray fields = {0};
+
+	array_each(field, schema->fields)
+		if (field->type.kind == TYPE_BLOB && renumbers_rows(schema, goal))
+			array_push(fields, field);
+	return fields;
+}
+
+static int64
+count_input_rows(const Rewrite *rewrite)
+{
+	int64 rows = 0;
+
+	array_each(split, rewrite->splits)
+		rows += split_row_count(split);
+	return rows;
+}
+
+static BucketTarget
+choose_target(const Task *task)
+{
+	const TableSchema *schema = task->view.schema;
+	const ManifestEntry *first = split_first_anchor(task->rewrite.splits.items[0]);
+
+	return (BucketTarget){.partition = first->partition,
+						  .bucket = (int) first->bucket,
+						  .total_buckets = (int) first->total_buckets,
+						  .level = (int) task->rewrite.level,
+						  .name_prefix = data_file_prefix(schema),
+						  .memory_limit = task->header.memory_limit,
+						  .first_sequence = first->file.min_sequence,
+						  .is_compaction = true};
+}
+
+/* Blobs are copied apart from the rows, so a constant holds their place. */
+static FieldArray
+columns_to_read(const TableSchema *schema)
+{
+	FieldArray columns = compaction_columns(schema);
+
+	for (int i = 0; i < columns.count; i++)
+		if (columns.items[i]->type.kind == TYPE_BLOB)
+			columns.items[i] = &value_kind_field;
+	return columns;
+}
+
+static EntryArray
+write_rows(Task *task)
+{
+	DataWriter *writer = data_writer_create(create_maker(task, false), task->target);
+
+	if (keeps_dead_rows(task->view.schema, task->header.goal))
+		array_each(split, task->rewrite.splits)
+			split->segments.items[0]->vector = (VectorPlace){0};
+	data_writer_drain(writer, scan_splits(&task->spec, task->rewrite.splits));
+	return data_writer_finish(writer);
+}
+
+static void
+copy_live_blobs(const Task *task, const Segment *segment, const Field *field, BlobFiles *files)
+{
+	MemoryContext context = context_create("Paimon old blobs");
+	MemoryContext caller = MemoryContextSwitchTo(context);
+	int64 row_count = segment->anchor->file.row_count;
+	ColumnReader *column = blob_column_open(&task->spec, segment, field);
+	BlobWindow *window = blob_window_create();
+	const Bitmap *dead =
+		segment->vector.index != NULL
+			? vector_read(task->view.table, task->view.schema, segment->vector, row_count)
+			: bitmap_create();
+
+	MemoryContextSwitchTo(caller);
+	for (int64 position = 0; position < row_count; position++)
+	{
+		if (bitmap_count_range(dead, position, 1) == 0)
+			blob_files_copy(files, blob_column_locate(column, position), window);
+		progress_advance(1);
+	}
+	MemoryContextDelete(context);
+}
+
+static void
+copy_blobs(const Task *task, EntryArray *entries)
+{
+	FieldArray fields = copied_blob_fields(task->view.schema, task->header.goal);
+	FileMaker *maker = create_maker(task, true);
+
+	array_each(field, fields)
+	{
+		BlobFiles *files = blob_files_create(maker, &task->target, field);
+
+		array_each(split, task->rewrite.splits)
+			copy_live_blobs(task, split->segments.items[0], field, files);
+		blob_files_finish(files, entries);
+	}
+}
+
+static Task *
+read_task(Bytes input, int number)
+{
+	Task *task = palloc0(sizeof(Task));
+	int offset;
+	Cursor cursor;
+
+	memcpy(&task->header, input.data, sizeof(TaskHeader));
+	task->number = number;
+	offset = task->header.table_offset;
+	cursor = cursor_over(bytes_of(input.data + offset, input.size - offset), NULL);
+	task->view.table = table_deserialize(&cursor);
+	task->view.schema = table_schema(task->view.table, task->header.schema_id);
+
+	memcpy(&offset, input.data + sizeof(TaskHeader) + number * sizeof(int), sizeof(int));
+	cursor =
+		cursor_over(bytes_of(input.data + offset, input.size - offset), task->view.schema->origin);
+	task->rewrite.level = cursor_zigzag(&cursor);
+	for (int64 left = cursor_zigzag(&cursor); left > 0; left--)
+		array_push(task->rewrite.splits,
+				   split_deserialize(cursor_over(cursor_sized(&cursor), cursor.origin)));
+	return task;
+}
+
+/* Its output is its number, the count of its new manifest entries, and their Avro encoding. */
+void
+paimon_compact_task(Bytes input, int number, StringInfo output)
+{
+	Task *task = read_task(input, number);
+	int64 dropped_rows = count_input_rows(&task->rewrite);
+	EntryArray entries;
+
+	task->spec = (ScanSpec){&task->view, columns_to_read(task->view.schema),
+							filter_junction(FILTER_AND), &task->counters, .for_rewrite = true};
+	task->target = choose_target(task);
+	entries = write_rows(task);
+	array_each(entry, entries)
+		dropped_rows -= entry->file.row_count;
+	progress_advance(dropped_rows);
+	copy_blobs(task, &entries);
+
+	append_zigzag(output, number);
+	append_zigzag(output, entries.count);
+	array_each(entry, entries)
+		avro_encode(&manifest_entry_record, entry, output);
+}
+
+static Bytes
+serialize_tasks(TaskHeader header, const Table *table, RewriteArray rewrites)
+{
+	StringInfo out = makeStringInfo();
+	StringInfo text = makeStringInfo();
+
+	appendStringInfoSpaces(out, (int) (sizeof(header) + rewrites.count * sizeof(int)));
+	for (int i = 0; i < rewrites.count; i++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		memcpy(out->data + sizeof(header) + i * sizeof(int), &out->len, sizeof(int));
+		append_zigzag(out, rewrites.items[i]->level);
+		append_zigzag(out, rewrites.items[i]->splits.count);
+		array_each(split, rewrites.items[i]->splits)
+		{
+			resetStringInfo(text);
+			split_serialize(split, text);
+			append_sized(out, bytes_of_buffer(text));
+		}
+	}
+	header.table_offset = out->len;
+	memcpy(out->data, &header, sizeof(header));
+	table_serialize(table, out);
+	return bytes_of_buffer(out);
+}
+
+static void
+expect_series(const TableView *view, const Rewrite *rewrite, const char *uuid, const char *suffix,
+			  StagedFiles *staged)
+{
+	ManifestEntry entry = *split_first_anchor(rewrite->splits.items[0]);
+
+	CHECK_FOR_INTERRUPTS();
+	entry.file.name = psprintf("%s%s-", data_file_prefix(view->schema), uuid);
+	entry.file.external_path = NULL;
+	staged_files_expect(staged, view->table->catalog.storage,
+						data_file_origin(view->table, view->schema, &entry), suffix);
+}
+
+static void
+adopt_new_files(const TableView *view, RewriteArray rewrites, Bytes output, StagedFiles *staged)
+{
+	for (Cursor cursor = cursor_over(output, view->schema->origin); cursor_remaining(&cursor) > 0;)
+	{
+		Rewrite *rewrite = rewrites.items[cursor_zigzag(&cursor)];
+
+		for (int64 left = cursor_zigzag(&cursor); left > 0; left--)
+		{
+			const ManifestEntry *entry = entry_decode(&cursor);
+
+			array_push(rewrite->written, entry);
+			staged_files_add(staged, data_file_origin(view->table, view->schema, entry)->path);
+		}
+	}
+}
+
+static int64
+count_input_bytes(RewriteArray rewrites)
+{
+	int64 bytes = 0;
+
+	array_each(rewrite, rewrites)
+		array_each(split, rewrite->splits)
+			array_each(segment, split->segments)
+				array_each(entry, segment->files)
+					bytes += entry->file.size;
+	return bytes;
+}
+
+void
+run_rewrites(const Compaction *compaction, RewriteArray rewrites, StagedFiles *staged)
+{
+	const TableView *view = compaction->view;
+	int blob_count = copied_blob_fields(view->schema, compaction->goal).count;
+	int processes = Max(Min(tasks_process_count(count_input_bytes(rewrites)), rewrites.count), 1);
+	TaskHeader header = {compaction->goal, view->schema->id,
+						 maintenance_memory_limit() / processes};
+
+	strlcpy(header.uuid, random_uuid(), sizeof(header.uuid));
+	for (int i = 0; i < rewrites.count; i++)
+	{
+		const Rewrite *rewrite = rewrites.items[i];
+
+		progress_expect(count_input_rows(rewrite) * (1 + blob_count));
+		expect_series(view, rewrite, series_uuid(&header, i, false), DATA_FILE_SUFFIX, staged);
+		if (blob_count > 0)
+			expect_series(view, rewrite, series_uuid(&header, i, true), BLOB_FILE_SUFFIX, staged);
+	}
+	adopt_new_files(view, rewrites,
+					tasks_run(TASK_FUNCTION, serialize_tasks(header, view->table, rewrites),
+							  rewrites.count, processes),
+					staged);
+}

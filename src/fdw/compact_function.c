@@ -1,0 +1,84 @@
+/* paimon.compact() and materialize_deletion_vectors(). */
+#include "fdw/call.h"
+
+#include "action/compact.h"
+#include "base/progress.h"
+#include "fdw/partition_argument.h"
+
+SQL_FUNCTION(paimon_compact);
+SQL_FUNCTION(paimon_materialize_deletion_vectors);
+
+static void
+report_partition(const Call *call, const Compaction *compaction, const PartitionCompaction *part)
+{
+	PartitionState after = {.files = part->change != NULL ? part->change->files : (EntryArray){0}};
+	int64 rows_after = count_compacted_rows(compaction, part);
+	Datum values[] = {partition_jsonb(call->view->schema, part->partition),
+					  Int64GetDatum(part->partition->files.count),
+					  Int64GetDatum(after.files.count),
+					  Int64GetDatum(part->row_count),
+					  Int64GetDatum(rows_after),
+					  Int64GetDatum(partition_size(part->partition).bytes),
+					  Int64GetDatum(partition_size(&after).bytes)};
+	bool nulls[lengthof(values)] = {
+		[2] = call->dry_run, [4] = rows_after == UNKNOWN_COUNT, [6] = call->dry_run};
+
+	call_emit(call, values, nulls);
+}
+
+/* Such a file has no bucket until Java gives it one, and may hold a key that was deleted. */
+static void
+warn_of_pending_files(const Call *call, PartitionArray partitions)
+{
+	int count = 0;
+
+	array_each(partition, partitions)
+		array_each(entry, partition->files)
+			count += entry->bucket == POSTPONED_BUCKET;
+	if (count > 0)
+		ereport(WARNING,
+				errmsg_plural("%d pending file of Paimon table \"%s\" is left as it is",
+							  "%d pending files of Paimon table \"%s\" are left as they are", count,
+							  count, call->view->table->name),
+				errhint("Only a compaction by Flink or Spark puts their rows into buckets."));
+}
+
+static Datum
+compact(FunctionCallInfo fcinfo, CompactionGoal goal)
+{
+	Call *call = call_begin(fcinfo, ACCESS_MAINTAIN);
+	PartitionArray partitions =
+		require_partitions(call->view, partition_argument(fcinfo, 1, call->view->schema));
+	const Step *step = call->dry_run ? NULL : call_step(call, STEP_COMPACT);
+	const Compaction *compaction = plan_compaction(call->view, partitions, goal);
+
+	check_compaction(compaction, !PG_ARGISNULL(2) && PG_GETARG_BOOL(2));
+	warn_of_pending_files(call, partitions);
+	if (step != NULL)
+	{
+		bool reports_progress =
+			progress_begin(goal == GOAL_FEWER_FILES ? OPERATION_COMPACT : OPERATION_MATERIALIZE,
+						   call->binding->relation);
+
+		run_compaction(compaction, step->staged);
+		array_each(part, compaction->partitions)
+			step_add_change(call->pin, step, part->change);
+		if (reports_progress)
+			progress_end();
+	}
+	array_each(part, compaction->partitions)
+		report_partition(call, compaction, part);
+	return call_end(call);
+}
+
+Datum
+paimon_compact(PG_FUNCTION_ARGS)
+{
+	return compact(fcinfo, GOAL_FEWER_FILES);
+}
+
+Datum
+paimon_materialize_deletion_vectors(PG_FUNCTION_ARGS)
+{
+	return compact(fcinfo, GOAL_NO_DEAD_ROWS);
+}
