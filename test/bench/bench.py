@@ -7,12 +7,16 @@ PAIMON_FDW_CACHE  where the tables are kept; by default, ~/.cache/paimon_fdw
 
 Each engine gets the same pinned core, one warm-up, and the median of three runs. A change is timed
 through its commit, on a fresh hard-linked copy of the table. Java checks every answer.
+
+The races named s3-* find their tables on MinIO, behind a proxy that adds 20 ms to every request.
 """
 
 import os
 import sys
 from collections.abc import Collection
+from contextlib import nullcontext
 
+import distant_store
 import machine
 import report
 import tables
@@ -39,10 +43,12 @@ def with_baselines(names: Collection[str]) -> list[Race]:
     return [race for race in RACES if race.name in names or race.name in baselines]
 
 
-def attempt(engine: str, race: Race) -> timing.Result | None:
+def attempt(
+    engine: str, race: Race, store: distant_store.DistantStore | None
+) -> timing.Result | None:
     # Whatever one engine raises, the other races are still worth having.
     try:
-        result = timing.measure(engine, race)
+        result = timing.measure(engine, race, store if race.on_s3 else None)
     except Exception as error:
         print(f"{race.name}: {engine} failed: {error}", file=sys.stderr)
         return None
@@ -56,14 +62,15 @@ def run_races(races: list[Race]) -> bool:
     for race in races:
         if race.cores > len(machine.CORES):
             sys.exit(f"bench: {race.name} needs {race.cores} cores")
-        tables.original(race.table)
+        tables.cached(race.table)
 
-    machine.pin(os.getpid(), cores=1)
-    results = {
-        (race.name, engine): attempt(engine, race)
-        for race in races
-        for engine in [OURS, *(peer for peer in race.peers if peer in peers)]
-    }
+    with distant_store.running() if any(race.on_s3 for race in races) else nullcontext() as store:
+        machine.pin(os.getpid(), cores=1)
+        results = {
+            (race.name, engine): attempt(engine, race, store)
+            for race in races
+            for engine in [OURS, *(peer for peer in race.peers if peer in peers)]
+        }
     print(report.markdown(races, results))
     return all(results.values())
 

@@ -1,9 +1,9 @@
 """The contestants. Only `run` is timed."""
 
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from importlib.metadata import version
-from pathlib import Path
 
 import psycopg
 from psycopg import sql
@@ -12,6 +12,7 @@ import java_paimon
 import machine
 import tables
 from races import DUCKDB, JAVA, RUST, Race
+from store import Location, ObjectPath
 
 OURS = "paimon_fdw"
 
@@ -23,7 +24,7 @@ class Engine(ABC):
     def version(self) -> str: ...
 
     @abstractmethod
-    def open(self, warehouse: Path) -> None: ...
+    def open(self, warehouse: Location) -> None: ...
 
     @abstractmethod
     def run(self) -> Rows:
@@ -31,6 +32,12 @@ class Engine(ABC):
 
     @abstractmethod
     def close(self) -> None: ...
+
+
+def store_options(warehouse: Location) -> sql.Composable:
+    if not isinstance(warehouse, ObjectPath):
+        return sql.SQL("")
+    return sql.SQL(", endpoint {}, sole_writer 'true'").format(warehouse.client.endpoint)
 
 
 class PaimonFdw(Engine):
@@ -49,17 +56,26 @@ class PaimonFdw(Engine):
         server = self.connection.info.parameter_status("server_version") or ""
         return f"PostgreSQL {server.split()[0]}"
 
-    def open(self, warehouse: Path) -> None:
+    def open(self, warehouse: Location) -> None:
         setup = sql.SQL("""
             DROP SERVER IF EXISTS lake CASCADE;
             CREATE SERVER lake FOREIGN DATA WRAPPER paimon_fdw
-                OPTIONS (warehouse {warehouse}, updatable 'true');
-            IMPORT FOREIGN SCHEMA {database} FROM SERVER lake INTO public;
+                OPTIONS (warehouse {warehouse}, updatable 'true' {more});
             DROP TABLE IF EXISTS takedowns;
             CREATE TABLE takedowns (url text);
         """)
         self.connection.execute(
-            setup.format(warehouse=str(warehouse), database=sql.Identifier(tables.DATABASE))
+            setup.format(warehouse=str(warehouse), more=store_options(warehouse))
+        )
+        if isinstance(warehouse, ObjectPath):
+            keys = warehouse.client.keys
+            mapping = sql.SQL("""
+                CREATE USER MAPPING FOR PUBLIC SERVER lake
+                    OPTIONS (access_key_id {}, secret_access_key {})
+            """)
+            self.connection.execute(mapping.format(keys.access_key_id, keys.secret_access_key))
+        self.connection.execute(
+            f"IMPORT FOREIGN SCHEMA {tables.DATABASE} FROM SERVER lake INTO public"
         )
         with self.connection.cursor().copy("COPY takedowns FROM STDIN") as copy:
             for url in tables.takedowns(warehouse):
@@ -86,9 +102,9 @@ class Java(Engine):
     def version(self) -> str:
         return java_paimon.version()
 
-    def open(self, warehouse: Path) -> None:
-        self.warehouse = warehouse
-        self.java.run("open", warehouse, self.race.name)
+    def open(self, warehouse: Location) -> None:
+        self.warehouse = str(warehouse)
+        self.java.run("open", self.warehouse, self.race.name)
 
     def run(self) -> Rows:
         return self.java.run(self.race.name, self.warehouse)
@@ -107,12 +123,23 @@ class PaimonRust(Engine):
     def version(self) -> str:
         return f"pypaimon-rust {version('pypaimon-rust')}"
 
-    def open(self, warehouse: Path) -> None:
+    def open(self, warehouse: Location) -> None:
         import pyarrow
         from pypaimon_rust.datafusion import SQLContext
 
+        options = {"warehouse": str(warehouse)}
+        if isinstance(warehouse, ObjectPath):
+            # It is to look for keys in no metadata service.
+            os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+            options |= {
+                "s3.endpoint": warehouse.client.endpoint,
+                "s3.region": warehouse.client.region,
+                "s3.path-style-access": "true",
+                "s3.access-key": warehouse.client.keys.access_key_id,
+                "s3.secret-key": warehouse.client.keys.secret_access_key,
+            }
         self.context = SQLContext()
-        self.context.register_catalog("paimon", {"warehouse": str(warehouse)}, tables.DATABASE)
+        self.context.register_catalog("paimon", options, tables.DATABASE)
         # Without this, 0.05 is a double and money loses its exactness.
         self.context.sql("SET datafusion.sql_parser.parse_float_as_decimal = true")
         if urls := tables.takedowns(warehouse):
@@ -138,7 +165,7 @@ class DuckDb(Engine):
     def version(self) -> str:
         return f"DuckDB {version('duckdb')}"
 
-    def open(self, warehouse: Path) -> None:
+    def open(self, warehouse: Location) -> None:
         files = [str(file) for file in sorted(warehouse.rglob("*.parquet"))]
         self.connection.read_parquet(files).create_view(self.race.table)
 

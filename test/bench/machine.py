@@ -10,6 +10,7 @@ from pathlib import Path
 
 # Highest first, because core 0 takes the most interrupts.
 CORES = sorted(os.sched_getaffinity(0), reverse=True)
+SPARE_CORES = CORES[1:] or CORES
 
 
 def describe() -> str:

@@ -25,6 +25,14 @@ class Race:
     # Run once and measure the backend's peak private memory against this.
     memory_target_mb: int | None = None
     by_default: bool = True
+    # The table is in the store of distant_store.py.
+    on_s3: bool = False
+    # The bytes fetched from there are measured against the size of these columns.
+    needed_columns: tuple[str, ...] = ()
+
+    @property
+    def java_job(self) -> str:
+        return self.baseline or self.name.removeprefix("s3-")
 
 
 Q1 = """
@@ -40,6 +48,7 @@ Q6 = """
     WHERE l_shipdate >= date '1994-01-01' AND l_shipdate < date '1995-01-01'
       AND l_discount BETWEEN 0.05 AND 0.07 AND l_quantity < 24
 """
+Q6_COLUMNS = ("l_shipdate", "l_discount", "l_quantity", "l_extendedprice")
 LIKE = "SELECT count(*) FROM lineitem WHERE l_comment LIKE '%special%requests%'"
 GROUPS = """
     SELECT l_suppkey, sum(l_extendedprice) AS total FROM lineitem
@@ -67,6 +76,8 @@ RESCALE_TARGET = "SELECT sum(row_count) FROM paimon.rescale('target', bucket_num
 WRITE_MEMORY_MB = 64 + 100
 # The default work_mem, plus 100 MB.
 SCAN_MEMORY_MB = 4 + 100
+# What requests in flight may add to either.
+S3_MEMORY_MB = 64
 
 
 def insert_orders(rows: int, tenants: int) -> str:
@@ -101,10 +112,20 @@ def scan_memory_race(name: str, table: str, *setup: str) -> Race:
     return replace(race, memory_target_mb=SCAN_MEMORY_MB)
 
 
+def on_s3(race: Race) -> Race:
+    return replace(
+        race,
+        name=f"s3-{race.name}",
+        on_s3=True,
+        peers=(RUST,) if RUST in race.peers else (),
+        memory_target_mb=race.memory_target_mb and race.memory_target_mb + S3_MEMORY_MB,
+    )
+
+
 RACES = [
     Race("q1", "lineitem", Q1, (DUCKDB, RUST)),
     Race("q1-parallel", "lineitem", Q1, cores=2, baseline="q1"),
-    Race("q6", "lineitem", Q6, (DUCKDB, RUST)),
+    Race("q6", "lineitem", Q6, (DUCKDB, RUST), needed_columns=Q6_COLUMNS),
     Race("q6-orc", "lineitem-orc", Q6, (RUST, JAVA)),
     Race("like", "lineitem", LIKE, (DUCKDB, RUST)),
     Race("groups", "lineitem", GROUPS, (DUCKDB, RUST)),
@@ -167,4 +188,9 @@ RACES = [
     write_memory_race(
         "rescale-partitions", "orders", RESCALE_TARGET, insert_orders(4_000_000, 1000)
     ),
+]
+RACES += [
+    on_s3(race)
+    for race in RACES
+    if race.name in ("q6", "lookup", "plan", "delete") or race.memory_target_mb
 ]

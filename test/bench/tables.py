@@ -7,7 +7,7 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, contextmanager
 from itertools import count
 from pathlib import Path
@@ -15,15 +15,16 @@ from pathlib import Path
 import java_paimon
 import machine
 from java_paimon import SCRATCH, JavaPaimon
+from store import Location
 
 DATABASE = "bench"
 
 copy_numbers = count(1)
 
 
-def takedowns(warehouse: Path) -> list[str]:
+def takedowns(warehouse: Location) -> list[str]:
     file = warehouse / "takedowns.txt"
-    return file.read_text().splitlines() if file.exists() else []
+    return file.read_text().splitlines() if file.is_file() else []
 
 
 def build(table: str, warehouse: Path) -> None:
@@ -88,6 +89,16 @@ def target_folder(warehouse: Path) -> Path:
 
 def target_bytes(warehouse: Path) -> int:
     return sum(file.stat().st_size for file in target_folder(warehouse).rglob("*.parquet"))
+
+
+def column_bytes(warehouse: Path, columns: Collection[str]) -> int:
+    """As they are stored."""
+    import pyarrow.parquet
+
+    footers = map(pyarrow.parquet.read_metadata, warehouse.rglob("*.parquet"))
+    groups = [footer.row_group(n) for footer in footers for n in range(footer.num_row_groups)]
+    chunks = [group.column(n) for group in groups for n in range(group.num_columns)]
+    return sum(chunk.total_compressed_size for chunk in chunks if chunk.path_in_schema in columns)
 
 
 @contextmanager

@@ -3,13 +3,14 @@
 import functools
 import statistics
 import time
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import dataclass, replace
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
 
 import machine
 import tables
+from distant_store import DistantStore, Traffic
 from engines import ENGINES, Engine, PaimonFdw, Rows
 from java_paimon import JavaPaimon
 from races import Race
@@ -25,19 +26,20 @@ class WrongAnswerError(Exception):
 
 
 @dataclass(frozen=True)
-class Result:
-    version: str
-    seconds: float
-    peak_memory_mb: float | None
-    written_bytes: int
-
-
-@dataclass(frozen=True)
 class Run:
     answer: Rows
     seconds: float
     peak_memory_mb: float | None = None
     written_bytes: int = 0
+    traffic: Traffic | None = None
+
+
+@dataclass(frozen=True)
+class Result:
+    version: str
+    seconds: float
+    first: Run
+    last: Run
 
 
 def same_value(one: object, other: object) -> bool:
@@ -72,41 +74,46 @@ def timed_with_memory(engine: Engine) -> Run:
     return Run(run.answer, run.seconds, max(samples))
 
 
-def run_query(engine: Engine, race: Race) -> tuple[list[Run], Rows]:
-    warehouse = tables.original(race.table)
-    engine.open(warehouse)
-    if race.memory_target_mb:
-        runs = [timed_with_memory(engine)]
-    else:
-        runs = [timed(engine) for _ in range(1 + TIMED_RUNS)]
-    return runs, java_answer(race.baseline or race.name, warehouse)
+def run_once(engine: Engine, race: Race, store: DistantStore | None) -> Run:
+    timer = timed_with_memory if race.memory_target_mb else timed
+    if not store:
+        return timer(engine)
+    store.relay.take_traffic()
+    return replace(timer(engine), traffic=store.relay.take_traffic())
 
 
-def run_change(engine: Engine, race: Race, confirmation: str) -> tuple[list[Run], Rows]:
+def run_query(engine: Engine, race: Race, store: DistantStore | None) -> tuple[list[Run], Rows]:
+    engine.open(store.original(race.table) if store else tables.original(race.table))
+    runs = [run_once(engine, race, store) for _ in range(run_count(race))]
+    return runs, java_answer(race.java_job, tables.cached(race.table))
+
+
+def run_change(engine: Engine, race: Race, store: DistantStore | None) -> tuple[list[Run], Rows]:
+    assert race.confirmation
     runs = []
-    for _ in range(0 if race.memory_target_mb else TIMED_RUNS):
-        with tables.fresh_copy(race.table, race.fills_target) as warehouse:
-            engine.open(warehouse)
-            runs.append(timed(engine))
-    # Only the last copy is read back, so that no JVM works between the timed runs.
-    with tables.fresh_copy(race.table, race.fills_target) as warehouse:
-        engine.open(warehouse)
-        run = timed_with_memory(engine) if race.memory_target_mb else timed(engine)
-        runs.append(replace(run, written_bytes=tables.target_bytes(warehouse)))
-        return runs, java_answer(confirmation, tables.original(race.table), warehouse)
+    while True:
+        with tables.fresh_copy(race.table, race.fills_target) as folder:
+            with store.mirror(folder) if store else nullcontext(folder) as warehouse:
+                engine.open(warehouse)
+                run = run_once(engine, race, store)
+            runs.append(replace(run, written_bytes=tables.target_bytes(folder)))
+            # Only the last copy is read back, so that no JVM works between the timed runs.
+            if len(runs) == run_count(race):
+                return runs, java_answer(race.confirmation, tables.original(race.table), folder)
 
 
-def measure(engine_name: str, race: Race) -> Result:
+def run_count(race: Race) -> int:
+    return 1 if race.memory_target_mb else 1 + TIMED_RUNS
+
+
+def measure(engine_name: str, race: Race, store: DistantStore | None) -> Result:
     with closing(ENGINES[engine_name](race)) as engine:
         version = engine.version()
-        if race.confirmation:
-            runs, expected = run_change(engine, race, race.confirmation)
-        else:
-            runs, expected = run_query(engine, race)
+        runs, expected = (run_change if race.confirmation else run_query)(engine, race, store)
 
     for run in runs:
         if not same_rows(run.answer, expected):
             raise WrongAnswerError(f"answered {run.answer}, but Java finds {expected}")
     after_warm_up = runs[-TIMED_RUNS:]
     seconds = statistics.median(run.seconds for run in after_warm_up)
-    return Result(version, seconds, runs[-1].peak_memory_mb, runs[-1].written_bytes)
+    return Result(version, seconds, runs[0], runs[-1])

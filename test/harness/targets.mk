@@ -41,4 +41,4 @@ format:
 bench:
 	@$(HARNESS)/install-packages server java python
 	@bin=$$($(HARNESS)/python-env bench) && \
-		$(HARNESS)/with-server "$$bin/python" $(SOURCE_DIR)test/bench/bench.py
+		PYTHONPATH=$(SOURCE_DIR)test $(HARNESS)/with-server "$$bin/python" $(SOURCE_DIR)test/bench/bench.py

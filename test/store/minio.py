@@ -32,9 +32,10 @@ class MinioUnavailableError(Exception):
 
 
 class Minio:
-    """`client` has the administrator's keys. `launcher` is a command to run the server under."""
+    """`client` has the administrator's keys."""
 
-    def __init__(self, launcher: Sequence[str] = ()) -> None:
+    def __init__(self, data: Path | None = None, launcher: Sequence[str] = ()) -> None:
+        """`data` is a folder that outlives the server. `launcher` is a command to run it under."""
         program = _program()
         keys = Keys("tester", secrets.token_urlsafe(24))
         self.client = Client(_free_port(), keys)
@@ -46,7 +47,7 @@ class Minio:
                     *launcher,
                     *("setpriv", "--pdeathsig=KILL", program, "server", "--quiet"),
                     f"--address=127.0.0.1:{self.client.port}",
-                    f"{self._folder.name}/data",
+                    data or Path(self._folder.name, "data"),
                 ],
                 stdout=log,
                 stderr=log,
@@ -60,7 +61,11 @@ class Minio:
             )
 
     def create_bucket(self, name: str) -> ObjectPath:
-        self.client.request("PUT", name)
+        """Unless it exists."""
+        try:
+            self.client.request("HEAD", name)
+        except FileNotFoundError:
+            self.client.request("PUT", name)
         return ObjectPath(self.client, name)
 
     def __enter__(self) -> Self:

@@ -1,5 +1,6 @@
 """An HTTP proxy before one server on the loopback interface. It records, delays and misbehaves."""
 
+import select
 import socket
 import ssl
 import threading
@@ -108,6 +109,9 @@ class Exchange(BaseHTTPRequestHandler):
         self.connection.shutdown(socket.SHUT_RDWR)
 
     def _ask_server(self) -> HTTPResponse:
+        # The server closes connections that lie idle, and the client must not notice.
+        if self._upstream.sock and select.select([self._upstream.sock], [], [], 0)[0]:
+            self._upstream.close()
         headers = self.current.headers
         passed = {name: value for name, value in headers.items() if name not in _HOP_HEADERS}
         self._upstream.request(self.command, self.path, self.body or None, passed)
