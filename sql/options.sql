@@ -29,11 +29,23 @@ CREATE FOREIGN TABLE t (id int) SERVER lake OPTIONS (snapshot_id '1', tag 'v1');
 CREATE FOREIGN TABLE t (id int) SERVER lake OPTIONS (updatable '2');
 CREATE FOREIGN TABLE t (id int OPTIONS (field_id 'one')) SERVER lake;
 
+-- Object stores. No value that could hold a secret is shown.
+ALTER SERVER lake OPTIONS (SET warehouse 'hdfs://user:secret@host/w');
+ALTER SERVER lake OPTIONS (SET warehouse 'oss://bucket/w');
+ALTER SERVER lake OPTIONS (endpoint 'https://key:secret@localhost');
+ALTER SERVER lake OPTIONS (endpoint 'ftp://localhost');
+ALTER SERVER lake OPTIONS (region 'eu-west-1.example/');
+ALTER SERVER lake OPTIONS (ca_file 'ca.pem');
+CREATE USER MAPPING FOR PUBLIC SERVER lake OPTIONS (access_key_id 'key');
+CREATE USER MAPPING FOR PUBLIC SERVER lake OPTIONS (session_token 'secret');
+CREATE USER MAPPING FOR PUBLIC SERVER lake
+    OPTIONS (access_key_id 'key', secret_access_key 'secret', session_token E'a\r\nHost: b');
+
 -- Names kept for features that we lack
 SELECT format('ALTER SERVER lake OPTIONS (%s %L)', name, 'x')
-FROM unnest('{endpoint, region, path_style, sole_writer, metastore, uri}'::text[]) AS name \gexec
+FROM unnest('{metastore, uri}'::text[]) AS name \gexec
 SELECT format('CREATE USER MAPPING FOR PUBLIC SERVER lake OPTIONS (%s %L)', name, 'x')
-FROM unnest('{access_key_id, secret_access_key, session_token, token}'::text[]) AS name \gexec
+FROM unnest('{token}'::text[]) AS name \gexec
 CREATE FOREIGN TABLE t (id int) SERVER lake OPTIONS (as_of 'yesterday');
 
 -- The past has the columns of its time, and is read-only.

@@ -70,8 +70,8 @@ expect_new_files(const RescalePlan *plan, StagedFiles *staged)
 		entry->bucket = bucket;
 		entry->file.name =
 			psprintf("%s%s-", data_file_prefix(plan->schema), rescale_file_uuid(plan, bucket));
-		staged_files_expect(staged, plan->table->catalog.storage,
-							data_file_origin(plan->table, plan->schema, entry), DATA_FILE_SUFFIX);
+		staged_files_expect(staged, data_file_origin(plan->table, plan->schema, entry),
+							DATA_FILE_SUFFIX);
 	}
 }
 

@@ -254,8 +254,9 @@ create_writer(const Task *task, int place, size_t memory_limit, int other_writer
 	FileMaker *maker = palloc(sizeof(FileMaker));
 
 	/* The leader knows these files by their names, and removes them if the transaction fails. */
-	*maker = (FileMaker){plan->table, plan->schema, staged_files_create(),
-						 rescale_file_uuid(plan, bucket), 0};
+	*maker =
+		(FileMaker){plan->table, plan->schema, staged_files_create(plan->table->catalog.storage),
+					rescale_file_uuid(plan, bucket), 0};
 	return data_writer_create(
 		maker,
 		(BucketTarget){.partition = plan->partition->row,

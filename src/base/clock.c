@@ -17,6 +17,15 @@ clock_now_millis(void)
 		   (POSTGRES_EPOCH_JDATE - UNIX_EPOCH_JDATE) * MILLIS_PER_DAY;
 }
 
+int64
+clock_steady_millis(void)
+{
+	instr_time now;
+
+	INSTR_TIME_SET_CURRENT(now);
+	return (int64) INSTR_TIME_GET_MILLISEC(now);
+}
+
 void
 clock_sleep(int millis)
 {

@@ -31,6 +31,9 @@ floor_divide(int128 dividend, int128 divisor)
 }
 
 extern int64 clock_now_millis(void);
+
+/* For measuring spans: it never goes back. */
+extern int64 clock_steady_millis(void);
 extern void clock_sleep(int millis);
 
 /* Takes a zone's name, or an offset with Java's sign (+08:00, GMT+8). NULL if it is neither. */

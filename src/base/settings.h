@@ -18,6 +18,7 @@ typedef struct Settings
 	bool vector_merge;
 	bool vector_instructions;
 	bool rescan_index;
+	bool read_ahead;
 	bool limit_pushdown;
 	bool aggregate_pushdown;
 	bool metadata_aggregates;

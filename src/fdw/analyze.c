@@ -160,7 +160,7 @@ static bool
 paimonAnalyzeForeignTable(Relation relation, AcquireSampleRowsFunc *acquire, BlockNumber *pages)
 {
 	const Binding *binding = binding_open(RelationGetRelid(relation));
-	const TableSnapshot *snapshot = binding_snapshot(binding, binding->table);
+	const TableSnapshot *snapshot = travel_snapshot(binding->table, binding->travel);
 
 	*pages = (BlockNumber) Min(1 + (snapshot != NULL ? Max(snapshot->total_records, 0) : 0) / 100,
 							   PG_INT32_MAX);

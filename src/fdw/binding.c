@@ -6,8 +6,10 @@
 #include "utils/lsyscache.h"
 
 #include "fdw/options.h"
+#include "fdw/server.h"
 #include "fdw/types.h"
 #include "table/features.h"
+#include "table/head.h"
 
 bool
 relation_is_paimon(Oid relation)
@@ -55,11 +57,10 @@ const char *
 read_only_reason(Oid relation)
 {
 	const ForeignTable *table = GetForeignTable(relation);
-	const ForeignServer *server = GetForeignServer(table->serverid);
+	const char *reason = server_read_only_reason(GetForeignServer(table->serverid));
 
-	if (!fdw_option_boolean(server->options, "updatable", false))
-		return psprintf("Set the option \"updatable\" of server \"%s\" to true.",
-						server->servername);
+	if (reason != NULL)
+		return reason;
 	if (!fdw_option_boolean(table->options, "updatable", true))
 		return "Its own option \"updatable\" is false.";
 	if (fdw_travel_option(table->options) != NULL)
@@ -96,8 +97,14 @@ branch_of(const ForeignTable *foreign, const VariantName *name)
 Binding *
 binding_open(Oid relation)
 {
+	return binding_open_as(relation, InvalidOid);
+}
+
+Binding *
+binding_open_as(Oid relation, Oid user)
+{
 	const ForeignTable *foreign = GetForeignTable(relation);
-	Catalog catalog = server_catalog(GetForeignServer(foreign->serverid));
+	Catalog catalog = server_catalog(GetForeignServer(foreign->serverid), user);
 	Binding *binding = palloc0(sizeof(Binding));
 	const char *database =
 		name_option(foreign->options, "database", get_namespace_name(get_rel_namespace(relation)));
@@ -115,27 +122,27 @@ binding_open(Oid relation)
 	return binding;
 }
 
-const TableSnapshot *
-binding_snapshot(const Binding *binding, const Table *table)
+/* Today's options guard the past too. */
+static const TableSchema *
+read_past(const Binding *binding, Table *table, const TableSnapshot **snapshot)
 {
-	return travel_snapshot(table, binding->travel);
+	const TableSchema *latest;
+
+	*snapshot = travel_snapshot(table, binding->travel);
+	latest = table_schema(table, table_latest_schema_id(table));
+	if (binding->options_only)
+		require_listable(latest);
+	else
+		require_readable(latest);
+	return travel_schema(table, binding->travel, *snapshot);
 }
 
 const TableSchema *
-binding_schema(const Binding *binding, Table *table, const TableSnapshot *snapshot)
+binding_read(const Binding *binding, Table *table, const TableSnapshot **snapshot)
 {
-	const TableSchema *schema = travel_schema(table, binding->travel, snapshot);
+	const TableSchema *schema = binding_travels(binding) ? read_past(binding, table, snapshot)
+														 : table_read_head(table, snapshot);
 
-	/* Today's options guard the past too. */
-	if (binding_travels(binding))
-	{
-		const TableSchema *latest = table_schema(table, table_latest_schema_id(table));
-
-		if (binding->options_only)
-			require_listable(latest);
-		else
-			require_readable(latest);
-	}
 	if (!binding->options_only)
 		require_readable(schema);
 	return schema;

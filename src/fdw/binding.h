@@ -30,6 +30,9 @@ extern void require_updatable(Oid relation);
 
 extern Binding *binding_open(Oid relation);
 
+/* With the user mapping of a view's owner. InvalidOid stands for the current user. */
+extern Binding *binding_open_as(Oid relation, Oid user);
+
 /* It reads no file. */
 extern const TableVariant *relation_variant(Oid relation);
 
@@ -39,10 +42,9 @@ binding_travels(const Binding *binding)
 	return binding->travel.kind != TRAVEL_NONE;
 }
 
-/* The snapshot that it shows now, or NULL; and the schema to read that with. */
-extern const TableSnapshot *binding_snapshot(const Binding *binding, const Table *table);
-extern const TableSchema *binding_schema(const Binding *binding, Table *table,
-										 const TableSnapshot *snapshot);
+/* Finds the snapshot that it shows now, or NULL, and returns the schema to read that with. */
+extern const TableSchema *binding_read(const Binding *binding, Table *table,
+									   const TableSnapshot **snapshot);
 
 /* NULL if there is none, or if the binding does not read it. */
 extern const SecondBranch *binding_second_branch(const Binding *binding, Table *table,

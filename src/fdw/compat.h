@@ -57,6 +57,11 @@
 #define processed_group_clause(root) ((root)->processed_groupClause)
 #define planned_permissions(plan, entry) getRTEPermissionInfo((plan)->permInfos, entry)
 
+/* Whose rights apply to a table; InvalidOid for the current user's, and for an inheriting table. */
+#define entry_user(permissions, entry)                                                             \
+	((entry)->perminfoindex != 0 ? getRTEPermissionInfo(permissions, entry)->checkAsUser           \
+								 : InvalidOid)
+
 /* The executor asserts that whatever is listed requires some privilege. */
 static inline void
 waive_permissions(PlannedStmt *plan, RangeTblEntry *entry)
@@ -83,6 +88,16 @@ typedef RangeTblEntry RTEPermissionInfo;
 #define processed_group_clause(root) ((root)->parse->groupClause)
 #define planned_permissions(plan, entry) (entry)
 #define waive_permissions(plan, entry) ((entry)->requiredPerms = 0)
+#define entry_user(permissions, entry) ((entry)->checkAsUser)
+
+/* A partition that a row is routed to has no range table entry. */
+static inline Oid
+ExecGetResultRelCheckAsUser(const ResultRelInfo *target, EState *estate)
+{
+	if (target->ri_RangeTableIndex == 0)
+		target = target->ri_RootResultRelInfo;
+	return exec_rt_fetch(target->ri_RangeTableIndex, estate)->checkAsUser;
+}
 
 /* Only the catalogs that we ask about. Another does not compile. */
 #define object_ownercheck(catalog, object, role) ownercheck_##catalog(object, role)

@@ -15,6 +15,7 @@
 #include "fdw/import.h"
 #include "fdw/new_tables.h"
 #include "fdw/options.h"
+#include "fdw/server.h"
 #include "fdw/options_argument.h"
 #include "table/creation.h"
 
@@ -42,10 +43,10 @@ require_writing_allowed(const ForeignServer *server)
 	PreventCommandIfReadOnly(action);
 	PreventCommandIfParallelMode(action);
 	PreventCommandDuringRecovery(action);
-	if (!fdw_option_boolean(server->options, "updatable", false))
+	if (server_read_only_reason(server) != NULL)
 		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 				errmsg("server \"%s\" is not updatable", server->servername),
-				errhint("Set its option \"updatable\" to true."));
+				errhint("%s", server_read_only_reason(server)));
 }
 
 /* Fails unless the caller may create a relation of this name in it. */
@@ -134,7 +135,7 @@ hold_new_table(Oid relation)
 		MemoryContext caller = MemoryContextSwitchTo(pin->context);
 
 		pin->table = table_copy(binding->table);
-		pin->schema = binding_schema(binding, pin->table, NULL);
+		pin->schema = table_schema(pin->table, table_latest_schema_id(pin->table));
 		MemoryContextSwitchTo(caller);
 	}
 }
@@ -159,7 +160,7 @@ create_table(FunctionCallInfo fcinfo)
 		require_writing_allowed(server);
 	namespace = target_namespace(imported.name);
 	definition = definition_arguments(fcinfo);
-	catalog = server_catalog(server);
+	catalog = server_catalog(server, InvalidOid);
 	imported.database = database_argument(fcinfo, &catalog);
 	table = table_locate_new(&catalog, imported.database, imported.name);
 	schema = schema_create(table, &definition);

@@ -182,16 +182,15 @@ estimate_scan(PlannerInfo *root, RelOptInfo *relation, Oid relation_id, Relation
 	MemoryContext context = context_create("Paimon size estimate");
 	MemoryContext caller = MemoryContextSwitchTo(context);
 	Estimator estimator = {root, relation, table_open(relation_id, NoLock),
-						   binding_open(relation_id)};
+						   binding_open_as(relation_id, relation->userid)};
 	ScanCounters counters = {0};
 	bool is_listing = estimator.binding->variant->listing != NULL;
 
-	estimator.view =
-		(TableView){.table = estimator.binding->table,
-					.snapshot = binding_snapshot(estimator.binding, estimator.binding->table),
-					.addresses = address_book_create()};
+	estimator.view = (TableView){.table = estimator.binding->table,
+
+								 .addresses = address_book_create()};
 	estimator.view.schema =
-		binding_schema(estimator.binding, estimator.view.table, estimator.view.snapshot);
+		binding_read(estimator.binding, estimator.view.table, &estimator.view.snapshot);
 	view_add_second_branch(&estimator.view,
 						   binding_second_branch(estimator.binding, estimator.view.table,
 												 estimator.view.snapshot, estimator.view.schema));

@@ -112,11 +112,14 @@ statement_changes(const EState *estate, const Binding *binding)
 		return false;
 	foreach(cell, estate->es_plannedstmt->resultRelations)
 	{
-		Oid target = exec_rt_fetch(lfirst_int(cell), unconstify(EState *, estate))->relid;
+		RangeTblEntry *entry = exec_rt_fetch(lfirst_int(cell), unconstify(EState *, estate));
+		Oid target = entry->relid;
 
 		if (target == binding->relation ||
 			(relation_is_paimon(target) &&
-			 strcmp(binding_open(target)->table->branch_root, binding->table->branch_root) == 0))
+			 strcmp(binding_open_as(target, entry_user(estate->es_plannedstmt->permInfos, entry))
+						->table->branch_root,
+					binding->table->branch_root) == 0))
 			return true;
 	}
 	return false;
@@ -131,9 +134,11 @@ feed_begin(Feed *feed, ForeignScanState *node)
 	feed->node = node;
 	feed->context = CurrentMemoryContext;
 	feed->run_context = context_create("Paimon scan");
-	feed->binding = binding_open((Oid) intVal(plan_item(feed, SCAN_RELATION)));
+	feed->binding = binding_open_as((Oid) intVal(plan_item(feed, SCAN_RELATION)),
+									(Oid) intVal(plan_item(feed, SCAN_USER)));
 	variant_shape_scan(feed->binding->variant, &feed->spec);
 	feed->spec.counters = &feed->counters;
+	feed->spec.shares_splits = node->ss.ps.plan->parallel_aware;
 	feed->spec.row_limit = intVal(plan_item(feed, SCAN_LIMIT));
 	feed->operands = ExecInitExprList(((ForeignScan *) node->ss.ps.plan)->fdw_exprs, &node->ss.ps);
 	if (IsParallelWorker() && node->ss.ps.plan->parallel_aware)
@@ -142,6 +147,7 @@ feed_begin(Feed *feed, ForeignScanState *node)
 	pin = statement_changes(estate, feed->binding)
 			  ? pin_for_writing(feed->binding)
 			  : pin_for_reading(feed->binding, estate->es_snapshot);
+	table_borrow_schema(feed->binding->table, pin->schema);
 	row_writers_flush(pin, estate->es_snapshot->curcid);
 	feed_bind(feed, transaction_view(pin, feed->binding->table, estate->es_snapshot->curcid));
 }
@@ -279,9 +285,17 @@ void
 feed_explain(const Feed *feed, ExplainState *explain)
 {
 	const ScanCounters *counters = &feed->counters;
+	HttpUsage usage = counters->workers_usage;
+
+	usage_add(&usage, storage_usage(feed->spec.view->table->catalog.storage));
 
 	if (feed->spec.view->snapshot != NULL)
 		ExplainPropertyInteger("Snapshot", NULL, feed->spec.view->snapshot->id, explain);
+	if (usage.requests > 0)
+	{
+		ExplainPropertyInteger("Requests", NULL, usage.requests, explain);
+		ExplainPropertyInteger("Bytes Fetched", NULL, usage.bytes_received, explain);
+	}
 	if (feed->binding->variant->listing != NULL)
 		return;
 	ExplainPropertyInteger("Manifests Read", NULL, counters->manifests_read, explain);

@@ -150,6 +150,13 @@ paimonShutdownForeignScan(ForeignScanState *node)
 
 	if (feed == NULL || feed->shared == NULL)
 		return;
+	if (IsParallelWorker())
+	{
+		usage_add(&feed->counters.workers_usage,
+				  storage_usage(feed->binding->table->catalog.storage));
+		usage_add(&feed->counters.workers_usage,
+				  storage_usage(feed->spec.view->table->catalog.storage));
+	}
 	counters = (int64 *) &feed->counters;
 	for (size_t i = 0; i < COUNTER_COUNT; i++)
 	{

@@ -10,6 +10,7 @@
 #include "fdw/binding.h"
 #include "fdw/module.h"
 #include "fdw/options.h"
+#include "fdw/server.h"
 #include "fdw/types.h"
 #include "table/features.h"
 
@@ -239,7 +240,7 @@ static List *
 paimonImportForeignSchema(ImportForeignSchemaStmt *statement, Oid server_id)
 {
 	const ForeignServer *server = GetForeignServer(server_id);
-	Importer importer = {server_catalog(server), server->servername};
+	Importer importer = {server_catalog(server, InvalidOid), server->servername};
 	bool is_limited = statement->list_type == FDW_IMPORT_SCHEMA_LIMIT_TO;
 	StringArray names = listed_names(statement);
 	List *definitions = NIL;

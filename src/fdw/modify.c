@@ -35,11 +35,11 @@ old_value_name(Relation relation, int attribute)
 }
 
 static bool
-has_primary_key(Oid relation)
+has_primary_key(Oid relation, Oid user)
 {
 	MemoryContext context = context_create("Paimon table kind");
 	MemoryContext caller = MemoryContextSwitchTo(context);
-	Table *table = binding_open(relation)->table;
+	Table *table = binding_open_as(relation, user)->table;
 	bool result = schema_has_primary_key(table_schema(table, table_latest_schema_id(table)));
 
 	MemoryContextSwitchTo(caller);
@@ -59,10 +59,12 @@ paimonAddForeignUpdateTargets(PlannerInfo *root, Index index, RangeTblEntry *ent
 
 	require_updatable(entry->relid);
 	pull_varattnos((Node *) query->returningList, index, &returned);
-	needs_all = has_primary_key(entry->relid) ||
-				bms_is_member(InvalidAttrNumber - FirstLowInvalidHeapAttributeNumber, returned) ||
-				(query->returningList != NIL && index != (Index) query->resultRelation) ||
-				(relation->trigdesc != NULL && relation->trigdesc->trig_delete_after_row);
+	needs_all =
+		has_primary_key(entry->relid, entry_user(query->rteperminfos,
+												 planner_rt_fetch(query->resultRelation, root))) ||
+		bms_is_member(InvalidAttrNumber - FirstLowInvalidHeapAttributeNumber, returned) ||
+		(query->returningList != NIL && index != (Index) query->resultRelation) ||
+		(relation->trigdesc != NULL && relation->trigdesc->trig_delete_after_row);
 
 	add_row_identity_var(
 		root, makeVar((int) index, SelfItemPointerAttributeNumber, TIDOID, -1, InvalidOid, 0),
@@ -127,7 +129,8 @@ static void
 begin_modification(ModifyTableState *state, ResultRelInfo *target, CmdType operation)
 {
 	Relation relation = target->ri_RelationDesc;
-	const Binding *binding = binding_open(RelationGetRelid(relation));
+	const Binding *binding = binding_open_as(RelationGetRelid(relation),
+											 ExecGetResultRelCheckAsUser(target, state->ps.state));
 	Modification *modification = palloc0(sizeof(Modification));
 
 	modification->pin = transaction_begin_write(binding);

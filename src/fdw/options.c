@@ -1,6 +1,5 @@
 #include "fdw/options.h"
 
-#include "access/parallel.h"
 #include "access/reloptions.h"
 #include "catalog/pg_attribute.h"
 #include "catalog/pg_authid.h"
@@ -8,10 +7,8 @@
 #include "catalog/pg_foreign_table.h"
 #include "catalog/pg_user_mapping.h"
 #include "commands/defrem.h"
-#include "mb/pg_wchar.h"
 #include "utils/acl.h"
 #include "utils/builtins.h"
-#include "utils/timestamp.h"
 #include "utils/varlena.h"
 
 #include "fdw/module.h"
@@ -27,6 +24,10 @@ typedef enum OptionKind
 	OPTION_ZONE,
 	OPTION_LOCATION,
 	OPTION_LOCATIONS,
+	OPTION_URL,
+	OPTION_REGION,
+	OPTION_FILE,
+	OPTION_SECRET,
 	OPTION_UNSUPPORTED /* reserved for a feature that we lack */
 } OptionKind;
 
@@ -43,15 +44,17 @@ static const Option known_options[] = {
 	{"updatable", ForeignServerRelationId, OPTION_BOOLEAN},
 	{"writer_timezone", ForeignServerRelationId, OPTION_ZONE},
 	{"allowed_locations", ForeignServerRelationId, OPTION_LOCATIONS},
-	{"endpoint", ForeignServerRelationId, OPTION_UNSUPPORTED, "S3"},
-	{"region", ForeignServerRelationId, OPTION_UNSUPPORTED, "S3"},
-	{"path_style", ForeignServerRelationId, OPTION_UNSUPPORTED, "S3"},
-	{"sole_writer", ForeignServerRelationId, OPTION_UNSUPPORTED, "S3"},
+	{"endpoint", ForeignServerRelationId, OPTION_URL},
+	{"region", ForeignServerRelationId, OPTION_REGION},
+	{"path_style", ForeignServerRelationId, OPTION_BOOLEAN},
+	{"ca_file", ForeignServerRelationId, OPTION_FILE},
+	{"ambient_credentials", ForeignServerRelationId, OPTION_BOOLEAN},
+	{"sole_writer", ForeignServerRelationId, OPTION_BOOLEAN},
 	{"metastore", ForeignServerRelationId, OPTION_UNSUPPORTED, "a metastore or REST catalog"},
 	{"uri", ForeignServerRelationId, OPTION_UNSUPPORTED, "a metastore or REST catalog"},
-	{"access_key_id", UserMappingRelationId, OPTION_UNSUPPORTED, "S3"},
-	{"secret_access_key", UserMappingRelationId, OPTION_UNSUPPORTED, "S3"},
-	{"session_token", UserMappingRelationId, OPTION_UNSUPPORTED, "S3"},
+	{"access_key_id", UserMappingRelationId, OPTION_SECRET},
+	{"secret_access_key", UserMappingRelationId, OPTION_SECRET},
+	{"session_token", UserMappingRelationId, OPTION_SECRET},
 	{"token", UserMappingRelationId, OPTION_UNSUPPORTED, "a REST catalog"},
 	{"database", ForeignTableRelationId, OPTION_NAME},
 	{"table", ForeignTableRelationId, OPTION_NAME},
@@ -75,6 +78,22 @@ fdw_option(List *options, const char *name)
 		if (strcmp(lfirst_node(DefElem, cell)->defname, name) == 0)
 			return defGetString(lfirst(cell));
 	return NULL;
+}
+
+const char *
+fdw_option_trimmed(List *options, const char *name)
+{
+	const char *value = fdw_option(options, name);
+
+	return value != NULL ? string_trim(value) : NULL;
+}
+
+/* For a value that may hold a secret. */
+static void
+fail_hidden_value(const char *name, const char *expected)
+{
+	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			errmsg("invalid value for option \"%s\"", name), errhint("It must be %s.", expected));
 }
 
 static void
@@ -201,19 +220,41 @@ advice_on_unknown(const char *name, Oid object)
 			   : psprintf("A %s has no options.", object_name(object));
 }
 
+char *
+endpoint_url(const char *endpoint)
+{
+	return url_clean_base(strstr(endpoint, "://") != NULL ? endpoint
+														  : psprintf("https://%s", endpoint));
+}
+
 static void
 check_location(const char *name, const char *location)
 {
-	if (location_local_path(location) != NULL)
+	int scheme_size = (int) strcspn(location, ":");
+
+	if (location_path(location) != NULL)
 		return;
+	if (strstr(location, "://") == NULL || pg_strncasecmp(location, "file:", 5) == 0)
+		fail_value(name, location,
+				   "an absolute path, a file: URI without a host, or s3://bucket/prefix");
 
 	/* The rest of a URI may hold credentials. */
-	if (strstr(location, "://") != NULL && pg_strncasecmp(location, "file:", 5) != 0)
-		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-				errmsg("the scheme \"%.*s\" in option \"%s\" is not supported",
-					   (int) strcspn(location, ":"), location, name),
-				errhint("Only a local or mounted file system can be used."), errhidestmt(true));
-	fail_value(name, location, "an absolute path, or a file: URI without a host");
+	if (location_path(psprintf("%.*s://bucket", scheme_size, location)) != NULL)
+		fail_hidden_value(
+			name, "a bucket's name and a prefix, with no keys or port, as in s3://bucket/prefix");
+	ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+			errmsg("the scheme \"%.*s\" in option \"%s\" is not supported", scheme_size, location,
+				   name),
+			errhint("The schemes are file, s3, s3a and oss."));
+}
+
+static bool
+is_made_of(const char *text, int (*allowed)(int), char also)
+{
+	for (const char *next = text; *next != '\0'; next++)
+		if (IS_HIGHBIT_SET(*next) || (!allowed(*next) && *next != also))
+			return false;
+	return text[0] != '\0';
 }
 
 static void
@@ -252,11 +293,27 @@ check_value(const Option *option, List *options)
 			array_each(location, locations)
 				check_location(option->name, location);
 			break;
+		case OPTION_URL:
+			if (endpoint_url(string_trim(value)) == NULL)
+				fail_hidden_value(option->name,
+								  "an http or https URL with no user, password or query");
+			break;
+		case OPTION_REGION:
+			if (!is_made_of(string_trim(value), isalnum, '-'))
+				fail_value(option->name, value, "a region's name, such as eu-west-1");
+			break;
+		case OPTION_FILE:
+			if (!is_absolute_path(string_trim(value)))
+				fail_value(option->name, value, "an absolute path");
+			break;
+		case OPTION_SECRET:
+			if (!is_made_of(string_trim(value), isgraph, ' '))
+				fail_hidden_value(option->name, "one line of ASCII text");
+			break;
 		case OPTION_UNSUPPORTED:
 			ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 					errmsg("cannot use option \"%s\": %s is not supported", option->name,
-						   option->feature),
-					errhidestmt(true));
+						   option->feature));
 	}
 }
 
@@ -269,17 +326,61 @@ require_role(Oid role, const char *role_name, const char *action)
 				errdetail("Only roles with the privileges of \"%s\" may do this.", role_name));
 }
 
+bool
+fdw_options_are_remote(List *options)
+{
+	StringArray locations = string_split(fdw_option(options, "allowed_locations"), ',');
+
+	array_push(locations, fdw_option_trimmed(options, "warehouse"));
+	array_each(location, locations)
+		if (location_path(location) != NULL && path_is_remote(location_path(location)))
+			return true;
+	return false;
+}
+
 static void
 check_server(List *options)
 {
-	if (fdw_option(options, "warehouse") == NULL)
+	const char *warehouse = fdw_option_trimmed(options, "warehouse");
+
+	if (warehouse == NULL)
 		ereport(ERROR, errcode(ERRCODE_FDW_DYNAMIC_PARAMETER_VALUE_NEEDED),
 				errmsg("a paimon_fdw server needs the option \"warehouse\""),
 				errhint("Name the folder that holds the <database>.db folders."));
+	if (!superuser() &&
+		(fdw_options_are_remote(options) || fdw_option(options, "endpoint") != NULL ||
+		 fdw_option(options, "ambient_credentials") != NULL))
+		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+				errmsg("permission denied to use a network address or the server's credentials"),
+				errdetail("Only superusers may do this."));
+	if (pg_strncasecmp(warehouse, "oss:", 4) == 0 && fdw_option(options, "endpoint") == NULL)
+		ereport(ERROR, errcode(ERRCODE_FDW_DYNAMIC_PARAMETER_VALUE_NEEDED),
+				errmsg("a warehouse on OSS needs the option \"endpoint\""));
 	require_role(ROLE_PG_READ_SERVER_FILES, "pg_read_server_files", "use a local warehouse");
 	if (fdw_option_boolean(options, "updatable", false))
 		require_role(ROLE_PG_WRITE_SERVER_FILES, "pg_write_server_files",
 					 "make a local warehouse updatable");
+}
+
+static void
+check_user_mapping(List *options)
+{
+	bool has_id = fdw_option(options, "access_key_id") != NULL;
+
+	if (has_id != (fdw_option(options, "secret_access_key") != NULL) ||
+		(!has_id && fdw_option(options, "session_token") != NULL))
+		ereport(
+			ERROR, errcode(ERRCODE_FDW_DYNAMIC_PARAMETER_VALUE_NEEDED),
+			errmsg(
+				"a user mapping with keys needs both \"access_key_id\" and \"secret_access_key\""));
+}
+
+/* The statement may hold a secret, if only under a misspelled name. */
+static void
+hide_statement(void *unused)
+{
+	errhidestmt(true);
+	errhidecontext(true);
 }
 
 Datum
@@ -287,7 +388,10 @@ paimon_fdw_validator(PG_FUNCTION_ARGS)
 {
 	List *options = untransformRelOptions(PG_GETARG_DATUM(0));
 	Oid object = PG_GETARG_OID(1);
+	ErrorContextCallback callback = {error_context_stack, hide_statement, NULL};
 	ListCell *cell;
+
+	error_context_stack = &callback;
 
 	foreach(cell, options)
 	{
@@ -298,90 +402,17 @@ paimon_fdw_validator(PG_FUNCTION_ARGS)
 			   (option->object != object || strcmp(option->name, name) != 0))
 			option++;
 
-		/* The statement may hold a secret under a misspelled name. */
 		if (option == known_options + lengthof(known_options))
 			ereport(ERROR, errcode(ERRCODE_FDW_INVALID_OPTION_NAME),
 					errmsg("invalid option \"%s\"", name),
-					errhint("%s", advice_on_unknown(name, object)), errhidestmt(true));
+					errhint("%s", advice_on_unknown(name, object)));
 		check_value(option, options);
 	}
 	if (object == ForeignServerRelationId)
 		check_server(options);
+	if (object == UserMappingRelationId)
+		check_user_mapping(options);
 	(void) fdw_travel_option(options);
+	error_context_stack = callback.previous;
 	PG_RETURN_VOID();
-}
-
-bool
-server_is_paimon(const ForeignServer *server)
-{
-	Oid handler = GetForeignDataWrapper(server->fdwid)->fdwhandler;
-	FmgrInfo function;
-
-	if (!OidIsValid(handler))
-		return false;
-	fmgr_info(handler, &function);
-	return function.fn_addr == paimon_fdw_handler;
-}
-
-static const char *
-zone_in_configuration_files(void)
-{
-	const char *zone = "GMT";
-	const char *files[] = {ConfigFileName, PG_AUTOCONF_FILENAME};
-
-	for (size_t i = 0; i < lengthof(files); i++)
-	{
-		ConfigVariable *first = NULL;
-		ConfigVariable *last = NULL;
-
-		ParseConfigFile(files[i], false, NULL, 0, 0, DEBUG2, &first, &last);
-		for (const ConfigVariable *item = first; item != NULL; item = item->next)
-			if (item->name != NULL && pg_strcasecmp(item->name, "timezone") == 0)
-				zone = item->value;
-	}
-	return zone;
-}
-
-/* A client's, role's or database's own zone replaces even the value that RESET goes back to. */
-static TimeZone *
-configured_zone(void)
-{
-	static TimeZone *from_files;
-	static TimestampTz files_loaded_at;
-
-	if (find_setting("TimeZone")->reset_source <= PGC_S_ARGV && !IsParallelWorker())
-		return zone_of_setting(GetConfigOptionResetString("TimeZone"));
-	if (from_files == NULL || files_loaded_at != PgReloadTime)
-	{
-		from_files = zone_of_setting(zone_in_configuration_files());
-		files_loaded_at = PgReloadTime;
-	}
-	return from_files;
-}
-
-Catalog
-server_catalog(const ForeignServer *server)
-{
-	const char *warehouse = fdw_option(server->options, "warehouse");
-	const char *zone = fdw_option(server->options, "writer_timezone");
-	Catalog catalog = {&folder_catalog,
-					   .writer_zone = zone != NULL ? zone_find(zone) : configured_zone()};
-
-	if (GetDatabaseEncoding() != PG_UTF8)
-		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-				errmsg("paimon_fdw does not support the database encoding %s",
-					   GetDatabaseEncodingName()),
-				errhint("Use a database whose encoding is UTF8."));
-	if (warehouse == NULL || location_local_path(string_trim(warehouse)) == NULL)
-		ereport(ERROR, errcode(ERRCODE_FDW_DYNAMIC_PARAMETER_VALUE_NEEDED),
-				errmsg("server \"%s\" needs the option \"warehouse\"", server->servername));
-	if (catalog.writer_zone == NULL)
-		ereport(
-			ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-			errmsg("cannot tell the time zone of the writers of server \"%s\"", server->servername),
-			errhint("Set the server's option \"writer_timezone\"."));
-	catalog.storage =
-		storage_open(string_trim(warehouse),
-					 string_split(fdw_option(server->options, "allowed_locations"), ','));
-	return catalog;
 }

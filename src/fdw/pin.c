@@ -64,10 +64,11 @@ create_pin(const Binding *binding, const char *location, Snapshot statement)
 	pin->location = pstrdup(location);
 	pin->table = table_copy(binding->table);
 
-	/* In this order, so that the schema is at least as new as the snapshot's files. */
-	pin->snapshot = binding_snapshot(binding, pin->table);
-	pin->schema = binding_schema(binding, pin->table, pin->snapshot);
+	pin->schema = binding_read(binding, pin->table, &pin->snapshot);
 	pin->second_branch = binding_second_branch(binding, pin->table, pin->snapshot, pin->schema);
+	usage_add(storage_usage(binding->table->catalog.storage),
+			  storage_usage(pin->table->catalog.storage));
+
 	pin->addresses = address_book_create();
 	pin->statement = statement;
 	pin->is_shared = !binding_travels(binding);

@@ -267,9 +267,9 @@ scan_private(PlannerInfo *root, const RelOptInfo *relation, List *attributes, Li
 
 	foreach(cell, pushed)
 		conditions = lappend(conditions, recognize_condition(lfirst(cell), relation, operands));
-	return lappend(list_make5(makeInteger((int) planner_rt_fetch(relation->relid, root)->relid),
-							  attributes, conditions, NIL, makeInteger(0)),
-				   NIL);
+	return list_concat(list_make5(makeInteger((int) planner_rt_fetch(relation->relid, root)->relid),
+								  attributes, conditions, NIL, makeInteger(0)),
+					   list_make2(makeInteger((int) relation->userid), NIL));
 }
 
 /* The LIMIT and OFFSET, if nothing between them and the scan can drop or reorder a row; else 0. */

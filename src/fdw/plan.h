@@ -32,6 +32,7 @@ typedef enum ScanPrivate
 	SCAN_CONDITIONS, /* see fdw/condition.h; their operands are in fdw_exprs */
 	SCAN_JOIN_KEY, /* NIL, or an integer list: a column, and the parameter that has its JoinKeys */
 	SCAN_LIMIT,	   /* Integer: no more rows than this will be fetched; 0 if that is not known */
+	SCAN_USER,	   /* Integer: whose user mapping applies; InvalidOid for the current user's */
 	SCAN_CLAUSES   /* for EXPLAIN of an aggregating scan: the pushed clauses, on range table entry 1
 					*/
 } ScanPrivate;

@@ -285,8 +285,8 @@ paimon_refresh_schema(PG_FUNCTION_ARGS)
 
 	refresh.relation = table_open(relation, dry_run ? NoLock : ShareUpdateExclusiveLock);
 	refresh.binding = binding_open(relation);
-	refresh.schema = binding_schema(refresh.binding, refresh.binding->table,
-									binding_snapshot(refresh.binding, refresh.binding->table));
+	refresh.schema =
+		binding_read(refresh.binding, refresh.binding->table, &(const TableSnapshot *){NULL});
 	require_variant(refresh.binding->variant, refresh.schema);
 	refresh.fields = variant_fields(refresh.binding->variant, refresh.schema);
 	plan_refresh(&refresh);

@@ -124,7 +124,7 @@ step_begin(Pin *pin, StepKind kind, CommandId command)
 				   .kind = kind,
 				   .command = command,
 				   .subtransaction = GetCurrentSubTransactionId(),
-				   .staged = staged_files_create()};
+				   .staged = staged_files_create(pin->table->catalog.storage)};
 	MemoryContextSwitchTo(pin->context);
 	array_push(pin->steps, step);
 	MemoryContextSwitchTo(caller);

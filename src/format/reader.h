@@ -26,6 +26,14 @@ typedef struct FormatOptions
 	bool orc_shifts_instants; /* orc.timestamp-ltz.legacy.type */
 } FormatOptions;
 
+typedef struct RowRange
+{
+	int64 first;
+	int64 end;
+} RowRange;
+
+typedef ArrayOf(RowRange) RowRangeArray;
+
 typedef struct ColumnReader ColumnReader;
 typedef struct FileReader FileReader;
 
@@ -42,7 +50,8 @@ struct ColumnReader
 	void (*read)(ColumnReader *reader, int64 position, int count, const Selection *selection,
 				 Vector *out);
 
-	/* Describes a stretch of rows that holds the position, and returns where it ends. */
+	/* Describes a stretch of rows that holds the position, and returns where it ends. Within a row
+	 * group, it may look ahead of the rows that are then read. */
 	int64 (*describe)(ColumnReader *reader, int64 position, Granularity granularity,
 					  ColumnStats *stats);
 
@@ -59,6 +68,9 @@ struct FileReader
 
 	/* Where the row group that holds the position ends. */
 	int64 (*row_group_end)(FileReader *reader, int64 position);
+
+	/* A hint that the open columns will be read at these rows next. NULL where it gains nothing. */
+	void (*expect_rows)(FileReader *reader, RowRangeArray rows);
 };
 
 /* Picks the format by the file's name. The reader lives in the current context. */

@@ -1,6 +1,7 @@
 #include "read/scan.h"
 
 #include "base/settings.h"
+#include "read/lookahead.h"
 #include "read/merge.h"
 #include "read/row_kinds.h"
 #include "read/second_scan.h"
@@ -21,6 +22,7 @@ typedef struct Scan
 	const ScanSpec *spec;
 	SplitSupplier supplier;
 	void *argument;
+	Lookahead *lookahead; /* or NULL */
 	MemoryContext context;
 	struct Scan *second; /* opens the splits of the second branch; its own chain is unused */
 
@@ -44,6 +46,18 @@ typedef struct SplitList
 	int next;
 } SplitList;
 
+static bool
+open_next_in_chain(Chain *chain)
+{
+	MemoryContext caller = MemoryContextSwitchTo(chain->context);
+
+	chain->current = NULL;
+	MemoryContextReset(chain->context);
+	chain->current = chain->open_next(chain);
+	MemoryContextSwitchTo(caller);
+	return chain->current != NULL;
+}
+
 static Batch *
 next_in_chain(BatchSource *source)
 {
@@ -52,13 +66,8 @@ next_in_chain(BatchSource *source)
 	Batch *batch = NULL;
 
 	while (chain->current == NULL || (batch = chain->current->next(chain->current)) == NULL)
-	{
-		chain->current = NULL;
-		MemoryContextReset(chain->context);
-		chain->current = chain->open_next(chain);
-		if (chain->current == NULL)
+		if (!open_next_in_chain(chain))
 			break;
-	}
 	MemoryContextSwitchTo(caller);
 	return batch;
 }
@@ -151,6 +160,8 @@ open_merged(Scan *scan, const Split *split)
 	{
 		readers[i].chain = create_chain(open_next_segment);
 		readers[i].scan = scan;
+		if (path_is_remote(scan->spec->view->table->root))
+			open_next_in_chain(&readers[i].chain);
 		array_push(runs, (SortedRun){&readers[i].chain.source,
 									 readers[i].segments.items[0]->anchor->file.level});
 	}
@@ -161,16 +172,23 @@ open_merged(Scan *scan, const Split *split)
 }
 
 static BatchSource *
+open_split(void *argument, const Split *split)
+{
+	Scan *scan = split->in_second_branch ? ((Scan *) argument)->second : argument;
+
+	return split->segments.count == 1 ? open_unmerged(scan->spec, split) : open_merged(scan, split);
+}
+
+static BatchSource *
 open_next_split(Chain *chain)
 {
 	Scan *scan = container_of(chain, Scan, chain);
-	const Split *split = scan->supplier(scan->argument);
+	const Split *split;
 
-	if (split == NULL)
-		return NULL;
-	if (split->in_second_branch)
-		scan = scan->second;
-	return split->segments.count == 1 ? open_unmerged(scan->spec, split) : open_merged(scan, split);
+	if (scan->lookahead != NULL)
+		return lookahead_next(scan->lookahead);
+	split = scan->supplier(scan->argument);
+	return split != NULL ? open_split(scan, split) : NULL;
 }
 
 BatchSource *
@@ -185,6 +203,7 @@ scan_open(const ScanSpec *spec, SplitSupplier supplier, void *argument)
 				   .spec = spec,
 				   .supplier = supplier,
 				   .argument = argument,
+				   .lookahead = lookahead_create(spec, supplier, argument, open_split, scan),
 				   .context = CurrentMemoryContext};
 	if (spec->view->second_branch != NULL)
 	{

@@ -53,6 +53,8 @@ open_file(Opener *opener, const ManifestEntry *entry)
 					 file->row_count, entry->file.row_count);
 	if (opener->result.file_count++ == 0)
 		opener->result.first_file = file;
+	if (file->expect_rows != NULL && file->row_count == opener->segment->anchor->file.row_count)
+		array_push(opener->result.fetching_files, file);
 	return opener->files[place] = file;
 }
 

@@ -9,7 +9,9 @@ typedef struct SegmentColumns
 {
 	ColumnReader **columns;
 	FileReader *first_file; /* whose row groups are the ones that are counted */
-	int file_count;			/* of those opened */
+	ArrayOf(FileReader *)
+		fetching_files; /* those that have the segment's rows, and expect_rows() */
+	int file_count;		/* of those opened */
 } SegmentColumns;
 
 extern SegmentColumns segment_columns_open(const ScanSpec *spec, const Segment *segment,

@@ -20,22 +20,23 @@ typedef struct SegmentReader
 
 	int64 position; /* of the current batch */
 	int64 end_row;
-	int64 counted_until; /* the end of the last row group that was counted */
+	int64 likely_end_row; /* where a LIMIT will stop it */
+	int64 counted_until;  /* the end of the last row group that was counted */
 
 	/* Statistics allow matches up to here. */
 	int64 row_groups_allow_until;
 	int64 pages_allow_until;
 } SegmentReader;
 
-/* Says whether the rows from here to *end can match. */
+/* Says whether the rows from the position to *end can match. */
 static bool
-stretch_may_match(SegmentReader *reader, Granularity granularity, int64 *end)
+stretch_may_match(SegmentReader *reader, int64 position, Granularity granularity, int64 *end)
 {
 	array_each(column, reader->filtered_columns)
 	{
 		ColumnReader *source = reader->columns.columns[column];
 		int64 described_until =
-			source->describe(source, reader->position, granularity, &reader->stats[column]);
+			source->describe(source, position, granularity, &reader->stats[column]);
 
 		*end = Min(*end, described_until);
 	}
@@ -57,6 +58,34 @@ bloom_filters_allow(const SegmentReader *reader)
 	return true;
 }
 
+/* Tells remote files which rows of this row group the statistics of pages leave to be read. */
+static void
+announce_rows(SegmentReader *reader)
+{
+	MemoryContext context = context_create("Paimon rows ahead");
+	MemoryContext caller = MemoryContextSwitchTo(context);
+	RowRangeArray rows = {0};
+	int64 limit = Min(reader->row_groups_allow_until, reader->likely_end_row);
+
+	for (int64 position = reader->position, end; position < limit; position = end)
+	{
+		CHECK_FOR_INTERRUPTS();
+		end = limit;
+		if (settings.row_group_pruning && settings.page_pruning &&
+			!stretch_may_match(reader, position, BY_PAGE, &end))
+			continue;
+		if (rows.count > 0 && array_last(rows).end == position)
+			array_last(rows).end = end;
+		else
+			array_push(rows, (RowRange){position, end});
+	}
+	if (rows.count > 0)
+		array_each(file, reader->columns.fetching_files)
+			file->expect_rows(file, rows);
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(context);
+}
+
 static void
 enter_row_group(SegmentReader *reader)
 {
@@ -64,7 +93,8 @@ enter_row_group(SegmentReader *reader)
 	int64 group_end = file->row_group_end(file, reader->position);
 	int64 end = Min(group_end, reader->end_row);
 	bool may_match = !settings.row_group_pruning ||
-					 (stretch_may_match(reader, BY_ROW_GROUP, &end) && bloom_filters_allow(reader));
+					 (stretch_may_match(reader, reader->position, BY_ROW_GROUP, &end) &&
+					  bloom_filters_allow(reader));
 
 	if (group_end > reader->counted_until)
 	{
@@ -75,6 +105,8 @@ enter_row_group(SegmentReader *reader)
 	reader->row_groups_allow_until = end;
 	if (!may_match)
 		reader->position = end;
+	else if (reader->columns.fetching_files.count > 0)
+		announce_rows(reader);
 }
 
 static void
@@ -82,7 +114,7 @@ enter_pages(SegmentReader *reader)
 {
 	int64 end = reader->row_groups_allow_until;
 
-	if (settings.page_pruning && !stretch_may_match(reader, BY_PAGE, &end))
+	if (settings.page_pruning && !stretch_may_match(reader, reader->position, BY_PAGE, &end))
 	{
 		reader->counters->rows_in_skipped_pages += end - reader->position;
 		reader->position = end;
@@ -196,7 +228,10 @@ segment_reader_open(const ScanSpec *spec, const Segment *segment, FieldArray col
 	array_each(entry, segment->files)
 		reader->filters_last |= entry->file.schema_id != spec->view->schema->id;
 	reader->position = first_row;
-	reader->end_row = end_row;
+	reader->end_row = reader->likely_end_row = end_row;
+	if (spec->row_limit > 0 && spec->filter->children.count == 0 && reader->dead == NULL &&
+		!schema_has_primary_key(spec->view->schema))
+		reader->likely_end_row = first_row + spec->row_limit;
 
 	/* A file or row group that is read in pieces is counted by the piece in which it begins. */
 	if (first_row == 0)
@@ -204,5 +239,9 @@ segment_reader_open(const ScanSpec *spec, const Segment *segment, FieldArray col
 	else
 		reader->counted_until =
 			reader->columns.first_file->row_group_end(reader->columns.first_file, first_row - 1);
+
+	/* So that the first pages of several files are on their way together. */
+	if (reader->columns.fetching_files.count > 0 && first_row < end_row)
+		enter_row_group(reader);
 	return &reader->source;
 }

@@ -15,6 +15,7 @@ typedef struct ScanCounters
 	int64 row_groups_skipped;
 	int64 rows_in_skipped_pages;
 	int64 rows_examined;
+	HttpUsage workers_usage; /* the leader's own is counted by its storage */
 } ScanCounters;
 
 typedef struct ScanSpec
@@ -29,8 +30,9 @@ typedef struct ScanSpec
 	bool keeps_retractions;
 	bool top_level_only; /* of a primary-key table, only what a full compaction has written */
 
-	int64 row_limit; /* no more rows than this will be read; 0 if that is not known */
-	bool is_quiet;	 /* it is planned only for an estimate */
+	int64 row_limit;	/* no more rows than this will be read; 0 if that is not known */
+	bool shares_splits; /* with other processes */
+	bool is_quiet;		/* it is planned only for an estimate */
 } ScanSpec;
 
 /* The files that hold one range of rows. Only Data Evolution has more than one. */

@@ -21,6 +21,13 @@ typedef struct HttpUsage
 	int64 bytes_received;
 } HttpUsage;
 
+static inline void
+usage_add(HttpUsage *total, const HttpUsage *more)
+{
+	total->requests += more->requests;
+	total->bytes_received += more->bytes_received;
+}
+
 /* What it points to must last as long as the call. */
 typedef struct HttpRequest
 {
@@ -65,6 +72,9 @@ extern void http_advance(void);
 
 /* Fails, without showing the value, if it would not stay one line. */
 extern const char *http_header_line(const char *name, const char *value);
+
+/* Since 1970, or -1 if it is no date. */
+extern int64 http_date_millis(const char *date);
 
 /* Percent-encodes all but RFC 3986's unreserved characters. */
 extern char *url_escape(const char *text);

@@ -1,80 +1,48 @@
-/* Reading local files. */
-#include "storage/storage.h"
-
-#include <fcntl.h>
-#include <sys/stat.h>
-
-#include "base/descriptor.h"
-
-struct InputFile
-{
-	const Origin *origin;
-	Descriptor *descriptor;
-	int64 size;
-	Scratch scratch;
-};
-
-static void fail_to_read(const Origin *origin) pg_attribute_noreturn();
-
-static void
-fail_to_read(const Origin *origin)
-{
-	bool missing = errno == ENOENT;
-
-	ereport(
-		ERROR, errcode_for_file_access(),
-		errmsg("could not read \"%s\" of Paimon table \"%s\": %m", origin->path, origin->table),
-		missing
-			? errhint(
-				  "If the snapshot expired while it was being read, run the statement again. Otherwise restore the file from a backup.")
-			: errhint(
-				  "The PostgreSQL server's operating system user must be able to read the table's files."));
-}
+/* Reading, wherever a file lies. */
+#include "storage/s3_input.h"
+#include "storage/s3_objects.h"
 
 /* Returns NULL if there is no such file. */
 static InputFile *
-open_if_present(const Storage *storage, const Origin *origin)
+open_if_present(const Storage *storage, const Origin *origin, int64 likely_size)
 {
-	const char *path = storage_resolve(storage, origin);
-	InputFile *file = palloc(sizeof(InputFile));
-	struct stat status;
+	S3Client *client = client_for(storage, origin);
+	InputFile *file = palloc0(sizeof(InputFile));
 
-	if (path == NULL)
-		return NULL;
-	ereport(DEBUG1, errmsg_internal("paimon_fdw: reading \"%s\"", origin->path));
-
-	/* Without O_NONBLOCK, opening a FIFO would wait for ever. */
-	file->descriptor = descriptor_open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK, 0);
-	if (file->descriptor == NULL && errno == ENOENT)
-		return NULL;
-	if (file->descriptor == NULL || fstat(descriptor_number(file->descriptor), &status) != 0)
-		fail_to_read(origin);
-	if (!S_ISREG(status.st_mode))
-		fail_damaged(origin, "it is not a regular file");
 	file->origin = origin;
-	file->size = status.st_size;
 	scratch_init(&file->scratch);
-	return file;
+	if (client == NULL)
+		return local_open(storage, file) ? file : NULL;
+	file->remote = remote_open(client, origin, likely_size, &file->size);
+	return file->remote != NULL ? file : NULL;
+}
+
+static void fail_missing(const Origin *origin) pg_attribute_noreturn();
+
+static void
+fail_missing(const Origin *origin)
+{
+	errno = ENOENT;
+	fail_to_read(origin);
 }
 
 InputFile *
 input_open(const Storage *storage, const Origin *origin)
 {
-	InputFile *file = open_if_present(storage, origin);
+	InputFile *file = open_if_present(storage, origin, UNKNOWN_SIZE);
 
 	if (file == NULL)
-	{
-		errno = ENOENT;
-		fail_to_read(origin);
-	}
+		fail_missing(origin);
 	return file;
 }
 
 InputFile *
 input_open_sized(const Storage *storage, const Origin *origin, int64 size)
 {
-	InputFile *file = input_open(storage, origin);
+	InputFile *file = open_if_present(storage, origin, size);
 
+	if (file == NULL)
+		fail_missing(origin);
 	if (file->size != size)
 		fail_damaged(origin, "it has " INT64_FORMAT " bytes, but its manifest says " INT64_FORMAT,
 					 file->size, size);
@@ -103,7 +71,6 @@ Bytes
 input_read(InputFile *file, int64 offset, int64 size, Scratch *scratch)
 {
 	void *data;
-	int64 got;
 
 	if (offset < 0 || size < 0 || offset > file->size - size)
 		fail_damaged(file->origin,
@@ -113,67 +80,128 @@ input_read(InputFile *file, int64 offset, int64 size, Scratch *scratch)
 	if (!AllocSizeIsValid(size))
 		fail_unsupported_file(file->origin, "a piece of 1 GB or more");
 	data = scratch_reserve(scratch, size);
-	got = descriptor_read(file->descriptor, offset, data, size);
-	if (got < 0)
-		fail_to_read(file->origin);
-	if (got < size)
-		fail_damaged(file->origin, "it became shorter while it was being read");
+	if (file->remote != NULL)
+		remote_read(file->remote, offset, size, data);
+	else
+		local_read(file, offset, size, data);
 	return bytes_of(data, size);
+}
+
+bool
+input_reads_ahead(const InputFile *file)
+{
+	return file->remote != NULL && remote_reads_ahead(file->remote);
+}
+
+void
+input_expect(InputFile *file, const void *reader, const FileRange *ranges, int count)
+{
+	if (input_reads_ahead(file))
+		remote_expect(file->remote, reader, ranges, count);
+}
+
+void
+input_fetch_expected(InputFile *file)
+{
+	if (input_reads_ahead(file))
+		remote_fetch_expected(file->remote);
+}
+
+static Bytes
+read_local(const Storage *storage, const Origin *origin)
+{
+	InputFile *file = open_if_present(storage, origin, UNKNOWN_SIZE);
+	Bytes content;
+
+	if (file == NULL)
+		return bytes_of(NULL, 0);
+	content = input_read(file, 0, file->size, &file->scratch);
+	descriptor_close(file->descriptor);
+	return content;
 }
 
 Bytes
 storage_read(const Storage *storage, const Origin *origin, bool missing_ok)
 {
-	InputFile *file = missing_ok ? open_if_present(storage, origin) : input_open(storage, origin);
-	Scratch scratch;
-	Bytes content;
+	S3Client *client = client_for(storage, origin);
+	Bytes content = client != NULL ? s3_read(client, origin) : read_local(storage, origin);
 
-	if (file == NULL)
-		return bytes_of(NULL, 0);
-	scratch_init(&scratch);
-	content = input_read(file, 0, file->size, &scratch);
-	descriptor_close(file->descriptor);
+	if (content.data == NULL && !missing_ok)
+		fail_missing(origin);
 	return content;
 }
 
-StringArray
-storage_list(const Storage *storage, const Origin *folder)
+bool
+storage_exists(const Storage *storage, const Origin *origin)
 {
-	const char *path = storage_resolve(storage, folder);
-	StringArray names = {0};
+	S3Client *client = client_for(storage, origin);
 
-	if (path != NULL && !folder_list(path, &names) && errno != ENOENT && errno != ENOTDIR)
-		fail_to_read(folder);
-	string_array_sort(names);
-	return names;
+	return client != NULL ? s3_exists(client, origin) : storage_resolve(storage, origin) != NULL;
+}
+
+bool
+storage_describe(const Storage *storage, const Origin *origin, StoredFile *file)
+{
+	S3Client *client = client_for(storage, origin);
+
+	file->path = origin->path;
+	return client != NULL ? s3_describe(client, origin, file)
+						  : local_describe(storage, origin, file);
+}
+
+bool
+storage_has_folder(const Storage *storage, const Origin *folder)
+{
+	S3Client *client = client_for(storage, folder);
+
+	return client != NULL ? s3_has_folder(client, folder)
+						  : storage_resolve(storage, folder) != NULL;
 }
 
 const char *
 storage_version(const Storage *storage, const Origin *origin)
 {
-	struct stat status;
-
-	if (stat(origin->path, &status) != 0)
-		return "";
-	return psprintf("%llu %lld %lld.%ld", (unsigned long long) status.st_ino,
-					(long long) status.st_size, (long long) status.st_mtim.tv_sec,
-					status.st_mtim.tv_nsec);
+	return path_is_remote(origin->path) ? storage_resolve(storage, origin) : local_version(origin);
 }
 
-bool
-storage_modified_at(const Storage *storage, const Origin *origin, int64 *millis)
+StringArray
+storage_list(const Storage *storage, const Origin *folder)
 {
-	const char *path = storage_resolve(storage, origin);
-	struct stat status;
+	S3Client *client = client_for(storage, folder);
+	StringArray names = client != NULL ? s3_list(client, folder) : local_list(storage, folder);
 
-	if (path == NULL)
-		return false;
-	if (stat(path, &status) != 0)
-	{
-		if (errno != ENOENT)
-			fail_to_read(origin);
-		return false;
-	}
-	*millis = (int64) status.st_mtim.tv_sec * 1000 + status.st_mtim.tv_nsec / 1000000;
-	return true;
+	string_array_sort(names);
+	return names;
+}
+
+void
+storage_walk(const Storage *storage, const Origin *folder, FileVisitor visit, void *argument)
+{
+	S3Client *client = client_for(storage, folder);
+
+	if (client != NULL)
+		s3_walk(client, folder, visit, argument);
+	else
+		local_walk(storage, folder, visit, argument);
+}
+
+void
+storage_prefetch(const Storage *storage, const Origin *origin, int64 size)
+{
+	if (path_is_remote(origin->path))
+		s3_prefetch(client_for(storage, origin), origin, size);
+}
+
+void
+storage_prefetch_list(const Storage *storage, const Origin *folder)
+{
+	if (path_is_remote(folder->path))
+		s3_prefetch_list(client_for(storage, folder), folder);
+}
+
+void
+storage_prefetch_input(const Storage *storage, const Origin *origin, int64 size)
+{
+	if (path_is_remote(origin->path))
+		remote_prefetch(client_for(storage, origin), origin, size);
 }

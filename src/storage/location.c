@@ -1,16 +1,10 @@
 /* Which paths belong to a warehouse. */
-#include "storage/storage.h"
+#include "storage/s3_request.h"
 
 #include <limits.h>
 
-struct Storage
-{
-	const char *warehouse;
-	StringArray roots; /* the warehouse and the allowed locations, without links */
-};
-
-char *
-location_local_path(const char *location)
+static char *
+local_path(const char *location)
 {
 	char *path;
 
@@ -27,6 +21,34 @@ location_local_path(const char *location)
 	return path;
 }
 
+/* The bucket's name can become part of a host's, so it has no user, port or escape. */
+static char *
+remote_path(const char *bucket)
+{
+	size_t size = 0;
+	char *key;
+
+	while (bucket[size] != '\0' && !IS_HIGHBIT_SET(bucket[size]) &&
+		   (isalnum((uint8) bucket[size]) || (size > 0 && strchr("-._", bucket[size]) != NULL)))
+		size++;
+	if (size == 0 || (bucket[size] != '/' && bucket[size] != '\0'))
+		return NULL;
+	key = psprintf("/%s", bucket + size);
+	canonicalize_path(key);
+	return psprintf("s3://%.*s%s", (int) size, bucket, strcmp(key, "/") != 0 ? key : "");
+}
+
+char *
+location_path(const char *location)
+{
+	static const char *const schemes[] = {"s3://", "s3a://", "oss://"};
+
+	for (size_t i = 0; i < lengthof(schemes); i++)
+		if (pg_strncasecmp(location, schemes[i], strlen(schemes[i])) == 0)
+			return remote_path(location + strlen(schemes[i]));
+	return local_path(location);
+}
+
 bool
 is_plain_file_name(const char *name)
 {
@@ -34,35 +56,98 @@ is_plain_file_name(const char *name)
 		   strcmp(name, "..") != 0;
 }
 
+bool
+is_plain_path(const char *path)
+{
+	for (;;)
+	{
+		size_t size = strcspn(path, "/");
+
+		if (size <= 2 && strspn(path, ".") >= size)
+			return false;
+		if (path[size] == '\0')
+			return true;
+		path += size + 1;
+	}
+}
+
 static char *
 without_links(const char *path)
 {
 	char resolved[PATH_MAX];
 
+	if (path_is_remote(path))
+		return pstrdup(path);
+
 	return realpath(path, resolved) != NULL ? pstrdup(resolved) : NULL;
 }
 
-Storage *
-storage_open(const char *warehouse, StringArray allowed_locations)
+static const char *
+copy_if_any(const char *text)
+{
+	return text != NULL ? pstrdup(text) : NULL;
+}
+
+ObjectStore
+object_store_copy(const ObjectStore *store)
+{
+	ObjectStore copy = *store;
+
+	copy.endpoint = copy_if_any(store->endpoint);
+	copy.region = copy_if_any(store->region);
+	copy.ca_file = copy_if_any(store->ca_file);
+	copy.keys.id = copy_if_any(store->keys.id);
+	copy.keys.secret = copy_if_any(store->keys.secret);
+	copy.keys.session_token = copy_if_any(store->keys.session_token);
+	return copy;
+}
+
+static Storage *
+storage_create(ObjectStore store)
 {
 	Storage *storage = palloc0(sizeof(Storage));
 
-	storage->warehouse = without_links(location_local_path(warehouse));
+	storage->client = palloc(sizeof(S3Client));
+	*storage->client = (S3Client){CurrentMemoryContext, store};
+	return storage;
+}
+
+Storage *
+storage_open(const StorageOptions *options)
+{
+	Storage *storage = storage_create(object_store_copy(&options->store));
+
+	storage->warehouse = without_links(location_path(options->warehouse));
 	if (storage->warehouse == NULL)
 		ereport(
 			ERROR, errcode_for_file_access(),
-			errmsg("could not open Paimon warehouse \"%s\": %m", warehouse),
+			errmsg("could not open Paimon warehouse \"%s\": %m", options->warehouse),
 			errhint(
 				"The server's option \"warehouse\" must name a folder that the PostgreSQL server's operating system user can read."));
 	array_push(storage->roots, storage->warehouse);
-	array_each(location, allowed_locations)
+	array_each(location, options->allowed_locations)
 	{
-		const char *root = without_links(location_local_path(location));
+		const char *root = without_links(location_path(location));
 
 		if (root != NULL)
 			array_push(storage->roots, root);
 	}
 	return storage;
+}
+
+void
+storage_set_key_source(Storage *storage, KeySource source, void *argument)
+{
+	storage->client->key_source = source;
+	storage->client->key_argument = argument;
+	if (storage->client->store.keys.id != NULL)
+		s3_plan_renewal(storage->client);
+}
+
+HttpUsage *
+storage_usage(const Storage *storage)
+{
+	return &storage->client->usage;
 }
 
 const char *
@@ -75,7 +160,7 @@ static void
 require_inside(const Storage *storage, const Origin *origin, const char *resolved)
 {
 	array_each(root, storage->roots)
-		if (strcmp(root, "/") == 0 || path_is_prefix_of_path(root, resolved))
+		if (strcmp(root, "/") == 0 ? resolved[0] == '/' : path_is_prefix_of_path(root, resolved))
 			return;
 	ereport(
 		ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
@@ -85,8 +170,20 @@ require_inside(const Storage *storage, const Origin *origin, const char *resolve
 			"If the table belongs there, add the place to the server's option \"allowed_locations\"."));
 }
 
-char *
-storage_resolve(const Storage *storage, const Origin *origin)
+S3Client *
+client_for(const Storage *storage, const Origin *origin)
+{
+	if (!path_is_remote(origin->path))
+		return NULL;
+
+	/* A store, or a proxy before it, could take ".." for a step up. */
+	require_inside(storage, origin,
+				   is_plain_path(origin->path + strlen("s3://")) ? origin->path : "");
+	return storage->client;
+}
+
+static char *
+resolve_local(const Storage *storage, const Origin *origin)
 {
 	char *resolved = without_links(origin->path);
 	int cause = errno;
@@ -115,15 +212,63 @@ storage_resolve(const Storage *storage, const Origin *origin)
 	return NULL;
 }
 
-bool
-storage_exists(const Storage *storage, const Origin *origin)
+char *
+storage_resolve(const Storage *storage, const Origin *origin)
 {
-	return storage_resolve(storage, origin) != NULL;
+	const S3Client *client = client_for(storage, origin);
+
+	return client != NULL ? s3_identity(client, origin->path) : resolve_local(storage, origin);
+}
+
+static void
+append_optional(StringInfo out, const char *text)
+{
+	append_byte(out, text != NULL);
+	if (text != NULL)
+		append_string(out, text);
+}
+
+static const char *
+take_optional(Cursor *cursor)
+{
+	return cursor_byte(cursor) ? cursor_string(cursor) : NULL;
+}
+
+static void
+append_store(StringInfo out, const ObjectStore *store)
+{
+	append_optional(out, store->endpoint);
+	append_optional(out, store->region);
+	append_optional(out, store->ca_file);
+	append_byte(out, store->path_style);
+	append_byte(out, store->is_oss);
+	append_optional(out, store->keys.id);
+	append_optional(out, store->keys.secret);
+	append_optional(out, store->keys.session_token);
+	append_zigzag(out, store->keys.expires_at_millis);
+}
+
+static ObjectStore
+take_store(Cursor *cursor)
+{
+	ObjectStore store;
+
+	store.endpoint = take_optional(cursor);
+	store.region = take_optional(cursor);
+	store.ca_file = take_optional(cursor);
+	store.path_style = cursor_byte(cursor);
+	store.is_oss = cursor_byte(cursor);
+	store.keys.id = take_optional(cursor);
+	store.keys.secret = take_optional(cursor);
+	store.keys.session_token = take_optional(cursor);
+	store.keys.expires_at_millis = cursor_zigzag(cursor);
+	return store;
 }
 
 void
 storage_serialize(const Storage *storage, StringInfo out)
 {
+	append_store(out, &storage->client->store);
 	append_zigzag(out, storage->roots.count);
 	array_each(root, storage->roots)
 		append_string(out, root);
@@ -132,7 +277,7 @@ storage_serialize(const Storage *storage, StringInfo out)
 Storage *
 storage_deserialize(Cursor *cursor)
 {
-	Storage *storage = palloc0(sizeof(Storage));
+	Storage *storage = storage_create(take_store(cursor));
 	int64 count = cursor_zigzag(cursor);
 
 	storage->warehouse = cursor_string(cursor);

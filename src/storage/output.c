@@ -1,138 +1,33 @@
-/* Creating, publishing and removing local files. */
-#include "storage/storage.h"
-
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include "base/descriptor.h"
+/* Creating, publishing and removing, wherever a file lies. */
+#include "storage/s3_output.h"
 
 #define COPY_STEP (INT64CONST(1024) * 1024)
-#define FOLDER_MODE_BITS (S_ISGID | S_IRWXU | S_IRWXG | S_IRWXO)
-#define FILE_MODE_BITS (S_IRUSR | S_IWUSR | S_IRGRP | S_IWGRP | S_IROTH | S_IWOTH)
-
-struct OutputFile
-{
-	const Origin *origin;
-	const char *folder; /* without links, as is path */
-	const char *path;
-	Descriptor *descriptor;
-	int64 size;
-};
-
-static void fail_to_write(const Origin *origin) pg_attribute_noreturn();
-
-static void
-fail_to_write(const Origin *origin)
-{
-	bool denied = errno == EACCES || errno == EPERM || errno == EROFS;
-
-	ereport(
-		ERROR, errcode_for_file_access(),
-		errmsg("could not write \"%s\" of Paimon table \"%s\": %m", origin->path, origin->table),
-		denied
-			? errhint(
-				  "The PostgreSQL server's operating system user must be able to write in the table's folders.")
-			: 0);
-}
-
-static const char *
-base_name(const char *path)
-{
-	return last_dir_separator(path) + 1;
-}
-
-static const Origin *
-folder_of(const Origin *origin)
-{
-	char *folder = pstrdup(origin->path);
-
-	get_parent_directory(folder);
-	return origin_create(origin->table, folder);
-}
-
-static void
-sync_folder(const char *folder, const Origin *origin)
-{
-	Descriptor *descriptor = descriptor_open(folder, O_RDONLY, 0);
-
-	/* Some file systems cannot sync a folder, and say so with EINVAL. */
-	if (descriptor == NULL || (!descriptor_sync(descriptor) && errno != EINVAL))
-		fail_to_write(origin);
-	descriptor_close(descriptor);
-}
-
-/* PostgreSQL's umask would hide our files from Paimon's other users, so modes are set by hand. */
-static mode_t
-mode_of(const char *folder, const Origin *origin)
-{
-	struct stat status;
-
-	if (stat(folder, &status) != 0)
-		fail_to_write(origin);
-	return status.st_mode;
-}
-
-/* Creates the folder if need be, and returns its path without links. */
-static const char *
-provide_folder(const Storage *storage, const Origin *folder)
-{
-	const char *path = storage_resolve(storage, folder);
-	const char *parent;
-	mode_t saved_umask;
-	mode_t mode;
-	bool created;
-
-	if (path != NULL)
-		return path;
-	check_stack_depth();
-	parent = provide_folder(storage, folder_of(folder));
-	mode = mode_of(parent, folder) & FOLDER_MODE_BITS;
-	path = psprintf("%s/%s", parent, base_name(folder->path));
-
-	/* A chmod() afterwards would leave a moment in which Java finds the folder closed. */
-	saved_umask = umask(0);
-	created = mkdir(path, mode) == 0;
-	umask(saved_umask);
-	if (!created && errno != EEXIST)
-		fail_to_write(folder);
-	sync_folder(parent, folder);
-	path = storage_resolve(storage, folder);
-	if (path == NULL)
-		fail_to_write(folder);
-	return path;
-}
 
 OutputFile *
 output_create(const Storage *storage, const Origin *origin, StagedFiles *staged)
 {
+	S3Client *client = client_for(storage, origin);
 	OutputFile *file = palloc0(sizeof(OutputFile));
-	mode_t mode;
 
 	file->origin = origin;
-	file->folder = provide_folder(storage, folder_of(origin));
-	file->path = psprintf("%s/%s", file->folder, base_name(origin->path));
-	mode = mode_of(file->folder, origin) & FILE_MODE_BITS;
 	ereport(DEBUG1, errmsg_internal("paimon_fdw: writing \"%s\"", origin->path));
-
-	staged_files_add(staged, file->path);
-
-	file->descriptor = descriptor_open(file->path, O_WRONLY | O_CREAT | O_EXCL, mode);
-	if (file->descriptor == NULL)
+	if (client == NULL)
+		local_create(storage, file, staged);
+	else
 	{
-		staged->paths.count--;
-		fail_to_write(origin);
+		staged_files_add(staged, origin->path);
+		file->upload = upload_begin(client, origin);
 	}
-	if (fchmod(descriptor_number(file->descriptor), mode) != 0)
-		fail_to_write(origin);
 	return file;
 }
 
 void
 output_append(OutputFile *file, Bytes bytes)
 {
-	if (!descriptor_write(file->descriptor, file->size, bytes))
-		fail_to_write(file->origin);
+	if (file->upload != NULL)
+		upload_append(file->upload, bytes);
+	else
+		local_append(file, bytes);
 	file->size += (int64) bytes.size;
 }
 
@@ -142,102 +37,62 @@ output_size(const OutputFile *file)
 	return file->size;
 }
 
-static void
-sync_and_close(OutputFile *file)
-{
-	if (!descriptor_sync(file->descriptor))
-		fail_to_write(file->origin);
-	descriptor_close(file->descriptor);
-}
-
 void
 output_finish(OutputFile *file)
 {
-	sync_and_close(file);
-	sync_folder(file->folder, file->origin);
-}
-
-/* Named as Java names its own: old releases fail on other strangers in snapshot/ and schema/. */
-static OutputFile *
-write_temporary(const Storage *storage, const Origin *origin, Bytes content, StagedFiles *staged)
-{
-	const char *path =
-		psprintf("%s/.%s.%s.tmp", folder_of(origin)->path, base_name(origin->path), random_uuid());
-	OutputFile *file = output_create(storage, origin_create(origin->table, path), staged);
-
-	output_append(file, content);
-	sync_and_close(file);
-	return file;
+	if (file->upload != NULL)
+		upload_finish(file->upload);
+	else
+		local_finish(file);
 }
 
 bool
 storage_publish(const Storage *storage, const Origin *origin, Bytes content, bool *may_be_visible)
 {
-	StagedFiles *staged = staged_files_create();
+	S3Client *client = client_for(storage, origin);
 
-	PG_TRY();
-	{
-		const OutputFile *temporary = write_temporary(storage, origin, content, staged);
-		const char *path = psprintf("%s/%s", temporary->folder, base_name(origin->path));
-
-		CHECK_FOR_INTERRUPTS();
-		*may_be_visible = true;
-
-		/* Unlike rename(), link() never replaces. Over NFS it can fail after it has worked. */
-		if (link(temporary->path, path) != 0)
-		{
-			int cause = errno;
-
-			*may_be_visible = bytes_equal(storage_read(storage, origin, true), content);
-			errno = cause;
-			if (!*may_be_visible && cause != EEXIST)
-				fail_to_write(origin);
-		}
-		if (*may_be_visible)
-			sync_folder(temporary->folder, origin);
-	}
-	PG_FINALLY();
-	{
-		staged_files_discard(staged);
-	}
-	PG_END_TRY();
+	if (client != NULL)
+		s3_publish(client, origin, content, may_be_visible);
+	else
+		local_publish(storage, origin, content, may_be_visible);
 	return *may_be_visible;
 }
 
 void
 storage_replace(const Storage *storage, const Origin *origin, Bytes content)
 {
-	StagedFiles *staged = staged_files_create();
+	S3Client *client = client_for(storage, origin);
 
-	PG_TRY();
-	{
-		const OutputFile *temporary = write_temporary(storage, origin, content, staged);
-
-		if (rename(temporary->path,
-				   psprintf("%s/%s", temporary->folder, base_name(origin->path))) != 0)
-			fail_to_write(origin);
-	}
-	PG_FINALLY();
-	{
-		staged_files_discard(staged);
-	}
-	PG_END_TRY();
+	if (client != NULL)
+		s3_replace(client, origin, content);
+	else
+		local_replace(storage, origin, content);
 }
 
 static void
-copy_file_contents(const Storage *storage, const Origin *from, const Origin *to,
-				   StagedFiles *staged)
+copy_contents(const Storage *storage, const Origin *from, const Origin *to, StagedFiles *staged)
 {
 	InputFile *input = input_open(storage, from);
 	OutputFile *output = output_create(storage, to, staged);
-	Scratch scratch;
 
-	scratch_init(&scratch);
-	while (output->size < input_size(input))
+	input_expect(input, output, &(FileRange){0, input->size}, 1);
+	while (output->size < input->size)
 		output_append(output,
-					  input_read(input, output->size,
-								 Min(input_size(input) - output->size, COPY_STEP), &scratch));
+					  input_read(input, output->size, Min(input->size - output->size, COPY_STEP),
+								 &input->scratch));
 	output_finish(output);
+}
+
+static bool
+duplicate_in_place(const Storage *storage, const Origin *from, const Origin *to,
+				   StagedFiles *staged)
+{
+	S3Client *source = client_for(storage, from);
+
+	if (source != client_for(storage, to))
+		return false;
+	return source != NULL ? s3_copy(source, from, to, staged)
+						  : local_link(storage, from, to, staged);
 }
 
 void
@@ -245,18 +100,30 @@ storage_duplicate(const Storage *storage, const Origin *from, const Origin *to, 
 {
 	MemoryContext context = context_create("Paimon file copy");
 	MemoryContext caller = MemoryContextSwitchTo(context);
-	const char *source = storage_resolve(storage, from);
-	const char *folder = provide_folder(storage, folder_of(to));
-	const char *path = psprintf("%s/%s", folder, base_name(to->path));
 
-	/* Linux lets us link to another user's file only if we may write to it. */
-	if (source != NULL && link(source, path) == 0)
+	if (!duplicate_in_place(storage, from, to, staged))
+		copy_contents(storage, from, to, staged);
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(context);
+}
+
+void
+storage_remove_all(const Storage *storage, const char *table, StringArray paths)
+{
+	MemoryContext context = context_create("Paimon file removal");
+	MemoryContext caller = MemoryContextSwitchTo(context);
+	StringArray local = {0};
+	StringArray remote = {0};
+
+	array_each(path, paths)
 	{
-		staged_files_add(staged, path);
-		sync_folder(folder, to);
+		if (client_for(storage, &(Origin){table, path}) != NULL)
+			array_push(remote, path);
+		else
+			array_push(local, path);
 	}
-	else
-		copy_file_contents(storage, from, to, staged);
+	local_remove_all(storage, table, local);
+	s3_remove_all(storage->client, table, remote);
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(context);
 }
@@ -264,11 +131,14 @@ storage_duplicate(const Storage *storage, const Origin *from, const Origin *to, 
 void
 storage_remove(const Storage *storage, const Origin *origin)
 {
-	const char *folder = storage_resolve(storage, folder_of(origin));
+	const char *path = origin->path;
 
-	if (folder == NULL)
-		return;
-	if (unlink(psprintf("%s/%s", folder, base_name(origin->path))) != 0 && errno != ENOENT)
-		fail_to_write(origin);
-	sync_folder(folder, origin);
+	storage_remove_all(storage, origin->table, (StringArray){&path, 1, 1});
+}
+
+void
+storage_remove_empty_folder(const Storage *storage, const Origin *folder)
+{
+	if (!path_is_remote(folder->path))
+		local_remove_folder(storage, folder);
 }

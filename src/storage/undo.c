@@ -4,11 +4,15 @@
 #include <ftw.h>
 #include <unistd.h>
 
+#include "storage/s3_output.h"
+
 #define OPEN_FOLDER_LIMIT 4
 
 bool
-path_may_exist(const char *path)
+path_may_exist(const Storage *storage, const char *path)
 {
+	if (path_is_remote(path))
+		return s3_glance(storage->client, path, NULL) != 404;
 	return access(path, F_OK) == 0 || (errno != ENOENT && errno != ENOTDIR);
 }
 
@@ -31,9 +35,16 @@ file_holds(const char *path, Bytes content)
 }
 
 void
-undo_file(const char *path, Bytes content)
+undo_file(const Storage *storage, const char *path, Bytes content)
 {
-	if (file_holds(path, content) && unlink(path) != 0)
+	Bytes found;
+
+	if (path_is_remote(path))
+	{
+		if (s3_glance(storage->client, path, &found) == 200 && bytes_equal(found, content))
+			s3_discard(storage->client, (StringArray){&path, 1, 1});
+	}
+	else if (file_holds(path, content) && unlink(path) != 0)
 		ereport(WARNING, errcode_for_file_access(),
 				errmsg("could not remove unused file \"%s\": %m", path));
 }
@@ -41,7 +52,8 @@ undo_file(const char *path, Bytes content)
 void
 undo_folder(const char *path)
 {
-	(void) rmdir(path);
+	if (!path_is_remote(path))
+		(void) rmdir(path);
 }
 
 static int
@@ -55,5 +67,6 @@ undo_visited_folder(const char *path, const struct stat *status, int kind, struc
 void
 undo_folder_tree(const char *path)
 {
-	(void) nftw(path, undo_visited_folder, OPEN_FOLDER_LIMIT, FTW_DEPTH | FTW_PHYS);
+	if (!path_is_remote(path))
+		(void) nftw(path, undo_visited_folder, OPEN_FOLDER_LIMIT, FTW_DEPTH | FTW_PHYS);
 }

@@ -269,19 +269,21 @@ list_branches(const TableView *view)
 	return list_names(view->table, view->table->root, "branch", "branch-");
 }
 
+/* On an object store a folder has no time, so the branch's schema stands in. */
 static void
 describe_branch(const TableView *view, const void *name, ListingRow *row)
 {
-	const Table *table = view->table;
-	int64 modified;
+	const Table *branch = table_on_branch(view->table, name);
+	StoredFile file;
 
-	if (!storage_modified_at(
-			table->catalog.storage,
-			table_file(table, table->root, "branch", psprintf("branch-%s", (const char *) name)),
-			&modified))
+	if (!storage_describe(branch->catalog.storage,
+						  path_is_remote(branch->root)
+							  ? table_schema_file(branch, table_latest_schema_id(branch))
+							  : origin_create(branch->name, branch->branch_root),
+						  &file))
 		return;
 	row_add_string(row, name);
-	add_wall_clock(row, table, modified);
+	add_wall_clock(row, branch, file.modified_millis);
 }
 
 const Listing branch_listing = {branch_columns, list_branches, describe_branch};

@@ -210,7 +210,7 @@ static bool
 try_to_publish(Attempt *attempt)
 {
 	const ChangeSet *set = attempt->set;
-	StagedFiles *staged = staged_files_create();
+	StagedFiles *staged = staged_files_create(set->table->catalog.storage);
 	bool *visible = palloc0(sizeof(bool));
 
 	attempt->maker = file_maker_create(set->table, set->schema, staged);

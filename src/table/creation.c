@@ -88,7 +88,8 @@ table_locate_new(const Catalog *catalog, const char *database, const char *name)
 static const char *
 if_absent(const Table *table, const char *path)
 {
-	return storage_exists(table->catalog.storage, origin_create(table->name, path)) ? NULL : path;
+	return storage_has_folder(table->catalog.storage, origin_create(table->name, path)) ? NULL
+																						: path;
 }
 
 Creation *
@@ -119,9 +120,11 @@ creation_publish(Creation *creation)
 void
 creation_undo(const Creation *creation)
 {
+	const Storage *storage = creation->table->catalog.storage;
+
 	array_each(path, creation->signs_of_use)
 	{
-		if (!path_may_exist(path))
+		if (!path_may_exist(storage, path))
 			continue;
 		if (creation->may_be_visible)
 			ereport(WARNING,
@@ -131,10 +134,10 @@ creation_undo(const Creation *creation)
 		return;
 	}
 	if (creation->may_be_visible)
-		undo_file(creation->schema_file->path, creation->content);
+		undo_file(storage, creation->schema_file->path, creation->content);
 
 	/* Then the table is another creator's. */
-	if (path_may_exist(creation->schema_file->path))
+	if (path_may_exist(storage, creation->schema_file->path))
 		return;
 	if (creation->new_root != NULL)
 		undo_folder_tree(creation->new_root);

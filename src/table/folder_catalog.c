@@ -36,7 +36,7 @@ list_databases(const Catalog *catalog)
 static bool
 has_database(const Catalog *catalog, const char *database)
 {
-	return storage_exists(catalog->storage, database_folder(catalog, database));
+	return storage_has_folder(catalog->storage, database_folder(catalog, database));
 }
 
 static StringArray
@@ -62,7 +62,7 @@ load_table(const Catalog *catalog, const char *database, const char *name)
 {
 	Table *table = table_in_folder(catalog, database, name);
 
-	return storage_exists(catalog->storage, schema_folder(table)) ? table : NULL;
+	return storage_has_folder(catalog->storage, schema_folder(table)) ? table : NULL;
 }
 
 static const char *

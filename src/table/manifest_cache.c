@@ -22,11 +22,27 @@ read_entries(const Table *table, const ManifestMeta *manifest)
 	return entries;
 }
 
+/* A file that was repaired or damaged in place is another file. */
+static const char *
+key_of(const Table *table, const ManifestMeta *manifest)
+{
+	const Origin *origin = table_file(table, table->root, "manifest", manifest->name);
+
+	return psprintf("%s " INT64_FORMAT " %s", origin->path, manifest->size,
+					storage_version(table->catalog.storage, origin));
+}
+
+void
+manifest_cache_prefetch(const Table *table, const ManifestMeta *manifest)
+{
+	if (path_is_remote(table->root) && cache_find(&cache, key_of(table, manifest)) == NULL)
+		manifest_prefetch(table, manifest->name, manifest->size);
+}
+
 bool
 manifest_cache_fetch(const Table *table, const ManifestMeta *manifest, EntryArray *entries)
 {
 	size_t limit = (size_t) settings.manifest_cache_kilobytes * 1024;
-	const Origin *origin = table_file(table, table->root, "manifest", manifest->name);
 	const EntryArray *cached;
 	const char *key;
 
@@ -34,9 +50,7 @@ manifest_cache_fetch(const Table *table, const ManifestMeta *manifest, EntryArra
 	if ((uint64) manifest->added_count + manifest->deleted_count >= limit / USUAL_ENTRY_SIZE)
 		return false;
 
-	/* A file that was repaired or damaged in place is another file. */
-	key = psprintf("%s " INT64_FORMAT " %s", origin->path, manifest->size,
-				   storage_version(table->catalog.storage, origin));
+	key = key_of(table, manifest);
 	cached = cache_find(&cache, key);
 	if (cached == NULL)
 	{

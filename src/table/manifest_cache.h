@@ -12,4 +12,7 @@
 extern bool manifest_cache_fetch(const Table *table, const ManifestMeta *manifest,
 								 EntryArray *entries);
 
+/* Starts to fetch a manifest that the cache lacks. */
+extern void manifest_cache_prefetch(const Table *table, const ManifestMeta *manifest);
+
 #endif

@@ -111,6 +111,14 @@ check_version(const ManifestReader *reader, int64 version, int64 expected)
 							  "version " INT64_FORMAT " of the manifest format", version);
 }
 
+void
+manifest_prefetch(const Table *table, const char *name, int64 size)
+{
+	if (path_is_remote(table->root))
+		storage_prefetch(table->catalog.storage, table_file(table, table->root, "manifest", name),
+						 size);
+}
+
 ManifestReader *
 manifest_open(const Table *table, const ManifestMeta *manifest)
 {
@@ -189,6 +197,7 @@ snapshot_manifests(const Table *table, const TableSnapshot *snapshot)
 
 	if (snapshot == NULL)
 		return manifests;
+	manifest_prefetch(table, snapshot->delta.name, snapshot->delta.size);
 	manifests = manifest_list_read(table, snapshot->base);
 	delta = manifest_list_read(table, snapshot->delta);
 	array_each(manifest, delta)

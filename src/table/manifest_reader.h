@@ -10,6 +10,9 @@
  */
 typedef struct ManifestReader ManifestReader;
 
+/* For any file of the manifest folder that is about to be read. The size may be NULL_INTEGER. */
+extern void manifest_prefetch(const Table *table, const char *name, int64 size);
+
 extern ManifestReader *manifest_open(const Table *table, const ManifestMeta *manifest);
 
 /* The entry is valid until the next call. At the end the reader closes itself and returns NULL. */

@@ -6,6 +6,8 @@
 #include "table/manifest_reader.h"
 #include "table/value_text.h"
 
+#define MANIFESTS_IN_FLIGHT 16
+
 typedef struct Collector
 {
 	const TableSchema *schema;
@@ -156,6 +158,30 @@ collect_manifest(Collector *collector, const Table *table, const ManifestMeta *m
 		collect_entry(collector, entry, reader);
 }
 
+static void
+collect_manifests(Collector *collector, const Table *table, ManifestMetaArray manifests)
+{
+	PartitionQuery *query = collector->query;
+	ManifestMetaArray wanted = {0};
+	int prefetched = 0;
+
+	array_each(manifest, manifests)
+	{
+		if (manifest_may_match(collector, manifest))
+			array_push(wanted, manifest);
+		else
+			query->files_skipped += manifest->added_count - manifest->deleted_count;
+	}
+	query->manifests_read += wanted.count;
+	query->manifests_skipped += manifests.count - wanted.count;
+	for (int i = 0; i < wanted.count; i++)
+	{
+		while (prefetched < Min(wanted.count, i + MANIFESTS_IN_FLIGHT))
+			manifest_cache_prefetch(table, wanted.items[prefetched++]);
+		collect_manifest(collector, table, wanted.items[i]);
+	}
+}
+
 /* As in Java, a DELETE anywhere cancels an ADD, even a later one. */
 static void
 remove_deleted_files(const Collector *collector, PartitionState *partition)
@@ -180,22 +206,12 @@ partitions_read(Table *table, const TableSchema *schema, const TableSnapshot *sn
 						   .deleted = map_create(),
 						   .identity = makeStringInfo(),
 						   .values = palloc(schema->partition_keys.count * sizeof(Value))};
-	ManifestMetaArray manifests = snapshot_manifests(table, snapshot);
-	IndexEntryArray indexes = snapshot_index_entries(table, snapshot);
+	IndexEntryArray indexes;
 
-	array_each(manifest, manifests)
-	{
-		if (manifest_may_match(&collector, manifest))
-		{
-			collect_manifest(&collector, table, manifest);
-			query->manifests_read++;
-		}
-		else
-		{
-			query->manifests_skipped++;
-			query->files_skipped += manifest->added_count - manifest->deleted_count;
-		}
-	}
+	if (snapshot != NULL && snapshot->index_manifest != NULL)
+		manifest_prefetch(table, snapshot->index_manifest, NULL_INTEGER);
+	collect_manifests(&collector, table, snapshot_manifests(table, snapshot));
+	indexes = snapshot_index_entries(table, snapshot);
 	if (collector.has_deletions)
 		array_each(partition, collector.set.all)
 			remove_deleted_files(&collector, partition);

@@ -101,7 +101,7 @@ bucket_folder(const Table *table, const TableSchema *schema, Bytes partition, in
 static const Origin *
 external_origin(const Table *table, const char *location)
 {
-	const char *path = location_local_path(location);
+	const char *path = location_path(location);
 
 	/* The rest of a URI may hold credentials. */
 	if (path == NULL)

@@ -85,6 +85,16 @@ latest_by_hint(const Table *table)
 	return snapshot_read(table, id);
 }
 
+void
+snapshot_prefetch_latest(const Table *table, int64 likely_id)
+{
+	storage_prefetch(table->catalog.storage, hint_file(table), UNKNOWN_SIZE);
+	if (likely_id == NO_ID || likely_id == PG_INT64_MAX)
+		return;
+	storage_prefetch(table->catalog.storage, snapshot_file(table, likely_id + 1), UNKNOWN_SIZE);
+	storage_prefetch(table->catalog.storage, snapshot_file(table, likely_id), UNKNOWN_SIZE);
+}
+
 TableSnapshot *
 snapshot_latest(const Table *table)
 {
@@ -96,14 +106,15 @@ snapshot_latest_file(const Table *table)
 {
 	TableSnapshot *snapshot = latest_by_hint(table);
 
-	/* The last one listed can expire or be rolled back before it is read. */
-	for (int64 tried = NO_ID; snapshot == NULL;)
+	/* The last one listed can expire or be rolled back before it is read, or be newer than a
+	 * prefetch. */
+	for (int64 tried = NO_ID, repeats = 0; snapshot == NULL;)
 	{
 		int64 id = table_last_id(table, "snapshot", SNAPSHOT_PREFIX);
 
 		if (id == NO_ID)
 			return NULL;
-		if (id == tried)
+		if (id == tried && repeats++ > 0)
 			fail_damaged(snapshot_file(table, id), "it is listed but cannot be found");
 		snapshot = snapshot_read(table, id);
 		tried = id;

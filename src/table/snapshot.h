@@ -61,4 +61,7 @@ extern Bytes snapshot_text(const TableSnapshot *snapshot);
 /* Points LATEST at a snapshot that has been published. */
 extern void snapshot_write_hint(const Table *table, int64 id);
 
+/* Starts the requests that snapshot_latest() will make, if the id is right. It may be NO_ID. */
+extern void snapshot_prefetch_latest(const Table *table, int64 likely_id);
+
 #endif

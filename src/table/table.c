@@ -174,6 +174,15 @@ table_schema(Table *table, int64 id)
 	return schema;
 }
 
+void
+table_borrow_schema(Table *table, const TableSchema *schema)
+{
+	MemoryContext caller = MemoryContextSwitchTo(table->context);
+
+	array_push(table->schemas, schema);
+	MemoryContextSwitchTo(caller);
+}
+
 int64
 table_wall_clock_millis(const Table *table)
 {

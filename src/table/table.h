@@ -66,6 +66,9 @@ extern const Origin *table_schema_file(const Table *table, int64 id);
 extern int64 table_latest_schema_id(const Table *table);
 extern const TableSchema *table_schema(Table *table, int64 id);
 
+/* Saves reading it again. The schema must last as long as the table is used. */
+extern void table_borrow_schema(Table *table, const TableSchema *schema);
+
 /* The writers' wall clock now. */
 extern int64 table_wall_clock_millis(const Table *table);
 

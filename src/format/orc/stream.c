@@ -19,6 +19,8 @@ orc_stream_start(OrcStream *stream, OrcRange range)
 	stream->window = cursor_over(bytes_of(nothing, 0), stream->source->origin);
 	stream->next_chunk = 0;
 	stream->last_chunk = -1;
+	if (range.size > 0)
+		input_expect(stream->source->file, stream, &(FileRange){range.offset, range.size}, 1);
 }
 
 static Bytes

@@ -54,6 +54,10 @@ find_indexed_page(ParquetColumn *column, int64 position)
 	column->index_tried = true;
 	if (column->index.count == 0)
 		return NULL;
+	while (column->index.items[column->indexed_page].first_row >
+			   position - column->chunk_first_row &&
+		   column->indexed_page > 0)
+		column->indexed_page--;
 	while (column->indexed_page + 1 < column->index.count &&
 		   column->index.items[column->indexed_page + 1].first_row <=
 			   position - column->chunk_first_row)
@@ -91,9 +95,11 @@ enter_page(ParquetColumn *column, int64 position)
 	while (position >= column->page_end_row)
 	{
 		/* The first headers are always read: the dictionary's is among them. */
-		bool may_jump =
-			column->page_end_row > column->chunk_first_row &&
-			position - column->page_end_row > column->page_end_row - column->page_first_row;
+		int64 least_gap = input_reads_ahead(column->pages.file)
+							  ? 0
+							  : column->page_end_row - column->page_first_row;
+		bool may_jump = column->page_end_row > column->chunk_first_row &&
+						position - column->page_end_row > least_gap;
 		const IndexedPage *target = may_jump ? find_indexed_page(column, position) : NULL;
 
 		if (target != NULL && column->chunk_first_row + target->first_row > column->page_end_row)

@@ -40,6 +40,7 @@ leaf_enter_row_group(LeafReader *leaf, int64 row)
 	number = parquet_find_row_group(leaf->footer, row);
 	leaf->group = &leaf->footer->row_groups.items[number];
 	page_reader_enter_chunk(&leaf->pages, leaf->footer, number);
+	input_expect(leaf->pages.file, leaf, &leaf->pages.chunk.pages, 1);
 	leaf->chunk_entries_left = leaf->pages.chunk.value_count;
 	leaf->index = (PageIndex){0};
 	leaf->indexed_page = 0;

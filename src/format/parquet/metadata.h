@@ -122,12 +122,6 @@ typedef struct ParquetFooter
 	ArrayOf(ParquetRowGroup) row_groups; /* those that have rows */
 } ParquetFooter;
 
-typedef struct FileRange
-{
-	int64 offset;
-	int64 size;
-} FileRange;
-
 typedef struct ParquetChunk
 {
 	ParquetCodec codec;

@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "format/parquet/column.h"
 #include "format/parquet/nested_column.h"
+#include "format/parquet/page_ranges.h"
 
 typedef struct ParquetFile
 {
@@ -11,6 +12,7 @@ typedef struct ParquetFile
 	InputFile *file;
 	const ParquetFooter *footer;
 	Map *columns_by_name;
+	ArrayOf(const ParquetField *) flat_columns; /* that are open */
 } ParquetFile;
 
 static ColumnReader *
@@ -21,8 +23,20 @@ open_column(FileReader *reader, const char *name, const DataType *type)
 
 	if (field == NULL)
 		return NULL;
-	return type_is_nested(type) ? parquet_nested_open(parquet->file, parquet->footer, field, type)
-								: parquet_column_open(parquet->file, parquet->footer, field, type);
+	if (type_is_nested(type))
+		return parquet_nested_open(parquet->file, parquet->footer, field, type);
+	array_push(parquet->flat_columns, field);
+	return parquet_column_open(parquet->file, parquet->footer, field, type);
+}
+
+static void
+expect_rows(FileReader *reader, RowRangeArray rows)
+{
+	ParquetFile *parquet = container_of(reader, ParquetFile, reader);
+
+	array_each(column, parquet->flat_columns)
+		parquet_expect_rows(parquet->file, parquet->footer, column, rows);
+	input_fetch_expected(parquet->file);
 }
 
 static int64
@@ -41,8 +55,11 @@ parquet_open(InputFile *file)
 	ParquetFile *parquet = palloc(sizeof(ParquetFile));
 	const ParquetFooter *footer = parquet_read_footer(file);
 
-	*parquet =
-		(ParquetFile){{footer->row_count, open_column, row_group_end}, file, footer, map_create()};
+	*parquet = (ParquetFile){{footer->row_count, open_column, row_group_end,
+							  input_reads_ahead(file) ? expect_rows : NULL},
+							 file,
+							 footer,
+							 map_create()};
 	for (int i = 0; i < footer->columns.count; i++)
 		map_put(parquet->columns_by_name, bytes_of_string(footer->columns.items[i].name),
 				&footer->columns.items[i]);

@@ -1,0 +1,168 @@
+#include "fdw/server.h"
+
+#include "access/parallel.h"
+#include "mb/pg_wchar.h"
+#include "utils/formatting.h"
+
+#include "utils/syscache.h"
+#include "utils/timestamp.h"
+
+#include "fdw/module.h"
+#include "fdw/options.h"
+
+bool
+server_is_paimon(const ForeignServer *server)
+{
+	Oid handler = GetForeignDataWrapper(server->fdwid)->fdwhandler;
+	FmgrInfo function;
+
+	if (!OidIsValid(handler))
+		return false;
+	fmgr_info(handler, &function);
+	return function.fn_addr == paimon_fdw_handler;
+}
+
+static const char *
+zone_in_configuration_files(void)
+{
+	const char *zone = "GMT";
+	const char *files[] = {ConfigFileName, PG_AUTOCONF_FILENAME};
+
+	for (size_t i = 0; i < lengthof(files); i++)
+	{
+		ConfigVariable *first = NULL;
+		ConfigVariable *last = NULL;
+
+		ParseConfigFile(files[i], false, NULL, 0, 0, DEBUG2, &first, &last);
+		for (const ConfigVariable *item = first; item != NULL; item = item->next)
+			if (item->name != NULL && pg_strcasecmp(item->name, "timezone") == 0)
+				zone = item->value;
+	}
+	return zone;
+}
+
+/* A client's, role's or database's own zone replaces even the value that RESET goes back to. */
+static TimeZone *
+configured_zone(void)
+{
+	static TimeZone *from_files;
+	static TimestampTz files_loaded_at;
+
+	if (find_setting("TimeZone")->reset_source <= PGC_S_ARGV && !IsParallelWorker())
+		return zone_of_setting(GetConfigOptionResetString("TimeZone"));
+	if (from_files == NULL || files_loaded_at != PgReloadTime)
+	{
+		from_files = zone_of_setting(zone_in_configuration_files());
+		files_loaded_at = PgReloadTime;
+	}
+	return from_files;
+}
+
+const char *
+server_read_only_reason(const ForeignServer *server)
+{
+	const char *warehouse = location_path(fdw_option_trimmed(server->options, "warehouse"));
+
+	if (!fdw_option_boolean(server->options, "updatable", false))
+		return psprintf("Set the option \"updatable\" of server \"%s\" to true.",
+						server->servername);
+	if (warehouse != NULL && path_is_remote(warehouse) &&
+		!fdw_option_boolean(server->options, "sole_writer", false))
+		return psprintf(
+			"On an object store, Flink and Spark can overwrite a snapshot that another writer has just committed. Use their REST catalog or, if none of them commits at the same time, set the option \"sole_writer\" of server \"%s\" to true.",
+			server->servername);
+	return NULL;
+}
+
+static bool
+has_user_mapping(const ForeignServer *server, Oid user)
+{
+	return SearchSysCacheExists2(USERMAPPINGUSERSERVER, ObjectIdGetDatum(user),
+								 ObjectIdGetDatum(server->serverid)) ||
+		   SearchSysCacheExists2(USERMAPPINGUSERSERVER, ObjectIdGetDatum(InvalidOid),
+								 ObjectIdGetDatum(server->serverid));
+}
+
+static const char *
+variable_if_set(const char *name)
+{
+	const char *value = getenv(name);
+
+	return value != NULL && value[0] != '\0' ? value : NULL;
+}
+
+static AccessKeys
+ambient_keys(const ForeignServer *server)
+{
+	AccessKeys keys = {variable_if_set("AWS_ACCESS_KEY_ID"),
+					   variable_if_set("AWS_SECRET_ACCESS_KEY"),
+					   variable_if_set("AWS_SESSION_TOKEN")};
+
+	if (keys.id == NULL || keys.secret == NULL)
+		ereport(
+			ERROR, errcode(ERRCODE_INVALID_AUTHORIZATION_SPECIFICATION),
+			errmsg("server \"%s\" takes its keys from the environment, which has none",
+				   server->servername),
+			errhint(
+				"Start PostgreSQL with AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY set, or create a user mapping with keys."));
+	return keys;
+}
+
+/* A mapping without keys is anonymous, unless the environment may be used. */
+static AccessKeys
+keys_of_user(const ForeignServer *server, Oid user)
+{
+	bool is_ambient = fdw_option_boolean(server->options, "ambient_credentials", false);
+	List *options = is_ambient && !has_user_mapping(server, user)
+						? NIL
+						: GetUserMapping(user, server->serverid)->options;
+	AccessKeys keys = {fdw_option_trimmed(options, "access_key_id"),
+					   fdw_option_trimmed(options, "secret_access_key"),
+					   fdw_option_trimmed(options, "session_token")};
+
+	return keys.id == NULL && is_ambient ? ambient_keys(server) : keys;
+}
+
+static ObjectStore
+object_store(const ForeignServer *server, Oid user)
+{
+	const char *endpoint = fdw_option_trimmed(server->options, "endpoint");
+	const char *region = fdw_option_trimmed(server->options, "region");
+	bool is_oss = pg_strncasecmp(fdw_option_trimmed(server->options, "warehouse"), "oss:", 4) == 0;
+
+	return (ObjectStore){.endpoint = endpoint != NULL ? endpoint_url(endpoint) : NULL,
+						 .region = region != NULL ? asc_tolower(region, strlen(region)) : NULL,
+						 .ca_file = fdw_option_trimmed(server->options, "ca_file"),
+						 .path_style = fdw_option_boolean(server->options, "path_style",
+														  endpoint != NULL && !is_oss),
+						 .is_oss = is_oss,
+						 .keys = keys_of_user(server, user)};
+}
+
+Catalog
+server_catalog(const ForeignServer *server, Oid user)
+{
+	StorageOptions options = {fdw_option_trimmed(server->options, "warehouse"),
+							  string_split(fdw_option(server->options, "allowed_locations"), ',')};
+	const char *zone = fdw_option(server->options, "writer_timezone");
+	Catalog catalog = {&folder_catalog,
+					   .writer_zone = zone != NULL ? zone_find(zone) : configured_zone()};
+
+	if (GetDatabaseEncoding() != PG_UTF8)
+		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				errmsg("paimon_fdw does not support the database encoding %s",
+					   GetDatabaseEncodingName()),
+				errhint("Use a database whose encoding is UTF8."));
+	if (options.warehouse == NULL || location_path(options.warehouse) == NULL)
+		ereport(ERROR, errcode(ERRCODE_FDW_DYNAMIC_PARAMETER_VALUE_NEEDED),
+				errmsg("server \"%s\" needs the option \"warehouse\"", server->servername));
+	if (catalog.writer_zone == NULL)
+		ereport(
+			ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			errmsg("cannot tell the time zone of the writers of server \"%s\"", server->servername),
+			errhint("Set the server's option \"writer_timezone\"."));
+	if (fdw_options_are_remote(server->options))
+		options.store = object_store(server, OidIsValid(user) ? user : GetUserId());
+	catalog.storage = storage_open(&options);
+	return catalog;
+}

@@ -1,0 +1,27 @@
+/* Requests that are started before their answer is asked for, and the memory that they may take. */
+#ifndef PAIMON_STORAGE_S3_AHEAD_H
+#define PAIMON_STORAGE_S3_AHEAD_H
+
+#include "storage/s3_request.h"
+
+typedef enum Prefetch
+{
+	PREFETCH_OBJECT,
+	PREFETCH_LISTING,
+	PREFETCH_TAIL
+} Prefetch;
+
+/* How many more bytes this process may fetch ahead. 0 if reading ahead is off. */
+extern int64 ahead_room(void);
+
+/* Counts the bytes against that room until the call ends. */
+extern void ahead_charge(S3Call *call, int64 bytes);
+
+/* Would a prefetch of this size be useful? */
+extern bool ahead_wants(const S3Client *client, Prefetch kind, const Origin *origin, int64 size);
+extern void ahead_offer(S3Call *call, Prefetch kind);
+
+/* Moves an offered call into the current context. Returns NULL if there is none. */
+extern S3Call *ahead_claim(const S3Client *client, Prefetch kind, const Origin *origin);
+
+#endif

@@ -1,0 +1,376 @@
+/*
+ * An object is fetched in pieces, one request each. A reader's expected ranges become a lane of
+ * pieces, of which a few are in flight ahead of it. A read that no lane covers fetches a stray
+ * piece. Hints decide only when bytes are fetched, so a wrong one costs time and nothing else.
+ */
+#include "storage/s3_input.h"
+
+#include "base/settings.h"
+#include "storage/s3_ahead.h"
+#include "storage/s3_objects.h"
+
+#define KILOBYTE INT64CONST(1024)
+
+/* A request costs about as much time as a megabyte does. */
+#define WHOLE_OBJECT_SIZE (512 * KILOBYTE)
+#define SMALL_PIECE (64 * KILOBYTE)
+#define LARGE_PIECE (2048 * KILOBYTE)
+#define JOINED_GAP (32 * KILOBYTE)
+
+/* Footers and page indexes take less than this part of most files. */
+#define TAIL_FRACTION 256
+
+#define PIECES_AHEAD 4
+#define STRAY_COUNT 4
+
+typedef struct Piece
+{
+	FileRange range;
+	S3Call *call;	   /* NULL before it is started, and after it is dropped */
+	const uint8 *data; /* NULL until it has arrived */
+} Piece;
+
+typedef struct Lane
+{
+	const void *reader;
+	ArrayOf(Piece) pieces; /* by offset */
+	int current;
+	bool is_new; /* its ranges are neither joined nor cut yet */
+} Lane;
+
+struct RemoteInput
+{
+	MemoryContext context;
+	S3Client *client;
+	const Origin *origin;
+	int64 size;
+	Piece tail;
+	ArrayOf(Lane *) lanes;
+	int new_lane_count;
+	Piece strays[STRAY_COUNT]; /* the newest first */
+};
+
+static int64
+end_of(FileRange range)
+{
+	return range.offset + range.size;
+}
+
+static bool
+holds(const Piece *piece, int64 offset)
+{
+	return offset >= piece->range.offset && offset < end_of(piece->range);
+}
+
+static int64
+tail_size(int64 likely_size)
+{
+	int64 size = likely_size <= WHOLE_OBJECT_SIZE ? likely_size
+												  : Min(likely_size / TAIL_FRACTION, LARGE_PIECE);
+
+	return Max(Min(size, ahead_room() / PIECES_AHEAD), SMALL_PIECE);
+}
+
+static S3Call *
+start_tail(S3Client *client, const Origin *origin, int64 likely_size)
+{
+	int64 size = tail_size(likely_size);
+	S3Call *call = s3_start(
+		client, &(S3Request){"GET", origin, .header = psprintf("Range: bytes=-" INT64_FORMAT, size),
+							 .expected_size = size});
+
+	ahead_charge(call, size);
+	return call;
+}
+
+void
+remote_prefetch(S3Client *client, const Origin *origin, int64 likely_size)
+{
+	if (ahead_wants(client, PREFETCH_TAIL, origin, tail_size(likely_size)))
+		ahead_offer(start_tail(client, origin, likely_size), PREFETCH_TAIL);
+}
+
+RemoteInput *
+remote_open(S3Client *client, const Origin *origin, int64 likely_size, int64 *size)
+{
+	RemoteInput *input = palloc0(sizeof(RemoteInput));
+	S3Call *call = ahead_claim(client, PREFETCH_TAIL, origin);
+	ObjectPart part;
+
+	ereport(DEBUG1, errmsg_internal("paimon_fdw: reading \"%s\"", origin->path));
+	if (call == NULL)
+		call = start_tail(client, origin, likely_size);
+	if (!s3_wait_for_part(call, &part))
+		return NULL;
+	if (part.offset + (int64) part.bytes.size != part.object_size)
+		s3_fail_garbled(call);
+	*input = (RemoteInput){CurrentMemoryContext, client, origin, part.object_size,
+						   .tail = {{part.offset, (int64) part.bytes.size}, call, part.bytes.data}};
+	*size = part.object_size;
+	return input;
+}
+
+static void
+start_piece(const RemoteInput *input, Piece *piece)
+{
+	MemoryContext caller;
+	char range[64];
+
+	if (piece->call != NULL)
+		return;
+	snprintf(range, sizeof(range), "Range: bytes=" INT64_FORMAT "-" INT64_FORMAT,
+			 piece->range.offset, end_of(piece->range) - 1);
+	caller = MemoryContextSwitchTo(input->context);
+	piece->call = s3_start(input->client, &(S3Request){"GET", input->origin, .header = range,
+													   .expected_size = piece->range.size});
+	MemoryContextSwitchTo(caller);
+	ahead_charge(piece->call, piece->range.size);
+}
+
+static void
+await_piece(const RemoteInput *input, Piece *piece)
+{
+	MemoryContext caller;
+	ObjectPart part;
+
+	if (piece->data != NULL)
+		return;
+	caller = MemoryContextSwitchTo(piece->call->context);
+	if (!s3_wait_for_part(piece->call, &part))
+	{
+		errno = ENOENT;
+		fail_to_read(input->origin);
+	}
+	MemoryContextSwitchTo(caller);
+	if (part.object_size != input->size)
+		fail_damaged(input->origin, "its size changed while it was being read");
+	if (part.offset != piece->range.offset || (int64) part.bytes.size != piece->range.size)
+		s3_fail_garbled(piece->call);
+	piece->data = part.bytes.data;
+}
+
+static void
+drop_piece(Piece *piece)
+{
+	if (piece->call != NULL)
+		s3_end(piece->call);
+	piece->call = NULL;
+	piece->data = NULL;
+}
+
+bool
+remote_reads_ahead(const RemoteInput *input)
+{
+	return settings.read_ahead && input->tail.range.offset > 0;
+}
+
+static Lane *
+provide_lane(RemoteInput *input, const void *reader)
+{
+	array_each(lane, input->lanes)
+		if (lane->reader == reader)
+			return lane;
+	array_push(input->lanes, palloc0(sizeof(Lane)));
+	array_last(input->lanes)->reader = reader;
+	return array_last(input->lanes);
+}
+
+/* Takes in a range that starts in the piece, or shortly after it. */
+static bool
+join(Piece *piece, FileRange range, int64 limit)
+{
+	int64 size = Max(end_of(piece->range), end_of(range)) - piece->range.offset;
+
+	if (range.offset - end_of(piece->range) > JOINED_GAP || size > limit)
+		return false;
+	piece->range.size = size;
+	return true;
+}
+
+void
+remote_expect(RemoteInput *input, const void *reader, const FileRange *ranges, int count)
+{
+	MemoryContext caller = MemoryContextSwitchTo(input->context);
+	Lane *lane = provide_lane(input, reader);
+	int64 end = input->tail.range.offset;
+
+	for (int i = 0; i < lane->pieces.count; i++)
+		drop_piece(&lane->pieces.items[i]);
+	lane->pieces.count = lane->current = 0;
+	input->new_lane_count += !lane->is_new;
+	lane->is_new = true;
+
+	/* The ranges come from the file, so they can be anything. */
+	for (const FileRange *range = ranges; range < ranges + count; range++)
+	{
+		Piece *last = lane->pieces.count > 0 ? &array_last(lane->pieces) : NULL;
+		FileRange inside;
+
+		if (range->offset < (last != NULL ? last->range.offset : 0) || range->offset >= end ||
+			range->size <= 0)
+			continue;
+		inside = (FileRange){range->offset, Min(range->size, end - range->offset)};
+		if (last == NULL || !join(last, inside, PG_INT64_MAX))
+			array_push(lane->pieces, (Piece){inside});
+	}
+	MemoryContextSwitchTo(caller);
+}
+
+static void
+cut_lane(Lane *lane, int64 piece_size)
+{
+	Lane whole = *lane;
+
+	lane->pieces = (__typeof__(lane->pieces)){0};
+	array_each(piece, whole.pieces)
+		for (int64 done = 0; done < piece.range.size; done += piece_size)
+			array_push(lane->pieces, (Piece){{piece.range.offset + done,
+											  Min(piece.range.size - done, piece_size)}});
+	pfree(whole.pieces.items);
+}
+
+static void
+start_if_room(const RemoteInput *input, Lane *lane, int place)
+{
+	if (place < lane->pieces.count && lane->pieces.items[place].range.size <= ahead_room())
+		start_piece(input, &lane->pieces.items[place]);
+}
+
+static int
+by_first_offset(const void *a, const void *b, void *unused)
+{
+	int64 first = (*(Lane *const *) a)->pieces.items[0].range.offset;
+	int64 second = (*(Lane *const *) b)->pieces.items[0].range.offset;
+
+	return (first > second) - (first < second);
+}
+
+void
+remote_fetch_expected(RemoteInput *input)
+{
+	ArrayOf(Lane *) fresh = {0};
+	MemoryContext caller;
+	Piece *shared = NULL;
+	int64 piece_size;
+
+	if (input->new_lane_count == 0)
+		return;
+	caller = MemoryContextSwitchTo(input->context);
+	piece_size = ahead_room() / PIECES_AHEAD / input->new_lane_count;
+	piece_size = Min(Max(piece_size, SMALL_PIECE), LARGE_PIECE);
+	array_each(lane, input->lanes)
+	{
+		if (lane->is_new && lane->pieces.count > 0)
+			array_push(fresh, lane);
+		lane->is_new = false;
+	}
+	input->new_lane_count = 0;
+
+	/* Small neighbours share a piece, which the first of them keeps. */
+	array_sort(fresh, by_first_offset, NULL);
+	array_each(lane, fresh)
+	{
+		cut_lane(lane, piece_size);
+		if (lane->pieces.count > 1)
+			shared = NULL;
+		else if (shared != NULL && join(shared, lane->pieces.items[0].range, piece_size))
+			lane->pieces.count = 0;
+		else
+			shared = &lane->pieces.items[0];
+	}
+	for (int place = 0; place < PIECES_AHEAD; place++)
+		array_each(lane, fresh)
+			start_if_room(input, lane, place);
+	if (fresh.items != NULL)
+		pfree(fresh.items);
+	MemoryContextSwitchTo(caller);
+	http_advance();
+}
+
+/* One piece is kept behind the current, since a dictionary is read after the header that follows.
+ */
+static Piece *
+enter_lane(const RemoteInput *input, Lane *lane, int64 offset)
+{
+	int first = Max(lane->current - 1, 0);
+	int place = first;
+
+	if (lane->pieces.count == 0 || offset >= end_of(array_last(lane->pieces).range))
+		return NULL;
+	while (offset >= end_of(lane->pieces.items[place].range))
+		place++;
+	if (!holds(&lane->pieces.items[place], offset))
+		return NULL;
+	lane->current = Max(lane->current, place);
+	for (; first < place - (ahead_room() > 0); first++)
+		drop_piece(&lane->pieces.items[first]);
+	start_piece(input, &lane->pieces.items[place]);
+	for (int ahead = 1; ahead < PIECES_AHEAD; ahead++)
+		start_if_room(input, lane, lane->current + ahead);
+	return &lane->pieces.items[place];
+}
+
+/* Pieces grow while reads follow one another, as in a file that is read from start to end. */
+static Piece *
+fetch_stray(RemoteInput *input, int64 offset, int64 needed)
+{
+	FileRange last = input->strays[0].range;
+	bool follows = offset >= last.offset && offset - end_of(last) <= last.size;
+	int64 size =
+		settings.read_ahead ? Max(Min(follows ? last.size * 2 : 0, ahead_room()), SMALL_PIECE) : 0;
+	int kept = ahead_room() > 0 ? STRAY_COUNT - 1 : 0;
+
+	for (int i = kept; i < STRAY_COUNT; i++)
+		drop_piece(&input->strays[i]);
+	memmove(&input->strays[1], &input->strays[0], (STRAY_COUNT - 1) * sizeof(Piece));
+	size = Min(Max(size, needed), LARGE_PIECE);
+	input->strays[0] = (Piece){{offset, Min(size, input->tail.range.offset - offset)}};
+	start_piece(input, &input->strays[0]);
+	return &input->strays[0];
+}
+
+static Piece *
+find_piece(RemoteInput *input, int64 offset)
+{
+	Piece *piece;
+
+	if (holds(&input->tail, offset))
+		return &input->tail;
+	remote_fetch_expected(input);
+	array_each(lane, input->lanes)
+		if ((piece = enter_lane(input, lane, offset)) != NULL)
+			return piece;
+	for (piece = input->strays; piece < input->strays + STRAY_COUNT; piece++)
+		if (piece->call != NULL && holds(piece, offset))
+			return piece;
+	return NULL;
+}
+
+void
+remote_read(RemoteInput *input, int64 offset, int64 size, uint8 *out)
+{
+	/* Pages are read often enough to keep the sockets drained, and headers too often. */
+	bool advances = size >= KILOBYTE;
+
+	while (size > 0)
+	{
+		Piece *piece = find_piece(input, offset);
+		int64 step;
+
+		if (piece == NULL && size > LARGE_PIECE && settings.read_ahead)
+		{
+			remote_expect(input, input, &(FileRange){offset, size}, 1);
+			piece = find_piece(input, offset);
+		}
+		if (piece == NULL)
+			piece = fetch_stray(input, offset, size);
+		await_piece(input, piece);
+		step = Min(size, end_of(piece->range) - offset);
+		memcpy(out, piece->data + (offset - piece->range.offset), step);
+		out += step;
+		offset += step;
+		size -= step;
+	}
+	if (advances)
+		http_advance();
+}
