@@ -42,8 +42,8 @@ series_uuid(const TaskHeader *header, int task, bool of_blobs)
 static FileMaker *
 create_maker(const Task *task, bool of_blobs)
 {
-	FileMaker *maker =
-		file_maker_create(task->view.table, task->view.schema, staged_files_create());
+	FileMaker *maker = file_maker_create(task->view.table, task->view.schema,
+										 staged_files_create(view->table->catalog.storage));
 
 	maker->uuid = series_uuid(&task->header, task->number, of_blobs);
 	return maker;
@@ -231,8 +231,7 @@ expect_series(const TableView *view, const Rewrite *rewrite, const char *uuid, c
 	CHECK_FOR_INTERRUPTS();
 	entry.file.name = psprintf("%s%s-", data_file_prefix(view->schema), uuid);
 	entry.file.external_path = NULL;
-	staged_files_expect(staged, view->table->catalog.storage,
-						data_file_origin(view->table, view->schema, &entry), suffix);
+	staged_files_expect(staged, data_file_origin(view->table, view->schema, &entry), suffix);
 }
 
 static void
