@@ -43,7 +43,7 @@ static FileMaker *
 create_maker(const Task *task, bool of_blobs)
 {
 	FileMaker *maker = file_maker_create(task->view.table, task->view.schema,
-										 staged_files_create(view->table->catalog.storage));
+										 staged_files_create(task->view.table->catalog.storage));
 
 	maker->uuid = series_uuid(&task->header, task->number, of_blobs);
 	return maker;
