@@ -2,6 +2,7 @@
 #include "fdw/feed.h"
 
 #include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/ruleutils.h"
@@ -79,6 +80,30 @@ paimonEndForeignScan(ForeignScanState *node)
 		feed_end(node->fdw_state);
 }
 
+/*
+ * A wrapper is not given its node's ancestors, among which PostgreSQL 17 insists on finding the
+ * source of an executor's parameter. A client's parameter is simply printed by its number.
+ */
+static Node *
+number_parameters(Node *node, void *unused)
+{
+	Node *copy = expression_tree_mutator(node, number_parameters, NULL);
+
+	if (copy != NULL && IsA(copy, Param))
+		((Param *) copy)->paramkind = PARAM_EXTERN;
+	return copy;
+}
+
+static void
+explain_pushed_filter(List *clauses, List *context, bool qualified, ExplainState *explain)
+{
+	Node *filter = number_parameters((Node *) make_ands_explicit(clauses), NULL);
+
+	if (clauses != NIL)
+		ExplainPropertyText("Pushed Filter", deparse_expression(filter, context, qualified, false),
+							explain);
+}
+
 static void
 explain_aggregation(const ForeignScan *plan, ExplainState *explain)
 {
@@ -86,12 +111,8 @@ explain_aggregation(const ForeignScan *plan, ExplainState *explain)
 	List *clauses = list_nth(plan->fdw_private, SCAN_CLAUSES);
 
 	ExplainPropertyText("Aggregated Table", quote_identifier(get_rel_name(relation)), explain);
-	if (clauses != NIL)
-		ExplainPropertyText(
-			"Pushed Filter",
-			deparse_expression((Node *) make_ands_explicit(clauses),
-							   deparse_context_for(get_rel_name(relation), relation), false, false),
-			explain);
+	explain_pushed_filter(clauses, deparse_context_for(get_rel_name(relation), relation), false,
+						  explain);
 }
 
 static void
@@ -101,15 +122,10 @@ paimonExplainForeignScan(ForeignScanState *node, ExplainState *explain)
 
 	if (aggregates(node))
 		explain_aggregation(plan, explain);
-	if (plan->fdw_recheck_quals != NIL)
-	{
-		List *context = set_deparse_context_plan(explain->deparse_cxt, &plan->scan.plan, NIL);
-
-		ExplainPropertyText("Pushed Filter",
-							deparse_expression((Node *) make_ands_explicit(plan->fdw_recheck_quals),
-											   context, explain->verbose, false),
-							explain);
-	}
+	else
+		explain_pushed_filter(plan->fdw_recheck_quals,
+							  set_deparse_context_plan(explain->deparse_cxt, &plan->scan.plan, NIL),
+							  explain->verbose, explain);
 	if (explain->analyze && node->fdw_state != NULL)
 		feed_explain(node->fdw_state, explain);
 }
