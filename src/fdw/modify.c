@@ -171,14 +171,30 @@ paimonBeginForeignInsert(ModifyTableState *state, ResultRelInfo *target)
 	MemoryContextSwitchTo(caller);
 }
 
+/*
+ * PostgreSQL checks a parent's policies only on rows that it stores itself. An UPDATE can move a
+ * row here, and a statement has only the checks of its own kind.
+ */
+static void
+require_row_security(EState *estate, ResultRelInfo *target, TupleTableSlot *row)
+{
+	if (target->ri_WithCheckOptions == NIL)
+		return;
+	ExecWithCheckOptions(WCO_RLS_INSERT_CHECK, target, row, estate);
+	ExecWithCheckOptions(WCO_RLS_UPDATE_CHECK, target, row, estate);
+}
+
 static TupleTableSlot *
 paimonExecForeignInsert(EState *estate, ResultRelInfo *target, TupleTableSlot *row,
 						TupleTableSlot *plan_row)
 {
 	const Modification *modification = target->ri_FdwState;
-	MemoryContext caller = MemoryContextSwitchTo(GetPerTupleMemoryContext(estate));
-	bool written = row_writer_insert(modification->writer, row);
+	MemoryContext caller;
+	bool written;
 
+	require_row_security(estate, target, row);
+	caller = MemoryContextSwitchTo(GetPerTupleMemoryContext(estate));
+	written = row_writer_insert(modification->writer, row);
 	MemoryContextSwitchTo(caller);
 	return written ? row : NULL;
 }
@@ -210,10 +226,13 @@ paimonExecForeignUpdate(EState *estate, ResultRelInfo *target, TupleTableSlot *r
 						TupleTableSlot *plan_row)
 {
 	const Modification *modification = target->ri_FdwState;
-	MemoryContext caller = MemoryContextSwitchTo(GetPerTupleMemoryContext(estate));
-	bool written = bitmap_add(modification->changed, fetch_old_row(modification, plan_row)) &&
-				   row_writer_update(modification->writer, modification->old_row, row);
+	MemoryContext caller;
+	bool written;
 
+	require_row_security(estate, target, row);
+	caller = MemoryContextSwitchTo(GetPerTupleMemoryContext(estate));
+	written = bitmap_add(modification->changed, fetch_old_row(modification, plan_row)) &&
+			  row_writer_update(modification->writer, modification->old_row, row);
 	MemoryContextSwitchTo(caller);
 	return written ? row : NULL;
 }

@@ -4,6 +4,7 @@
 #include "access/table.h"
 #include "executor/spi.h"
 #include "funcapi.h"
+#include "tcop/utility.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
@@ -277,6 +278,9 @@ paimon_refresh_schema(PG_FUNCTION_ARGS)
 	Oid relation = DatumGetObjectId(required_argument(fcinfo, 0, "relation"));
 	bool dry_run = DatumGetBool(required_argument(fcinfo, 1, "dry_run"));
 	Refresh refresh = {fcinfo};
+
+	if (!dry_run)
+		PreventCommandIfReadOnly("paimon.refresh_schema()");
 
 	/* Only the owner may make others wait for the strong lock. */
 	lock_paimon_relation(relation, AccessShareLock);
