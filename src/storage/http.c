@@ -244,8 +244,13 @@ http_start(const HttpRequest *request)
 
 /* 0 if trying again cannot help. */
 static int
-cost_of_failure(CURLcode code, int status)
+cost_of_failure(const HttpCall *call, CURLcode code)
 {
+	const char *fault = call->request.passing_fault;
+	int status = call->reply.status;
+
+	if (status == 400 && fault != NULL)
+		return memmem(call->body, call->reply.body.size, fault, strlen(fault)) != NULL;
 	switch (code)
 	{
 		case CURLE_OK:
@@ -282,7 +287,7 @@ end_attempt(HttpCall *call, CURLcode code)
 	reply->status = (int) status;
 	reply->was_in_doubt = call->sends > 1 || (call->sends == 1 && (status == 0 || status >= 500));
 
-	cost = cost_of_failure(code, reply->status);
+	cost = cost_of_failure(call, code);
 	call->patience -= cost;
 	call->state = cost > 0 && call->patience > 0 ? CALL_PAUSED : CALL_DONE;
 	if (call->state == CALL_DONE)

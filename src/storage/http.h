@@ -36,9 +36,10 @@ typedef struct HttpRequest
 	StringArray headers; /* made by http_header_line() */
 	Bytes body;
 	Persistence persistence;
-	const char *ca_file;  /* NULL for the system's authorities */
-	size_t expected_size; /* of the reply's body, or 0 */
-	HttpUsage *usage;	  /* or NULL */
+	const char *ca_file;	   /* NULL for the system's authorities */
+	size_t expected_size;	   /* of the reply's body, or 0 */
+	const char *passing_fault; /* makes a 400 with it in its body worth repeating; or NULL */
+	HttpUsage *usage;		   /* or NULL */
 
 	/* For AWS Signature Version 4; or NULL. */
 	const char *signature_scope;

@@ -173,6 +173,9 @@ s3_start(S3Client *client, const S3Request *request)
 		renew_keys(client);
 	http.url = url_of(&client->store, request);
 	http.ca_file = client->store.ca_file;
+
+	/* S3's answer to an upload that stood still while this process was busy. */
+	http.passing_fault = "<Code>RequestTimeout</Code>";
 	if (strcmp(request->method, "PUT") == 0 || strcmp(request->method, "POST") == 0)
 		array_push(http.headers, "Content-Type: application/octet-stream");
 	if (request->header != NULL)

@@ -24,25 +24,59 @@ read_entries(const Table *table, const ManifestMeta *manifest)
 
 /* A file that was repaired or damaged in place is another file. */
 static const char *
-key_of(const Table *table, const ManifestMeta *manifest)
+key_of(const Table *table, const char *name, int64 size)
 {
-	const Origin *origin = table_file(table, table->root, "manifest", manifest->name);
+	const Origin *origin = table_file(table, table->root, "manifest", name);
 
-	return psprintf("%s " INT64_FORMAT " %s", origin->path, manifest->size,
+	return psprintf("%s " INT64_FORMAT " %s", origin->path, size,
 					storage_version(table->catalog.storage, origin));
+}
+
+static size_t
+cache_limit(void)
+{
+	return (size_t) settings.manifest_cache_kilobytes * 1024;
+}
+
+ManifestMetaArray
+manifest_cache_list(const Table *table, const TableSnapshot *snapshot)
+{
+	const ManifestMetaArray *cached;
+	const char *key;
+
+	/* On a disk, the two small files cost less than their place here. */
+	if (snapshot == NULL || !path_is_remote(table->root) || !cache_shrink(&cache, cache_limit()) ||
+		cache_limit() == 0)
+		return snapshot_manifests(table, snapshot);
+	key = psprintf("lists %s %s", key_of(table, snapshot->base.name, snapshot->base.size),
+				   snapshot->delta.name);
+	cached = cache_find(&cache, key);
+	if (cached == NULL)
+	{
+		MemoryContext context = context_create("Paimon cached manifest list");
+		MemoryContext caller = MemoryContextSwitchTo(context);
+		ManifestMetaArray *manifests = palloc(sizeof(ManifestMetaArray));
+
+		*manifests = snapshot_manifests(table_copy(table), snapshot);
+		MemoryContextSwitchTo(caller);
+		cache_add(&cache, key, manifests, context);
+		cached = manifests;
+	}
+	return *cached;
 }
 
 void
 manifest_cache_prefetch(const Table *table, const ManifestMeta *manifest)
 {
-	if (path_is_remote(table->root) && cache_find(&cache, key_of(table, manifest)) == NULL)
+	if (path_is_remote(table->root) &&
+		cache_find(&cache, key_of(table, manifest->name, manifest->size)) == NULL)
 		manifest_prefetch(table, manifest->name, manifest->size);
 }
 
 bool
 manifest_cache_fetch(const Table *table, const ManifestMeta *manifest, EntryArray *entries)
 {
-	size_t limit = (size_t) settings.manifest_cache_kilobytes * 1024;
+	size_t limit = cache_limit();
 	const EntryArray *cached;
 	const char *key;
 
@@ -50,7 +84,7 @@ manifest_cache_fetch(const Table *table, const ManifestMeta *manifest, EntryArra
 	if ((uint64) manifest->added_count + manifest->deleted_count >= limit / USUAL_ENTRY_SIZE)
 		return false;
 
-	key = key_of(table, manifest);
+	key = key_of(table, manifest->name, manifest->size);
 	cached = cache_find(&cache, key);
 	if (cached == NULL)
 	{

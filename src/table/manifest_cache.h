@@ -3,7 +3,7 @@
 #define PAIMON_TABLE_MANIFEST_CACHE_H
 
 #include "table/manifest.h"
-#include "table/table.h"
+#include "table/snapshot.h"
 
 /*
  * Returns false if the manifest is too large for the cache. The entries stay until the current
@@ -14,5 +14,8 @@ extern bool manifest_cache_fetch(const Table *table, const ManifestMeta *manifes
 
 /* Starts to fetch a manifest that the cache lacks. */
 extern void manifest_cache_prefetch(const Table *table, const ManifestMeta *manifest);
+
+/* As snapshot_manifests(), but the result must not be changed. */
+extern ManifestMetaArray manifest_cache_list(const Table *table, const TableSnapshot *snapshot);
 
 #endif

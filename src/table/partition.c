@@ -210,7 +210,7 @@ partitions_read(Table *table, const TableSchema *schema, const TableSnapshot *sn
 
 	if (snapshot != NULL && snapshot->index_manifest != NULL)
 		manifest_prefetch(table, snapshot->index_manifest, NULL_INTEGER);
-	collect_manifests(&collector, table, snapshot_manifests(table, snapshot));
+	collect_manifests(&collector, table, manifest_cache_list(table, snapshot));
 	indexes = snapshot_index_entries(table, snapshot);
 	if (collector.has_deletions)
 		array_each(partition, collector.set.all)
