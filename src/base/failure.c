@@ -25,9 +25,15 @@ origin_create(const char *table, const char *path)
 {
 	Origin *origin = palloc(sizeof(Origin));
 
-	origin->table = table;
-	origin->path = path;
+	*origin = (Origin){table, path};
 	return origin;
+}
+
+static const char *
+describe_origin(const Origin *origin)
+{
+	return origin->column != NULL ? psprintf("a value in column \"%s\"", origin->column)
+								  : psprintf("file \"%s\"", origin->path);
 }
 
 void
@@ -38,7 +44,7 @@ fail_damaged(const Origin *origin, const char *format, ...)
 	FORMAT_ARGUMENTS(cause, format);
 	ereport(
 		ERROR, errcode(ERRCODE_DATA_CORRUPTED),
-		errmsg("file \"%s\" of Paimon table \"%s\" is damaged: %s", origin->path, origin->table,
+		errmsg("%s of Paimon table \"%s\" is damaged: %s", describe_origin(origin), origin->table,
 			   cause),
 		errhint(
 			"Restore the file from a backup, or roll the table back to a snapshot that does not use it."));
@@ -52,8 +58,8 @@ fail_unsupported_file(const Origin *origin, const char *format, ...)
 	FORMAT_ARGUMENTS(feature, format);
 	ereport(
 		ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-		errmsg("cannot read file \"%s\" of Paimon table \"%s\": %s is not supported", origin->path,
-			   origin->table, feature),
+		errmsg("cannot read %s of Paimon table \"%s\": %s is not supported",
+			   describe_origin(origin), origin->table, feature),
 		errhint(
 			"Use Flink or Spark for this table, or have them rewrite its files with Paimon's default settings."));
 }

@@ -9,6 +9,7 @@ typedef struct Origin
 {
 	const char *table; /* database.table */
 	const char *path;
+	const char *column; /* in place of the path, for a value that has left its file */
 } Origin;
 
 extern const Origin *origin_create(const char *table, const char *path);

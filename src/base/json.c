@@ -1,5 +1,7 @@
 #include "base/json.h"
 
+#include "base/file_limits.h"
+
 static void
 release_document(void *holder)
 {
@@ -21,6 +23,7 @@ document_parse(Bytes text, const Origin *origin)
 	json_t **holder = create_holder();
 	json_error_t error;
 
+	limit_size(text.size, MAX_JSON_SIZE, "a JSON text", origin);
 	*holder = json_loadb((const char *) text.data, text.size, 0, &error);
 	if (*holder == NULL)
 		fail_damaged(origin, "invalid JSON at byte %d: %s", error.position, error.text);

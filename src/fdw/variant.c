@@ -10,7 +10,7 @@ typedef struct Decoder
 {
 	JsonbBuilder *builder;
 	VariantNames names;
-	size_t values_left; /* offsets that point to the same bytes could multiply them without end */
+	size_t bytes_left; /* offsets that point to the same bytes could multiply them without end */
 } Decoder;
 
 static void
@@ -19,11 +19,13 @@ push_variant(Decoder *decoder, JsonbIteratorToken token, Cursor bytes)
 	JsonbBuilder *builder = decoder->builder;
 	Variant variant = variant_parse(bytes);
 	bool is_object = variant.kind == VARIANT_OBJECT;
+	size_t own_size = variant.kind == VARIANT_SCALAR ? variant.encoded.size : 1;
 
 	CHECK_FOR_INTERRUPTS();
 	check_stack_depth();
-	if (decoder->values_left-- == 0)
+	if (own_size > decoder->bytes_left)
 		fail_damaged(bytes.origin, "a VARIANT has more values than bytes");
+	decoder->bytes_left -= own_size;
 	if (variant.kind == VARIANT_SCALAR)
 	{
 		jsonb_push(builder, token, jsonb_of_scalar(builder->column, &variant.type, &variant.value));
@@ -44,8 +46,7 @@ push_variant(Decoder *decoder, JsonbIteratorToken token, Cursor bytes)
 void
 variant_push(JsonbBuilder *builder, JsonbIteratorToken token, Bytes items)
 {
-	/* Which file the value came from is no longer known. */
-	Origin origin = {builder->column->table, builder->column->field->name};
+	Origin origin = {builder->column->table, .column = builder->column->field->name};
 	Cursor members = cursor_over(items, &origin);
 	Bytes value = nested_next(&members, LAYOUT_BYTES).bytes;
 	Bytes metadata = nested_next(&members, LAYOUT_BYTES).bytes;

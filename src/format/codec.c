@@ -4,12 +4,21 @@
 #include <snappy-c.h>
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
+#include "base/file_limits.h"
 #include "format/lzo.h"
 
-#define EXPANSION_STEP 65536
-#define MAX_DEFLATE_RATIO 1032 /* LZ4 and LZO reach less */
-#define MAX_EXPANDED_SIZE ((size_t) 512 * 1024 * 1024)
+/* No block expands to more than so many times its size. Only zstd can beat deflate. */
+#define MAX_DEFLATE_RATIO 1032
+#define MAX_ZSTD_RATIO 32768
+
+#define USUAL_RATIO 8
+#define GROWTH_FACTOR 4
+
+/* In place of an expanded size. */
+#define MALFORMED (-1)
+#define NEEDS_ROOM (-2)
 
 /* Making a zstd context costs more than a small page does, so each process keeps one of each kind.
  */
@@ -20,7 +29,6 @@ zstd_expander(void)
 
 	if (context == NULL)
 		context = require_memory(ZSTD_createDCtx());
-	ZSTD_DCtx_reset(context, ZSTD_reset_session_only);
 	return context;
 }
 
@@ -46,40 +54,38 @@ zlib_free(void *unused, void *memory)
 	pfree(memory);
 }
 
-static void
-start_inflating(z_stream *stream, Codec codec, Bytes input)
-{
-	*stream = (z_stream){.next_in = unconstify(uint8 *, input.data),
-						 .avail_in = input.size,
-						 .zalloc = zlib_allocate,
-						 .zfree = zlib_free};
-	if (inflateInit2(stream, codec == CODEC_GZIP ? MAX_WBITS + 16 : -MAX_WBITS) != Z_OK)
-		require_memory(NULL);
-}
-
 static int64
 expand_zlib(Codec codec, Bytes input, uint8 *out, size_t room)
 {
-	z_stream stream;
+	z_stream stream = {.next_in = unconstify(uint8 *, input.data),
+					   .avail_in = input.size,
+					   .next_out = out,
+					   .avail_out = room,
+					   .zalloc = zlib_allocate,
+					   .zfree = zlib_free};
 	int status;
 
-	start_inflating(&stream, codec, input);
-	stream.next_out = out;
-	stream.avail_out = room;
+	if (inflateInit2(&stream, codec == CODEC_GZIP ? MAX_WBITS + 16 : -MAX_WBITS) != Z_OK)
+		require_memory(NULL);
 
 	/* A gzip stream may be several members in a row. */
 	do
 		status = inflate(&stream, Z_FINISH);
-	while (status == Z_STREAM_END && stream.avail_in > 0 && inflateReset(&stream) == Z_OK);
+	while (status == Z_STREAM_END && codec == CODEC_GZIP && stream.avail_in > 0 &&
+		   inflateReset(&stream) == Z_OK);
 	inflateEnd(&stream);
-	return status == Z_STREAM_END ? (int64) (room - stream.avail_out) : -1;
+	if (status == Z_STREAM_END)
+		return (int64) (room - stream.avail_out);
+	return status == Z_BUF_ERROR && stream.avail_out == 0 ? NEEDS_ROOM : MALFORMED;
 }
 
 static int
 expand_lz4_block(Bytes input, uint8 *out, size_t room)
 {
-	return LZ4_decompress_safe((const char *) input.data, (char *) out, (int) input.size,
-							   (int) room);
+	int size =
+		LZ4_decompress_safe((const char *) input.data, (char *) out, (int) input.size, (int) room);
+
+	return Max(size, MALFORMED);
 }
 
 /* Too large for anything if the input has ended. */
@@ -99,24 +105,24 @@ expand_lz4_hadoop(Cursor input, uint8 *out, size_t room)
 		size_t block_end = done + take_hadoop_size(&input);
 
 		if (block_end > room)
-			return -1;
+			return MALFORMED;
 		while (done < block_end)
 		{
 			size_t size = take_hadoop_size(&input);
 			int got =
 				size <= cursor_remaining(&input)
 					? expand_lz4_block(cursor_take(&input, size), out + done, block_end - done)
-					: -1;
+					: MALFORMED;
 
 			if (got < 0)
-				return -1;
+				return MALFORMED;
 			done += got;
 		}
 	}
 	return (int64) done;
 }
 
-/* Returns the expanded size, or a negative number. */
+/* Returns the expanded size, or one of the two marks. */
 static int64
 expand_into(Codec codec, Bytes input, uint8 *out, size_t room, const Origin *origin)
 {
@@ -127,11 +133,13 @@ expand_into(Codec codec, Bytes input, uint8 *out, size_t room, const Origin *ori
 	{
 		case CODEC_ZSTD:
 			size = ZSTD_decompressDCtx(zstd_expander(), out, room, input.data, input.size);
-			return ZSTD_isError(size) ? -1 : (int64) size;
+			if (!ZSTD_isError(size))
+				return (int64) size;
+			return ZSTD_getErrorCode(size) == ZSTD_error_dstSize_tooSmall ? NEEDS_ROOM : MALFORMED;
 		case CODEC_SNAPPY:
 			if (snappy_uncompress((const char *) input.data, input.size, (char *) out, &size) !=
 				SNAPPY_OK)
-				return -1;
+				return MALFORMED;
 			return (int64) size;
 		case CODEC_GZIP:
 		case CODEC_DEFLATE:
@@ -148,25 +156,31 @@ expand_into(Codec codec, Bytes input, uint8 *out, size_t room, const Origin *ori
 			break;
 	}
 	if (input.size > room)
-		return -1;
+		return MALFORMED;
 	memcpy(out, input.data, input.size);
 	return (int64) input.size;
+}
+
+/* The size that a block gives itself. One that is absent or invalid is huge. */
+static size_t
+claimed_size(Codec codec, Bytes input)
+{
+	size_t size;
+
+	if (codec == CODEC_ZSTD && ZSTD_findFrameCompressedSize(input.data, input.size) == input.size)
+		return ZSTD_getFrameContentSize(input.data, input.size);
+	if (codec == CODEC_SNAPPY &&
+		snappy_uncompressed_length((const char *) input.data, input.size, &size) == SNAPPY_OK)
+		return size;
+	return SIZE_MAX;
 }
 
 size_t
 codec_expansion_bound(Codec codec, Bytes input)
 {
-	size_t size;
+	size_t claimed = claimed_size(codec, input);
 
-	/* An unknown or invalid size is a huge one. */
-	if (codec == CODEC_ZSTD)
-		return ZSTD_findFrameCompressedSize(input.data, input.size) == input.size
-				   ? ZSTD_getFrameContentSize(input.data, input.size)
-				   : SIZE_MAX;
-	if (codec == CODEC_SNAPPY &&
-		snappy_uncompressed_length((const char *) input.data, input.size, &size) == SNAPPY_OK)
-		return size;
-	return input.size * MAX_DEFLATE_RATIO;
+	return Min(claimed, input.size * (codec == CODEC_ZSTD ? MAX_ZSTD_RATIO : MAX_DEFLATE_RATIO));
 }
 
 size_t
@@ -179,11 +193,21 @@ codec_expand_within(Codec codec, Bytes input, uint8 *out, size_t room, const Ori
 	return size;
 }
 
-static void
-check_expanded_size(size_t size, const Origin *origin)
+/* A size that is too good to be true gets its room step by step, as the bytes fill it. */
+static int64
+expand_growing(Codec codec, Bytes input, size_t expected, size_t most, Scratch *out,
+			   const Origin *origin)
 {
-	if (size > MAX_EXPANDED_SIZE)
-		fail_unsupported_file(origin, "a compressed block that expands to more than 512 MB");
+	size_t room = Max(Min(expected, input.size * MAX_DEFLATE_RATIO), out->capacity);
+
+	for (room = Min(room, most);; room = Min((room + 1) * GROWTH_FACTOR, most))
+	{
+		int64 size = expand_into(codec, input, scratch_reserve(out, room), room, origin);
+
+		if (size != NEEDS_ROOM || room == most)
+			return size;
+		CHECK_FOR_INTERRUPTS();
+	}
 }
 
 Bytes
@@ -191,90 +215,32 @@ codec_expand(Codec codec, Bytes input, size_t size, Scratch *out, const Origin *
 {
 	if ((codec == CODEC_NONE || size == 0) && input.size == size)
 		return input;
-	check_expanded_size(size, origin);
 	if (codec == CODEC_NONE ||
-		expand_into(codec, input, scratch_reserve(out, size), size, origin) != (int64) size)
+		expand_growing(codec, input, size, size, out, origin) != (int64) size)
 		fail_damaged(origin, "a compressed block does not expand to the %zu bytes that it claims",
 					 size);
 	return bytes_of(out->data, size);
 }
 
-/* Makes room for another step of output, and returns how much there is. */
-static size_t
-provide_room(StringInfo out, const Origin *origin)
-{
-	CHECK_FOR_INTERRUPTS();
-	check_expanded_size(out->len, origin);
-	enlargeStringInfo(out, EXPANSION_STEP);
-	return out->maxlen - out->len - 1;
-}
-
-static bool
-stream_zstd(Bytes input, StringInfo out, const Origin *origin)
-{
-	ZSTD_DCtx *context = zstd_expander();
-	ZSTD_inBuffer in = {input.data, input.size, 0};
-
-	for (;;)
-	{
-		size_t room = provide_room(out, origin);
-		ZSTD_outBuffer step = {out->data + out->len, room, 0};
-		size_t status = ZSTD_decompressStream(context, &step, &in);
-
-		out->len += (int) step.pos;
-		if (ZSTD_isError(status) || (in.pos == in.size && (status == 0 || step.pos < room)))
-			return status == 0;
-	}
-}
-
-static bool
-stream_deflate(Bytes input, StringInfo out, const Origin *origin)
-{
-	z_stream stream;
-	int status;
-
-	start_inflating(&stream, CODEC_DEFLATE, input);
-	do
-	{
-		stream.avail_out = provide_room(out, origin);
-		stream.next_out = (uint8 *) out->data + out->len;
-		status = inflate(&stream, Z_NO_FLUSH);
-		out->len = (int) stream.total_out;
-	} while (status == Z_OK);
-	inflateEnd(&stream);
-	return status == Z_STREAM_END;
-}
-
-static bool
-stream_snappy(Bytes input, StringInfo out, const Origin *origin)
-{
-	size_t size;
-
-	if (snappy_uncompressed_length((const char *) input.data, input.size, &size) != SNAPPY_OK)
-		return false;
-	check_expanded_size(size, origin);
-	enlargeStringInfo(out, (int) size);
-	out->len = (int) size;
-	return expand_into(CODEC_SNAPPY, input, (uint8 *) out->data, size, origin) == (int64) size;
-}
-
 Bytes
-codec_expand_all(Codec codec, Bytes input, StringInfo out, const Origin *origin)
+codec_expand_all(Codec codec, Bytes input, Scratch *out, const Origin *origin)
 {
-	bool expanded;
+	size_t claimed;
+	int64 size;
 
 	if (codec == CODEC_NONE)
 		return input;
-	resetStringInfo(out);
-	if (codec == CODEC_ZSTD)
-		expanded = stream_zstd(input, out, origin);
-	else if (codec == CODEC_SNAPPY)
-		expanded = stream_snappy(input, out, origin);
-	else
-		expanded = stream_deflate(input, out, origin);
-	if (!expanded)
+	claimed = claimed_size(codec, input);
+	if (claimed <= PG_INT64_MAX)
+		limit_size(claimed, MAX_PIECE_SIZE, "a block", origin);
+	size =
+		expand_growing(codec, input, claimed <= MAX_PIECE_SIZE ? claimed : input.size * USUAL_RATIO,
+					   Min(claimed, MAX_PIECE_SIZE), out, origin);
+	if (size == NEEDS_ROOM && claimed > MAX_PIECE_SIZE)
+		limit_size(claimed, MAX_PIECE_SIZE, "a block", origin);
+	if (size < 0)
 		fail_damaged(origin, "a compressed block cannot be expanded");
-	return bytes_of_buffer(out);
+	return bytes_of(out->data, size);
 }
 
 Bytes
@@ -299,4 +265,10 @@ uint32
 checksum_crc32_extend(uint32 checksum, Bytes more)
 {
 	return more.size > 0 ? crc32_z(checksum, more.data, more.size) : checksum;
+}
+
+bool
+checksum_holds(Bytes bytes, uint32 expected)
+{
+	return checksum_crc32(bytes) == expected;
 }

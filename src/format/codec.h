@@ -28,12 +28,13 @@ extern size_t codec_expand_within(Codec codec, Bytes input, uint8 *out, size_t r
 								  const Origin *origin);
 
 /* For data of unknown size: zstd, snappy and deflate only. */
-extern Bytes codec_expand_all(Codec codec, Bytes input, StringInfo out, const Origin *origin);
+extern Bytes codec_expand_all(Codec codec, Bytes input, Scratch *out, const Origin *origin);
 
 extern Bytes codec_compress_zstd(Bytes input, int level, Scratch *out);
 
 /* zlib's CRC-32. */
 extern uint32 checksum_crc32(Bytes bytes);
 extern uint32 checksum_crc32_extend(uint32 checksum, Bytes more);
+extern bool checksum_holds(Bytes bytes, uint32 expected);
 
 #endif

@@ -19,6 +19,7 @@ add_name(VariantBuilder *builder, Bytes name)
 
 	if (builder->ids == NULL)
 		builder->ids = map_create();
+	CHECK_FOR_INTERRUPTS();
 	*id = builder->names.count;
 	array_push(builder->names, name);
 	map_put(builder->ids, name, id);

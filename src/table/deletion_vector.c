@@ -73,8 +73,8 @@ vector_read_record(InputFile *index_file, const VectorRange *range)
 	record = input_read(index_file, range->offset, size + FRAME_SIZE, &scratch);
 	cursor = cursor_over(record, origin);
 	cursor_be32(&cursor);
-	if (checksum_crc32(cursor_take(&cursor, size)) !=
-		pg_bswap32(load_le32(record.data + record.size - sizeof(uint32))))
+	if (!checksum_holds(cursor_take(&cursor, size),
+						pg_bswap32(load_le32(record.data + record.size - sizeof(uint32)))))
 		fail_damaged(origin, "the deletion vector of \"%s\" fails its checksum", range->data_file);
 	return record;
 }

@@ -71,6 +71,7 @@ read_record(ManifestReader *reader)
 {
 	MemoryContext caller;
 
+	CHECK_FOR_INTERRUPTS();
 	while (reader->left_in_block == 0)
 	{
 		if (cursor_remaining(&reader->block) > 0)

@@ -1,9 +1,9 @@
 #include "table/schema.h"
 
+#include "base/file_limits.h"
 #include "table/options.h"
 
 #define NEWEST_SCHEMA_VERSION 3
-#define MAX_TYPE_DEPTH 64
 
 #define SPECIAL_FIELD(field_id, field_name, type_kind, type_name)                                  \
 	{                                                                                              \
@@ -81,17 +81,29 @@ type_from_json(const json_t *json, int depth, const Origin *origin)
 	DataType type = type_parse(json_is_string(json) ? json_string_value(json)
 													: member_string(json, "type", origin));
 
-	if (depth > MAX_TYPE_DEPTH)
-		fail_unsupported_file(origin, "a type that is nested more than %d deep", MAX_TYPE_DEPTH);
+	limit_count(depth, MAX_TYPE_DEPTH, "a type", "levels", origin);
 	if (type_is_nested(&type))
 		add_members(&type, json, depth + 1, origin);
 	return type;
 }
 
+static int
+count_members(const DataType *type)
+{
+	int count = type->members.count;
+
+	array_each(member, type->members)
+		count += count_members(member.type);
+	return count;
+}
+
 DataType
 schema_parse_type(const json_t *json, const Origin *origin)
 {
-	return type_from_json(json, 0, origin);
+	DataType type = type_from_json(json, 0, origin);
+
+	limit_count(count_members(&type), MAX_COLUMN_FIELDS, "a column", "fields", origin);
+	return type;
 }
 
 static void
@@ -124,6 +136,7 @@ named_fields(const TableSchema *schema, const char *key)
 		const char *name = json_string_value(json_array_get(names, i));
 		const Field *field = name != NULL ? schema_field_by_name(schema, name) : NULL;
 
+		CHECK_FOR_INTERRUPTS();
 		if (field == NULL)
 			fail_damaged(schema->origin, "\"%s\" names a column that the table does not have", key);
 		if (!type_is_scalar(&field->type) || field->type.kind == TYPE_BLOB)
@@ -184,6 +197,7 @@ schema_from_json(const json_t *document, const Origin *origin)
 	schema->options = member_of_type(document, "options", JSON_OBJECT, origin);
 	schema->fields_by_id = map_create();
 	fields = member_of_type(document, "fields", JSON_ARRAY, origin);
+	limit_schema(json_array_size(fields), 0, origin);
 	for (size_t i = 0; i < json_array_size(fields); i++)
 		add_field(schema, json_array_get(fields, i));
 

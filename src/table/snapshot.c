@@ -19,11 +19,22 @@ hint_file(const Table *table)
 	return table_file(table, table->branch_root, "snapshot", "LATEST");
 }
 
+static const char *
+parse_file_name(const json_t *json, const char *key, bool required, const Origin *origin)
+{
+	const char *name =
+		required ? member_string(json, key, origin) : member_string_or_null(json, key, origin);
+
+	if (name != NULL && !is_plain_file_name(name))
+		fail_damaged(origin, "it has the path \"%s\" where a file name belongs", name);
+	return name;
+}
+
 static ManifestListName
 parse_list_name(const json_t *json, const char *key, bool required, const Origin *origin)
 {
 	return (ManifestListName){
-		required ? member_string(json, key, origin) : member_string_or_null(json, key, origin),
+		parse_file_name(json, key, required, origin),
 		member_integer_or(json, psprintf("%sSize", key), NULL_INTEGER, origin)};
 }
 
@@ -43,7 +54,7 @@ snapshot_parse(Bytes text, const Origin *origin)
 		.base = parse_list_name(json, "baseManifestList", true, origin),
 		.delta = parse_list_name(json, "deltaManifestList", true, origin),
 		.changelog = parse_list_name(json, "changelogManifestList", false, origin),
-		.index_manifest = member_string_or_null(json, "indexManifest", origin),
+		.index_manifest = parse_file_name(json, "indexManifest", false, origin),
 		.commit_user = member_string(json, "commitUser", origin),
 		.commit_identifier = member_integer(json, "commitIdentifier", origin),
 		.commit_kind = member_string(json, "commitKind", origin),
@@ -53,7 +64,7 @@ snapshot_parse(Bytes text, const Origin *origin)
 		.delta_records = member_integer_or(json, "deltaRecordCount", NULL_INTEGER, origin),
 		.changelog_records = member_integer_or(json, "changelogRecordCount", NULL_INTEGER, origin),
 		.watermark = member_integer_or(json, "watermark", NULL_INTEGER, origin),
-		.statistics = member_string_or_null(json, "statistics", origin),
+		.statistics = parse_file_name(json, "statistics", false, origin),
 		.next_row_id = member_integer_or(json, "nextRowId", 0, origin),
 	};
 	return snapshot;

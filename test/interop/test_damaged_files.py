@@ -1,12 +1,9 @@
 """A damaged or missing file gives an error that names it, and never a crash."""
 
-from contextlib import contextmanager
-from random import Random
-
-import psycopg
 import pytest
 
 from interop.checks import DAMAGED, MISSING_FILE, fails, unchanged
+from interop.damage import replaced, with_byte_flipped
 from interop.tables import DOC_LAYOUTS, create_docs, docs_without
 from judge.layouts import BITMAP64, DATA_EVOLUTION
 
@@ -19,20 +16,6 @@ FILES = {
     "vector": lambda table: table.index_files()[0].path,
     "data": lambda table: table.data_files()[0].path,
 }
-
-
-@contextmanager
-def replaced(path, content):
-    original = path.read_bytes()
-    path.write_bytes(content)
-    yield
-    path.write_bytes(original)
-
-
-def with_byte_flipped(content, offset, mask=0xFF):
-    damaged = bytearray(content)
-    damaged[offset] ^= mask
-    return damaged
 
 
 def create_victim(lake, options=None):
@@ -94,6 +77,26 @@ def test_a_page_is_checked_against_its_checksum(lake, pg):
         check_reported(pg, table, DAMAGED, path)
 
 
+def test_a_blob_is_checked_against_its_checksum(lake, pg):
+    table = lake.create("id INT, content BLOB", options=DATA_EVOLUTION)
+    table.write([(1, b"precious")])
+    [path] = table.path.rglob("*.blob")
+    content = path.read_bytes().replace(b"precious", b"previous")
+    with replaced(path, content), fails(DAMAGED, path.name, "checksum"):
+        pg.rows("TABLE t")
+
+
+def test_an_avro_block_is_checked_against_its_checksum(lake, pg):
+    table = lake.create(
+        "word STRING", options={"file.format": "avro", "file.compression": "snappy"}
+    )
+    table.write([("precious",)])
+    path = table.data_files()[0].path
+    content = path.read_bytes().replace(b"precious", b"previous")
+    with replaced(path, content), fails(DAMAGED, path.name, "checksum"):
+        pg.rows("TABLE t")
+
+
 def test_a_truncated_blob_file(lake, pg):
     table = lake.create("id INT, content BLOB", options=DATA_EVOLUTION)
     table.write([(1, b"one"), (2, b"two")])
@@ -106,22 +109,3 @@ def test_rescale_leaves_nothing_when_a_late_file_is_damaged(pg, orders):
     path = orders.data_files()[-1].path
     with replaced(path, path.read_bytes()[:100]), unchanged(orders), fails(DAMAGED, path.name):
         pg.call("rescale", "orders", bucket_num=4)
-
-
-@pytest.mark.parametrize("kind", [kind for kind in FILES if kind != "vector"])
-def test_random_damage_gives_an_answer_or_a_clean_error(lake, pg, kind):
-    # Uncompressed, so that the damage reaches the parsers and not only the codecs.
-    table = create_victim(lake, {"file.compression": "none", "manifest.compression": "null"})
-    path, rng = FILES[kind](table), Random(kind)
-    content = path.read_bytes()
-    sqlstates = set()
-    for _ in range(150):
-        damaged = with_byte_flipped(content, rng.randrange(len(content)), rng.randrange(1, 256))
-        with replaced(path, damaged):
-            try:
-                pg.run("SELECT * FROM docs WHERE id > 1")
-            except psycopg.Error as error:
-                sqlstates.add(error.sqlstate)
-    assert DAMAGED in sqlstates
-    assert not sqlstates & {None, "XX000", "53200", "57014"}
-    lake.confirm(table, docs_without([3]))

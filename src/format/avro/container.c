@@ -53,7 +53,7 @@ avro_input_open(AvroInput *input, Bytes content, const Origin *origin)
 	if (input->schema_text.data == NULL)
 		fail_damaged(origin, "it has no Avro schema");
 	input->sync = cursor_take(&input->file, AVRO_SYNC_SIZE);
-	initStringInfo(&input->expanded);
+	scratch_init(&input->expanded);
 }
 
 bool
@@ -75,7 +75,7 @@ avro_input_next_block(AvroInput *input, Cursor *records, int64 *record_count)
 	content =
 		cursor_take(&block, cursor_remaining(&block) - (input->codec == CODEC_SNAPPY ? 4 : 0));
 	content = codec_expand_all(input->codec, content, &input->expanded, origin);
-	if (input->codec == CODEC_SNAPPY && cursor_be32(&block) != checksum_crc32(content))
+	if (input->codec == CODEC_SNAPPY && !checksum_holds(content, cursor_be32(&block)))
 		fail_damaged(origin, "an Avro block fails its checksum");
 	if (*record_count < 0 || (uint64) *record_count > content.size)
 		fail_damaged(origin, "an Avro block claims " INT64_FORMAT " records in %zu bytes",

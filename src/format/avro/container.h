@@ -14,7 +14,7 @@ typedef struct AvroInput
 	Bytes schema_text;
 	Codec codec;
 	Bytes sync;
-	StringInfoData expanded;
+	Scratch expanded;
 } AvroInput;
 
 typedef struct AvroOutput

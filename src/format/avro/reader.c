@@ -4,6 +4,7 @@
  */
 #include "format/avro/reader.h"
 
+#include "base/file_limits.h"
 #include "format/avro/container.h"
 #include "format/avro/value.h"
 #include "vector/nested.h"
@@ -99,6 +100,7 @@ measure_header(AvroFile *avro)
 		{
 			pass_sized(avro, peek(avro, offset), &offset);
 			pass_sized(avro, peek(avro, offset), &offset);
+			limit_size(offset, MAX_FOOTER_SIZE, "a header", avro->origin);
 		}
 	}
 }
@@ -146,6 +148,7 @@ expand_block(AvroFile *avro, const Block *block)
 {
 	int64 count;
 
+	limit_size(block->size, MAX_PIECE_SIZE, "a block", avro->origin);
 	avro->input.file = cursor_over(
 		input_read(avro->file, block->offset, block->size, &avro->stored), avro->origin);
 	if (!avro_input_next_block(&avro->input, &avro->records, &count))
@@ -168,6 +171,7 @@ locate_values(AvroFile *avro, int64 position, int count)
 	}
 	for (int row = 0; row < count; row++)
 	{
+		CHECK_FOR_INTERRUPTS();
 		if (avro_choose_branch(avro->written, &avro->records) != avro->record)
 			fail_damaged(avro->origin, "one of its rows is null");
 		for (int field = 0; field < avro->record->children.count; field++)

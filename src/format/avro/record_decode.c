@@ -1,6 +1,8 @@
 /* Decodes Avro records into structs. */
 #include "format/avro/record.h"
 
+#include "base/file_limits.h"
+
 typedef ArrayOf(int64) AnyArray;
 
 /* How one value of the file is decoded. */
@@ -128,6 +130,8 @@ decode_array(const AvroDecoder *decoder, Cursor *cursor, AnyArray *out)
 	for (int64 count; (count = avro_next_item_count(cursor)) > 0;)
 		for (; count > 0; count--)
 		{
+			CHECK_FOR_INTERRUPTS();
+			limit_items(out->count + 1, cursor->origin);
 			array_push(*out, 0);
 			avro_decode(decoder->children.items[0], cursor, &array_last(*out));
 		}

@@ -1,5 +1,6 @@
 #include "format/avro/schema.h"
 
+#include "base/file_limits.h"
 #include "base/json.h"
 #include "base/map.h"
 
@@ -11,14 +12,12 @@ const char *const avro_kind_names[] = {
 	[AVRO_ENUM] = "enum",	[AVRO_FIXED] = "fixed",
 };
 
-/* Named types can refer to each other so that a short text describes a huge tree. */
-#define MAX_SCHEMA_NODES 100000
-
 typedef struct SchemaParser
 {
 	const Origin *origin;
 	Map *named_types; /* their JSON, by name without namespace */
-	int node_count;
+	int node_count;	  /* named types let a short text describe a huge tree */
+	int depth;
 } SchemaParser;
 
 static AvroSchema *parse_type(SchemaParser *parser, const json_t *json);
@@ -85,16 +84,12 @@ parse_branches(SchemaParser *parser, const json_t *json, AvroSchema *schema)
 }
 
 static AvroSchema *
-parse_type(SchemaParser *parser, const json_t *json)
+parse_node(SchemaParser *parser, const json_t *json)
 {
 	AvroSchema *schema = palloc0(sizeof(AvroSchema));
 	const char *name;
 	int kind;
 
-	check_stack_depth();
-	if (++parser->node_count > MAX_SCHEMA_NODES)
-		fail_unsupported_file(parser->origin, "an Avro schema of more than %d types",
-							  MAX_SCHEMA_NODES);
 	if (json_is_array(json))
 	{
 		parse_branches(parser, json, schema);
@@ -127,6 +122,18 @@ parse_type(SchemaParser *parser, const json_t *json)
 	/* Defined only now, so that a type cannot contain itself. */
 	if (kind == AVRO_RECORD || kind == AVRO_ENUM || kind == AVRO_FIXED)
 		map_put(parser->named_types, short_name(member_string(json, "name", parser->origin)), json);
+	return schema;
+}
+
+static AvroSchema *
+parse_type(SchemaParser *parser, const json_t *json)
+{
+	AvroSchema *schema;
+
+	check_stack_depth();
+	limit_schema(++parser->node_count, ++parser->depth, parser->origin);
+	schema = parse_node(parser, json);
+	parser->depth--;
 	return schema;
 }
 
@@ -223,6 +230,7 @@ avro_skip(const AvroSchema *schema, Cursor *cursor)
 			cursor_sized(cursor);
 			break;
 		case AVRO_RECORD:
+			CHECK_FOR_INTERRUPTS();
 			check_stack_depth();
 			array_each(field, schema->children)
 				avro_skip(field, cursor);

@@ -1,9 +1,8 @@
 #include "format/avro/value.h"
 
 #include "base/clock.h"
+#include "base/file_limits.h"
 #include "vector/nested.h"
-
-#define MAX_NESTED_SIZE (512 * 1024 * 1024)
 
 struct AvroReading
 {
@@ -208,12 +207,13 @@ read_record(const AvroReading *reading, Cursor *input, StringInfo out)
 static void
 read_collection(const AvroReading *reading, Cursor *input, StringInfo out)
 {
+	int64 items = 0;
+
 	for (int64 count; (count = avro_next_item_count(input)) > 0;)
 		for (; count > 0; count--)
 		{
 			CHECK_FOR_INTERRUPTS();
-			if (out->len > MAX_NESTED_SIZE)
-				fail_unsupported_file(input->origin, "a piece of more than 512 MB");
+			limit_items(++items, input->origin);
 			if (reading->value->kind == AVRO_MAP)
 				nested_append(out, LAYOUT_BYTES, &(Value){.bytes = cursor_sized(input)});
 			if (reading->record != NULL)
@@ -238,6 +238,7 @@ avro_read_item(const AvroReading *reading, Cursor *input, StringInfo out)
 	{
 		int start = nested_open(out);
 
+		CHECK_FOR_INTERRUPTS();
 		check_stack_depth();
 		if (reading->value->kind == AVRO_RECORD)
 			read_record(reading, input, out);
@@ -245,4 +246,5 @@ avro_read_item(const AvroReading *reading, Cursor *input, StringInfo out)
 			read_collection(reading, input, out);
 		nested_close(out, start);
 	}
+	limit_values_size(out->len, input->origin);
 }

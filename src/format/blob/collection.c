@@ -4,6 +4,7 @@
  */
 #include "format/blob/collection.h"
 
+#include "base/file_limits.h"
 #include "format/blob/layout.h"
 #include "vector/nested.h"
 
@@ -61,6 +62,7 @@ split_tail(Cursor *cursor, uint64 size)
 static Value
 next_bytes(MemberReader *reader)
 {
+	CHECK_FOR_INTERRUPTS();
 	reader->length += cursor_zigzag(&reader->lengths);
 	return reader->length == BLOB_NULL
 			   ? NULL_VALUE
@@ -101,6 +103,8 @@ blob_collection_decode(const DataType *type, Cursor record)
 		fail_damaged(record.origin, "a record does not begin as that of a %s does", type->name);
 	if (version != BLOB_FORMAT_VERSION)
 		fail_unsupported_file(record.origin, "version %d of the %s of BLOB", version, type->name);
+	limit_items(count, record.origin);
+	limit_values_size(cursor_remaining(&record), record.origin);
 	for (int i = member_count - 1; i >= 0; i--)
 		readers[i].lengths = split_tail(&record, load_le32(list_sizes.next + i * sizeof(uint32)));
 	for (int i = 0; i < member_count; i++)

@@ -80,12 +80,12 @@ blob_read(const BlobFile *blobs, int64 row, const DataType *type)
 {
 	BlobRecord record = blobs->records.items[row];
 	Cursor cursor = read_range(blobs->file, record.offset, record.length);
-	uint32 checksum = checksum_crc32(bytes_of(cursor.next, record.length - sizeof(uint32)));
+	Bytes checked = bytes_of(cursor.next, record.length - sizeof(uint32));
 	uint32 magic = cursor_le32(&cursor);
 	Bytes value = cursor_take(&cursor, record.length - BLOB_RECORD_OVERHEAD);
 
 	if (magic != BLOB_RECORD_MAGIC || cursor_le64(&cursor) != (uint64) record.length ||
-		cursor_le32(&cursor) != checksum)
+		!checksum_holds(checked, cursor_le32(&cursor)))
 		fail_damaged(cursor.origin, "the blob of row " INT64_FORMAT " fails its checksum", row);
 	return type_is_nested(type) ? blob_collection_decode(type, cursor_over(value, cursor.origin))
 								: value;

@@ -1,5 +1,6 @@
 #include "format/orc/decoder.h"
 
+#include "base/file_limits.h"
 #include "format/orc/decimal.h"
 #include "format/orc/protobuf.h"
 #include "format/orc/runs.h"
@@ -92,6 +93,7 @@ orc_decoder_create(OrcFile *file, const OrcType *column, const DataType *type,
 	const Origin *origin = file->source.origin;
 	OrcDecoder *decoder = palloc(sizeof(OrcDecoder));
 
+	CHECK_FOR_INTERRUPTS();
 	check_stack_depth();
 	if (column->kind == ORC_UNION || column->kind == ORC_UNKNOWN_KIND)
 		fail_unsupported_file(origin, "the %s ORC type of column \"%s\"",
@@ -158,7 +160,7 @@ cut_strings(const OrcDecoder *decoder, const uint8 *text, const int64 *lengths, 
 static void
 load_dictionary(OrcDecoder *decoder, const OrcChunk *chunk, RunEncoding encoding)
 {
-	Bytes whole = orc_read_whole(&decoder->file->source, chunk->streams[STREAM_DICTIONARY]);
+	Bytes whole = orc_read_dictionary(&decoder->file->source, chunk->streams[STREAM_DICTIONARY]);
 	Cursor text = cursor_over(whole, decoder->origin);
 	int64 lengths[BATCH_ROWS];
 	uint32 count = chunk->dictionary_size;
@@ -169,8 +171,7 @@ load_dictionary(OrcDecoder *decoder, const OrcChunk *chunk, RunEncoding encoding
 		fail_damaged(decoder->origin,
 					 "the dictionary of column \"%s\" claims more entries than it has bytes",
 					 decoder->column->name);
-	if (count > ORC_MAX_GATHERED_SIZE / sizeof(Bytes))
-		fail_unsupported_file(decoder->origin, "a piece of more than 512 MB");
+	limit_size(count * sizeof(Bytes), MAX_PIECE_SIZE, "a dictionary", decoder->origin);
 
 	/* NULL rows get code 0, so there is an entry even if all rows are NULL. */
 	cells = palloc(Max(count, 1) * sizeof(Bytes));
@@ -414,9 +415,8 @@ append_members(OrcDecoder *decoder)
 		Value item = next_member_value(decoder->members[i]);
 
 		nested_append(&decoder->text, decoder->type->members.items[i].type->layout, &item);
+		limit_values_size(decoder->text.len, decoder->origin);
 	}
-	if (decoder->text.len > ORC_MAX_GATHERED_SIZE)
-		fail_unsupported_file(decoder->origin, "a piece of more than 512 MB");
 }
 
 /* A struct is a list that always has one item. */
@@ -442,6 +442,7 @@ read_nested(OrcDecoder *decoder, int count)
 	{
 		int start = decoder->text.len;
 
+		limit_items(lengths[i], decoder->origin);
 		for (int64 item = 0; item < lengths[i]; item++)
 			append_members(decoder);
 		lengths[i] = decoder->text.len - start;

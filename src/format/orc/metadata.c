@@ -1,11 +1,11 @@
 #include "format/orc/metadata.h"
 
+#include "base/file_limits.h"
 #include "format/orc/protobuf.h"
 
 #define MAX_POSTSCRIPT_SIZE 255
 #define DEFAULT_CHUNK_LIMIT (UINT64CONST(256) * 1024)
 #define MAX_CHUNK_LIMIT (UINT64CONST(1) << 23) /* what a chunk's header can count */
-#define MAX_COLUMNS 100000
 #define MAX_ROWS (INT64CONST(1) << 60)
 
 static MessageArray
@@ -108,6 +108,8 @@ adopt(OrcFile *file, OrcType *parent, uint64 id)
 		fail_damaged(file->source.origin, "its types do not form a tree");
 	file->types[id].id = (int) id;
 	file->types[id].name = parent->name;
+	file->types[id].depth = parent->depth + 1;
+	limit_schema(0, parent->depth + 1, file->source.origin);
 	array_push(parent->children, &file->types[id]);
 }
 
@@ -153,8 +155,7 @@ parse_types(OrcFile *file, Bytes footer)
 
 	if (types.count == 0)
 		fail_damaged(origin, "its footer has no types");
-	if (types.count > MAX_COLUMNS)
-		fail_unsupported_file(origin, "an ORC schema of more than %d types", MAX_COLUMNS);
+	limit_schema(types.count - 1, 0, origin);
 	file->type_count = types.count;
 	file->types = palloc0(types.count * sizeof(OrcType));
 	for (int id = 0; id < types.count; id++)
@@ -203,7 +204,7 @@ orc_file_open(InputFile *input)
 	file->context = CurrentMemoryContext;
 	file->stripe_context = context_create("ORC stripe footer");
 	footer_range = read_postscript(file, &content);
-	footer = orc_read_whole(&file->source, footer_range);
+	footer = orc_read_metadata(&file->source, footer_range);
 	if (proto_find(footer, FOOTER_ENCRYPTION, origin).bytes.size > 0)
 		fail_unsupported_file(origin, "ORC encryption");
 	parse_types(file, footer);
@@ -298,7 +299,8 @@ orc_stripe_footer(OrcFile *file, const OrcStripe *stripe)
 
 		file->described_stripe = NULL;
 		MemoryContextReset(file->stripe_context);
-		parse_stripe_footer(file, orc_read_whole(&file->source, stripe->footer), stripe->streams);
+		parse_stripe_footer(file, orc_read_metadata(&file->source, stripe->footer),
+							stripe->streams);
 		file->described_stripe = stripe;
 		MemoryContextSwitchTo(caller);
 	}
@@ -318,7 +320,7 @@ orc_stripe_statistics(OrcFile *file, const OrcStripe *stripe, const OrcType *col
 		MemoryContext caller = MemoryContextSwitchTo(file->context);
 
 		file->stripe_statistics =
-			repeated_field(orc_read_whole(&file->source, file->statistics_range), 1, origin);
+			repeated_field(orc_read_metadata(&file->source, file->statistics_range), 1, origin);
 		file->statistics_range.size = 0;
 		MemoryContextSwitchTo(caller);
 	}
@@ -339,7 +341,7 @@ orc_read_row_index(OrcFile *file, const OrcStripe *stripe, const OrcType *column
 
 	if (file->index_stride == 0)
 		return (MessageArray){0};
-	entries = repeated_field(orc_read_whole(&file->source, range), 1, file->source.origin);
+	entries = repeated_field(orc_read_metadata(&file->source, range), 1, file->source.origin);
 	if (entries.count != (stripe->end_row - stripe->first_row - 1) / file->index_stride + 1)
 		return (MessageArray){0};
 	return entries;

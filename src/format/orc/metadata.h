@@ -120,6 +120,7 @@ typedef ArrayOf(Bytes) MessageArray;
 typedef struct OrcType
 {
 	int id;
+	int depth;
 	OrcKind kind;
 	const char *name; /* its own in a struct, otherwise its parent's */
 	ArrayOf(const struct OrcType *) children;

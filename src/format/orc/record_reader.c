@@ -1,7 +1,11 @@
 #include "format/orc/record_reader.h"
 
+#include "base/file_limits.h"
 #include "format/orc/column.h"
 #include "vector/nested.h"
+
+/* All are decoded, though Java writes only some fifty. */
+#define MAX_MANIFEST_FIELDS 500
 
 bool
 begins_as_orc(Bytes content)
@@ -54,16 +58,16 @@ choose_type(OrcKind kind, DataType *type)
 
 /* Any column may hold NULL, so each becomes a union with null. */
 static AvroSchema *
-describe(const OrcType *column, DataType *type)
+describe(const OrcType *column, DataType *type, const Origin *origin)
 {
 	AvroSchema *value = schema_of_kind(choose_type(column->kind, type));
 	AvroSchema *either = schema_of_kind(AVRO_UNION);
 
-	check_stack_depth();
+	limit_count(column->depth, MAX_TYPE_DEPTH, "a type", "levels", origin);
 	for (int i = 0; value->kind != AVRO_NULL && i < column->children.count; i++)
 	{
 		DataType *member_type = palloc(sizeof(DataType));
-		AvroSchema *member = describe(column->children.items[i], member_type);
+		AvroSchema *member = describe(column->children.items[i], member_type, origin);
 
 		array_push(value->children, member);
 		if (member->kind != AVRO_NULL)
@@ -86,7 +90,8 @@ orc_records_open(InputFile *input, TimeZone *writer_zone)
 	FormatOptions *options = palloc(sizeof(FormatOptions));
 
 	*options = (FormatOptions){.writer_zone = writer_zone};
-	reader->schema = describe(&file->types[0], type);
+	limit_count(file->type_count, MAX_MANIFEST_FIELDS, "a manifest", "fields", input_origin(input));
+	reader->schema = describe(&file->types[0], type, input_origin(input));
 	reader->type = type;
 	reader->origin = input_origin(input);
 	reader->rows = orc_column_open(file, &file->types[0], type, options);

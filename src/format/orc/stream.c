@@ -1,5 +1,7 @@
 #include "format/orc/stream.h"
 
+#include "base/file_limits.h"
+
 #define PLAIN_PIECE_SIZE (128 * 1024)
 
 void
@@ -92,8 +94,6 @@ gather(OrcStream *stream, uint64 size, StringInfo buffer)
 	{
 		Bytes piece = cursor_take(&stream->window, Min(size, cursor_remaining(&stream->window)));
 
-		if (buffer->len + piece.size > ORC_MAX_GATHERED_SIZE)
-			fail_unsupported_file(stream->source->origin, "a piece of more than 512 MB");
 		append_bytes(buffer, piece.data, piece.size);
 		size -= piece.size;
 	}
@@ -106,6 +106,7 @@ orc_stream_take(OrcStream *stream, uint64 size, StringInfo buffer)
 
 	if (size <= cursor_remaining(orc_stream_peek(stream)))
 		return cursor_take(&stream->window, size);
+	limit_values_size(size, stream->source->origin);
 	resetStringInfo(buffer);
 	gather(stream, size, buffer);
 	gathered = cursor_over(bytes_of_buffer(buffer), stream->source->origin);
@@ -131,17 +132,31 @@ orc_stream_seek(OrcStream *stream, Cursor *positions)
 	cursor_take(&stream->window, within);
 }
 
-Bytes
-orc_read_whole(const OrcSource *source, OrcRange range)
+static Bytes
+read_whole(const OrcSource *source, OrcRange range, size_t limit, const char *what)
 {
 	OrcStream stream;
 	StringInfoData whole;
 
+	limit_size(range.size, limit, what, source->origin);
 	initStringInfo(&whole);
 	orc_stream_init(&stream, source);
 	orc_stream_start(&stream, range);
-	gather(&stream, PG_UINT64_MAX, &whole);
+	gather(&stream, limit, &whole);
+	limit_size(whole.len + cursor_remaining(orc_stream_peek(&stream)), limit, what, source->origin);
 	if (stream.expanded.data != NULL)
 		pfree(stream.expanded.data);
 	return bytes_of_buffer(&whole);
+}
+
+Bytes
+orc_read_metadata(const OrcSource *source, OrcRange range)
+{
+	return read_whole(source, range, MAX_FOOTER_SIZE, "a footer or index");
+}
+
+Bytes
+orc_read_dictionary(const OrcSource *source, OrcRange range)
+{
+	return read_whole(source, range, MAX_PIECE_SIZE, "a dictionary");
 }

@@ -13,8 +13,6 @@
 /* What may be loaded past the end of a window. */
 #define ORC_WINDOW_SLACK 16
 
-#define ORC_MAX_GATHERED_SIZE (512 * 1024 * 1024)
-
 typedef struct OrcSource
 {
 	InputFile *file;
@@ -60,7 +58,8 @@ extern Bytes orc_stream_take(OrcStream *stream, uint64 size, StringInfo buffer);
 /* Takes the stream's numbers from the positions of a row index entry. */
 extern void orc_stream_seek(OrcStream *stream, Cursor *positions);
 
-/* A whole stream, in the current context. */
-extern Bytes orc_read_whole(const OrcSource *source, OrcRange range);
+/* Each returns a whole stream, in the current context. */
+extern Bytes orc_read_metadata(const OrcSource *source, OrcRange range);
+extern Bytes orc_read_dictionary(const OrcSource *source, OrcRange range);
 
 #endif

@@ -1,6 +1,7 @@
 #include "format/parquet/chunk_writer.h"
 
 #include "base/clock.h"
+#include "base/file_limits.h"
 #include "format/parquet/dictionary_writer.h"
 #include "format/parquet/thrift.h"
 #include "format/parquet/values.h"
@@ -212,6 +213,11 @@ seal_page(ChunkWriter *writer, PageType type, Bytes body, int value_count, Encod
 	ThriftWriter details;
 	uint8 *page;
 
+	if (Max(body.size, compressed.size) > MAX_PIECE_SIZE)
+		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+				errmsg("cannot write a value that makes a Parquet page larger than %zu MB",
+					   MAX_PIECE_SIZE / MEGABYTE),
+				errhint("Use a BLOB column for such values."));
 	resetStringInfo(header.out);
 	thrift_put_i32(&header, 1, type);
 	thrift_put_i32(&header, 2, (int32) body.size);

@@ -1,11 +1,11 @@
 /* Parses Parquet's metadata. The numbers in the switches are the field ids of parquet.thrift. */
 #include "format/parquet/metadata.h"
 
+#include "base/file_limits.h"
 #include "format/parquet/thrift.h"
 
 #define MAGIC_SIZE 4
 #define TAIL_SIZE (4 + MAGIC_SIZE)
-#define MAX_SCHEMA_DEPTH 512
 
 /* TimeType and TimestampType: their unit is a union of milliseconds, microseconds, nanoseconds. */
 static void
@@ -100,9 +100,7 @@ read_field(SchemaReader *schema, int depth)
 	ParquetField field = read_schema_element(schema->cursor);
 
 	CHECK_FOR_INTERRUPTS();
-	if (depth > MAX_SCHEMA_DEPTH)
-		fail_unsupported_file(schema->cursor->origin, "a schema that is more than %d deep",
-							  MAX_SCHEMA_DEPTH);
+	limit_schema(0, depth, schema->cursor->origin);
 	field.leaf = schema->leaves;
 	schema->leaves += field.child_count == 0;
 	schema->unclaimed -= field.child_count;
@@ -120,6 +118,9 @@ read_schema(ThriftReader *reader, ParquetFooter *footer)
 {
 	SchemaReader schema = {reader->cursor, thrift_list(reader, THRIFT_STRUCT)};
 
+	if (footer->columns.count > 0)
+		fail_damaged(reader->cursor->origin, "it has two schemas");
+	limit_schema(Max(schema.unclaimed - 1, 0), 0, reader->cursor->origin);
 	if (schema.unclaimed-- > 0)
 		read_schema_element(reader->cursor);
 	while (schema.unclaimed-- > 0)
@@ -137,6 +138,7 @@ read_row_group(Cursor *cursor, ParquetFooter *footer)
 		if (reader.id == 1)
 			for (int left = thrift_list(&reader, THRIFT_STRUCT); left > 0; left--)
 			{
+				limit_schema(group.chunks.count + 1, 0, cursor->origin);
 				array_push(group.chunks, cursor->next);
 				thrift_skip_struct(cursor);
 			}
@@ -155,6 +157,9 @@ read_range(InputFile *file, FileRange range)
 {
 	Scratch scratch;
 
+	/* A range that is not even in the file is damage, which reading it reports. */
+	if (range.offset >= 0 && range.size >= 0 && range.offset <= input_size(file) - range.size)
+		limit_size(range.size, MAX_FOOTER_SIZE, "a footer or index", input_origin(file));
 	scratch_init(&scratch);
 	return cursor_over(input_read(file, range.offset, range.size, &scratch), input_origin(file));
 }
@@ -398,6 +403,7 @@ parquet_read_page_header(Cursor *cursor)
 		header.definition_size < 0 || header.repetition_size < 0 ||
 		(int64) header.definition_size + header.repetition_size > header.size)
 		fail_damaged(cursor->origin, "a page header has an impossible size");
+	limit_size(Max(header.size, header.compressed_size), MAX_PIECE_SIZE, "a page", cursor->origin);
 	return header;
 }
 
@@ -428,6 +434,7 @@ read_offset_index(Cursor cursor, int64 row_count)
 		{
 			IndexedPage page = read_page_location(&cursor);
 
+			CHECK_FOR_INTERRUPTS();
 			if (page.first_row >= row_count ||
 				(pages.count == 0 ? page.first_row != 0
 								  : page.first_row <= array_last(pages).first_row))

@@ -1,5 +1,6 @@
 #include "format/parquet/nested_column.h"
 
+#include "base/file_limits.h"
 #include "format/parquet/shape.h"
 #include "format/parquet/shredded_variant.h"
 #include "vector/nested.h"
@@ -7,11 +8,14 @@
 /* Batches of large values are kept to about this size. */
 #define BATCH_BYTES (4 * 1024 * 1024)
 #define ITEM_BYTES 9
+#define FIRST_BATCH_ROWS 64
 
 typedef struct NestedColumn
 {
 	ColumnReader reader;
 	ColumnShape shape;
+	const Origin *origin;
+	int64 affordable_rows; /* by the last batch; the footer does not tell what a dictionary hides */
 	StringInfoData row;
 	MemoryContext batch_context;
 	MemoryContext variant_context;
@@ -32,8 +36,8 @@ rebuild_variant(NestedColumn *column, const Shape *shape, int start)
 {
 	MemoryContext caller = MemoryContextSwitchTo(column->variant_context);
 	Bytes variant = shredded_rebuild(
-		shape->type, cursor_over(bytes_of(column->row.data + start, column->row.len - start),
-								 column->shape.leaves.items[0]->pages.origin));
+		shape->type,
+		cursor_over(bytes_of(column->row.data + start, column->row.len - start), column->origin));
 
 	column->row.len = start;
 	append_bytes(&column->row, variant.data, variant.size);
@@ -48,6 +52,7 @@ assemble(NestedColumn *column, const Shape *shape, uint32 repetition)
 	LeafReader *leader = column->shape.leaves.items[shape->first_leaf];
 	uint32 definition;
 	int start;
+	int items = 0;
 
 	if (shape->first_leaf == shape->end_leaf)
 	{
@@ -66,6 +71,7 @@ assemble(NestedColumn *column, const Shape *shape, uint32 repetition)
 		Value value = leaf_take(leader, (Levels){repetition, shape->definition});
 
 		nested_append(&column->row, shape->type->layout, &value);
+		limit_values_size(column->row.len, column->origin);
 		return;
 	}
 
@@ -75,6 +81,7 @@ assemble(NestedColumn *column, const Shape *shape, uint32 repetition)
 	else
 		do
 		{
+			limit_items(++items, column->origin);
 			for (int i = 0; i < shape->type->members.count; i++)
 				assemble(column, &shape->members[i], repetition);
 			repetition = shape->repetition;
@@ -83,6 +90,7 @@ assemble(NestedColumn *column, const Shape *shape, uint32 repetition)
 	if (shape->is_shredded)
 		rebuild_variant(column, shape, start);
 	nested_close(&column->row, start);
+	limit_values_size(column->row.len, column->origin);
 }
 
 static Value
@@ -103,6 +111,7 @@ column_read(ColumnReader *reader, int64 position, int count, const Selection *se
 			Vector *out)
 {
 	NestedColumn *column = container_of(reader, NestedColumn, reader);
+	int64 size = 0;
 
 	MemoryContextReset(column->batch_context);
 	for (int row = 0; row < count; row++)
@@ -112,10 +121,14 @@ column_read(ColumnReader *reader, int64 position, int count, const Selection *se
 		Value value = read_row(column, position + selection->rows[i]);
 		MemoryContext caller = MemoryContextSwitchTo(column->batch_context);
 
+		size += (int64) value.bytes.size;
+		limit_values_size(size, column->origin);
 		space_store(&column->space, LAYOUT_BYTES, selection->rows[i],
 					value_copy(LAYOUT_BYTES, value));
 		MemoryContextSwitchTo(caller);
 	}
+	if (selection->count > 0)
+		column->affordable_rows = (int64) BATCH_BYTES * selection->count / Max(size, 1) + 1;
 	*out = space_vector(&column->space, LAYOUT_BYTES, count);
 }
 
@@ -135,7 +148,8 @@ column_span(ColumnReader *reader, int64 position)
 	}
 	group = column->shape.leaves.items[0]->group;
 	rows = (double) group->row_count * BATCH_BYTES / Max(size, 1);
-	return Min(group->first_row + group->row_count - position, (int64) Min(rows + 1, PG_INT32_MAX));
+	return Min(group->first_row + group->row_count - position,
+			   (int64) Min(rows + 1, (double) column->affordable_rows));
 }
 
 /* The leaves' statistics say nothing about whole values. */
@@ -153,6 +167,8 @@ parquet_nested_open(InputFile *file, const ParquetFooter *footer, const ParquetF
 	NestedColumn *column = palloc(sizeof(NestedColumn));
 
 	column->reader = (ColumnReader){column_span, column_read, column_describe};
+	column->origin = input_origin(file);
+	column->affordable_rows = FIRST_BATCH_ROWS;
 	column->shape = shape_match(file, footer, field, type);
 	column->batch_context = context_create("Parquet nested values");
 	column->variant_context = context_create("Parquet shredded variant");

@@ -1,5 +1,6 @@
 #include "format/parquet/nested_writer.h"
 
+#include "base/file_limits.h"
 #include "vector/nested.h"
 
 /* Few, because a column can have many leaves and a rescale many open files. */
@@ -81,6 +82,7 @@ take_apart(NestedWriter *writer, const OutputField *field, Value value, uint32 r
 {
 	const OutputField *group;
 	Cursor items;
+	int item_count = 0;
 
 	/* An old file can hold one, in a member that has been made NOT NULL since. */
 	if (value.is_null && field->repetition != PARQUET_OPTIONAL)
@@ -97,8 +99,16 @@ take_apart(NestedWriter *writer, const OutputField *field, Value value, uint32 r
 		field->children.items[0]->repetition == PARQUET_REPEATED ? field->children.items[0] : field;
 	for (items = cursor_over(value.bytes, NULL); cursor_remaining(&items) > 0;
 		 repetition = group->levels.repetition)
+	{
+		if (++item_count > MAX_ITEMS || value.bytes.size >= MAX_PIECE_SIZE - MEGABYTE)
+			ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+					errmsg("a value of Paimon column \"%s\" is too large to be read back",
+						   field->path.items[0]),
+					errdetail("A list or map holds at most %d items, and less than %zu MB.",
+							  MAX_ITEMS, MAX_PIECE_SIZE / MEGABYTE));
 		array_each(member, group->children)
 			take_apart(writer, member, nested_next(&items, member->type->layout), repetition);
+	}
 }
 
 void

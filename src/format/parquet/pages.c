@@ -1,5 +1,6 @@
 #include "format/parquet/pages.h"
 
+#include "base/file_limits.h"
 #include "format/parquet/thrift.h"
 #include "vector/kernels.h"
 
@@ -128,7 +129,7 @@ fetch_body(PageReader *pages, const Page *page)
 	Bytes body = input_read(pages->file, page->body_offset, page->header.compressed_size,
 							is_read_in_place ? &pages->compressed : input_scratch(pages->file));
 
-	if (page->header.has_checksum && checksum_crc32(body) != page->header.checksum)
+	if (page->header.has_checksum && !checksum_holds(body, page->header.checksum))
 		fail_damaged(pages->origin,
 					 "the page of column \"%s\" at offset " INT64_FORMAT " fails its checksum",
 					 pages->field->name, page->body_offset);
@@ -150,6 +151,7 @@ load_dictionary(PageReader *pages)
 	const PageHeader *header = &pages->dictionary_page.header;
 	size_t width = layout_width(pages->type->layout);
 	int count = header->value_count;
+	int least_size = pages->values.plain_size > 0 ? pages->values.plain_size : (int) sizeof(uint32);
 	MemoryContext caller = MemoryContextSwitchTo(pages->chunk_context);
 	Cursor text;
 	uint8 *cells;
@@ -157,10 +159,11 @@ load_dictionary(PageReader *pages)
 	if (!pages->has_dictionary)
 		fail_damaged(pages->origin, "column \"%s\" lacks its dictionary", pages->field->name);
 	text = expand(pages, fetch_body(pages, &pages->dictionary_page), header->size);
-	if (pages->field->physical == PARQUET_BOOLEAN ? count > 2 : count > header->size)
+	if (pages->field->physical == PARQUET_BOOLEAN ? count > 2 : count > header->size / least_size)
 		fail_damaged(pages->origin,
 					 "the dictionary of column \"%s\" claims more entries than it has bytes",
 					 pages->field->name);
+	limit_size(count * width, MAX_PIECE_SIZE, "a dictionary", pages->origin);
 	if (pages->type->layout == LAYOUT_BYTES)
 		text = cursor_over(bytes_copy(cursor_take(&text, header->size)), pages->origin);
 

@@ -1,6 +1,10 @@
 #include "format/parquet/shape.h"
 
+#include "base/file_limits.h"
 #include "format/parquet/shredded_variant.h"
+
+/* Every field below would get its own copy of a longer one. */
+#define LONG_PATH 200
 
 typedef struct Matcher
 {
@@ -27,7 +31,8 @@ child_at(const ParquetField *parent, int place)
 {
 	ParquetField child = parent->children[place];
 
-	child.name = psprintf("%s.%s", parent->name, child.name);
+	child.name = psprintf(
+		"%s.%s", strnlen(parent->name, LONG_PATH) < LONG_PATH ? parent->name : "...", child.name);
 	return child;
 }
 
@@ -38,6 +43,16 @@ find_child(const ParquetField *parent, const char *name)
 		if (strcmp(parent->children[i].name, name) == 0)
 			return i;
 	return -1;
+}
+
+static int
+count_fields(const ParquetField *parent)
+{
+	int count = parent->child_count;
+
+	for (int i = 0; i < parent->child_count; i++)
+		count += count_fields(&parent->children[i]);
+	return count;
 }
 
 static bool
@@ -118,9 +133,15 @@ match(Matcher *matcher, ParquetField field, const DataType *type, Levels above)
 				   .members = palloc0(type->members.count * sizeof(Shape)),
 				   .first_leaf = matcher->result.leaves.count};
 
+	CHECK_FOR_INTERRUPTS();
+	check_stack_depth();
 	if (type->kind == TYPE_VARIANT && find_child(&field, TYPED_VALUE_NAME) >= 0)
 	{
-		shape = match(matcher, field, shredded_type(&field, input_origin(matcher->file)), above);
+		const Origin *origin = input_origin(matcher->file);
+
+		limit_count(matcher->result.leaves.count + count_fields(&field), MAX_COLUMN_FIELDS,
+					"a column", "fields", origin);
+		shape = match(matcher, field, shredded_type(&field, origin), above);
 		shape.is_shredded = true;
 		return shape;
 	}

@@ -103,6 +103,7 @@ static void
 append_other_fields(Rebuilder *rebuilder, VariantContainer *object, Bytes encoded)
 {
 	Variant others = variant_parse(cursor_over(encoded, rebuilder->origin));
+	size_t bytes_left = encoded.size;
 
 	if (others.kind != VARIANT_OBJECT)
 		fail_malformed(rebuilder->origin);
@@ -110,6 +111,11 @@ append_other_fields(Rebuilder *rebuilder, VariantContainer *object, Bytes encode
 	{
 		Bytes value = variant_parse(variant_member(&others, i)).encoded;
 
+		/* Offsets that point to the same bytes could multiply them. */
+		if (value.size > bytes_left)
+			fail_malformed(rebuilder->origin);
+		bytes_left -= value.size;
+		CHECK_FOR_INTERRUPTS();
 		variant_add_member(&rebuilder->builder, object,
 						   variant_member_name(&others, i, &rebuilder->names));
 		append_bytes(&rebuilder->builder.value, value.data, value.size);

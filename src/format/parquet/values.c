@@ -5,6 +5,7 @@
 #include "format/parquet/values.h"
 
 #include "base/clock.h"
+#include "base/file_limits.h"
 
 static bool
 is_read_as_bytes(PhysicalType physical)
@@ -233,8 +234,7 @@ read_prefixed_arrays(ValueDecoder *decoder, Bytes *out, int count)
 		size = (uint32) prefixes[i] + out[i].size;
 		total += size;
 	}
-	if (!AllocSizeIsValid(total))
-		fail_unsupported_file(decoder->input.origin, "a page that expands to 1 GB or more");
+	limit_values_size(total, decoder->input.origin);
 
 	next = scratch_reserve(&decoder->assembled, total);
 	for (int i = 0; i < count; i++)
