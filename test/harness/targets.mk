@@ -4,11 +4,12 @@
 #   make demo [WAREHOUSE=dir]                   a tour, or psql on your own tables
 #   make test [SUITES=sql,isolation,interop]    PYTEST_ADDOPTS='-k word' narrows the last
 #   make test POSTGRES=all                      or some of 15,16,17,18
+#   make fuzz [TARGETS=orc,avro] [CPU=600]      searches for faults in the parsers
 #   make fixtures                               has Java write test/fixtures again
 #   make lint, make format
 #   make bench [RACES=q6,delete] [PEERS=none]   see test/bench/bench.py
 
-DEVELOPMENT_TARGETS = demo test fixtures lint format bench
+DEVELOPMENT_TARGETS = demo test fuzz fixtures lint format bench
 .PHONY: $(DEVELOPMENT_TARGETS)
 
 HARNESS = $(SOURCE_DIR)test/harness
@@ -25,6 +26,10 @@ endif
 test:
 	@$(HARNESS)/install-packages server java python
 	@$(HARNESS)/run-tests $(subst $(comma), ,$(SUITES))
+
+fuzz:
+	@$(HARNESS)/install-packages server fuzz
+	@$(SOURCE_DIR)test/fuzz/run search $(or $(CPU),600) $(subst $(comma), ,$(TARGETS))
 
 fixtures:
 	@$(HARNESS)/install-packages java python

@@ -1,0 +1,10 @@
+/* An Avro data file. */
+#include "fuzz.h"
+
+#include "format/avro/reader.h"
+
+void
+fuzz_target(Bytes input)
+{
+	read_data_file(avro_open(fuzzed_file(input)));
+}
