@@ -41,11 +41,16 @@ CREATE USER MAPPING FOR PUBLIC SERVER lake OPTIONS (session_token 'secret');
 CREATE USER MAPPING FOR PUBLIC SERVER lake
     OPTIONS (access_key_id 'key', secret_access_key 'secret', session_token E'a\r\nHost: b');
 
--- Names kept for features that we lack
-SELECT format('ALTER SERVER lake OPTIONS (%s %L)', name, 'x')
-FROM unnest('{metastore, uri}'::text[]) AS name \gexec
-SELECT format('CREATE USER MAPPING FOR PUBLIC SERVER lake OPTIONS (%s %L)', name, 'x')
-FROM unnest('{token}'::text[]) AS name \gexec
+-- Catalogs. A validator connects to nothing.
+ALTER SERVER lake OPTIONS (metastore 'hive');
+ALTER SERVER lake OPTIONS (metastore 'rest');
+ALTER SERVER lake OPTIONS (uri 'https://localhost');
+ALTER SERVER lake OPTIONS (metastore 'rest', uri 'https://user:secret@localhost');
+CREATE USER MAPPING FOR PUBLIC SERVER lake OPTIONS (token E'secret\r\nHost: b');
+ALTER SERVER lake OPTIONS (metastore 'FileSystem');
+CREATE SERVER unnamed FOREIGN DATA WRAPPER paimon_fdw OPTIONS (metastore ' REST ', uri 'localhost');
+DROP SERVER unnamed;
+
 CREATE FOREIGN TABLE t (id int) SERVER lake OPTIONS (as_of 'yesterday');
 
 -- The past has the columns of its time, and is read-only.

@@ -20,6 +20,7 @@ RESET ROLE;
 GRANT pg_write_server_files TO regress_paimon_admin;
 SET ROLE regress_paimon_admin;
 ALTER SERVER own OPTIONS (updatable 'true');
+ALTER SERVER own OPTIONS (metastore 'rest', uri 'https://localhost');
 
 -- USAGE on a server opens its warehouse.
 SET ROLE regress_paimon_owner;

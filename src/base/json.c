@@ -31,6 +31,15 @@ document_parse(Bytes text, const Origin *origin)
 }
 
 json_t *
+document_parse_or_null(Bytes text)
+{
+	json_t **holder = create_holder();
+
+	*holder = json_loadb((const char *) text.data, text.size, 0, NULL);
+	return *holder;
+}
+
+json_t *
 document_build(const char *format, ...)
 {
 	json_t **holder = create_holder();

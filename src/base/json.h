@@ -16,6 +16,9 @@
 
 extern json_t *document_parse(Bytes text, const Origin *origin);
 
+/* NULL if the text is not JSON. */
+extern json_t *document_parse_or_null(Bytes text);
+
 /* As json_pack().  */
 extern json_t *document_build(const char *format, ...);
 extern void document_append(json_t *array, json_t *item);

@@ -1,6 +1,7 @@
 /* paimon.create_table(). */
 #include "fdw/call.h"
 
+#include "access/xact.h"
 #include "catalog/namespace.h"
 #include "catalog/pg_type.h"
 #include "executor/spi.h"
@@ -43,6 +44,10 @@ require_writing_allowed(const ForeignServer *server)
 	PreventCommandIfReadOnly(action);
 	PreventCommandIfParallelMode(action);
 	PreventCommandDuringRecovery(action);
+
+	/* Such a catalog would drop the table even if someone had just written to it. */
+	if (fdw_options_are_rest(server->options))
+		PreventInTransactionBlock(true, "paimon.create_table() in a REST catalog");
 	if (server_read_only_reason(server) != NULL)
 		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 				errmsg("server \"%s\" is not updatable", server->servername),

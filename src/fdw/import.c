@@ -143,7 +143,8 @@ is_about_the_table(const ErrorData *error)
 {
 	int category = ERRCODE_TO_CATEGORY(error->sqlerrcode);
 
-	return category != ERRCODE_OPERATOR_INTERVENTION &&
+	return category != ERRCODE_OPERATOR_INTERVENTION && category != ERRCODE_CONNECTION_EXCEPTION &&
+		   category != ERRCODE_INVALID_AUTHORIZATION_SPECIFICATION &&
 		   category != ERRCODE_INSUFFICIENT_RESOURCES && category != ERRCODE_TRANSACTION_ROLLBACK &&
 		   error->sqlerrcode != ERRCODE_INTERNAL_ERROR;
 }
@@ -229,9 +230,9 @@ fail_no_database(const Catalog *catalog, const char *name)
 	ereport(
 		ERROR, errcode(ERRCODE_FDW_SCHEMA_NOT_FOUND),
 		errmsg("Paimon database \"%s\" does not exist", name),
-		list->len > 0
-			? errhint("The warehouse has: %s.", list->data)
-
+		list->len > 0 ? errhint("The warehouse has: %s.", list->data)
+		: catalog->rest != NULL
+			? errhint("The catalog lists no database for this user.")
 			: errhint(
 				  "The server's option \"warehouse\" must name the folder that holds the <database>.db folders."));
 }

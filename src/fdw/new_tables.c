@@ -22,7 +22,7 @@ publish_new_table(const Table *table, const TableSchema *schema)
 
 	array_push(new_tables, (NewTable){creation, GetCurrentSubTransactionId()});
 	MemoryContextSwitchTo(caller);
-	creation_publish(creation);
+	creation_publish(creation, table, schema);
 }
 
 /* The newest first, so that a database's folder is empty when its maker's turn comes. */

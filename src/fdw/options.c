@@ -12,6 +12,7 @@
 #include "utils/varlena.h"
 
 #include "fdw/module.h"
+#include "table/option_checks.h"
 #include "table/value_parse.h"
 
 typedef enum OptionKind
@@ -28,7 +29,7 @@ typedef enum OptionKind
 	OPTION_REGION,
 	OPTION_FILE,
 	OPTION_SECRET,
-	OPTION_UNSUPPORTED /* reserved for a feature that we lack */
+	OPTION_METASTORE
 } OptionKind;
 
 typedef struct Option
@@ -36,7 +37,6 @@ typedef struct Option
 	const char *name;
 	Oid object;
 	OptionKind kind;
-	const char *feature;
 } Option;
 
 static const Option known_options[] = {
@@ -50,12 +50,12 @@ static const Option known_options[] = {
 	{"ca_file", ForeignServerRelationId, OPTION_FILE},
 	{"ambient_credentials", ForeignServerRelationId, OPTION_BOOLEAN},
 	{"sole_writer", ForeignServerRelationId, OPTION_BOOLEAN},
-	{"metastore", ForeignServerRelationId, OPTION_UNSUPPORTED, "a metastore or REST catalog"},
-	{"uri", ForeignServerRelationId, OPTION_UNSUPPORTED, "a metastore or REST catalog"},
+	{"metastore", ForeignServerRelationId, OPTION_METASTORE},
+	{"uri", ForeignServerRelationId, OPTION_URL},
 	{"access_key_id", UserMappingRelationId, OPTION_SECRET},
 	{"secret_access_key", UserMappingRelationId, OPTION_SECRET},
 	{"session_token", UserMappingRelationId, OPTION_SECRET},
-	{"token", UserMappingRelationId, OPTION_UNSUPPORTED, "a REST catalog"},
+	{"token", UserMappingRelationId, OPTION_SECRET},
 	{"database", ForeignTableRelationId, OPTION_NAME},
 	{"table", ForeignTableRelationId, OPTION_NAME},
 	{"snapshot_id", ForeignTableRelationId, OPTION_ID},
@@ -202,7 +202,7 @@ advice_on_unknown(const char *name, Oid object)
 		if (distance == 0)
 			return psprintf("It is an option of a %s, not of a %s.", object_name(option->object),
 							object_name(object));
-		if (option->object != object || option->kind == OPTION_UNSUPPORTED)
+		if (option->object != object)
 			continue;
 		if (pg_strncasecmp(name, option->name, Min(strlen(name), strlen(option->name))) == 0)
 			distance = 0;
@@ -277,7 +277,8 @@ check_value(const Option *option, List *options)
 			instant_option(options, option->name, zone_find("+00"));
 			break;
 		case OPTION_LOCATION:
-			check_location(option->name, string_trim(value));
+			if (!fdw_options_are_rest(options))
+				check_location(option->name, string_trim(value));
 			break;
 		case OPTION_NAME:
 			if (!is_plain_file_name(string_trim(value)))
@@ -310,10 +311,12 @@ check_value(const Option *option, List *options)
 			if (!is_made_of(string_trim(value), isgraph, ' '))
 				fail_hidden_value(option->name, "one line of ASCII text");
 			break;
-		case OPTION_UNSUPPORTED:
-			ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-					errmsg("cannot use option \"%s\": %s is not supported", option->name,
-						   option->feature));
+		case OPTION_METASTORE:
+			if (!value_is_among(string_trim(value), "filesystem rest"))
+				ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+						errmsg("the metastore \"%s\" is not supported", value),
+						errhint("The metastores are filesystem and rest."));
+			break;
 	}
 }
 
@@ -338,11 +341,39 @@ fdw_options_are_remote(List *options)
 	return false;
 }
 
+bool
+fdw_options_are_rest(List *options)
+{
+	const char *metastore = fdw_option_trimmed(options, "metastore");
+
+	return metastore != NULL && pg_strcasecmp(metastore, "rest") == 0;
+}
+
+static void
+check_rest_server(List *options)
+{
+	if (fdw_option(options, "uri") == NULL)
+		ereport(ERROR, errcode(ERRCODE_FDW_DYNAMIC_PARAMETER_VALUE_NEEDED),
+				errmsg("a server for a REST catalog needs the option \"uri\""));
+	if (!superuser())
+		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+				errmsg("permission denied to use a REST catalog"),
+				errdetail("Only superusers may do this."));
+}
+
 static void
 check_server(List *options)
 {
 	const char *warehouse = fdw_option_trimmed(options, "warehouse");
 
+	if (fdw_options_are_rest(options))
+	{
+		check_rest_server(options);
+		return;
+	}
+	if (fdw_option(options, "uri") != NULL)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("option \"uri\" needs the option \"metastore\" to be rest"));
 	if (warehouse == NULL)
 		ereport(ERROR, errcode(ERRCODE_FDW_DYNAMIC_PARAMETER_VALUE_NEEDED),
 				errmsg("a paimon_fdw server needs the option \"warehouse\""),

@@ -18,6 +18,10 @@ extern const char *fdw_travel_option(List *options);
 /* The zone is that of an "as_of" without an offset. */
 extern TimeTravel fdw_time_travel(List *options, TimeZone *zone);
 
+/* Does a server with these options use a REST catalog? Its "warehouse" is then a name, or absent.
+ */
+extern bool fdw_options_are_rest(List *options);
+
 /* Does a server with these options reach into an object store? */
 extern bool fdw_options_are_remote(List *options);
 

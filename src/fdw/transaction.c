@@ -7,6 +7,7 @@
 #include "base/settings.h"
 #include "fdw/module.h"
 #include "table/conflict.h"
+#include "table/rest/access.h"
 #include "table/schema_builder.h"
 #include "table/schema_file.h"
 #include "table/tag.h"
@@ -27,6 +28,8 @@ transaction_begin_write(const Binding *binding)
 	PreventCommandIfParallelMode(action);
 	PreventCommandDuringRecovery(action);
 	require_updatable(binding->relation);
+	if (binding->table->rest != NULL)
+		rest_require_safe_commits(binding->table);
 	if (IsolationIsSerializable())
 		ereport(
 			ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),

@@ -82,6 +82,27 @@ without_links(const char *path)
 	return realpath(path, resolved) != NULL ? pstrdup(resolved) : NULL;
 }
 
+static bool
+lies_within(const char *root, const char *resolved)
+{
+	return strcmp(root, "/") == 0 ? resolved[0] == '/' : path_is_prefix_of_path(root, resolved);
+}
+
+char *
+location_within(const char *path, StringArray locations)
+{
+	char *resolved = without_links(path);
+
+	array_each(location, locations)
+	{
+		const char *root = without_links(location_path(location));
+
+		if (resolved != NULL && root != NULL && lies_within(root, resolved))
+			return resolved;
+	}
+	return NULL;
+}
+
 static const char *
 copy_if_any(const char *text)
 {
@@ -160,7 +181,7 @@ static void
 require_inside(const Storage *storage, const Origin *origin, const char *resolved)
 {
 	array_each(root, storage->roots)
-		if (strcmp(root, "/") == 0 ? resolved[0] == '/' : path_is_prefix_of_path(root, resolved))
+		if (lies_within(root, resolved))
 			return;
 	ereport(
 		ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),

@@ -83,6 +83,10 @@ path_is_remote(const char *path)
 	return string_starts_with(path, "s3://");
 }
 
+/* The local path without links, if it exists and lies within one of the locations. Otherwise NULL.
+ */
+extern char *location_within(const char *path, StringArray locations);
+
 /* Can the name be used as one component of a path? */
 extern bool is_plain_file_name(const char *name);
 

@@ -35,6 +35,7 @@ struct CatalogMethods
 };
 
 extern const CatalogMethods folder_catalog;
+extern const CatalogMethods rest_catalog;
 
 /* Where a warehouse has the table, or would have it. It reads nothing. */
 extern Table *table_in_folder(const Catalog *catalog, const char *database, const char *name);

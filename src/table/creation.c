@@ -2,15 +2,19 @@
 
 #include "storage/undo.h"
 #include "table/catalog.h"
+#include "table/rest/table.h"
 
 #define SYSTEM_DATABASE "sys"
 
 struct Creation
 {
-	const Table *table;
+	const char *name;
+	bool may_be_visible;
+
+	/* The rest is for taking the table out again, which a REST catalog cannot do safely. */
+	const Table *table; /* NULL there */
 	const Origin *schema_file;
 	Bytes content;
-	bool may_be_visible;
 
 	/* Each is NULL if it was there before. */
 	const char *new_schema_folder;
@@ -27,7 +31,7 @@ fail_taken(const Table *table)
 {
 	ereport(ERROR, errcode(ERRCODE_DUPLICATE_TABLE),
 			errmsg("Paimon table \"%s\" already exists", table->name),
-			errdetail("Its folder is \"%s\".", table->root),
+			table->rest == NULL ? errdetail("Its folder is \"%s\".", table->root) : 0,
 			errhint("Use IMPORT FOREIGN SCHEMA to get a foreign table for it."));
 }
 
@@ -55,14 +59,22 @@ database_folder(const Table *table)
 static bool
 is_in_use(const Table *table)
 {
-	return table_latest_schema_id(table) != NO_ID ||
+	return table->rest != NULL || table_latest_schema_id(table) != NO_ID ||
 		   table_last_id(table, "snapshot", "snapshot-") != NO_ID;
+}
+
+static Table *
+locate(const Catalog *catalog, const char *database, const char *name)
+{
+	require_plain_name("table", name);
+	return catalog->rest != NULL ? rest_table_unborn(catalog, database, name)
+								 : table_in_folder(catalog, database, name);
 }
 
 Table *
 table_locate_new(const Catalog *catalog, const char *database, const char *name)
 {
-	Table *table = table_in_folder(catalog, database, name);
+	Table *table = locate(catalog, database, name);
 	StringArray neighbours;
 
 	require_usable_name("database", database, ":");
@@ -72,12 +84,11 @@ table_locate_new(const Catalog *catalog, const char *database, const char *name)
 				errmsg("cannot create a table in Paimon's system database \"%s\"", database));
 
 	/* Foreign tables find names in any letter case, so a twin would capture them. */
-	neighbours = storage_list(catalog->storage, origin_create(table->name, database_folder(table)));
+	neighbours = catalog->methods->list_tables(catalog, database);
 	array_each(neighbour, neighbours)
 	{
-		const Table *twin = pg_strcasecmp(neighbour, name) == 0
-								? table_in_folder(catalog, database, neighbour)
-								: NULL;
+		const Table *twin =
+			pg_strcasecmp(neighbour, name) == 0 ? locate(catalog, database, neighbour) : NULL;
 
 		if (twin != NULL && is_in_use(twin))
 			fail_taken(twin);
@@ -97,6 +108,9 @@ creation_prepare(const Table *table, const TableSchema *schema)
 {
 	Creation *creation = palloc0(sizeof(Creation));
 
+	creation->name = pstrdup(table->name);
+	if (table->rest != NULL)
+		return creation;
 	table = creation->table = table_copy(table);
 	creation->schema_file = table_schema_file(table, schema->id);
 	creation->content = document_text(schema->document, true);
@@ -110,15 +124,14 @@ creation_prepare(const Table *table, const TableSchema *schema)
 }
 
 void
-creation_publish(Creation *creation)
+creation_publish(Creation *creation, const Table *table, const TableSchema *schema)
 {
-	if (!storage_publish(creation->table->catalog.storage, creation->schema_file, creation->content,
-						 &creation->may_be_visible))
-		fail_taken(creation->table);
+	if (!table->catalog.methods->publish_schema(table, schema, &creation->may_be_visible))
+		fail_taken(table);
 }
 
-void
-creation_undo(const Creation *creation)
+static void
+undo_in_folder(const Creation *creation)
 {
 	const Storage *storage = creation->table->catalog.storage;
 
@@ -147,8 +160,20 @@ creation_undo(const Creation *creation)
 		undo_folder(creation->new_database_folder);
 }
 
+void
+creation_undo(const Creation *creation)
+{
+	if (creation->table != NULL)
+		undo_in_folder(creation);
+	else if (creation->may_be_visible)
+		ereport(WARNING,
+				errmsg("the creation of Paimon table \"%s\" in a REST catalog is not rolled back",
+					   creation->name),
+				errhint("Use IMPORT FOREIGN SCHEMA to get a foreign table for it."));
+}
+
 const char *
 creation_table_name(const Creation *creation)
 {
-	return creation->table->name;
+	return creation->name;
 }

@@ -1,4 +1,4 @@
-/* Puts a new table into a file system catalog, and takes it out again. */
+/* Puts a new table into a catalog, and takes it out again. */
 #ifndef PAIMON_TABLE_CREATION_H
 #define PAIMON_TABLE_CREATION_H
 
@@ -13,9 +13,10 @@ extern Table *table_locate_new(const Catalog *catalog, const char *database, con
 extern Creation *creation_prepare(const Table *table, const TableSchema *schema);
 
 /* The table appears whole, or not at all. */
-extern void creation_publish(Creation *creation);
+extern void creation_publish(Creation *creation, const Table *table, const TableSchema *schema);
 
-/* Leaves a table that has been written to or altered. It raises no error. */
+/* Leaves a table that has been written to or altered, or is in a REST catalog. It raises no error.
+ */
 extern void creation_undo(const Creation *creation);
 
 extern const char *creation_table_name(const Creation *creation);

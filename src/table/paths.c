@@ -47,20 +47,22 @@ append_escaped(StringInfo path, Bytes text)
 	}
 }
 
-static Bytes
-folder_value(const Table *table, const TableSchema *schema, const Field *key, const Value *value)
+Bytes
+partition_value_name(const Table *table, const TableSchema *schema, Bytes partition, int position,
+					 const Origin *source)
 {
+	const Field *key = schema->partition_keys.items[position];
+	Value value = binary_row_value(partition, position, &key->type, source);
 	bool legacy = option_boolean(schema, "partition.legacy-name", true);
 	Bytes text = {0};
 
 	/* Java names such a folder after the address of an object in its memory. */
-	if (legacy && !value->is_null && key->type.layout == LAYOUT_BYTES &&
-		!type_is_string(&key->type))
+	if (legacy && !value.is_null && key->type.layout == LAYOUT_BYTES && !type_is_string(&key->type))
 		fail_unsupported("use", table->name,
 						 "the binary partition column \"%s\" without partition.legacy-name=false",
 						 key->name);
-	if (!value->is_null)
-		text = value_text(value, &key->type, legacy ? TEXT_INTERNAL : TEXT_CAST,
+	if (!value.is_null)
+		text = value_text(&value, &key->type, legacy ? TEXT_INTERNAL : TEXT_CAST,
 						  table->catalog.writer_zone);
 	return text_is_blank(text) ? bytes_of_string(default_partition_name(schema)) : text;
 }
@@ -84,12 +86,9 @@ bucket_folder(const Table *table, const TableSchema *schema, Bytes partition, in
 	}
 	for (int i = 0; i < schema->partition_keys.count; i++)
 	{
-		const Field *key = schema->partition_keys.items[i];
-		Value value = binary_row_value(partition, i, &key->type, source);
-
-		append_escaped(&path, bytes_of_string(key->name));
+		append_escaped(&path, bytes_of_string(schema->partition_keys.items[i]->name));
 		appendStringInfoChar(&path, '=');
-		append_escaped(&path, folder_value(table, schema, key, &value));
+		append_escaped(&path, partition_value_name(table, schema, partition, i, source));
 		appendStringInfoChar(&path, '/');
 	}
 	result = bucket == POSTPONED_BUCKET ? psprintf("%sbucket-postpone", path.data)

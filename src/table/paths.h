@@ -22,6 +22,10 @@ extern FileMaker *file_maker_create(Table *table, const TableSchema *schema, Sta
 extern const char *file_maker_name(FileMaker *maker, const char *prefix, const char *suffix);
 extern OutputFile *file_maker_open(FileMaker *maker, const Origin *origin);
 
+/* What Java calls one of a partition's values: in a folder's name, but before it is escaped. */
+extern Bytes partition_value_name(const Table *table, const TableSchema *schema, Bytes partition,
+								  int position, const Origin *source);
+
 /* Relative to the table's root. */
 extern const char *bucket_folder(const Table *table, const TableSchema *schema, Bytes partition,
 								 int64 bucket, const Origin *source);

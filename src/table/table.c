@@ -1,6 +1,7 @@
 #include "table/table.h"
 
 #include "table/catalog.h"
+#include "table/rest/table.h"
 
 #define MAIN_BRANCH "main"
 
@@ -58,6 +59,8 @@ table_on_branch(const Table *table, const char *branch)
 		(Table){CurrentMemoryContext, table->catalog, table->name, table->own_name, table->root};
 	other->branch_root =
 		is_main ? table->root : psprintf("%s/branch/branch-%s", table->root, branch);
+	if (table->rest != NULL)
+		other->rest = rest_table_on_branch(table->rest, is_main ? NULL : branch);
 	return other;
 }
 
@@ -70,6 +73,9 @@ table_serialize(const Table *table, StringInfo out)
 	append_string(out, table->own_name);
 	append_string(out, table->root);
 	append_string(out, table->branch_root);
+	append_byte(out, table->rest != NULL);
+	if (table->rest != NULL)
+		rest_table_serialize(table, out);
 }
 
 Table *
@@ -85,6 +91,8 @@ table_deserialize(Cursor *cursor)
 	table->root = cursor_string(cursor);
 	table->branch_root = cursor_string(cursor);
 	table->catalog.methods = &folder_catalog;
+	if (cursor_byte(cursor))
+		rest_table_deserialize(table, cursor);
 	return table;
 }
 
@@ -166,6 +174,8 @@ table_schema(Table *table, int64 id)
 	caller = MemoryContextSwitchTo(table->context);
 	origin = table_schema_file(table, Max(id, 0));
 	document = document_parse(storage_read(table->catalog.storage, origin, false), origin);
+	if (table->rest != NULL)
+		rest_table_amend_schema(table->rest, id, document);
 	schema = schema_from_json(document, origin);
 	if (schema->id != id)
 		fail_damaged(origin, "it holds schema " INT64_FORMAT, schema->id);

@@ -9,13 +9,16 @@
 #define NO_ID (-1)
 
 typedef struct CatalogMethods CatalogMethods;
+typedef struct RestCatalog RestCatalog;
+typedef struct RestTable RestTable;
 
 /* See table/catalog.h. */
 typedef struct Catalog
 {
 	const CatalogMethods *methods;
-	Storage *storage;
-	TimeZone *writer_zone; /* of the JVMs that write here; their wall clock is in the metadata */
+	const RestCatalog *rest; /* NULL for a warehouse's folders */
+	Storage *storage;		 /* a REST catalog has one for each table, and none of its own */
+	TimeZone *writer_zone;	 /* of the JVMs that write here; their wall clock is in the metadata */
 } Catalog;
 
 typedef struct Table
@@ -26,6 +29,7 @@ typedef struct Table
 	const char *own_name;
 	const char *root;
 	const char *branch_root; /* holds schema/, snapshot/ and tag/; the root, on the main branch */
+	RestTable *rest;		 /* NULL without a REST catalog */
 	ArrayOf(const TableSchema *) schemas; /* those read so far */
 } Table;
 

@@ -11,7 +11,7 @@ import pytest
 from interop.lake import Lake
 from interop.session import Session
 from interop.tables import create_docs, create_orders
-from judge import NEWEST_RELEASE, OLDEST_RELEASE, Judge
+from judge import NEWEST_RELEASE, OLDEST_RELEASE, Judge, RestCatalog
 from store import Minio, MinioUnavailableError, Proxy
 
 lake_numbers = itertools.count(1)
@@ -89,9 +89,19 @@ def tokyo():
 
 
 @pytest.fixture
-def lake(home, extension, newest, oldest):
+def catalog(request, home, newest):
+    """The REST catalog of this test's lake, if it is to have one."""
+    if request.node.get_closest_marker("rest") or os.environ.get("PAIMON_CATALOG") == "rest":
+        with RestCatalog(newest, home) as catalog:
+            yield catalog
+    else:
+        yield None
+
+
+@pytest.fixture
+def lake(home, catalog, extension, newest, oldest):
     name = f"lake_{os.getpid()}_{next(lake_numbers)}"
-    lake = Lake(name, home, Session(name, home), newest, oldest)
+    lake = Lake(name, home, Session(name, home), newest, oldest, catalog)
     with lake.pg.connection:
         lake.create_server()
         yield lake

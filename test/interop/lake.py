@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 
 from interop.session import Session, literal
-from judge import Judge, Row, Table, create_table, in_order
+from judge import Judge, RestCatalog, Row, Table, create_table, in_order
 from store import Keys, Location, ObjectPath
 
 
@@ -25,23 +25,41 @@ class Lake:
     pg: Session
     newest: Judge
     oldest: Judge
+    catalog: RestCatalog | None = None
 
     def create_server(self) -> None:
         self.pg.run(f"CREATE SCHEMA {self.name}")
-        options = {"warehouse": self.warehouse, "updatable": "true", "writer_timezone": "UTC"}
+        options: dict[str, object] = {
+            "warehouse": self.warehouse,
+            "updatable": "true",
+            "writer_timezone": "UTC",
+        }
         if isinstance(self.warehouse, ObjectPath):
             options |= {"endpoint": self.warehouse.client.endpoint, "sole_writer": "true"}
+        if self.catalog:
+            options |= {
+                "metastore": "rest",
+                "uri": self.catalog.uri,
+                "warehouse": self.catalog.name,
+                "sole_writer": None,
+                "allowed_locations": None
+                if isinstance(self.warehouse, ObjectPath)
+                else self.warehouse,
+            }
         self.pg.run(
             f"CREATE SERVER {self.name} FOREIGN DATA WRAPPER paimon_fdw {options_clause(options)}"
         )
         if isinstance(self.warehouse, ObjectPath):
             self.map_user(self.warehouse.client.keys)
+        elif self.catalog:
+            self.map_user(None)
 
     def map_user(self, keys: Keys | None, role: str = "PUBLIC") -> None:
         """Replaces an earlier mapping. Without keys, the role is anonymous."""
         mapping = f"FOR {role} SERVER {self.name}"
         self.pg.run(f"DROP USER MAPPING IF EXISTS {mapping}")
-        self.pg.run(f"CREATE USER MAPPING {mapping} {options_clause(asdict(keys) if keys else {})}")
+        options = (asdict(keys) if keys else {}) | {"token": self.catalog and self.catalog.token}
+        self.pg.run(f"CREATE USER MAPPING {mapping} {options_clause(options)}")
         self.pg.take_messages("NOTICE")
 
     def set_server_option(self, option: str, value: str | None) -> None:
@@ -71,6 +89,7 @@ class Lake:
             primary_key=primary_key,
             partitioned_by=partitioned_by,
             options=options,
+            catalog=self.catalog,
         )
         self.import_table(table)
         if options and "row-tracking.enabled" in options:

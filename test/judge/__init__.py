@@ -2,6 +2,7 @@
 
 from judge.jvm import NEWEST_RELEASE, OLDEST_RELEASE, JavaError, Judge
 from judge.listings import DataFile, DeletionVector, IndexFile
+from judge.rest import RestCatalog
 from judge.table import Change, Prepared, Table, create_table
 from judge.values import Row, in_order
 
@@ -15,6 +16,7 @@ __all__ = [
     "JavaError",
     "Judge",
     "Prepared",
+    "RestCatalog",
     "Row",
     "Table",
     "create_table",

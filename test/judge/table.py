@@ -11,6 +11,7 @@ from typing import Any, Literal, Self
 from judge.catalog import catalog_options
 from judge.jvm import Judge
 from judge.listings import DataFile, DeletionVector, IndexFile
+from judge.rest import RestCatalog
 from judge.values import Row, encode, in_order
 from store import Location
 
@@ -53,12 +54,14 @@ class Table:
     database: str
     name: str
     job_options: Options = field(default_factory=dict)
+    catalog: RestCatalog | None = None
 
     def ask(self, operation: str, **arguments: object) -> Any:
         return self.judge.ask(
             operation,
             warehouse=str(self.warehouse),
-            catalog_options=catalog_options(self.warehouse),
+            catalog_options=catalog_options(self.warehouse)
+            | (self.catalog.client_options if self.catalog else {}),
             database=self.database,
             table=self.name,
             options=self.job_options,
@@ -256,10 +259,11 @@ def create_table(
     primary_key: Sequence[str] = (),
     partitioned_by: Sequence[str] = (),
     options: Options | None = None,
+    catalog: RestCatalog | None = None,
 ) -> Table:
     """`columns` is "id INT, price DECIMAL(9, 2)", or maps names to a schema file's types."""
     database, name = qualified_name.split(".")
-    table = Table(judge, warehouse, database, name)
+    table = Table(judge, warehouse, database, name, catalog=catalog)
     table.ask(
         "create_table",
         columns=_split_columns(columns) if isinstance(columns, str) else list(columns.items()),

@@ -85,6 +85,10 @@ public final class Judge {
                 return Upkeep.deleteTag(request);
             case "create_branch":
                 return Upkeep.createBranch(request);
+            case "rest_start":
+                return RestServer.start(request);
+            case "rest_control":
+                return RestServer.control(request);
             default:
                 throw new IllegalArgumentException("unknown operation " + operation);
         }

@@ -14,7 +14,7 @@ import org.apache.paimon.table.Table;
 
 /** One request's arguments, and the table that they name. */
 final class Request {
-    private static final Map<String, Catalog> catalogs = new HashMap<>();
+    private static final Map<Map<String, String>, Catalog> catalogs = new HashMap<>();
 
     private final JsonNode arguments;
 
@@ -48,13 +48,12 @@ final class Request {
     }
 
     Catalog catalog() {
-        return catalogs.computeIfAbsent(text("warehouse"), warehouse -> {
-            Options options = Options.fromMap(textMap("catalog_options"));
-            options.set("warehouse", warehouse);
-            // Others change the tables between requests, so nothing may be remembered.
-            options.set("cache-enabled", "false");
-            return CatalogFactory.createCatalog(CatalogContext.create(options));
-        });
+        Map<String, String> options = textMap("catalog_options");
+        options.putIfAbsent("warehouse", text("warehouse"));
+        // Others change the tables between requests, so nothing may be remembered.
+        options.put("cache-enabled", "false");
+        return catalogs.computeIfAbsent(options,
+                key -> CatalogFactory.createCatalog(CatalogContext.create(Options.fromMap(key))));
     }
 
     Identifier identifier() {

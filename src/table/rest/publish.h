@@ -1,0 +1,14 @@
+/* The methods of table/catalog.h by which a REST catalog is changed. */
+#ifndef PAIMON_TABLE_REST_PUBLISH_H
+#define PAIMON_TABLE_REST_PUBLISH_H
+
+#include "table/rest/table.h"
+#include "table/snapshot.h"
+
+extern bool rest_publish_schema(const Table *table, const TableSchema *schema,
+								bool *may_be_visible);
+extern bool rest_publish_snapshot(const Table *table, const TableSchema *schema,
+								  const TableSnapshot *parent, const TableSnapshot *snapshot,
+								  bool *may_be_visible);
+
+#endif
