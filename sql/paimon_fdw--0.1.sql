@@ -152,6 +152,22 @@ CREATE FUNCTION paimon.delete_tag(
     relation regclass, tag text, dry_run boolean DEFAULT false, OUT snapshot_id bigint)
     AS 'MODULE_PATHNAME', 'paimon_delete_tag' LANGUAGE C;
 
+CREATE FUNCTION paimon.expire_snapshots(
+    relation regclass, older_than timestamptz DEFAULT NULL, retain_min int DEFAULT NULL,
+    retain_max int DEFAULT NULL, max_deletes int DEFAULT NULL, dry_run boolean DEFAULT false)
+    RETURNS TABLE (snapshots_removed bigint, files_removed bigint, bytes_removed bigint,
+                   pinned_bytes bigint, pinned_by text[])
+    AS 'MODULE_PATHNAME', 'paimon_expire_snapshots' LANGUAGE C ROWS 1;
+COMMENT ON FUNCTION paimon.expire_snapshots IS
+    'removes old snapshots, and the files that only they need, for good';
+
+CREATE FUNCTION paimon.remove_orphan_files(
+    relation regclass, older_than timestamptz DEFAULT NULL, dry_run boolean DEFAULT false)
+    RETURNS TABLE (path text, bytes bigint, modified_at timestamptz)
+    AS 'MODULE_PATHNAME', 'paimon_remove_orphan_files' LANGUAGE C;
+COMMENT ON FUNCTION paimon.remove_orphan_files IS
+    'removes the old files of a table that no snapshot, tag or branch needs, for good';
+
 CREATE FUNCTION paimon.last_commits()
     RETURNS TABLE (table_name text, snapshot_id bigint, commit_kind text)
     AS 'MODULE_PATHNAME', 'paimon_last_commits' LANGUAGE C ROWS 1;
@@ -160,7 +176,9 @@ CREATE FUNCTION paimon.last_commits()
 CREATE VIEW paimon.progress AS
     SELECT pid, relid::regclass AS relation,
            CASE param18 WHEN 1 THEN 'rescale' WHEN 2 THEN 'write' WHEN 3 THEN 'compact'
-                        WHEN 4 THEN 'materialize' END AS operation,
+                        WHEN 4 THEN 'materialize'
+                        WHEN 5 THEN 'expire_snapshots' WHEN 6 THEN 'remove_orphan_files'
+           END AS operation,
            param19 AS steps_done, nullif(param20, 0) AS steps_total
     FROM pg_catalog.pg_stat_get_progress_info('COPY')
     WHERE param18 <> 0

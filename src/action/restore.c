@@ -50,18 +50,16 @@ restore_entry(const Restorer *restorer, const ManifestEntry *old)
 {
 	const Origin *origin = data_file_origin(restorer->view->table, restorer->view->schema, old);
 	ManifestEntry *entry = entry_copy(old);
-	char *folder = pstrdup(origin->path);
 
 	restore_file(restorer, origin);
 	entry->file.name = marked_name(restorer, old->file.name);
 	if (old->file.external_path != NULL)
 		entry->file.external_path = marked_name(restorer, old->file.external_path);
 
-	get_parent_directory(folder);
 	entry->file.extra_files = (StringArray){0};
 	array_each(name, old->file.extra_files)
 	{
-		restore_file(restorer, table_file(restorer->view->table, folder, ".", name));
+		restore_file(restorer, extra_file_origin(old, origin, name));
 		array_push(entry->file.extra_files, marked_name(restorer, name));
 	}
 	return entry;

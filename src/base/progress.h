@@ -10,7 +10,9 @@ typedef enum Operation
 	OPERATION_RESCALE = 1,
 	OPERATION_WRITE = 2,
 	OPERATION_COMPACT = 3,
-	OPERATION_MATERIALIZE = 4
+	OPERATION_MATERIALIZE = 4,
+	OPERATION_EXPIRE_SNAPSHOTS = 5,
+	OPERATION_REMOVE_ORPHANS = 6
 } Operation;
 
 /* Returns whether progress_end() is due. An abort ends it too. */

@@ -130,17 +130,30 @@ pin_for_rehearsal(const Binding *binding)
 	return acquire_pin(binding, true_location(binding->table), NULL, true);
 }
 
-Pin *
-pin_for_writing(const Binding *binding)
+static void
+lock_location(const char *location)
 {
-	const char *location = true_location(binding->table);
 	uint64 hash = hash_of_bytes(bytes_of_string(location));
 	LOCKTAG tag;
-	Pin *pin;
 
 	/* With no database in its tag, the lock holds across the cluster. */
 	SET_LOCKTAG_ADVISORY(tag, InvalidOid, (uint32) (hash >> 32), (uint32) hash, LOCK_CLASS);
 	(void) LockAcquire(&tag, ExclusiveLock, false, false);
+}
+
+void
+lock_out_writers(const Table *table)
+{
+	lock_location(true_location(table));
+}
+
+Pin *
+pin_for_writing(const Binding *binding)
+{
+	const char *location = true_location(binding->table);
+	Pin *pin;
+
+	lock_location(location);
 	pin = acquire_pin(binding, location, NULL, true);
 
 	/* The commit must run under the options of a server that is updatable. */

@@ -49,6 +49,9 @@ extern Pin *pin_for_reading(const Binding *binding, Snapshot statement);
 /* Waits for other writers of the table in this cluster. */
 extern Pin *pin_for_writing(const Binding *binding);
 
+/* Only waits for them, and keeps them out until the transaction ends. */
+extern void lock_out_writers(const Table *table);
+
 /* Takes no lock, but as for a writer, every statement that starts meanwhile shares the pin. */
 extern Pin *pin_for_rehearsal(const Binding *binding);
 

@@ -214,6 +214,10 @@ local_link(const Storage *storage, const Origin *from, const Origin *to, StagedF
 	if (source == NULL || link(source, path) != 0)
 		return false;
 	staged_files_add(staged, path);
+
+	/* With the old time, it would be taken for an orphan before it is committed. */
+	if (utimensat(AT_FDCWD, path, NULL, AT_SYMLINK_NOFOLLOW) != 0)
+		fail_to_write(to);
 	sync_folder(folder, to);
 	return true;
 }

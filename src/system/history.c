@@ -1,12 +1,10 @@
 #include "system/history.h"
 
+#include "table/consumer.h"
+#include "table/holder.h"
 #include "table/options.h"
 #include "table/tag.h"
 #include "table/value_text.h"
-
-/* Java's writers overwrite a consumer's file in place, so it can be caught empty. */
-#define CONSUMER_RETRIES 10
-#define CONSUMER_RETRY_MILLIS 20
 
 static void
 add_wall_clock(ListingRow *row, const Table *table, int64 instant)
@@ -25,17 +23,13 @@ items_of_ids(IntegerArray ids)
 	return items;
 }
 
-/* The rest of each name in the folder that has the prefix. */
 static ItemArray
-list_names(const Table *table, const char *base, const char *folder, const char *prefix)
+items_of_names(StringArray names)
 {
-	StringArray names = storage_list(table->catalog.storage,
-									 origin_create(table->name, psprintf("%s/%s", base, folder)));
 	ItemArray items = {0};
 
 	array_each(name, names)
-		if (string_starts_with(name, prefix))
-			array_push(items, name + strlen(prefix));
+		array_push(items, name);
 	return items;
 }
 
@@ -180,7 +174,7 @@ static const ListingColumn tag_columns[] = {
 static ItemArray
 list_tags(const TableView *view)
 {
-	return list_names(view->table, view->table->branch_root, "tag", "tag-");
+	return items_of_names(tag_names(view->table));
 }
 
 /* [year, month, day, hour, minute, second, nanosecond], without the zeros at its end. */
@@ -240,7 +234,7 @@ static void
 describe_tag(const TableView *view, const void *name, ListingRow *row)
 {
 	const Origin *origin = tag_file(view->table, name);
-	Bytes text = storage_read(view->table->catalog.storage, origin, true);
+	Bytes text = table_read_settled(view->table, origin);
 	const TableSnapshot *tag;
 
 	if (text.data == NULL)
@@ -266,7 +260,7 @@ static const ListingColumn branch_columns[] = {
 static ItemArray
 list_branches(const TableView *view)
 {
-	return list_names(view->table, view->table->root, "branch", "branch-");
+	return items_of_names(table_list_names(view->table, view->table->root, "branch", "branch-"));
 }
 
 /* On an object store a folder has no time, so the branch's schema stands in. */
@@ -297,26 +291,18 @@ static const ListingColumn consumer_columns[] = {
 static ItemArray
 list_consumers(const TableView *view)
 {
-	return list_names(view->table, view->table->branch_root, "consumer", "consumer-");
+	return items_of_names(consumer_names(view->table));
 }
 
 static void
 describe_consumer(const TableView *view, const void *name, ListingRow *row)
 {
-	const Table *table = view->table;
-	const Origin *origin = table_file(table, table->branch_root, "consumer",
-									  psprintf("consumer-%s", (const char *) name));
-	Bytes text = storage_read(table->catalog.storage, origin, true);
+	int64 next_snapshot_id;
 
-	for (int i = 0; i < CONSUMER_RETRIES && text.data != NULL && text.size == 0; i++)
-	{
-		clock_sleep(CONSUMER_RETRY_MILLIS);
-		text = storage_read(table->catalog.storage, origin, true);
-	}
-	if (text.data == NULL)
+	if (!consumer_read(view->table, name, &next_snapshot_id))
 		return;
 	row_add_string(row, name);
-	row_add_integer(row, member_integer(document_parse(text, origin), "nextSnapshot", origin));
+	row_add_integer(row, next_snapshot_id);
 }
 
 const Listing consumer_listing = {consumer_columns, list_consumers, describe_consumer};

@@ -21,15 +21,23 @@ struct ManifestReader
 };
 
 static ManifestReader *
-open_reader(const Table *table, const char *name, int64 size, const AvroRecord *type)
+open_reader(const Table *table, const char *name, int64 size, const AvroRecord *type,
+			bool missing_ok)
 {
 	const Origin *origin = table_file(table, table->root, "manifest", name);
 	MemoryContext context = context_create("Paimon manifest");
 	MemoryContext caller = MemoryContextSwitchTo(context);
 	ManifestReader *reader = palloc0(sizeof(ManifestReader));
-	Bytes content = storage_read(table->catalog.storage, origin, false);
+	Bytes content = storage_read(table->catalog.storage, origin, missing_ok);
 	const AvroSchema *written;
 	const char *unknown_field;
+
+	if (content.data == NULL)
+	{
+		MemoryContextSwitchTo(caller);
+		MemoryContextDelete(context);
+		return NULL;
+	}
 
 	/* Cut between two blocks, an Avro file would look whole. */
 	if (size != NULL_INTEGER && (int64) content.size != size)
@@ -120,14 +128,27 @@ manifest_prefetch(const Table *table, const char *name, int64 size)
 						 size);
 }
 
+static ManifestReader *
+open_manifest(const Table *table, const ManifestMeta *manifest, bool missing_ok)
+{
+	ManifestReader *reader =
+		open_reader(table, manifest->name, manifest->size, &manifest_entry_record, missing_ok);
+
+	if (reader != NULL)
+		reader->left_in_file = manifest->added_count + manifest->deleted_count;
+	return reader;
+}
+
 ManifestReader *
 manifest_open(const Table *table, const ManifestMeta *manifest)
 {
-	ManifestReader *reader =
-		open_reader(table, manifest->name, manifest->size, &manifest_entry_record);
+	return open_manifest(table, manifest, false);
+}
 
-	reader->left_in_file = manifest->added_count + manifest->deleted_count;
-	return reader;
+ManifestReader *
+manifest_open_if_present(const Table *table, const ManifestMeta *manifest)
+{
+	return open_manifest(table, manifest, true);
 }
 
 static bool
@@ -170,10 +191,9 @@ manifest_keep(ManifestReader *reader)
 	return keep_record(reader);
 }
 
-ManifestMetaArray
-manifest_list_read(const Table *table, ManifestListName list)
+static ManifestMetaArray
+read_list(ManifestReader *reader)
 {
-	ManifestReader *reader = open_reader(table, list.name, list.size, &manifest_meta_record);
 	ManifestMetaArray manifests = {0};
 
 	while (read_record(reader))
@@ -188,6 +208,23 @@ manifest_list_read(const Table *table, ManifestListName list)
 	}
 	MemoryContextDelete(reader->context);
 	return manifests;
+}
+
+ManifestMetaArray
+manifest_list_read(const Table *table, ManifestListName list)
+{
+	return read_list(open_reader(table, list.name, list.size, &manifest_meta_record, false));
+}
+
+bool
+manifest_list_read_if_present(const Table *table, ManifestListName list,
+							  ManifestMetaArray *manifests)
+{
+	ManifestReader *reader = open_reader(table, list.name, list.size, &manifest_meta_record, true);
+
+	if (reader != NULL)
+		*manifests = read_list(reader);
+	return reader != NULL;
 }
 
 ManifestMetaArray
@@ -215,15 +252,11 @@ index_entry_is_plausible(const IndexEntry *entry)
 	return entry->kind == ENTRY_ADD && is_plain_file_name(entry->name);
 }
 
-IndexEntryArray
-snapshot_index_entries(const Table *table, const TableSnapshot *snapshot)
+static IndexEntryArray
+read_index_entries(ManifestReader *reader)
 {
 	IndexEntryArray entries = {0};
-	ManifestReader *reader;
 
-	if (snapshot == NULL || snapshot->index_manifest == NULL)
-		return entries;
-	reader = open_reader(table, snapshot->index_manifest, NULL_INTEGER, &index_entry_record);
 	while (read_record(reader))
 	{
 		const IndexEntry *entry = keep_record(reader);
@@ -235,6 +268,25 @@ snapshot_index_entries(const Table *table, const TableSnapshot *snapshot)
 	}
 	MemoryContextDelete(reader->context);
 	return entries;
+}
+
+IndexEntryArray
+snapshot_index_entries(const Table *table, const TableSnapshot *snapshot)
+{
+	if (snapshot == NULL || snapshot->index_manifest == NULL)
+		return (IndexEntryArray){0};
+	return read_index_entries(
+		open_reader(table, snapshot->index_manifest, NULL_INTEGER, &index_entry_record, false));
+}
+
+bool
+index_entries_read_if_present(const Table *table, const char *name, IndexEntryArray *entries)
+{
+	ManifestReader *reader = open_reader(table, name, NULL_INTEGER, &index_entry_record, true);
+
+	if (reader != NULL)
+		*entries = read_index_entries(reader);
+	return reader != NULL;
 }
 
 /*

@@ -27,6 +27,13 @@ extern ManifestMetaArray manifest_list_read(const Table *table, ManifestListName
 extern ManifestMetaArray snapshot_manifests(const Table *table, const TableSnapshot *snapshot);
 extern IndexEntryArray snapshot_index_entries(const Table *table, const TableSnapshot *snapshot);
 
+/* For files that an expiration may have removed. Each returns NULL or false if it has. */
+extern ManifestReader *manifest_open_if_present(const Table *table, const ManifestMeta *manifest);
+extern bool manifest_list_read_if_present(const Table *table, ManifestListName list,
+										  ManifestMetaArray *manifests);
+extern bool index_entries_read_if_present(const Table *table, const char *name,
+										  IndexEntryArray *entries);
+
 /* Must a commit on top of this snapshot, or of none, write its manifests in ORC? */
 extern bool manifests_are_orc(const Table *table, const TableSchema *schema,
 							  const TableSnapshot *snapshot);

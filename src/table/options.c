@@ -168,3 +168,9 @@ option_keys(const TableSchema *schema)
 		array_push(keys, json_object_iter_key(at));
 	return keys;
 }
+
+bool
+produces_changelog(const TableSchema *schema)
+{
+	return pg_strcasecmp(option_string(schema, "changelog-producer", "none"), "none") != 0;
+}

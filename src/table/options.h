@@ -22,6 +22,8 @@ extern FieldArray option_fields(const TableSchema *schema, const char *key, cons
 /* "fields.<column>.<suffix>". */
 extern const char *field_option_key(const Field *field, const char *suffix);
 
+extern bool produces_changelog(const TableSchema *schema);
+
 extern StringArray option_keys(const TableSchema *schema);
 
 extern void fail_bad_option(const TableSchema *schema, const char *key, const char *expected)

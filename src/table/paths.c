@@ -47,6 +47,16 @@ append_escaped(StringInfo path, Bytes text)
 	}
 }
 
+const char *
+partition_folder_prefix(const Field *key)
+{
+	StringInfo prefix = makeStringInfo();
+
+	append_escaped(prefix, bytes_of_string(key->name));
+	appendStringInfoChar(prefix, '=');
+	return prefix->data;
+}
+
 Bytes
 partition_value_name(const Table *table, const TableSchema *schema, Bytes partition, int position,
 					 const Origin *source)
@@ -118,6 +128,17 @@ data_file_origin(const Table *table, const TableSchema *schema, const ManifestEn
 		table, table->root,
 		bucket_folder(table, schema, entry->partition, entry->bucket, entry->provenance.origin),
 		entry->file.name);
+}
+
+const Origin *
+extra_file_origin(const ManifestEntry *entry, const Origin *data_file, const char *name)
+{
+	int folder_length = (int) (strrchr(data_file->path, '/') - data_file->path);
+
+	if (!is_plain_file_name(name))
+		fail_damaged(entry->provenance.origin, "\"%s\" is not the name of a file", name);
+	return origin_create(data_file->table,
+						 psprintf("%.*s/%s", folder_length, data_file->path, name));
 }
 
 const Origin *

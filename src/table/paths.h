@@ -26,12 +26,19 @@ extern OutputFile *file_maker_open(FileMaker *maker, const Origin *origin);
 extern Bytes partition_value_name(const Table *table, const TableSchema *schema, Bytes partition,
 								  int position, const Origin *source);
 
+/* "<key>=", as it begins the name of a partition's folder. */
+extern const char *partition_folder_prefix(const Field *key);
+
 /* Relative to the table's root. */
 extern const char *bucket_folder(const Table *table, const TableSchema *schema, Bytes partition,
 								 int64 bucket, const Origin *source);
 
 extern const Origin *data_file_origin(const Table *table, const TableSchema *schema,
 									  const ManifestEntry *entry);
+
+/* One of the entry's extra files, which lie beside its data file. */
+extern const Origin *extra_file_origin(const ManifestEntry *entry, const Origin *data_file,
+									   const char *name);
 extern const Origin *index_file_origin(const Table *table, const TableSchema *schema,
 									   const IndexEntry *entry);
 

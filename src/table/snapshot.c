@@ -1,10 +1,8 @@
 #include "table/snapshot.h"
 
 #include "table/catalog.h"
-#include "vector/value.h"
 
 #define SNAPSHOT_VERSION 3
-#define SNAPSHOT_PREFIX "snapshot-"
 
 const Origin *
 snapshot_file(const Table *table, int64 id)
@@ -82,16 +80,23 @@ snapshot_read(const Table *table, int64 id)
 	return snapshot;
 }
 
+static bool
+read_hint(const Table *table, int64 *id)
+{
+	Bytes hint = storage_read(table->catalog.storage, hint_file(table), true);
+
+	return hint.data != NULL &&
+		   parse_integer(string_trim((const char *) bytes_copy(hint).data), id);
+}
+
 /* The hint can be missing, torn, behind, or ahead after a rollback. */
 static TableSnapshot *
 latest_by_hint(const Table *table)
 {
-	Bytes hint = storage_read(table->catalog.storage, hint_file(table), true);
 	int64 id;
 
-	if (hint.data == NULL ||
-		!parse_integer(string_trim((const char *) bytes_copy(hint).data), &id) || id < 0 ||
-		id == PG_INT64_MAX || storage_exists(table->catalog.storage, snapshot_file(table, id + 1)))
+	if (!read_hint(table, &id) || id < 0 || id == PG_INT64_MAX ||
+		storage_exists(table->catalog.storage, snapshot_file(table, id + 1)))
 		return NULL;
 	return snapshot_read(table, id);
 }
@@ -141,19 +146,10 @@ snapshots_are_same(const TableSnapshot *a, const TableSnapshot *b)
 	return a->id == b->id && strcmp(a->delta.name, b->delta.name) == 0;
 }
 
-static int
-ascending(const void *a, const void *b, void *unused)
-{
-	return THREE_WAY(*(const int64 *) a, *(const int64 *) b);
-}
-
 IntegerArray
 snapshot_ids(const Table *table)
 {
-	IntegerArray ids = table_list_ids(table, "snapshot", SNAPSHOT_PREFIX);
-
-	array_sort(ids, ascending, NULL);
-	return ids;
+	return table_list_ids(table, "snapshot", SNAPSHOT_PREFIX);
 }
 
 TableSnapshot *
@@ -228,5 +224,22 @@ void
 snapshot_write_hint(const Table *table, int64 id)
 {
 	storage_replace(table->catalog.storage, hint_file(table),
+					bytes_of_string(psprintf(INT64_FORMAT, id)));
+}
+
+void
+snapshot_advance_hint(const Table *table, int64 first_kept_id)
+{
+	int64 id;
+
+	if (read_hint(table, &id) && id < first_kept_id)
+		snapshot_write_hint(table, table_last_id(table, "snapshot", SNAPSHOT_PREFIX));
+}
+
+void
+snapshot_write_earliest_hint(const Table *table, int64 id)
+{
+	storage_replace(table->catalog.storage,
+					table_file(table, table->branch_root, "snapshot", "EARLIEST"),
 					bytes_of_string(psprintf(INT64_FORMAT, id)));
 }

@@ -5,6 +5,8 @@
 #include "format/avro/record.h"
 #include "table/table.h"
 
+#define SNAPSHOT_PREFIX "snapshot-"
+
 /* Every commit but a streaming job's has this identifier. */
 #define BATCH_COMMIT_IDENTIFIER PG_INT64_MAX
 
@@ -63,5 +65,9 @@ extern void snapshot_write_hint(const Table *table, int64 id);
 
 /* Starts the requests that snapshot_latest() will make, if the id is right. It may be NO_ID. */
 extern void snapshot_prefetch_latest(const Table *table, int64 likely_id);
+
+/* Java believes a LATEST whose successor is absent, so it must not be left among expired ids. */
+extern void snapshot_advance_hint(const Table *table, int64 first_kept_id);
+extern void snapshot_write_earliest_hint(const Table *table, int64 id);
 
 #endif

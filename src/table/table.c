@@ -2,8 +2,10 @@
 
 #include "table/catalog.h"
 #include "table/rest/table.h"
+#include "vector/value.h"
 
-#define MAIN_BRANCH "main"
+#define EMPTY_FILE_RETRIES 25
+#define EMPTY_FILE_RETRY_MILLIS 20
 
 void
 require_plain_name(const char *kind, const char *name)
@@ -120,19 +122,49 @@ table_file(const Table *table, const char *base, const char *folder, const char 
 	return origin;
 }
 
+Bytes
+table_read_settled(const Table *table, const Origin *origin)
+{
+	Bytes text = storage_read(table->catalog.storage, origin, true);
+
+	for (int i = 0; i < EMPTY_FILE_RETRIES && text.data != NULL && text.size == 0; i++)
+	{
+		clock_sleep(EMPTY_FILE_RETRY_MILLIS);
+		text = storage_read(table->catalog.storage, origin, true);
+	}
+	return text;
+}
+
+StringArray
+table_list_names(const Table *table, const char *base, const char *folder, const char *prefix)
+{
+	StringArray entries = storage_list(table->catalog.storage,
+									   origin_create(table->name, psprintf("%s/%s", base, folder)));
+	StringArray names = {0};
+
+	array_each(entry, entries)
+		if (string_starts_with(entry, prefix))
+			array_push(names, entry + strlen(prefix));
+	return names;
+}
+
+static int
+ascending(const void *a, const void *b, void *unused)
+{
+	return THREE_WAY(*(const int64 *) a, *(const int64 *) b);
+}
+
 IntegerArray
 table_list_ids(const Table *table, const char *folder, const char *prefix)
 {
-	StringArray names =
-		storage_list(table->catalog.storage,
-					 origin_create(table->name, psprintf("%s/%s", table->branch_root, folder)));
+	StringArray names = table_list_names(table, table->branch_root, folder, prefix);
 	IntegerArray ids = {0};
 	int64 id;
 
 	array_each(name, names)
-		if (string_starts_with(name, prefix) && parse_integer(name + strlen(prefix), &id) &&
-			id >= 0 && id < PG_INT64_MAX)
+		if (parse_integer(name, &id) && id >= 0 && id < PG_INT64_MAX)
 			array_push(ids, id);
+	array_sort(ids, ascending, NULL);
 	return ids;
 }
 
@@ -140,11 +172,8 @@ int64
 table_last_id(const Table *table, const char *folder, const char *prefix)
 {
 	IntegerArray ids = table_list_ids(table, folder, prefix);
-	int64 last = NO_ID;
 
-	array_each(id, ids)
-		last = Max(last, id);
-	return last;
+	return ids.count > 0 ? array_last(ids) : NO_ID;
 }
 
 const Origin *

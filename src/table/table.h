@@ -7,6 +7,7 @@
 #include "table/schema.h"
 
 #define NO_ID (-1)
+#define MAIN_BRANCH "main"
 
 typedef struct CatalogMethods CatalogMethods;
 typedef struct RestCatalog RestCatalog;
@@ -58,7 +59,14 @@ extern Table *table_deserialize(Cursor *cursor);
 extern const Origin *table_file(const Table *table, const char *base, const char *folder,
 								const char *name);
 
-/* The ids in the file names <prefix><id> of a metadata folder, in no order. */
+/* For a tag or consumer, which Java writes in place. data is NULL if there is no such file. */
+extern Bytes table_read_settled(const Table *table, const Origin *origin);
+
+/* The rest of each name in <base>/<folder> that has the prefix. Sorted. */
+extern StringArray table_list_names(const Table *table, const char *base, const char *folder,
+									const char *prefix);
+
+/* The ids in the file names <prefix><id> of a metadata folder. Ascending. */
 extern IntegerArray table_list_ids(const Table *table, const char *folder, const char *prefix);
 
 /* The greatest such id, or NO_ID. */

@@ -19,7 +19,7 @@ TableSnapshot *
 tag_read(const Table *table, const char *name)
 {
 	const Origin *origin = tag_file(table, name);
-	Bytes text = storage_read(table->catalog.storage, origin, true);
+	Bytes text = table_read_settled(table, origin);
 
 	if (text.data == NULL)
 		ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),

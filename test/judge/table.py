@@ -228,6 +228,22 @@ class Table:
     def expire_snapshots(self, keep: int = 1) -> None:
         self.ask("expire_snapshots", keep=keep)
 
+    def expire_snapshots_by_options(self) -> None:
+        self.ask("expire_snapshots_by_options")
+
+    def expire_changelogs(self) -> None:
+        self.ask("expire_changelogs")
+
+    def analyze(self) -> None:
+        self.ask("analyze")
+
+    def roll_back(self, snapshot_id: int) -> None:
+        self.ask("roll_back", snapshot_id=snapshot_id)
+
+    def set_consumer(self, consumer: str, next_snapshot_id: int | None) -> None:
+        """None deletes the consumer."""
+        self.ask("set_consumer", consumer=consumer, next_snapshot_id=next_snapshot_id)
+
     def relocate_external_files(self, old_folder: str, new_folder: Path) -> None:
         """Makes every snapshot look for its external files in another folder."""
         for file in self.path.glob("snapshot/snapshot-*"):
@@ -248,6 +264,9 @@ class Table:
 
     def create_branch(self, branch: str, tag: str) -> None:
         self.ask("create_branch", branch=branch, tag=tag)
+
+    def delete_branch(self, branch: str) -> None:
+        self.ask("delete_branch", branch=branch)
 
 
 def create_table(

@@ -79,6 +79,18 @@ public final class Judge {
                 return Upkeep.partitionTimes(request);
             case "expire_snapshots":
                 return Upkeep.expireSnapshots(request);
+            case "expire_snapshots_by_options":
+                return Upkeep.expireSnapshotsByOptions(request);
+            case "expire_changelogs":
+                return Upkeep.expireChangelogs(request);
+            case "analyze":
+                return Upkeep.analyze(request);
+            case "roll_back":
+                return Upkeep.rollBack(request);
+            case "set_consumer":
+                return Upkeep.setConsumer(request);
+            case "delete_branch":
+                return Upkeep.deleteBranch(request);
             case "create_tag":
                 return Upkeep.createTag(request);
             case "delete_tag":

@@ -4,11 +4,16 @@ import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.apache.paimon.Snapshot;
+import org.apache.paimon.consumer.Consumer;
+import org.apache.paimon.consumer.ConsumerManager;
 import org.apache.paimon.operation.PartitionExpire;
 import org.apache.paimon.options.ExpireConfig;
 import org.apache.paimon.partition.PartitionTimeExtractor;
 import org.apache.paimon.shade.jackson2.com.fasterxml.jackson.databind.JsonNode;
+import org.apache.paimon.stats.Statistics;
 import org.apache.paimon.table.FileStoreTable;
+import org.apache.paimon.table.sink.BatchTableCommit;
 import org.apache.paimon.table.sink.BatchWriteBuilder;
 
 /** Expiration, tags and branches: work that commits by itself. */
@@ -50,6 +55,48 @@ final class Upkeep {
                                       .snapshotMaxDeletes(Integer.MAX_VALUE)
                                       .build();
         return request.table().newExpireSnapshots().config(config).expire();
+    }
+
+    /** As after a commit: by the table's options, and the request's on top of them. */
+    static Object expireSnapshotsByOptions(Request request) throws Exception {
+        FileStoreTable table = request.table();
+        return table.newExpireSnapshots().config(table.coreOptions().expireConfig()).expire();
+    }
+
+    static Object expireChangelogs(Request request) throws Exception {
+        FileStoreTable table = request.table();
+        return table.newExpireChangelog().config(table.coreOptions().expireConfig()).expire();
+    }
+
+    /** Commits a statistics file, as ANALYZE does, with no figures for the columns. */
+    static Object analyze(Request request) throws Exception {
+        FileStoreTable table = request.table();
+        Snapshot latest = table.snapshotManager().latestSnapshot();
+        try (BatchTableCommit commit = table.newBatchWriteBuilder().newCommit()) {
+            commit.updateStatistics(new Statistics(latest.id(), latest.schemaId(), 0L, 0L));
+        }
+        return null;
+    }
+
+    static Object rollBack(Request request) throws Exception {
+        request.table().rollbackTo(request.get("snapshot_id").longValue());
+        return null;
+    }
+
+    static Object setConsumer(Request request) throws Exception {
+        ConsumerManager consumers = request.table().consumerManager();
+        if (request.has("next_snapshot_id")) {
+            consumers.resetConsumer(request.text("consumer"),
+                    new Consumer(request.get("next_snapshot_id").longValue()));
+        } else {
+            consumers.deleteConsumer(request.text("consumer"));
+        }
+        return null;
+    }
+
+    static Object deleteBranch(Request request) throws Exception {
+        request.table().deleteBranch(request.text("branch"));
+        return null;
     }
 
     static Object createTag(Request request) throws Exception {

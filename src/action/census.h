@@ -1,0 +1,56 @@
+/*
+ * Decides which files nothing needs. Callers propose files; the census reads every holder of the
+ * table, on all branches, and gives back the proposed files that none of them uses.
+ *
+ * Each manifest is read once. Memory holds the names of holders and manifests, and what is known of
+ * data files goes through a sort that can spill.
+ */
+#ifndef PAIMON_ACTION_CENSUS_H
+#define PAIMON_ACTION_CENSUS_H
+
+#include "table/holder.h"
+#include "table/manifest.h"
+
+/* A file names only files of earlier tiers. */
+typedef enum FileTier
+{
+	TIER_LEAF,
+	TIER_MANIFEST,
+	TIER_LIST
+} FileTier;
+
+typedef struct Candidate
+{
+	FileTier tier;
+	const char *path;
+	int64 size;			   /* or NULL_INTEGER */
+	int64 modified_millis; /* or NULL_INTEGER */
+} Candidate;
+
+/* The data files that the latest snapshot does not use, and something else does. */
+typedef struct Pinned
+{
+	int64 file_count;
+	int64 bytes;
+	HolderArray holders;
+} Pinned;
+
+typedef struct Census Census;
+
+extern Census *census_create(Table *table, const TableSchema *schema);
+
+/*
+ * Reads the holders that the census has not seen yet, and fails if one cannot be read. The
+ * branch's snapshots before first_id are left out or, if they are to become changelogs, read as
+ * such.
+ */
+extern void census_take(Census *census, int64 first_id, bool as_changelogs);
+
+/* With an owner, the file is needed exactly if that data file is. */
+extern void census_propose(Census *census, Candidate candidate, const ManifestEntry *owner);
+
+/* Ends the census. It visits each unneeded file once, tier by tier. */
+extern Pinned census_sweep(Census *census, void (*visit)(const Candidate *, void *),
+						   void *argument);
+
+#endif

@@ -1,0 +1,331 @@
+/*
+ * The snapshots go first and their files after them, so that a snapshot that exists can always be
+ * read. A journal keeps their JSON meanwhile, one to a line. It only proposes files: the call that
+ * finds one checks them against the table as it is then, so a stale journal does no harm.
+ */
+#include "action/expire_snapshots.h"
+
+#include "action/removal.h"
+#include "base/progress.h"
+#include "table/manifest_reader.h"
+#include "table/options.h"
+#include "table/paths.h"
+
+typedef struct Expiration
+{
+	Table *table;
+	const TableSchema *schema;
+	const Retention *retention;
+	bool dry_run;
+	bool resumes; /* then a manifest's word does not show that a file exists */
+	Census *census;
+	Removal *removal;
+	MemoryContext context;
+	MemoryContext file_context;
+	Map *proposed; /* the manifests that have been, by name */
+	StringInfo journal;
+	ExpiredSnapshots result;
+} Expiration;
+
+/* Java leaves such a name alone, until it removes orphans and with them what the journal names. */
+static const Origin *
+journal_file(const Table *table)
+{
+	return table_file(table, table->branch_root, "snapshot", "EXPIRING");
+}
+
+/* Returns false if it has been proposed before. */
+static bool
+propose_metadata(const Expiration *expiration, FileTier tier, const char *folder, const char *name,
+				 int64 size)
+{
+	const char *path;
+	MemoryContext caller;
+
+	if (map_get(expiration->proposed, bytes_of_string(name)) != NULL)
+		return false;
+	path = table_file(expiration->table, expiration->table->root, folder, name)->path;
+	census_propose(expiration->census, (Candidate){tier, path, size, NULL_INTEGER}, NULL);
+	caller = MemoryContextSwitchTo(expiration->context);
+	map_put(expiration->proposed, bytes_copy(bytes_of_string(name)), expiration);
+	MemoryContextSwitchTo(caller);
+	return true;
+}
+
+/* An external path is any text that a writer chose. It must not make us remove just any file. */
+static void
+check_external_file(const Table *table, const Origin *file, const char *name, const Origin *source)
+{
+	const char *warehouse = psprintf("%s/", storage_warehouse(table->catalog.storage));
+	const char *path = storage_resolve(table->catalog.storage, file);
+
+	if (path == NULL)
+		return;
+	if (!string_ends_with(file->path, psprintf("/%s", name)))
+		fail_damaged(source, "it gives \"%s\" the path \"%s\"", name, file->path);
+	if (string_starts_with(path, warehouse) && strstr(path + strlen(warehouse), ".db/") != NULL &&
+		!string_starts_with(path, psprintf("%s/", table->root)))
+		fail_unsupported("expire snapshots of", table->name,
+						 "the external file \"%s\", which lies in another table,", file->path);
+}
+
+static void
+propose_data_file(const Expiration *expiration, const ManifestEntry *entry, bool with_extra_files)
+{
+	const Origin *file = data_file_origin(expiration->table, expiration->schema, entry);
+
+	if (entry->file.external_path != NULL)
+		check_external_file(expiration->table, file, entry->file.name, entry->provenance.origin);
+	census_propose(expiration->census,
+				   (Candidate){TIER_LEAF, file->path, entry->file.size, NULL_INTEGER}, entry);
+	if (!with_extra_files)
+		return;
+	array_each(name, entry->file.extra_files)
+		census_propose(expiration->census,
+					   (Candidate){TIER_LEAF, extra_file_origin(entry, file, name)->path,
+								   NULL_INTEGER, NULL_INTEGER},
+					   entry);
+}
+
+/* Java takes a changelog's files without their extra files. */
+static void
+propose_entries(const Expiration *expiration, ManifestMetaArray manifests, EntryKind kind)
+{
+	array_each(manifest, manifests)
+	{
+		ManifestReader *reader = NULL;
+
+		if ((kind == ENTRY_ADD ? manifest->added_count : manifest->deleted_count) > 0)
+			reader = manifest_open_if_present(expiration->table, manifest);
+		for (const ManifestEntry *entry; reader != NULL && (entry = manifest_next(reader)) != NULL;)
+		{
+			MemoryContext caller = MemoryContextSwitchTo(expiration->file_context);
+
+			if (entry->kind == kind)
+				propose_data_file(expiration, entry, kind == ENTRY_DELETE);
+			MemoryContextSwitchTo(caller);
+			MemoryContextReset(expiration->file_context);
+		}
+	}
+}
+
+/* An expiration that was cut short, ours or Java's, may have removed any file of these. */
+static ManifestMetaArray
+propose_list(Expiration *expiration, ManifestListName list)
+{
+	ManifestMetaArray manifests = {0};
+
+	if (list.name == NULL || !manifest_list_read_if_present(expiration->table, list, &manifests))
+		return manifests;
+	propose_metadata(expiration, TIER_LIST, "manifest", list.name, list.size);
+	array_each(manifest, manifests)
+	{
+		propose_metadata(expiration, TIER_MANIFEST, "manifest", manifest->name, manifest->size);
+		array_each(name, manifest->extra_files)
+			propose_metadata(expiration, TIER_MANIFEST, "manifest", name, NULL_INTEGER);
+	}
+	return manifests;
+}
+
+static void
+propose_indexes(const Expiration *expiration, const TableSnapshot *snapshot)
+{
+	IndexEntryArray entries = {0};
+
+	if (snapshot->index_manifest == NULL ||
+		!propose_metadata(expiration, TIER_MANIFEST, "manifest", snapshot->index_manifest,
+						  NULL_INTEGER) ||
+		!index_entries_read_if_present(expiration->table, snapshot->index_manifest, &entries))
+		return;
+	array_each(entry, entries)
+	{
+		const Origin *file = index_file_origin(expiration->table, expiration->schema, entry);
+
+		if (entry->external_path != NULL)
+			check_external_file(expiration->table, file, entry->name, entry->provenance.origin);
+		census_propose(expiration->census,
+					   (Candidate){TIER_LEAF, file->path, entry->size, NULL_INTEGER}, NULL);
+	}
+}
+
+/* The files that a snapshot's delta deletes belong to the snapshot before it. */
+static void
+propose_snapshot(Expiration *expiration, const TableSnapshot *snapshot, bool predecessor_expires)
+{
+	ManifestMetaArray delta = propose_list(expiration, snapshot->delta);
+
+	if (predecessor_expires)
+		propose_entries(expiration, delta, ENTRY_DELETE);
+	propose_list(expiration, snapshot->base);
+	propose_entries(expiration, propose_list(expiration, snapshot->changelog), ENTRY_ADD);
+	propose_indexes(expiration, snapshot);
+	if (snapshot->statistics != NULL)
+		propose_metadata(expiration, TIER_LEAF, "statistics", snapshot->statistics, NULL_INTEGER);
+}
+
+static void
+append_to_journal(const Expiration *expiration, const TableSnapshot *snapshot)
+{
+	Bytes line = document_text(snapshot->document, false);
+
+	append_bytes(expiration->journal, line.data, line.size);
+	append_byte(expiration->journal, '\n');
+}
+
+static void
+propose_unfinished(Expiration *expiration)
+{
+	const Origin *origin = journal_file(expiration->table);
+	Bytes text = storage_read(expiration->table->catalog.storage, origin, true);
+	MemoryContext context = context_create("Paimon expired snapshot");
+
+	expiration->resumes = text.data != NULL;
+	for (Cursor lines = cursor_over(text, origin); cursor_remaining(&lines) > 0;)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(context);
+		const uint8 *end = memchr(lines.next, '\n', cursor_remaining(&lines));
+		const TableSnapshot *snapshot = snapshot_parse(
+			cursor_take(&lines, (end != NULL ? end + 1 : lines.end) - lines.next), origin);
+
+		CHECK_FOR_INTERRUPTS();
+		propose_snapshot(expiration, snapshot, true);
+		append_to_journal(expiration, snapshot);
+		MemoryContextSwitchTo(caller);
+		MemoryContextReset(context);
+	}
+}
+
+static void
+count_file(Expiration *expiration, int64 size)
+{
+	expiration->result.file_count++;
+	expiration->result.bytes += size;
+}
+
+static void
+propose_expired(Expiration *expiration)
+{
+	const Retention *retention = expiration->retention;
+	MemoryContext context = context_create("Paimon expired snapshot");
+
+	progress_expect(2 * (int64) retention->expired.count);
+	array_each(id, retention->expired)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(context);
+		const Origin *origin = snapshot_file(expiration->table, id);
+		Bytes text = storage_read(expiration->table->catalog.storage, origin, true);
+
+		CHECK_FOR_INTERRUPTS();
+		if (text.data != NULL)
+		{
+			const TableSnapshot *snapshot = snapshot_parse(text, origin);
+
+			propose_snapshot(expiration, snapshot, id != retention->expired.items[0]);
+			append_to_journal(expiration, snapshot);
+			expiration->result.snapshot_count++;
+			count_file(expiration, (int64) text.size);
+		}
+		MemoryContextSwitchTo(caller);
+		MemoryContextReset(context);
+		progress_advance(1);
+	}
+	propose_snapshot(expiration, retention->first_kept, true);
+	append_to_journal(expiration, retention->first_kept);
+}
+
+static void
+remove_snapshot(const Expiration *expiration, int64 id)
+{
+	const Table *table = expiration->table;
+	Bytes text = {0};
+
+	if (expiration->retention->keeps_changelogs)
+		text = storage_read(table->catalog.storage, snapshot_file(table, id), true);
+	if (text.data != NULL)
+		changelog_preserve(table, id, text);
+	storage_remove(table->catalog.storage, snapshot_file(table, id));
+}
+
+/* Oldest first and one by one, so that the ids never have a gap. */
+static void
+remove_snapshots(const Expiration *expiration)
+{
+	const Table *table = expiration->table;
+	const TableSnapshot *first_kept = expiration->retention->first_kept;
+	const TableSnapshot *current = snapshot_read(table, first_kept->id);
+
+	/* After a rollback, the snapshots that were to expire may be all that is left. */
+	if (!snapshots_are_same(current, first_kept))
+		fail_history_changed(table, first_kept->id);
+	snapshot_advance_hint(table, first_kept->id);
+	storage_replace(table->catalog.storage, journal_file(table),
+					bytes_of_buffer(expiration->journal));
+	array_each(id, expiration->retention->expired)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(expiration->file_context);
+
+		CHECK_FOR_INTERRUPTS();
+		remove_snapshot(expiration, id);
+		MemoryContextSwitchTo(caller);
+		MemoryContextReset(expiration->file_context);
+		progress_advance(1);
+	}
+}
+
+static void
+remove_file(const Candidate *file, void *argument)
+{
+	Expiration *expiration = argument;
+	MemoryContext caller = MemoryContextSwitchTo(expiration->file_context);
+	StoredFile stored = {.size = file->size};
+
+	if ((file->size != NULL_INTEGER && !expiration->resumes) ||
+		storage_describe(expiration->table->catalog.storage,
+						 origin_create(expiration->table->name, file->path), &stored))
+		count_file(expiration, stored.size);
+	MemoryContextSwitchTo(caller);
+	MemoryContextReset(expiration->file_context);
+	if (!expiration->dry_run)
+		removal_add(expiration->removal, file);
+}
+
+ExpiredSnapshots
+expire_snapshots(Table *table, const TableSchema *schema, const Retention *retention, bool dry_run)
+{
+	bool expires = retention->expired.count > 0;
+	Expiration expiration = {
+		.table = table,
+		.schema = schema,
+		.retention = retention,
+		.dry_run = dry_run,
+		.removal = removal_create(
+			table, schema, option_boolean(schema, "snapshot.clean-empty-directories", false)),
+		.context = CurrentMemoryContext,
+		.file_context = context_create("Paimon expired file"),
+		.proposed = map_create(),
+		.journal = makeStringInfo()};
+
+	if (retention->first_kept == NULL)
+		return expiration.result;
+	expiration.census = census_create(table, schema);
+	propose_unfinished(&expiration);
+	if (expires)
+		propose_expired(&expiration);
+	census_take(expiration.census, expires ? retention->first_kept->id : NO_ID,
+				retention->keeps_changelogs);
+
+	if (!dry_run && expires)
+		remove_snapshots(&expiration);
+	if (!dry_run && (expires || expiration.resumes))
+	{
+		snapshot_write_earliest_hint(table, retention->first_kept->id);
+
+		/* Until its file went, a snapshot could still be tagged. */
+		census_take(expiration.census, NO_ID, false);
+	}
+	expiration.result.pinned = census_sweep(expiration.census, remove_file, &expiration);
+	removal_flush(expiration.removal);
+	if (!dry_run && (expires || expiration.resumes))
+		storage_remove(table->catalog.storage, journal_file(table));
+	return expiration.result;
+}

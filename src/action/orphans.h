@@ -1,0 +1,17 @@
+/* Removes the files that Paimon made and nothing needs, such as those of a failed write. */
+#ifndef PAIMON_ACTION_ORPHANS_H
+#define PAIMON_ACTION_ORPHANS_H
+
+#include "action/census.h"
+
+typedef struct OrphanRequest
+{
+	int64 older_than_millis;
+	bool dry_run;
+	void (*report)(const Candidate *orphan, void *argument);
+	void *argument;
+} OrphanRequest;
+
+extern void remove_orphans(Table *table, const TableSchema *schema, const OrphanRequest *request);
+
+#endif

@@ -1,0 +1,14 @@
+/* Removes files in batches. All files of a tier are gone for good before any of the next. */
+#ifndef PAIMON_ACTION_REMOVAL_H
+#define PAIMON_ACTION_REMOVAL_H
+
+#include "action/census.h"
+
+typedef struct Removal Removal;
+
+/* With tidies, the folders of buckets and partitions go when their last file does. */
+extern Removal *removal_create(const Table *table, const TableSchema *schema, bool tidies);
+extern void removal_add(Removal *removal, const Candidate *file);
+extern void removal_flush(Removal *removal);
+
+#endif

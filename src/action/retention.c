@@ -1,0 +1,184 @@
+#include "action/retention.h"
+
+#include "table/consumer.h"
+#include "table/holder.h"
+#include "table/options.h"
+#include "table/tag.h"
+
+static int64
+count_option(const TableSchema *schema, const char *key, int64 fallback)
+{
+	int64 count = option_integer(schema, key, fallback);
+
+	if (count < 1 || count > PG_INT32_MAX)
+		fail_bad_option(schema, key, "a positive integer");
+	return count;
+}
+
+/* The instant that lies the option's duration before now. */
+static int64
+age_option(const TableSchema *schema, const char *key, int64 now)
+{
+	int128 nanos;
+	bool has_unit;
+
+	if (!parse_duration(option_string(schema, key, "1 h"), &nanos, &has_unit))
+		fail_bad_option(schema, key, "a whole number and a unit, such as \"30 d\"");
+	return now - (int64) Min(nanos / NANOS_PER_MILLI, now);
+}
+
+static RetentionRequest
+table_retention(const TableSchema *schema, int64 now)
+{
+	RetentionRequest options = {age_option(schema, "snapshot.time-retained", now),
+								count_option(schema, "snapshot.num-retained.min", 10),
+								count_option(schema, "snapshot.num-retained.max", PG_INT32_MAX),
+								count_option(schema, "snapshot.expire.limit", 50)};
+
+	if (options.retain_max < options.retain_min)
+		fail_bad_option(schema, "snapshot.num-retained.max",
+						"at least \"snapshot.num-retained.min\"");
+	return options;
+}
+
+/* An argument also overrides an option that contradicts it. */
+static RetentionRequest
+complete_request(RetentionRequest request, RetentionRequest options)
+{
+	if (request.older_than_millis == NULL_INTEGER)
+		request.older_than_millis = options.older_than_millis;
+	if (request.max_deletes == NULL_INTEGER)
+		request.max_deletes = options.max_deletes;
+	if (request.retain_max == NULL_INTEGER)
+		request.retain_max = Max(options.retain_max, request.retain_min);
+	if (request.retain_min == NULL_INTEGER)
+		request.retain_min = Min(options.retain_min, request.retain_max);
+	return request;
+}
+
+static bool
+changelog_outlives(const TableSchema *schema, RetentionRequest snapshots, int64 now)
+{
+	return option_integer(schema, "changelog.num-retained.min", 0) > snapshots.retain_min ||
+		   option_integer(schema, "changelog.num-retained.max", 0) > snapshots.retain_max ||
+		   (option_string(schema, "changelog.time-retained", NULL) != NULL &&
+			age_option(schema, "changelog.time-retained", now) < snapshots.older_than_millis);
+}
+
+static int64
+commit_time(const Table *table, int64 id)
+{
+	MemoryContext context = context_create("Paimon snapshot");
+	MemoryContext caller = MemoryContextSwitchTo(context);
+	const TableSnapshot *snapshot = snapshot_read(table, id);
+	int64 millis = snapshot != NULL ? snapshot->time_millis : PG_INT64_MIN;
+
+	CHECK_FOR_INTERRUPTS();
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(context);
+	return millis;
+}
+
+/* Java makes automatic tags after its own commits, from the snapshots since the last tag. */
+static int64
+first_untagged_id(const Table *table, const TableSchema *schema)
+{
+	StringArray names;
+	int64 first = 0;
+
+	if (!option_is(schema, "tag.automatic-creation", "process-time") &&
+		!option_is(schema, "tag.automatic-creation", "watermark"))
+		return PG_INT64_MAX;
+	names = tag_names(table);
+	array_each(name, names)
+	{
+		int64 id = tag_read(table, name)->id;
+
+		first = Max(first, Min(id, PG_INT64_MAX - 1) + 1);
+	}
+	return first;
+}
+
+/* Returns the first snapshot that one of them needs. */
+static int64
+read_consumers(Retention *retention, const Table *table, const TableSchema *schema)
+{
+	StringArray names = consumer_names(table);
+	int64 first = PG_INT64_MAX;
+
+	array_each(name, names)
+	{
+		Consumer consumer = {name};
+
+		if (!consumer_read(table, name, &consumer.next_snapshot_id))
+			continue;
+		array_push(retention->consumers, consumer);
+		first = Min(first, consumer.next_snapshot_id);
+	}
+	return retention->keeps_changelogs && option_boolean(schema, "consumer.changelog-only", false)
+			   ? PG_INT64_MAX
+			   : first;
+}
+
+void
+fail_history_changed(const Table *table, int64 id)
+{
+	ereport(
+		ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
+		errmsg(
+			"could not expire snapshots of Paimon table \"%s\": another job has removed snapshot " INT64_FORMAT
+			" meanwhile",
+			table->name, id),
+		errhint("Try again."));
+}
+
+Retention
+retention_choose(const Table *table, const TableSchema *schema, RetentionRequest request)
+{
+	int64 now = clock_now_millis();
+	RetentionRequest options = table_retention(schema, now);
+	IntegerArray ids = snapshot_ids(table);
+	int64 first_untagged = first_untagged_id(table, schema);
+	Retention retention = {0};
+	int64 first_unread;
+
+	request = complete_request(request, options);
+	retention.keeps_changelogs =
+		changelog_outlives(schema, options, now) || changelog_outlives(schema, request, now);
+	first_unread = read_consumers(&retention, table, schema);
+
+	/* A snapshot's age counts from when the next one replaced it. */
+	for (int i = 0; i + 1 < ids.count; i++)
+	{
+		int64 newer_count = array_last(ids) - ids.items[i];
+
+		if (newer_count < request.retain_min || ids.items[i] >= first_unread ||
+			(newer_count < request.retain_max &&
+			 commit_time(table, ids.items[i + 1]) >= request.older_than_millis))
+			break;
+		if (ids.items[i] >= first_untagged)
+		{
+			ereport(NOTICE,
+					errmsg("snapshots from " INT64_FORMAT
+						   " of Paimon table \"%s\" are kept until one of them is tagged",
+						   ids.items[i], table->name),
+					errdetail("With \"tag.automatic-creation\", Java may yet have to tag them."),
+					errhint("Wait for the next automatic tag, or call paimon.create_tag()."));
+			break;
+		}
+		if (ids.items[i] - ids.items[0] >= request.max_deletes)
+		{
+			ereport(NOTICE,
+					errmsg("more snapshots of Paimon table \"%s\" are due than the " INT64_FORMAT
+						   " that one call expires",
+						   table->name, request.max_deletes),
+					errhint("Call again, or pass a larger max_deletes."));
+			break;
+		}
+		array_push(retention.expired, ids.items[i]);
+	}
+	if (ids.count > 0 &&
+		(retention.first_kept = snapshot_read(table, ids.items[retention.expired.count])) == NULL)
+		fail_history_changed(table, ids.items[retention.expired.count]);
+	return retention;
+}

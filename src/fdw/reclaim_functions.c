@@ -1,0 +1,238 @@
+/* paimon.expire_snapshots() and remove_orphan_files(), which act at once and cannot be undone. */
+#include "fdw/call.h"
+
+#include "access/xact.h"
+#include "catalog/pg_type.h"
+#include "utils/array.h"
+#include "utils/builtins.h"
+#include "utils/timestamp.h"
+
+#include "action/expire_snapshots.h"
+#include "action/orphans.h"
+#include "base/progress.h"
+#include "table/features.h"
+
+#define MICROS_PER_MILLI 1000
+#define MAX_PINS_IN_NOTICE 10
+
+SQL_FUNCTION(paimon_expire_snapshots);
+SQL_FUNCTION(paimon_remove_orphan_files);
+
+static Call *
+begin_reclaiming(FunctionCallInfo fcinfo, const char *function)
+{
+	Call *call;
+
+	if (!DatumGetBool(required_argument(fcinfo, fcinfo->nargs - 1, "dry_run")))
+		PreventInTransactionBlock(true, function);
+	call = call_begin(fcinfo, ACCESS_MAINTAIN);
+	require_committable(call->view->schema);
+	require_holders_in_files(call->view->table);
+
+	/* One statement, or a DO block, can have uncommitted files without a transaction block. */
+	if (pin_with_steps() != NULL || call->pin->writers > 1)
+		ereport(ERROR, errcode(ERRCODE_ACTIVE_SQL_TRANSACTION),
+				errmsg("%s cannot run in a transaction that changes a Paimon table", function),
+				errhint("Commit first."));
+	return call;
+}
+
+static int64
+instant_argument(FunctionCallInfo fcinfo, int number)
+{
+	if (PG_ARGISNULL(number))
+		return NULL_INTEGER;
+	return (int64) floor_divide((int128) PG_GETARG_TIMESTAMPTZ(number) - SetEpochTimestamp(),
+								MICROS_PER_MILLI);
+}
+
+static int64
+count_argument(FunctionCallInfo fcinfo, int number, const char *name)
+{
+	if (PG_ARGISNULL(number))
+		return NULL_INTEGER;
+	if (PG_GETARG_INT32(number) < 1)
+		ereport(
+			ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			errmsg("argument \"%s\" is %d, but must be at least 1", name, PG_GETARG_INT32(number)));
+	return PG_GETARG_INT32(number);
+}
+
+static RetentionRequest
+retention_request(FunctionCallInfo fcinfo)
+{
+	RetentionRequest request = {
+		instant_argument(fcinfo, 1), count_argument(fcinfo, 2, "retain_min"),
+		count_argument(fcinfo, 3, "retain_max"), count_argument(fcinfo, 4, "max_deletes")};
+
+	if (request.retain_max != NULL_INTEGER && request.retain_max < request.retain_min)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("argument \"retain_max\" must not be less than \"retain_min\""));
+	return request;
+}
+
+/* A file's name can be any bytes. */
+static const char *
+printable(const char *text)
+{
+	char *copy = pstrdup(text);
+
+	if (!bytes_are_text(bytes_of_string(text)))
+		for (char *c = copy; *c != '\0'; c++)
+			if (IS_HIGHBIT_SET(*c))
+				*c = '?';
+	return copy;
+}
+
+static void
+add_pin(StringArray *pins, const char *kind, const char *name)
+{
+	array_push(*pins, psprintf("%s %s", kind, printable(name)));
+}
+
+static void
+add_range(StringArray *pins, const char *kind, IntegerArray ids)
+{
+	if (ids.count == 1)
+		array_push(*pins, psprintf("%s " INT64_FORMAT, kind, ids.items[0]));
+	else if (ids.count > 1)
+		array_push(*pins, psprintf("%ss " INT64_FORMAT " to " INT64_FORMAT, kind, ids.items[0],
+								   array_last(ids)));
+}
+
+/* Those that only somebody's action removes come first, and are counted. */
+static StringArray
+describe_pins(HolderArray holders, const Retention *retention, int *lasting_count)
+{
+	StringArray pins = {0};
+	StringArray branches = {0};
+	IntegerArray snapshots = {0};
+	IntegerArray changelogs = {0};
+	int64 newest_id = NO_ID;
+
+	array_each(holder, holders)
+	{
+		if (holder.branch != NULL)
+		{
+			if (string_array_find(branches, holder.branch) < 0)
+				array_push(branches, holder.branch);
+		}
+		else if (holder.kind == HOLDER_TAG)
+			add_pin(&pins, "tag", holder.name);
+		else
+		{
+			IntegerArray *ids = holder.kind == HOLDER_SNAPSHOT ? &snapshots : &changelogs;
+
+			if (ids->count == 0 || array_last(*ids) < holder.id)
+				array_push(*ids, holder.id);
+			newest_id = Max(newest_id, holder.id);
+		}
+	}
+	array_each(name, branches)
+		add_pin(&pins, "branch", name);
+	array_each(consumer, retention->consumers)
+		if (newest_id != NO_ID && consumer.next_snapshot_id <= newest_id)
+			add_pin(&pins, "consumer", consumer.name);
+	*lasting_count = pins.count;
+	add_range(&pins, "changelog", changelogs);
+	add_range(&pins, "snapshot", snapshots);
+	return pins;
+}
+
+static void
+report_pins(const Table *table, const Pinned *pinned, StringArray pins)
+{
+	StringInfo list = makeStringInfo();
+
+	for (int i = 0; i < Min(pins.count, MAX_PINS_IN_NOTICE); i++)
+		appendStringInfo(list, "%s%s", i > 0 ? ", " : "", pins.items[i]);
+	if (pins.count > MAX_PINS_IN_NOTICE)
+		appendStringInfo(list, " and %d more", pins.count - MAX_PINS_IN_NOTICE);
+	ereport(NOTICE,
+			errmsg_plural("Paimon table \"%s\" keeps " INT64_FORMAT
+						  " data file that its latest snapshot does not use",
+						  "Paimon table \"%s\" keeps " INT64_FORMAT
+						  " data files that its latest snapshot does not use",
+						  pinned->file_count, table->name, pinned->file_count),
+			errdetail("Needed by: %s.", list->data));
+}
+
+static Datum
+text_array(StringArray strings)
+{
+	Datum *elements = palloc(strings.count * sizeof(Datum));
+
+	for (int i = 0; i < strings.count; i++)
+		elements[i] = CStringGetTextDatum(strings.items[i]);
+	return PointerGetDatum(
+		construct_array(elements, strings.count, TEXTOID, -1, false, TYPALIGN_INT));
+}
+
+Datum
+paimon_expire_snapshots(PG_FUNCTION_ARGS)
+{
+	RetentionRequest request = retention_request(fcinfo);
+	Call *call = begin_reclaiming(fcinfo, "paimon.expire_snapshots()");
+	const TableView *view = call->view;
+	bool reports_progress = progress_begin(OPERATION_EXPIRE_SNAPSHOTS, call->binding->relation);
+	Retention retention = retention_choose(view->table, view->schema, request);
+	ExpiredSnapshots result =
+		expire_snapshots(view->table, view->schema, &retention, call->dry_run);
+	int lasting_count;
+	StringArray pins = describe_pins(result.pinned.holders, &retention, &lasting_count);
+	Datum values[] = {Int64GetDatum(result.snapshot_count), Int64GetDatum(result.file_count),
+					  Int64GetDatum(result.bytes), Int64GetDatum(result.pinned.bytes),
+					  text_array(pins)};
+	bool nulls[lengthof(values)] = {false};
+
+	if (lasting_count > 0)
+		report_pins(view->table, &result.pinned, pins);
+	call_emit(call, values, nulls);
+	if (reports_progress)
+		progress_end();
+	return call_end(call);
+}
+
+static void
+emit_orphan(const Candidate *orphan, void *argument)
+{
+	const Call *call = argument;
+	Datum values[] = {
+		CStringGetTextDatum(printable(orphan->path + strlen(call->view->table->root) + 1)),
+		Int64GetDatum(orphan->size),
+		TimestampTzGetDatum(orphan->modified_millis * MICROS_PER_MILLI + SetEpochTimestamp())};
+	bool nulls[lengthof(values)] = {false};
+
+	call_emit(call, values, nulls);
+}
+
+Datum
+paimon_remove_orphan_files(PG_FUNCTION_ARGS)
+{
+	OrphanRequest request = {instant_argument(fcinfo, 1), .report = emit_orphan};
+	Call *call;
+	bool reports_progress;
+
+	if (request.older_than_millis == NULL_INTEGER)
+		request.older_than_millis = clock_now_millis() - MILLIS_PER_DAY;
+	if (request.older_than_millis > clock_now_millis())
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("argument \"older_than\" must not lie in the future"),
+				errdetail("Files that are being written would be taken for orphans."));
+	request.argument = call = begin_reclaiming(fcinfo, "paimon.remove_orphan_files()");
+	request.dry_run = call->dry_run;
+
+	/* Uncommitted files look like orphans, and all branches keep theirs in the same folders. */
+	if (!call->dry_run)
+	{
+		StringArray branches = branch_names(call->view->table);
+
+		array_each(name, branches)
+			lock_out_writers(table_on_branch(call->view->table, name));
+	}
+	reports_progress = progress_begin(OPERATION_REMOVE_ORPHANS, call->binding->relation);
+	remove_orphans(call->view->table, call->view->schema, &request);
+	if (reports_progress)
+		progress_end();
+	return call_end(call);
+}

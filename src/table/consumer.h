@@ -1,0 +1,12 @@
+/* Consumers: the places that streaming readers have reached. */
+#ifndef PAIMON_TABLE_CONSUMER_H
+#define PAIMON_TABLE_CONSUMER_H
+
+#include "table/table.h"
+
+extern StringArray consumer_names(const Table *table);
+
+/* The first snapshot that it has yet to read. Returns false if the consumer is gone. */
+extern bool consumer_read(const Table *table, const char *name, int64 *next_snapshot_id);
+
+#endif

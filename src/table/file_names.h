@@ -1,0 +1,16 @@
+/* Tells Paimon's own files from others by their names and places. */
+#ifndef PAIMON_TABLE_FILE_NAMES_H
+#define PAIMON_TABLE_FILE_NAMES_H
+
+#include "table/schema.h"
+
+/* Files that were migrated from Hive have none, and their names recur in other partitions. */
+extern bool name_has_uuid(const char *name);
+
+/* Could Paimon have made this file? The path is relative to the table's root. */
+extern bool is_paimon_file(const TableSchema *schema, const char *path);
+
+/* The same for the folder of a bucket or a partition. */
+extern bool is_data_folder(const TableSchema *schema, const char *path);
+
+#endif

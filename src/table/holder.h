@@ -1,0 +1,46 @@
+/*
+ * The files that give other files a reason to exist: the snapshots, tags and long-lived changelogs
+ * of every branch. Each holds a snapshot's JSON.
+ */
+#ifndef PAIMON_TABLE_HOLDER_H
+#define PAIMON_TABLE_HOLDER_H
+
+#include "table/snapshot.h"
+
+typedef enum HolderKind
+{
+	HOLDER_SNAPSHOT,
+	HOLDER_TAG,
+	HOLDER_CHANGELOG
+} HolderKind;
+
+typedef struct Holder
+{
+	HolderKind kind;
+	const char *branch; /* NULL for the branch that the table was opened on */
+	const char *name;	/* a tag's, or else the id as text */
+	int64 id;			/* NO_ID for a tag */
+	const Origin *file;
+	bool needs_data; /* false for a changelog that has files of its own */
+} Holder;
+
+typedef ArrayOf(Holder) HolderArray;
+
+/* Fails if a catalog may know of holders that have no file. */
+extern void require_holders_in_files(const Table *table);
+
+/* With "main" first. */
+extern StringArray branch_names(const Table *table);
+
+extern StringArray tag_names(const Table *table);
+
+/* Within a branch: changelogs and snapshots by id, then tags. */
+extern HolderArray holders_list(const Table *table);
+
+/* Such as: tag "w51" of branch "dev". */
+extern const char *holder_describe(const Holder *holder);
+
+/* Lets the snapshot's changelog outlive it. Snapshots must be given oldest first. */
+extern void changelog_preserve(const Table *table, int64 id, Bytes snapshot_text);
+
+#endif
