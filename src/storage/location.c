@@ -215,13 +215,15 @@ resolve_local(const Storage *storage, const Origin *origin)
 		return resolved;
 	}
 
-	/* Judge by the part that exists, so that errors do not tell what lies outside. */
+	/* Judge by the part that exists, so that errors do not tell what lies outside. If the disk
+	 * fails, that part cannot be found. */
 	for (char *above = pstrdup(origin->path); resolved == NULL && above[0] == '/';)
 	{
 		get_parent_directory(above);
 		resolved = without_links(above);
 	}
-	require_inside(storage, origin, resolved != NULL ? resolved : "");
+	if (cause != EIO && cause != ESTALE)
+		require_inside(storage, origin, resolved != NULL ? resolved : "");
 	errno = cause;
 	if (cause != ENOENT && cause != ENOTDIR)
 		ereport(

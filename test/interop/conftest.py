@@ -3,11 +3,13 @@
 import itertools
 import os
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
 import psycopg
 import pytest
 
+from faults import faulty_server
 from interop.lake import Lake
 from interop.session import Session
 from interop.tables import create_docs, create_orders
@@ -103,6 +105,28 @@ def lake(home, catalog, extension, newest, oldest):
     name = f"lake_{os.getpid()}_{next(lake_numbers)}"
     lake = Lake(name, home, Session(name, home), newest, oldest, catalog)
     with lake.pg.connection:
+        lake.create_server()
+        yield lake
+
+
+@pytest.fixture(scope="session")
+def faulty(warehouse):
+    folder = warehouse.parent / "faults"
+    folder.mkdir()
+    with faulty_server(folder) as server:
+        with psycopg.connect(host=server.host) as connection:
+            connection.execute("CREATE EXTENSION paimon_fdw")
+        yield server
+
+
+@pytest.fixture
+def faulty_lake(faulty, newest, oldest, monkeypatch):
+    """A lake on that server, which new sessions then reach too."""
+    monkeypatch.setenv("PGHOST", faulty.host)
+    name = f"lake_{next(lake_numbers)}"
+    (faulty.scratch / name).mkdir()
+    lake = Lake(name, faulty.scratch / name, Session(name), newest, oldest)
+    with closing(lake.pg.connection):
         lake.create_server()
         yield lake
 

@@ -1,0 +1,196 @@
+"""Each statement that writes, with one call on a file after another going wrong.
+
+Java must then see the old table or the new one, the outcome must say which, and the next statement
+must work. PAIMON_FAULTS=all tries every call, where the default takes a sample.
+"""
+
+import json
+import re
+from contextlib import closing
+from functools import partial
+
+import psycopg
+import pytest
+
+from faults import Fault
+from faults.trials import Trials, sample
+from interop.reclaiming import everything_readable, listing, make_old, remove_orphans
+from interop.tables import DOC_LAYOUTS, create_docs, create_events, create_orders
+from judge import Table
+from judge.layouts import DATA_EVOLUTION, DELETION_VECTORS
+
+pytestmark = pytest.mark.local_files
+
+SAMPLE_SIZE = 3
+
+
+def with_deleted_blobs(lake):
+    table = lake.create("id INT, image BLOB", options=DATA_EVOLUTION | DELETION_VECTORS)
+    table.write([(1, b"one"), (2, b"two")])
+    table.delete("id", [1])
+    return table
+
+
+def with_dropped_partition(lake):
+    docs = create_docs(lake, groups=[range(5), range(100, 105)])
+    docs.delete("id", [1])
+    docs.create_tag("first", 1)
+    lake.pg.call("drop_partition", "docs", "day=d0")
+    return docs
+
+
+def with_orphans(lake):
+    docs = with_dropped_partition(lake)
+    docs.expire_snapshots()
+    lake.pg.call("delete_tag", "docs", "first")
+    make_old(docs.path)
+    return docs
+
+
+def with_long_lived_changelog(lake):
+    return create_orders(lake, {"changelog-producer": "input", "changelog.time-retained": "7 d"})
+
+
+def events_in_batches(lake):
+    return create_events(lake, [("2020-01-01",), ("2020-01-02",), ("2999-01-01",)])
+
+
+def no_table(lake):
+    return Table(lake.newest, lake.warehouse, lake.name, "t")
+
+
+append_docs = partial(create_docs, options=DOC_LAYOUTS["append"])
+
+CASES = {
+    "insert": (create_docs, "INSERT INTO docs VALUES ('d0', 50, 'u', 1), ('d7', 700, 'u', 1)"),
+    "insert blobs": (with_deleted_blobs, "INSERT INTO t VALUES (3, 'three')"),
+    "update": (create_orders, "UPDATE orders SET status = 'sent' WHERE tenant = 1 AND id = 1"),
+    "delete by key": (create_orders, "DELETE FROM orders WHERE tenant = 1 AND id = 1"),
+    "delete": (append_docs, "DELETE FROM docs WHERE id IN (1, 101)"),
+    "delete_where": (create_docs, "SELECT paimon.delete_where('docs', 'id IN (1, 101)')"),
+    "rescale": (create_orders, "SELECT paimon.rescale('orders', 3, 'tenant=1')"),
+    "expire_partitions": (events_in_batches, "SELECT paimon.expire_partitions('events', '1 d')"),
+    "drop_partition": (create_docs, "SELECT paimon.drop_partition('docs', 'day=d0')"),
+    "restore": (with_dropped_partition, "SELECT paimon.restore_partition('docs', 'day=d0')"),
+    "create_tag": (create_docs, "SELECT paimon.create_tag('docs', 'new')"),
+    "delete_tag": (with_dropped_partition, "SELECT paimon.delete_tag('docs', 'first')"),
+    "set_options": (create_docs, """SELECT paimon.set_options('docs', '{"owner": "us"}')"""),
+    "create_table": (no_table, "SELECT paimon.create_table('LAKE', 'LAKE', 't', 'id int')"),
+    "compact": (create_orders, "SELECT paimon.compact('orders', 'tenant=1')"),
+    "materialize": (with_deleted_blobs, "SELECT paimon.materialize_deletion_vectors('t')"),
+}
+RECLAIMING_CASES = {
+    "expire_snapshots": (
+        with_dropped_partition,
+        "SELECT paimon.expire_snapshots('docs', retain_max => 1)",
+    ),
+    "expire into changelogs": (
+        with_long_lived_changelog,
+        "SELECT paimon.expire_snapshots('orders', retain_max => 1)",
+    ),
+    "remove_orphan_files": (with_orphans, "SELECT paimon.remove_orphan_files('docs')"),
+}
+
+
+def faults_to_try(trace, case):
+    """A kill matters only before a call that changes something."""
+    writes = [call for call, effect in enumerate(trace) if effect != "r"]
+    plans = {
+        Fault.ERROR: range(len(trace)),
+        Fault.CANCEL: range(len(trace)),
+        Fault.FULL_DISK: [call for call in writes if trace[call] == "g"],
+        Fault.CUT_OFF: writes,
+    }
+    assert writes
+    for fault, calls in plans.items():
+        thorough = fault == Fault.CUT_OFF and case == "expire_snapshots"
+        for call in calls if thorough else sample(calls, SAMPLE_SIZE, f"{case}{fault}"):
+            yield fault, call
+
+    # The server takes a while to restart.
+    for call in sample(writes, case in ("insert", "expire_snapshots"), case):
+        yield Fault.KILL, call
+
+
+def attempt(trials, statement, fault, call):
+    """Returns the error, if any, and the warnings."""
+    print(fault.name, "at call", call)  # pytest shows this for a trial that fails
+    trials.reset()
+    with trials.session() as pg, closing(psycopg.connect(autocommit=True)) as bystander:
+        error = None
+        with trials.server.injecting(trials.folder, fault, call):
+            try:
+                pg.run(statement)
+            except psycopg.Error as raised:
+                error = raised
+        warnings = [message.text for message in pg.take_messages("WARNING")]
+        print(" ", error, warnings)
+        if fault == Fault.KILL:
+            assert pg.connection.closed
+            trials.server.await_recovery(bystander)
+        else:
+            assert not pg.connection.closed
+            assert error is None or error.sqlstate[:2] in ("40", "53", "57", "58")
+    return error, warnings
+
+
+def names(table):
+    """Without what differs from run to run."""
+    return sorted(re.sub(r"[0-9a-f]{8}-[0-9a-f-]+", "*", path) for path in listing(table))
+
+
+def seen_by_java(table):
+    schemas = sorted(table.path.glob("schema/schema-*"))
+    if not schemas:
+        return None
+    files = [(file.partition, file.total_buckets, file.row_count) for file in table.data_files()]
+    tags = table.system("tags").read("tag_name", "snapshot_id")
+    return table.read(), sorted(files), tags, json.loads(schemas[-1].read_bytes())["options"]
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_a_change_is_whole_or_absent(faulty, faulty_lake, case):
+    prepare, statement = CASES[case]
+    table = prepare(faulty_lake)
+    statement = statement.replace("LAKE", faulty_lake.name)
+    trials = Trials(faulty, faulty_lake)
+    old, old_names = seen_by_java(table), names(table)
+    trace = trials.trace(statement)
+    new = seen_by_java(table)
+    assert new != old
+
+    for fault, call in faults_to_try(trace, case):
+        if case == "create_table":
+            with trials.session() as pg:
+                pg.run("DROP FOREIGN TABLE IF EXISTS t")
+        error, warnings = attempt(trials, statement, fault, call)
+        seen = seen_by_java(table)
+        assert seen == new if error is None else seen in (old, new)
+        if error is not None and not warnings and fault not in (Fault.KILL, Fault.CUT_OFF):
+            assert (seen, names(table)) == (old, old_names)
+        with trials.session() as pg:
+            if seen == old:
+                pg.run(statement)
+            if case != "create_table":
+                remove_orphans(pg, table)
+                assert pg.rows(f"TABLE {table.name}") == new[0]
+        assert seen_by_java(table) == new
+
+
+@pytest.mark.parametrize("case", RECLAIMING_CASES)
+def test_reclaiming_leaves_all_readable_and_finishes_on_the_next_call(faulty, faulty_lake, case):
+    prepare, statement = RECLAIMING_CASES[case]
+    table = prepare(faulty_lake)
+    trials = Trials(faulty, faulty_lake)
+    readable, before = everything_readable(table), listing(table)
+    trace = trials.trace(statement)
+    after = listing(table).keys()
+    assert before.keys() - after
+
+    for fault, call in faults_to_try(trace, case):
+        error, _ = attempt(trials, statement, fault, call)
+        if error is not None:
+            assert everything_readable(table).items() <= readable.items()
+            with trials.session() as pg:
+                pg.run(statement)
+        assert {path for path in listing(table) if not path.endswith(".tmp")} == after
