@@ -5,11 +5,14 @@
 #   make test [SUITES=sql,isolation,interop]    PYTEST_ADDOPTS='-k word' narrows the last
 #   make test POSTGRES=all                      or some of 15,16,17,18
 #   make fuzz [TARGETS=orc,avro] [CPU=600]      searches for faults in the parsers
+#   make deb, make dist                         a Debian package or a source archive, in dist/
+#   make test-packages                          installs those, and runs the README's examples
 #   make fixtures                               has Java write test/fixtures again
 #   make lint, make format
 #   make bench [RACES=q6,delete] [PEERS=none]   see test/bench/bench.py
 
 DEVELOPMENT_TARGETS = demo test fuzz fixtures lint format bench
+DEVELOPMENT_TARGETS += deb dist test-packages
 .PHONY: $(DEVELOPMENT_TARGETS)
 
 HARNESS = $(SOURCE_DIR)test/harness
@@ -34,6 +37,17 @@ fuzz:
 fixtures:
 	@$(HARNESS)/install-packages java python
 	@bin=$$($(HARNESS)/python-env) && "$$bin/python" $(SOURCE_DIR)test/fixtures/generate.py
+
+deb:
+	@$(HARNESS)/install-packages server packaging
+	@$(SOURCE_DIR)packaging/build-package deb
+
+dist:
+	@$(SOURCE_DIR)packaging/build-package archive
+
+test-packages:
+	@$(HARNESS)/install-packages server python packaging
+	@bin=$$($(HARNESS)/python-env) && "$$bin/python" -m pytest $(SOURCE_DIR)test/packages
 
 lint:
 	@$(HARNESS)/install-packages server python lint
