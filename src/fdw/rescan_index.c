@@ -37,7 +37,27 @@ typedef struct IndexSearch
 static int64
 table_rows(const ScanSpec *spec)
 {
-	return spec->view->snapshot != NULL ? Max(spec->view->snapshot->total_records, 0) : 0;
+	int64 rows = 0;
+
+	for (const TableView *view = spec->view; view != NULL; view = view->second_branch)
+		rows += view->snapshot != NULL ? Max(view->snapshot->total_records, 0) : 0;
+	return rows;
+}
+
+/* An index reads every row, so it would fail on an old value that no key asks for. */
+static bool
+casts_can_fail(const ScanSpec *spec)
+{
+	for (int64 id = 0; id < spec->view->schema->id; id++)
+		array_each(field, spec->columns)
+		{
+			const Field *old = schema_field_by_id(table_schema(spec->view->table, id), field->id);
+
+			if (old != NULL && strcmp(old->type.name, field->type.name) != 0 &&
+				old->type.layout != LAYOUT_INTEGER)
+				return true;
+		}
+	return false;
 }
 
 /* NULL unless the filter allows few. */
@@ -65,7 +85,8 @@ rescan_index_pays(const ScanSpec *spec, int key_column, int64 rescans)
 		if (field->type.kind == TYPE_BLOB)
 			return false;
 	return (rescans * RESCAN_OVERHEAD + spec->counters->rows_examined) / SPOOLING_COST >=
-		   table_rows(spec);
+			   table_rows(spec) &&
+		   !casts_can_fail(spec);
 }
 
 static SpoolRun *

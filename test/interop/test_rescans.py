@@ -29,6 +29,15 @@ def test_a_correlated_subquery_gets_an_index(lake, pg):
     assert not is_indexed(pg, query)
 
 
+def test_no_index_reads_a_value_that_cannot_be_cast(lake, pg):
+    table = lake.create("k INT, v STRING", partitioned_by=["k"])
+    table.write([(1, "10"), (2, "no number")])
+    table.retype_column("v", "INT")
+    lake.import_table(table)
+    query = "SELECT sum((SELECT max(v) FROM t WHERE k = n / n)) FROM generate_series(1, 9) n"
+    assert pg.value(query) == 90
+
+
 def test_an_index_that_is_larger_than_memory(lake, pg):
     lake.create("k INT, s STRING")
     pg.run("INSERT INTO t SELECT n % 100, repeat(n::text, 900) FROM generate_series(1, 15000) n")
