@@ -8,6 +8,11 @@ typedef struct SpillFile SpillFile;
 
 extern SpillFile *spill_create(void);
 
+/* This kind is closed with the context, and by nothing else. It ignores temp_tablespaces. */
+extern SpillFile *spill_create_in(MemoryContext context);
+
+extern void spill_write(SpillFile *spill, int64 place, Bytes bytes);
+
 /* Returns the place of the bytes, for spill_read(). */
 extern int64 spill_append(SpillFile *spill, Bytes bytes);
 extern void spill_read(SpillFile *spill, int64 place, void *out, size_t size);

@@ -143,7 +143,10 @@ skip_rows(ParquetColumn *column, int64 count)
 		if (page_has_codes(&column->pages))
 			run_decoder_skip(&column->pages.code_runs, present);
 		else
+		{
+			page_window_slide(&column->pages.window, &column->pages.values, present);
 			value_decoder_skip(&column->pages.values, &column->pages.space, present);
+		}
 	}
 }
 
@@ -178,6 +181,7 @@ column_read(ColumnReader *reader, int64 position, int count, const Selection *se
 	}
 	else
 	{
+		page_window_slide(&column->pages.window, &column->pages.values, present);
 		value_decoder_read(&column->pages.values, &column->pages.space, present);
 		if (layout_width(column->pages.type->layout) == 8)
 			spread_over_rows(column->pages.space.wides, 8, present, nulls, count);
@@ -264,7 +268,7 @@ column_may_contain(ColumnReader *reader, int64 position, const ValueSet *values)
 
 ColumnReader *
 parquet_column_open(InputFile *file, const ParquetFooter *footer, const ParquetField *field,
-					const DataType *type)
+					const DataType *type, PageOverflow *overflow)
 {
 	ParquetColumn *column = palloc(sizeof(ParquetColumn));
 
@@ -273,5 +277,6 @@ parquet_column_open(InputFile *file, const ParquetFooter *footer, const ParquetF
 	column->footer = footer;
 	page_reader_init(&column->pages, file, field, type,
 					 (Levels){.definition = field->repetition == PARQUET_OPTIONAL});
+	page_window_init(&column->pages.window, overflow);
 	return &column->reader;
 }

@@ -3,10 +3,11 @@
 #ifndef PAIMON_FORMAT_PARQUET_COLUMN_H
 #define PAIMON_FORMAT_PARQUET_COLUMN_H
 
-#include "format/parquet/metadata.h"
+#include "format/parquet/page_window.h"
 #include "format/reader.h"
 
 extern ColumnReader *parquet_column_open(InputFile *file, const ParquetFooter *footer,
-										 const ParquetField *field, const DataType *type);
+										 const ParquetField *field, const DataType *type,
+										 PageOverflow *overflow);
 
 #endif

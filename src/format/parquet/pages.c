@@ -137,11 +137,11 @@ fetch_body(PageReader *pages, const Page *page)
 }
 
 static Cursor
-expand(PageReader *pages, Cursor body, size_t size)
+expand(PageReader *pages, Cursor body, size_t size, Scratch *borrowed)
 {
 	return cursor_over(codec_expand(chunk_codec(pages),
 									bytes_of(body.next, cursor_remaining(&body)), size,
-									&pages->expanded, pages->origin),
+									borrowed != NULL ? borrowed : &pages->expanded, pages->origin),
 					   pages->origin);
 }
 
@@ -158,7 +158,7 @@ load_dictionary(PageReader *pages)
 
 	if (!pages->has_dictionary)
 		fail_damaged(pages->origin, "column \"%s\" lacks its dictionary", pages->field->name);
-	text = expand(pages, fetch_body(pages, &pages->dictionary_page), header->size);
+	text = expand(pages, fetch_body(pages, &pages->dictionary_page), header->size, NULL);
 	if (pages->field->physical == PARQUET_BOOLEAN ? count > 2 : count > header->size / least_size)
 		fail_damaged(pages->origin,
 					 "the dictionary of column \"%s\" claims more entries than it has bytes",
@@ -208,20 +208,29 @@ page_reader_open(PageReader *pages)
 	if (page_has_codes(pages) && pages->dictionary.cells == NULL)
 		load_dictionary(pages);
 	body = fetch_body(pages, &pages->page);
+	pages->window.unread.size = 0;
 	if (header->type == PAGE_DATA_V2)
 	{
 		repetitions = cursor_split(&body, header->repetition_size);
 		definitions = cursor_split(&body, header->definition_size);
 		if (header->values_compressed)
 			body = expand(pages, body,
-						  header->size - header->repetition_size - header->definition_size);
+						  header->size - header->repetition_size - header->definition_size, NULL);
 	}
 	else
 	{
-		body = expand(pages, body, header->size);
+		Scratch *borrowed = header->encoding == ENCODING_PLAIN &&
+									pages->field->physical != PARQUET_BOOLEAN &&
+									chunk_codec(pages) != CODEC_NONE
+								? page_window_borrow(&pages->window, header->size)
+								: NULL;
+
+		body = expand(pages, body, header->size, borrowed);
 		repetitions =
 			take_levels(pages, &body, pages->greatest.repetition, header->repetition_encoding);
 		definitions = take_levels(pages, &body, pages->greatest.definition, header->level_encoding);
+		if (borrowed != NULL)
+			page_window_open(&pages->window, &definitions, &body);
 	}
 
 	run_decoder_init(&pages->repetitions, repetitions, level_width(pages->greatest.repetition));

@@ -3,7 +3,7 @@
 #define PAIMON_FORMAT_PARQUET_PAGES_H
 
 #include "format/parquet/levels.h"
-#include "format/parquet/values.h"
+#include "format/parquet/page_window.h"
 
 typedef struct Page
 {
@@ -35,6 +35,7 @@ typedef struct PageReader
 	Scratch header_text;
 	Scratch compressed;
 	Scratch expanded;
+	PageWindow window;
 	uint32 codes[BATCH_ROWS];
 	VectorSpace space;
 } PageReader;

@@ -12,6 +12,7 @@ typedef struct ParquetFile
 	InputFile *file;
 	const ParquetFooter *footer;
 	Map *columns_by_name;
+	PageOverflow *overflow;
 	ArrayOf(const ParquetField *) flat_columns; /* that are open */
 } ParquetFile;
 
@@ -26,7 +27,7 @@ open_column(FileReader *reader, const char *name, const DataType *type)
 	if (type_is_nested(type))
 		return parquet_nested_open(parquet->file, parquet->footer, field, type);
 	array_push(parquet->flat_columns, field);
-	return parquet_column_open(parquet->file, parquet->footer, field, type);
+	return parquet_column_open(parquet->file, parquet->footer, field, type, parquet->overflow);
 }
 
 static void
@@ -59,7 +60,8 @@ parquet_open(InputFile *file)
 							  input_reads_ahead(file) ? expect_rows : NULL},
 							 file,
 							 footer,
-							 map_create()};
+							 map_create(),
+							 page_overflow_create()};
 	for (int i = 0; i < footer->columns.count; i++)
 		map_put(parquet->columns_by_name, bytes_of_string(footer->columns.items[i].name),
 				&footer->columns.items[i]);
