@@ -154,6 +154,10 @@ pin_for_writing(const Binding *binding)
 	Pin *pin;
 
 	lock_location(location);
+
+	/* What a catalog said of the schema may not have outlasted the wait. */
+	if (binding->table->rest != NULL)
+		(void) table_latest_schema_id(binding->table);
 	pin = acquire_pin(binding, location, NULL, true);
 
 	/* The commit must run under the options of a server that is updatable. */

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "table/catalog.h"
+#include "table/rest/table.h"
 
 #define GUESS_COUNT 256
 
@@ -40,9 +41,9 @@ table_read_head(Table *table, const TableSnapshot **snapshot)
 		prefetch_head(table, guess->table == hash ? guess : NULL);
 	MemoryContextSwitchTo(caller);
 
-	/* The listing can be a moment older than the snapshot. */
+	/* The listing, or what a catalog said in finding the table, can be older than the snapshot. */
 	*snapshot = snapshot_latest(table);
-	schema_id = table_latest_schema_id(table);
+	schema_id = table->rest != NULL ? table->rest->schema_id : table_latest_schema_id(table);
 	if (*snapshot != NULL && (*snapshot)->schema_id > schema_id)
 		schema_id = table_latest_schema_id(table);
 	schema = table_schema(table, schema_id);

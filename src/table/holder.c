@@ -1,7 +1,7 @@
 #include "table/holder.h"
 
-#include "table/catalog.h"
 #include "table/options.h"
+#include "table/rest/holders.h"
 
 #define CHANGELOG_PREFIX "changelog-"
 
@@ -11,9 +11,8 @@
 void
 require_holders_in_files(const Table *table)
 {
-	if (table->catalog.methods != &folder_catalog)
-		fail_unsupported("remove files of", table->name,
-						 "a REST catalog, which may keep tags and branches to itself,");
+	if (table->rest != NULL)
+		rest_require_holders_in_files(table);
 }
 
 StringArray

@@ -26,7 +26,7 @@ typedef struct Holder
 
 typedef ArrayOf(Holder) HolderArray;
 
-/* Fails if a catalog may know of holders that have no file. */
+/* Fails if a catalog knows of holders that have no file. */
 extern void require_holders_in_files(const Table *table);
 
 /* With "main" first. */

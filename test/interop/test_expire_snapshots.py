@@ -335,14 +335,6 @@ def test_empty_folders_go_if_the_option_says_so(lake, pg, cleans):
     lake.confirm_and_build_on(docs, docs_without(range(100)), doc(1))
 
 
-@pytest.mark.rest
-def test_a_rest_catalog_is_refused(pg, overwritten):
-    with unchanged(overwritten):
-        for function in (expire, remove_orphans):
-            with fails(NOT_IMPLEMENTED, "REST catalog"):
-                function(pg, overwritten)
-
-
 @pytest.mark.parametrize("change", ["write", "delete", "compaction"])
 def test_java_commits_what_it_prepared_before(lake, pg, docs, change):
     prepared, rows = {

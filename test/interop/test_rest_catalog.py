@@ -1,6 +1,8 @@
 """Finding, reading and defining tables through a REST catalog. Java uses its own REST client."""
 
 import shutil
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -125,7 +127,8 @@ def test_the_config_is_asked_once_and_its_headers_are_sent(lake, catalog, docs, 
 
     config, *others = catalog.take_requests()
     assert config.line == "GET /v1/config"
-    assert others
+    # Planning and running each ask for the table and for its latest snapshot.
+    assert len(others) <= 2 * 4
     for request in others:
         assert request.line.startswith("GET /v1/the lake/1/databases/")
         assert (request.headers["X-tenant"], request.headers["X-zone"]) == (["seven"], ["z"])
@@ -256,6 +259,30 @@ def test_set_options_yields_to_another_alteration_or_a_refusal(lake, pg, catalog
     with unchanged(table), fails(BAD_ARGUMENT, "not on Sundays"):
         pg.call("set_options", "t", {"write-only": "true"})
     assert pg.take_messages("WARNING") == []
+
+
+def test_a_writer_that_has_waited_sees_the_new_schema(lake, pg, other_pg):
+    lake.create("n INT")
+    waiting = "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND NOT granted"
+    with ThreadPoolExecutor(1) as pool:
+        with pg.transaction():
+            pg.call("set_options", "t", {"write-only": "true"})
+            second = pool.submit(other_pg.call, "set_options", "t", {"owner": "me"})
+            while pg.value(waiting) == 0 and not second.done():
+                time.sleep(0.01)
+        assert second.result() == [{"schema_id": 2}]
+
+
+def test_a_snapshot_newer_than_the_description_gets_its_schema(lake, pg, catalog):
+    table = lake.create("n INT")
+    lake.declare("wider", "m int", "t")
+    catalog.fault("GET .*/snapshot", "hold", "act", "reply")
+    with ThreadPoolExecutor(1) as pool:
+        query = pool.submit(pg.rows, "TABLE wider")
+        with catalog.holding():
+            table.add_column("m", "INT")
+            table.write([(1, 2)])
+        assert query.result() == [(2,)]
 
 
 def test_tags(pg, docs):

@@ -167,6 +167,13 @@ def test_a_listing_that_is_endless_or_malformed(lake, pg, catalog, page):
         pg.run(f"IMPORT FOREIGN SCHEMA {lake.name} FROM SERVER {lake.name} INTO public")
 
 
+def test_an_empty_page_hides_nothing(lake, pg, catalog):
+    pg.run("DROP FOREIGN TABLE t")
+    catalog.fault("GET .*/tables", "say", status=200, body='{"tables": [], "nextPageToken": "a"}')
+    pg.run(f"IMPORT FOREIGN SCHEMA {lake.name} FROM SERVER {lake.name} INTO {lake.name}")
+    assert pg.rows("TABLE t") == [(1,)]
+
+
 def test_import_skips_a_forbidden_table_but_not_a_failing_catalog(lake, pg, catalog):
     lake.create("n INT", name="u")
     statement = f"IMPORT FOREIGN SCHEMA {lake.name} FROM SERVER {lake.name} INTO {lake.name}"

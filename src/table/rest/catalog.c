@@ -5,7 +5,7 @@
 static StringArray
 list_databases(const Catalog *catalog)
 {
-	return rest_list(&catalog->rest->client, "databases", "databases");
+	return rest_list(&catalog->rest->client, (RestListing){"databases", "databases"});
 }
 
 static bool
@@ -17,8 +17,8 @@ has_database(const Catalog *catalog, const char *database)
 static StringArray
 list_tables(const Catalog *catalog, const char *database)
 {
-	return rest_list(&catalog->rest->client, psprintf("%s/tables", rest_database_path(database)),
-					 "tables");
+	return rest_list(&catalog->rest->client,
+					 (RestListing){psprintf("%s/tables", rest_database_path(database)), "tables"});
 }
 
 static const char *

@@ -73,7 +73,8 @@ read_back(const RestChange *change, bool in_doubt)
 bool
 rest_change(const RestChange *change, bool *may_be_visible)
 {
-	Bytes body = document_text(change->body, false);
+	HttpRequest request =
+		rest_prepare_post(change->client, change->path, document_text(change->body, false));
 	bool visible_before = *may_be_visible;
 	bool in_doubt = false;
 
@@ -84,7 +85,7 @@ rest_change(const RestChange *change, bool *may_be_visible)
 		Verdict verdict;
 
 		*may_be_visible = true;
-		reply = rest_post(change->client, change->path, body);
+		reply = rest_send(change->client, request);
 		verdict = verdict_of(change, reply);
 		if (verdict == VERDICT_DONE)
 			return true;

@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "base/map.h"
-#include "storage/http.h"
 #include "table/rest/memo.h"
 
 #define CONFIG_PATH "/v1/config"
@@ -56,6 +55,10 @@ diagnose(const RestReply *reply)
 	static const char check_uri[] = "Check the server's option \"uri\".";
 	int status = reply->status;
 
+	if (status == 0 && strstr(reply->failure, "cert") != NULL)
+		return (Diagnosis){
+			ERRCODE_CONNECTION_FAILURE, "could not be verified",
+			"For a private certificate authority, set the server's option \"ca_file\"."};
 	if (status == 0)
 		return (Diagnosis){ERRCODE_CONNECTION_FAILURE, "could not be reached", check_uri};
 	if (status == 401 && *reply->client->token == '\0')
@@ -116,17 +119,21 @@ rest_member(const RestReply *reply, const json_t *object, const char *key, json_
 }
 
 /* The request has the URL's path in place of a URL. */
-static const RestReply *
-exchange(const RestClient *client, HttpRequest request)
+const RestReply *
+rest_send(const RestClient *client, HttpRequest request)
 {
 	RestReply *reply = palloc(sizeof(RestReply));
 	const char *path = request.url;
+	StringArray headers = request.headers;
 	MemoryContext context = context_create("Paimon catalog request");
 	MemoryContext caller = MemoryContextSwitchTo(context);
 	const HttpReply *received;
 
 	request.url = psprintf("%s%s", client->uri, path);
 	request.ca_file = *client->ca_file != '\0' ? client->ca_file : NULL;
+	request.headers = (StringArray){0};
+	array_each(header, headers)
+		array_push(request.headers, header);
 	if (*client->token != '\0')
 		array_push(request.headers,
 				   http_header_line("Authorization", psprintf("Bearer %s", client->token)));
@@ -169,7 +176,7 @@ fetch_config(const RestClient *client)
 	const char *path = *client->warehouse != '\0'
 						   ? psprintf(CONFIG_PATH "?warehouse=%s", url_escape(client->warehouse))
 						   : CONFIG_PATH;
-	const RestReply *reply = exchange(client, (HttpRequest){"GET", path});
+	const RestReply *reply = rest_send(client, (HttpRequest){"GET", path});
 	json_t *defaults = json_object_get(reply->document, "defaults");
 	json_t *overrides = json_object_get(reply->document, "overrides");
 	json_t *config = document_build("{}");
@@ -249,56 +256,81 @@ configured_request(const RestClient *client, const char *method, const char *pat
 	return request;
 }
 
-const RestReply *
-rest_get(const RestClient *client, const char *path)
+static const RestReply *
+require_object(const RestReply *reply)
 {
-	const RestReply *reply = exchange(client, configured_request(client, "GET", path));
-
-	if (reply->status != 404 && (!rest_succeeded(reply) || reply->document == NULL))
+	if (!rest_succeeded(reply) || reply->document == NULL)
 		rest_fail(reply);
 	return reply;
 }
 
-StringArray
-rest_list(const RestClient *client, const char *path, const char *key)
+static const RestReply *
+ask(const RestClient *client, const char *path)
 {
-	const RestReply *reply = rest_get(client, path);
-	Map *tokens = map_create();
-	StringArray names = {0};
-
-	while (reply->status != 404)
-	{
-		const json_t *page = json_object_get(reply->document, key);
-		const char *token = json_string_value(json_object_get(reply->document, "nextPageToken"));
-
-		if (page != NULL && !json_is_null(page) && !json_is_array(page))
-			rest_fail_malformed(reply, key);
-		for (size_t i = 0; i < json_array_size(page); i++)
-		{
-			if (!json_is_string(json_array_get(page, i)))
-				rest_fail_malformed(reply, key);
-			array_push(names, json_string_value(json_array_get(page, i)));
-		}
-
-		/* As in Java, an empty page is the last. */
-		if (token == NULL || *token == '\0' || json_array_size(page) == 0)
-			break;
-		if (map_get(tokens, bytes_of_string(token)) != NULL)
-			rest_fail_malformed(reply, "nextPageToken");
-		map_put(tokens, bytes_of_string(token), token);
-		reply = rest_get(client, psprintf("%s?pageToken=%s", path, url_escape(token)));
-		if (reply->status == 404)
-			rest_fail(reply);
-	}
-	return names;
+	return rest_send(client, configured_request(client, "GET", path));
 }
 
 const RestReply *
-rest_post(const RestClient *client, const char *path, Bytes body)
+rest_get(const RestClient *client, const char *path)
+{
+	const RestReply *reply = ask(client, path);
+
+	return reply->status == 404 ? reply : require_object(reply);
+}
+
+static void
+collect_names(StringArray *names, const RestReply *reply, RestListing listing)
+{
+	const json_t *page = json_object_get(reply->document, listing.key);
+
+	if (page != NULL && !json_is_null(page) && !json_is_array(page))
+		rest_fail_malformed(reply, listing.key);
+	for (size_t i = 0; i < json_array_size(page); i++)
+	{
+		const json_t *item = json_array_get(page, i);
+		const char *name = json_string_value(
+			listing.member != NULL ? json_object_get(item, listing.member) : item);
+
+		if (name == NULL)
+			rest_fail_malformed(reply, listing.key);
+		array_push(*names, name);
+	}
+}
+
+StringArray
+rest_list(const RestClient *client, RestListing listing)
+{
+	const RestReply *reply = ask(client, listing.path);
+	Map *tokens = map_create();
+	StringArray names = {0};
+
+	if (reply->status == 404 || (listing.is_optional && reply->status == 501))
+		return names;
+	for (;;)
+	{
+		const char *token = json_string_value(json_object_get(reply->document, "nextPageToken"));
+		int before = names.count;
+
+		collect_names(&names, require_object(reply), listing);
+		if (token == NULL || *token == '\0')
+			return names;
+
+		/* Java stops at any empty page, so a catalog may end by repeating its token on one. */
+		if (map_get(tokens, bytes_of_string(token)) != NULL && names.count == before)
+			return names;
+		if (map_get(tokens, bytes_of_string(token)) != NULL)
+			rest_fail_malformed(reply, "nextPageToken");
+		map_put(tokens, bytes_of_string(token), token);
+		reply = ask(client, psprintf("%s?pageToken=%s", listing.path, url_escape(token)));
+	}
+}
+
+HttpRequest
+rest_prepare_post(const RestClient *client, const char *path, Bytes body)
 {
 	HttpRequest request = configured_request(client, "POST", path);
 
 	request.body = body;
 	request.persistence = HTTP_ONCE;
-	return exchange(client, request);
+	return request;
 }

@@ -2,8 +2,8 @@
 #ifndef PAIMON_TABLE_REST_CLIENT_H
 #define PAIMON_TABLE_REST_CLIENT_H
 
-#include "base/array.h"
 #include "base/json.h"
+#include "storage/http.h"
 
 typedef struct RestClient
 {
@@ -23,6 +23,14 @@ typedef struct RestReply
 	json_t *document;	 /* NULL unless the body is a JSON object */
 } RestReply;
 
+typedef struct RestListing
+{
+	const char *path;
+	const char *key;	/* of a page's array */
+	const char *member; /* that has an item's name; NULL if the items are names */
+	bool is_optional;	/* a catalog that does not offer it has nothing to list */
+} RestListing;
+
 /* An object of strings: what the catalog tells its clients about itself. */
 extern const json_t *rest_config(const RestClient *client);
 
@@ -33,11 +41,12 @@ extern json_t *rest_config_section(const RestClient *client, const char *prefix)
  * 404. */
 extern const RestReply *rest_get(const RestClient *client, const char *path);
 
-/* The names under the key, from every page. A 404 has none. */
-extern StringArray rest_list(const RestClient *client, const char *path, const char *key);
+/* The names on every page. A 404 has none. */
+extern StringArray rest_list(const RestClient *client, RestListing listing);
 
-/* Sends it once, and returns whatever comes of that. */
-extern const RestReply *rest_post(const RestClient *client, const char *path, Bytes body);
+/* Sending returns whatever comes of one try, and raises no error of its own. */
+extern HttpRequest rest_prepare_post(const RestClient *client, const char *path, Bytes body);
+extern const RestReply *rest_send(const RestClient *client, HttpRequest request);
 
 static inline bool
 rest_succeeded(const RestReply *reply)

@@ -1,6 +1,5 @@
 #include "table/rest/table.h"
 
-#include "storage/http.h"
 #include "table/catalog.h"
 #include "table/option_checks.h"
 #include "table/rest/access.h"

@@ -11,6 +11,7 @@ import org.apache.paimon.catalog.Catalog;
 import org.apache.paimon.catalog.FileSystemCatalog;
 import org.apache.paimon.catalog.Identifier;
 import org.apache.paimon.catalog.RenamingSnapshotCommit;
+import org.apache.paimon.consumer.ConsumerInfo;
 import org.apache.paimon.operation.Lock;
 import org.apache.paimon.rest.RESTApi;
 import org.apache.paimon.rest.requests.AlterTableRequest;
@@ -25,8 +26,11 @@ import org.apache.paimon.rest.responses.GetDatabaseResponse;
 import org.apache.paimon.rest.responses.GetTableResponse;
 import org.apache.paimon.rest.responses.GetTableSnapshotResponse;
 import org.apache.paimon.rest.responses.GetTableTokenResponse;
+import org.apache.paimon.rest.responses.ListBranchesResponse;
+import org.apache.paimon.rest.responses.ListConsumersResponse;
 import org.apache.paimon.rest.responses.ListDatabasesResponse;
 import org.apache.paimon.rest.responses.ListTablesResponse;
+import org.apache.paimon.rest.responses.ListTagsResponse;
 import org.apache.paimon.schema.Schema;
 import org.apache.paimon.schema.TableSchema;
 import org.apache.paimon.table.FileStoreTable;
@@ -61,7 +65,7 @@ final class RestEndpoints {
             return path.size() < 5
                     ? aboutDatabases(method, path.subList(2, path.size()), query, body)
                     : aboutTable(method + " " + String.join("/", path.subList(5, path.size())),
-                            Identifier.create(path.get(2), path.get(4)), body);
+                            Identifier.create(path.get(2), path.get(4)), query, body);
         } catch (Catalog.DatabaseNotExistException failure) {
             return error(404, ErrorResponse.RESOURCE_TYPE_DATABASE, failure.getMessage());
         } catch (Catalog.TableNotExistException failure) {
@@ -123,7 +127,8 @@ final class RestEndpoints {
                                    : response.apply(rest.subList(0, size), rest.get(size));
     }
 
-    private Object aboutTable(String action, Identifier table, String body) throws Exception {
+    private Object aboutTable(String action, Identifier table, Map<String, String> query,
+            String body) throws Exception {
         switch (action) {
             case "GET ":
                 return describe(table);
@@ -140,6 +145,15 @@ final class RestEndpoints {
                 return commit(table, RESTApi.fromJson(body, CommitTableRequest.class));
             case "GET token":
                 return nextKeys();
+            case "GET tags":
+                return page(open(table).tagManager().allTagNames(), query, ListTagsResponse::new);
+            case "GET consumers":
+                List<ConsumerInfo> consumers = new ArrayList<>();
+                open(table).consumerManager().consumers().forEach(
+                        (name, next) -> consumers.add(new ConsumerInfo(name, next)));
+                return new ListConsumersResponse(consumers);
+            case "GET branches":
+                return new ListBranchesResponse(open(table).branchManager().branches());
             case "POST branches":
                 CreateBranchRequest branch = RESTApi.fromJson(body, CreateBranchRequest.class);
                 open(table).createBranch(branch.branch(), branch.fromTag());
