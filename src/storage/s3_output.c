@@ -124,7 +124,9 @@ void
 s3_replace(S3Client *client, const Origin *origin, Bytes content)
 {
 	S3Call *call =
-		s3_start(client, &(S3Request){"PUT", origin, .body = content, .persistence = HTTP_HURRY});
+		s3_start(client, &(S3Request){"PUT", origin, .body = content,
+									  .persistence =
+										  INTERRUPTS_CAN_BE_PROCESSED() ? HTTP_RETRY : HTTP_HURRY});
 
 	s3_wait_for_success(call);
 	s3_end(call);

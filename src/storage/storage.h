@@ -172,7 +172,7 @@ extern void output_finish(OutputFile *file);
 extern bool storage_publish(const Storage *storage, const Origin *origin, Bytes content,
 							bool *may_be_visible);
 
-/* Replaces a hint at once. It cannot be cancelled, so it soon gives up on a store that is down. */
+/* Replaces a file at once. While interrupts are held, it soon gives up on a store that is down. */
 extern void storage_replace(const Storage *storage, const Origin *origin, Bytes content);
 
 /* Gives a file a second name, by which it outlives the first. */
