@@ -260,7 +260,8 @@ def test_namesakes_on_the_search_path_are_not_taken_for_postgresqls(lake, pg, do
     grant_and_become(pg, role, f"USAGE ON FOREIGN SERVER {lake.name}", "SELECT, DELETE ON docs")
     pg.run("""
         CREATE OPERATOR = (LEFTARG = bigint, RIGHTARG = int, FUNCTION = int84lt);
-        CREATE AGGREGATE max(bigint) (SFUNC = int8smaller, STYPE = bigint, COMBINEFUNC = int8smaller);
+        CREATE AGGREGATE max(bigint)
+            (SFUNC = int8smaller, STYPE = bigint, COMBINEFUNC = int8smaller);
         CREATE FUNCTION row_id(tid) RETURNS bigint RETURN -1;
         CREATE FUNCTION row_set(tid) RETURNS bytea RETURN NULL::bytea;
         CREATE DOMAIN text AS int""")

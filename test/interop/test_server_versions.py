@@ -27,7 +27,8 @@ def numbers(lake, pg):
 OUTER_JOINS = [
     "SELECT * FROM few a LEFT JOIN few b ON a.m = b.n JOIN @t ON id = coalesce(b.m, 7)",
     "SELECT * FROM few a FULL JOIN few b ON a.m = b.n JOIN @t ON id = coalesce(a.n, b.n)",
-    "SELECT * FROM @t WHERE id IN (SELECT coalesce(b.n, 0) FROM few a LEFT JOIN few b ON a.m = b.n)",
+    "SELECT * FROM @t WHERE id IN "
+    "(SELECT coalesce(b.n, 0) FROM few a LEFT JOIN few b ON a.m = b.n)",
     "SELECT * FROM few LEFT JOIN @t a ON a.id = n LEFT JOIN @t b ON b.id = a.v",
     "SELECT * FROM few LEFT JOIN (@t a LEFT JOIN @t b ON b.id = a.v) ON a.id = n",
     "SELECT * FROM few LEFT JOIN @t a ON a.id = n LEFT JOIN @t b ON b.id = coalesce(a.v, 3)",

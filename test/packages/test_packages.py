@@ -1,4 +1,4 @@
-"""From each way of getting the extension, installed outside the checkout, the README's example runs."""
+"""The README's examples run from each kind of package, installed outside the checkout."""
 
 import json
 import re
