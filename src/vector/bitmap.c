@@ -210,20 +210,43 @@ bitmap_add_slice(Bitmap *bitmap, const Bitmap *other, int64 first, int64 count)
 	}
 }
 
+/* Sets marks[member - first] for the part's members among a batch's rows. */
+static void
+mark_members(const Part *part, int64 first, bool *marks)
+{
+	uint32 members[BATCH_ROWS];
+	roaring_bitmap_t *found;
+	int64 low, high;
+	int count;
+
+	if (!clip_range(part, first, BATCH_ROWS, &low, &high))
+		return;
+	found = require_memory(roaring_bitmap_from_range(low, high, 1));
+	roaring_bitmap_and_inplace(found, part->bits);
+	count = (int) roaring_bitmap_get_cardinality(found);
+	roaring_bitmap_to_uint32_array(found, members);
+	roaring_bitmap_free(found);
+	for (int i = 0; i < count; i++)
+		marks[part->first + members[i] - first] = true;
+}
+
 void
 bitmap_deselect(const Bitmap *bitmap, int64 first, Selection *selection)
 {
+	bool marks[BATCH_ROWS] = {false};
+	int count = selection->count;
 	int kept = 0;
 
 	if (bitmap_count_range(bitmap, first, BATCH_ROWS) == 0)
 		return;
-	for (int i = 0; i < selection->count; i++)
+	array_each(part, bitmap->parts)
+		mark_members(&part, first, marks);
+	for (int i = 0; i < count; i++)
 	{
 		RowNumber row = selection->rows[i];
-		const roaring_bitmap_t *bits = find_part(bitmap, first + row);
 
 		selection->rows[kept] = row;
-		kept += bits == NULL || !roaring_bitmap_contains(bits, (uint32) (first + row));
+		kept += !marks[row];
 	}
 	selection->count = kept;
 }

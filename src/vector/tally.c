@@ -50,6 +50,15 @@ bound_integers(Tally *tally, const int64 *numbers, int count)
 	extend_bounds(tally, &(Value){.integer = min}, &(Value){.integer = max});
 }
 
+/* A NaN, or a zero that equals a bound, fails the quick test and gets the full comparison. */
+static void
+bound_reals(Tally *tally, const double *numbers, int count)
+{
+	for (int i = 0; i < count; i++)
+		if (tally->min.is_null || !(numbers[i] > tally->min.real && numbers[i] < tally->max.real))
+			extend_bounds(tally, &(Value){.real = numbers[i]}, &(Value){.real = numbers[i]});
+}
+
 /* Its first bytes show most strings to lie between the bounds, without a comparison. */
 static inline uint64
 leading_word(Bytes string)
@@ -92,6 +101,8 @@ tally_add_bounds(Tally *tally, const void *cells, int count)
 {
 	if (count > 0 && tally->layout == LAYOUT_INTEGER)
 		bound_integers(tally, cells, count);
+	else if (tally->layout == LAYOUT_REAL)
+		bound_reals(tally, cells, count);
 	else if (tally->layout == LAYOUT_BYTES)
 		bound_strings(tally, cells, count);
 	else
