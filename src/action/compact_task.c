@@ -6,6 +6,7 @@
 #include "read/blob_column.h"
 #include "read/scan.h"
 #include "write/blob_files.h"
+#include "write/staged_merge.h"
 
 #define TASK_FUNCTION "paimon_compact_task"
 
@@ -98,15 +99,34 @@ columns_to_read(const TableSchema *schema)
 	return columns;
 }
 
+static void
+write_split(const Task *task, Split *split, DataWriter *writer)
+{
+	MemoryContext context = context_create("Paimon old files");
+	MemoryContext caller = MemoryContextSwitchTo(context);
+
+	if (keeps_dead_rows(task->view.schema, task->header.goal))
+		split->segments.items[0]->vector = (VectorPlace){0};
+	if (should_merge_in_stages(&task->spec, split))
+	{
+		Spool *spool = spool_create(task->spec.columns, task->header.memory_limit / 4);
+
+		data_writer_drain(writer, merge_in_stages(&task->spec, split, spool));
+		spool_close(spool);
+	}
+	else
+		data_writer_drain(writer, scan_splits(&task->spec, (SplitArray){&split, 1, 1}));
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(context);
+}
+
 static EntryArray
-write_rows(Task *task)
+write_rows(const Task *task)
 {
 	DataWriter *writer = data_writer_create(create_maker(task, false), task->target);
 
-	if (keeps_dead_rows(task->view.schema, task->header.goal))
-		array_each(split, task->rewrite.splits)
-			split->segments.items[0]->vector = (VectorPlace){0};
-	data_writer_drain(writer, scan_splits(&task->spec, task->rewrite.splits));
+	array_each(split, task->rewrite.splits)
+		write_split(task, split, writer);
 	return data_writer_finish(writer);
 }
 

@@ -108,6 +108,7 @@ def picture(n):
     return (n, None if n % 4 == 0 else b"x" * (n * 37 % 500), f"note {n}", str(n).encode())
 
 
+@pytest.mark.also_on_s3
 @pytest.mark.parametrize("function", BOTH)
 def test_blobs_stay_with_their_rows(lake, pg, function):
     options = EVOLVING | {"blob.target-file-size": "1 kb"}
@@ -131,6 +132,7 @@ def test_blobs_stay_with_their_rows(lake, pg, function):
     lake.confirm_and_build_on(table, rows, picture(70))
 
 
+@pytest.mark.local_files
 def test_a_blob_larger_than_one_read(lake, pg):
     table = lake.create("id INT, image BLOB", options=EVOLVING)
     image = "repeat(md5(n::text), n * 70000)::bytea"
@@ -280,18 +282,35 @@ def test_a_large_file_that_overlaps_nothing_only_changes_its_level(lake, pg):
     lake.confirm_and_build_on(table, rows, (0, "new"))
 
 
+@pytest.mark.also_on_s3
 def test_a_delete_from_a_keyed_table_with_vectors_takes_effect(lake, pg):
     orders = create_orders(lake, DELETION_VECTORS)
     assert orders.deletion_vectors()
     pg.set("paimon_fdw.allow_delayed_writes", "on")
     pg.run("DELETE FROM orders WHERE tenant = 1 AND id = 1")
     lake.confirm(orders, ORDERS)
-    pg.call(MATERIALIZE, "orders")
+    pg.call(MATERIALIZE, "orders", force=True)
     assert orders.index_files() == []
     assert orders.snapshot()["totalRecordCount"] == len(ORDERS) - 1
     lake.confirm(orders, ORDERS[1:])
     orders.write([(1, 2, "again")])
     lake.confirm(orders, [(1, 2, "again"), *ORDERS[2:]])
+
+
+@pytest.mark.parametrize("options", [{}, {"sequence.field": "n"}, DELETION_VECTORS])
+def test_more_runs_than_are_merged_at_once(lake, pg, options):
+    table = create_keyed(lake, "k INT, n INT", options | NO_COMPACTION)
+    table.write((k, 3) for k in range(0, 3000, 2))
+    table.compact()
+    pg.set("paimon_fdw.allow_delayed_writes", "on")
+    for run in range(1, 35):
+        pg.run(f"INSERT INTO t SELECT generate_series({run}, 3000, {run + 1}), {run % 7}")
+        if run % 8 == 0:
+            pg.run(f"DELETE FROM t WHERE k % {run - 1} = 0")
+    rows = table.with_options({"deletion-vectors.merge-on-read": "true"}).read()
+    pg.set("maintenance_work_mem", "1MB")
+    pg.call("compact", "t")
+    lake.confirm(table, rows)
 
 
 def test_dynamic_buckets_keep_their_index(lake, pg):
@@ -396,6 +415,7 @@ def test_no_manifest_describes_a_removed_file_afterwards(lake, pg, function):
     lake.confirm_and_build_on(orders, [], (1, 1, "new"))
 
 
+@pytest.mark.also_on_s3
 def test_workers_share_the_rewrites(lake, pg):
     table = lake.create("p INT, n INT, image BLOB", partitioned_by=["p"], options=EVOLVING)
     pg.run("INSERT INTO t SELECT n / 500, n, n::text::bytea FROM generate_series(0, 19999) AS n")
