@@ -63,6 +63,8 @@ TAKEN_DOWN = "url IN (SELECT url FROM takedowns)"
 DELETE = f"SELECT deleted_rows FROM paimon.delete_where('docs', '{TAKEN_DOWN}')"
 DELETE_HALF = "SELECT deleted_rows FROM paimon.delete_where('flips', 'side = 1')"
 RESCALE = "SELECT row_count FROM paimon.rescale('orders', bucket_num => 8, partition => 'tenant=1')"
+COMPACT = "SELECT sum(rows_after) FROM paimon.compact('{}')"
+MATERIALIZE = "SELECT sum(rows_after) FROM paimon.materialize_deletion_vectors('{}')"
 EXPIRE = """
     SELECT count(*) FROM paimon.expire_partitions(
         'events', expiration_time => '4 d', reference_time => '2017-10-01', max_expires => 20000)
@@ -71,6 +73,20 @@ FILL_HEAP = ("CREATE TABLE IF NOT EXISTS heap AS TABLE lineitem", "VACUUM (FREEZ
 LOAD = "INSERT INTO target SELECT * FROM heap"
 LOAD_TENFOLD = "INSERT INTO target " + " UNION ALL ".join(["SELECT * FROM heap"] * 10)
 RESCALE_TARGET = "SELECT sum(row_count) FROM paimon.rescale('target', bucket_num => 8)"
+FILL_DOCS_TENFOLD = (
+    """
+    INSERT INTO target SELECT '2024-01-01', n, 'https://example.com/docs/' || md5(n::text), n / 7.0
+    FROM (SELECT generate_series(1::bigint, 100000000) AS n) AS numbers
+    """,
+    "SELECT paimon.delete_where('target', 'id % 100 = 0')",
+)
+FILL_LARGE_BLOBS = (
+    """
+    INSERT INTO target SELECT n, repeat(md5(n::text), 100 * 1024 * 1024 / 32)::bytea
+    FROM generate_series(1, 8) AS n
+    """,
+    "DELETE FROM target WHERE id = 2",
+)
 
 # The default maintenance_work_mem, plus 100 MB.
 WRITE_MEMORY_MB = 64 + 100
@@ -163,6 +179,14 @@ RACES = [
         fills_target=True,
         setup=FILL_HEAP,
     ),
+    Race("compact", "orders", COMPACT.format("orders"), (JAVA,), confirmation="confirm-compact"),
+    Race(
+        "materialize",
+        "docs-deleted",
+        MATERIALIZE.format("docs"),
+        (JAVA,),
+        confirmation="confirm-materialize",
+    ),
     Race("expire", "events", EXPIRE, (JAVA,), confirmation="confirm-expire"),
     Race(
         "delete-memory",
@@ -187,6 +211,20 @@ RACES = [
     write_memory_race("rescale", "orders", RESCALE_TARGET, insert_orders(40_000_000, 1)),
     write_memory_race(
         "rescale-partitions", "orders", RESCALE_TARGET, insert_orders(4_000_000, 1000)
+    ),
+    write_memory_race(
+        "compact",
+        "orders",
+        COMPACT.format("target"),
+        insert_orders(40_000_000, 1),
+        *["UPDATE target SET status = 'paid' WHERE random() < 0.1"] * 3,
+    ),
+    write_memory_race("materialize", "docs", MATERIALIZE.format("target"), *FILL_DOCS_TENFOLD),
+    write_memory_race(
+        "materialize-blobs", "pictures", MATERIALIZE.format("target"), *FILL_LARGE_BLOBS
+    ),
+    write_memory_race(
+        "compact-runs", "orders", COMPACT.format("target"), *[insert_orders(100_000, 1)] * 200
     ),
 ]
 RACES += [

@@ -31,7 +31,10 @@ def build(table: str, warehouse: Path) -> None:
     print(f"Building {table} in {warehouse}", file=sys.stderr)
     unfinished = warehouse.with_suffix(".unfinished")
     shutil.rmtree(unfinished, ignore_errors=True)
-    unfinished.mkdir()
+    if table == "docs-deleted":
+        copy_tree(cached("docs"), unfinished, shutil.copyfile)
+    else:
+        unfinished.mkdir()
     if table == "lineitem":
         generator = Path(sys.executable).with_name("tpchgen-cli")
         options = ["--quiet", "--scale-factor=1", "--tables=lineitem"]
@@ -39,6 +42,8 @@ def build(table: str, warehouse: Path) -> None:
     with closing(JavaPaimon(len(machine.CORES))) as java:
         if (source := table.removesuffix("-orc")) != table:
             java.run("build-orc", unfinished, cached(source), source)
+        elif table == "docs-deleted":
+            java.run("delete", unfinished)
         else:
             java.run("build", unfinished, table)
     (unfinished / "lineitem.tbl").unlink(missing_ok=True)
@@ -47,7 +52,7 @@ def build(table: str, warehouse: Path) -> None:
 
 def cached(table: str) -> Path:
     # Another recipe makes other tables; another layout of its text does not.
-    source = "WideTable.java" if table == "wide" else "Tables.java"
+    source = {"wide": "WideTable.java", "pictures": "BlobTable.java"}.get(table, "Tables.java")
     recipe = b"".join((java_paimon.SOURCES / source).read_bytes().split())
     cache = Path(os.environ["PAIMON_FDW_CACHE"], "bench", hashlib.sha256(recipe).hexdigest()[:12])
     cache.mkdir(parents=True, exist_ok=True)

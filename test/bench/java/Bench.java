@@ -39,11 +39,21 @@ public final class Bench {
         }
     }
 
+    private static long build(Warehouse warehouse, String table) throws Exception {
+        switch (table) {
+            case WideTable.NAME:
+                return WideTable.build(warehouse);
+            case BlobTable.NAME:
+                return BlobTable.build(warehouse);
+            default:
+                return Tables.build(warehouse, table);
+        }
+    }
+
     private static Object runForValue(String[] request, Warehouse warehouse) throws Exception {
         switch (request[0]) {
             case "build":
-                return request[2].equals(WideTable.NAME) ? WideTable.build(warehouse)
-                                                         : Tables.build(warehouse, request[2]);
+                return build(warehouse, request[2]);
             case "scan":
                 return Queries.scan(warehouse);
             case "wide-memory":
@@ -65,6 +75,10 @@ public final class Bench {
                 return Changes.delete(warehouse);
             case "rescale":
                 return Changes.rescale(warehouse);
+            case "compact":
+                return Compactions.compact(warehouse);
+            case "materialize":
+                return Compactions.materialize(warehouse);
             case "load":
                 return Load.run(warehouse);
             case "expire":

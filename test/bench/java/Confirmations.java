@@ -30,6 +30,10 @@ final class Confirmations {
             case "confirm-rescale":
                 rowsRemoved(before, after, "orders", row -> false);
                 return rowsInNewBuckets(after.table("orders"));
+            case "confirm-compact":
+                return recordsIfAllLive(before.table("orders"), after.table("orders"));
+            case "confirm-materialize":
+                return recordsIfAllLive(before.table("docs"), after.table("docs"));
             case "confirm-load":
                 return rowsOfEqual(before.table("lineitem"), after.table("target"));
             case "count-target":
@@ -61,6 +65,15 @@ final class Confirmations {
             throw new AssertionError("the copy should hold " + expected + " but holds " + found);
         }
         return found.rows();
+    }
+
+    private static long recordsIfAllLive(FileStoreTable before, FileStoreTable after)
+            throws Exception {
+        long rows = rowsOfEqual(before, after);
+        if (Compactions.records(after) != rows) {
+            throw new AssertionError(after.name() + " still holds dead records");
+        }
+        return rows;
     }
 
     private static Digest digest(FileStoreTable table, Predicate<InternalRow> included)
