@@ -65,27 +65,37 @@ require_first_rewrite(const Compaction *compaction)
 				errhint("Commit first."));
 }
 
-/* With buckets, Java's commit does not check that the files which it marks rows in are live. */
+/* Java's commit does not check that the files in which it marks a key's old versions are live. */
 static void
-check_streaming_compactor(const TableView *view, bool force)
+check_java_compactors(const TableView *view)
 {
+	static const char duplicates[] =
+		"It would mark old versions in the replaced files, so that keys appear twice and deleted ones return.";
+	static const char advice[] =
+		"Stop such jobs, or run them with the option write-only, and pass force => true.";
 	const TableSchema *schema = view->schema;
 	const TableSnapshot *snapshot =
 		schema->bucket_mode != BUCKETS_UNAWARE ? recent_streaming_snapshot(view, "COMPACT") : NULL;
-	bool is_unchecked = schema->deletion_vectors && schema_has_primary_key(schema);
+	bool marks_versions = schema->deletion_vectors && schema_has_primary_key(schema);
 
-	if (snapshot == NULL || force)
-		return;
-	ereport(
-		is_unchecked ? ERROR : WARNING,
-		errcode(is_unchecked ? ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE : ERRCODE_WARNING),
-		errmsg("a streaming job may be compacting Paimon table \"%s\" too", view->table->name),
-		errdetail(
-			"Such a job committed snapshot " INT64_FORMAT " within the last hour. %s", snapshot->id,
-			is_unchecked
-				? "It would go on marking old versions in the replaced files, and keys would appear twice."
-				: "Its next compaction of the replaced files will conflict, and restart it."),
-		errhint("Stop the job, or run it with the option write-only, and pass force => true."));
+	if (snapshot != NULL)
+		ereport(
+			marks_versions ? ERROR : WARNING,
+			errcode(marks_versions ? ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE : ERRCODE_WARNING),
+			errmsg("a streaming job may be compacting Paimon table \"%s\" too", view->table->name),
+			errdetail(
+				"Such a job committed snapshot " INT64_FORMAT " within the last hour. %s",
+				snapshot->id,
+				marks_versions
+					? duplicates
+					: "Its next compaction of the replaced files would conflict, and restart it."),
+			errhint("%s", advice));
+	else if (marks_versions && !option_boolean(schema, "write-only", false))
+		ereport(
+			WARNING,
+			errmsg("no Flink or Spark job may be writing Paimon table \"%s\" while it is compacted",
+				   view->table->name),
+			errdetail("%s", duplicates), errhint("%s", advice));
 }
 
 static void
@@ -129,7 +139,8 @@ check_compaction(const Compaction *compaction, bool force)
 	require_first_rewrite(compaction);
 	array_each(part, compaction->partitions)
 		check_partition(view->schema, part->partition);
-	check_streaming_compactor(view, force);
+	if (!force)
+		check_java_compactors(view);
 	if (renumbers_rows(view->schema, compaction->goal))
 		array_each(part, compaction->partitions)
 			warn_of_dropped_indexes(view, part->partition);

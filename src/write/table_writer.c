@@ -92,9 +92,10 @@ require_insertable(const TableSchema *schema)
 			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 			errmsg("changes to Paimon table \"%s\" would not be visible until it is compacted",
 				   table),
-			errdetail("With %s, readers skip new files until Flink or Spark has compacted them.",
-					  schema->engine == ENGINE_FIRST_ROW ? "merge-engine=first-row"
-														 : "deletion-vectors.enabled"),
+			errdetail(
+				"With %s, readers skip new files until paimon.compact(), Flink or Spark has compacted them.",
+				schema->engine == ENGINE_FIRST_ROW ? "merge-engine=first-row"
+												   : "deletion-vectors.enabled"),
 			errhint("To accept the delay, set paimon_fdw.allow_delayed_writes."));
 }
 
