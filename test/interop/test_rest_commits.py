@@ -53,6 +53,14 @@ def test_changes_by_key_and_a_rescale(lake, pg, orders):
     lake.confirm_and_build_on(orders, rows, (1, 500, "new"))
 
 
+def test_a_compaction_and_its_purge(lake, pg, catalog, orders):
+    catalog.take_requests()
+    pg.call("compact", "orders")
+    kinds = [commit.document["snapshot"]["commitKind"] for commit in catalog.take_requests(COMMIT)]
+    assert kinds == ["COMPACT", "COMPACT"]
+    lake.confirm_and_build_on(orders, ORDERS, (1, 500, "new"))
+
+
 def test_the_statistics_add_up_to_the_table(lake, pg, catalog):
     """A catalog learns its partitions from these alone."""
     days = [("2023-01-01", 1), ("2023-01-02", None), ("2023-01-09", 1)]
