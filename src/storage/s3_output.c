@@ -40,6 +40,7 @@ require_conditional_puts(S3Client *client, const Origin *origin)
 	uint64 bucket = hash_of_bytes(bytes_of_string(s3_identity(client, bucket_path)));
 	const char *path;
 	S3Call *call = NULL;
+	bool may_exist = false;
 
 	if (bucket == trusted_bucket)
 		return;
@@ -48,10 +49,11 @@ require_conditional_puts(S3Client *client, const Origin *origin)
 	for (int put = 0; put < 2; put++)
 	{
 		call = start_creation(client, origin_create(origin->table, path), bytes_of_string("probe"));
+		may_exist |= s3_succeeded(s3_wait(call)) || s3_wait(call)->was_in_doubt;
 		if (!s3_succeeded(s3_wait(call)))
 			break;
 	}
-	if (s3_succeeded(s3_wait(call)) || name_was_taken(s3_wait(call)) || s3_wait(call)->was_in_doubt)
+	if (may_exist)
 		s3_discard(client, (StringArray){&path, 1, 1});
 	if (s3_succeeded(s3_wait(call)) || s3_wait(call)->status == 501)
 		fail_unsupported("change", origin->table, "an object store without conditional puts");
