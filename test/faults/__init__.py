@@ -2,7 +2,6 @@
 
 import ctypes
 import mmap
-import os
 import subprocess
 import time
 from collections.abc import Iterator
@@ -12,6 +11,8 @@ from enum import IntEnum
 from pathlib import Path
 
 import psycopg
+
+from another_server import another_server
 
 HERE = Path(__file__).parent
 PATIENCE_SECONDS = 60
@@ -85,23 +86,6 @@ def faulty_server(folder: Path) -> Iterator[FaultyServer]:
     compiler = ["cc", "-shared", "-fPIC", "-Wall", "-Werror"]
     subprocess.run([*compiler, "-o", shim, HERE / "shim.c"], check=True)
     control.write_bytes(bytes(ctypes.sizeof(Control)))
-    with (
-        control.open("r+b") as file,
-        subprocess.Popen(
-            [
-                HERE.parent / "harness/with-server",
-                "sh",
-                "-c",
-                "printenv PGHOST PAIMON_SCRATCH; cat",
-            ],
-            env=os.environ
-            | {"PAIMON_SERVER_PRELOAD": str(shim), "PAIMON_FAULT_CONTROL": str(control)},
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            text=True,
-        ) as server,
-    ):
-        assert server.stdout is not None
-        host, scratch = server.stdout.readline().strip(), server.stdout.readline().strip()
-        assert scratch, "the server did not start"
-        yield FaultyServer(host, Path(scratch), Control.from_buffer(mmap.mmap(file.fileno(), 0)))
+    environment = {"PAIMON_SERVER_PRELOAD": str(shim), "PAIMON_FAULT_CONTROL": str(control)}
+    with control.open("r+b") as file, another_server(environment) as (host, scratch):
+        yield FaultyServer(host, scratch, Control.from_buffer(mmap.mmap(file.fileno(), 0)))

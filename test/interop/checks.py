@@ -1,8 +1,11 @@
 """Assertions about errors and about a table's files."""
 
 import re
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
+from typing import Any
 
 import psycopg
 import pytest
@@ -12,11 +15,13 @@ from judge import Table
 from store import Location
 
 BAD_ARGUMENT = "22023"
+CANCELLED = "57014"
 CONFLICT = "40001"
 DAMAGED = "XX001"
 DIVISION_BY_ZERO = "22012"
 MISSING_FILE = "58P01"
 MISSING_TABLE = "42P01"
+NO_CONNECTION = "08006"
 NO_PRIVILEGE = "42501"
 NOT_IMPLEMENTED = "0A000"
 READ_ONLY = "25006"
@@ -46,6 +51,13 @@ def fails(sqlstate: str | tuple[str, ...] | None, *words: str) -> Iterator[list[
 def mentions_number(text: str, number: int) -> bool:
     """As a word of its own, not as part of a name, a path or a longer number."""
     return re.search(rf"(?<![\w/=.-]){number}(?![\w/-])", text) is not None
+
+
+def wait_until(condition: Callable[[], Any], work: Future[Any]) -> Any:
+    while not (result := condition()):
+        assert not work.done(), work.result()
+        time.sleep(0.002)
+    return result
 
 
 def files_of(table: Table) -> dict[Location, bytes]:

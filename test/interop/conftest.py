@@ -4,11 +4,13 @@ import itertools
 import os
 import tempfile
 from contextlib import closing
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import psycopg
 import pytest
 
+from another_server import another_server
 from faults import faulty_server
 from interop.lake import Lake
 from interop.session import Session
@@ -22,11 +24,10 @@ lake_numbers = itertools.count(1)
 def stores_for(test):
     if test.get_closest_marker("s3"):
         return ["s3"]
-    if test.get_closest_marker("local_files"):
-        return ["local"]
-    if os.environ.get("PAIMON_STORE") == "s3":
-        return ["s3"]
-    return ["local", "s3"] if test.get_closest_marker("also_on_s3") else ["local"]
+    all_on_s3 = os.environ.get("PAIMON_STORE") == "s3"
+    if test.get_closest_marker("also_on_s3"):
+        return ["s3"] if all_on_s3 else ["local", "s3"]
+    return ["s3"] if all_on_s3 and not test.get_closest_marker("local_files") else ["local"]
 
 
 def pytest_generate_tests(metafunc):
@@ -56,6 +57,16 @@ def minio():
 @pytest.fixture(scope="session")
 def s3_warehouse(minio):
     return minio.create_bucket("lake") / "warehouse"
+
+
+@pytest.fixture(scope="session")
+def second_server(minio):
+    """It has keys in its environment."""
+    keys = asdict(minio.client.temporary_keys())
+    with another_server({f"AWS_{name.upper()}": key for name, key in keys.items()}) as (host, _):
+        with psycopg.connect(host=host) as connection:
+            connection.execute("CREATE EXTENSION paimon_fdw")
+        yield host
 
 
 @pytest.fixture
@@ -129,6 +140,15 @@ def faulty_lake(faulty, newest, oldest, monkeypatch):
     with closing(lake.pg.connection):
         lake.create_server()
         yield lake
+
+
+@pytest.fixture
+def twin(lake, second_server):
+    """The same lake on a server that shares no lock with the first. Nothing is imported yet."""
+    twin = replace(lake, pg=Session(lake.name, lake.warehouse, second_server))
+    with twin.pg.connection:
+        twin.create_server()
+        yield twin
 
 
 @pytest.fixture

@@ -63,9 +63,12 @@ def literal(value: object) -> str:
 class Session:
     """Commits each statement by itself, outside transaction()."""
 
-    def __init__(self, schema: str, warehouse: Location | None = None) -> None:
+    def __init__(
+        self, schema: str, warehouse: Location | None = None, host: str | None = None
+    ) -> None:
         self._warehouse = warehouse or Path()
         self.connection = psycopg.connect(
+            host=host,
             autocommit=True,
             prepare_threshold=None,
             client_encoding="UTF8",

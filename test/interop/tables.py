@@ -1,4 +1,4 @@
-"""Three small tables, one for each job, and the rows that they hold."""
+"""Small tables, one for each job, and the rows that they hold."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
@@ -42,6 +42,27 @@ def docs_without(deleted: Iterable[int]) -> list[Row]:
 
 def confirm_deleted(lake: Lake, docs: Table, deleted: Iterable[int]) -> None:
     lake.confirm_and_build_on(docs, docs_without(deleted), doc(99))
+
+
+def create_numbers(lake: Lake) -> Table:
+    """Table t, with 1, 2 and 3 in snapshot 1. On S3 we write it much faster than Java would.
+
+    Another session does it, so that the test's own has learned nothing yet.
+    """
+    writer = Session(lake.name)
+    with writer.connection:
+        writer.call("create_table", lake.name, lake.name, "t", "n int", options=DELETION_VECTORS)
+        writer.run("INSERT INTO t VALUES (1), (2), (3)")
+    return Table(lake.newest, lake.warehouse, lake.name, "t")
+
+
+def noise(megabytes: int) -> str:
+    """A query of n and some bytes that do not compress. Ten rows make about a megabyte."""
+    return f"""
+        SELECT n, (SELECT string_agg(sha512(int4send(n * 2000 + i)), '')
+                   FROM generate_series(1, 1600) AS i)
+        FROM generate_series(1, {10 * megabytes}) AS n
+    """
 
 
 ORDERS: list[Row] = [

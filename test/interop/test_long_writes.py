@@ -1,15 +1,13 @@
 """Writes that exceed their memory, are watched, or are cancelled."""
 
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import pytest
 
-from interop.checks import fails, unchanged
+from interop.checks import CANCELLED, fails, unchanged, wait_until
 from interop.tables import bucket_counts, create_keyed
 
-CANCELLED = "57014"
 TEMPORARY_FILE_LIMIT = "53400"
 
 
@@ -80,13 +78,6 @@ def test_temp_file_limit_stops_a_write_cleanly(lake, pg):
     pg.set("temp_file_limit", "1MB")
     with unchanged(table), fails(TEMPORARY_FILE_LIMIT):
         pg.run("INSERT INTO t SELECT generate_series(1, 200000), 'value'")
-
-
-def wait_until(condition, work):
-    while not (result := condition()):
-        assert not work.done(), work.result()
-        time.sleep(0.002)
-    return result
 
 
 def progress(watcher, pid):

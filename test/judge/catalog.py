@@ -18,6 +18,7 @@ def catalog_options(warehouse: Location) -> dict[str, str]:
         # These save time.
         "directory.marker.retention": "keep",
         "fast.upload.buffer": "array",
+        "multipart.size": "5M",
     }
     return {
         "hadoop.fs.s3.impl": "org.apache.hadoop.fs.s3a.S3AFileSystem",
