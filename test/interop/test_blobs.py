@@ -45,6 +45,7 @@ def test_inserted_blobs_stay_with_their_rows(lake, pg, options):
     lake.confirm_and_build_on(table, [picture(n) for n in range(70) if n != 7], picture(70))
 
 
+@pytest.mark.also_on_s3
 def test_empty_and_large_blobs(lake, pg):
     table = lake.create("id INT, image BLOB", options=EVOLVING)
     pg.run("INSERT INTO t VALUES (1, ''), (2, repeat('ab', 400000)::bytea), (3, NULL)")

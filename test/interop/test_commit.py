@@ -62,6 +62,7 @@ def job(request, lake):
     return request.param(lake)
 
 
+@pytest.mark.also_on_s3
 def test_nothing_shows_until_commit(lake, pg, other_pg, job):
     table, query = job.table, f"TABLE {job.table.name}"
     parent, rows_before = table.snapshot(), table.read()
@@ -85,6 +86,7 @@ def test_nothing_shows_until_commit(lake, pg, other_pg, job):
     assert table.with_options({"scan.snapshot-id": str(parent["id"])}).read() == rows_before
 
 
+@pytest.mark.also_on_s3
 def test_abandoned_changes_leave_no_file(pg, job):
     with unchanged(job.table), pg.transaction(end="ROLLBACK"):
         pg.run(job.select())
@@ -145,6 +147,7 @@ def test_the_watermark_is_carried_over(pg, job):
     assert job.table.snapshot(parent["id"] + 1)["watermark"] == parent["watermark"]
 
 
+@pytest.mark.local_files
 def test_new_files_take_their_mode_from_their_folder_and_old_ones_stay(pg, job):
     before = files_of(job.table)
     pg.run(job.select())
@@ -157,6 +160,7 @@ def test_new_files_take_their_mode_from_their_folder_and_old_ones_stay(pg, job):
 
 
 @pytest.mark.parametrize("make_job", [delete_job, rescale_job], ids=["delete", "rescale"])
+@pytest.mark.also_on_s3
 def test_a_staged_file_that_vanished_stops_the_commit(lake, pg, make_job):
     job = make_job(lake)
     before, rows = files_of(job.table), job.table.read()

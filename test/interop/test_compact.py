@@ -61,6 +61,7 @@ def test_materializing_rewrites_only_the_files_with_dead_rows(lake, pg, layout):
     lake.confirm_and_build_on(docs, docs_without([11, 15]), doc(99))
 
 
+@pytest.mark.also_on_s3
 def test_materialized_rows_get_the_ids_that_java_gives(lake, pg, docs):
     twin = lake.create(
         "day STRING, id BIGINT, url STRING, score INT", partitioned_by=["day"], options=EVOLVING

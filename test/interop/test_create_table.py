@@ -423,6 +423,7 @@ def test_a_dry_run_makes_nothing(lake, pg):
     assert not database_folder(lake).exists()
 
 
+@pytest.mark.also_on_s3
 def test_a_rollback_leaves_nothing(lake, pg):
     with pg.transaction(end="ROLLBACK"):
         create(lake, name="other")
@@ -431,6 +432,7 @@ def test_a_rollback_leaves_nothing(lake, pg):
     assert not database_folder(lake).exists()
 
 
+@pytest.mark.local_files
 def test_a_rollback_leaves_the_folders_that_were_there(lake, pg):
     root = database_folder(lake) / "t"
     root.mkdir(parents=True)
@@ -464,6 +466,7 @@ def test_a_rollback_keeps_a_table_that_java_has_written(lake, pg):
     assert "is kept" in warning.primary
 
 
+@pytest.mark.local_files
 def test_a_rollback_keeps_a_table_that_java_has_put_in_its_place(lake, pg):
     with pg.transaction(end="ROLLBACK"):
         shutil.rmtree(create(lake).path)

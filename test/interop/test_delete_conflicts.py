@@ -149,6 +149,7 @@ def test_ours_first_stops_a_reassignment(lake, pg, docs):
     lake.confirm(docs, docs_without([105]))
 
 
+@pytest.mark.also_on_s3
 def test_a_conflict_is_found_behind_later_harmless_commits(pg, docs):
     with fails(CONFLICT) as caught, pg.transaction():
         pg.delete_where("docs", "id = 1")

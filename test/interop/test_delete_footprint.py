@@ -82,6 +82,7 @@ def test_the_result_does_not_depend_on_the_workers(lake, pg, layout, workers):
     lake.confirm(table, [doc(n) for n in (7, 9, 11, *ballast)])
 
 
+@pytest.mark.also_on_s3
 def test_workers_see_the_transactions_earlier_deletes(lake, pg, docs):
     pg.prefer_parallel_plans(2)
     pg.set("parallel_leader_participation", False)

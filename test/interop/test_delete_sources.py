@@ -73,6 +73,7 @@ def test_a_second_database_through_postgres_fdw(lake, pg, docs):
     confirm_deleted(lake, docs, [1, 12])
 
 
+@pytest.mark.local_files
 def test_a_csv_file_through_file_fdw(lake, pg, docs):
     csv = lake.warehouse.parent / f"{lake.name}.csv"
     csv.write_text('url,why\nurl-3,spam\nurl-101,"late, but valid"\nurl-4711,unknown\n')

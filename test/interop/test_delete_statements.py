@@ -14,6 +14,7 @@ def any_docs(request, lake):
     return create_docs(lake, DOC_LAYOUTS[request.param])
 
 
+@pytest.mark.also_on_s3
 def test_one_delete_spans_partitions_and_changes_only_index_files(lake, pg, any_docs):
     data_files = any_docs.data_files()
     result = pg.call("delete_where", "docs", "id IN (1, 2, 15, 109)")

@@ -1,5 +1,7 @@
 """Deletes inside transactions, savepoints and exception blocks."""
 
+import pytest
+
 from interop.checks import CONFLICT, DIVISION_BY_ZERO, fails, unchanged
 from interop.tables import confirm_deleted, doc, docs_without
 
@@ -19,6 +21,7 @@ def test_several_deletes_give_one_snapshot_and_see_each_other(lake, pg, docs):
     confirm_deleted(lake, docs, [1, 2, 3, 105])
 
 
+@pytest.mark.also_on_s3
 def test_savepoints_undo_exactly_their_part(lake, pg, docs):
     with pg.transaction():
         pg.run("DELETE FROM docs WHERE id = 1")

@@ -144,6 +144,7 @@ def test_tables_that_we_cannot_read_can_still_expire(lake, pg):
     assert table.read() == [("2023-01-20", 1)]
 
 
+@pytest.mark.also_on_s3
 def test_javas_snapshot_expiration_reclaims_the_dropped_files(lake, pg):
     table = create_events(lake, [("2023-01-01",), ("2023-01-20",)])
     old, young = (file.path for file in table.data_files())

@@ -43,6 +43,7 @@ def check_reading(lake, options):
         ("lz4_raw", "LZ4"),
     ],
 )
+@pytest.mark.local_files
 def test_codec(lake, codec, name_in_footer, version):
     table = check_reading(lake, {"file.compression": codec, "parquet.writer.version": version})
     assert {chunk.compression for chunk in column_chunks(table)} == {name_in_footer}
@@ -65,6 +66,7 @@ def test_codec(lake, codec, name_in_footer, version):
         ),
     ],
 )
+@pytest.mark.local_files
 def test_encoding(lake, options, encodings, pages):
     table = check_reading(lake, options | pages)
     assert encodings <= {name for chunk in column_chunks(table) for name in chunk.encodings}
@@ -74,12 +76,14 @@ def test_encoding(lake, options, encodings, pages):
     ("version", "mixture"),
     [("v1", {"PLAIN_DICTIONARY", "PLAIN"}), ("v2", {"RLE_DICTIONARY", "DELTA_BYTE_ARRAY"})],
 )
+@pytest.mark.local_files
 def test_a_dictionary_that_overflows_in_mid_chunk(lake, version, mixture):
     small_dictionary = {"parquet.dictionary.page.size": "600", "parquet.writer.version": version}
     table = check_reading(lake, SMALL_PAGES | small_dictionary)
     assert any(mixture <= set(chunk.encodings) for chunk in column_chunks(table))
 
 
+@pytest.mark.local_files
 def test_many_row_groups(lake):
     table = check_reading(lake, row_groups_of(100))
     assert len(column_chunks(table)) == 7 * len(ALL_COLUMNS)

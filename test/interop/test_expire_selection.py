@@ -15,6 +15,7 @@ def days(partitions):
     return [partition["day"] for partition in partitions]
 
 
+@pytest.mark.also_on_s3
 def test_the_cut_off_is_strict(lake, pg):
     table = create_events(lake, [("20230101",), ("20230103",), ("20230105",)], COMPACT_DATES)
     with unchanged(table):
@@ -235,6 +236,7 @@ def last_write(table):
     return max(file.creation_time for file in table.data_files())
 
 
+@pytest.mark.also_on_s3
 def test_update_time_takes_any_value_and_restarts_with_each_write(lake, pg):
     table = create_events(lake, [("stale",), ("rewritten",), (None,), ("",)])
     cut_off = last_write(table).replace(tzinfo=UTC) + timedelta(milliseconds=1)

@@ -18,6 +18,7 @@ INCOMPARABLE = {"aggregated", "bad_text", "nested", "scalars"}
     [folder for folder in sorted(BUNDLED.glob("*.db/*")) if folder.name not in INCOMPARABLE],
     ids=lambda folder: folder.name,
 )
+@pytest.mark.local_files
 def test_bundled_table(lake, folder):
     table = Table(lake.newest, lake.warehouse, lake.name, folder.name)
     shutil.copytree(folder, table.path)

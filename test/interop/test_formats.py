@@ -63,6 +63,7 @@ def check_reading(lake, options, count=300):
 
 
 @pytest.mark.parametrize("codec", ["none", "zlib", "snappy", "lzo", "lz4", "zstd"])
+@pytest.mark.local_files
 def test_orc_codec(lake, codec):
     [file] = check_reading(lake, ORC | {"file.compression": codec}).data_files()
     if codec != "lzo":
@@ -115,6 +116,7 @@ def test_patterns_that_choose_each_kind_of_run(lake, pg):
     assert pg.rows("TABLE t") == rows
 
 
+@pytest.mark.local_files
 def test_statistics_skip_stripes_and_rows(lake, pg):
     stripes = {"orc.stripe.size": "1", "orc.rows.between.memory.checks": "2000"}
     table = lake.create(
@@ -246,6 +248,7 @@ def test_orc_timestamps_follow_the_history_of_the_writers_zone(lake, pg):
         assert pg.rows(f"SELECT * FROM t WHERE a = '{a}' AND b = '{b}'") == [(a, b)]
 
 
+@pytest.mark.also_on_s3
 def test_formats_mixed_in_one_bucket(lake):
     options = {"bucket": "1", "write-only": "true"}
     table = lake.create("k INT, v STRING", primary_key=["k"], options=options)
@@ -301,6 +304,7 @@ def check_both_read(lake, table, ids):
     assert lake.pg.rows("TABLE docs") == table.read() == in_order(map(doc, ids))
 
 
+@pytest.mark.also_on_s3
 def test_delete_and_insert_with_orc_manifests(lake, pg):
     table = create_with_orc_manifests(lake, DELETION_VECTORS)
     table.write(map(doc, [1, 2, 3, 101, 102]))

@@ -2,6 +2,8 @@
 
 import shutil
 
+import pytest
+
 from interop.checks import DAMAGED, NOT_IMPLEMENTED, fails
 from judge.layouts import DELETION_VECTORS
 
@@ -17,6 +19,7 @@ def import_all(lake):
     )
 
 
+@pytest.mark.local_files
 def test_tables_that_cannot_be_read_are_skipped(lake, pg):
     good = lake.create("n INT", name="good")
     good.write([(1,)])
@@ -53,6 +56,7 @@ def test_tables_that_cannot_be_read_are_skipped(lake, pg):
         )
 
 
+@pytest.mark.also_on_s3
 def test_mixed_case_and_non_ascii_names(lake, pg):
     columns = {"Größe": "INT", "größe": "INT", "地区": "STRING", "xmin": "INT", "xmin_": "INT"}
     table = lake.create(columns, name="订单 Ünï", partitioned_by=["地区"], options=DELETION_VECTORS)
@@ -65,6 +69,7 @@ def test_mixed_case_and_non_ascii_names(lake, pg):
     lake.confirm(table, [(1, 2, "北京", 3, 4)])
 
 
+@pytest.mark.local_files
 def test_external_data_and_vectors_need_an_allowed_location(lake, pg):
     outside = lake.warehouse.parent / f"outside_{lake.name}"
     options = {

@@ -55,6 +55,7 @@ def test_a_partition_whose_folder_depends_on_javas_version(lake, pg, value):
         pg.insert("t", [(value, 1)])
 
 
+@pytest.mark.local_files
 def test_wide_decimals_in_several_row_groups(lake, pg):
     table = lake.create("d DECIMAL(38, 0)", options={"parquet.block.size": "1"})
     values = [1, 256, -1, 10**30]
@@ -66,6 +67,7 @@ def test_wide_decimals_in_several_row_groups(lake, pg):
         assert len(table.read(where={"d": Decimal(value)})) == 2048
 
 
+@pytest.mark.local_files
 def test_pages_dictionaries_and_statistics(lake, pg):
     table = lake.create("id BIGINT, few STRING, growing STRING, sparse INT")
     # The dictionary of "growing" pays at first, and then overflows.

@@ -10,6 +10,7 @@ from judge import Change
 from judge.layouts import BITMAP64, DELETION_VECTORS, NO_COMPACTION, row_groups_of
 
 
+@pytest.mark.also_on_s3
 def test_the_last_version_wins_and_filters_do_not_revive_others(lake, pg):
     table = create_keyed(lake)
     table.write([(7, "a"), (8, "b")])

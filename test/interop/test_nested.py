@@ -126,6 +126,7 @@ def test_other_declared_types(lake, pg):
         pg.rows("TABLE narrower")
 
 
+@pytest.mark.local_files
 def test_our_files_have_the_schema_of_javas(lake, pg):
     table = lake.create(DEEP)
     table.write(draw_rows(DEEP, 3))
@@ -134,6 +135,7 @@ def test_our_files_have_the_schema_of_javas(lake, pg):
     assert ours.schema.equals(theirs.schema, check_metadata=True)
 
 
+@pytest.mark.local_files
 def test_long_lists_across_pages_and_row_groups(lake, pg):
     columns = {"id": "INT", "a": array("STRING")}
     table = lake.create(columns, options={"file.block-size": "1 mb"})

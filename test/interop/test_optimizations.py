@@ -137,6 +137,7 @@ def read_and_skipped(pg, query, unit):
     return counts[f"{unit} Read"], counts[f"{unit} Skipped"]
 
 
+@pytest.mark.also_on_s3
 def test_partition_pruning_skips_manifests(lake, pg):
     table = lake.create("p INT, n INT", partitioned_by=["p"])
     for p in range(4):
@@ -173,6 +174,7 @@ def test_a_semijoin_prunes_like_a_list(pg, docs):
         assert len({path for path in trace.read if path.suffix == ".parquet"}) == files
 
 
+@pytest.mark.also_on_s3
 def test_row_group_pruning(lake, pg):
     lake.create("n INT", options=row_groups_of(100)).write((n,) for n in range(1000))
     query = "SELECT * FROM t WHERE n BETWEEN 299 AND 300"
@@ -246,6 +248,7 @@ def test_parallel_scans_return_each_row_once(pg, orders, docs, workers):
         assert pg.rows(query) == table.read()
 
 
+@pytest.mark.local_files
 def test_failed_scans_leak_no_descriptors(pg, orders):
     def fail_scans(count):
         for _ in range(count):

@@ -113,6 +113,7 @@ def test_no_link_is_followed_or_removed(lake, pg, docs):
     assert (elsewhere / target).exists()
 
 
+@pytest.mark.also_on_s3
 def test_what_only_a_deleted_tag_kept(lake, pg, docs):
     pg.delete_where("docs", "id = 1")
     pg.call("create_tag", "docs", "before")

@@ -103,6 +103,7 @@ def test_a_cached_plan_follows_data_schema_and_options(lake, pg, sales):
     assert pg.value("EXECUTE size") == 2
 
 
+@pytest.mark.local_files
 def test_dump_and_restore(lake, pg, sales):
     original, restored = f"{lake.name}_original", f"{lake.name}_restored"
     for database in (original, restored):

@@ -83,6 +83,7 @@ def test_listing_partitions_needs_select(pg, orders, role):
     assert len(pg.call("partitions", "orders")) == 2
 
 
+@pytest.mark.local_files
 def test_altering_a_server_needs_the_file_roles_too(lake, pg, role):
     pg.run(f"ALTER SERVER {lake.name} OWNER TO {role}")
     for grants, lacking in [([], "pg_read"), (["pg_read_server_files"], "pg_write")]:
@@ -92,6 +93,7 @@ def test_altering_a_server_needs_the_file_roles_too(lake, pg, role):
                 pg.run(f"ALTER SERVER {lake.name} OPTIONS ({change})")
 
 
+@pytest.mark.local_files
 def test_validators_do_not_tell_whether_a_file_exists(lake, pg):
     with pg.tracing_files() as trace:
         lake.set_server_option("warehouse", f"{lake.warehouse}/absent")

@@ -23,7 +23,10 @@ FOLDER = Path(PUBLIC_FILES or "") / "orc-files"
 WITHOUT_STRUCT = FOLDER / "TestOrcFile.testTimestamp.orc"
 FILES = sorted(set(FOLDER.glob("*.orc")) - {WITHOUT_STRUCT})
 
-pytestmark = pytest.mark.skipif(not PUBLIC_FILES, reason="PAIMON_PUBLIC_FILES is not set")
+pytestmark = [
+    pytest.mark.local_files,
+    pytest.mark.skipif(not PUBLIC_FILES, reason="PAIMON_PUBLIC_FILES is not set"),
+]
 
 
 def as_we_read(listed, arrow):

@@ -24,7 +24,10 @@ FILES = sorted(path for path in FOLDER.glob("*.parquet") if path.stem not in BEY
 # Paimon writes neither.
 REFUSED = {"uint64": "unsigned", "halffloat": "FLOAT16"}
 
-pytestmark = pytest.mark.skipif(not PUBLIC_FILES, reason="PAIMON_PUBLIC_FILES is not set")
+pytestmark = [
+    pytest.mark.local_files,
+    pytest.mark.skipif(not PUBLIC_FILES, reason="PAIMON_PUBLIC_FILES is not set"),
+]
 
 
 def as_we_read(value, arrow):

@@ -20,7 +20,10 @@ PUBLIC_FILES = os.environ.get("PAIMON_PUBLIC_FILES")
 ROOT = Path(PUBLIC_FILES or "") / "paimon-tables"
 TABLES = sorted(schema.parent for schema in ROOT.glob("**/*.db/*/schema"))
 
-pytestmark = pytest.mark.skipif(not PUBLIC_FILES, reason="PAIMON_PUBLIC_FILES is not set")
+pytestmark = [
+    pytest.mark.local_files,
+    pytest.mark.skipif(not PUBLIC_FILES, reason="PAIMON_PUBLIC_FILES is not set"),
+]
 
 
 def copy_folder(source, target):

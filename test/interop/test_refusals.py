@@ -185,6 +185,7 @@ def test_a_table_name_is_one_path_component(lake, pg, docs):
         pg.rows("TABLE roundabout")
 
 
+@pytest.mark.local_files
 def test_nothing_is_read_from_outside_the_warehouse(lake, pg):
     outside = lake.warehouse.parent / f"outside_{lake.name}"
     external = {
@@ -199,6 +200,7 @@ def test_nothing_is_read_from_outside_the_warehouse(lake, pg):
     lake.confirm(table, [(1,)])
 
 
+@pytest.mark.local_files
 def test_a_symbolic_link_does_not_lead_outside(lake, pg):
     table = lake.create("n INT")
     table.write([(1,)])

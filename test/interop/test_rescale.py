@@ -24,6 +24,7 @@ def check_java_finds_each_key(table, buckets):
 
 
 @pytest.mark.parametrize("buckets", [1, 5])
+@pytest.mark.also_on_s3
 def test_one_partition_changes_and_nothing_else(lake, pg, orders, buckets):
     others, schemas = files_in(orders, (2,)), list(orders.path.glob("schema/*"))
     result = pg.call("rescale", "orders", bucket_num=buckets, partition="tenant=1")
@@ -144,6 +145,7 @@ def test_java_reads_and_prunes_every_type_that_we_write(lake, pg):
         assert set(table.read("id", where=probe)) >= set(found), probe
 
 
+@pytest.mark.local_files
 def test_values_that_postgres_cannot_hold_pass_through(lake, pg):
     table = lake.create(
         "k INT, at TIMESTAMP(9), s STRING", primary_key=["k"], options={"bucket": "1"}

@@ -27,6 +27,7 @@ def test_an_append_table(lake, pg, buckets):
     lake.confirm_and_build_on(table, map(doc, [*DOC_IDS, 1]), doc(99))
 
 
+@pytest.mark.local_files
 def test_rows_of_one_bucket_key_stay_in_order(lake, pg):
     table = lake.create("id INT, n INT", options=BUCKETED | NO_COMPACTION)
     for n in range(6):
@@ -115,6 +116,7 @@ def contents_by_bucket(table):
 
 @pytest.mark.parametrize("primary_key", [["id"], []], ids=["keyed", "append"])
 @pytest.mark.parametrize("buckets", [2, 3, 8])
+@pytest.mark.local_files
 def test_workers_write_what_one_process_writes(lake, pg, primary_key, buckets):
     pg.set("min_parallel_table_scan_size", 0)
     tables = []

@@ -112,6 +112,7 @@ def test_java_commits_first_in_the_same_partition(lake, pg, orders, change):
     lake.confirm(orders, rows)
 
 
+@pytest.mark.also_on_s3
 def test_java_commits_first_in_another_partition(lake, pg, orders):
     with pg.transaction():
         rescale_tenant_one(pg)

@@ -35,6 +35,7 @@ def restore(pg, snapshot_id, **named):
     )
 
 
+@pytest.mark.also_on_s3
 def test_vectors_row_ids_and_column_files_come_back(lake, pg, docs):
     docs.update("score", "id", {2: 200})
     complete = docs.delete("id", [1, 11, 105])

@@ -41,6 +41,7 @@ def test_superseded_statistics_prune_nothing(pg, docs):
     assert pg.column("SELECT id FROM docs WHERE score = 3") == [10, 17, 101, 108]
 
 
+@pytest.mark.also_on_s3
 def test_only_files_with_needed_columns_are_opened(pg, docs):
     before = {file.path for file in docs.data_files()}
     docs.update("score", "id", {1: 100})

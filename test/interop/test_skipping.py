@@ -44,6 +44,7 @@ def test_row_group_bounds_are_compared_as_numbers(lake, pg):
             assert pg.scan_counts(f"SELECT * FROM t WHERE {where}")["Row Groups Read"] == 1
 
 
+@pytest.mark.local_files
 def test_an_empty_row_group(lake, pg):
     table = lake.create("n INT, padding BYTES")
     table.write((n, Random(n).randbytes(500)) for n in range(4))

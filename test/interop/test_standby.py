@@ -6,6 +6,8 @@ import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 
+import pytest
+
 from interop.checks import READ_ONLY, fails, unchanged
 from interop.functions import changing_calls
 from interop.session import Session
@@ -20,9 +22,9 @@ def as_server(*command):
 
 
 @contextmanager
-def hot_standby():
+def hot_standby(name):
     """Yields the folder of its socket."""
-    folder = Path(os.environ["PAIMON_SCRATCH"]) / "standby"
+    folder = Path(os.environ["PAIMON_SCRATCH"]) / f"standby-{name}"
     backup = as_server("pg_basebackup", "--checkpoint=fast", "--no-sync", "-R", "-D", folder)
     subprocess.run(backup, cwd="/", check=True)
     settings = ["--listen_addresses=", "--max_prepared_transactions=2", "--fsync=off"]
@@ -36,8 +38,9 @@ def hot_standby():
             server.communicate()
 
 
+@pytest.mark.also_on_s3
 def test_a_hot_standby(lake, docs, orders, monkeypatch):
-    with hot_standby() as socket_folder:
+    with hot_standby(lake.name) as socket_folder:
         monkeypatch.setenv("PGHOST", str(socket_folder))
         pg = Session(lake.name, lake.warehouse)
         with pg.connection:
@@ -60,7 +63,7 @@ def test_a_hot_standby(lake, docs, orders, monkeypatch):
                 ):
                     with fails(READ_ONLY):
                         pg.run(change)
-            assert not docs.path.with_name("made").exists()
+            assert not (docs.path.parent / "made").exists()
 
             # What the primary and Java commit reaches it through the warehouse, not the WAL.
             lake.pg.delete_where("docs", "id = 1")

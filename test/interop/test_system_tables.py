@@ -50,6 +50,7 @@ def test_a_table_without_snapshots(lake):
     confirm_system_tables(lake, lake.create("n INT"), SNAPSHOT_CONTENTS + HISTORY + SCANS)
 
 
+@pytest.mark.also_on_s3
 def test_a_keyed_table_with_a_history(lake, tokyo):
     lake.set_server_option("writer_timezone", "Asia/Tokyo")
     table = lake.create(

@@ -16,6 +16,7 @@ def read_tag(table, tag):
     return table.with_options({"scan.tag-name": tag}).read()
 
 
+@pytest.mark.also_on_s3
 def test_our_tag_is_the_file_that_java_writes(lake, pg, docs):
     assert [list(row.values()) for row in pg.call("create_tag", "docs", "ours", 2)] == [[2]]
     docs.create_tag("theirs", 2)

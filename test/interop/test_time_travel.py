@@ -24,6 +24,7 @@ def daily(lake):
     return table
 
 
+@pytest.mark.also_on_s3
 def test_as_of_takes_the_last_snapshot_up_to_the_instant(lake, pg, daily):
     lake.set_server_option("writer_timezone", "Asia/Tokyo")
     pg.set("timezone", "America/Lima")

@@ -41,6 +41,7 @@ def test_columns_of_nothing_but_null(lake):
     lake.confirm(table, rows)
 
 
+@pytest.mark.also_on_s3
 def test_each_column_reads_alone(lake, pg):
     table = lake.create(ALL_COLUMNS)
     table.write(sample_rows(30))

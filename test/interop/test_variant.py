@@ -75,6 +75,7 @@ SHREDDED = nested.row(
     ],
     ids=["object", "array", "inferred"],
 )
+@pytest.mark.local_files
 def test_shredded(lake, options):
     table = lake.create(COLUMNS, options=options)
     for part in (ROWS[:4], ROWS[4:6], ROWS[6:]):

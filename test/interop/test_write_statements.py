@@ -157,6 +157,7 @@ def test_a_trigger_whose_own_write_is_undone(lake, pg, table):
     lake.confirm(table, [(1, "a"), (2, "b"), (3, "c"), (4, "d")])
 
 
+@pytest.mark.local_files
 def test_a_trigger_cannot_hide_that_rows_were_lost(pg, table):
     body = """
         BEGIN
