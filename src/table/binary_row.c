@@ -60,8 +60,11 @@ decode_slot(Bytes body, const uint8 *slot_bytes, const DataType *type, const Ori
 			(int128) (int64) load_le64(variable_part(body, slot, sizeof(int64), origin).data) *
 				NANOS_PER_MILLI +
 			(uint32) slot;
+		int128 count = type->scale == 6 ? floor_divide(nanos, 1000) : nanos;
 
-		return value_of_number(type->layout, type->scale == 6 ? floor_divide(nanos, 1000) : nanos);
+		if ((uint32) slot >= NANOS_PER_MILLI || (type->scale == 6 && count != (int64) count))
+			fail_damaged(origin, "a binary row has a timestamp that is out of range");
+		return value_of_number(type->layout, count);
 	}
 	if (type->layout == LAYOUT_WIDE)
 	{

@@ -38,6 +38,7 @@ COLUMNS: dict[str, nested.Type] = {name: each.paimon_type for name, each in SCAL
     "c_pairs": mapping("INT", array("BOOLEAN")),
     "c_row": row(a="BIGINT", b=row(c="STRING", d="TIMESTAMP(6)"), e=array(row(f="DOUBLE"))),
     "c_variant": "VARIANT",
+    "c": "STRING",  # as in interop/forged_files.py
 }
 GROUPS = {
     "small": ["c_boolean", "c_tinyint", "c_smallint"],
