@@ -15,9 +15,7 @@ network_reserve_sockets(int count)
 {
 	while (count-- > 0)
 		ReserveExternalFD();
-#if PG_VERSION_NUM >= 170000
 	wait_event = WaitEventExtensionNew("PaimonNetwork");
-#endif
 }
 
 void

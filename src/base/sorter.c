@@ -49,11 +49,7 @@ sorter_next(Sorter *sorter)
 
 	CHECK_FOR_INTERRUPTS();
 	MemoryContextReset(sorter->item_context);
-#if PG_VERSION_NUM >= 160000
-	found = tuplesort_getdatum(sorter->state, true, true, &datum, &is_null, NULL);
-#else
-	found = tuplesort_getdatum(sorter->state, true, &datum, &is_null, NULL);
-#endif
+	found = tuplesort_copy_datum(sorter->state, &datum, &is_null);
 	MemoryContextSwitchTo(caller);
 	if (found)
 		return bytes_of(VARDATA_ANY(DatumGetPointer(datum)),

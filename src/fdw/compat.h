@@ -16,6 +16,7 @@
 #include "executor/executor.h"
 #include "optimizer/pathnode.h"
 #include "parser/parse_relation.h"
+#include "parser/parsetree.h"
 #include "utils/acl.h"
 #include "utils/guc_tables.h"
 #include "utils/pg_locale.h"
@@ -62,6 +63,20 @@
 	((entry)->perminfoindex != 0 ? getRTEPermissionInfo(permissions, entry)->checkAsUser           \
 								 : InvalidOid)
 
+/* The same for any table of a plan. Only the root of an inheritance tree has permissions. */
+static inline Oid
+planned_user(const PlannedStmt *plan, Index index)
+{
+	RangeTblEntry *entry = rt_fetch(index, plan->rtable);
+	ListCell *cell;
+
+	if (entry->perminfoindex == 0)
+		foreach(cell, plan->appendRelations)
+			if (lfirst_node(AppendRelInfo, cell)->child_relid == index)
+				return planned_user(plan, lfirst_node(AppendRelInfo, cell)->parent_relid);
+	return entry_user(plan->permInfos, entry);
+}
+
 /* The executor asserts that whatever is listed requires some privilege. */
 static inline void
 waive_permissions(PlannedStmt *plan, RangeTblEntry *entry)
@@ -89,6 +104,7 @@ typedef RangeTblEntry RTEPermissionInfo;
 #define planned_permissions(plan, entry) (entry)
 #define waive_permissions(plan, entry) ((entry)->requiredPerms = 0)
 #define entry_user(permissions, entry) ((entry)->checkAsUser)
+#define planned_user(plan, index) (rt_fetch(index, (plan)->rtable)->checkAsUser)
 
 /* A partition that a row is routed to has no range table entry. */
 static inline Oid

@@ -112,12 +112,11 @@ statement_changes(const EState *estate, const Binding *binding)
 		return false;
 	foreach(cell, estate->es_plannedstmt->resultRelations)
 	{
-		RangeTblEntry *entry = exec_rt_fetch(lfirst_int(cell), unconstify(EState *, estate));
-		Oid target = entry->relid;
+		Oid target = exec_rt_fetch(lfirst_int(cell), unconstify(EState *, estate))->relid;
 
 		if (target == binding->relation ||
 			(relation_is_paimon(target) &&
-			 strcmp(binding_open_as(target, entry_user(estate->es_plannedstmt->permInfos, entry))
+			 strcmp(binding_open_as(target, planned_user(estate->es_plannedstmt, lfirst_int(cell)))
 						->table->branch_root,
 					binding->table->branch_root) == 0))
 			return true;

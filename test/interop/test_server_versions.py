@@ -125,6 +125,26 @@ def test_like_under_a_nondeterministic_collation(pg, numbers):
     assert assert_same(pg, "SELECT s FROM @t WHERE s LIKE 'b%' COLLATE any_case") == {(b"B",): 334}
 
 
+@pytest.mark.s3
+def test_a_partition_under_a_view_is_opened_with_the_owners_keys(lake, pg, docs, orders):
+    """From 16 on, only a partition's parent knows whose rights apply."""
+    pg.run(f"""
+        CREATE TABLE parent (LIKE docs) PARTITION BY LIST (day);
+        ALTER TABLE parent ATTACH PARTITION docs DEFAULT;
+        CREATE VIEW lent AS TABLE parent;
+        CREATE VIEW first_orders AS SELECT id FROM orders WHERE id < 3;
+        CREATE ROLE {lake.name};
+        GRANT USAGE ON SCHEMA {lake.name} TO {lake.name};
+        GRANT ALL ON lent, first_orders TO {lake.name};
+        DROP USER MAPPING FOR PUBLIC SERVER {lake.name}""")
+    lake.map_user(lake.warehouse.client.keys, "CURRENT_USER")
+    pg.run(f"SET ROLE {lake.name}")
+    assert pg.run("DELETE FROM lent WHERE id IN (TABLE first_orders)") == 2
+    pg.insert("lent", [doc(1)])
+    assert pg.value("SELECT count(*) FROM lent") == 29
+    assert docs.read() == docs_without([2])
+
+
 def test_merge_reads_a_paimon_table_but_cannot_change_one(pg, docs):
     pg.run("CREATE TABLE scores AS SELECT 1::bigint AS id, 0 AS score")
     pg.run("""MERGE INTO scores s USING (SELECT * FROM docs WHERE id < 3) d ON s.id = d.id
