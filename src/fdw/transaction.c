@@ -14,6 +14,7 @@
 
 /* PostgreSQL can still abort after we have published. The files must then stay. */
 static bool may_have_published;
+static bool tag_is_in_doubt;
 static bool hides_statement;
 
 static MemoryContext published_context;
@@ -276,7 +277,8 @@ publish_metadata_step(const Pin *pin, const Step *step)
 	if (step->kind == STEP_SCHEMA && step->schema != NULL)
 		schema_publish(pin->table, step->schema, &may_have_published);
 	else if (step->kind == STEP_TAG && step->tagged != NULL)
-		tag_create(pin->table, pin->schema, step->tag, step->tagged, step->staged);
+		tag_create(pin->table, pin->schema, step->tag, step->tagged, step->staged,
+				   &tag_is_in_doubt);
 }
 
 /* New tags come first, so that they protect their snapshots. An abort takes them back. */
@@ -306,7 +308,10 @@ publish(Pin *pin)
 	publish_changes(pin, changes_fold(view->changes));
 	array_each(step, pin->steps)
 		if (step->kind == STEP_TAG && step->tagged == NULL)
+		{
+			may_have_published = true;
 			tag_delete(pin->table, step->tag);
+		}
 }
 
 static void
@@ -354,7 +359,7 @@ abort_steps(Pin *pin)
 {
 	if (!may_have_published)
 		undo_steps(pin, InvalidSubTransactionId);
-	else
+	if (may_have_published || tag_is_in_doubt)
 		ereport(
 			WARNING,
 			errmsg(
@@ -383,7 +388,7 @@ on_transaction_event(XactEvent event, void *unused)
 		event != XACT_EVENT_PRE_PREPARE)
 	{
 		pins_end_transaction();
-		may_have_published = hides_statement = false;
+		may_have_published = tag_is_in_doubt = hides_statement = false;
 	}
 }
 

@@ -203,6 +203,12 @@ client_for(const Storage *storage, const Origin *origin)
 	return storage->client;
 }
 
+static bool
+is_disk_failure(int cause)
+{
+	return cause == EIO || cause == ESTALE;
+}
+
 static char *
 resolve_local(const Storage *storage, const Origin *origin)
 {
@@ -215,14 +221,16 @@ resolve_local(const Storage *storage, const Origin *origin)
 		return resolved;
 	}
 
-	/* Judge by the part that exists, so that errors do not tell what lies outside. If the disk
-	 * fails, that part cannot be found. */
-	for (char *above = pstrdup(origin->path); resolved == NULL && above[0] == '/';)
+	/* Judge by the part that exists, so that errors do not tell what lies outside. */
+	for (char *above = pstrdup(origin->path);
+		 resolved == NULL && above[0] == '/' && !is_disk_failure(cause);)
 	{
 		get_parent_directory(above);
 		resolved = without_links(above);
+		if (resolved == NULL && is_disk_failure(errno))
+			cause = errno;
 	}
-	if (cause != EIO && cause != ESTALE)
+	if (!is_disk_failure(cause))
 		require_inside(storage, origin, resolved != NULL ? resolved : "");
 	errno = cause;
 	if (cause != ENOENT && cause != ENOTDIR)

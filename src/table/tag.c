@@ -86,11 +86,10 @@ add_retention(const Table *table, const TableSchema *schema, json_t *tag)
 
 void
 tag_create(const Table *table, const TableSchema *schema, const char *name,
-		   const TableSnapshot *snapshot, StagedFiles *staged)
+		   const TableSnapshot *snapshot, StagedFiles *staged, bool *is_in_doubt)
 {
 	/* Read again: the snapshot may have expired since it was chosen. */
 	const TableSnapshot *current = snapshot_read(table, snapshot->id);
-	bool visible = false;
 	json_t *tag;
 
 	if (!snapshots_are_same(current, snapshot))
@@ -101,9 +100,10 @@ tag_create(const Table *table, const TableSchema *schema, const char *name,
 	if (option_string(schema, RETENTION_OPTION, NULL) != NULL)
 		add_retention(table, schema, tag);
 	if (!storage_publish(table->catalog.storage, tag_file(table, name), document_text(tag, true),
-						 &visible))
+						 is_in_doubt))
 		fail_exists(table, name);
 	staged_files_add(staged, tag_file(table, name)->path);
+	*is_in_doubt = false;
 }
 
 void

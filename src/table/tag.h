@@ -13,8 +13,9 @@ extern TableSnapshot *tag_read(const Table *table, const char *name);
 extern void tag_check_create(const Table *table, const TableSchema *schema, const char *name);
 extern void tag_check_delete(const Table *table, const TableSchema *schema, const char *name);
 
+/* If it fails with *is_in_doubt set, the tag may exist, and is not among the staged files. */
 extern void tag_create(const Table *table, const TableSchema *schema, const char *name,
-					   const TableSnapshot *snapshot, StagedFiles *staged);
+					   const TableSnapshot *snapshot, StagedFiles *staged, bool *is_in_doubt);
 
 /* Files that only this tag kept become orphans. */
 extern void tag_delete(const Table *table, const char *name);

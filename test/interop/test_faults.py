@@ -5,8 +5,7 @@ must work. PAIMON_FAULTS=all tries every call, where the default takes a sample.
 """
 
 import json
-import re
-from contextlib import closing
+from contextlib import ExitStack, contextmanager
 from functools import partial
 
 import psycopg
@@ -14,6 +13,7 @@ import pytest
 
 from faults import Fault
 from faults.trials import Trials, sample
+from interop.checks import files_of
 from interop.reclaiming import everything_readable, listing, make_old, remove_orphans
 from interop.tables import DOC_LAYOUTS, create_docs, create_events, create_orders
 from judge import Table
@@ -112,11 +112,14 @@ def faults_to_try(trace, case):
         yield Fault.KILL, call
 
 
+@contextmanager
 def attempt(trials, statement, fault, call):
-    """Returns the error, if any, and the warnings."""
+    """Yields the error, if any, the warnings, and the session, or a new one after a kill."""
     print(fault.name, "at call", call)  # pytest shows this for a trial that fails
     trials.reset()
-    with trials.session() as pg, closing(psycopg.connect(autocommit=True)) as bystander:
+    with ExitStack() as sessions:
+        pg = sessions.enter_context(trials.session())
+        bystander = sessions.enter_context(trials.session()) if fault == Fault.KILL else None
         error = None
         with trials.server.injecting(trials.folder, fault, call):
             try:
@@ -125,18 +128,13 @@ def attempt(trials, statement, fault, call):
                 error = raised
         warnings = [message.text for message in pg.take_messages("WARNING")]
         print(" ", error, warnings)
-        if fault == Fault.KILL:
-            assert pg.connection.closed
-            trials.server.await_recovery(bystander)
+        assert pg.connection.closed == (fault == Fault.KILL)
+        if bystander is not None:
+            trials.server.await_recovery(bystander.connection)
+            pg = sessions.enter_context(trials.session())
         else:
-            assert not pg.connection.closed
             assert error is None or error.sqlstate[:2] in ("40", "53", "57", "58")
-    return error, warnings
-
-
-def names(table):
-    """Without what differs from run to run."""
-    return sorted(re.sub(r"[0-9a-f]{8}-[0-9a-f-]+", "*", path) for path in listing(table))
+        yield error, warnings, pg
 
 
 def seen_by_java(table):
@@ -154,7 +152,7 @@ def test_a_change_is_whole_or_absent(faulty, faulty_lake, case):
     table = prepare(faulty_lake)
     statement = statement.replace("LAKE", faulty_lake.name)
     trials = Trials(faulty, faulty_lake)
-    old, old_names = seen_by_java(table), names(table)
+    old, old_files = seen_by_java(table), files_of(table)
     trace = trials.trace(statement)
     new = seen_by_java(table)
     assert new != old
@@ -163,18 +161,17 @@ def test_a_change_is_whole_or_absent(faulty, faulty_lake, case):
         if case == "create_table":
             with trials.session() as pg:
                 pg.run("DROP FOREIGN TABLE IF EXISTS t")
-        error, warnings = attempt(trials, statement, fault, call)
-        seen = seen_by_java(table)
-        assert seen == new if error is None else seen in (old, new)
-        if error is not None and not warnings and fault not in (Fault.KILL, Fault.CUT_OFF):
-            assert (seen, names(table)) == (old, old_names)
-        with trials.session() as pg:
+        with attempt(trials, statement, fault, call) as (error, warnings, pg):
+            is_untouched = files_of(table) == old_files
+            seen = old if is_untouched else seen_by_java(table)
+            assert seen == new if error is None else seen in (old, new)
+            assert is_untouched or not error or warnings or fault in (Fault.KILL, Fault.CUT_OFF)
             if seen == old:
                 pg.run(statement)
             if case != "create_table":
                 remove_orphans(pg, table)
                 assert pg.rows(f"TABLE {table.name}") == new[0]
-        assert seen_by_java(table) == new
+            assert is_untouched or seen_by_java(table) == new
 
 
 @pytest.mark.parametrize("case", RECLAIMING_CASES)
@@ -182,15 +179,15 @@ def test_reclaiming_leaves_all_readable_and_finishes_on_the_next_call(faulty, fa
     prepare, statement = RECLAIMING_CASES[case]
     table = prepare(faulty_lake)
     trials = Trials(faulty, faulty_lake)
-    readable, before = everything_readable(table), listing(table)
+    readable, before = everything_readable(table), listing(table).keys()
     trace = trials.trace(statement)
     after = listing(table).keys()
-    assert before.keys() - after
+    assert before - after
 
     for fault, call in faults_to_try(trace, case):
-        error, _ = attempt(trials, statement, fault, call)
-        if error is not None:
-            assert everything_readable(table).items() <= readable.items()
-            with trials.session() as pg:
+        with attempt(trials, statement, fault, call) as (error, _, pg):
+            if before - listing(table).keys():
+                assert everything_readable(table).items() <= readable.items()
+            if error is not None:
                 pg.run(statement)
         assert {path for path in listing(table) if not path.endswith(".tmp")} == after
