@@ -73,6 +73,7 @@ struct Census
 	ArrayOf(NamedFile *) files;
 	Map *files_by_name;
 	int64 latest_id; /* when the census began */
+	bool is_strict;
 };
 
 /* At this holder, a file's ADDs less its DELETEs change by this much. */
@@ -99,7 +100,7 @@ typedef struct Sweep
 } Sweep;
 
 Census *
-census_create(Table *table, const TableSchema *schema)
+census_create(Table *table, const TableSchema *schema, bool is_strict)
 {
 	Census *census = palloc(sizeof(Census));
 
@@ -111,7 +112,8 @@ census_create(Table *table, const TableSchema *schema)
 					   .identity = makeStringInfo(),
 					   .holders_by_path = map_create(),
 					   .files_by_name = map_create(),
-					   .latest_id = table_last_id(table, "snapshot", SNAPSHOT_PREFIX)};
+					   .latest_id = table_last_id(table, "snapshot", SNAPSHOT_PREFIX),
+					   .is_strict = is_strict};
 	return census;
 }
 
@@ -205,12 +207,21 @@ note_missing(Census *census, const char *name, ManifestContent content)
 }
 
 static void
+check_fields(const Census *census, const Provenance *record)
+{
+	if (census->is_strict && record->unknown_field != NULL)
+		fail_unsupported_file(record->origin, "the field \"%s\", which may name files",
+							  record->unknown_field);
+}
+
+static void
 mention_entry(const Census *census, const ManifestEntry *entry, const NamedFile *manifest,
 			  ManifestContent content)
 {
 	Bytes identity =
 		content == CONTENT_DATA ? entry_identity(entry, census->identity) : bytes_of_string("");
 
+	check_fields(census, &entry->provenance);
 	add_mention(census, entry_key(census, entry), identity, manifest, entry->kind,
 				entry->file.size);
 	array_each(name, entry->file.extra_files)
@@ -247,6 +258,7 @@ read_manifests(Census *census, ManifestMetaArray manifests, ManifestContent cont
 		NamedFile *file = name_file(census, manifest->name);
 
 		CHECK_FOR_INTERRUPTS();
+		check_fields(census, &manifest->provenance);
 		array_each(name, manifest->extra_files)
 			name_file(census, name);
 		if (!file->was_read)
@@ -284,7 +296,10 @@ read_index_manifest(Census *census, const TableSnapshot *snapshot)
 	if (!file->was_read)
 		note_missing(census, snapshot->index_manifest, CONTENT_INDEX);
 	array_each(entry, entries)
+	{
+		check_fields(census, &entry->provenance);
 		add_mention(census, entry->name, bytes_of_string(""), file, ENTRY_ADD, NULL_INTEGER);
+	}
 }
 
 static void

@@ -37,7 +37,8 @@ typedef struct Pinned
 
 typedef struct Census Census;
 
-extern Census *census_create(Table *table, const TableSchema *schema);
+/* A strict one refuses manifests with a field that we do not know. */
+extern Census *census_create(Table *table, const TableSchema *schema, bool is_strict);
 
 /*
  * Reads the holders that the census has not seen yet, and fails if one cannot be read. The

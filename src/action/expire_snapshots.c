@@ -312,7 +312,7 @@ expire_snapshots(Table *table, const TableSchema *schema, const Retention *reten
 
 	if (retention->first_kept == NULL)
 		return expiration.result;
-	expiration.census = census_create(table, schema);
+	expiration.census = census_create(table, schema, false);
 	propose_unfinished(&expiration);
 	if (expires)
 		propose_expired(&expiration);

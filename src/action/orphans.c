@@ -53,7 +53,7 @@ remove_orphans(Table *table, const TableSchema *schema, const OrphanRequest *req
 	OrphanSearch search = {table,
 						   schema,
 						   request,
-						   census_create(table, schema),
+						   census_create(table, schema, true),
 						   removal_create(table, schema, true),
 						   context_create("Paimon orphan")};
 

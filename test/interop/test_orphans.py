@@ -6,7 +6,7 @@ from uuid import uuid4
 
 import pytest
 
-from interop.checks import DAMAGED, MISSING_FILE, WRONG_STATE, fails, unchanged
+from interop.checks import DAMAGED, MISSING_FILE, NOT_IMPLEMENTED, WRONG_STATE, fails, unchanged
 from interop.reclaiming import (
     everything_readable,
     expire,
@@ -133,6 +133,17 @@ def test_nothing_goes_if_a_manifest_is_damaged(pg, docs, pattern):
     plant(docs.path, OWN[:1])
     victim.write_bytes(victim.read_bytes()[:-20])
     with unchanged(docs), fails(DAMAGED, victim.name):
+        remove_orphans(pg, docs)
+
+
+@pytest.mark.parametrize("pattern", ["manifest-????????-*", "manifest-list-*", "index-manifest-*"])
+def test_nothing_goes_if_a_manifest_has_an_unknown_field(pg, docs, pattern):
+    pg.delete_where("docs", "id = 1")
+    for file in docs.path.glob(f"manifest/{pattern}"):
+        known = b"_MAX_ROW_ID" if "list" in pattern else b"_EXTERNAL_PATH"
+        file.write_bytes(file.read_bytes().replace(known, b"_NEW_" + known[5:]))
+    plant(docs.path, OWN[:1])
+    with unchanged(docs), fails(NOT_IMPLEMENTED, "_NEW_"):
         remove_orphans(pg, docs)
 
 
