@@ -173,6 +173,28 @@ def test_a_local_table_must_lie_in_an_allowed_location(lake, pg, catalog, docs):
     assert pg.column("SELECT id FROM docs") == DOC_IDS
 
 
+@pytest.mark.s3
+def test_other_names_for_an_object_store(lake, pg, catalog, docs):
+    lake.set_server_option("path_style", "true")
+    for scheme in ("s3a", "oss"):
+        catalog.configure(table_path=f"{scheme}://{docs.path.bucket}/{docs.path.key}/")
+        assert pg.column("SELECT id FROM docs") == DOC_IDS
+
+
+@pytest.mark.s3
+def test_nothing_beside_the_location_is_opened(lake, pg):
+    elsewhere = lake.warehouse / f"elsewhere_{lake.name}"
+    options = {
+        "data-file.external-paths": str(elsewhere),
+        "data-file.external-paths.strategy": "round-robin",
+    }
+    lake.create("n INT", options=options).write([(1,)])
+    with fails(NO_PRIVILEGE, "allowed_locations"):
+        pg.run("TABLE t")
+    lake.set_server_option("allowed_locations", str(elsewhere))
+    assert pg.rows("TABLE t") == [(1,)]
+
+
 def test_other_file_systems_are_refused_by_name(pg, catalog, docs):
     catalog.configure(table_path="abfs://user:hush@host/docs")
     with fails(NOT_IMPLEMENTED, '"abfs"') as caught:

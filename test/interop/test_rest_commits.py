@@ -96,6 +96,7 @@ def test_the_statistics_add_up_to_the_table(lake, pg, catalog):
         (("act", "cut"), 0, 1),
         (("act",), 0, 1),
         (("act", "say"), 500, 1),
+        (("act", "say"), 400, 1),
         (("act", "say"), 200, 1),
         (("act", "act", "reply"), 0, 1),
         (("cut",), 0, 2),
@@ -187,6 +188,7 @@ def test_files_stay_if_the_wait_is_cancelled(lake, pg, catalog, table, backgroun
 @pytest.mark.parametrize(
     ("status", "times", "sqlstate"),
     [
+        (400, 1, "22023"),
         (401, 1, "28000"),
         (403, 1, NO_PRIVILEGE),
         (404, 1, MISSING_TABLE),

@@ -9,6 +9,8 @@ import pytest
 
 from interop.checks import BAD_ARGUMENT, MISSING_TABLE, NO_PRIVILEGE, fails
 from judge import RestCatalog
+from store import Proxy
+from store.certificates import Authority
 
 pytestmark = pytest.mark.rest
 
@@ -92,6 +94,19 @@ def test_nobody_listens(lake, pg):
         lake.set_server_option("uri", uri)
         with fails(UNREACHABLE, uri, "could not be reached", '"uri"'):
             pg.run("TABLE t")
+
+
+def test_tls_is_verified(lake, pg, catalog, warehouse, table):
+    authority = Authority(warehouse, lake.name)
+    with Proxy(catalog.port, tls=authority.server_context("IP:127.0.0.1")) as proxy:
+        lake.set_server_option("uri", proxy.endpoint.removeprefix("https://"))
+        with fails(UNREACHABLE, "could not be verified", "ca_file"):
+            pg.run("TABLE t")
+        assert proxy.take_requests() == []
+
+        lake.set_server_option("ca_file", str(authority.file))
+        pg.insert("t", [(2,)])
+        lake.confirm(table, [(1,), (2,)])
 
 
 def test_a_redirect_is_not_followed(lake, pg, catalog):

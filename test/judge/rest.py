@@ -34,13 +34,13 @@ class RestCatalog:
     def __init__(self, judge: Judge, warehouse: Location) -> None:
         self._judge = judge
         self._settings: dict[str, object] = {"name": self.name, "token": self.token}
-        self._port = judge.ask(
+        self.port = judge.ask(
             "rest_start",
             warehouse=str(warehouse),
             catalog_options=catalog_options(warehouse),
             **self._settings,
         )
-        self.uri = f"http://127.0.0.1:{self._port}"
+        self.uri = f"http://127.0.0.1:{self.port}"
 
     @property
     def client_options(self) -> dict[str, str]:
@@ -104,7 +104,7 @@ class RestCatalog:
         self._control("stop")
 
     def _control(self, command: str, **arguments: object) -> Any:
-        return self._judge.ask("rest_control", port=self._port, command=command, **arguments)
+        return self._judge.ask("rest_control", port=self.port, command=command, **arguments)
 
     def __enter__(self) -> Self:
         return self

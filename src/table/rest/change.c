@@ -90,8 +90,11 @@ rest_change(const RestChange *change, bool *may_be_visible)
 		if (verdict == VERDICT_DONE)
 			return true;
 
-		in_doubt |= verdict == VERDICT_NONE && (reply->was_in_doubt || rest_succeeded(reply));
-		if (in_doubt || verdict == VERDICT_DECLINED)
+		in_doubt |= (reply->was_in_doubt && reply->status != 501) ||
+					(verdict == VERDICT_NONE && rest_succeeded(reply));
+
+		/* A gateway that repeats a request can make the catalog turn down our own change. */
+		if (in_doubt || verdict == VERDICT_DECLINED || reply->status == 400)
 			finding = read_back(change, in_doubt);
 		if (finding == FOUND_OURS)
 			return true;

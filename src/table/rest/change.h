@@ -20,7 +20,7 @@ typedef struct RestChange
 	const json_t *body;
 	bool reply_tells_success; /* in a member, and not by its status alone */
 
-	/* Called when the catalog has declined, or when some request's outcome is in doubt. */
+	/* Called when the catalog has turned it down, or when some request's outcome is in doubt. */
 	Finding (*read_back)(const void *argument, bool in_doubt);
 	const void *argument;
 } RestChange;

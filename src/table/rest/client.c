@@ -55,7 +55,7 @@ diagnose(const RestReply *reply)
 	static const char check_uri[] = "Check the server's option \"uri\".";
 	int status = reply->status;
 
-	if (status == 0 && strstr(reply->failure, "cert") != NULL)
+	if (reply->failure != NULL && strstr(reply->failure, "cert") != NULL)
 		return (Diagnosis){
 			ERRCODE_CONNECTION_FAILURE, "could not be verified",
 			"For a private certificate authority, set the server's option \"ca_file\"."};

@@ -87,7 +87,6 @@ statistics_document(const Table *table, const TableSchema *schema, const Partiti
 						  "totalBuckets", (int) delta->buckets);
 }
 
-/* A gateway that repeats a request can make the catalog decline our own snapshot. */
 static Finding
 find_snapshot(const void *argument, bool in_doubt)
 {
