@@ -108,6 +108,12 @@ extern void scratch_init(Scratch *scratch);
 /* Returns at least size bytes. What it held is lost. */
 extern void *scratch_reserve(Scratch *scratch, size_t size);
 
+/* AddressSanitizer sees only whole blocks. With these sizes, each chunk over 128 bytes is one. */
+#ifdef __SANITIZE_ADDRESS__
+#undef ALLOCSET_DEFAULT_SIZES
+#define ALLOCSET_DEFAULT_SIZES 0, 1024, 1024
+#endif
+
 #define context_create(name)                                                                       \
 	AllocSetContextCreate(CurrentMemoryContext, name, ALLOCSET_DEFAULT_SIZES)
 

@@ -205,6 +205,7 @@ require_distinct_keys(const Encoder *encoder, const DataType *type, int start)
 	{
 		Bytes key = {entries.next};
 
+		CHECK_FOR_INTERRUPTS();
 		nested_next(&entries, type->members.items[0].type->layout);
 		key.size = entries.next - key.data;
 		nested_next(&entries, type->members.items[1].type->layout);

@@ -1,5 +1,6 @@
 #include "fdw/row_writer.h"
 
+#include "access/xact.h"
 #include "utils/lsyscache.h"
 
 #include "base/progress.h"
@@ -391,6 +392,14 @@ row_writer_delete(RowWriter *writer, TupleTableSlot *old_row)
 	return add_record(writer, writer->values, ROW_DELETE);
 }
 
+/* An UPDATE repeats the row that it read, and would bring it back if that has gone meanwhile. */
+static bool
+needs_key_guard(const RowWriter *writer)
+{
+	return schema_has_primary_key(writer->schema) &&
+		   (writer->operation == CMD_UPDATE || IsolationUsesXactSnapshot());
+}
+
 static void
 flush(RowWriter *writer)
 {
@@ -403,7 +412,12 @@ flush(RowWriter *writer)
 		writer->writer, transaction_view(writer->pin, writer->binding->table, InvalidCommandId));
 	MemoryContextSwitchTo(writer->step->context);
 	array_each(change, changes)
-		step_add_change(writer->pin, writer->step, change_copy_append(writer->schema, change));
+	{
+		PartitionChange *copy = change_copy_append(writer->schema, change);
+
+		copy->guards_keys = needs_key_guard(writer);
+		step_add_change(writer->pin, writer->step, copy);
+	}
 	MemoryContextSwitchTo(caller);
 	if (writer->reports_progress)
 		progress_end();

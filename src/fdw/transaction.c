@@ -241,12 +241,8 @@ publish_purge(ChangeSet set, bool is_first)
 static void
 publish_changes(const Pin *pin, PartitionChangeArray changes)
 {
-	ChangeSet set = {pin->table,
-					 pin->schema,
-					 pin->snapshot,
+	ChangeSet set = {pin->table, pin->schema, pin->snapshot,
 					 .tolerate_inserts = settings.delete_tolerates_inserts,
-					 .guard_keys =
-						 IsolationUsesXactSnapshot() && schema_has_primary_key(pin->schema),
 					 .may_be_published = &may_have_published};
 	int64 size = batch_size(pin, changes.count);
 	bool is_first = true;

@@ -14,6 +14,7 @@
 #define MAX_ZSTD_RATIO 32768
 
 #define USUAL_RATIO 8
+#define COMPRESSION_STEP ((size_t) 6 * 1024 * 1024) /* at level 1 */
 #define GROWTH_FACTOR 4
 
 /* In place of an expanded size. */
@@ -243,16 +244,35 @@ codec_expand_all(Codec codec, Bytes input, Scratch *out, const Origin *origin)
 	return bytes_of(out->data, size);
 }
 
+static void
+require_compressed(size_t result)
+{
+	if (ZSTD_isError(result))
+		elog(ERROR, "could not compress data: %s", ZSTD_getErrorName(result));
+}
+
+/* A page is one step, unless a value is huge or the level high. A cancel gets in between two. */
 Bytes
 codec_compress_zstd(Bytes input, int level, Scratch *out)
 {
+	ZSTD_CCtx *context = zstd_compressor();
+	size_t step = COMPRESSION_STEP / Max(Min(level, ZSTD_maxCLevel()), 1);
 	size_t room = ZSTD_compressBound(input.size);
-	size_t size = ZSTD_compressCCtx(zstd_compressor(), scratch_reserve(out, room), room, input.data,
-									input.size, level);
+	ZSTD_outBuffer target = {scratch_reserve(out, room), room};
+	ZSTD_inBuffer source = {input.data};
 
-	if (ZSTD_isError(size))
-		elog(ERROR, "could not compress data: %s", ZSTD_getErrorName(size));
-	return bytes_of(out->data, size);
+	require_compressed(ZSTD_CCtx_reset(context, ZSTD_reset_session_only));
+	require_compressed(ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, level));
+	require_compressed(ZSTD_CCtx_setPledgedSrcSize(context, input.size));
+	for (size_t unflushed = 1; source.pos < input.size || unflushed > 0;)
+	{
+		CHECK_FOR_INTERRUPTS();
+		source.size = Min(source.pos + step, input.size);
+		unflushed = ZSTD_compressStream2(context, &target, &source,
+										 source.size < input.size ? ZSTD_e_continue : ZSTD_e_end);
+		require_compressed(unflushed);
+	}
+	return bytes_of(out->data, target.pos);
 }
 
 uint32

@@ -283,6 +283,7 @@ fold_partial_updates(const MergeRules *rules, const Value *const *records, int c
 		const Value *record = records[i];
 		int64 kind = record[rules->kind].integer;
 
+		CHECK_FOR_INTERRUPTS();
 		if (!is_retraction(kind))
 		{
 			/* As in Java 2.1. Before that, any later record brought a deleted row back. */
@@ -318,6 +319,7 @@ fold_aggregates(const MergeRules *rules, const Value *const *records, int count,
 		const Value *record = records[i];
 		int64 kind = record[rules->kind].integer;
 
+		CHECK_FOR_INTERRUPTS();
 		deleted = rules->removes_on_delete && kind == ROW_DELETE;
 		for (int column = 0; column < rules->columns.count; column++)
 		{

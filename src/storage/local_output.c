@@ -7,6 +7,9 @@
 
 #include "base/map.h"
 
+#define UUID_LENGTH 36
+#define TEMPORARY_SUFFIX ".tmp"
+
 #define FOLDER_MODE_BITS (S_ISGID | S_IRWXU | S_IRWXG | S_IRWXO)
 #define FILE_MODE_BITS (S_IRUSR | S_IWUSR | S_IRGRP | S_IWGRP | S_IROTH | S_IWOTH)
 
@@ -141,13 +144,48 @@ local_finish(OutputFile *file)
 static OutputFile *
 write_temporary(const Storage *storage, const Origin *origin, Bytes content, StagedFiles *staged)
 {
-	const char *path =
-		psprintf("%s/.%s.%s.tmp", folder_of(origin)->path, base_name(origin->path), random_uuid());
+	const char *path = psprintf("%s/.%s.%s" TEMPORARY_SUFFIX, folder_of(origin)->path,
+								base_name(origin->path), random_uuid());
 	OutputFile *file = output_create(storage, origin_create(origin->table, path), staged);
 
 	output_append(file, content);
 	sync_and_close(file);
 	return file;
+}
+
+/*
+ * Java writes a temporary file, checks that the name is free, and then renames onto it, which would
+ * replace a file linked in between. Whoever has passed that check had its temporary file before our
+ * link. So once those are gone, the name has either been replaced already or never will be.
+ */
+static void
+remove_rivals(const char *folder, const Origin *origin)
+{
+	const char *prefix = psprintf(".%s.", base_name(origin->path));
+	size_t length = strlen(prefix) + UUID_LENGTH + strlen(TEMPORARY_SUFFIX);
+	StringArray names = {0};
+
+	if (!folder_list(folder, &names))
+		fail_to_write(origin);
+	array_each(name, names)
+		if (strlen(name) == length && string_starts_with(name, prefix) &&
+			string_ends_with(name, TEMPORARY_SUFFIX) &&
+			unlink(psprintf("%s/%s", folder, name)) != 0 && errno != ENOENT)
+			fail_to_write(origin);
+}
+
+/* A third writer may have built on our file while it stood, so this is not simply a lost race. */
+static void
+require_not_replaced(const Storage *storage, const Origin *origin, Bytes content)
+{
+	Bytes found = storage_read(storage, origin, true);
+
+	if (found.data != NULL && !bytes_equal(found, content))
+		ereport(ERROR, errcode(ERRCODE_TRANSACTION_RESOLUTION_UNKNOWN),
+				errmsg("another writer replaced \"%s\" of Paimon table \"%s\" as it was published",
+					   origin->path, origin->table),
+				errdetail("The change is lost, unless a third writer built on it in that moment."),
+				errhint("Look at the table before you repeat the transaction."));
 }
 
 void
@@ -167,14 +205,20 @@ local_publish(const Storage *storage, const Origin *origin, Bytes content, bool 
 		if (link(temporary->path, path) != 0)
 		{
 			int cause = errno;
+			Bytes found = storage_read(storage, origin, true);
 
-			*may_be_visible = bytes_equal(storage_read(storage, origin, true), content);
+			/* With ENOENT, the winner has removed our temporary file as a rival's. */
+			*may_be_visible = bytes_equal(found, content);
 			errno = cause;
-			if (!*may_be_visible && cause != EEXIST)
+			if (cause != EEXIST && found.data == NULL)
 				fail_to_write(origin);
 		}
 		if (*may_be_visible)
+		{
+			remove_rivals(temporary->folder, origin);
+			require_not_replaced(storage, origin, content);
 			sync_folder(temporary->folder, origin);
+		}
 	}
 	PG_FINALLY();
 	{

@@ -236,6 +236,7 @@ convert_members(const Cast *cast, Value value, Value *result)
 
 	while (cursor_remaining(&items) > 0)
 	{
+		CHECK_FOR_INTERRUPTS();
 		for (int i = 0; i < cast->from->members.count; i++)
 			old[i] = nested_next(&items, cast->from->members.items[i].type->layout);
 		for (int i = 0; i < cast->members.count; i++)

@@ -51,6 +51,7 @@ changes_fold(PartitionChangeArray changes)
 		else
 			sum->if_overtaken = OVERTAKEN_FAILS;
 		sum->edit = Max(sum->edit, change->edit);
+		sum->guards_keys |= change->guards_keys;
 		sum->renumbers_rows |= change->renumbers_rows;
 		apply_to_lists(change, &sum->files, &sum->indexes);
 		array_each(entry, change->changelog)

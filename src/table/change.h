@@ -29,6 +29,7 @@ typedef struct PartitionChange
 	IndexEntryArray indexes;
 	EntryArray changelog; /* of an append */
 	IfOvertaken if_overtaken;
+	bool guards_keys;	 /* of an append: its buckets must still be as they were in the base */
 	bool renumbers_rows; /* of a compaction: the commit gives its new files new row ids */
 } PartitionChange;
 

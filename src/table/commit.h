@@ -11,7 +11,6 @@ typedef struct ChangeSet
 	const TableSnapshot *base;	  /* that they were made from; NULL if the table had none */
 	PartitionChangeArray changes; /* at most one for each partition */
 	bool tolerate_inserts;		  /* may rows be inserted meanwhile where vectors change? */
-	bool guard_keys;			  /* must a bucket that gets keys be as it was in the base? */
 
 	/*
 	 * In place of changes: leave out all that still describes removed files, since it holds some of

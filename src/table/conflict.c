@@ -138,7 +138,7 @@ change_holds(const ChangeSet *set, const PartitionChange *change, const Partitio
 		return compaction_holds(set->schema, change, now);
 	if (change->edit == EDIT_APPEND)
 		return appended_files_fit(change, now) &&
-			   (!set->guard_keys || find_difference(set, change, now) == DIFFERENCE_NONE);
+			   (!change->guards_keys || find_difference(set, change, now) == DIFFERENCE_NONE);
 	difference = find_difference(set, change, now);
 	return difference == DIFFERENCE_NONE || (difference == DIFFERENCE_INSERTS &&
 											 change->edit == EDIT_VECTORS && set->tolerate_inserts);
@@ -261,6 +261,15 @@ require_base_snapshot(const Table *table, const TableSnapshot *base)
 				errhint("Run the transaction again."));
 }
 
+static bool
+any_guards_keys(PartitionChangeArray changes)
+{
+	array_each(change, changes)
+		if (change->guards_keys)
+			return true;
+	return false;
+}
+
 /* An append does not remember the files that it saw, and guarding its keys needs them. */
 static PartitionChangeArray
 recall_seen_files(const ChangeSet *set, PartitionQuery *query)
@@ -297,7 +306,7 @@ rebase_changes(const ChangeSet *set, const TableSnapshot *latest)
 		array_push(touched, unconstify(PartitionState *, change->seen));
 	query = partition_query_for(set->schema, touched);
 	current = partitions_read(set->table, set->schema, latest, &query);
-	if (set->guard_keys && changes.count > 0 && changes.items[0]->edit == EDIT_APPEND)
+	if (any_guards_keys(changes))
 		changes = recall_seen_files(set, &query);
 
 	array_each(change, changes)

@@ -7,11 +7,13 @@
 #   make fuzz [TARGETS=orc,avro] [CPU=600]      searches for faults in the parsers
 #   make deb, make dist                         a Debian package or a source archive, in dist/
 #   make test-packages                          installs those, and runs the README's examples
+#   make sanitize [SUITES=sql,interop]          the same, under AddressSanitizer and UBSan
+#   make soak [MINUTES=10]                      Java and PostgreSQL change tables side by side
 #   make fixtures                               has Java write test/fixtures again
 #   make lint, make format
 #   make bench [RACES=q6,delete] [PEERS=none]   see test/bench/bench.py
 
-DEVELOPMENT_TARGETS = demo test fuzz fixtures lint format bench
+DEVELOPMENT_TARGETS = demo test sanitize soak fuzz fixtures lint format bench
 DEVELOPMENT_TARGETS += deb dist test-packages
 .PHONY: $(DEVELOPMENT_TARGETS)
 
@@ -29,6 +31,15 @@ endif
 test:
 	@$(HARNESS)/install-packages server java python
 	@$(HARNESS)/run-tests $(subst $(comma), ,$(SUITES))
+
+sanitize:
+	@$(HARNESS)/install-packages server java python
+	@SANITIZE=yes $(HARNESS)/run-tests $(subst $(comma), ,$(or $(SUITES),sql isolation))
+
+soak:
+	@$(HARNESS)/install-packages server java python
+	@bin=$$($(HARNESS)/python-env) && PAIMON_SOAK_MINUTES=$(or $(MINUTES),10) $(HARNESS)/with-server \
+		"$$bin/python" -m pytest --capture=no $(SOURCE_DIR)test/interop/test_soak.py
 
 fuzz:
 	@$(HARNESS)/install-packages server fuzz

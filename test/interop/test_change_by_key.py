@@ -159,10 +159,39 @@ def test_a_repeatable_update_brings_no_row_back(lake, pg, other_pg, orders, remo
     assert orders.read(where={"id": 3}) == [(2, 3, "paid")]
 
 
-def test_a_repeatable_update_passes_a_write_to_another_bucket(lake, pg):
+@pytest.mark.parametrize(
+    "overtake",
+    [
+        lambda orders: orders.write([Change("-D", (1, 3, None))]),
+        lambda orders: (orders.write([Change("-D", (1, 3, None))]), orders.compact()),
+        lambda orders: orders.overwrite([(1, 4, "only")]),
+        lambda orders: orders.ask("drop_partition", partition={"tenant": "1"}),
+    ],
+    ids=["deleted", "delete compacted away", "overwritten", "partition dropped"],
+)
+def test_an_update_brings_no_row_back(pg, orders, overtake):
+    with fails(CONFLICT, "tenant=1"), pg.transaction():
+        pg.insert("orders", [(2, 500, "first"), (1, 500, "first")])
+        pg.run("UPDATE orders SET status = 'stale' WHERE tenant = 1 AND id = 3")
+        overtake(orders)
+    assert orders.read(where={"id": 3}) == [(2, 3, "paid")]
+
+
+def test_only_an_update_guards_its_keys(lake, pg, orders):
+    with pg.transaction():
+        pg.run("UPDATE orders SET status = 'updated' WHERE tenant = 2 AND id = 3")
+        pg.run("DELETE FROM orders WHERE tenant = 1 AND id = 3")
+        pg.insert("orders", [(1, 500, "inserted")])
+        orders.ask("drop_partition", partition={"tenant": "1"})
+    others = [order for order in ORDERS if order[0] == 2 and order[1] != 3]
+    lake.confirm(orders, [*others, (2, 3, "updated"), (1, 500, "inserted")])
+
+
+@pytest.mark.parametrize("level", ["READ COMMITTED", "REPEATABLE READ"])
+def test_an_update_passes_a_write_to_another_bucket(lake, pg, level):
     table = create_keyed(lake, options={"bucket": "2", "bucket-function.type": "mod"})
     table.write([(0, "old"), (1, "old")])
-    with pg.transaction("ISOLATION LEVEL REPEATABLE READ"):
+    with pg.transaction(f"ISOLATION LEVEL {level}"):
         pg.run("UPDATE t SET v = 'ours' WHERE k = 0")
         table.write([(1, "theirs")])
     lake.confirm(table, [(0, "ours"), (1, "theirs")])

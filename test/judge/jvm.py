@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import tempfile
+import threading
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
@@ -38,6 +39,7 @@ class Judge:
     def __init__(self, release: str = NEWEST_RELEASE, timezone: str = "UTC") -> None:
         self.release = release
         jars = _paimon_jars(release)
+        self._turn = threading.Lock()
         self._spill = tempfile.TemporaryDirectory(prefix="paimon-judge-")
         self._process = subprocess.Popen(
             [
@@ -61,8 +63,9 @@ class Judge:
     def ask(self, operation: str, **arguments: object) -> Any:
         requests, replies = self._process.stdin, self._process.stdout
         assert requests and replies
-        print(json.dumps({"operation": operation, **arguments}), file=requests, flush=True)
-        line = replies.readline()
+        with self._turn:
+            print(json.dumps({"operation": operation, **arguments}), file=requests, flush=True)
+            line = replies.readline()
         if not line:
             raise RuntimeError(f"the judge's JVM ended with status {self._process.wait()}")
         reply = json.loads(line, object_hook=decode)

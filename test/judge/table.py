@@ -54,6 +54,7 @@ class Table:
     database: str
     name: str
     job_options: Options = field(default_factory=dict)
+    stall: Mapping[str, object] = field(default_factory=dict)
     catalog: RestCatalog | None = None
 
     def ask(self, operation: str, **arguments: object) -> Any:
@@ -65,6 +66,7 @@ class Table:
             database=self.database,
             table=self.name,
             options=self.job_options,
+            **self.stall,
             **arguments,
         )
 
@@ -76,6 +78,13 @@ class Table:
     def with_options(self, options: Options) -> Self:
         """The table as a job with these dynamic options sees it."""
         return replace(self, job_options={**self.job_options, **options})
+
+    def stalling(self, millis: int, pounce: bool = False) -> Self:
+        """Commits wait between finding a snapshot's name free and renaming onto it.
+
+        They go on early once their temporary file is gone or, with `pounce`, the name is taken.
+        """
+        return replace(self, stall={"stall_millis": millis, "pounce": pounce})
 
     def system(self, suffix: str) -> Self:
         """A system table, such as "row_tracking", or a branch, such as "branch_dev"."""
@@ -156,14 +165,7 @@ class Table:
         self, rows: Iterable[Row | Change], bucket: int | None = None, overwrite: bool = False
     ) -> Prepared:
         """`bucket` is for dynamic-bucket tables, where the caller assigns it."""
-        changes = [row if isinstance(row, Change) else Change("+I", row) for row in rows]
-        change = self.ask(
-            "write",
-            rows=[encode(change.row) for change in changes],
-            kinds=[change.kind for change in changes],
-            bucket=bucket,
-            overwrite=overwrite,
-        )
+        change = self.ask("write", **_records(rows), bucket=bucket, overwrite=overwrite)
         return Prepared(self, change, overwrite=overwrite)
 
     def prepare_update(self, column: str, key: str, values: Mapping[Any, object]) -> Prepared:
@@ -217,6 +219,17 @@ class Table:
         finally:
             self.ask("commit_reassignment")
         return self.latest_snapshot_id()
+
+    # A streaming job. It starts at its first checkpoint, and must be stopped after a failure.
+
+    def prepare_checkpoint(self, rows: Iterable[Row | Change]) -> None:
+        self.ask("job_checkpoint", **_records(rows))
+
+    def commit_checkpoint(self) -> None:
+        self.ask("job_commit")
+
+    def stop_job(self) -> None:
+        self.ask("job_stop")
 
     # Upkeep.
 
@@ -291,6 +304,14 @@ def create_table(
         table_options=options or {},
     )
     return table
+
+
+def _records(rows: Iterable[Row | Change]) -> dict[str, object]:
+    changes = [row if isinstance(row, Change) else Change("+I", row) for row in rows]
+    return {
+        "rows": [encode(change.row) for change in changes],
+        "kinds": [change.kind for change in changes],
+    }
 
 
 def _split_columns(columns: str) -> list[list[str]]:

@@ -22,7 +22,8 @@ final class Commits {
 
     static Object commit(Request request) throws Exception {
         List<CommitMessage> messages = prepared.set(request.get("change").intValue(), null);
-        try (TableCommitImpl commit = request.table().newCommit(UUID.randomUUID().toString())) {
+        try (TableCommitImpl commit =
+                        StallingFiles.table(request).newCommit(UUID.randomUUID().toString())) {
             commit.ignoreEmptyCommit(true);
             if (request.get("overwrite").booleanValue()) {
                 commit.withOverwrite(Map.of());

@@ -69,12 +69,22 @@ public final class Judge {
                 return Commits.hold(Compactions.materialize(request));
             case "commit":
                 return Commits.commit(request);
+            case "job_checkpoint":
+                return StreamingJob.checkpoint(request);
+            case "job_commit":
+                return StreamingJob.commit(request);
+            case "job_stop":
+                return StreamingJob.stop(request);
+            case "overtaken_renames":
+                return StallingFiles.overtaken();
             case "plan_reassignment":
                 return Reassignment.plan(request);
             case "commit_reassignment":
                 return Reassignment.commit();
             case "expire_partitions":
                 return Upkeep.expirePartitions(request);
+            case "drop_partition":
+                return Upkeep.dropPartition(request);
             case "partition_times":
                 return Upkeep.partitionTimes(request);
             case "expire_snapshots":

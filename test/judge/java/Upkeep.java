@@ -30,6 +30,12 @@ final class Upkeep {
                 BatchWriteBuilder.COMMIT_IDENTIFIER);
     }
 
+    static Object dropPartition(Request request) throws Exception {
+        request.catalog().dropPartitions(
+                request.identifier(), List.of(request.textMap("partition")));
+        return null;
+    }
+
     /** The time that values-time gives each list of values, or null where they do not parse. */
     static List<Object> partitionTimes(Request request) {
         PartitionTimeExtractor extractor =

@@ -35,16 +35,21 @@ final class Writes {
         try (IOManager spill = spillSpace(); TableWriteImpl<?> write = table.newWrite("judge")) {
             write.withIOManager(spill);
             write.withIgnorePreviousFiles(request.get("overwrite").booleanValue());
-            for (int i = 0; i < request.get("rows").size(); i++) {
-                GenericRow row = Values.parseRow(request.get("rows").get(i), table.rowType());
-                row.setRowKind(RowKind.fromShortString(request.get("kinds").get(i).textValue()));
-                if (request.has("bucket")) {
-                    write.write(row, request.get("bucket").intValue());
-                } else {
-                    write.write(row);
-                }
-            }
+            add(write, table, request);
             return write.prepareCommit();
+        }
+    }
+
+    static void add(TableWriteImpl<?> write, FileStoreTable table, Request request)
+            throws Exception {
+        for (int i = 0; i < request.get("rows").size(); i++) {
+            GenericRow row = Values.parseRow(request.get("rows").get(i), table.rowType());
+            row.setRowKind(RowKind.fromShortString(request.get("kinds").get(i).textValue()));
+            if (request.has("bucket")) {
+                write.write(row, request.get("bucket").intValue());
+            } else {
+                write.write(row);
+            }
         }
     }
 

@@ -1,0 +1,48 @@
+"""A short soak. "make soak" runs a long one."""
+
+import os
+from contextlib import ExitStack
+
+import pytest
+
+from interop.session import Session
+from soak import java_actors, postgres_actors
+from soak.stage import POSTGRES_WRITERS, Stage
+
+SECONDS = 60 * float(os.environ.get("PAIMON_SOAK_MINUTES", "0.2"))
+
+
+@pytest.mark.local_files
+def test_no_acknowledged_row_is_lost_and_no_deleted_one_returns(lake):
+    stage = Stage(lake)
+    overtaken = lake.newest.ask("overtaken_renames")
+    with ExitStack() as connections:
+
+        def connect():
+            session = Session(lake.name)
+            connections.enter_context(session.connection)
+            return session
+
+        actors = {
+            **{name: postgres_actors.Writer(stage, connect(), name) for name in POSTGRES_WRITERS},
+            "keeper 1": postgres_actors.Keeper(stage, connect()),
+            "keeper 2": postgres_actors.Keeper(stage, connect()),
+            "reader": postgres_actors.Reader(connect()),
+            "java stream": java_actors.Writer(stage, streams=True),
+            "java batch": java_actors.Writer(stage, streams=False),
+            "java compactor": java_actors.compact,
+            "java reader": java_actors.read,
+        }
+        try:
+            stage.run(actors, SECONDS, least_turns=5)
+        finally:
+            overtaken = lake.newest.ask("overtaken_renames") - overtaken
+            print(f"\n{overtaken:7} commits of ours fell between Java's check and its rename")
+            for outcome, count in sorted(stage.outcomes.items()):
+                print(f"{count:7} {outcome}")
+
+    for subject in stage.subjects:
+        subject.java.stop_job()
+        subject.model.check(subject.java.read)
+        lake.confirm(subject.java)
+    assert stage.outcomes["postgres insert"] > 0

@@ -1,0 +1,1 @@
+"""Java and several PostgreSQL connections change the same tables at once, checked by a model."""

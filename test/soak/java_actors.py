@@ -1,0 +1,96 @@
+"""What Java does. All of it runs in one JVM, since two can replace each other's snapshots."""
+
+import random
+import re
+import time
+from dataclasses import dataclass
+
+from judge import Change, JavaError
+from judge.layouts import NO_COMPACTION
+from soak.model import Rows
+from soak.stage import BATCH_WRITER, STREAMING_WRITER, Stage, Subject
+
+# How Java says that another commit came first. Anything else fails the soak.
+_CONFLICT = re.compile(
+    "conflicts detected|with a new bucket num|Total buckets of partition", re.IGNORECASE
+)
+
+
+def _require_conflict(error: JavaError) -> None:
+    if not _CONFLICT.search(str(error)):
+        raise error
+
+
+def _let_others_in(chance: random.Random) -> None:
+    time.sleep(chance.uniform(0, 0.1))
+
+
+@dataclass
+class Writer:
+    stage: Stage
+    streams: bool
+
+    def __call__(self, subject: Subject, chance: random.Random) -> str:
+        owner = STREAMING_WRITER if self.streams else BATCH_WRITER
+        model = subject.model
+        with model.writing(owner) as (days, rows):
+            changes = self._change(subject, chance, owner, days, rows)
+            model.propose(owner, rows)
+            try:
+                self._commit(subject, chance, changes)
+            except JavaError as error:
+                _require_conflict(error)
+                if self.streams:
+                    subject.java.stop_job()
+                # A job commits its rows and then its compaction, so either may have failed.
+                model.settle(owner, subject.java.read)
+                return f"{owner}: conflict"
+            model.acknowledge(owner)
+            return owner
+
+    def _change(
+        self, subject: Subject, chance: random.Random, owner: str, days: list[str], rows: Rows
+    ) -> list[Change]:
+        changes = []
+        for _ in range(chance.randint(1, 20)):
+            day, value = chance.choice(days), next(self.stage.numbers)
+            number = chance.randrange(30) if subject.is_keyed else value
+            if (day, number) in rows and chance.random() < 0.5:
+                changes.append(Change("-D", (day, owner, number, rows.pop((day, number)))))
+            else:
+                changes.append(Change("+I", (day, owner, number, value)))
+                rows[day, number] = value
+        return changes
+
+    def _commit(self, subject: Subject, chance: random.Random, changes: list[Change]) -> None:
+        if self.streams:
+            subject.java.prepare_checkpoint(changes)
+            _let_others_in(chance)
+            subject.java.commit_checkpoint()
+        else:
+            prepared = subject.java.with_options(NO_COMPACTION).prepare_write(changes)
+            _let_others_in(chance)
+            prepared.commit()
+
+
+def compact(subject: Subject, chance: random.Random) -> str | None:
+    if subject.java.latest_snapshot_id() == 0:
+        return None
+    materializes = subject.name == "evolving" and chance.random() < 0.3
+    prepare = (
+        subject.java.prepare_materialization if materializes else subject.java.prepare_compaction
+    )
+    name = "java materialize" if materializes else "java compact"
+    try:
+        prepared = prepare((chance.choice(subject.model.days()),))
+        _let_others_in(chance)
+        prepared.commit()
+    except JavaError as error:
+        _require_conflict(error)
+        return f"{name}: conflict"
+    return name
+
+
+def read(subject: Subject, _: random.Random) -> str:
+    subject.model.check(subject.java.read)
+    return "java read"
