@@ -20,16 +20,20 @@ from interop.tables import create_docs, create_events
 from judge.layouts import DATA_EVOLUTION, DELETION_VECTORS
 
 
-def test_a_refused_uri_does_not_log_its_credentials(lake, pg):
+@pytest.mark.parametrize(
+    ("scheme", "sqlstate", "words"),
+    [("hdfs", NOT_IMPLEMENTED, 'scheme "hdfs"'), ("s3", BAD_ARGUMENT, 'option "warehouse"')],
+)
+def test_a_refused_uri_does_not_log_its_credentials(lake, pg, scheme, sqlstate, words):
     log = Path(os.environ["PAIMON_SERVER_LOG"])
     log_start = log.stat().st_size
-    with fails(NOT_IMPLEMENTED, "s3"):
+    with fails(sqlstate, words):
         pg.connection.execute(
             "CREATE SERVER remote FOREIGN DATA WRAPPER paimon_fdw"
-            " OPTIONS (warehouse 's3://key:hunter2@bucket')"
+            f" OPTIONS (warehouse '{scheme}://key:hunter2@bucket')"
         )
     logged = log.read_bytes()[log_start:]
-    assert b'scheme "s3"' in logged
+    assert words.encode() in logged
     assert b"hunter2" not in logged
 
 
