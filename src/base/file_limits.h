@@ -1,4 +1,4 @@
-/* How much a file may hold. docs/reference.md states these limits. */
+/* How much a file may hold. docs/limits.md states these limits. */
 #ifndef PAIMON_BASE_FILE_LIMITS_H
 #define PAIMON_BASE_FILE_LIMITS_H
 

@@ -1,4 +1,4 @@
-"""The limits in docs/reference.md. Each refusal comes under a cap on memory and time."""
+"""The limits in docs/limits.md. Each refusal comes under a cap on memory and time."""
 
 import gzip
 import json
