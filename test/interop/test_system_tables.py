@@ -1,7 +1,7 @@
 """The system tables have Java's columns and values."""
 
 import json
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 from operator import itemgetter
 
@@ -10,6 +10,7 @@ import pytest
 from interop.checks import NOT_IMPLEMENTED, WRONG_STATE, fails, unchanged
 from judge import Change, in_order
 from judge.layouts import DATA_EVOLUTION, DELETION_VECTORS, NO_COMPACTION
+from store import ObjectPath
 
 WRONG_KIND = "42809"
 
@@ -34,6 +35,13 @@ def with_parsed_options(schemas):
     return [(*row[:4], json.loads(row[4]), *row[5:]) for row in schemas]
 
 
+def without_recent_times(ours, javas):
+    """A folder on S3 has no time, and Java shows the present. Ours is that of a schema file."""
+    for (_, created), (_, now) in zip(ours, javas, strict=True):
+        assert now - timedelta(minutes=10) < created <= now
+    return [row[:1] for row in ours]
+
+
 def confirm_system_tables(lake, table, suffixes):
     for suffix in suffixes:
         system = table.system(suffix)
@@ -43,6 +51,8 @@ def confirm_system_tables(lake, table, suffixes):
         ours, javas = in_order(map(as_java_gives_it, cursor)), system.read()
         if suffix == "schemas":
             ours, javas = with_parsed_options(ours), with_parsed_options(javas)
+        if suffix == "branches" and isinstance(lake.warehouse, ObjectPath):
+            ours, javas = without_recent_times(ours, javas), [row[:1] for row in javas]
         assert ours == javas, suffix
 
 
