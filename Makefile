@@ -13,7 +13,7 @@ SOURCE_DIR := $(dir $(firstword $(MAKEFILE_LIST)))
 # Only the SQL-callable functions are exported, so our names cannot meet another library's.
 PG_CPPFLAGS = -I$(SOURCE_DIR)src '-DPGDLLEXPORT=__attribute__((visibility("default")))'
 PG_CFLAGS = -MMD -MP -fvisibility=hidden -ftree-vectorize -Wno-declaration-after-statement
-SHLIB_LINK = -lroaring -lzstd -llz4 -lsnappy -ljansson -lz -lcurl -lexpat -lm
+SHLIB_LINK = -lroaring -lzstd -llz4 -lsnappy -ljansson -ldeflate -lcurl -lexpat -lm
 EXTRA_CLEAN = $(OBJS:.o=.d)
 
 # The JIT has nothing to inline from a wrapper.

@@ -1,8 +1,9 @@
 #include "format/codec.h"
 
+#include <libdeflate.h>
 #include <lz4.h>
 #include <snappy-c.h>
-#include <zlib.h>
+
 #include <zstd.h>
 #include <zstd_errors.h>
 
@@ -43,41 +44,36 @@ zstd_compressor(void)
 	return context;
 }
 
-static void *
-zlib_allocate(void *unused, unsigned count, unsigned size)
+static struct libdeflate_decompressor *
+deflate_expander(void)
 {
-	return palloc_extended((size_t) count * size, MCXT_ALLOC_NO_OOM);
-}
+	static struct libdeflate_decompressor *context;
 
-static void
-zlib_free(void *unused, void *memory)
-{
-	pfree(memory);
+	if (context == NULL)
+		context = require_memory(libdeflate_alloc_decompressor());
+	return context;
 }
 
 static int64
-expand_zlib(Codec codec, Bytes input, uint8 *out, size_t room)
+expand_deflate(Codec codec, Bytes input, uint8 *out, size_t room)
 {
-	z_stream stream = {.next_in = unconstify(uint8 *, input.data),
-					   .avail_in = input.size,
-					   .next_out = out,
-					   .avail_out = room,
-					   .zalloc = zlib_allocate,
-					   .zfree = zlib_free};
-	int status;
-
-	if (inflateInit2(&stream, codec == CODEC_GZIP ? MAX_WBITS + 16 : -MAX_WBITS) != Z_OK)
-		require_memory(NULL);
+	size_t done = 0;
 
 	/* A gzip stream may be several members in a row. */
 	do
-		status = inflate(&stream, Z_FINISH);
-	while (status == Z_STREAM_END && codec == CODEC_GZIP && stream.avail_in > 0 &&
-		   inflateReset(&stream) == Z_OK);
-	inflateEnd(&stream);
-	if (status == Z_STREAM_END)
-		return (int64) (room - stream.avail_out);
-	return status == Z_BUF_ERROR && stream.avail_out == 0 ? NEEDS_ROOM : MALFORMED;
+	{
+		size_t taken;
+		size_t given;
+		enum libdeflate_result result = (codec == CODEC_GZIP ? libdeflate_gzip_decompress_ex
+															 : libdeflate_deflate_decompress_ex)(
+			deflate_expander(), input.data, input.size, out + done, room - done, &taken, &given);
+
+		if (result != LIBDEFLATE_SUCCESS)
+			return result == LIBDEFLATE_INSUFFICIENT_SPACE ? NEEDS_ROOM : MALFORMED;
+		input = bytes_of(input.data + taken, input.size - taken);
+		done += given;
+	} while (codec == CODEC_GZIP && input.size > 0);
+	return (int64) done;
 }
 
 static int
@@ -144,7 +140,7 @@ expand_into(Codec codec, Bytes input, uint8 *out, size_t room, const Origin *ori
 			return (int64) size;
 		case CODEC_GZIP:
 		case CODEC_DEFLATE:
-			return expand_zlib(codec, input, out, room);
+			return expand_deflate(codec, input, out, room);
 		case CODEC_LZO:
 			return lzo_expand(cursor_over(input, origin), out, room);
 		case CODEC_LZ4:
@@ -278,13 +274,13 @@ codec_compress_zstd(Bytes input, int level, Scratch *out)
 uint32
 checksum_crc32(Bytes bytes)
 {
-	return crc32_z(0, bytes.data, bytes.size);
+	return libdeflate_crc32(0, bytes.data, bytes.size);
 }
 
 uint32
 checksum_crc32_extend(uint32 checksum, Bytes more)
 {
-	return more.size > 0 ? crc32_z(checksum, more.data, more.size) : checksum;
+	return more.size > 0 ? libdeflate_crc32(checksum, more.data, more.size) : checksum;
 }
 
 bool

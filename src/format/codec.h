@@ -32,7 +32,7 @@ extern Bytes codec_expand_all(Codec codec, Bytes input, Scratch *out, const Orig
 
 extern Bytes codec_compress_zstd(Bytes input, int level, Scratch *out);
 
-/* zlib's CRC-32. */
+/* gzip's CRC-32. */
 extern uint32 checksum_crc32(Bytes bytes);
 extern uint32 checksum_crc32_extend(uint32 checksum, Bytes more);
 extern bool checksum_holds(Bytes bytes, uint32 expected);

@@ -26,7 +26,7 @@ CPPFLAGS := -D_GNU_SOURCE -DFUZZ_FOLDER='"$(FUZZ)"' -I$(ROOT)/src -I$(FUZZ) \
 # What no target reaches is dropped, so it needs no stand-in.
 LDFLAGS := -Wl,--gc-sections,-z,start-stop-gc,--wrap=scratch_reserve,--wrap=checksum_holds \
 	-L$(shell $(PG_CONFIG) --pkglibdir) -L$(shell $(PG_CONFIG) --libdir)
-LDLIBS = -lpgcommon -lpgport -lroaring -lzstd -llz4 -lsnappy -ljansson -lz -lm
+LDLIBS = -lpgcommon -lpgport -lroaring -lzstd -llz4 -lsnappy -ljansson -ldeflate -lm
 
 all: $(TARGETS)
 
