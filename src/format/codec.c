@@ -197,12 +197,17 @@ expand_growing(Codec codec, Bytes input, size_t expected, size_t most, Scratch *
 {
 	size_t room = Max(Min(expected, input.size * MAX_DEFLATE_RATIO), out->capacity);
 
+	/* zstd asks for more room for some malformed blocks, however much it has. */
+	size_t possible = input.size * MAX_ZSTD_RATIO;
+
 	for (room = Min(room, most);; room = Min((room + 1) * GROWTH_FACTOR, most))
 	{
 		int64 size = expand_into(codec, input, scratch_reserve(out, room), room, origin);
 
 		if (size != NEEDS_ROOM || room == most)
 			return size;
+		if (room >= possible)
+			return MALFORMED;
 		CHECK_FOR_INTERRUPTS();
 	}
 }

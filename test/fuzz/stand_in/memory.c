@@ -6,6 +6,7 @@
 /* A small file can rightly expand to much, but memory must grow as the bytes arrive. */
 #define MAX_UNEARNED_SIZE ((size_t) 24 * 1024 * 1024)
 #define MAX_GROWTH_FACTOR 5
+#define MAX_EXPANSION 32768
 
 /* Past this the attempt is dropped, to keep the fuzzer quick. */
 #define MAX_TOTAL_SIZE ((size_t) 40 * 1024 * 1024)
@@ -165,6 +166,9 @@ extern void *exact_scratch_reserve(Scratch *scratch, size_t size) __asm__("__wra
 void *
 exact_scratch_reserve(Scratch *scratch, size_t size)
 {
+	/* Growing is earned while the input could really expand to more than it had. */
+	if (scratch->capacity < input_size * MAX_EXPANSION)
+		peak_size = Max(peak_size, total_size);
 	if (scratch->data != NULL)
 		pfree(scratch->data);
 	scratch->data = NULL;
