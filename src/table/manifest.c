@@ -203,15 +203,25 @@ entries_by_identity(EntryArray entries)
 EntryArray
 entries_without(EntryArray entries, EntryArray others)
 {
-	MemoryContext scratch = context_create("Paimon entries");
-	MemoryContext caller = MemoryContextSwitchTo(scratch);
-	Map *excepted = entries_by_identity(others);
-	StringInfo identity = makeStringInfo();
+	MemoryContext scratch;
+	MemoryContext caller;
+	Map *excepted;
+	StringInfo identity;
 	EntryArray rest = {0};
 
+	if (entries.count == 0 || others.count == 0)
+	{
+		array_each(entry, entries)
+			array_push(rest, entry);
+		return rest;
+	}
+	scratch = context_create("Paimon entries");
+	caller = MemoryContextSwitchTo(scratch);
+	excepted = entries_by_identity(others);
+	identity = makeStringInfo();
 	MemoryContextSwitchTo(caller);
 	array_each(entry, entries)
-		if (others.count == 0 || map_get(excepted, entry_identity(entry, identity)) == NULL)
+		if (map_get(excepted, entry_identity(entry, identity)) == NULL)
 			array_push(rest, entry);
 	MemoryContextDelete(scratch);
 	return rest;

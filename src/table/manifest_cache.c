@@ -3,23 +3,37 @@
 #include "base/cache.h"
 #include "base/settings.h"
 #include "table/manifest_reader.h"
+#include "table/partition_bounds.h"
 
 /* A parsed entry of a table of some twenty columns. */
 #define USUAL_ENTRY_SIZE 1024
 
+#define BLOCK_ENTRIES 128
+
 static Cache cache;
 
-static EntryArray *
-read_entries(const Table *table, const ManifestMeta *manifest)
+static EntryBlockArray *
+read_blocks(const Table *table, const TableSchema *schema, const ManifestMeta *manifest)
 {
-	EntryArray *entries = palloc0(sizeof(EntryArray));
+	ManifestReader *reader = manifest_open_lasting(table_copy(table), manifest);
+	PartitionBounds *bounds = partition_bounds_create(schema);
+	EntryBlockArray *blocks = palloc0(sizeof(EntryBlockArray));
+	const ManifestEntry *entry = manifest_next(reader);
 
-	/* Each entry's origin refers to the table's name. */
-	ManifestReader *reader = manifest_open(table_copy(table), manifest);
+	while (entry != NULL)
+	{
+		EntryBlock *block = palloc0(sizeof(EntryBlock));
 
-	while (manifest_next(reader) != NULL)
-		array_push(*entries, manifest_keep(reader));
-	return entries;
+		for (; entry != NULL && block->entries.count < BLOCK_ENTRIES; entry = manifest_next(reader))
+		{
+			array_push(block->entries, entry);
+			partition_bounds_add(bounds, entry);
+			block->file_balance += entry->kind == ENTRY_ADD ? 1 : -1;
+		}
+		block->partition_stats = partition_bounds_take(bounds);
+		array_push(*blocks, block);
+	}
+	return blocks;
 }
 
 /* A file that was repaired or damaged in place is another file. */
@@ -74,10 +88,11 @@ manifest_cache_prefetch(const Table *table, const ManifestMeta *manifest)
 }
 
 bool
-manifest_cache_fetch(const Table *table, const ManifestMeta *manifest, EntryArray *entries)
+manifest_cache_fetch(const Table *table, const TableSchema *schema, const ManifestMeta *manifest,
+					 EntryBlockArray *blocks)
 {
 	size_t limit = cache_limit();
-	const EntryArray *cached;
+	const EntryBlockArray *cached;
 	const char *key;
 
 	cache_shrink(&cache, limit);
@@ -97,10 +112,10 @@ manifest_cache_fetch(const Table *table, const ManifestMeta *manifest, EntryArra
 		context = AllocSetContextCreate(CurrentMemoryContext, "Paimon cached manifest", 0,
 										(size_t) 8 * 1024, (size_t) 128 * 1024);
 		caller = MemoryContextSwitchTo(context);
-		cached = read_entries(table, manifest);
+		cached = read_blocks(table, schema, manifest);
 		MemoryContextSwitchTo(caller);
 		cache_add(&cache, key, cached, context);
 	}
-	*entries = *cached;
+	*blocks = *cached;
 	return true;
 }

@@ -3,14 +3,25 @@
 #define PAIMON_TABLE_MANIFEST_CACHE_H
 
 #include "table/manifest.h"
+#include "table/schema.h"
 #include "table/snapshot.h"
+
+/* Neighbours in a manifest. They mostly come from one commit, and so from few partitions. */
+typedef struct EntryBlock
+{
+	EntryArray entries;
+	RowStats partition_stats;
+	int64 file_balance; /* ADDs less DELETEs */
+} EntryBlock;
+
+typedef ArrayOf(const EntryBlock *) EntryBlockArray;
 
 /*
  * Returns false if the manifest is too large for the cache. The entries stay until the current
  * context is reset.
  */
-extern bool manifest_cache_fetch(const Table *table, const ManifestMeta *manifest,
-								 EntryArray *entries);
+extern bool manifest_cache_fetch(const Table *table, const TableSchema *schema,
+								 const ManifestMeta *manifest, EntryBlockArray *blocks);
 
 /* Starts to fetch a manifest that the cache lacks. */
 extern void manifest_cache_prefetch(const Table *table, const ManifestMeta *manifest);

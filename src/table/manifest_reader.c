@@ -8,6 +8,7 @@ struct ManifestReader
 {
 	MemoryContext context;
 	MemoryContext record_context;
+	bool records_last; /* then they and their blocks are in the caller's context */
 	const AvroRecord *type;
 	Provenance provenance;
 	AvroInput input;
@@ -77,7 +78,7 @@ read_block(ManifestReader *reader)
 static bool
 read_record(ManifestReader *reader)
 {
-	MemoryContext caller;
+	MemoryContext caller = CurrentMemoryContext;
 
 	CHECK_FOR_INTERRUPTS();
 	while (reader->left_in_block == 0)
@@ -86,9 +87,18 @@ read_record(ManifestReader *reader)
 			fail_damaged(reader->provenance.origin, "an Avro block is longer than its records");
 		if (!read_block(reader))
 			return false;
+		if (reader->records_last)
+			reader->block = cursor_over(
+				bytes_copy(bytes_of(reader->block.next, cursor_remaining(&reader->block))),
+				reader->provenance.origin);
 	}
-	MemoryContextReset(reader->record_context);
-	caller = MemoryContextSwitchTo(reader->record_context);
+	if (reader->records_last)
+		reader->record = palloc(reader->type->size);
+	else
+	{
+		MemoryContextReset(reader->record_context);
+		MemoryContextSwitchTo(reader->record_context);
+	}
 	reader->encoded.data = reader->block.next;
 	avro_decode(reader->decoder, &reader->block, reader->record);
 	*(Provenance *) reader->record = reader->provenance;
@@ -96,20 +106,6 @@ read_record(ManifestReader *reader)
 	reader->left_in_block--;
 	MemoryContextSwitchTo(caller);
 	return true;
-}
-
-static void *
-keep_record(const ManifestReader *reader)
-{
-	uint8 *record = palloc(reader->type->size + reader->encoded.size);
-	Bytes encoded =
-		bytes_of(memcpy(record + reader->type->size, reader->encoded.data, reader->encoded.size),
-				 reader->encoded.size);
-	Cursor cursor = cursor_over(encoded, reader->provenance.origin);
-
-	avro_decode(reader->decoder, &cursor, record);
-	*(Provenance *) record = reader->provenance;
-	return record;
 }
 
 static void
@@ -146,6 +142,15 @@ manifest_open(const Table *table, const ManifestMeta *manifest)
 }
 
 ManifestReader *
+manifest_open_lasting(const Table *table, const ManifestMeta *manifest)
+{
+	ManifestReader *reader = manifest_open(table, manifest);
+
+	reader->records_last = true;
+	return reader;
+}
+
+ManifestReader *
 manifest_open_if_present(const Table *table, const ManifestMeta *manifest)
 {
 	return open_manifest(table, manifest, true);
@@ -167,7 +172,7 @@ entry_is_plausible(const ManifestEntry *entry)
 const ManifestEntry *
 manifest_next(ManifestReader *reader)
 {
-	const ManifestEntry *entry = reader->record;
+	const ManifestEntry *entry;
 
 	if (!read_record(reader))
 	{
@@ -177,6 +182,7 @@ manifest_next(ManifestReader *reader)
 		MemoryContextDelete(reader->context);
 		return NULL;
 	}
+	entry = reader->record;
 	reader->left_in_file--;
 	check_version(reader, entry->version, MANIFEST_VERSION);
 	if (!entry_is_plausible(entry))
@@ -188,7 +194,14 @@ manifest_next(ManifestReader *reader)
 ManifestEntry *
 manifest_keep(ManifestReader *reader)
 {
-	return keep_record(reader);
+	ManifestEntry *entry = palloc(sizeof(ManifestEntry) + reader->encoded.size);
+	Bytes encoded = bytes_of(memcpy(entry + 1, reader->encoded.data, reader->encoded.size),
+							 reader->encoded.size);
+	Cursor cursor = cursor_over(encoded, reader->provenance.origin);
+
+	avro_decode(reader->decoder, &cursor, entry);
+	entry->provenance = reader->provenance;
+	return entry;
 }
 
 static ManifestMetaArray
@@ -196,9 +209,10 @@ read_list(ManifestReader *reader)
 {
 	ManifestMetaArray manifests = {0};
 
+	reader->records_last = true;
 	while (read_record(reader))
 	{
-		const ManifestMeta *manifest = keep_record(reader);
+		const ManifestMeta *manifest = reader->record;
 
 		check_version(reader, manifest->version, MANIFEST_VERSION);
 		if (!is_plain_file_name(manifest->name))
@@ -257,9 +271,10 @@ read_index_entries(ManifestReader *reader)
 {
 	IndexEntryArray entries = {0};
 
+	reader->records_last = true;
 	while (read_record(reader))
 	{
-		const IndexEntry *entry = keep_record(reader);
+		const IndexEntry *entry = reader->record;
 
 		check_version(reader, entry->version, INDEX_MANIFEST_VERSION);
 		if (!index_entry_is_plausible(entry))

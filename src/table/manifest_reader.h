@@ -15,6 +15,9 @@ extern void manifest_prefetch(const Table *table, const char *name, int64 size);
 
 extern ManifestReader *manifest_open(const Table *table, const ManifestMeta *manifest);
 
+/* For keeping every entry: each lasts as long as the current context, with no second step. */
+extern ManifestReader *manifest_open_lasting(const Table *table, const ManifestMeta *manifest);
+
 /* The entry is valid until the next call. At the end the reader closes itself and returns NULL. */
 extern const ManifestEntry *manifest_next(ManifestReader *reader);
 

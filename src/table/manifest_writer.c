@@ -2,9 +2,8 @@
 
 #include "format/avro/container.h"
 #include "format/orc/record_writer.h"
-#include "table/binary_row.h"
 #include "table/options.h"
-#include "vector/tally.h"
+#include "table/partition_bounds.h"
 
 typedef struct RecordOutput
 {
@@ -21,7 +20,7 @@ struct ManifestWriter
 
 	ManifestMeta *open; /* NULL between manifests */
 	RecordOutput output;
-	Tally *partition_tallies;
+	PartitionBounds *partition_bounds;
 };
 
 static void
@@ -70,13 +69,10 @@ ManifestWriter *
 manifest_writer_create(FileMaker *maker)
 {
 	ManifestWriter *writer = palloc0(sizeof(ManifestWriter));
-	FieldArray keys = maker->schema->partition_keys;
 
 	writer->maker = maker;
 	writer->target_size = manifest_target_size(maker->schema);
-	writer->partition_tallies = palloc(keys.count * sizeof(Tally));
-	for (int i = 0; i < keys.count; i++)
-		tally_init(&writer->partition_tallies[i], keys.items[i]->type.layout);
+	writer->partition_bounds = partition_bounds_create(maker->schema);
 	return writer;
 }
 
@@ -96,35 +92,13 @@ start_manifest(ManifestWriter *writer, const ManifestEntry *first)
 	start_file(writer->maker, writer->open->name, &manifest_entry_record, &writer->output);
 }
 
-static RowStats
-take_partition_stats(ManifestWriter *writer)
-{
-	FieldArray keys = writer->maker->schema->partition_keys;
-	Value *min = palloc(keys.count * sizeof(Value));
-	Value *max = palloc(keys.count * sizeof(Value));
-	RowStats stats = empty_row_stats();
-
-	for (int i = 0; i < keys.count; i++)
-	{
-		Tally *tally = &writer->partition_tallies[i];
-
-		min[i] = tally->min;
-		max[i] = tally->max;
-		array_push(stats.null_counts, tally->null_count);
-		tally_reset(tally);
-	}
-	stats.min = binary_row_create(keys, min);
-	stats.max = binary_row_create(keys, max);
-	return stats;
-}
-
 static void
 finish_manifest(ManifestWriter *writer)
 {
 	ManifestMeta *manifest = writer->open;
 
 	manifest->size = finish_file(&writer->output);
-	manifest->partition_stats = take_partition_stats(writer);
+	manifest->partition_stats = partition_bounds_take(writer->partition_bounds);
 	manifest->provenance.origin =
 		table_file(writer->maker->table, writer->maker->table->root, "manifest", manifest->name);
 
@@ -140,7 +114,6 @@ summarize_entry(ManifestWriter *writer, const ManifestEntry *entry)
 {
 	ManifestMeta *manifest = writer->open;
 	const DataFile *file = &entry->file;
-	FieldArray keys = writer->maker->schema->partition_keys;
 
 	manifest->added_count += entry->kind == ENTRY_ADD;
 	manifest->deleted_count += entry->kind == ENTRY_DELETE;
@@ -154,13 +127,7 @@ summarize_entry(ManifestWriter *writer, const ManifestEntry *entry)
 		manifest->max_row_id = Max(manifest->max_row_id, file->first_row_id + file->row_count - 1);
 	if (manifest->total_buckets != entry->total_buckets)
 		manifest->total_buckets = NULL_INTEGER;
-	for (int i = 0; i < keys.count; i++)
-	{
-		Value value =
-			binary_row_value(entry->partition, i, &keys.items[i]->type, entry->provenance.origin);
-
-		tally_add_value(&writer->partition_tallies[i], &value);
-	}
+	partition_bounds_add(writer->partition_bounds, entry);
 }
 
 void

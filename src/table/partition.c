@@ -57,7 +57,7 @@ partition_may_match(const TableSchema *schema, const PartitionQuery *query, cons
 }
 
 static bool
-manifest_may_match(const Collector *collector, const ManifestMeta *manifest)
+bounds_may_match(const Collector *collector, const RowStats *bounds, const Origin *source)
 {
 	FieldArray keys = collector->schema->partition_keys;
 
@@ -69,8 +69,7 @@ manifest_may_match(const Collector *collector, const ManifestMeta *manifest)
 
 		if (column >= 0)
 			collector->stats[column] =
-				row_stats_column(&manifest->partition_stats, key, &keys.items[key]->type,
-								 manifest->provenance.origin);
+				row_stats_column(bounds, key, &keys.items[key]->type, source);
 	}
 	return filter_may_match(collector->query->filter, collector->stats);
 }
@@ -141,16 +140,26 @@ collect_entry(Collector *collector, const ManifestEntry *entry, ManifestReader *
 }
 
 static void
+collect_block(Collector *collector, const EntryBlock *block, const Origin *source)
+{
+	if (bounds_may_match(collector, &block->partition_stats, source))
+		array_each(entry, block->entries)
+			collect_entry(collector, entry, NULL);
+	else
+		collector->query->files_skipped += block->file_balance;
+}
+
+static void
 collect_manifest(Collector *collector, const Table *table, const ManifestMeta *manifest)
 {
 	ManifestReader *reader;
-	EntryArray cached;
+	EntryBlockArray cached;
 
 	CHECK_FOR_INTERRUPTS();
-	if (manifest_cache_fetch(table, manifest, &cached))
+	if (manifest_cache_fetch(table, collector->schema, manifest, &cached))
 	{
-		array_each(entry, cached)
-			collect_entry(collector, entry, NULL);
+		array_each(block, cached)
+			collect_block(collector, block, manifest->provenance.origin);
 		return;
 	}
 	reader = manifest_open(table, manifest);
@@ -167,7 +176,7 @@ collect_manifests(Collector *collector, const Table *table, ManifestMetaArray ma
 
 	array_each(manifest, manifests)
 	{
-		if (manifest_may_match(collector, manifest))
+		if (bounds_may_match(collector, &manifest->partition_stats, manifest->provenance.origin))
 			array_push(wanted, manifest);
 		else
 			query->files_skipped += manifest->added_count - manifest->deleted_count;

@@ -55,3 +55,23 @@ def test_an_open_cursor_keeps_its_manifests(lake, pg):
         pg.set("paimon_fdw.manifest_cache_size", 0)
         assert pg.value("SELECT sum(n) FROM t") == 6
         assert sorted(first + pg.column("FETCH ALL FROM days")) == [0, 1, 2, 3]
+
+
+def test_blocks_of_a_cached_manifest_are_pruned_as_its_entries_are(lake, pg):
+    """Each commit fills a block or more, and they are merged into one manifest."""
+    options = NO_COMPACTION | {"manifest.merge-min-count": "2"}
+    table = lake.create("day INT, region STRING, n INT", partitioned_by=["day", "region"], options=options)
+    rows = [(day, f"r{n}" if n else None, n) for day in (1, None, 3) for n in range(130)]
+    for start in range(0, len(rows), 130):
+        table.write(rows[start : start + 130])
+    table.write([(4, "r1", 1)])
+    pg.run("CREATE TABLE copy AS TABLE t")
+    for condition in ("day = 1", "day IS NULL", "day > 1 AND region = 'r1'", "region IS NULL"):
+        query = f"SELECT * FROM t WHERE {condition} ORDER BY day, n"
+        counts = []
+        for size in ("0", "32MB"):
+            pg.set("paimon_fdw.manifest_cache_size", size)
+            assert pg.rows(query) == pg.rows(query.replace("FROM t", "FROM copy"))
+            plan = pg.column(f"EXPLAIN ANALYZE {query}")
+            counts.append([line for line in plan if "Data Files" in line])
+        assert counts[0] == counts[1] != []

@@ -1,0 +1,16 @@
+/* Gathers the range of the partitions of some manifest entries, as a manifest list states it. */
+#ifndef PAIMON_TABLE_PARTITION_BOUNDS_H
+#define PAIMON_TABLE_PARTITION_BOUNDS_H
+
+#include "table/manifest.h"
+#include "table/schema.h"
+
+typedef struct PartitionBounds PartitionBounds;
+
+extern PartitionBounds *partition_bounds_create(const TableSchema *schema);
+extern void partition_bounds_add(PartitionBounds *bounds, const ManifestEntry *entry);
+
+/* Of the entries added since the last call. */
+extern RowStats partition_bounds_take(PartitionBounds *bounds);
+
+#endif
