@@ -19,7 +19,7 @@ extern void finding(const char *format, ...) pg_attribute_printf(1, 2) pg_attrib
 #define require(condition) ((condition) ? (void) 0 : finding("expected %s", #condition))
 
 /* The input, which is the content of any file that is opened. */
-extern size_t input_size;
+extern size_t fuzzed_size;
 extern const Origin fuzzed_origin;
 extern InputFile *fuzzed_file(Bytes content);
 

@@ -67,7 +67,7 @@ LLVMFuzzerInitialize(int *argc, char ***argv)
 	return 0;
 }
 
-size_t input_size;
+size_t fuzzed_size;
 
 int
 LLVMFuzzerTestOneInput(const uint8 *data, size_t size)
@@ -77,7 +77,7 @@ LLVMFuzzerTestOneInput(const uint8 *data, size_t size)
 
 	if (wanted != chosen)
 		choose_kernels(chosen = wanted);
-	input_size = size;
+	fuzzed_size = size;
 	set_timer(input_timer, SECONDS_FOR_ONE_INPUT);
 	attempt(fuzz_target, bytes_of(data, size));
 	set_timer(input_timer, 0);

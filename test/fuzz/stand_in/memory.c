@@ -167,7 +167,7 @@ void *
 exact_scratch_reserve(Scratch *scratch, size_t size)
 {
 	/* Growing is earned while the input could really expand to more than it had. */
-	if (scratch->capacity < input_size * MAX_EXPANSION)
+	if (scratch->capacity < fuzzed_size * MAX_EXPANSION)
 		peak_size = Max(peak_size, total_size);
 	if (scratch->data != NULL)
 		pfree(scratch->data);
