@@ -15,6 +15,7 @@ final class StallingFiles extends LocalFileIO {
 
     private final long stallNanos;
     private final boolean pounces;
+    private boolean isRetrying;
 
     private StallingFiles(Request request) {
         stallNanos = request.get("stall_millis").longValue() * 1_000_000;
@@ -54,6 +55,10 @@ final class StallingFiles extends LocalFileIO {
     }
 
     private void stall(File temporary, File target) {
+        if (isRetrying) {
+            isRetrying = false;
+            return;
+        }
         long start = System.nanoTime();
         while (System.nanoTime() - start < stallNanos && temporary.exists()
                 && !(pounces && target.exists())) {
@@ -61,6 +66,7 @@ final class StallingFiles extends LocalFileIO {
         }
         if (target.exists()) {
             overtaken++;
+            isRetrying = true;
         }
     }
 }
