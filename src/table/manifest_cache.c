@@ -12,10 +12,21 @@
 
 static Cache cache;
 
+/* What is read refers to the table's name. The storage stays, since it holds the prefetches. */
+static const Table *
+with_lasting_name(const Table *table)
+{
+	Table *copy = palloc(sizeof(Table));
+
+	*copy = *table;
+	copy->name = pstrdup(table->name);
+	return copy;
+}
+
 static EntryBlockArray *
 read_blocks(const Table *table, const TableSchema *schema, const ManifestMeta *manifest)
 {
-	ManifestReader *reader = manifest_open_lasting(table_copy(table), manifest);
+	ManifestReader *reader = manifest_open_lasting(with_lasting_name(table), manifest);
 	PartitionBounds *bounds = partition_bounds_create(schema);
 	EntryBlockArray *blocks = palloc0(sizeof(EntryBlockArray));
 	const ManifestEntry *entry = manifest_next(reader);
@@ -71,7 +82,7 @@ manifest_cache_list(const Table *table, const TableSnapshot *snapshot)
 		MemoryContext caller = MemoryContextSwitchTo(context);
 		ManifestMetaArray *manifests = palloc(sizeof(ManifestMetaArray));
 
-		*manifests = snapshot_manifests(table_copy(table), snapshot);
+		*manifests = snapshot_manifests(with_lasting_name(table), snapshot);
 		MemoryContextSwitchTo(caller);
 		cache_add(&cache, key, manifests, context);
 		cached = manifests;
