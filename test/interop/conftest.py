@@ -164,6 +164,14 @@ def other_pg(lake):
 
 
 @pytest.fixture
+def role(lake, pg):
+    """An ordinary one, which may create objects in the lake's schema."""
+    pg.run(f"CREATE ROLE {lake.name}")
+    pg.run(f"GRANT USAGE, CREATE ON SCHEMA {lake.name} TO {lake.name}")
+    return lake.name
+
+
+@pytest.fixture
 def proxy(lake, minio):
     """Stands between PostgreSQL and MinIO. Java goes past it."""
     with Proxy(minio.client.port) as proxy:

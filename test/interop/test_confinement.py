@@ -25,11 +25,14 @@ def outside(lake):
 
 
 @pytest.fixture
-def table(lake):
+def table(lake, pg, role):
+    """From here on, pg is an ordinary role that owns it and may use its server."""
     options = DELETION_VECTORS | {"manifest.compression": "null"}
     table = lake.create("p STRING, n INT", partitioned_by=["p"], options=options)
     table.write([("a", 1), ("a", 2)])
     table.delete("n", [2])
+    pg.run(f"GRANT USAGE ON FOREIGN SERVER {lake.name} TO {role}")
+    pg.run(f"ALTER FOREIGN TABLE t OWNER TO {role}; SET ROLE {role}")
     return table
 
 
@@ -87,7 +90,7 @@ def test_names_in_a_snapshot(pg, table, outside, key):
 @pytest.mark.parametrize(
     "pattern", ["p=a/bucket-0/data-*", "**/index-[0-9a-f]*", "*/manifest-[0-9a-f]*"]
 )
-def test_names_in_a_manifest(other_pg, table, outside, pattern):
+def test_names_in_a_manifest(pg, table, outside, pattern):
     """Java writes no such name, so one of the same length is put in its place."""
     [named] = table.path.glob(pattern)
     name = f"{os.path.relpath(outside, named.parent)}/".ljust(len(named.name), "x")
@@ -102,7 +105,7 @@ def test_names_in_a_manifest(other_pg, table, outside, pattern):
     for path in naming:
         rewrite(path, path.read_bytes().replace(named.name.encode(), name.encode()))
     with fails(None, name):
-        other_pg.run("TABLE t")
+        pg.run("TABLE t")
 
 
 @pytest.mark.parametrize(
@@ -149,3 +152,20 @@ def test_nothing_is_written_through_a_symbolic_link(pg, table, outside, folder):
     with fails(None, "allowed_locations"):
         pg.run("INSERT INTO t VALUES ('a', 3)")
     assert sorted(outside.rglob("*")) == before
+
+
+@pytest.mark.parametrize(
+    "pattern", ["p=a/bucket-0/data-*", "p=a", "snapshot/snapshot-2", "schema/schema-0", "."]
+)
+def test_a_symbolic_link_is_followed_only_into_an_allowed_location(
+    lake, pg, table, outside, role, pattern
+):
+    [linked] = [table.path] if pattern == "." else table.path.glob(pattern)
+    linked.rename(outside / "moved")
+    linked.symlink_to(outside / "moved")
+    with fails(None, "allowed_locations"):
+        pg.run("TABLE t")
+    pg.run("RESET ROLE")
+    lake.set_server_option("allowed_locations", str(outside))
+    pg.run(f"SET ROLE {role}")
+    assert pg.rows("TABLE t") == [("a", 1)]

@@ -2,17 +2,18 @@
 
 import pytest
 
-from interop.checks import NO_PRIVILEGE, NOT_IMPLEMENTED, WRONG_STATE, fails, unchanged
+from interop.checks import (
+    BAD_ARGUMENT,
+    NO_PRIVILEGE,
+    NOT_IMPLEMENTED,
+    SYNTAX_ERROR,
+    WRONG_STATE,
+    fails,
+    unchanged,
+)
 from interop.functions import changing_calls
 from interop.session import literal
 from interop.tables import ORDERS, bucket_counts, doc, docs_without
-
-
-@pytest.fixture
-def role(lake, pg):
-    pg.run(f"CREATE ROLE {lake.name}")
-    pg.run(f"GRANT USAGE, CREATE ON SCHEMA {lake.name} TO {lake.name}")
-    return lake.name
 
 
 def grant_and_become(pg, role, *grants):
@@ -60,6 +61,33 @@ def test_source_statements_run_with_the_callers_rights(pg, docs, role):
         pg.delete_where("docs", "true", source_sql=["CREATE TEMP TABLE copied AS TABLE secrets"])
 
 
+def test_a_predicate_cannot_be_more_than_a_condition(pg, docs, role):
+    grant_and_become(pg, role, "DELETE, SELECT ON docs")
+    pg.run("CREATE TABLE kept AS SELECT 1 AS id")
+    for predicate, sqlstate in [
+        ("id = 1; DELETE FROM kept", BAD_ARGUMENT),
+        ("id = 1; COMMIT; DROP TABLE kept --", BAD_ARGUMENT),
+        ("id = 1 RETURNING url", BAD_ARGUMENT),
+        ("CURRENT OF any_cursor", BAD_ARGUMENT),
+        ("id = 1) OR (true", SYNTAX_ERROR),
+        ("id = 1 UNION SELECT NULL", SYNTAX_ERROR),
+        ("id IN (WITH gone AS (DELETE FROM kept RETURNING id) TABLE gone)", NOT_IMPLEMENTED),
+    ]:
+        with unchanged(docs), fails(sqlstate):
+            pg.delete_where("docs", predicate)
+    assert pg.column("TABLE kept") == [1]
+
+
+def test_a_definers_function_lends_one_job(pg, orders, role):
+    pg.run("""CREATE FUNCTION widen() RETURNS bigint SECURITY DEFINER
+              RETURN (SELECT count(*) FROM paimon.rescale('orders', 3))""")
+    grant_and_become(pg, role)
+    assert pg.value("SELECT widen()") == 2
+    assert bucket_counts(orders) == {(1,): {3}, (2,): {3}}
+    with fails(NO_PRIVILEGE, "owner"):
+        pg.call("rescale", "orders", 4)
+
+
 def test_other_changes_need_ownership(pg, orders, role):
     grant_and_become(pg, role, "ALL ON orders")
     for dry_run in (False, True):
@@ -101,6 +129,30 @@ def test_validators_do_not_tell_whether_a_file_exists(lake, pg):
         lake.declare("t", "n int", "absent", tag="absent", branch="absent")
     assert trace.read == []
     assert not (lake.warehouse / "absent").exists()
+
+
+@pytest.mark.s3
+def test_validators_send_no_request(lake, pg, role, proxy):
+    pg.run(f"""CREATE SERVER {role}_rest FOREIGN DATA WRAPPER paimon_fdw
+               OPTIONS (metastore 'rest', uri '{proxy.endpoint}')""")
+    for server in (lake.name, f"{role}_rest"):
+        grant_and_become(pg, role, f"USAGE ON FOREIGN SERVER {server}")
+        pg.run(f"CREATE USER MAPPING FOR CURRENT_USER SERVER {server} OPTIONS (token 'mine')")
+        pg.run(f"CREATE FOREIGN TABLE on_{server} (n int) SERVER {server} OPTIONS (tag 'absent')")
+    assert proxy.take_requests() == []
+
+
+@pytest.mark.s3
+def test_a_tables_owner_cannot_vouch_for_the_other_engines(lake, pg, docs, role):
+    lake.set_server_option("sole_writer", None)
+    pg.run(f"ALTER FOREIGN TABLE docs OWNER TO {role}")
+    grant_and_become(pg, role, f"USAGE ON FOREIGN SERVER {lake.name}")
+    with fails(NO_PRIVILEGE, "owner"):
+        lake.set_server_option("sole_writer", "true")
+    with fails(None, "option of a server"):
+        pg.run("ALTER FOREIGN TABLE docs OPTIONS (sole_writer 'true')")
+    with unchanged(docs), fails(WRONG_STATE, "sole_writer"):
+        pg.run("DELETE FROM docs")
 
 
 def test_usage_on_a_server_opens_its_warehouse(lake, pg, docs, role):

@@ -39,11 +39,15 @@ def hot_standby(name):
 
 
 @pytest.mark.also_on_s3
-def test_a_hot_standby(lake, docs, orders, monkeypatch):
+def test_a_hot_standby(lake, docs, orders, role, monkeypatch):
+    for table in ("docs", "orders"):
+        lake.pg.run(f"ALTER FOREIGN TABLE {table} OWNER TO {role}")
+    lake.pg.run(f"GRANT USAGE ON FOREIGN SERVER {lake.name} TO {role}")
     with hot_standby(lake.name) as socket_folder:
         monkeypatch.setenv("PGHOST", str(socket_folder))
         pg = Session(lake.name, lake.warehouse)
         with pg.connection:
+            pg.run(f"SET ROLE {role}")
             assert pg.value("SELECT pg_is_in_recovery()")
             for workers in (0, 2):
                 pg.prefer_parallel_plans(workers)
