@@ -1,17 +1,19 @@
-"""Every SQL example in the manual runs, and prints what the manual says that it does."""
+"""Every SQL example in the manual runs and prints what is shown, and the reference is complete."""
 
 import re
 import shutil
 import subprocess
+import textwrap
 from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
+from interop.checks import fails
 from judge import RestCatalog
 
 ROOT = Path(__file__).parents[2]
-EXAMPLE = re.compile(r"^```sql\n(.*?)^```\n(?:```\n(.*?)^```\n)?", re.MULTILINE | re.DOTALL)
+EXAMPLE = re.compile(r"(?ms)^ *```(sql|crontab)\n(.*?)^ *```\n(?: *```\n(.*?)^ *```\n)?")
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 EXTENSION = "CREATE EXTENSION paimon_fdw;"
@@ -29,7 +31,7 @@ ANALYST = f"""{EXTENSION}
 # What a page takes for granted, where that is not just the README's server and tables.
 PREMISES = {
     "README.md": "",
-    "creating.md": f"{EXTENSION} COPY (SELECT) TO PROGRAM 'cat; rm -r /data/warehouse/*';",
+    "creating.md": EXTENSION,
     "object-stores.md": ANALYST,
     "rest-catalog.md": ANALYST,
     # This stand-in for pg_cron runs the job at once.
@@ -81,7 +83,10 @@ def table_lines(output):
 def test_examples(page, warehouse, newest):
     database = "manual_" + re.sub(r"\W", "_", page.stem.lower())
     data = warehouse.parent / database
-    shutil.copytree(ROOT / "test/fixtures/warehouse", data / "warehouse")
+    if page.name == "creating.md":
+        (data / "warehouse").mkdir(parents=True)
+    else:
+        shutil.copytree(ROOT / "test/fixtures/warehouse", data / "warehouse")
     subprocess.run(["chmod", "-R", "a+rwX", data], check=True)
     psql("postgres", f"CREATE DATABASE {database}")
 
@@ -96,8 +101,11 @@ def test_examples(page, warehouse, newest):
                 "region 'eu-west-1'": f"allowed_locations '{data}'",
             }
         psql(database, localized(PREMISES.get(page.name, SHOP), places))
-        for example, shown in EXAMPLE.findall(page.read_text()):
-            printed = psql(database, localized(example, places))
+        for language, example, shown in EXAMPLE.findall(page.read_text()):
+            script = textwrap.dedent(example)
+            if language == "crontab":
+                script = "BEGIN; {}; ROLLBACK".format(example.split('"')[1])
+            printed = psql(database, localized(script, places))
             if shown:
                 assert table_lines(printed) == table_lines(shown), example
 
@@ -111,3 +119,59 @@ def test_links_lead_somewhere(page):
             titles = re.findall(r"^#+ (.*)", linked.read_text(), re.MULTILINE)
             anchors = [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles]
             assert anchor in anchors, f"{target}#{anchor}"
+
+
+def reference_rows(title):
+    """The cells of each row in the first table under a heading."""
+    section = (ROOT / "docs/reference.md").read_text().partition(f"# {title}\n")[2]
+    table = re.findall(r"(?m)(?:^\|.*\n)+", section)[0]
+    return [row.split("|")[1:-1] for row in table.splitlines()[2:]]
+
+
+def names_in(cell):
+    return re.findall(r'`"?([a-z_]+)[^`]*`', cell)
+
+
+@pytest.mark.parametrize(
+    ("title", "schema"), [("Functions", "paimon"), ("Procedures", "paimon_sys")]
+)
+def test_the_reference_has_each_routines_arguments_and_columns(pg, title, schema):
+    documented, columns = {}, []
+    for names, arguments, *result in reference_rows(title):
+        columns = columns if result == [" the same "] else names_in("".join(result))
+        documented |= dict.fromkeys(names_in(names), names_in(arguments) + columns)
+    routines = pg.rows(f"""
+        SELECT proname::text, proargnames FROM pg_proc
+        WHERE pronamespace = '{schema}'::regnamespace AND proargnames IS NOT NULL""")
+    assert {name for name, _ in routines} == documented.keys()
+    for name, parameters in routines:
+        further = [word for word in parameters if word not in ("relation", "dry_run")]
+        assert further == documented[name], name
+
+
+def test_the_reference_has_each_setting_and_its_default(pg):
+    pg.run("LOAD 'paimon_fdw'")
+    assert pg.rows(
+        "SELECT name, current_setting(name) FROM pg_settings WHERE name LIKE 'paimon_fdw.%'"
+    ) == sorted(
+        (f"paimon_fdw.{name}", default.strip())
+        for names, default, _ in reference_rows("Settings")
+        for name in names_in(names)
+    )
+
+
+def test_the_reference_has_each_option(pg):
+    catalogs = {
+        "server": "pg_foreign_server",
+        "user mapping": "pg_user_mapping",
+        "foreign table": "pg_foreign_table",
+        "column": "pg_attribute",
+    }
+    documented = {}
+    for kind, names, _ in reference_rows("Options"):
+        options = documented.setdefault(kind.strip() or list(documented)[-1], set())
+        options.update(names_in(names))
+    for kind, catalog in catalogs.items():
+        with fails("HV00D") as caught:
+            pg.run(f"SELECT paimon.fdw_validator('{{?=1}}', '{catalog}'::regclass)")
+        assert set(re.findall(r"\w+", caught[0].hint.partition(":")[2])) == documented[kind]
