@@ -215,9 +215,12 @@ local_publish(const Storage *storage, const Origin *origin, Bytes content, bool 
 		}
 		if (*may_be_visible)
 		{
+			/* A cancel here would leave the file open to a rival, and not synced. */
+			HOLD_INTERRUPTS();
 			remove_rivals(temporary->folder, origin);
 			require_not_replaced(storage, origin, content);
 			sync_folder(temporary->folder, origin);
+			RESUME_INTERRUPTS();
 		}
 	}
 	PG_FINALLY();

@@ -174,6 +174,19 @@ def test_a_change_is_whole_or_absent(faulty, faulty_lake, case):
             assert is_untouched or seen_by_java(table) == new
 
 
+def test_a_cancel_comes_before_the_snapshot_or_not_at_all(faulty, faulty_lake):
+    prepare, statement = CASES["insert"]
+    table = prepare(faulty_lake)
+    trials = Trials(faulty, faulty_lake)
+    old_files = files_of(table)
+    for call in reversed(range(len(trials.trace(statement)))):
+        with attempt(trials, statement, Fault.CANCEL, call) as (error, warnings, _):
+            if error is not None:
+                assert (files_of(table), warnings) == (old_files, [])
+                return
+    pytest.fail("no cancel took effect")
+
+
 @pytest.mark.parametrize("case", RECLAIMING_CASES)
 def test_reclaiming_leaves_all_readable_and_finishes_on_the_next_call(faulty, faulty_lake, case):
     prepare, statement = RECLAIMING_CASES[case]
