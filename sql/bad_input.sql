@@ -41,6 +41,14 @@ CALL fails($$SELECT paimon.drop_partition('events', '{}', allow_prefix => true)$
 CALL fails($$SELECT paimon.drop_partition('events', NULL, allow_prefix => true)$$);
 CALL fails($$SELECT paimon.drop_partition('events', 'day=2024-01-01,region=us,ca')$$);
 CALL fails($$SELECT paimon.drop_partition('events', 'day=2024-01-01,day=2024-01-02')$$);
+CALL fails($$SELECT paimon.drop_partition('events', 'day=2024-01-01/region=eu')$$);
+CALL fails($$SELECT paimon.compact('events', 'day=2024-01-01 AND region=eu')$$);
+
+-- Definitions
+CALL fails($$SELECT paimon.create_table('lake', 'shop', 'made', 'name STRING')$$);
+CALL fails($$SELECT paimon.create_table('lake', 'shop', 'made', 'ID int', '{ID}')$$);
+SELECT paimon.set_options('orders', '{"Bucket": 4, " write_only": true, "Owner": "me"}', dry_run => true);
+CALL paimon_sys.rescale('orders', partition => 'tenant_id=1');
 
 -- Expiration
 CALL fails($$SELECT paimon.expire_partitions('events')$$);

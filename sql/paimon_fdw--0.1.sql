@@ -209,7 +209,7 @@ COMMENT ON FUNCTION paimon.last_commits
 CREATE VIEW paimon.progress AS
     SELECT pid, relid::regclass AS relation,
            CASE param18 WHEN 1 THEN 'rescale' WHEN 2 THEN 'write' WHEN 3 THEN 'compact'
-                        WHEN 4 THEN 'materialize'
+                        WHEN 4 THEN 'materialize_deletion_vectors'
                         WHEN 5 THEN 'expire_snapshots' WHEN 6 THEN 'remove_orphan_files'
            END AS operation,
            param19 AS steps_done, nullif(param20, 0) AS steps_total
@@ -249,9 +249,13 @@ BEGIN
         SELECT *
         FROM paimon.rescale("table"::pg_catalog.regclass, bucket_num, $3, force, dry_run)
     LOOP
-        RAISE NOTICE '% % from % to % buckets',
-            CASE WHEN dry_run THEN 'would rescale' ELSE 'rescaled' END,
-            result.partition, coalesce(result.old_buckets::text, 'mixed'), result.new_buckets;
+        IF result.old_buckets = result.new_buckets AND force IS NOT TRUE THEN
+            RAISE NOTICE '% already has % buckets', result.partition, result.new_buckets;
+        ELSE
+            RAISE NOTICE '% % from % to % buckets',
+                CASE WHEN dry_run THEN 'would rescale' ELSE 'rescaled' END,
+                result.partition, coalesce(result.old_buckets::text, 'mixed'), result.new_buckets;
+        END IF;
     END LOOP;
 END
 $$;

@@ -1,9 +1,9 @@
 /* Chooses the files to rewrite, and packs them into rewrites of about one file's size. */
 #include "action/compact.h"
 
-#include "action/rescale_task.h"
 #include "read/plan.h"
 #include "table/file_stats.h"
+#include "table/options.h"
 #include "write/data_writer.h"
 
 /* Java's default for compaction.small-file-ratio. */

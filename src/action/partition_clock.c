@@ -81,7 +81,7 @@ partition_clock_create(const Table *table, const TableSchema *schema, ClockOptio
 		errmsg("cannot use the timestamp formatter \"%s\" for Paimon table \"%s\": %s", formatter,
 			   table->name, problem.cause),
 		errhint(
-			"A formatter has the letters y, u, M, d, D, H, h, a, m, s, S and X, text in single quotes, punctuation, and optional parts in square brackets."));
+			"A formatter has the letters y, u, M, d, D, H, h, a, m, s, S and X, text in single quotes, punctuation, and optional parts in square brackets. An example is yyyy-MM-dd HH:mm:ss."));
 	return NULL;
 }
 

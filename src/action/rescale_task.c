@@ -48,15 +48,6 @@ typedef struct Task
 
 DECLARE_TASK_FUNCTION(paimon_rescale_task);
 
-int
-top_level(const TableSchema *schema)
-{
-	int64 levels = option_integer(
-		schema, "num-levels", option_integer(schema, "num-sorted-run.compaction-trigger", 5) + 1);
-
-	return (int) Min(Max(levels - 1, 1), PG_INT32_MAX);
-}
-
 const char *
 rescale_file_uuid(const RescalePlan *plan, int bucket)
 {

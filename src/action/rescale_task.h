@@ -30,6 +30,4 @@ extern Bytes rescale_plan_serialize(const RescalePlan *plan);
 /* The new files of a bucket are numbered after this. */
 extern const char *rescale_file_uuid(const RescalePlan *plan, int bucket);
 
-extern int top_level(const TableSchema *schema);
-
 #endif

@@ -1,6 +1,5 @@
 #include "action/writer_traces.h"
 
-#include "action/rescale_task.h"
 #include "table/options.h"
 
 /* A streaming job numbers its commits; a batch job gives the greatest identifier. */

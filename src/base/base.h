@@ -85,6 +85,13 @@ append_bytes(StringInfo out, const void *data, size_t size)
 	out->data[out->len] = '\0';
 }
 
+/* Is it a byte of UTF-8 other than a character's first? */
+static inline bool
+continues_character(uint8 byte)
+{
+	return (byte & 0xC0) == 0x80;
+}
+
 /* The copy ends in a NUL that its size does not count. */
 extern Bytes bytes_copy(Bytes bytes);
 

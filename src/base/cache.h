@@ -23,7 +23,8 @@ extern const void *cache_find(Cache *cache, const char *key);
 /* Takes over the context. The value counts as handed out. */
 extern void cache_add(Cache *cache, const char *key, const void *value, MemoryContext context);
 
-/* Drops values that are not in use. Returns false if that does not get the size down to the limit.
+/*
+ * Drops values that are not in use. Returns false if that does not get the size down to the limit.
  */
 extern bool cache_shrink(Cache *cache, size_t limit);
 

@@ -7,7 +7,8 @@
 
 #include "base/failure.h"
 
-/* PostgreSQL declares json_typeof() and json_object() too, and its json_object() wins at link time.
+/*
+ * PostgreSQL declares json_typeof() and json_object() too, and its json_object() wins at link time.
  */
 #include "utils/fmgrprotos.h"
 #define json_object jansson_json_object_is_unusable

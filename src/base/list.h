@@ -1,4 +1,5 @@
-/* PostgreSQL's linked lists, for things that must be found after their owner's code has returned.
+/*
+ * PostgreSQL's linked lists, for things that must be found after their owner's code has returned.
  */
 #ifndef PAIMON_BASE_LIST_H
 #define PAIMON_BASE_LIST_H

@@ -216,7 +216,8 @@ build_target(AggregatePlan *plan)
 	return true;
 }
 
-/* A path's private list has the scan's target list, then the plan's expressions and private list.
+/*
+ * A path's private list has the scan's target list, then the plan's expressions and private list.
  */
 static List *
 describe_scan(const AggregatePlan *plan)

@@ -68,7 +68,8 @@ extern const Field *find_field(const Binding *binding, const TableSchema *schema
 extern const Field *bind_field(const Binding *binding, const TableSchema *schema, Relation relation,
 							   AttrNumber column);
 
-/* Fails unless the column matches a field, and has a type that holds it. ctid is the row address.
+/*
+ * Fails unless the column matches a field, and has a type that holds it. ctid is the row address.
  */
 extern TypedField bind_column(const Binding *binding, const TableSchema *schema, Relation relation,
 							  AttrNumber column);

@@ -1,8 +1,10 @@
 #include "fdw/call.h"
 
 #include "access/xact.h"
+#include "catalog/pg_type.h"
 #include "funcapi.h"
 #include "utils/acl.h"
+#include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
@@ -10,6 +12,34 @@ const char *
 text_argument(FunctionCallInfo fcinfo, int number)
 {
 	return fcinfo->args[number].isnull ? NULL : TextDatumGetCString(fcinfo->args[number].value);
+}
+
+bool
+flag_argument(FunctionCallInfo fcinfo, int number)
+{
+	return !PG_ARGISNULL(number) && PG_GETARG_BOOL(number);
+}
+
+StringArray
+texts_argument(FunctionCallInfo fcinfo, int number, const char *name)
+{
+	StringArray texts = {0};
+	Datum *values;
+	bool *nulls;
+	int count;
+
+	if (PG_ARGISNULL(number))
+		return texts;
+	deconstruct_array(PG_GETARG_ARRAYTYPE_P(number), TEXTOID, -1, false, TYPALIGN_INT, &values,
+					  &nulls, &count);
+	for (int i = 0; i < count; i++)
+	{
+		if (nulls[i])
+			ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+					errmsg("argument \"%s\" must not contain null", name));
+		array_push(texts, TextDatumGetCString(values[i]));
+	}
+	return texts;
 }
 
 Datum

@@ -40,6 +40,12 @@ extern Datum call_end(Call *call);
 /* NULL for a NULL argument. */
 extern const char *text_argument(FunctionCallInfo fcinfo, int number);
 
+/* False for a NULL argument. */
+extern bool flag_argument(FunctionCallInfo fcinfo, int number);
+
+/* Of a text[]. Empty for a NULL argument, and a NULL inside is an error. */
+extern StringArray texts_argument(FunctionCallInfo fcinfo, int number, const char *name);
+
 /* A NULL argument is an error: no default is safe for these. */
 extern Datum required_argument(FunctionCallInfo fcinfo, int number, const char *name);
 

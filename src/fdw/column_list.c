@@ -6,6 +6,7 @@
 #include "parser/parser.h"
 #include "utils/lsyscache.h"
 
+#include "fdw/error_callbacks.h"
 #include "fdw/types.h"
 
 #define MAX_TIME_DIGITS 3
@@ -143,6 +144,10 @@ add_column(TableDefinition *definition, const ColumnDef *parsed)
 	if (key_is_among(TypeNameToString(parsed->typeName),
 					 "smallserial serial bigserial serial2 serial4 serial8"))
 		fail_clause(TypeNameToString(parsed->typeName));
+	if (!OidIsValid(LookupTypeNameOid(NULL, parsed->typeName, true)))
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
+				errmsg("type \"%s\" does not exist", TypeNameToString(parsed->typeName)),
+				errhint("Use PostgreSQL's types, such as text for Paimon's STRING."));
 	typenameTypeIdAndMod(NULL, parsed->typeName, &type.oid, &type.modifier);
 	if (list_length(parsed->typeName->arrayBounds) > 1 || type.oid == JSONBARRAYOID)
 		fail_type(column.name, type, "An array has one dimension, of scalars. Use jsonb.");
@@ -168,20 +173,6 @@ add_column(TableDefinition *definition, const ColumnDef *parsed)
 	array_push(definition->columns, column);
 }
 
-/* The position of a syntax error counts in our statement, not in the caller's. */
-static void
-show_parsed_text(void *sql)
-{
-	int position = geterrposition();
-
-	if (position > 0)
-	{
-		errposition(0);
-		internalerrposition(position);
-		internalerrquery(sql);
-	}
-}
-
 static bool
 has_only_elements(const CreateStmt *statement)
 {
@@ -195,7 +186,7 @@ parse_elements(const char *text)
 {
 	/* The line break ends a comment, which would otherwise hide the parenthesis. */
 	char *sql = psprintf("CREATE TABLE t (%s\n)", text);
-	ErrorContextCallback callback = {error_context_stack, show_parsed_text, sql};
+	ErrorContextCallback callback = {error_context_stack, locate_error, sql};
 	List *statements;
 	Node *statement;
 

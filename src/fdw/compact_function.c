@@ -4,6 +4,7 @@
 #include "action/compact.h"
 #include "base/progress.h"
 #include "fdw/partition_argument.h"
+#include "fdw/partition_result.h"
 
 SQL_FUNCTION(paimon_compact);
 SQL_FUNCTION(paimon_materialize_deletion_vectors);
@@ -52,7 +53,7 @@ compact(FunctionCallInfo fcinfo, CompactionGoal goal)
 	const Step *step = call->dry_run ? NULL : call_step(call, STEP_COMPACT);
 	const Compaction *compaction = plan_compaction(call->view, partitions, goal);
 
-	check_compaction(compaction, !PG_ARGISNULL(2) && PG_GETARG_BOOL(2));
+	check_compaction(compaction, flag_argument(fcinfo, 2));
 	warn_of_pending_files(call, partitions);
 	if (step != NULL)
 	{

@@ -3,12 +3,10 @@
 
 #include "access/xact.h"
 #include "catalog/namespace.h"
-#include "catalog/pg_type.h"
 #include "executor/spi.h"
 #include "nodes/makefuncs.h"
 #include "tcop/utility.h"
 #include "utils/acl.h"
-#include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
@@ -72,33 +70,11 @@ target_namespace(const char *name)
 	return namespace;
 }
 
-static StringArray
-names_argument(FunctionCallInfo fcinfo, int number, const char *name)
-{
-	StringArray names = {0};
-	Datum *values;
-	bool *nulls;
-	int count;
-
-	if (PG_ARGISNULL(number))
-		return names;
-	deconstruct_array(PG_GETARG_ARRAYTYPE_P(number), TEXTOID, -1, false, TYPALIGN_INT, &values,
-					  &nulls, &count);
-	for (int i = 0; i < count; i++)
-	{
-		if (nulls[i])
-			ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-					errmsg("argument \"%s\" must not contain null", name));
-		array_push(names, TextDatumGetCString(values[i]));
-	}
-	return names;
-}
-
 static TableDefinition
 definition_arguments(FunctionCallInfo fcinfo)
 {
-	TableDefinition definition = {.primary_key = names_argument(fcinfo, 4, "primary_key"),
-								  .partition_key = names_argument(fcinfo, 5, "partitioned_by")};
+	TableDefinition definition = {.primary_key = texts_argument(fcinfo, 4, "primary_key"),
+								  .partition_key = texts_argument(fcinfo, 5, "partitioned_by")};
 
 	parse_column_list(TextDatumGetCString(required_argument(fcinfo, 3, "columns")), &definition);
 	if (!PG_ARGISNULL(6))

@@ -4,113 +4,15 @@
 #include "mb/pg_wchar.h"
 #include "utils/builtins.h"
 #include "utils/date.h"
-#include "utils/numeric.h"
 #include "utils/timestamp.h"
 
 #include "base/clock.h"
-#include "base/cursor.h"
 #include "fdw/nested_datum.h"
 #include "fdw/nested_value.h"
+#include "fdw/scaled_numeric.h"
 
 #define EPOCH_DIFFERENCE_DAYS (POSTGRES_EPOCH_JDATE - UNIX_EPOCH_JDATE)
 #define EPOCH_DIFFERENCE_MICROS (EPOCH_DIFFERENCE_DAYS * USECS_PER_DAY)
-
-/* Beyond every value of every column. */
-#define BEYOND_ALL power_of_ten(MAX_DECIMAL_DIGITS)
-
-/* numeric's layouts, which pg_upgrade keeps from changing. Digits are of base 10000. */
-#define NUMERIC_BASE 10000
-#define NUMERIC_FORM_BITS 0xC000
-#define NUMERIC_SHORT_FORM 0x8000
-#define NUMERIC_SPECIAL_FORM 0xC000
-#define NUMERIC_MINUS_INFINITY 0xF000
-#define NUMERIC_LONG_NEGATIVE 0x4000
-#define NUMERIC_SHORT_NEGATIVE 0x2000
-#define NUMERIC_SHORT_SCALE_SHIFT 7
-#define NUMERIC_SHORT_WEIGHT_BITS 0x7F
-#define NUMERIC_MAX_DIGITS 12
-
-/* numeric.c offers nothing for 128 bits, and takes four times as long for 64. */
-Datum
-numeric_of_scaled(int128 unscaled, int scale)
-{
-	static const int powers[] = {1, 10, 100, 1000, 10000};
-	uint128 rest = unscaled < 0 ? -(uint128) unscaled : (uint128) unscaled;
-	uint16 digits[NUMERIC_MAX_DIGITS];
-	int first = NUMERIC_MAX_DIGITS;
-	int end = NUMERIC_MAX_DIGITS;
-	int weight;
-	uint16 *out;
-
-	/* The last digit is partial unless the scale is a multiple of four. */
-	for (int taken = scale % 4 != 0 ? scale % 4 : 4; rest != 0; taken = 4)
-	{
-		uint128 quotient = rest >> 64 == 0 ? (taken == 4 ? (uint64) rest / NUMERIC_BASE
-														 : (uint64) rest / powers[taken])
-										   : rest / powers[taken];
-
-		digits[--first] = (uint16) ((uint64) (rest - quotient * powers[taken]) * powers[4 - taken]);
-		rest = quotient;
-	}
-	weight = first < end ? end - first - (scale + 3) / 4 - 1 : 0;
-	while (end > first && digits[end - 1] == 0)
-		end--;
-
-	out = palloc(VARHDRSZ + (1 + end - first) * sizeof(uint16));
-	SET_VARSIZE(out, VARHDRSZ + (1 + end - first) * sizeof(uint16));
-	out[2] = NUMERIC_SHORT_FORM | (unscaled < 0 ? NUMERIC_SHORT_NEGATIVE : 0) |
-			 scale << NUMERIC_SHORT_SCALE_SHIFT | (weight & NUMERIC_SHORT_WEIGHT_BITS);
-	for (int i = first; i < end; i++)
-		out[3 + i - first] = digits[i];
-	return PointerGetDatum(out);
-}
-
-/* A numeric times 10^scale: its whole part, and the next decimal digits as far as rounding needs.
- */
-typedef struct ScaledNumeric
-{
-	bool negative;
-	int128 magnitude; /* BEYOND_ALL if it is larger, infinite or NaN */
-	bool has_fraction;
-	bool rounds_up;
-} ScaledNumeric;
-
-static void
-take_numeric_digit(ScaledNumeric *number, int digit, int decimal_places)
-{
-	int kept = Max(Min(decimal_places, 4), 0);
-	int dropped_unit = (int) power_of_ten(4 - kept);
-
-	if (number->magnitude >= power_of_ten(MAX_DECIMAL_DIGITS - kept))
-		number->magnitude = BEYOND_ALL;
-	else
-		number->magnitude = number->magnitude * power_of_ten(kept) + digit / dropped_unit;
-	number->has_fraction |= digit % dropped_unit != 0;
-	if (decimal_places >= 0 && decimal_places < 4)
-		number->rounds_up = digit % dropped_unit >= dropped_unit / 2;
-}
-
-static ScaledNumeric
-scale_numeric(Datum datum, int scale)
-{
-	const struct varlena *stored = PG_DETOAST_DATUM_PACKED(datum);
-	Cursor cursor = cursor_over(bytes_of(VARDATA_ANY(stored), VARSIZE_ANY_EXHDR(stored)), NULL);
-	uint16 header = cursor_le16(&cursor);
-	bool is_short = (header & NUMERIC_FORM_BITS) == NUMERIC_SHORT_FORM;
-	ScaledNumeric number = {
-		.negative = (header & (is_short ? NUMERIC_SHORT_NEGATIVE : NUMERIC_LONG_NEGATIVE)) != 0};
-	int weight;
-
-	if ((header & NUMERIC_FORM_BITS) == NUMERIC_SPECIAL_FORM)
-		return (ScaledNumeric){.negative = header == NUMERIC_MINUS_INFINITY,
-							   .magnitude = BEYOND_ALL};
-	weight = is_short ? (int8) (header << 1) >> 1 : (int16) cursor_le16(&cursor);
-	for (int places = 4 * (weight + 1) + scale; places > 0 || cursor_remaining(&cursor) > 0;
-		 places -= 4)
-		take_numeric_digit(&number, cursor_remaining(&cursor) > 0 ? cursor_le16(&cursor) : 0,
-						   places);
-	return number;
-}
 
 void
 fail_to_convert(const TypedField *column, int sqlstate, const char *cause, const char *hint)
@@ -378,30 +280,6 @@ static inline bool
 is_inline(const struct varlena *stored)
 {
 	return !VARATT_IS_EXTERNAL(stored) && !VARATT_IS_COMPRESSED(stored);
-}
-
-/* The usual numeric: a few digits, which fit the type without rounding. False for any other. */
-static inline bool
-scale_small_numeric(const struct varlena *stored, const DataType *type, int64 *result)
-{
-	static const uint32 powers[] = {1, 10, 100, 1000, 10000, 100000, 1000000};
-	Cursor cursor = cursor_over(bytes_of(VARDATA_ANY(stored), VARSIZE_ANY_EXHDR(stored)), NULL);
-	uint16 header = cursor_le16(&cursor);
-	int digit_count = (int) (cursor_remaining(&cursor) / sizeof(uint16));
-	int weight = (int8) (header << 1) >> 1;
-	int zeros = 4 * (weight + 1 - digit_count) + type->scale;
-	uint64 number = 0;
-
-	if ((header & NUMERIC_FORM_BITS) != NUMERIC_SHORT_FORM || digit_count > 3 || zeros < -3 ||
-		zeros > 3 || 4 * (weight + 1) > type->precision - type->scale)
-		return false;
-	for (int i = 0; i < digit_count; i++)
-		number = number * NUMERIC_BASE + cursor_le16(&cursor);
-
-	/* By way of thousandths, so that the divisor is a constant. */
-	number *= powers[zeros + 3];
-	*result = (int64) (number / 1000) * ((header & NUMERIC_SHORT_NEGATIVE) != 0 ? -1 : 1);
-	return number % 1000 == 0;
 }
 
 /* Returns false unless the Datum is of a common kind, and fits without a closer look. */

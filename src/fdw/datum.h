@@ -28,7 +28,6 @@ extern void store_datum(const TypedField *column, Datum datum, Value *out);
 extern void fail_to_convert(const TypedField *column, int sqlstate, const char *cause,
 							const char *hint) pg_attribute_noreturn();
 
-extern Datum numeric_of_scaled(int128 unscaled, int scale);
 extern Datum timestamp_of_nanos(int128 nanos, bool *in_range);
 
 /* The whole numbers, in a column's unit, that equal a Datum. None do if low is above high. */

@@ -3,45 +3,26 @@
 
 #include "access/table.h"
 #include "access/xact.h"
-#include "catalog/pg_type.h"
 #include "executor/spi.h"
-#include "rewrite/prs2lock.h"
-#include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/guc.h"
 #include "utils/resowner.h"
 
 #include "action/delete.h"
+#include "fdw/error_callbacks.h"
 #include "fdw/search.h"
 
 SQL_FUNCTION(paimon_delete_where);
 
-static void
-hide_statement(void *unused)
-{
-	errhidestmt(true);
-	errhidecontext(true);
-}
-
 static StringArray
 source_statements(FunctionCallInfo fcinfo)
 {
-	StringArray statements = {0};
-	Datum *items;
-	bool *nulls;
-	int count;
+	StringArray statements = texts_argument(fcinfo, 2, "source_sql");
 
-	if (PG_ARGISNULL(2))
-		return statements;
-	deconstruct_array(PG_GETARG_ARRAYTYPE_P(2), TEXTOID, -1, false, TYPALIGN_INT, &items, &nulls,
-					  &count);
-	for (int i = 0; i < count; i++)
-	{
-		if (nulls[i] || *string_trim(TextDatumGetCString(items[i])) == '\0')
+	for (int i = 0; i < statements.count; i++)
+		if (*string_trim(statements.items[i]) == '\0')
 			ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 					errmsg("source_sql statement %d is blank", i + 1));
-		array_push(statements, TextDatumGetCString(items[i]));
-	}
 	return statements;
 }
 
@@ -55,15 +36,11 @@ require_no_triggers(Oid relation_id)
 		(triggers->trig_delete_before_row || triggers->trig_delete_after_row ||
 		 triggers->trig_delete_before_statement || triggers->trig_delete_after_statement);
 
-	for (int i = 0; relation->rd_rules != NULL && i < relation->rd_rules->numLocks; i++)
-		intercepted |= relation->rd_rules->rules[i]->event == CMD_DELETE;
 	if (intercepted)
-		ereport(
-			ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-			errmsg(
-				"cannot use delete_where on foreign table \"%s\": it has a DELETE trigger or rule",
-				RelationGetRelationName(relation)),
-			errhint("Use DELETE, which fires them."));
+		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				errmsg("cannot use delete_where on foreign table \"%s\": it has a DELETE trigger",
+					   RelationGetRelationName(relation)),
+				errhint("Use DELETE, which fires them."));
 	table_close(relation, NoLock);
 }
 

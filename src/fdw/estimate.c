@@ -72,7 +72,8 @@ build_known_filter(Estimator *estimator, List *clauses)
 	return list_length(conditions) == list_length(clauses);
 }
 
-/* Reading every manifest of a partitioned table twice could cost more than a good estimate gains.
+/*
+ * Reading every manifest of a partitioned table twice could cost more than a good estimate gains.
  */
 static bool
 is_worth_planning(const Estimator *estimator)

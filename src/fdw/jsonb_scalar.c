@@ -5,6 +5,7 @@
 #include "utils/json.h"
 
 #include "fdw/nested_datum.h"
+#include "fdw/scaled_numeric.h"
 #include "fdw/types.h"
 #include "table/value_text.h"
 

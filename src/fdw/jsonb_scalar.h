@@ -1,4 +1,5 @@
-/* Scalars inside jsonb. They are spelled as to_jsonb() spells them in UTC, whatever the settings.
+/*
+ * Scalars inside jsonb. They are spelled as to_jsonb() spells them in UTC, whatever the settings.
  */
 #ifndef PAIMON_FDW_JSONB_SCALAR_H
 #define PAIMON_FDW_JSONB_SCALAR_H

@@ -47,7 +47,8 @@ has_primary_key(Oid relation, Oid user)
 	return result;
 }
 
-/* A delete by vectors reads only what RETURNING names, so that it never opens a blob for nothing.
+/*
+ * A delete by vectors reads only what RETURNING names, so that it never opens a blob for nothing.
  */
 static void
 paimonAddForeignUpdateTargets(PlannerInfo *root, Index index, RangeTblEntry *entry,

@@ -1,73 +1,9 @@
 #include "fdw/options.h"
 
-#include "access/reloptions.h"
-#include "catalog/pg_attribute.h"
-#include "catalog/pg_authid.h"
-#include "catalog/pg_foreign_server.h"
-#include "catalog/pg_foreign_table.h"
-#include "catalog/pg_user_mapping.h"
 #include "commands/defrem.h"
-#include "utils/acl.h"
 #include "utils/builtins.h"
-#include "utils/varlena.h"
 
-#include "fdw/module.h"
-#include "table/option_checks.h"
 #include "table/value_parse.h"
-
-typedef enum OptionKind
-{
-	OPTION_TEXT,
-	OPTION_NAME,
-	OPTION_BOOLEAN,
-	OPTION_ID,
-	OPTION_INSTANT,
-	OPTION_ZONE,
-	OPTION_LOCATION,
-	OPTION_LOCATIONS,
-	OPTION_URL,
-	OPTION_REGION,
-	OPTION_FILE,
-	OPTION_SECRET,
-	OPTION_METASTORE
-} OptionKind;
-
-typedef struct Option
-{
-	const char *name;
-	Oid object;
-	OptionKind kind;
-} Option;
-
-static const Option known_options[] = {
-	{"warehouse", ForeignServerRelationId, OPTION_LOCATION},
-	{"updatable", ForeignServerRelationId, OPTION_BOOLEAN},
-	{"writer_timezone", ForeignServerRelationId, OPTION_ZONE},
-	{"allowed_locations", ForeignServerRelationId, OPTION_LOCATIONS},
-	{"endpoint", ForeignServerRelationId, OPTION_URL},
-	{"region", ForeignServerRelationId, OPTION_REGION},
-	{"path_style", ForeignServerRelationId, OPTION_BOOLEAN},
-	{"ca_file", ForeignServerRelationId, OPTION_FILE},
-	{"ambient_credentials", ForeignServerRelationId, OPTION_BOOLEAN},
-	{"sole_writer", ForeignServerRelationId, OPTION_BOOLEAN},
-	{"metastore", ForeignServerRelationId, OPTION_METASTORE},
-	{"uri", ForeignServerRelationId, OPTION_URL},
-	{"access_key_id", UserMappingRelationId, OPTION_SECRET},
-	{"secret_access_key", UserMappingRelationId, OPTION_SECRET},
-	{"session_token", UserMappingRelationId, OPTION_SECRET},
-	{"token", UserMappingRelationId, OPTION_SECRET},
-	{"database", ForeignTableRelationId, OPTION_NAME},
-	{"table", ForeignTableRelationId, OPTION_NAME},
-	{"snapshot_id", ForeignTableRelationId, OPTION_ID},
-	{"tag", ForeignTableRelationId, OPTION_NAME},
-	{"as_of", ForeignTableRelationId, OPTION_INSTANT},
-	{"branch", ForeignTableRelationId, OPTION_NAME},
-	{"updatable", ForeignTableRelationId, OPTION_BOOLEAN},
-	{"column_name", AttributeRelationId, OPTION_TEXT},
-	{"field_id", AttributeRelationId, OPTION_ID},
-};
-
-SQL_FUNCTION(paimon_fdw_validator);
 
 const char *
 fdw_option(List *options, const char *name)
@@ -88,16 +24,8 @@ fdw_option_trimmed(List *options, const char *name)
 	return value != NULL ? string_trim(value) : NULL;
 }
 
-/* For a value that may hold a secret. */
-static void
-fail_hidden_value(const char *name, const char *expected)
-{
-	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-			errmsg("invalid value for option \"%s\"", name), errhint("It must be %s.", expected));
-}
-
-static void
-fail_value(const char *name, const char *value, const char *expected)
+void
+fail_option_value(const char *name, const char *value, const char *expected)
 {
 	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 			errmsg("invalid value \"%s\" for option \"%s\"", value, name),
@@ -110,7 +38,7 @@ fdw_option_boolean(List *options, const char *name, bool fallback)
 	const char *value = fdw_option(options, name);
 
 	if (value != NULL && !parse_bool(string_trim(value), &fallback))
-		fail_value(name, value, "true or false");
+		fail_option_value(name, value, "true or false");
 	return fallback;
 }
 
@@ -120,19 +48,19 @@ fdw_option_integer(List *options, const char *name, int64 fallback)
 	const char *value = fdw_option(options, name);
 
 	if (value != NULL && (!parse_integer(string_trim(value), &fallback) || fallback < 0))
-		fail_value(name, value, "a whole number");
+		fail_option_value(name, value, "a whole number");
 	return fallback;
 }
 
 /* PostgreSQL's own parser would make the instant depend on the reader's settings and clock. */
-static int64
-instant_option(List *options, const char *name, TimeZone *zone)
+int64
+fdw_option_instant(List *options, const char *name, TimeZone *zone)
 {
 	const char *value = fdw_option(options, name);
 	int64 millis = 0;
 
 	if (!parse_instant(string_trim(value), zone, &millis))
-		fail_value(name, value, "an ISO timestamp, such as 2024-01-02 03:04:05+08");
+		fail_option_value(name, value, "an ISO timestamp, such as 2024-01-02 03:04:05+08");
 	return millis;
 }
 
@@ -164,60 +92,8 @@ fdw_time_travel(List *options, TimeZone *zone)
 	if (strcmp(name, "tag") == 0)
 		return (TimeTravel){TRAVEL_TO_TAG, .tag = string_trim(fdw_option(options, name))};
 	if (strcmp(name, "as_of") == 0)
-		return (TimeTravel){TRAVEL_TO_INSTANT, instant_option(options, name, zone)};
+		return (TimeTravel){TRAVEL_TO_INSTANT, fdw_option_instant(options, name, zone)};
 	return (TimeTravel){TRAVEL_TO_SNAPSHOT, fdw_option_integer(options, name, NO_ID)};
-}
-
-static const char *
-object_name(Oid object)
-{
-	switch (object)
-	{
-		case ForeignServerRelationId:
-			return "server";
-		case UserMappingRelationId:
-			return "user mapping";
-		case ForeignTableRelationId:
-			return "foreign table";
-		case AttributeRelationId:
-			return "column";
-		default:
-			return "foreign-data wrapper";
-	}
-}
-
-static const char *
-advice_on_unknown(const char *name, Oid object)
-{
-	StringInfo valid = makeStringInfo();
-	const char *closest = NULL;
-	int least = (int) strlen(name) / 2 + 1;
-
-	for (const Option *option = known_options; option < known_options + lengthof(known_options);
-		 option++)
-	{
-		int distance = varstr_levenshtein(name, (int) strlen(name), option->name,
-										  (int) strlen(option->name), 1, 1, 1, true);
-
-		if (distance == 0)
-			return psprintf("It is an option of a %s, not of a %s.", object_name(option->object),
-							object_name(object));
-		if (option->object != object)
-			continue;
-		if (pg_strncasecmp(name, option->name, Min(strlen(name), strlen(option->name))) == 0)
-			distance = 0;
-		if (distance < least)
-		{
-			least = distance;
-			closest = option->name;
-		}
-		appendStringInfo(valid, "%s%s", valid->len > 0 ? ", " : "", option->name);
-	}
-	if (closest != NULL)
-		return psprintf("Perhaps you meant the option \"%s\".", closest);
-	return valid->len > 0
-			   ? psprintf("The options of a %s are: %s.", object_name(object), valid->data)
-			   : psprintf("A %s has no options.", object_name(object));
 }
 
 char *
@@ -225,108 +101,6 @@ endpoint_url(const char *endpoint)
 {
 	return url_clean_base(strstr(endpoint, "://") != NULL ? endpoint
 														  : psprintf("https://%s", endpoint));
-}
-
-static void
-check_location(const char *name, const char *location)
-{
-	int scheme_size = (int) strcspn(location, ":");
-
-	if (location_path(location) != NULL)
-		return;
-	if (strstr(location, "://") == NULL || pg_strncasecmp(location, "file:", 5) == 0)
-		fail_value(name, location,
-				   "an absolute path, a file: URI without a host, or s3://bucket/prefix");
-
-	/* The rest of a URI may hold credentials. */
-	if (location_path(psprintf("%.*s://bucket", scheme_size, location)) != NULL)
-		fail_hidden_value(
-			name, "a bucket's name and a prefix, with no keys or port, as in s3://bucket/prefix");
-	ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-			errmsg("the scheme \"%.*s\" in option \"%s\" is not supported", scheme_size, location,
-				   name),
-			errhint("The schemes are file, s3, s3a and oss."));
-}
-
-static bool
-is_made_of(const char *text, int (*allowed)(int), char also)
-{
-	for (const char *next = text; *next != '\0'; next++)
-		if (IS_HIGHBIT_SET(*next) || (!allowed(*next) && *next != also))
-			return false;
-	return text[0] != '\0';
-}
-
-static void
-check_value(const Option *option, List *options)
-{
-	const char *value = fdw_option(options, option->name);
-	StringArray locations;
-
-	switch (option->kind)
-	{
-		case OPTION_TEXT:
-			break;
-		case OPTION_BOOLEAN:
-			fdw_option_boolean(options, option->name, false);
-			break;
-		case OPTION_ID:
-			fdw_option_integer(options, option->name, 0);
-			break;
-		case OPTION_INSTANT:
-			instant_option(options, option->name, zone_find("+00"));
-			break;
-		case OPTION_LOCATION:
-			if (!fdw_options_are_rest(options))
-				check_location(option->name, string_trim(value));
-			break;
-		case OPTION_NAME:
-			if (!is_plain_file_name(string_trim(value)))
-				fail_value(option->name, value, "a name, not a path");
-			break;
-		case OPTION_ZONE:
-			if (zone_find(value) == NULL)
-				fail_value(option->name, value,
-						   "a time zone, such as Asia/Shanghai, UTC or +08:00");
-			break;
-		case OPTION_LOCATIONS:
-			locations = string_split(value, ',');
-			array_each(location, locations)
-				check_location(option->name, location);
-			break;
-		case OPTION_URL:
-			if (endpoint_url(string_trim(value)) == NULL)
-				fail_hidden_value(option->name,
-								  "an http or https URL with no user, password or query");
-			break;
-		case OPTION_REGION:
-			if (!is_made_of(string_trim(value), isalnum, '-'))
-				fail_value(option->name, value, "a region's name, such as eu-west-1");
-			break;
-		case OPTION_FILE:
-			if (!is_absolute_path(string_trim(value)))
-				fail_value(option->name, value, "an absolute path");
-			break;
-		case OPTION_SECRET:
-			if (!is_made_of(string_trim(value), isgraph, ' '))
-				fail_hidden_value(option->name, "one line of ASCII text");
-			break;
-		case OPTION_METASTORE:
-			if (!value_is_among(string_trim(value), "filesystem rest"))
-				ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-						errmsg("the metastore \"%s\" is not supported", value),
-						errhint("The metastores are filesystem and rest."));
-			break;
-	}
-}
-
-static void
-require_role(Oid role, const char *role_name, const char *action)
-{
-	if (!has_privs_of_role(GetUserId(), role))
-		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
-				errmsg("permission denied to %s", action),
-				errdetail("Only roles with the privileges of \"%s\" may do this.", role_name));
 }
 
 bool
@@ -347,103 +121,4 @@ fdw_options_are_rest(List *options)
 	const char *metastore = fdw_option_trimmed(options, "metastore");
 
 	return metastore != NULL && pg_strcasecmp(metastore, "rest") == 0;
-}
-
-static void
-check_rest_server(List *options)
-{
-	if (fdw_option(options, "uri") == NULL)
-		ereport(ERROR, errcode(ERRCODE_FDW_DYNAMIC_PARAMETER_VALUE_NEEDED),
-				errmsg("a server for a REST catalog needs the option \"uri\""));
-	if (!superuser())
-		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
-				errmsg("permission denied to use a REST catalog"),
-				errdetail("Only superusers may do this."));
-}
-
-static void
-check_server(List *options)
-{
-	const char *warehouse = fdw_option_trimmed(options, "warehouse");
-
-	if (fdw_options_are_rest(options))
-	{
-		check_rest_server(options);
-		return;
-	}
-	if (fdw_option(options, "uri") != NULL)
-		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg("option \"uri\" needs the option \"metastore\" to be rest"));
-	if (warehouse == NULL)
-		ereport(ERROR, errcode(ERRCODE_FDW_DYNAMIC_PARAMETER_VALUE_NEEDED),
-				errmsg("a paimon_fdw server needs the option \"warehouse\""),
-				errhint("Name the folder that holds the <database>.db folders."));
-	if (!superuser() &&
-		(fdw_options_are_remote(options) || fdw_option(options, "endpoint") != NULL ||
-		 fdw_option(options, "ambient_credentials") != NULL))
-		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
-				errmsg("permission denied to use a network address or the server's credentials"),
-				errdetail("Only superusers may do this."));
-	if (pg_strncasecmp(warehouse, "oss:", 4) == 0 && fdw_option(options, "endpoint") == NULL)
-		ereport(ERROR, errcode(ERRCODE_FDW_DYNAMIC_PARAMETER_VALUE_NEEDED),
-				errmsg("a warehouse on OSS needs the option \"endpoint\""));
-	require_role(ROLE_PG_READ_SERVER_FILES, "pg_read_server_files", "use a local warehouse");
-	if (fdw_option_boolean(options, "updatable", false))
-		require_role(ROLE_PG_WRITE_SERVER_FILES, "pg_write_server_files",
-					 "make a local warehouse updatable");
-}
-
-static void
-check_user_mapping(List *options)
-{
-	bool has_id = fdw_option(options, "access_key_id") != NULL;
-
-	if (has_id != (fdw_option(options, "secret_access_key") != NULL) ||
-		(!has_id && fdw_option(options, "session_token") != NULL))
-		ereport(
-			ERROR, errcode(ERRCODE_FDW_DYNAMIC_PARAMETER_VALUE_NEEDED),
-			errmsg(
-				"a user mapping with keys needs both \"access_key_id\" and \"secret_access_key\""));
-}
-
-/* The statement may hold a secret, if only under a misspelled name. */
-static void
-hide_statement(void *unused)
-{
-	errhidestmt(true);
-	errhidecontext(true);
-}
-
-Datum
-paimon_fdw_validator(PG_FUNCTION_ARGS)
-{
-	List *options = untransformRelOptions(PG_GETARG_DATUM(0));
-	Oid object = PG_GETARG_OID(1);
-	ErrorContextCallback callback = {error_context_stack, hide_statement, NULL};
-	ListCell *cell;
-
-	error_context_stack = &callback;
-
-	foreach(cell, options)
-	{
-		const char *name = lfirst_node(DefElem, cell)->defname;
-		const Option *option = known_options;
-
-		while (option < known_options + lengthof(known_options) &&
-			   (option->object != object || strcmp(option->name, name) != 0))
-			option++;
-
-		if (option == known_options + lengthof(known_options))
-			ereport(ERROR, errcode(ERRCODE_FDW_INVALID_OPTION_NAME),
-					errmsg("invalid option \"%s\"", name),
-					errhint("%s", advice_on_unknown(name, object)));
-		check_value(option, options);
-	}
-	if (object == ForeignServerRelationId)
-		check_server(options);
-	if (object == UserMappingRelationId)
-		check_user_mapping(options);
-	(void) fdw_travel_option(options);
-	error_context_stack = callback.previous;
-	PG_RETURN_VOID();
 }

@@ -1,4 +1,4 @@
-/* The options of servers, foreign tables and their columns. */
+/* Reads the options of servers, user mappings, foreign tables and their columns. */
 #ifndef PAIMON_FDW_OPTIONS_H
 #define PAIMON_FDW_OPTIONS_H
 
@@ -12,13 +12,18 @@ extern const char *fdw_option_trimmed(List *options, const char *name);
 extern bool fdw_option_boolean(List *options, const char *name, bool fallback);
 extern int64 fdw_option_integer(List *options, const char *name, int64 fallback);
 
+/* In milliseconds. The option is present, and the zone is that of a value without an offset. */
+extern int64 fdw_option_instant(List *options, const char *name, TimeZone *zone);
+
+/* The hint is "It must be <expected>." */
+extern void fail_option_value(const char *name, const char *value, const char *expected);
+
 /* The name of the option by which a foreign table travels in time, or NULL. */
 extern const char *fdw_travel_option(List *options);
-
-/* The zone is that of an "as_of" without an offset. */
 extern TimeTravel fdw_time_travel(List *options, TimeZone *zone);
 
-/* Does a server with these options use a REST catalog? Its "warehouse" is then a name, or absent.
+/*
+ * Does a server with these options use a REST catalog? Its "warehouse" is then a name, or absent.
  */
 extern bool fdw_options_are_rest(List *options);
 

@@ -9,6 +9,8 @@
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
 
+#include "fdw/scaled_numeric.h"
+
 struct StateMaker
 {
 	Oid argument_type;

@@ -9,7 +9,8 @@
 
 typedef struct StateMaker StateMaker;
 
-/* States are allocated in the context's per-tuple memory, which must be current when they are made.
+/*
+ * States are allocated in the context's per-tuple memory, which must be current when they are made.
  */
 extern StateMaker *state_maker_create(const Aggref *aggregate, ExprContext *context);
 

@@ -2,7 +2,6 @@
 
 #include "catalog/pg_type.h"
 #include "utils/builtins.h"
-#include "utils/json.h"
 #include "utils/jsonb.h"
 #include "utils/lsyscache.h"
 
@@ -10,8 +9,6 @@
 #include "fdw/types.h"
 #include "table/paths.h"
 #include "table/value_text.h"
-
-#define NANO_DIGITS 9
 
 static const char usage[] =
 	"Write it as 'k=v,k2=v2', or as a JSON object such as '{\"k\": \"a,b\", \"k2\": null}'.";
@@ -139,6 +136,7 @@ parse_pairs(PartitionChoice *spec, const TableSchema *schema)
 		key = claim_key(spec, schema, without_quotes(string_trim(pnstrdup(pair, equals - pair))));
 		field = schema->partition_keys.items[key];
 		text = without_quotes(string_trim(equals + 1));
+		spec->may_lack_commas |= strchr(text, '=') != NULL;
 		if (strcmp(text, default_partition_name(schema)) != 0)
 			spec->values[key] = parse_value(spec, field, text);
 		else if (field->type.layout != LAYOUT_BYTES)
@@ -221,6 +219,13 @@ partition_argument(FunctionCallInfo fcinfo, int number, const TableSchema *schem
 	return spec;
 }
 
+int
+errhint_on_partition(const PartitionChoice *spec, const char *hint)
+{
+	return errhint(
+		"%s", spec->may_lack_commas ? "Separate the columns by commas, as in 'k=v,k2=v2'." : hint);
+}
+
 static bool
 spec_matches(const PartitionChoice *spec, FieldArray keys, const PartitionState *partition)
 {
@@ -262,89 +267,8 @@ require_partitions(const TableView *view, const PartitionChoice *spec)
 		ereport(
 			ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 			errmsg("Paimon table \"%s\" has no partition \"%s\"", view->table->name, spec->text),
-			errhint(
+			errhint_on_partition(
+				spec,
 				"paimon.partitions() lists the partitions, in a form that can be passed back."));
 	return partitions;
-}
-
-static JsonbValue
-json_text(const char *text, size_t length)
-{
-	return (JsonbValue){.type = jbvString, .val.string = {(int) length, unconstify(char *, text)}};
-}
-
-/* ISO 8601, with as many digits of the fraction as it takes. */
-static const char *
-iso_text(const TypedField *key, const Value *value)
-{
-	static const int utc = 0;
-	const DataType *type = &key->field->type;
-	int64 nanos =
-		type_is_cut(type)
-			? (int64) (value->wide - floor_divide(value->wide, NANOS_PER_SECOND) * NANOS_PER_SECOND)
-			: 0;
-	Value whole = nanos != 0 ? (Value){.wide = value->wide - nanos} : *value;
-	const char *text = JsonEncodeDateTime(NULL, datum_of_value(key, &whole), key->sql_type, &utc);
-	int seconds_end = (int) (strcspn(text, "T") + strlen("THH:MM:SS"));
-	int digits = NANO_DIGITS;
-
-	if (nanos == 0)
-		return text;
-	for (; nanos % 10 == 0; nanos /= 10)
-		digits--;
-	return psprintf("%.*s.%0*lld%s", seconds_end, text, digits, (long long) nanos,
-					text + seconds_end);
-}
-
-static JsonbValue
-json_of_value(const TypedField *key, const Value *value)
-{
-	const DataType *type = &key->field->type;
-	const char *text;
-
-	if (value->is_null)
-		return (JsonbValue){.type = jbvNull};
-	if (type->kind == TYPE_BOOLEAN)
-		return (JsonbValue){.type = jbvBool, .val.boolean = value->integer != 0};
-	if (type_is_integer(type) || type->kind == TYPE_DECIMAL)
-		return (JsonbValue){.type = jbvNumeric,
-							.val.numeric = DatumGetNumeric(
-								numeric_of_scaled(value_number(type->layout, value), type->scale))};
-	if (type_is_string(type))
-		return json_text(VARDATA(datum_of_value(key, value)), value->bytes.size);
-
-	if (type->layout == LAYOUT_BYTES)
-		text = DatumGetCString(DirectFunctionCall1(byteaout, datum_of_value(key, value)));
-	else if (type->layout != LAYOUT_REAL)
-		text = iso_text(key, value);
-	else
-	{
-		/* A JSON number cannot be infinite, NaN or minus zero. */
-		text = shortest_decimal(value->real, type->kind == TYPE_FLOAT);
-		if (isfinite(value->real) && (value->real != 0 || !signbit(value->real)))
-			return (JsonbValue){.type = jbvNumeric,
-								.val.numeric = DatumGetNumeric(DirectFunctionCall3(
-									numeric_in, CStringGetDatum(text), ObjectIdGetDatum(InvalidOid),
-									Int32GetDatum(-1)))};
-	}
-	return json_text(text, strlen(text));
-}
-
-Datum
-partition_jsonb(const TableSchema *schema, const PartitionState *partition)
-{
-	JsonbParseState *state = NULL;
-
-	pushJsonbValue(&state, WJB_BEGIN_OBJECT, NULL);
-	for (int i = 0; i < schema->partition_keys.count; i++)
-	{
-		const Field *field = schema->partition_keys.items[i];
-		TypedField key = {field, sql_type_of(&field->type).oid, schema->origin->table};
-		JsonbValue name = json_text(field->name, strlen(field->name));
-		JsonbValue value = json_of_value(&key, &partition->values[i]);
-
-		pushJsonbValue(&state, WJB_KEY, &name);
-		pushJsonbValue(&state, WJB_VALUE, &value);
-	}
-	return JsonbPGetDatum(JsonbValueToJsonb(pushJsonbValue(&state, WJB_END_OBJECT, NULL)));
 }

@@ -1,4 +1,4 @@
-/* Partitions as the SQL functions take and return them. */
+/* Partitions as the SQL functions take them. */
 #ifndef PAIMON_FDW_PARTITION_ARGUMENT_H
 #define PAIMON_FDW_PARTITION_ARGUMENT_H
 
@@ -13,19 +13,20 @@ typedef struct PartitionChoice
 	bool *given;	  /* by partition column, as is values */
 	Value *values;
 	int given_count;
+	bool may_lack_commas; /* as in a=1/b=2, which gives only a */
 } PartitionChoice;
 
 /* Takes "k=v,k2=v2" or a JSON object, as text or jsonb. NULL for a NULL argument. */
 extern const PartitionChoice *partition_argument(FunctionCallInfo fcinfo, int number,
 												 const TableSchema *schema);
 
+/* For an error about the choice: this hint, unless a likelier slip explains it. */
+extern int errhint_on_partition(const PartitionChoice *spec, const char *hint);
+
 /* The partitions that have files and match, in order; all of them if the spec is NULL. */
 extern PartitionArray find_partitions(const TableView *view, const PartitionChoice *spec);
 
 /* The same, but fails if a spec matches nothing. */
 extern PartitionArray require_partitions(const TableView *view, const PartitionChoice *spec);
-
-/* A jsonb object that partition_argument() turns back into exactly these values. */
-extern Datum partition_jsonb(const TableSchema *schema, const PartitionState *partition);
 
 #endif

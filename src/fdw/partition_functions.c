@@ -6,6 +6,7 @@
 #include "action/expire.h"
 #include "action/restore.h"
 #include "fdw/partition_argument.h"
+#include "fdw/partition_result.h"
 
 SQL_FUNCTION(paimon_partitions);
 SQL_FUNCTION(paimon_expire_partitions);
@@ -136,7 +137,7 @@ expiry_request(FunctionCallInfo fcinfo)
 		.strategy = text_argument(fcinfo, 2),
 		.clock = {.formatter = text_argument(fcinfo, 3),
 				  .pattern = text_argument(fcinfo, 4),
-				  .native_dates = !PG_ARGISNULL(7) && PG_GETARG_BOOL(7)},
+				  .native_dates = flag_argument(fcinfo, 7)},
 		.max_count = PG_ARGISNULL(5) ? NULL_INTEGER : PG_GETARG_INT32(5),
 		.now_nanos = ((int128) now - SetEpochTimestamp()) * 1000,
 	};
@@ -185,7 +186,7 @@ required_partition(const Call *call, bool allow_prefix, const char *hint)
 			errmsg("partition \"%s\" does not give every partition column of Paimon table \"%s\"",
 				   spec->text, call->view->table->name),
 			errdetail("They are: %s.", fields_describe(schema->partition_keys)),
-			errhint("%s", hint));
+			errhint_on_partition(spec, hint));
 	return spec;
 }
 
@@ -194,7 +195,7 @@ paimon_drop_partition(PG_FUNCTION_ARGS)
 {
 	Call *call = call_begin(fcinfo, ACCESS_MAINTAIN);
 	const PartitionChoice *spec = required_partition(
-		call, !PG_ARGISNULL(2) && PG_GETARG_BOOL(2),
+		call, flag_argument(fcinfo, 2),
 		"To drop every partition that has these values, pass allow_prefix => true.");
 	PartitionArray partitions = require_partitions(call->view, spec);
 	Reporter reporter = create_reporter(call, true);

@@ -1,4 +1,5 @@
-/* Pins are counted, not owned by the transaction: an executor can be cleaned up after it has ended.
+/*
+ * Pins are counted, not owned by the transaction: an executor can be cleaned up after it has ended.
  */
 #include "fdw/pin.h"
 

@@ -4,13 +4,14 @@
 #include "action/rescale.h"
 #include "base/progress.h"
 #include "fdw/partition_argument.h"
+#include "fdw/partition_result.h"
 
 SQL_FUNCTION(paimon_rescale);
 
 static RescaleRequest
 rescale_request(FunctionCallInfo fcinfo, const TableSchema *schema)
 {
-	RescaleRequest request = {schema->bucket_count, !PG_ARGISNULL(3) && PG_GETARG_BOOL(3)};
+	RescaleRequest request = {schema->bucket_count, flag_argument(fcinfo, 3)};
 
 	if (!PG_ARGISNULL(1) || schema->bucket_mode == BUCKETS_POSTPONED)
 		request.bucket_count = DatumGetInt32(required_argument(fcinfo, 1, "bucket_num"));

@@ -134,7 +134,7 @@ require_faithful_columns(const RowWriter *writer, Relation relation, CmdType ope
 				errmsg(
 					"cannot change rows through foreign table \"%s\": it lacks the column \"%s\"",
 					RelationGetRelationName(relation), field->name),
-				errhint("Import the table again."));
+				errhint("Call paimon.refresh_schema(), which adds it."));
 		if (operation == CMD_UPDATE && type_find(&field->type, TYPE_VARIANT) != NULL)
 			fail_unsupported("change rows of", writer->binding->table->name,
 							 "the VARIANT in column \"%s\", whose types jsonb would lose,",
@@ -329,10 +329,6 @@ add_record(RowWriter *writer, const Value *values, RowKind kind)
 static RowKind
 kind_of_new_row(const RowWriter *writer, RowKind usual)
 {
-	static const char *const names[] = {[ROW_INSERT] = "+I",
-										[ROW_UPDATE_BEFORE] = "-U",
-										[ROW_UPDATE_AFTER] = "+U",
-										[ROW_DELETE] = "-D"};
 	const Value *value =
 		writer->kind_field != NULL ? &writer->values[writer->kind_field->position] : NULL;
 
@@ -340,7 +336,7 @@ kind_of_new_row(const RowWriter *writer, RowKind usual)
 		return usual;
 	for (RowKind kind = ROW_INSERT; kind <= ROW_DELETE && !value->is_null; kind++)
 		if (value->bytes.size == 2 &&
-			pg_strncasecmp((const char *) value->bytes.data, names[kind], 2) == 0)
+			pg_strncasecmp((const char *) value->bytes.data, row_kind_name(kind), 2) == 0)
 			return kind;
 	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 			errmsg("column \"%s\" of Paimon table \"%s\" must be +I, -U, +U or -D",

@@ -20,6 +20,7 @@
 #include "utils/snapmgr.h"
 
 #include "fdw/compat.h"
+#include "fdw/error_callbacks.h"
 
 struct Search
 {
@@ -28,20 +29,6 @@ struct Search
 	const char *text;
 	const DeleteStmt *statement;
 };
-
-/* Makes a position in an error refer to our statement instead of the client's. */
-static void
-locate_error(void *text)
-{
-	int position = geterrposition();
-
-	if (position > 0)
-	{
-		errposition(0);
-		internalerrposition(position);
-		internalerrquery(text);
-	}
-}
 
 static bool
 is_plain_delete(List *statements)

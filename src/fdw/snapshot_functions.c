@@ -4,6 +4,7 @@
 #include "funcapi.h"
 #include "utils/builtins.h"
 
+#include "fdw/publishing.h"
 #include "table/tag.h"
 
 SQL_FUNCTION(paimon_create_tag);

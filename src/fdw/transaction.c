@@ -3,22 +3,13 @@
 #include "access/xact.h"
 #include "tcop/utility.h"
 
-#include "action/delete.h"
-#include "base/settings.h"
+#include "fdw/error_callbacks.h"
 #include "fdw/module.h"
-#include "table/conflict.h"
+#include "fdw/publishing.h"
 #include "table/rest/access.h"
-#include "table/schema_builder.h"
-#include "table/schema_file.h"
-#include "table/tag.h"
 
-/* PostgreSQL can still abort after we have published. The files must then stay. */
-static bool may_have_published;
-static bool tag_is_in_doubt;
+static Publishing publishing;
 static bool hides_statement;
-
-static MemoryContext published_context;
-static PublishedSnapshotArray published;
 
 Pin *
 transaction_begin_write(const Binding *binding)
@@ -180,146 +171,6 @@ transaction_hide_statement(void)
 	hides_statement = true;
 }
 
-PublishedSnapshotArray
-last_published_snapshots(void)
-{
-	return published;
-}
-
-static void
-remember_snapshot(const Table *table, const TableSnapshot *snapshot, bool is_first)
-{
-	MemoryContext caller = MemoryContextSwitchTo(published_context);
-
-	if (is_first)
-	{
-		MemoryContextReset(published_context);
-		published = (PublishedSnapshotArray){0};
-	}
-	array_push(published,
-			   (PublishedSnapshot){pstrdup(table->name), snapshot->id, snapshot->commit_kind});
-	MemoryContextSwitchTo(caller);
-}
-
-/* An expiration may go in batches, but only if it is all that the transaction does. */
-static int64
-batch_size(const Pin *pin, int change_count)
-{
-	int64 size = 0;
-
-	array_each(step, pin->steps)
-	{
-		if (step->kind != STEP_TAG && step->batch_size == 0)
-			return change_count;
-		size = Max(size, step->batch_size);
-	}
-	return size;
-}
-
-static bool
-has_compacted(const Pin *pin)
-{
-	array_each(step, pin->steps)
-		if (step->kind == STEP_COMPACT)
-			return true;
-	return false;
-}
-
-/* It takes a snapshot of its own: the one that removes a file has to describe it. */
-static void
-publish_purge(ChangeSet set, bool is_first)
-{
-	const TableSnapshot *snapshot;
-
-	set.changes.count = 0;
-	set.purges = true;
-	snapshot = commit_changes(&set);
-	if (snapshot != NULL)
-		remember_snapshot(set.table, snapshot, is_first);
-}
-
-static void
-publish_changes(const Pin *pin, PartitionChangeArray changes)
-{
-	ChangeSet set = {pin->table, pin->schema, pin->snapshot,
-					 .tolerate_inserts = settings.delete_tolerates_inserts,
-					 .may_be_published = &may_have_published};
-	int64 size = batch_size(pin, changes.count);
-	bool is_first = true;
-
-	for (int start = 0; start < changes.count; start += set.changes.count)
-	{
-		const TableSnapshot *snapshot;
-
-		set.changes =
-			(PartitionChangeArray){changes.items + start, (int) Min(size, changes.count - start)};
-		snapshot = commit_changes(&set);
-		if (snapshot == NULL)
-			continue;
-		remember_snapshot(pin->table, snapshot, is_first);
-		is_first = false;
-
-		/* If nobody came in between, the remaining partitions are still as they were seen. */
-		if (set.base != NULL && snapshot->id == set.base->id + 1)
-			set.base = snapshot;
-	}
-	if (has_compacted(pin))
-		publish_purge(set, is_first);
-}
-
-static void
-publish_metadata_step(const Pin *pin, const Step *step)
-{
-	if (step->kind == STEP_SCHEMA && step->schema != NULL)
-		schema_publish(pin->table, step->schema, &may_have_published);
-	else if (step->kind == STEP_TAG && step->tagged != NULL)
-		tag_create(pin->table, pin->schema, step->tag, step->tagged, step->staged,
-				   &tag_is_in_doubt);
-}
-
-/* New tags come first, so that they protect their snapshots. An abort takes them back. */
-static void
-publish(Pin *pin)
-{
-	TableView *view = transaction_view(pin, pin->table, InvalidCommandId);
-
-	if (view->deleted != NULL && bitmap_count(view->deleted) > 0)
-	{
-		PartitionChangeArray deletions;
-
-		require_base_snapshot(pin->table, pin->snapshot);
-		deletions = write_deletions(
-			view, file_maker_create(pin->table, pin->schema, array_last(pin->steps)->staged));
-
-		array_each(change, deletions)
-			array_push(view->changes, change);
-	}
-	array_each(step, pin->steps)
-	{
-		if (step->kind == STEP_SCHEMA && pin->snapshot == NULL)
-			require_still_empty(pin->table);
-		staged_files_verify(step->staged, pin->table->name);
-		publish_metadata_step(pin, step);
-	}
-	publish_changes(pin, changes_fold(view->changes));
-	array_each(step, pin->steps)
-		if (step->kind == STEP_TAG && step->tagged == NULL)
-		{
-			may_have_published = true;
-			tag_delete(pin->table, step->tag);
-		}
-}
-
-static void
-hide_statement(void *unused)
-{
-	if (hides_statement)
-	{
-		errhidestmt(true);
-		errhidecontext(true);
-	}
-}
-
 static void
 commit_steps(Pin *pin)
 {
@@ -327,8 +178,9 @@ commit_steps(Pin *pin)
 	MemoryContext caller = MemoryContextSwitchTo(
 		AllocSetContextCreate(pin->context, "Paimon commit", ALLOCSET_DEFAULT_SIZES));
 
-	error_context_stack = &callback;
-	publish(pin);
+	if (hides_statement)
+		error_context_stack = &callback;
+	publish_steps(pin, &publishing);
 	error_context_stack = callback.previous;
 	MemoryContextSwitchTo(caller);
 }
@@ -353,9 +205,9 @@ undo_steps(Pin *pin, SubTransactionId from)
 static void
 abort_steps(Pin *pin)
 {
-	if (!may_have_published)
+	if (!publishing.may_be_visible)
 		undo_steps(pin, InvalidSubTransactionId);
-	if (may_have_published || tag_is_in_doubt)
+	if (publishing.may_be_visible || publishing.tag_is_in_doubt)
 		ereport(
 			WARNING,
 			errmsg(
@@ -384,7 +236,8 @@ on_transaction_event(XactEvent event, void *unused)
 		event != XACT_EVENT_PRE_PREPARE)
 	{
 		pins_end_transaction();
-		may_have_published = tag_is_in_doubt = hides_statement = false;
+		publishing = (Publishing){0};
+		hides_statement = false;
 	}
 }
 
@@ -401,9 +254,6 @@ on_subtransaction_event(SubXactEvent event, SubTransactionId own, SubTransaction
 void
 install_transaction_callbacks(void)
 {
-	published_context =
-		AllocSetContextCreate(TopMemoryContext, "Paimon commits", ALLOCSET_SMALL_SIZES);
-
 	/* Callbacks run in reverse order, and a new table's folders can go only after its files. */
 	install_creation_callbacks();
 	RegisterXactCallback(on_transaction_event, NULL);

@@ -30,15 +30,6 @@ struct Step
 	const TableSchema *schema;
 };
 
-typedef struct PublishedSnapshot
-{
-	const char *table;
-	int64 id;
-	const char *kind;
-} PublishedSnapshot;
-
-typedef ArrayOf(PublishedSnapshot) PublishedSnapshotArray;
-
 /* Fails unless the transaction may change the table. Otherwise as pin_for_writing(). */
 extern Pin *transaction_begin_write(const Binding *binding);
 
@@ -57,8 +48,5 @@ extern void step_delete_rows(Pin *pin, Step *step, const Bitmap *addresses);
 
 /* Keeps the statement's text, which may hold a password, out of the log if the commit fails. */
 extern void transaction_hide_statement(void);
-
-/* By this connection's last transaction that published any. */
-extern PublishedSnapshotArray last_published_snapshots(void);
 
 #endif

@@ -22,7 +22,8 @@
 #define MALFORMED (-1)
 #define NEEDS_ROOM (-2)
 
-/* Making a zstd context costs more than a small page does, so each process keeps one of each kind.
+/*
+ * Making a zstd context costs more than a small page does, so each process keeps one of each kind.
  */
 static ZSTD_DCtx *
 zstd_expander(void)

@@ -29,18 +29,6 @@ include_all(FieldArray *columns, FieldArray fields)
 	return places;
 }
 
-static bool
-ignores_deletes(const TableSchema *schema)
-{
-	static const char *const keys[] = {"ignore-delete", "first-row.ignore-delete",
-									   "deduplicate.ignore-delete", "partial-update.ignore-delete"};
-
-	for (size_t i = 0; i < lengthof(keys); i++)
-		if (option_string(schema, keys[i], NULL) != NULL)
-			return option_boolean(schema, keys[i], false);
-	return false;
-}
-
 /* Ordering columns are always read: they decide about the others, and about deletion. */
 static void
 add_group(MergeRules *rules, const char *key)

@@ -20,7 +20,8 @@ typedef struct MergeRules
 	bool ignores_deletes;
 	bool removes_on_delete;
 
-	/* Compaction has looked up older versions, so a record above level 0 contains those below it.
+	/*
+	 * Compaction has looked up older versions, so a record above level 0 contains those below it.
 	 */
 	bool levels_are_cumulative;
 

@@ -467,7 +467,8 @@ load_column(Batch *batch, int column, Vector *out)
 	*out = space_vector(space, layout, batch->row_count);
 }
 
-bool
+/* Do equal prefixes of the first key column mean equal keys? */
+static bool
 prefix_is_whole_key(const MergeRules *rules)
 {
 	const DataType *type = &rules->columns.items[rules->keys.items[0]]->type;

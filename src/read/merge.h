@@ -45,7 +45,4 @@ order_prefix(Layout layout, const Value *value)
 	pg_unreachable();
 }
 
-/* Do equal prefixes of the first key column mean equal keys? */
-extern bool prefix_is_whole_key(const MergeRules *rules);
-
 #endif

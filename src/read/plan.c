@@ -18,14 +18,6 @@ typedef struct Planner
 	int64 sure_rows; /* that the splits so far will give; counted only under a limit */
 } Planner;
 
-static int64
-top_level(const TableSchema *schema)
-{
-	int64 levels = option_integer(schema, "num-levels", 0);
-
-	return levels > 0 ? levels - 1 : option_integer(schema, "num-sorted-run.compaction-trigger", 5);
-}
-
 static Planner
 create_planner(const ScanSpec *spec, SplitArray *splits)
 {

@@ -15,10 +15,6 @@ typedef struct RowKindScan
 static void
 load_column(Batch *batch, int column, Vector *out)
 {
-	static const char *const names[] = {[ROW_INSERT] = "+I",
-										[ROW_UPDATE_BEFORE] = "-U",
-										[ROW_UPDATE_AFTER] = "+U",
-										[ROW_DELETE] = "-D"};
 	RowKindScan *scan = container_of(batch, RowKindScan, batch);
 
 	*out = *batch_column(scan->inner_batch, column);
@@ -34,7 +30,7 @@ load_column(Batch *batch, int column, Vector *out)
 					errmsg("a record of Paimon table \"%s\" has the unknown kind " INT64_FORMAT,
 						   scan->inner_spec.view->table->name, kind));
 		space_store(&scan->names, LAYOUT_BYTES, row,
-					(Value){.bytes = bytes_of_string(names[kind])});
+					(Value){.bytes = bytes_of_string(row_kind_name((RowKind) kind))});
 	}
 	*out = space_vector(&scan->names, LAYOUT_BYTES, batch->row_count);
 }

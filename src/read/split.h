@@ -70,7 +70,8 @@ extern Split *split_of_segment(Segment *segment);
 /* Rows before deletions, filters and merging. */
 extern int64 split_row_count(const Split *split);
 
-/* The rows that reading it would give without a filter, or UNKNOWN_COUNT if only reading can tell.
+/*
+ * The rows that reading it would give without a filter, or UNKNOWN_COUNT if only reading can tell.
  */
 extern int64 split_live_row_count(const TableView *view, const Split *split);
 

@@ -34,6 +34,19 @@ take_until_dollar(const char **text)
 	return taken;
 }
 
+static void
+fail_system_table(const char *name, const char *suffix)
+{
+	StringInfo known = makeStringInfo();
+
+	for (size_t i = 0; i < lengthof(system_tables); i++)
+		appendStringInfo(known, "%s%s", i > 0 ? ", " : "", system_tables[i].suffix);
+	ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+			errmsg("cannot read Paimon table \"%s\": the system table \"%s\" is not supported",
+				   name, suffix),
+			errhint("The supported ones are: %s.", known->data));
+}
+
 VariantName
 variant_name_parse(const char *name)
 {
@@ -49,7 +62,7 @@ variant_name_parse(const char *name)
 		if (pg_strcasecmp(rest, system_tables[i].suffix) == 0)
 			parsed.variant = &system_tables[i];
 	if (*rest != '\0' && parsed.variant == &plain_variant)
-		fail_unsupported("read", name, "the system table \"%s\"", rest);
+		fail_system_table(name, rest);
 	return parsed;
 }
 

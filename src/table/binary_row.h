@@ -14,7 +14,8 @@ extern int binary_row_field_count(Bytes row, const Origin *origin);
 extern Value binary_row_value(Bytes row, int index, const DataType *type, const Origin *origin);
 extern Value *binary_row_values(Bytes row, FieldArray fields, const Origin *origin);
 
-/* Replaces the buffer's contents with exactly the bytes that Java makes. Rows are hashed by them.
+/*
+ * Replaces the buffer's contents with exactly the bytes that Java makes. Rows are hashed by them.
  */
 extern void binary_row_encode(StringInfo out, FieldArray fields, const Value *values);
 extern Bytes binary_row_create(FieldArray fields, const Value *values);

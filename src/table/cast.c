@@ -136,7 +136,7 @@ scalar_to_string(const Cast *cast, Value value, Value *result)
 	size_t size = 0;
 
 	for (; size < text.size && room > 0; room--)
-		for (size++; size < text.size && (text.data[size] & 0xC0) == 0x80;)
+		for (size++; size < text.size && continues_character(text.data[size]);)
 			size++;
 	text.size = size;
 	result->bytes = cast->to->kind == TYPE_CHAR && room > 0 ? pad(text, room, ' ') : text;

@@ -32,7 +32,8 @@ strongest_edit(PartitionChangeArray changes)
 	return edit;
 }
 
-/* Row ids and snapshot-ordered sequence numbers are known only now, and change with each attempt.
+/*
+ * Row ids and snapshot-ordered sequence numbers are known only now, and change with each attempt.
  */
 static ManifestEntry
 stamp_appended_file(Attempt *attempt, const ManifestEntry *entry)
@@ -176,7 +177,8 @@ build_snapshot(Attempt *attempt)
 	PartitionEdit edit = set->purges ? EDIT_COMPACT : strongest_edit(attempt->rebased.changes);
 	ManifestMetaArray base = snapshot_manifests(set->table, parent);
 
-	/* Java's jobs notice a change of deletion vectors only if it is an OVERWRITE by another user.
+	/*
+	 * Java's jobs notice a change of deletion vectors only if it is an OVERWRITE by another user.
 	 */
 	attempt->snapshot = (TableSnapshot){
 		.id = parent != NULL ? parent->id + 1 : 1,

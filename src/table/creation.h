@@ -15,7 +15,8 @@ extern Creation *creation_prepare(const Table *table, const TableSchema *schema)
 /* The table appears whole, or not at all. */
 extern void creation_publish(Creation *creation, const Table *table, const TableSchema *schema);
 
-/* Leaves a table that has been written to or altered, or is in a REST catalog. It raises no error.
+/*
+ * Leaves a table that has been written to or altered, or is in a REST catalog. It raises no error.
  */
 extern void creation_undo(const Creation *creation);
 

@@ -4,7 +4,8 @@
 
 #include "table/manifest_writer.h"
 
-/* Returns manifests that describe the same files; the same ones, unless small ones have piled up.
+/*
+ * Returns manifests that describe the same files; the same ones, unless small ones have piled up.
  */
 extern ManifestMetaArray manifests_merge(FileMaker *maker, ManifestMetaArray manifests);
 

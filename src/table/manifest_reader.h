@@ -6,7 +6,8 @@
 #include "table/schema.h"
 #include "table/snapshot.h"
 
-/* Yields the records of one file. Most are looked at and dropped, so keeping one is a second step.
+/*
+ * Yields the records of one file. Most are looked at and dropped, so keeping one is a second step.
  */
 typedef struct ManifestReader ManifestReader;
 

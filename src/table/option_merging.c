@@ -122,18 +122,6 @@ checked_groups(const TableSchema *schema)
 	return groups;
 }
 
-static bool
-ignores_deletes(const TableSchema *schema)
-{
-	static const char *const keys[] = {"ignore-delete", "first-row.ignore-delete",
-									   "deduplicate.ignore-delete", "partial-update.ignore-delete"};
-
-	for (size_t i = 0; i < lengthof(keys); i++)
-		if (option_verbatim(schema, keys[i]) != NULL)
-			return option_boolean(schema, keys[i], false);
-	return false;
-}
-
 static void
 check_record_removal(const TableSchema *schema, const SequenceGroups *groups)
 {

@@ -244,6 +244,32 @@ static const struct
 	{"file.compression.per.level", is_codec_by_level, "a list such as 0:lz4,1:zstd"},
 };
 
+static bool
+is_typed_option(const char *key)
+{
+	for (size_t i = 0; i < lengthof(value_types); i++)
+		if (key_is_among(key, value_types[i].keys))
+			return true;
+	for (size_t i = 0; i < lengthof(enumerations); i++)
+		if (strcmp(key, enumerations[i].key) == 0)
+			return true;
+	return false;
+}
+
+static void
+warn_if_misspelled(const char *table, const char *key)
+{
+	char *clean = string_trim(key);
+
+	for (char *c = clean; *c != '\0'; c++)
+		*c = (char) (*c == '_' ? '-' : pg_ascii_tolower(*c));
+
+	/* The keys of one column have its name, in which case and underscores count. */
+	if (!string_starts_with(clean, "fields.") && is_typed_option(clean))
+		ereport(WARNING, errmsg("option \"%s\" of Paimon table \"%s\" has no effect", key, table),
+				errhint("Paimon spells it \"%s\".", clean));
+}
+
 bool
 check_option_value(const char *table, OptionChange change)
 {
@@ -265,5 +291,6 @@ check_option_value(const char *table, OptionChange change)
 						enumerations[i].choices, change.value);
 		return true;
 	}
+	warn_if_misspelled(table, change.key);
 	return false;
 }

@@ -158,6 +158,27 @@ field_option_key(const Field *field, const char *suffix)
 	return psprintf("fields.%s.%s", field->name, suffix);
 }
 
+bool
+ignores_deletes(const TableSchema *schema)
+{
+	static const char *const keys[] = {"ignore-delete", "first-row.ignore-delete",
+									   "deduplicate.ignore-delete", "partial-update.ignore-delete"};
+
+	for (size_t i = 0; i < lengthof(keys); i++)
+		if (option_string(schema, keys[i], NULL) != NULL)
+			return option_boolean(schema, keys[i], false);
+	return false;
+}
+
+int
+top_level(const TableSchema *schema)
+{
+	int64 levels = option_integer(
+		schema, "num-levels", option_integer(schema, "num-sorted-run.compaction-trigger", 5) + 1);
+
+	return (int) Min(Max(levels - 1, 1), PG_INT32_MAX);
+}
+
 StringArray
 option_keys(const TableSchema *schema)
 {

@@ -23,6 +23,10 @@ extern FieldArray option_fields(const TableSchema *schema, const char *key, cons
 extern const char *field_option_key(const Field *field, const char *suffix);
 
 extern bool produces_changelog(const TableSchema *schema);
+extern bool ignores_deletes(const TableSchema *schema);
+
+/* The level at which a full compaction leaves the files of a primary-key table. */
+extern int top_level(const TableSchema *schema);
 
 extern StringArray option_keys(const TableSchema *schema);
 

@@ -39,6 +39,14 @@ typedef enum RowKind
 	ROW_DELETE
 } RowKind;
 
+static inline const char *
+row_kind_name(RowKind kind)
+{
+	static const char *const names[] = {"+I", "-U", "+U", "-D"};
+
+	return names[kind];
+}
+
 static inline bool
 is_retraction(int64 kind)
 {

@@ -41,7 +41,10 @@ key_document(const Table *table, const char *kind, StringArray key, StringArray 
 		if (string_array_find(columns, name) < 0)
 			ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 					errmsg("the %s of Paimon table \"%s\" names the unknown column \"%s\"", kind,
-						   table->name, name));
+						   table->name, name),
+					match_name(columns, name) != NULL
+						? errhint("Write it as \"%s\".", match_name(columns, name))
+						: 0);
 		if (string_array_find(key, name) != i)
 			ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 					errmsg("the %s of Paimon table \"%s\" names column \"%s\" twice", kind,

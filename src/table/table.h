@@ -37,7 +37,8 @@ typedef struct Table
 /* Fails unless the name of a database, table or branch can be one component of a path. */
 extern void require_plain_name(const char *kind, const char *name);
 
-/* The name in the list that equals the given one: exactly, else alone in any letter case. Or NULL.
+/*
+ * The name in the list that equals the given one: exactly, else alone in any letter case. Or NULL.
  */
 extern const char *match_name(StringArray names, const char *name);
 

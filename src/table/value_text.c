@@ -19,7 +19,8 @@ decimal_text(int128 unscaled, int scale)
 	return pstrdup(start);
 }
 
-/* Splits the shortest form of a positive number into its digits and the first one's power of ten.
+/*
+ * Splits the shortest form of a positive number into its digits and the first one's power of ten.
  */
 static char *
 significant_digits(double number, bool single_precision, int *exponent)

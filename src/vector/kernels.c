@@ -145,7 +145,8 @@ fill_tables(void)
 		}
 }
 
-/* Each half of a register takes four values: a shuffle gives each its bytes, and a shift aligns it.
+/*
+ * Each half of a register takes four values: a shuffle gives each its bytes, and a shift aligns it.
  */
 AVX2 static void
 unpack_avx2(const uint8 *packed, int bit_width, int groups, uint32 *out)
@@ -226,7 +227,8 @@ select_equal_avx2(const uint32 *values, const RowNumber *rows, int count, uint32
 	return kept + select_equal(values + i, rows + i, count - i, wanted, out + kept);
 }
 
-/* Looks at 32 places at once for the first, middle and last byte, and compares only where all fit.
+/*
+ * Looks at 32 places at once for the first, middle and last byte, and compares only where all fit.
  */
 AVX2 static const uint8 *
 search_avx2(Bytes text, Bytes wanted)

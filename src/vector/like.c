@@ -63,12 +63,6 @@ like_longest_literal(const LikePattern *pattern)
 	return pattern->longest_literal;
 }
 
-static inline bool
-continues_character(uint8 byte)
-{
-	return (byte & 0xC0) == 0x80;
-}
-
 /* Returns where the piece ends if it starts at this place. */
 static int64
 match_at(const Piece *piece, Bytes text, size_t at)

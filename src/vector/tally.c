@@ -141,12 +141,6 @@ tally_stats(const Tally *tally)
 	return stats;
 }
 
-static bool
-continues_character(uint8 byte)
-{
-	return (byte & 0xC0) == 0x80;
-}
-
 /* Can a character's last byte be raised, so that it is still that of one valid character? */
 static bool
 can_raise(uint8 byte, bool is_text)

@@ -1,4 +1,5 @@
-/* Distinct values, none NULL, numbered in the order of their arrival. Reals differ by their bits.
+/*
+ * Distinct values, none NULL, numbered in the order of their arrival. Reals differ by their bits.
  */
 #ifndef PAIMON_VECTOR_VALUE_SET_H
 #define PAIMON_VECTOR_VALUE_SET_H

@@ -10,7 +10,8 @@ typedef struct RowBuffer RowBuffer;
 /* The buffer lives in the current context. */
 extern RowBuffer *row_buffer_create(FieldArray columns);
 
-/* Takes a value for each column. If it returns true, take the batch while the row is still valid.
+/*
+ * Takes a value for each column. If it returns true, take the batch while the row is still valid.
  */
 extern bool row_buffer_add(RowBuffer *buffer, const Value *row);
 

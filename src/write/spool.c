@@ -1,4 +1,5 @@
-/* A row is, for each column, a byte that says NULL, then the cell or the string's size and bytes.
+/*
+ * A row is, for each column, a byte that says NULL, then the cell or the string's size and bytes.
  */
 #include "write/spool.h"
 

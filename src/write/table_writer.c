@@ -85,8 +85,13 @@ require_insertable(const TableSchema *schema)
 	if (schema->partition_keys.count > 0)
 		require_no_metastore(schema);
 	if (schema->bucket_mode == BUCKETS_DYNAMIC || schema->bucket_mode == BUCKETS_POSTPONED)
-		fail_unsupported("write", table, "a primary-key table with %s buckets",
-						 schema->bucket_mode == BUCKETS_DYNAMIC ? "dynamic" : "postponed");
+		ereport(
+			ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+			errmsg(
+				"cannot write Paimon table \"%s\": a primary-key table with %s buckets is not supported",
+				table, schema->bucket_mode == BUCKETS_DYNAMIC ? "dynamic" : "postponed"),
+			errhint(
+				"Use Flink or Spark for this, or create the table with a positive option \"bucket\"."));
 	if (schema_has_primary_key(schema) && hides_new_rows && !settings.allow_delayed_writes)
 		ereport(
 			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),

@@ -252,6 +252,6 @@ def test_it_is_watched_and_cancelled(lake, pg, other_pg, workers):
         other_pg.run(f"SELECT pg_cancel_backend({pid})")
         with fails(CANCELLED):
             work.result()
-    assert (operation, total) == ("materialize", 180_000)
+    assert (operation, total) == ("materialize_deletion_vectors", 180_000)
     assert done < total
     assert progress(other_pg, pid) == []

@@ -60,7 +60,9 @@ def test_an_open_cursor_keeps_its_manifests(lake, pg):
 def test_blocks_of_a_cached_manifest_are_pruned_as_its_entries_are(lake, pg):
     """Each commit fills a block or more, and they are merged into one manifest."""
     options = NO_COMPACTION | {"manifest.merge-min-count": "2"}
-    table = lake.create("day INT, region STRING, n INT", partitioned_by=["day", "region"], options=options)
+    table = lake.create(
+        "day INT, region STRING, n INT", partitioned_by=["day", "region"], options=options
+    )
     rows = [(day, f"r{n}" if n else None, n) for day in (1, None, 3) for n in range(130)]
     for start in range(0, len(rows), 130):
         table.write(rows[start : start + 130])

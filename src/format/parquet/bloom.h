@@ -4,7 +4,8 @@
 
 #include "format/parquet/metadata.h"
 
-/* Where the blocks of the filter at this offset lie. The size is 0 for a kind that we do not know.
+/*
+ * Where the blocks of the filter at this offset lie. The size is 0 for a kind that we do not know.
  */
 extern FileRange bloom_locate(InputFile *file, int64 offset, Scratch *scratch);
 

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file_limits.h"
 #include "format/parquet/dictionary_writer.h"
+#include "format/parquet/output_schema.h"
 #include "format/parquet/thrift.h"
 #include "format/parquet/values.h"
 
@@ -40,39 +41,6 @@ struct ChunkWriter
 	int64 size;
 	int64 expanded_size;
 };
-
-PhysicalType
-parquet_physical_type(const DataType *type)
-{
-	switch (type->kind)
-	{
-		case TYPE_BOOLEAN:
-			return PARQUET_BOOLEAN;
-		case TYPE_BIGINT:
-			return PARQUET_INT64;
-		case TYPE_FLOAT:
-			return PARQUET_FLOAT;
-		case TYPE_DOUBLE:
-			return PARQUET_DOUBLE;
-		case TYPE_DECIMAL:
-			return type->layout == LAYOUT_WIDE ? PARQUET_FIXED_BYTES
-				   : type->precision > 9	   ? PARQUET_INT64
-											   : PARQUET_INT32;
-		case TYPE_TIMESTAMP:
-		case TYPE_TIMESTAMP_LTZ:
-			return type->layout == LAYOUT_WIDE ? PARQUET_INT96 : PARQUET_INT64;
-		default:
-			return type->layout == LAYOUT_BYTES ? PARQUET_BYTE_ARRAY : PARQUET_INT32;
-	}
-}
-
-int
-parquet_decimal_size(const DataType *type)
-{
-	uint8 unused[sizeof(int128)];
-
-	return wide_to_big_endian(power_of_ten(type->precision) - 1, unused);
-}
 
 static void
 append_wide(const ChunkWriter *writer, int128 number, StringInfo out)

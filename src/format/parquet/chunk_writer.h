@@ -36,11 +36,6 @@ typedef struct WrittenChunk
 
 typedef struct ChunkWriter ChunkWriter;
 
-extern PhysicalType parquet_physical_type(const DataType *type);
-
-/* The size of a FIXED_LEN_BYTE_ARRAY decimal. */
-extern int parquet_decimal_size(const DataType *type);
-
 /* The writer lives in the current context. */
 extern ChunkWriter *chunk_writer_create(const DataType *type, Levels greatest,
 										PageWorkshop *workshop);

@@ -1,4 +1,5 @@
-/* Reads one column of a Parquet file. A page is fetched and expanded only if a row of it is read.
+/*
+ * Reads one column of a Parquet file. A page is fetched and expanded only if a row of it is read.
  */
 #ifndef PAIMON_FORMAT_PARQUET_COLUMN_H
 #define PAIMON_FORMAT_PARQUET_COLUMN_H

@@ -11,6 +11,39 @@ typedef struct Place
 	int depth;			 /* the lists and maps below that */
 } Place;
 
+PhysicalType
+parquet_physical_type(const DataType *type)
+{
+	switch (type->kind)
+	{
+		case TYPE_BOOLEAN:
+			return PARQUET_BOOLEAN;
+		case TYPE_BIGINT:
+			return PARQUET_INT64;
+		case TYPE_FLOAT:
+			return PARQUET_FLOAT;
+		case TYPE_DOUBLE:
+			return PARQUET_DOUBLE;
+		case TYPE_DECIMAL:
+			return type->layout == LAYOUT_WIDE ? PARQUET_FIXED_BYTES
+				   : type->precision > 9	   ? PARQUET_INT64
+											   : PARQUET_INT32;
+		case TYPE_TIMESTAMP:
+		case TYPE_TIMESTAMP_LTZ:
+			return type->layout == LAYOUT_WIDE ? PARQUET_INT96 : PARQUET_INT64;
+		default:
+			return type->layout == LAYOUT_BYTES ? PARQUET_BYTE_ARRAY : PARQUET_INT32;
+	}
+}
+
+int
+parquet_decimal_size(const DataType *type)
+{
+	uint8 unused[sizeof(int128)];
+
+	return wide_to_big_endian(power_of_ten(type->precision) - 1, unused);
+}
+
 static OutputField *
 add_field(OutputSchema *schema, OutputField *parent, const char *name, int id,
 		  Repetition repetition)

@@ -29,6 +29,11 @@ typedef struct OutputSchema
 	OutputFieldArray leaves;
 } OutputSchema;
 
+extern PhysicalType parquet_physical_type(const DataType *type);
+
+/* The size of a FIXED_LEN_BYTE_ARRAY decimal. */
+extern int parquet_decimal_size(const DataType *type);
+
 extern OutputSchema output_schema_create(OutputColumnArray columns);
 
 #endif

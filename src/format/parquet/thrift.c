@@ -263,13 +263,6 @@ thrift_put_bool(ThriftWriter *writer, int id, bool value)
 }
 
 void
-thrift_put_byte(ThriftWriter *writer, int id, int8 value)
-{
-	put_field_header(writer, id, THRIFT_BYTE);
-	append_byte(writer->out, value);
-}
-
-void
 thrift_put_i32(ThriftWriter *writer, int id, int32 value)
 {
 	put_field_header(writer, id, THRIFT_I32);

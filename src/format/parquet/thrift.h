@@ -69,7 +69,6 @@ thrift_writer(StringInfo out)
 }
 
 extern void thrift_put_bool(ThriftWriter *writer, int id, bool value);
-extern void thrift_put_byte(ThriftWriter *writer, int id, int8 value);
 extern void thrift_put_i32(ThriftWriter *writer, int id, int32 value);
 extern void thrift_put_i64(ThriftWriter *writer, int id, int64 value);
 extern void thrift_put_binary(ThriftWriter *writer, int id, Bytes value);

@@ -1,0 +1,10 @@
+/* Partitions as the SQL functions return them. */
+#ifndef PAIMON_FDW_PARTITION_RESULT_H
+#define PAIMON_FDW_PARTITION_RESULT_H
+
+#include "table/partition.h"
+
+/* A jsonb object that partition_argument() turns back into exactly these values. */
+extern Datum partition_jsonb(const TableSchema *schema, const PartitionState *partition);
+
+#endif
