@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/cleanup.h"
 #include "base/map.h"
 
 #define UUID_LENGTH 36
@@ -188,12 +189,18 @@ require_not_replaced(const Storage *storage, const Origin *origin, Bytes content
 				errhint("Look at the table before you repeat the transaction."));
 }
 
+static void
+discard_temporary(void *staged)
+{
+	staged_files_discard(staged);
+}
+
 void
 local_publish(const Storage *storage, const Origin *origin, Bytes content, bool *may_be_visible)
 {
 	StagedFiles *staged = staged_files_create(storage);
 
-	PG_TRY();
+	CLEANUP_BEGIN(discard_temporary, staged);
 	{
 		const OutputFile *temporary = write_temporary(storage, origin, content, staged);
 		const char *path = psprintf("%s/%s", temporary->folder, base_name(origin->path));
@@ -223,11 +230,7 @@ local_publish(const Storage *storage, const Origin *origin, Bytes content, bool 
 			RESUME_INTERRUPTS();
 		}
 	}
-	PG_FINALLY();
-	{
-		staged_files_discard(staged);
-	}
-	PG_END_TRY();
+	CLEANUP_END();
 }
 
 void
@@ -235,7 +238,7 @@ local_replace(const Storage *storage, const Origin *origin, Bytes content)
 {
 	StagedFiles *staged = staged_files_create(storage);
 
-	PG_TRY();
+	CLEANUP_BEGIN(discard_temporary, staged);
 	{
 		const OutputFile *temporary = write_temporary(storage, origin, content, staged);
 
@@ -243,11 +246,7 @@ local_replace(const Storage *storage, const Origin *origin, Bytes content)
 				   psprintf("%s/%s", temporary->folder, base_name(origin->path))) != 0)
 			fail_to_write(origin);
 	}
-	PG_FINALLY();
-	{
-		staged_files_discard(staged);
-	}
-	PG_END_TRY();
+	CLEANUP_END();
 }
 
 bool

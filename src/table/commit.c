@@ -1,7 +1,9 @@
 #include "table/commit.h"
 
+#include "base/cleanup.h"
 #include "table/catalog.h"
 #include "table/conflict.h"
+#include "table/manifest_cache.h"
 #include "table/manifest_merge.h"
 #include "table/manifest_reader.h"
 #include "table/options.h"
@@ -20,6 +22,8 @@ typedef struct Attempt
 	FileMaker *maker;
 	TableSnapshot snapshot;
 	RowIdCounter row_ids;
+	StagedFiles *staged;
+	bool may_be_visible;
 } Attempt;
 
 static PartitionEdit
@@ -175,7 +179,7 @@ build_snapshot(Attempt *attempt)
 	const ChangeSet *set = attempt->set;
 	const TableSnapshot *parent = attempt->parent;
 	PartitionEdit edit = set->purges ? EDIT_COMPACT : strongest_edit(attempt->rebased.changes);
-	ManifestMetaArray base = snapshot_manifests(set->table, parent);
+	ManifestMetaArray base = manifest_cache_list(set->table, parent);
 
 	/*
 	 * Java's jobs notice a change of deletion vectors only if it is an OVERWRITE by another user.
@@ -207,31 +211,34 @@ build_snapshot(Attempt *attempt)
 	attempt->snapshot.time_millis = clock_now_millis();
 }
 
+static void
+keep_or_discard_files(void *argument)
+{
+	const Attempt *attempt = argument;
+
+	if (attempt->may_be_visible)
+		*attempt->set->may_be_published = true;
+	else
+		staged_files_discard(attempt->staged);
+}
+
 /* Returns false if another commit took the id first. */
 static bool
 try_to_publish(Attempt *attempt)
 {
 	const ChangeSet *set = attempt->set;
-	StagedFiles *staged = staged_files_create(set->table->catalog.storage);
-	bool *visible = palloc0(sizeof(bool));
 
-	attempt->maker = file_maker_create(set->table, set->schema, staged);
+	attempt->staged = staged_files_create(set->table->catalog.storage);
+	attempt->maker = file_maker_create(set->table, set->schema, attempt->staged);
 	attempt->maker->orc_manifests = manifests_are_orc(set->table, set->schema, attempt->parent);
-	PG_TRY();
+	CLEANUP_BEGIN(keep_or_discard_files, attempt);
 	{
 		build_snapshot(attempt);
 		set->table->catalog.methods->publish_snapshot(set->table, set->schema, attempt->parent,
-													  &attempt->snapshot, visible);
+													  &attempt->snapshot, &attempt->may_be_visible);
 	}
-	PG_FINALLY();
-	{
-		if (*visible)
-			*set->may_be_published = true;
-		else
-			staged_files_discard(staged);
-	}
-	PG_END_TRY();
-	return *visible;
+	CLEANUP_END();
+	return attempt->may_be_visible;
 }
 
 static void

@@ -26,6 +26,7 @@ class Fault(IntEnum):
     KILL = 4
     CANCEL = 5
     PAUSE = 6  # until the fault is taken back
+    TERMINATE = 7
 
 
 class Control(ctypes.Structure):

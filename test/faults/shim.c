@@ -33,7 +33,8 @@ typedef enum Fault
 	FAULT_CUT_OFF,
 	FAULT_KILL,
 	FAULT_CANCEL,
-	FAULT_PAUSE
+	FAULT_PAUSE,
+	FAULT_TERMINATE
 } Fault;
 
 typedef enum Effect
@@ -87,6 +88,8 @@ path_fails(const char *path, Effect effect)
 		raise(SIGKILL);
 	if (number == control->target && control->fault == FAULT_CANCEL)
 		raise(SIGINT);
+	if (number == control->target && control->fault == FAULT_TERMINATE)
+		raise(SIGTERM);
 	while (number == control->target && control->fault == FAULT_PAUSE)
 		usleep(PAUSE_MICROS);
 	if (number >= control->target && control->fault == FAULT_FULL_DISK && effect == GROWS)

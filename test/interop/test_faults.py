@@ -5,6 +5,7 @@ must work. PAIMON_FAULTS=all tries every call, where the default takes a sample.
 """
 
 import json
+import time
 from contextlib import ExitStack, contextmanager
 from functools import partial
 
@@ -107,6 +108,9 @@ def faults_to_try(trace, case):
         for call in calls if thorough else sample(calls, SAMPLE_SIZE, f"{case}{fault}"):
             yield fault, call
 
+    for call in writes if case == "delete" else sample(range(len(trace)), 1, case):
+        yield Fault.TERMINATE, call
+
     # The server takes a while to restart.
     for call in sample(writes, case in ("insert", "expire_snapshots"), case):
         yield Fault.KILL, call
@@ -114,13 +118,13 @@ def faults_to_try(trace, case):
 
 @contextmanager
 def attempt(trials, statement, fault, call):
-    """Yields the error, if any, the warnings, and the session, or a new one after a kill."""
+    """Yields the error, if any, the warnings, and the session, or a new one if that has ended."""
     print(fault.name, "at call", call)  # pytest shows this for a trial that fails
     trials.reset()
     with ExitStack() as sessions:
         pg = sessions.enter_context(trials.session())
         bystander = sessions.enter_context(trials.session()) if fault == Fault.KILL else None
-        error = None
+        pid, error = pg.connection.info.backend_pid, None
         with trials.server.injecting(trials.folder, fault, call):
             try:
                 pg.run(statement)
@@ -128,10 +132,15 @@ def attempt(trials, statement, fault, call):
                 error = raised
         warnings = [message.text for message in pg.take_messages("WARNING")]
         print(" ", error, warnings)
-        assert pg.connection.closed == (fault == Fault.KILL)
+        assert fault == Fault.TERMINATE or pg.connection.closed == (fault == Fault.KILL)
         if bystander is not None:
             trials.server.await_recovery(bystander.connection)
             pg = sessions.enter_context(trials.session())
+        elif fault == Fault.TERMINATE:
+            pg = sessions.enter_context(trials.session())
+            # A process cleans up after it has sent its error.
+            while pg.rows(f"SELECT pid FROM pg_stat_activity WHERE pid = {pid}"):
+                time.sleep(0.002)
         else:
             assert error is None or error.sqlstate[:2] in ("40", "53", "57", "58")
         yield error, warnings, pg
@@ -165,7 +174,10 @@ def test_a_change_is_whole_or_absent(faulty, faulty_lake, case):
             is_untouched = files_of(table) == old_files
             seen = old if is_untouched else seen_by_java(table)
             assert seen == new if error is None else seen in (old, new)
-            assert is_untouched or not error or warnings or fault in (Fault.KILL, Fault.CUT_OFF)
+            if fault == Fault.TERMINATE:
+                assert is_untouched or seen == new
+            elif fault not in (Fault.KILL, Fault.CUT_OFF):
+                assert is_untouched or not error or warnings
             if seen == old:
                 pg.run(statement)
             if case != "create_table":

@@ -185,6 +185,17 @@ def test_files_stay_if_the_wait_is_cancelled(lake, pg, catalog, table, backgroun
     lake.confirm(table, [(1,), (2,)])
 
 
+def test_files_stay_if_the_session_is_ended(lake, pg, other_pg, catalog, table, background):
+    pid = other_pg.connection.info.backend_pid
+    catalog.fault(COMMIT, "hold", "act")
+    insert = background(other_pg.insert, "t", [(2,)])
+    with catalog.holding():
+        assert pg.value(f"SELECT pg_terminate_backend({pid}, 30000)")
+    with fails("57P01"):
+        insert.result()
+    lake.confirm(table, [(1,), (2,)])
+
+
 @pytest.mark.parametrize(
     ("status", "times", "sqlstate"),
     [
