@@ -102,6 +102,12 @@ extern bool string_starts_with(const char *string, const char *prefix);
 extern bool string_ends_with(const char *string, const char *suffix);
 extern char *string_trim(const char *string);
 
+static inline char *
+string_copy_if_any(const char *string)
+{
+	return string != NULL ? pstrdup(string) : NULL;
+}
+
 /* Accepts a decimal integer and nothing else. */
 extern bool parse_integer(const char *text, int64 *result);
 

@@ -21,7 +21,7 @@
 
 /* Each failure uses up some patience: much if it was slow, or points to a wrong address. */
 #define FULL_PATIENCE 12
-#define HURRIED_PATIENCE 3
+#define SHORT_PATIENCE 3 /* in a hurry, and until the reply is awaited */
 #define COST_OF_REFUSAL 3
 #define COST_OF_TIMEOUT 6
 #define FIRST_PAUSE_MILLIS 25
@@ -43,6 +43,7 @@ struct HttpCall
 	CURL *handle;
 	struct curl_slist *headers;
 	CallState state;
+	bool is_awaited;
 
 	uint8 *body;
 	size_t capacity;
@@ -230,9 +231,7 @@ http_start(const HttpRequest *request)
 	call->context = CurrentMemoryContext;
 	call->capacity = request->expected_size;
 	call->reply.body.data = call->body = palloc(call->capacity);
-	call->patience = request->persistence == HTTP_RETRY	  ? FULL_PATIENCE
-					 : request->persistence == HTTP_HURRY ? HURRIED_PATIENCE
-														  : 0;
+	call->patience = request->persistence == HTTP_ONCE ? 0 : SHORT_PATIENCE;
 	call->pause_millis = FIRST_PAUSE_MILLIS;
 	on_context_reset(abandon, call);
 	call->handle = require_memory(curl_easy_init());
@@ -240,6 +239,19 @@ http_start(const HttpRequest *request)
 	describe_request(call);
 	run(call);
 	return call;
+}
+
+void
+http_repeat(HttpCall *call, const HttpRequest *request)
+{
+	Assert(call->state == CALL_DONE);
+	curl_slist_free_all(call->headers);
+	call->headers = NULL;
+	call->request = *request;
+	call->is_awaited = false;
+	call->sends = 0;
+	describe_request(call);
+	run(call);
 }
 
 /* 0 if trying again cannot help. */
@@ -285,7 +297,7 @@ end_attempt(HttpCall *call, CURLcode code)
 	else
 		reply->failure = call->trouble != NULL ? call->trouble : curl_easy_strerror(code);
 	reply->status = (int) status;
-	reply->was_in_doubt = call->sends > 1 || (call->sends == 1 && (status == 0 || status >= 500));
+	reply->was_in_doubt |= call->sends > 1 || (call->sends == 1 && (status == 0 || status >= 500));
 
 	cost = cost_of_failure(call, code);
 	call->patience -= cost;
@@ -353,9 +365,23 @@ http_advance(void)
 		advance();
 }
 
+/* Earlier failures do not count: they may be long ago, or due to this process being elsewhere. */
+static void
+begin_waiting(HttpCall *call)
+{
+	call->is_awaited = true;
+	if (call->request.persistence != HTTP_RETRY)
+		return;
+	if (call->state == CALL_DONE && call->patience <= 0)
+		run(call);
+	call->patience = FULL_PATIENCE;
+}
+
 const HttpReply *
 http_wait(HttpCall *call)
 {
+	if (!call->is_awaited)
+		begin_waiting(call);
 	while (call->state != CALL_DONE)
 	{
 		int millis = advance();

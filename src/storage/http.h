@@ -65,6 +65,9 @@ extern HttpCall *http_start(const HttpRequest *request);
 /* It can be cancelled, and raises no error of its own. */
 extern const HttpReply *http_wait(HttpCall *call);
 
+/* Starts an awaited call anew, with other headers or keys. A doubt stays. */
+extern void http_repeat(HttpCall *call, const HttpRequest *request);
+
 /* Of a call that has been awaited. NULL if the reply has no such header. */
 extern const char *http_reply_header(const HttpCall *call, const char *name);
 

@@ -103,23 +103,17 @@ location_within(const char *path, StringArray locations)
 	return NULL;
 }
 
-static const char *
-copy_if_any(const char *text)
-{
-	return text != NULL ? pstrdup(text) : NULL;
-}
-
 ObjectStore
 object_store_copy(const ObjectStore *store)
 {
 	ObjectStore copy = *store;
 
-	copy.endpoint = copy_if_any(store->endpoint);
-	copy.region = copy_if_any(store->region);
-	copy.ca_file = copy_if_any(store->ca_file);
-	copy.keys.id = copy_if_any(store->keys.id);
-	copy.keys.secret = copy_if_any(store->keys.secret);
-	copy.keys.session_token = copy_if_any(store->keys.session_token);
+	copy.endpoint = string_copy_if_any(store->endpoint);
+	copy.region = string_copy_if_any(store->region);
+	copy.ca_file = string_copy_if_any(store->ca_file);
+	copy.keys.id = string_copy_if_any(store->keys.id);
+	copy.keys.secret = string_copy_if_any(store->keys.secret);
+	copy.keys.session_token = string_copy_if_any(store->keys.session_token);
 	return copy;
 }
 

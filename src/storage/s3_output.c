@@ -2,10 +2,11 @@
 
 #include "base/clock.h"
 #include "base/hash.h"
-#include "base/xml.h"
 #include "storage/s3_objects.h"
 
-#define MAX_COPY_SIZE (INT64CONST(5) * 1024 * 1024 * 1024)
+/* S3 copies up to 5 GB, but is nearly silent meanwhile, which would count as a stall. */
+#define MAX_COPY_SIZE (INT64CONST(512) * 1024 * 1024)
+
 #define RACE_ATTEMPTS 8
 #define RACE_PAUSE_MILLIS 50
 
@@ -30,6 +31,13 @@ name_was_taken(const HttpReply *reply)
 		   (reply->status == 409 && strcmp(s3_error_code(reply), "FileAlreadyExists") == 0);
 }
 
+/* A gateway that repeats a put makes the store refuse it because of its own object. */
+static bool
+may_have_been_stored(const HttpReply *reply)
+{
+	return reply->was_in_doubt || reply->status == 409 || reply->status == 412;
+}
+
 /* A store that ignores the condition would let two commits take one id, and lose the first. */
 static void
 require_conditional_puts(S3Client *client, const Origin *origin)
@@ -49,7 +57,7 @@ require_conditional_puts(S3Client *client, const Origin *origin)
 	for (int put = 0; put < 2; put++)
 	{
 		call = start_creation(client, origin_create(origin->table, path), bytes_of_string("probe"));
-		may_exist |= s3_succeeded(s3_wait(call)) || s3_wait(call)->was_in_doubt;
+		may_exist |= s3_succeeded(s3_wait(call)) || may_have_been_stored(s3_wait(call));
 		if (!s3_succeeded(s3_wait(call)))
 			break;
 	}
@@ -83,8 +91,8 @@ read_back(S3Client *client, const Origin *origin, Bytes content, bool *is_ours)
 }
 
 /*
- * A conditional put can be sent any number of times. But once a reply is lost, a refusal may be due
- * to our own object, and a request may yet arrive. Only the object itself can settle that.
+ * A conditional put can be sent any number of times. But a refusal may be due to our own object,
+ * and once a reply is lost, a request may yet arrive. Only the object itself can settle that.
  */
 void
 s3_publish(S3Client *client, const Origin *origin, Bytes content, bool *may_be_visible)
@@ -102,15 +110,13 @@ s3_publish(S3Client *client, const Origin *origin, Bytes content, bool *may_be_v
 		reply = s3_wait(call);
 		if (s3_succeeded(reply))
 			return;
-		in_doubt |= reply->was_in_doubt;
+		in_doubt |= may_have_been_stored(reply);
 		*may_be_visible = in_doubt;
 		if (in_doubt && read_back(client, origin, content, &is_ours))
 		{
 			*may_be_visible = is_ours;
 			return;
 		}
-		if (!in_doubt && name_was_taken(reply))
-			return;
 
 		/* AWS answers 409 while another put of the key is under way. */
 		if (reply->status == 409 && attempt < RACE_ATTEMPTS)
@@ -137,19 +143,14 @@ s3_replace(S3Client *client, const Origin *origin, Bytes content)
 bool
 s3_copy(S3Client *client, const Origin *from, const Origin *to, StagedFiles *staged)
 {
+	S3Request request = {"PUT", to};
 	StoredFile source;
-	S3Call *call;
 
 	if (!s3_describe(client, from, &source) || source.size > MAX_COPY_SIZE)
 		return false;
 	staged_files_add(staged, to->path);
-	call = s3_start(client, &(S3Request){"PUT", to,
-										 .header = http_header_line("x-amz-copy-source",
-																	s3_escaped_path(from->path))});
-
-	/* An error can come with a 200. */
-	if (xml_text(xml_read(s3_wait_for_success(call)->body), "/CopyObjectResult") == NULL)
-		s3_fail(call);
+	request.header = http_header_line("x-amz-copy-source", s3_escaped_path(from->path));
+	s3_wait_for_success(s3_request_result(client, &request, "/CopyObjectResult"));
 	return true;
 }
 

@@ -7,6 +7,7 @@
 #define DEFAULT_REGION "us-east-1"
 #define RENEWAL_LEAD_MILLIS (600 * MILLIS_PER_SECOND)
 #define MAX_WORD_LENGTH 64
+#define RESULT_ATTEMPTS 3
 
 typedef struct Refusal
 {
@@ -25,6 +26,8 @@ static const Refusal refusals[] = {
 	 "Check the user mapping's option \"secret_access_key\"."},
 	{"ExpiredToken", WRONG_KEYS, "the session token has expired",
 	 "Renew the user mapping's keys and its option \"session_token\"."},
+	{"TokenRefreshRequired", WRONG_KEYS, "the session token has expired",
+	 "Renew the user mapping's keys and its option \"session_token\"."},
 	{"InvalidToken", WRONG_KEYS, "the session token is not valid",
 	 "Check the user mapping's option \"session_token\"."},
 	{"InvalidTokenId", WRONG_KEYS, "the session token is not valid",
@@ -37,6 +40,8 @@ static const Refusal refusals[] = {
 	{"InvalidBucketName", ERRCODE_UNDEFINED_FILE, "the bucket's name is not valid",
 	 "Check the server's option \"warehouse\"."},
 	{"AuthorizationHeaderMalformed", ERRCODE_INVALID_PARAMETER_VALUE, "the region is wrong",
+	 "Check the server's option \"region\"."},
+	{"IllegalLocationConstraintException", ERRCODE_INVALID_PARAMETER_VALUE, "the region is wrong",
 	 "Check the server's option \"region\"."},
 	{"PermanentRedirect", ERRCODE_INVALID_PARAMETER_VALUE, "the region or the endpoint is wrong",
 	 "Check the server's options \"region\" and \"endpoint\"."},
@@ -156,13 +161,11 @@ sign(HttpRequest *request, const ObjectStore *store)
 	request->signature_secret = store->keys.secret;
 }
 
-S3Call *
-s3_start(S3Client *client, const S3Request *request)
+static HttpRequest
+http_request_for(const S3Call *call)
 {
-	MemoryContext context =
-		AllocSetContextCreate(CurrentMemoryContext, "Paimon request", ALLOCSET_SMALL_SIZES);
-	MemoryContext caller = MemoryContextSwitchTo(context);
-	S3Call *call = palloc(sizeof(S3Call));
+	const S3Request *request = &call->request;
+	S3Client *client = call->client;
 	HttpRequest http = {.method = request->method,
 						.body = request->body,
 						.persistence = request->persistence,
@@ -182,16 +185,50 @@ s3_start(S3Client *client, const S3Request *request)
 		array_push(http.headers, request->header);
 	if (client->store.keys.id != NULL)
 		sign(&http, &client->store);
-	*call = (S3Call){context, client, request->method,
+	return http;
+}
+
+S3Call *
+s3_start(S3Client *client, const S3Request *request)
+{
+	MemoryContext context =
+		AllocSetContextCreate(CurrentMemoryContext, "Paimon request", ALLOCSET_SMALL_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(context);
+	S3Call *call = palloc(sizeof(S3Call));
+	HttpRequest http;
+
+	*call = (S3Call){context, client,
 					 origin_create(request->origin->table, pstrdup(request->origin->path)),
-					 http_start(&http)};
+					 *request, .renew_at_millis = PG_INT64_MAX};
+	call->request.origin = call->origin;
+	call->request.query = string_copy_if_any(request->query);
+	call->request.header = string_copy_if_any(request->header);
+	http = http_request_for(call);
+	call->http = http_start(&http);
+	if (client->key_source != NULL && request->persistence != HTTP_HURRY)
+		call->renew_at_millis = client->renew_at_millis;
 	MemoryContextSwitchTo(caller);
 	return call;
 }
 
+/* A request that was started ahead can lie unsent, as under an idle cursor, until its keys lapse.
+ */
 const HttpReply *
 s3_wait(S3Call *call)
 {
+	int status = http_wait(call->http)->status;
+	bool may_have_lapsed =
+		(status == 400 || status == 403) && clock_now_millis() >= call->renew_at_millis;
+
+	call->renew_at_millis = PG_INT64_MAX;
+	if (may_have_lapsed)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(call->context);
+		HttpRequest http = http_request_for(call);
+
+		http_repeat(call->http, &http);
+		MemoryContextSwitchTo(caller);
+	}
 	return http_wait(call->http);
 }
 
@@ -235,6 +272,21 @@ s3_wait_for_success(S3Call *call)
 	return reply;
 }
 
+S3Call *
+s3_request_result(S3Client *client, const S3Request *request, const char *element)
+{
+	for (int attempt = 1;; attempt++)
+	{
+		S3Call *call = s3_start(client, request);
+		const HttpReply *reply = s3_wait(call);
+
+		if (!s3_succeeded(reply) || xml_text(xml_read(reply->body), element) != NULL)
+			return call;
+		if (attempt == RESULT_ATTEMPTS)
+			s3_fail(call);
+	}
+}
+
 static Refusal
 explain_failure(S3Call *call)
 {
@@ -270,9 +322,9 @@ s3_cause(S3Call *call)
 static const char *
 verb_of(const S3Call *call)
 {
-	return strcmp(call->method, "GET") == 0		 ? "read"
-		   : strcmp(call->method, "DELETE") == 0 ? "remove"
-												 : "write";
+	return strcmp(call->request.method, "GET") == 0		 ? "read"
+		   : strcmp(call->request.method, "DELETE") == 0 ? "remove"
+														 : "write";
 }
 
 void
@@ -281,6 +333,9 @@ s3_fail(S3Call *call)
 	Refusal refusal = explain_failure(call);
 	const char *region = harmless_word(xml_text(xml_read(s3_wait(call)->body), "/Error/Region"));
 
+	if (call->client->key_source != NULL &&
+		(refusal.sqlstate == WRONG_KEYS || refusal.sqlstate == ERRCODE_INSUFFICIENT_PRIVILEGE))
+		refusal.hint = "The keys are those that the REST catalog hands out for this table.";
 	if (region == NULL)
 		region = harmless_word(http_reply_header(call->http, "x-amz-bucket-region"));
 	ereport(ERROR, errcode(refusal.sqlstate),

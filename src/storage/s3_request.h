@@ -23,10 +23,11 @@ typedef struct S3Request
 typedef struct S3Call
 {
 	MemoryContext context;
-	const S3Client *client;
-	const char *method;
+	S3Client *client;
 	const Origin *origin;
+	S3Request request;
 	HttpCall *http;
+	int64 renew_at_millis; /* of the keys that signed it; PG_INT64_MAX if no others will be tried */
 } S3Call;
 
 /* The part of a remote path after the bucket and its slash. */
@@ -50,6 +51,12 @@ extern const HttpReply *s3_wait(S3Call *call);
 /* Returns NULL if there is no such object, and fails for anything else but success. */
 extern const HttpReply *s3_wait_if_present(S3Call *call);
 extern const HttpReply *s3_wait_for_success(S3Call *call);
+
+/*
+ * For work whose status is sent before it is done, so that an error can come with a 200. Returns an
+ * awaited call, whose reply has the element unless its status is a failure.
+ */
+extern S3Call *s3_request_result(S3Client *client, const S3Request *request, const char *element);
 
 static inline bool
 s3_succeeded(const HttpReply *reply)

@@ -7,7 +7,6 @@
 /* S3 takes parts of 5 MB or more, and 10,000 of them. */
 #define PART_SIZE (8 * 1024 * 1024)
 #define MAX_PARTS 10000
-#define COMPLETION_ATTEMPTS 3
 
 struct Upload
 {
@@ -66,6 +65,17 @@ upload_begin(S3Client *client, const Origin *origin)
 	return upload;
 }
 
+/* They may have been renewed since the last part. */
+static void
+keep_keys_for_abort(Upload *upload)
+{
+	const ObjectStore *store = &upload->client->store;
+
+	if (upload->escaped_id == NULL ||
+		store->keys.expires_at_millis != upload->last_resort.store.keys.expires_at_millis)
+		upload->last_resort.store = object_store_copy(store);
+}
+
 static void
 begin_parts(Upload *upload)
 {
@@ -75,7 +85,7 @@ begin_parts(Upload *upload)
 
 	if (id == NULL)
 		s3_fail_garbled(call);
-	upload->last_resort.store = object_store_copy(&upload->client->store);
+	keep_keys_for_abort(upload);
 	upload->escaped_id = url_escape(id);
 	initStringInfo(&upload->sending);
 	initStringInfo(&upload->part_list);
@@ -121,6 +131,7 @@ send_part(Upload *upload)
 		&(S3Request){"PUT", upload->origin,
 					 psprintf("partNumber=%d&uploadId=%s", upload->part_count, upload->escaped_id),
 					 .body = bytes_of_buffer(&upload->sending)});
+	keep_keys_for_abort(upload);
 	MemoryContextSwitchTo(caller);
 }
 
@@ -142,7 +153,6 @@ upload_append(Upload *upload, Bytes bytes)
 		http_advance();
 }
 
-/* The status is sent before the work is done, so an error can come with a 200. */
 static void
 complete_parts(Upload *upload)
 {
@@ -150,24 +160,14 @@ complete_parts(Upload *upload)
 		"POST", upload->origin, psprintf("uploadId=%s", upload->escaped_id),
 		.body = bytes_of_string(psprintf("<CompleteMultipartUpload>%s</CompleteMultipartUpload>",
 										 upload->part_list.data))};
+	S3Call *call = s3_request_result(upload->client, &request, "/CompleteMultipartUploadResult");
+	StoredFile file;
 
-	for (int attempt = 1;; attempt++)
-	{
-		S3Call *call = s3_start(upload->client, &request);
-		const HttpReply *reply = s3_wait(call);
-		StoredFile file;
-
-		if (s3_succeeded(reply) &&
-			xml_text(xml_read(reply->body), "/CompleteMultipartUploadResult") != NULL)
-			return;
-
-		/* An earlier attempt, whose reply was lost, may have done it. */
-		if (reply->status == 404 && s3_describe(upload->client, upload->origin, &file) &&
-			file.size == upload->size)
-			return;
-		if (!s3_succeeded(reply) || attempt == COMPLETION_ATTEMPTS)
-			s3_fail(call);
-	}
+	/* An earlier attempt, whose reply was lost, may have done it. */
+	if (s3_wait(call)->status == 404 && s3_describe(upload->client, upload->origin, &file) &&
+		file.size == upload->size)
+		return;
+	s3_wait_for_success(call);
 }
 
 void

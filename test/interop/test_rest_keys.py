@@ -1,14 +1,18 @@
 """The temporary storage keys that a REST catalog hands out, on MinIO."""
 
+import math
 import os
 import re
 import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from interop.checks import NO_PRIVILEGE, fails
-from interop.tables import DOC_IDS, confirm_deleted, doc
+from interop.session import Session
+from interop.tables import DOC_IDS, confirm_deleted, doc, noise
+from store import faults
 
 pytestmark = [pytest.mark.rest, pytest.mark.s3]
 
@@ -80,6 +84,40 @@ def test_keys_are_renewed_before_they_lapse(lake, catalog, docs, other_pg, proxy
     confirm_deleted(lake, docs, [3])
 
 
+def test_keys_that_lapse_under_a_request_are_replaced_once(catalog, docs, other_pg, proxy):
+    def is_for_data(request):
+        return "/bucket-" in request.path
+
+    lapsed = faults.error(400, "ExpiredToken")
+    catalog.configure(keys=[keys_for(docs)], key_lifetime_millis=0)
+    rule = proxy.inject(lapsed, is_for_data)
+    assert other_pg.column("SELECT id FROM docs") == list(DOC_IDS)
+    assert rule.hits == 1
+
+    proxy.inject(lapsed, is_for_data, times=math.inf)
+    with fails("28000", "has expired", "catalog hands out"):
+        other_pg.run("TABLE docs")
+
+
+def test_an_upload_is_aborted_with_the_latest_keys(lake, catalog, other_pg, proxy):
+    lake.map_user(lake.warehouse.client.keys)
+    table = lake.create("n INT, noise BYTES", options={"parquet.block.size": "1048576"})
+    lake.map_user(None)
+    first, second = keys_for(table), keys_for(table)
+    catalog.configure(keys=[first], key_lifetime_millis=0)
+
+    def renew(exchange):
+        catalog.configure(keys=[second])
+        exchange.relay()
+
+    proxy.inject(renew, lambda request: "uploads" in request.query)
+    proxy.inject(faults.error(400, "Unheard"), lambda request: "partNumber" in request.query, 2)
+    with fails(None, "Unheard"):
+        other_pg.run(f"INSERT INTO t {noise(9)}")
+    [abort] = [r for r in proxy.take_requests() if r.method == "DELETE" and "uploadId" in r.query]
+    assert second["s3.access-key"] in abort.headers["authorization"]
+
+
 def test_workers_renew_their_keys(catalog, docs, other_pg, proxy):
     # The planner gives a smaller table no workers.
     ballast = range(200, 3200)
@@ -105,7 +143,7 @@ def test_keys_of_one_table_are_not_used_for_another(lake, catalog, docs, other_p
     assert other_pg.rows("TABLE t") == [(1,)]
 
 
-def test_unusable_keys_are_reported_and_not_shown(catalog, docs, other_pg):
+def test_unusable_keys_are_reported_and_not_shown(lake, catalog, docs, other_pg):
     log = Path(os.environ["PAIMON_SERVER_LOG"])
     catalog.configure(keys=[{"fs.azure.account.key": "hush-hush"}])
     with fails("0A000", "fs.azure.account.key"):
@@ -119,4 +157,8 @@ def test_unusable_keys_are_reported_and_not_shown(catalog, docs, other_pg):
     catalog.configure(keys=[keys_for(docs) | {"s3.secret-key": "hush-hush"}])
     with fails(None):
         other_pg.run("TABLE docs")
+    for name in ("s3.access-key", "s3.session.token"):
+        catalog.configure(keys=[keys_for(docs) | {name: "hush\r\nhush: hush"}])
+        with closing(Session(lake.name).connection) as fresh, fails("22023", "control character"):
+            fresh.execute("TABLE docs")
     assert b"hush" not in log.read_bytes()

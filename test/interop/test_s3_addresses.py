@@ -46,8 +46,9 @@ def test_odd_characters_in_partitions(lake, pg):
     lake.confirm(table, theirs + ours)
 
 
-def test_odd_characters_in_a_listings_prefix_and_in_its_names(lake, pg):
-    lake = replace(lake, warehouse=lake.warehouse / "a b+c%41=é&d")
+@pytest.mark.parametrize("prefix", ["a b+c%41=é&d", "a+c"])
+def test_odd_characters_in_a_listings_prefix_and_in_its_names(lake, pg, prefix):
+    lake = replace(lake, warehouse=lake.warehouse / prefix)
     lake.set_server_option("warehouse", str(lake.warehouse))
     table = create_numbers(lake)
     reads_and_writes(lake, table)

@@ -145,6 +145,19 @@ def test_an_outcome_that_cannot_be_learned_keeps_the_files(lake, pg, numbers, pr
     lake.confirm_and_build_on(numbers, [(1,), (2,), (3,), *[(4,)] * arrives], (5,))
 
 
+def test_a_snapshot_that_arrives_after_its_session_was_ended(lake, pg, other_pg, numbers, proxy):
+    pid = other_pg.connection.info.backend_pid
+    with ThreadPoolExecutor() as pool, faults.Stall(Exchange.deliver) as stall:
+        proxy.inject(stall, is_publication)
+        work = pool.submit(other_pg.run, "INSERT INTO t VALUES (4)")
+        stall.wait_for_request()
+        assert pg.value(f"SELECT pg_terminate_backend({pid}, 30000)")
+        with fails("57P01"):
+            work.result()
+    stall.wait_for_end()
+    lake.confirm(numbers, [(1,), (2,), (3,), (4,)])
+
+
 def test_a_snapshot_that_arrives_after_its_cancel_is_whole(lake, pg, other_pg, numbers, proxy):
     with ThreadPoolExecutor() as pool, faults.Stall(Exchange.deliver) as stall:
         proxy.inject(stall, is_publication)
@@ -184,6 +197,22 @@ def test_a_rival_builds_on_our_snapshot_before_we_hear_of_it(lake, pg, numbers, 
     assert numbers.latest_snapshot_id() == 3
     assert [commit["snapshot_id"] for commit in pg.call("last_commits")] == [2]
     lake.confirm(numbers, [(n,) for n in range(1, 6)])
+
+
+def test_a_gateway_that_repeats_each_put(lake, pg, numbers, proxy):
+    """The store refuses the second, and that is the only reply that we see."""
+
+    def repeat(exchange):
+        exchange.deliver()
+        exchange.relay()
+
+    proxy.inject(repeat, lambda request: request.method == "PUT", times=math.inf)
+    pg.run("INSERT INTO t VALUES (4)")
+    pg.call("create_tag", "t", "kept")
+    pg.call("set_options", "t", {"owner": "us"})
+    assert numbers.latest_snapshot_id() == 2
+    assert list(numbers.path.rglob(".*")) == []
+    lake.confirm(numbers, [(n,) for n in range(1, 5)])
 
 
 def test_a_put_that_meets_another_under_way(lake, pg, numbers, proxy):

@@ -67,6 +67,8 @@ def test_wrong_keys_are_named_and_not_shown(lake, pg, numbers, minio):
     ("status", "code", "sqlstate", "word"),
     [
         (400, "ExpiredToken", WRONG_KEYS, "has expired"),
+        (400, "TokenRefreshRequired", WRONG_KEYS, "has expired"),
+        (400, "IllegalLocationConstraintException", "22023", "region is wrong"),
         (400, "InvalidToken", WRONG_KEYS, "not valid"),
         (403, "RequestTimeTooSkewed", WRONG_KEYS, "clock"),
         (400, "Unheard", "58030", "Unheard"),

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from interop.checks import CANCELLED, DIVISION_BY_ZERO, NO_PRIVILEGE, fails, unchanged
-from interop.tables import noise
+from interop.tables import ORDERS, noise
 from store import faults
 
 pytestmark = pytest.mark.s3
@@ -64,6 +64,20 @@ def test_a_completion_that_fails_under_status_200(pg, table, minio, proxy):
     proxy.inject(faults.error(200, "InternalError"), is_completion)
     pg.run(f"INSERT INTO t {noise(9)}")
     confirm(pg, table, 9)
+
+
+def test_a_copy_that_fails_under_status_200(lake, pg, orders, proxy):
+    def is_copy(request):
+        return "x-amz-copy-source" in request.headers
+
+    pg.call("drop_partition", "orders", "tenant=2")
+    proxy.inject(faults.error(200, "InternalError"), is_copy, times=math.inf)
+    with unchanged(orders), fails(None, "InternalError"):
+        pg.call("restore_partition", "orders", "tenant=2")
+    proxy.heal()
+    proxy.inject(faults.error(200, "InternalError"), is_copy)
+    pg.call("restore_partition", "orders", "tenant=2")
+    lake.confirm(orders, ORDERS)
 
 
 @pytest.mark.parametrize("step", [is_part(1), is_part(2), is_completion], ids=["1", "2", "end"])

@@ -35,7 +35,13 @@ require_known_keys(const Table *table, json_t *options)
 	const json_t *value;
 
 	if (find_key(options, id_names) != NULL && find_key(options, secret_names) != NULL)
+	{
+		/* libcurl would not check the id, and an abort must not be the first to check the other. */
+		(void) http_header_line("Authorization", find_key(options, id_names));
+		if (find_key(options, session_names) != NULL)
+			(void) http_header_line("x-amz-security-token", find_key(options, session_names));
 		return;
+	}
 	json_object_foreach(options, name, value)
 	{
 		appendStringInfo(names, "%s%s", names->len > 0 ? ", " : "", name);

@@ -146,7 +146,7 @@ rest_send(const RestClient *client, HttpRequest request)
 	*reply = (RestReply){client,
 						 psprintf("%s %s", request.method, path),
 						 received->status,
-						 received->failure != NULL ? pstrdup(received->failure) : NULL,
+						 string_copy_if_any(received->failure),
 						 received->was_in_doubt,
 						 document_parse_or_null(received->body)};
 	if (!json_is_object(reply->document))
