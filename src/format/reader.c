@@ -16,6 +16,6 @@ file_reader_open(const Storage *storage, const Origin *origin, int64 expected_si
 	if (pg_strcasecmp(format, "orc") == 0)
 		return orc_open(input_open_sized(storage, origin, expected_size), options);
 	if (pg_strcasecmp(format, "avro") == 0)
-		return avro_open(input_open_sized(storage, origin, expected_size));
+		return avro_open(input_open_sized(storage, origin, expected_size), options.row_count);
 	fail_unsupported_file(origin, "the file format \"%s\"", format);
 }

@@ -19,11 +19,12 @@ typedef enum Granularity
 	BY_PAGE
 } Granularity;
 
-/* What a file's values depend on, and the file does not say. */
+/* What reading a file depends on, and the file does not say. */
 typedef struct FormatOptions
 {
 	TimeZone *writer_zone;
 	bool orc_shifts_instants; /* orc.timestamp-ltz.legacy.type */
+	int64 row_count;		  /* by the manifest; an Avro file tells it only by its end */
 } FormatOptions;
 
 typedef struct RowRange

@@ -54,9 +54,7 @@ segment_prefetch(const ScanSpec *spec, const Segment *segment)
 			storage_prefetch_input(storage, data_file_origin(view->table, view->schema, entry),
 								   entry->file.size);
 	if (segment->vector.index != NULL)
-		storage_prefetch_input(storage,
-							   index_file_origin(view->table, view->schema, segment->vector.index),
-							   UNKNOWN_SIZE);
+		vector_prefetch(view->table, view->schema, segment->vector);
 }
 
 Lookahead *

@@ -27,11 +27,12 @@ origin_of(const Opener *opener, const ManifestEntry *entry)
 }
 
 static FormatOptions
-format_options(const Opener *opener)
+format_options(const Opener *opener, const ManifestEntry *entry)
 {
 	return (FormatOptions){.writer_zone = opener->table->catalog.writer_zone,
 						   .orc_shifts_instants = option_boolean(
-							   opener->schema, "orc.timestamp-ltz.legacy.type", true)};
+							   opener->schema, "orc.timestamp-ltz.legacy.type", true),
+						   .row_count = entry->file.row_count};
 }
 
 static FileReader *
@@ -46,7 +47,7 @@ open_file(Opener *opener, const ManifestEntry *entry)
 		return opener->files[place];
 
 	file = file_reader_open(opener->table->catalog.storage, origin_of(opener, entry),
-							entry->file.size, format_options(opener));
+							entry->file.size, format_options(opener, entry));
 	if (file->row_count != entry->file.row_count)
 		fail_damaged(origin_of(opener, entry),
 					 "it has " INT64_FORMAT " rows, but its manifest says " INT64_FORMAT,

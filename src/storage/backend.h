@@ -31,8 +31,11 @@ struct InputFile
 	const Origin *origin;
 	int64 size;
 	Scratch scratch;
-	Descriptor *descriptor; /* NULL if it is remote */
+
+	/* One of these is set. */
+	Descriptor *descriptor;
 	RemoteInput *remote;
+	const uint8 *content;
 };
 
 struct OutputFile

@@ -2,9 +2,10 @@
 #include "storage/s3_input.h"
 #include "storage/s3_objects.h"
 
-/* Returns NULL if there is no such file. */
+/* Returns NULL if there is no such file. part is NULL unless only that will be read. */
 static InputFile *
-open_if_present(const Storage *storage, const Origin *origin, int64 likely_size)
+open_if_present(const Storage *storage, const Origin *origin, int64 likely_size,
+				const FileRange *part)
 {
 	S3Client *client = client_for(storage, origin);
 	InputFile *file = palloc0(sizeof(InputFile));
@@ -13,8 +14,12 @@ open_if_present(const Storage *storage, const Origin *origin, int64 likely_size)
 	scratch_init(&file->scratch);
 	if (client == NULL)
 		return local_open(storage, file) ? file : NULL;
-	file->remote = remote_open(client, origin, likely_size, &file->size);
-	return file->remote != NULL ? file : NULL;
+	file->remote = part != NULL ? remote_open_part(client, origin, *part)
+								: remote_open(client, origin, likely_size);
+	if (file->remote == NULL)
+		return NULL;
+	file->size = remote_size(file->remote);
+	return file;
 }
 
 static void fail_missing(const Origin *origin) pg_attribute_noreturn();
@@ -26,10 +31,11 @@ fail_missing(const Origin *origin)
 	fail_to_read(origin);
 }
 
-InputFile *
-input_open(const Storage *storage, const Origin *origin)
+static InputFile *
+open_required(const Storage *storage, const Origin *origin, int64 likely_size,
+			  const FileRange *part)
 {
-	InputFile *file = open_if_present(storage, origin, UNKNOWN_SIZE);
+	InputFile *file = open_if_present(storage, origin, likely_size, part);
 
 	if (file == NULL)
 		fail_missing(origin);
@@ -37,15 +43,35 @@ input_open(const Storage *storage, const Origin *origin)
 }
 
 InputFile *
+input_open(const Storage *storage, const Origin *origin)
+{
+	return open_required(storage, origin, UNKNOWN_SIZE, NULL);
+}
+
+InputFile *
+input_open_part(const Storage *storage, const Origin *origin, FileRange part)
+{
+	return open_required(storage, origin, UNKNOWN_SIZE, &part);
+}
+
+InputFile *
 input_open_sized(const Storage *storage, const Origin *origin, int64 size)
 {
-	InputFile *file = open_if_present(storage, origin, size);
+	InputFile *file = open_required(storage, origin, size, NULL);
 
-	if (file == NULL)
-		fail_missing(origin);
 	if (file->size != size)
 		fail_damaged(origin, "it has " INT64_FORMAT " bytes, but its manifest says " INT64_FORMAT,
 					 file->size, size);
+	return file;
+}
+
+InputFile *
+input_of_bytes(Bytes content, const Origin *origin)
+{
+	InputFile *file = palloc(sizeof(InputFile));
+
+	*file = (InputFile){origin, (int64) content.size, .content = content.data};
+	scratch_init(&file->scratch);
 	return file;
 }
 
@@ -82,6 +108,8 @@ input_read(InputFile *file, int64 offset, int64 size, Scratch *scratch)
 	data = scratch_reserve(scratch, size);
 	if (file->remote != NULL)
 		remote_read(file->remote, offset, size, data);
+	else if (file->content != NULL)
+		memcpy(data, file->content + offset, size);
 	else
 		local_read(file, offset, size, data);
 	return bytes_of(data, size);
@@ -110,7 +138,7 @@ input_fetch_expected(InputFile *file)
 static Bytes
 read_local(const Storage *storage, const Origin *origin)
 {
-	InputFile *file = open_if_present(storage, origin, UNKNOWN_SIZE);
+	InputFile *file = open_if_present(storage, origin, UNKNOWN_SIZE, NULL);
 	Bytes content;
 
 	if (file == NULL)
@@ -204,4 +232,11 @@ storage_prefetch_input(const Storage *storage, const Origin *origin, int64 size)
 {
 	if (path_is_remote(origin->path))
 		remote_prefetch(client_for(storage, origin), origin, size);
+}
+
+void
+storage_prefetch_part(const Storage *storage, const Origin *origin, FileRange part)
+{
+	if (path_is_remote(origin->path))
+		remote_prefetch_part(client_for(storage, origin), origin, part);
 }

@@ -13,7 +13,7 @@ typedef struct Offer
 {
 	dlist_node link;
 	S3Call *call; /* NULL once it is withdrawn */
-	Prefetch kind;
+	Prefetch what;
 } Offer;
 
 static int64 charged_bytes;
@@ -45,7 +45,7 @@ ahead_charge(S3Call *call, int64 bytes)
 }
 
 static Offer *
-find_offer(const S3Client *client, Prefetch kind, const Origin *origin)
+find_offer(const S3Client *client, Prefetch what, const Origin *origin)
 {
 	dlist_iter iterator;
 
@@ -53,18 +53,18 @@ find_offer(const S3Client *client, Prefetch kind, const Origin *origin)
 	{
 		Offer *offer = dlist_container(Offer, link, iterator.cur);
 
-		if (offer->kind == kind && offer->call->client == client &&
-			strcmp(offer->call->origin->path, origin->path) == 0)
+		if (offer->what.kind == what.kind && offer->what.offset == what.offset &&
+			offer->call->client == client && strcmp(offer->call->origin->path, origin->path) == 0)
 			return offer;
 	}
 	return NULL;
 }
 
 bool
-ahead_wants(const S3Client *client, Prefetch kind, const Origin *origin, int64 size)
+ahead_wants(const S3Client *client, Prefetch what, const Origin *origin, int64 size)
 {
 	return offer_count < MAX_OFFERS && Max(size, 0) < ahead_room() / 2 &&
-		   find_offer(client, kind, origin) == NULL;
+		   find_offer(client, what, origin) == NULL;
 }
 
 static void
@@ -80,22 +80,22 @@ withdraw(void *argument)
 }
 
 void
-ahead_offer(S3Call *call, Prefetch kind)
+ahead_offer(S3Call *call, Prefetch what)
 {
 	MemoryContext caller = MemoryContextSwitchTo(call->context);
 	Offer *offer = palloc0(sizeof(Offer));
 
 	on_context_reset(withdraw, offer);
-	*offer = (Offer){.call = call, .kind = kind};
+	*offer = (Offer){.call = call, .what = what};
 	dlist_push_tail(&offers, &offer->link);
 	offer_count++;
 	MemoryContextSwitchTo(caller);
 }
 
 S3Call *
-ahead_claim(const S3Client *client, Prefetch kind, const Origin *origin)
+ahead_claim(const S3Client *client, Prefetch what, const Origin *origin)
 {
-	Offer *offer = find_offer(client, kind, origin);
+	Offer *offer = find_offer(client, what, origin);
 	S3Call *call = offer != NULL ? offer->call : NULL;
 
 	if (call != NULL)

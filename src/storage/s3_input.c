@@ -86,45 +86,95 @@ start_tail(S3Client *client, const Origin *origin, int64 likely_size)
 void
 remote_prefetch(S3Client *client, const Origin *origin, int64 likely_size)
 {
-	if (ahead_wants(client, PREFETCH_TAIL, origin, tail_size(likely_size)))
-		ahead_offer(start_tail(client, origin, likely_size), PREFETCH_TAIL);
+	if (ahead_wants(client, (Prefetch){PREFETCH_TAIL}, origin, tail_size(likely_size)))
+		ahead_offer(start_tail(client, origin, likely_size), (Prefetch){PREFETCH_TAIL});
+}
+
+static S3Call *
+start_range(S3Client *client, const Origin *origin, FileRange range)
+{
+	char header[64];
+	S3Call *call;
+
+	snprintf(header, sizeof(header), "Range: bytes=" INT64_FORMAT "-" INT64_FORMAT, range.offset,
+			 end_of(range) - 1);
+	call = s3_start(client,
+					&(S3Request){"GET", origin, .header = header, .expected_size = range.size});
+	ahead_charge(call, range.size);
+	return call;
+}
+
+/* The range comes from another file, so it can be anything. */
+static FileRange
+first_piece_of(FileRange range)
+{
+	return (FileRange){Min(Max(range.offset, 0), PG_INT64_MAX - LARGE_PIECE),
+					   Min(Max(range.size, 1), LARGE_PIECE)};
+}
+
+void
+remote_prefetch_part(S3Client *client, const Origin *origin, FileRange range)
+{
+	Prefetch what = {PREFETCH_PART, range.offset};
+
+	if (ahead_wants(client, what, origin, first_piece_of(range).size))
+		ahead_offer(start_range(client, origin, first_piece_of(range)), what);
+}
+
+/* The first reply tells the object's size. */
+static RemoteInput *
+open_by_call(S3Call *call, const Origin *origin)
+{
+	RemoteInput *input = palloc(sizeof(RemoteInput));
+	ObjectPart part;
+	Piece first;
+
+	ereport(DEBUG1, errmsg_internal("paimon_fdw: reading \"%s\"", origin->path));
+	if (!s3_wait_for_part(call, &part))
+		return NULL;
+	first = (Piece){{part.offset, (int64) part.bytes.size}, call, part.bytes.data};
+	*input = (RemoteInput){CurrentMemoryContext, call->client, origin, part.object_size,
+						   .tail.range.offset = part.object_size};
+	if (end_of(first.range) == input->size)
+		input->tail = first;
+	else
+		input->strays[0] = first;
+	return input;
 }
 
 RemoteInput *
-remote_open(S3Client *client, const Origin *origin, int64 likely_size, int64 *size)
+remote_open(S3Client *client, const Origin *origin, int64 likely_size)
 {
-	RemoteInput *input = palloc0(sizeof(RemoteInput));
-	S3Call *call = ahead_claim(client, PREFETCH_TAIL, origin);
-	ObjectPart part;
+	S3Call *call = ahead_claim(client, (Prefetch){PREFETCH_TAIL}, origin);
 
-	ereport(DEBUG1, errmsg_internal("paimon_fdw: reading \"%s\"", origin->path));
-	if (call == NULL)
-		call = start_tail(client, origin, likely_size);
-	if (!s3_wait_for_part(call, &part))
-		return NULL;
-	if (part.offset + (int64) part.bytes.size != part.object_size)
-		s3_fail_garbled(call);
-	*input = (RemoteInput){CurrentMemoryContext, client, origin, part.object_size,
-						   .tail = {{part.offset, (int64) part.bytes.size}, call, part.bytes.data}};
-	*size = part.object_size;
-	return input;
+	return open_by_call(call != NULL ? call : start_tail(client, origin, likely_size), origin);
+}
+
+RemoteInput *
+remote_open_part(S3Client *client, const Origin *origin, FileRange range)
+{
+	S3Call *call = ahead_claim(client, (Prefetch){PREFETCH_PART, range.offset}, origin);
+
+	return open_by_call(call != NULL ? call : start_range(client, origin, first_piece_of(range)),
+						origin);
+}
+
+int64
+remote_size(const RemoteInput *input)
+{
+	return input->size;
 }
 
 static void
 start_piece(const RemoteInput *input, Piece *piece)
 {
 	MemoryContext caller;
-	char range[64];
 
 	if (piece->call != NULL)
 		return;
-	snprintf(range, sizeof(range), "Range: bytes=" INT64_FORMAT "-" INT64_FORMAT,
-			 piece->range.offset, end_of(piece->range) - 1);
 	caller = MemoryContextSwitchTo(input->context);
-	piece->call = s3_start(input->client, &(S3Request){"GET", input->origin, .header = range,
-													   .expected_size = piece->range.size});
+	piece->call = start_range(input->client, input->origin, piece->range);
 	MemoryContextSwitchTo(caller);
-	ahead_charge(piece->call, piece->range.size);
 }
 
 static void

@@ -77,7 +77,7 @@ s3_start_probe(S3Client *client, const Origin *origin, Persistence persistence)
 Bytes
 s3_read(S3Client *client, const Origin *origin)
 {
-	S3Call *call = ahead_claim(client, PREFETCH_OBJECT, origin);
+	S3Call *call = ahead_claim(client, (Prefetch){PREFETCH_OBJECT}, origin);
 	const HttpReply *reply;
 	Bytes content = {0};
 
@@ -94,7 +94,7 @@ s3_read(S3Client *client, const Origin *origin)
 bool
 s3_exists(S3Client *client, const Origin *origin)
 {
-	S3Call *call = ahead_claim(client, PREFETCH_OBJECT, origin);
+	S3Call *call = ahead_claim(client, (Prefetch){PREFETCH_OBJECT}, origin);
 	ObjectPart part;
 	bool exists;
 
@@ -137,11 +137,11 @@ s3_prefetch(S3Client *client, const Origin *origin, int64 size)
 {
 	S3Call *call;
 
-	if (!ahead_wants(client, PREFETCH_OBJECT, origin, size))
+	if (!ahead_wants(client, (Prefetch){PREFETCH_OBJECT}, origin, size))
 		return;
 	call = s3_start(client, &(S3Request){"GET", origin});
 	ahead_charge(call, Max(size, 0));
-	ahead_offer(call, PREFETCH_OBJECT);
+	ahead_offer(call, (Prefetch){PREFETCH_OBJECT});
 }
 
 static const char *
@@ -219,7 +219,8 @@ visit_page(const S3Call *call, XmlDocument page, KeyVisitor visit, void *argumen
 static void
 list_keys(S3Client *client, const Origin *folder, Depth depth, KeyVisitor visit, void *argument)
 {
-	S3Call *call = depth == ONE_LEVEL ? ahead_claim(client, PREFETCH_LISTING, folder) : NULL;
+	S3Call *call =
+		depth == ONE_LEVEL ? ahead_claim(client, (Prefetch){PREFETCH_LISTING}, folder) : NULL;
 
 	if (call == NULL)
 		call = start_listing(client, folder, depth, NULL);
@@ -307,6 +308,6 @@ s3_walk(S3Client *client, const Origin *folder, FileVisitor visit, void *argumen
 void
 s3_prefetch_list(S3Client *client, const Origin *folder)
 {
-	if (ahead_wants(client, PREFETCH_LISTING, folder, 0))
-		ahead_offer(start_listing(client, folder, ONE_LEVEL, NULL), PREFETCH_LISTING);
+	if (ahead_wants(client, (Prefetch){PREFETCH_LISTING}, folder, 0))
+		ahead_offer(start_listing(client, folder, ONE_LEVEL, NULL), (Prefetch){PREFETCH_LISTING});
 }

@@ -125,18 +125,27 @@ extern Bytes storage_read(const Storage *storage, const Origin *origin, bool mis
 
 /*
  * Hints that start a request early, in turn for storage_read() or storage_exists(), for
- * storage_list() and for input_open(). The first such call takes the answer, which is as old as the
- * hint. One that is not taken goes with the current context. They do nothing for local files.
+ * storage_list(), for input_open() and for input_open_part(). The first such call takes the answer,
+ * which is as old as the hint. One that is not taken goes with the current context. They do nothing
+ * for local files.
  */
 extern void storage_prefetch(const Storage *storage, const Origin *origin, int64 size);
 extern void storage_prefetch_list(const Storage *storage, const Origin *folder);
 extern void storage_prefetch_input(const Storage *storage, const Origin *origin, int64 size);
+extern void storage_prefetch_part(const Storage *storage, const Origin *origin, FileRange part);
 
 /* The file stays open until the current context is reset. */
 extern InputFile *input_open(const Storage *storage, const Origin *origin);
 
+/* The same, with a hint that only this part will be read. */
+extern InputFile *input_open_part(const Storage *storage, const Origin *origin, FileRange part);
+
 /* The same, for a file that is damaged unless it has this size. */
 extern InputFile *input_open_sized(const Storage *storage, const Origin *origin, int64 size);
+
+/* For a file that has been read whole. The bytes must last. */
+extern InputFile *input_of_bytes(Bytes content, const Origin *origin);
+
 extern int64 input_size(const InputFile *file);
 extern const Origin *input_origin(const InputFile *file);
 

@@ -89,14 +89,27 @@ vector_decode(Bytes record, int64 row_count, const Origin *origin)
 	return bitmap_read(&body, format, row_count);
 }
 
+/* For a 64-bit vector it is a little more than the record. */
+static FileRange
+extent_of(const VectorRange *range)
+{
+	return (FileRange){range->offset, Min(range->length, PG_INT32_MAX) + FRAME_SIZE};
+}
+
+void
+vector_prefetch(const Table *table, const TableSchema *schema, VectorPlace place)
+{
+	storage_prefetch_part(table->catalog.storage, index_file_origin(table, schema, place.index),
+						  extent_of(place.range));
+}
+
 Bitmap *
 vector_read(const Table *table, const TableSchema *schema, VectorPlace place, int64 row_count)
 {
 	const Origin *origin = index_file_origin(table, schema, place.index);
+	InputFile *file = input_open_part(table->catalog.storage, origin, extent_of(place.range));
 
-	return vector_decode(
-		vector_read_record(input_open(table->catalog.storage, origin), place.range), row_count,
-		origin);
+	return vector_decode(vector_read_record(file, place.range), row_count, origin);
 }
 
 VectorWriter *

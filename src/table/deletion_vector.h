@@ -26,6 +26,9 @@ extern Bitmap *vector_decode(Bytes record, int64 row_count, const Origin *origin
 extern Bitmap *vector_read(const Table *table, const TableSchema *schema, VectorPlace place,
 						   int64 row_count);
 
+/* A hint that it is about to be read. */
+extern void vector_prefetch(const Table *table, const TableSchema *schema, VectorPlace place);
+
 /* Writes one bucket's vectors, into as many index files as the table's target size asks for. */
 typedef struct VectorWriter VectorWriter;
 

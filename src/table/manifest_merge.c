@@ -24,16 +24,18 @@ start_of_small_tail(const TableSchema *schema, ManifestMetaArray manifests)
 
 /* Returns false, and writes nothing, if an entry has a field that we would lose. */
 static bool
-rewrite(ManifestWriter *writer, const Table *table, const ManifestMeta *const *manifests, int count)
+rewrite(ManifestWriter *writer, const Table *table, ManifestMetaArray manifests)
 {
 	ArrayOf(Merged *) entries = {0};
 	Map *added = map_create();
 	StringInfo text = makeStringInfo();
 
-	for (int i = 0; i < count; i++)
+	for (int i = 0; i < manifests.count; i++)
 	{
-		ManifestReader *reader = manifest_open(table, manifests[i]);
+		ManifestReader *reader;
 
+		manifests_prefetch(table, manifests, i);
+		reader = manifest_open(table, manifests.items[i]);
 		for (const ManifestEntry *entry; (entry = manifest_next(reader)) != NULL;)
 		{
 			Bytes identity = entry_identity(entry, text);
@@ -73,7 +75,8 @@ manifests_merge(FileMaker *maker, ManifestMetaArray manifests)
 	if (manifests.count - start < Max(option_integer(schema, "manifest.merge-min-count", 30), 2) ||
 		(option_boolean(schema, "write-only", false) &&
 		 option_boolean(schema, "manifest.merge.skip-on-write-only", false)) ||
-		!rewrite(writer, maker->table, manifests.items + start, manifests.count - start))
+		!rewrite(writer, maker->table,
+				 (ManifestMetaArray){manifests.items + start, manifests.count - start}))
 		return manifests;
 
 	written = manifest_writer_finish(writer);
@@ -93,20 +96,32 @@ manifests_name_removed_files(ManifestMetaArray manifests)
 	return false;
 }
 
+static ManifestMetaArray
+those_with(ManifestMetaArray manifests, EntryKind kind)
+{
+	ManifestMetaArray chosen = {0};
+
+	array_each(manifest, manifests)
+		if ((kind == ENTRY_ADD ? manifest->added_count : manifest->deleted_count) != 0)
+			array_push(chosen, manifest);
+	return chosen;
+}
+
 static Map *
 read_removed_identities(const Table *table, ManifestMetaArray manifests)
 {
 	Map *removed = map_create();
 	StringInfo text = makeStringInfo();
 
-	array_each(manifest, manifests)
+	for (int i = 0; i < manifests.count; i++)
 	{
-		ManifestReader *reader =
-			manifest->deleted_count > 0 ? manifest_open(table, manifest) : NULL;
+		ManifestReader *reader;
 
-		for (const ManifestEntry *entry; reader != NULL && (entry = manifest_next(reader)) != NULL;)
+		manifests_prefetch(table, manifests, i);
+		reader = manifest_open(table, manifests.items[i]);
+		for (const ManifestEntry *entry; (entry = manifest_next(reader)) != NULL;)
 			if (entry->kind == ENTRY_DELETE)
-				map_put(removed, bytes_copy(entry_identity(entry, text)), manifest);
+				map_put(removed, bytes_copy(entry_identity(entry, text)), manifests.items[i]);
 	}
 	return removed;
 }
@@ -135,15 +150,19 @@ copy_live_entries(const Table *table, const ManifestMeta *manifest, Map *removed
 ManifestMetaArray
 manifests_purge(FileMaker *maker, ManifestMetaArray manifests)
 {
-	Map *removed = read_removed_identities(maker->table, manifests);
+	Map *removed = read_removed_identities(maker->table, those_with(manifests, ENTRY_DELETE));
+	ManifestMetaArray adding = those_with(manifests, ENTRY_ADD);
 	ManifestWriter *writer = manifest_writer_create(maker);
 
-	array_each(manifest, manifests)
+	for (int i = 0; i < adding.count; i++)
 	{
+		const ManifestMeta *manifest = adding.items[i];
+
+		manifests_prefetch(maker->table, adding, i);
 		if (manifest->deleted_count == 0 &&
 			copy_live_entries(maker->table, manifest, removed, NULL) == manifest->added_count)
 			manifest_writer_reuse(writer, manifest);
-		else if (manifest->added_count > 0)
+		else
 			copy_live_entries(maker->table, manifest, removed, writer);
 	}
 	return manifest_writer_finish(writer);

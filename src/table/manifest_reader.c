@@ -49,8 +49,7 @@ open_reader(const Table *table, const char *name, int64 size, const AvroRecord *
 	reader->record = palloc(type->size);
 	if (begins_as_orc(content))
 	{
-		reader->orc = orc_records_open(input_open(table->catalog.storage, origin),
-									   table->catalog.writer_zone);
+		reader->orc = orc_records_open(input_of_bytes(content, origin), table->catalog.writer_zone);
 		written = reader->orc->schema;
 	}
 	else
@@ -122,6 +121,15 @@ manifest_prefetch(const Table *table, const char *name, int64 size)
 	if (path_is_remote(table->root))
 		storage_prefetch(table->catalog.storage, table_file(table, table->root, "manifest", name),
 						 size);
+}
+
+void
+manifests_prefetch(const Table *table, ManifestMetaArray manifests, int place)
+{
+	int end = place + MANIFESTS_IN_FLIGHT;
+
+	for (int i = place == 0 ? 0 : end - 1; i < Min(end, manifests.count); i++)
+		manifest_prefetch(table, manifests.items[i]->name, manifests.items[i]->size);
 }
 
 static ManifestReader *

@@ -14,6 +14,11 @@ typedef struct ManifestReader ManifestReader;
 /* For any file of the manifest folder that is about to be read. The size may be NULL_INTEGER. */
 extern void manifest_prefetch(const Table *table, const char *name, int64 size);
 
+#define MANIFESTS_IN_FLIGHT 16
+
+/* For a loop that opens each of these: to be called before each, with its place. */
+extern void manifests_prefetch(const Table *table, ManifestMetaArray manifests, int place);
+
 extern ManifestReader *manifest_open(const Table *table, const ManifestMeta *manifest);
 
 /* For keeping every entry: each lasts as long as the current context, with no second step. */

@@ -6,8 +6,6 @@
 #include "table/manifest_reader.h"
 #include "table/value_text.h"
 
-#define MANIFESTS_IN_FLIGHT 16
-
 typedef struct Collector
 {
 	const TableSchema *schema;

@@ -1,5 +1,7 @@
 """A connection parses each manifest once, within the memory that it is allowed."""
 
+import pytest
+
 from judge.layouts import NO_COMPACTION
 
 CACHED_KILOBYTES = """
@@ -77,3 +79,15 @@ def test_blocks_of_a_cached_manifest_are_pruned_as_its_entries_are(lake, pg):
             plan = pg.column(f"EXPLAIN ANALYZE {query}")
             counts.append([line for line in plan if "Data Files" in line])
         assert counts[0] == counts[1] != []
+
+
+@pytest.mark.s3
+@pytest.mark.parametrize("manifest_format", ["avro", "orc"])
+def test_a_manifest_is_fetched_once(lake, pg, other_pg, proxy, manifest_format):
+    lake.create("n INT", options=NO_COMPACTION | {"manifest.format": manifest_format})
+    for n in range(4):
+        pg.run(f"INSERT INTO t VALUES ({n})")
+    proxy.take_requests()
+    assert other_pg.value("SELECT sum(n) FROM t") == 6
+    paths = [request.path for request in proxy.take_requests() if "/manifest/" in request.path]
+    assert len(paths) == len(set(paths)) == 4 + 2

@@ -3,6 +3,7 @@
 import itertools
 import math
 import re
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from random import Random
 
@@ -11,6 +12,7 @@ import pytest
 from interop.checks import CANCELLED, DAMAGED, MISSING_FILE, fails, wait_until
 from interop.session import Session
 from interop.tables import ORDERS, create_numbers
+from judge.layouts import DELETION_VECTORS
 from store import faults
 
 pytestmark = pytest.mark.s3
@@ -20,6 +22,10 @@ FORMATS = ["parquet", "orc", "avro"]
 
 def is_for_data(request):
     return "/bucket-" in request.path
+
+
+def is_for_manifest(request):
+    return re.search("/manifest-(?!list)", request.path)
 
 
 def create_wide(lake):
@@ -88,12 +94,40 @@ def test_files_and_manifests_are_asked_for_together(lake, pg, proxy):
         pg.run(f"INSERT INTO t VALUES ({n})")
     # No reply comes until four are awaited.
     manifests, files = faults.Gathering(4), faults.Gathering(4)
-    proxy.inject(manifests, lambda request: re.search("/manifest-(?!list)", request.path), 4)
+    proxy.inject(manifests, is_for_manifest, 4)
     proxy.inject(files, is_for_data, 4)
     reader = Session(lake.name)
     with reader.connection:
         assert reader.column("TABLE t") == list(range(8))
     assert (manifests.is_complete, files.is_complete) == (True, True)
+
+
+def test_manifests_that_a_commit_merges_are_asked_for_together(lake, pg, proxy):
+    table = lake.create("n INT", options={"manifest.merge-min-count": "4"})
+    for n in range(4):
+        pg.run(f"INSERT INTO t VALUES ({n})")
+    manifests = faults.Gathering(4)
+    with pg.transaction():
+        pg.run("INSERT INTO t VALUES (4)")
+        proxy.inject(manifests, lambda r: r.method == "GET" and is_for_manifest(r), 4)
+    assert manifests.is_complete
+    lake.confirm(table, [(n,) for n in range(5)])
+
+
+def test_vectors_of_one_index_file_are_asked_for_together_and_once(lake, pg, proxy):
+    table = lake.create("n INT", options=DELETION_VECTORS | {"write-only": "true"})
+    for n in range(4):
+        pg.run(f"INSERT INTO t VALUES ({n}), ({n + 10})")
+    pg.run("DELETE FROM t WHERE n >= 10")
+    [index] = table.index_files()
+    vectors = faults.Gathering(4)
+    proxy.inject(vectors, lambda request: request.path.endswith(index.path.name), 4)
+    proxy.take_requests()
+    assert pg.column("TABLE t") == list(range(4))
+    assert vectors.is_complete
+    sizes = [r.reply_size for r in proxy.take_requests() if r.path.endswith(index.path.name)]
+    assert len(sizes) == 4
+    assert sum(sizes) < index.path.stat().st_size
 
 
 def test_connections_outlive_statements(pg, orders, proxy):
@@ -136,6 +170,51 @@ def test_pauses_grow_and_patience_ends(lake, pg, proxy):
     assert pauses[-1] > 0.5
     proxy.heal()
     assert pg.column("TABLE t") == [1, 2, 3]
+
+
+def test_a_prefetch_that_failed_before_it_was_needed_is_tried_again(lake, pg, proxy):
+    table = lake.create("n INT", options={"write-only": "true"})
+    table.write([(1,)])
+    table.write([(2,)])
+    with pg.tracing_files() as trace:
+        pg.run("TABLE t")
+    first, second = (path.name for path in trace.read if path.name.startswith("data-"))
+    refusals = threading.Semaphore(0)
+
+    def refuse(exchange):
+        faults.slow_down(exchange)
+        refusals.release()
+
+    with ThreadPoolExecutor() as pool:
+        with faults.Stall() as stall:
+            proxy.inject(stall, lambda request: request.path.endswith(first))
+            # One that is awaited gets twelve tries of its own.
+            proxy.inject(refuse, lambda request: request.path.endswith(second), times=4)
+            work = pool.submit(pg.column, "TABLE t")
+            assert all(refusals.acquire(timeout=30) for _ in range(3))
+        assert work.result() == [1, 2]
+
+
+def test_an_avro_file_is_fetched_once_and_its_rows_are_counted(lake, pg, proxy):
+    table = lake.create("n INT, a BYTES", options={"file.format": "avro"})
+    rows = [(n, Random(n).randbytes(1000)) for n in range(3000)]
+    table.write(rows)
+    [file] = table.data_files()
+    proxy.take_requests()
+    assert [pg.rows("TABLE t") == rows] == [True]
+    data = list(filter(is_for_data, proxy.take_requests()))
+    assert sum(request.reply_size for request in data) == file.size
+    assert len(data) <= 3
+
+    # The marker that ends a block is followed by the next one's count, doubled.
+    content = file.path.read_bytes()
+    place = content.rindex(content[-16:], 0, -16) + 16
+    for step in (-2, 2):
+        file.path.write_bytes(
+            content[:place] + bytes([content[place] + step]) + content[place + 1 :]
+        )
+        with fails(DAMAGED, f"{3000 + step // 2} rows", "says 3000"):
+            pg.run("TABLE t")
 
 
 @pytest.mark.parametrize("when", ["waiting", "pausing"])

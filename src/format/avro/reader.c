@@ -27,10 +27,13 @@ typedef struct AvroFile
 	AvroInput input;
 	const AvroSchema *written;
 	const AvroSchema *record;
-	ArrayOf(Block) blocks; /* those with rows */
 	Scratch stored;
 
-	const Block *expanded; /* or NULL */
+	ArrayOf(Block) blocks; /* those with rows, as far as they are listed */
+	int64 listed_size;
+	int64 listed_rows;
+
+	int64 expanded_offset; /* of a block, or 0 */
 	Cursor records;		   /* at next_row */
 	int64 next_row;
 
@@ -57,7 +60,8 @@ peek(AvroFile *avro, int64 offset)
 	int64 size = Min(input_size(avro->file) - offset, 2 * (int64) MAX_VARINT_SIZE);
 
 	CHECK_FOR_INTERRUPTS();
-	return cursor_over(input_read(avro->file, offset, Max(size, 0), &avro->stored), avro->origin);
+	return cursor_over(input_read(avro->file, offset, Max(size, 0), input_scratch(avro->file)),
+					   avro->origin);
 }
 
 static int64
@@ -105,32 +109,53 @@ measure_header(AvroFile *avro)
 	}
 }
 
-/* Nothing says how many rows there are but the blocks themselves. */
 static void
-list_blocks(AvroFile *avro, int64 offset)
+list_next_block(AvroFile *avro)
 {
-	while (offset < input_size(avro->file))
-	{
-		int64 start = offset;
-		Cursor peeked = peek(avro, offset);
-		int64 count = take_long(&peeked, &offset);
+	int64 start = avro->listed_size;
+	int64 offset = start;
+	Cursor peeked = peek(avro, offset);
+	int64 count = take_long(&peeked, &offset);
 
-		pass_sized(avro, peeked, &offset);
-		offset += AVRO_SYNC_SIZE;
-		if (count < 0 || count > MAX_ROWS - avro->reader.row_count)
-			fail_damaged(avro->origin, "an Avro block claims " INT64_FORMAT " records", count);
-		avro->reader.row_count += count;
-		if (count > 0)
-			array_push(avro->blocks, (Block){start, offset - start, avro->reader.row_count});
-	}
+	pass_sized(avro, peeked, &offset);
+	if (count < 0 || count > MAX_ROWS - avro->listed_rows)
+		fail_damaged(avro->origin, "an Avro block claims " INT64_FORMAT " records", count);
+	avro->listed_size = offset + AVRO_SYNC_SIZE;
+	avro->listed_rows += count;
+	if (count > 0)
+		array_push(avro->blocks, (Block){start, avro->listed_size - start, avro->listed_rows});
 }
 
+static bool
+is_fully_listed(const AvroFile *avro)
+{
+	return avro->listed_size >= input_size(avro->file);
+}
+
+/* Once the claimed rows are all found, the rest of the file must have none. */
+static void
+list_blocks_through(AvroFile *avro, int64 position)
+{
+	int64 claimed = avro->reader.row_count;
+
+	while (!is_fully_listed(avro) &&
+		   (avro->listed_rows <= position || avro->listed_rows >= claimed))
+		list_next_block(avro);
+	if (is_fully_listed(avro) && claimed != UNKNOWN_COUNT && avro->listed_rows != claimed)
+		fail_damaged(avro->origin,
+					 "it has " INT64_FORMAT " rows, but its manifest says " INT64_FORMAT,
+					 avro->listed_rows, claimed);
+}
+
+/* The result lasts until the next call. */
 static const Block *
-find_block(const AvroFile *avro, int64 position)
+find_block(AvroFile *avro, int64 position)
 {
 	int low = 0;
-	int high = avro->blocks.count - 1;
+	int high;
 
+	list_blocks_through(avro, position);
+	high = avro->blocks.count - 1;
 	while (low < high)
 	{
 		int middle = low + (high - low) / 2;
@@ -154,7 +179,7 @@ expand_block(AvroFile *avro, const Block *block)
 	if (!avro_input_next_block(&avro->input, &avro->records, &count))
 		elog(ERROR, "an Avro block has no bytes");
 	avro->next_row = block == avro->blocks.items ? 0 : block[-1].end_row;
-	avro->expanded = block;
+	avro->expanded_offset = block->offset;
 }
 
 static void
@@ -162,7 +187,7 @@ locate_values(AvroFile *avro, int64 position, int count)
 {
 	const Block *block = find_block(avro, position);
 
-	if (block != avro->expanded || position < avro->next_row)
+	if (block->offset != avro->expanded_offset || position < avro->next_row)
 		expand_block(avro, block);
 	for (; avro->next_row < position; avro->next_row++)
 	{
@@ -267,24 +292,31 @@ row_group_end(FileReader *reader, int64 position)
 }
 
 FileReader *
-avro_open(InputFile *file)
+avro_open(InputFile *file, int64 row_count)
 {
 	AvroFile *avro = palloc0(sizeof(AvroFile));
 	Scratch header;
 	int64 header_size;
 
-	avro->reader = (FileReader){.open_column = open_column, .row_group_end = row_group_end};
+	avro->reader =
+		(FileReader){row_count, .open_column = open_column, .row_group_end = row_group_end};
 	avro->file = file;
 	avro->origin = input_origin(file);
 	scratch_init(&avro->stored);
 	scratch_init(&header);
-	header_size = measure_header(avro);
+	input_expect(file, avro, &(FileRange){0, input_size(file)}, 1);
+	avro->listed_size = header_size = measure_header(avro);
 	avro_input_open(&avro->input, input_read(file, 0, header_size, &header), avro->origin);
 	avro->written = avro_schema_parse(avro->input.schema_text, avro->origin);
 	avro->record = avro_without_null(avro->written);
 	if (avro->record == NULL || avro->record->kind != AVRO_RECORD)
 		fail_unsupported_file(avro->origin, "an Avro file whose rows are not records");
 	avro->starts = palloc0(avro->record->children.count * sizeof(const uint8 **));
-	list_blocks(avro, header_size);
+
+	/* Where a pass is cheap, a wrong count shows before any row. A large object is passed only
+	 * once. */
+	list_blocks_through(avro, input_reads_ahead(file) ? 0 : MAX_ROWS);
+	if (row_count == UNKNOWN_COUNT)
+		avro->reader.row_count = avro->listed_rows;
 	return &avro->reader;
 }

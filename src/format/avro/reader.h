@@ -3,6 +3,7 @@
 
 #include "format/reader.h"
 
-extern FileReader *avro_open(InputFile *file);
+/* The count is checked by the time that the last rows are read. It may be UNKNOWN_COUNT. */
+extern FileReader *avro_open(InputFile *file, int64 row_count);
 
 #endif

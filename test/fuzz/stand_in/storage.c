@@ -22,9 +22,9 @@ fuzzed_file(Bytes content)
 }
 
 InputFile *
-input_open(const Storage *storage, const Origin *origin)
+input_of_bytes(Bytes content, const Origin *origin)
 {
-	return fuzzed_file(latest_content);
+	return fuzzed_file(content);
 }
 
 Bytes

@@ -6,5 +6,6 @@
 void
 fuzz_target(Bytes input)
 {
-	read_data_file(avro_open(fuzzed_file(input)));
+	read_data_file(
+		avro_open(fuzzed_file(input), avro_open(fuzzed_file(input), UNKNOWN_COUNT)->row_count));
 }
