@@ -3,6 +3,7 @@
 #include "base/cleanup.h"
 #include "table/catalog.h"
 #include "table/conflict.h"
+#include "table/head.h"
 #include "table/manifest_cache.h"
 #include "table/manifest_merge.h"
 #include "table/manifest_reader.h"
@@ -134,7 +135,7 @@ write_index_manifest(const Attempt *attempt)
 	if (!changed)
 		return attempt->parent != NULL ? attempt->parent->index_manifest : NULL;
 
-	inherited = snapshot_index_entries(attempt->set->table, attempt->parent);
+	inherited = manifest_cache_index(attempt->set->table, attempt->parent);
 	array_each(index, inherited)
 		if (map_get(replaced, index->partition) == NULL)
 			array_push(entries, index);
@@ -277,13 +278,15 @@ commit_changes(const ChangeSet *set)
 		bool done;
 
 		attempt->set = set;
-		attempt->parent = snapshot_latest(set->table);
+		attempt->parent = table_reread_snapshot(set->table);
 		attempt->rebased = rebase_changes(set, attempt->parent);
 		is_due = has_work(attempt);
 		done = !is_due || try_to_publish(attempt);
 		MemoryContextSwitchTo(caller);
 		if (done)
 		{
+			if (is_due)
+				table_note_commit(set->table, attempt->snapshot.id);
 			report_spared(set, attempt->rebased.spared);
 			return is_due ? &attempt->snapshot : NULL;
 		}

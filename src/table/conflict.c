@@ -232,8 +232,13 @@ static int64
 require_same_table(const ChangeSet *set, const TableSnapshot *latest)
 {
 	Table *fresh = table_copy(set->table);
-	int64 id = table_latest_schema_id(fresh);
-	const TableSchema *schema = id >= set->schema->id ? table_schema(fresh, id) : NULL;
+	const TableSchema *schema;
+	int64 id;
+
+	storage_prefetch(fresh->catalog.storage, table_schema_file(fresh, set->schema->id),
+					 UNKNOWN_SIZE);
+	id = table_latest_schema_id(fresh);
+	schema = id >= set->schema->id ? table_schema(fresh, id) : NULL;
 
 	/* A table that was dropped and made again has our schema's id too, but of another time. */
 	if (schema == NULL || (latest == NULL && set->base != NULL) ||

@@ -1,7 +1,12 @@
 /* Paimon's file system catalog: a folder for each database, and in it one for each table. */
 #include "table/catalog.h"
 
+#include "base/hash.h"
+#include "base/network.h"
+
 #define DATABASE_SUFFIX ".db"
+#define SIGHTING_COUNT 64
+#define SIGHTING_SIZE 65
 
 static const Origin *
 database_folder(const Catalog *catalog, const char *database)
@@ -57,11 +62,35 @@ schema_folder(const Table *table)
 	return origin_create(table->name, psprintf("%s/schema", table->root));
 }
 
+/*
+ * A statement looks for a table several times, and on an object store each look is a round trip. It
+ * also proves the keys, so what was seen counts only for the same ones.
+ */
+static bool
+remote_table_exists(const Table *table)
+{
+	static char sightings[SIGHTING_COUNT][SIGHTING_SIZE];
+	char *last = sightings[hash_of_bytes(bytes_of_string(table->root)) % SIGHTING_COUNT];
+	StringInfo look = makeStringInfo();
+	const char *digest;
+
+	table_serialize(table, look);
+	append_zigzag(look, clock_statement_start());
+	digest = sha256_text(bytes_of_buffer(look));
+	if (strcmp(last, digest) != 0 &&
+		!storage_has_folder(table->catalog.storage, schema_folder(table)))
+		return false;
+	strlcpy(last, digest, SIGHTING_SIZE);
+	return true;
+}
+
 static Table *
 load_table(const Catalog *catalog, const char *database, const char *name)
 {
 	Table *table = table_in_folder(catalog, database, name);
 
+	if (path_is_remote(table->root))
+		return remote_table_exists(table) ? table : NULL;
 	return storage_has_folder(catalog->storage, schema_folder(table)) ? table : NULL;
 }
 

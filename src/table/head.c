@@ -15,6 +15,27 @@ typedef struct Guess
 
 static Guess guesses[GUESS_COUNT];
 
+static uint64
+hash_of(const Table *table)
+{
+	return hash_of_bytes(bytes_of_string(table->branch_root));
+}
+
+/* NULL if there is none. */
+static Guess *
+guess_for(const Table *table)
+{
+	Guess *guess = &guesses[hash_of(table) % GUESS_COUNT];
+
+	return guess->table == hash_of(table) ? guess : NULL;
+}
+
+static bool
+gains_by_guessing(const Table *table)
+{
+	return path_is_remote(table->root) && table->catalog.methods == &folder_catalog;
+}
+
 static void
 prefetch_head(const Table *table, const Guess *guess)
 {
@@ -30,15 +51,13 @@ prefetch_head(const Table *table, const Guess *guess)
 const TableSchema *
 table_read_head(Table *table, const TableSnapshot **snapshot)
 {
-	uint64 hash = hash_of_bytes(bytes_of_string(table->branch_root));
-	Guess *guess = &guesses[hash % GUESS_COUNT];
 	MemoryContext requests = context_create("Paimon table head");
 	MemoryContext caller = MemoryContextSwitchTo(requests);
 	const TableSchema *schema;
 	int64 schema_id;
 
-	if (path_is_remote(table->root) && table->catalog.methods == &folder_catalog)
-		prefetch_head(table, guess->table == hash ? guess : NULL);
+	if (gains_by_guessing(table))
+		prefetch_head(table, guess_for(table));
 	MemoryContextSwitchTo(caller);
 
 	/* The listing, or what a catalog said in finding the table, can be older than the snapshot. */
@@ -50,6 +69,32 @@ table_read_head(Table *table, const TableSnapshot **snapshot)
 
 	/* An answer that was not taken must not be found later, when it is stale. */
 	MemoryContextDelete(requests);
-	*guess = (Guess){hash, *snapshot != NULL ? (*snapshot)->id : NO_ID, schema->id};
+	guesses[hash_of(table) % GUESS_COUNT] =
+		(Guess){hash_of(table), *snapshot != NULL ? (*snapshot)->id : NO_ID, schema->id};
 	return schema;
+}
+
+const TableSnapshot *
+table_reread_snapshot(const Table *table)
+{
+	const Guess *guess = guess_for(table);
+	MemoryContext requests = context_create("Paimon table head");
+	MemoryContext caller = MemoryContextSwitchTo(requests);
+	const TableSnapshot *snapshot;
+
+	if (gains_by_guessing(table) && guess != NULL)
+		snapshot_prefetch_latest(table, guess->snapshot_id);
+	MemoryContextSwitchTo(caller);
+	snapshot = snapshot_latest(table);
+	MemoryContextDelete(requests);
+	return snapshot;
+}
+
+void
+table_note_commit(const Table *table, int64 snapshot_id)
+{
+	Guess *guess = guess_for(table);
+
+	if (guess != NULL)
+		guess->snapshot_id = snapshot_id;
 }

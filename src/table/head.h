@@ -10,4 +10,10 @@
 /* Reads the latest snapshot, and a schema that is at least as new. */
 extern const TableSchema *table_read_head(Table *table, const TableSnapshot **snapshot);
 
+/* As snapshot_latest(), for a caller that has just read the head or committed. */
+extern const TableSnapshot *table_reread_snapshot(const Table *table);
+
+/* Improves the next guess. */
+extern void table_note_commit(const Table *table, int64 snapshot_id);
+
 #endif

@@ -63,15 +63,20 @@ cache_limit(void)
 	return (size_t) settings.manifest_cache_kilobytes * 1024;
 }
 
+/* On a disk, lists and index manifests cost less than their place here. */
+static bool
+takes_small_files(const Table *table)
+{
+	return path_is_remote(table->root) && cache_shrink(&cache, cache_limit()) && cache_limit() > 0;
+}
+
 ManifestMetaArray
 manifest_cache_list(const Table *table, const TableSnapshot *snapshot)
 {
 	const ManifestMetaArray *cached;
 	const char *key;
 
-	/* On a disk, the two small files cost less than their place here. */
-	if (snapshot == NULL || !path_is_remote(table->root) || !cache_shrink(&cache, cache_limit()) ||
-		cache_limit() == 0)
+	if (snapshot == NULL || !takes_small_files(table))
 		return snapshot_manifests(table, snapshot);
 	key = psprintf("lists %s %s", key_of(table, snapshot->base.name, snapshot->base.size),
 				   snapshot->delta.name);
@@ -88,6 +93,42 @@ manifest_cache_list(const Table *table, const TableSnapshot *snapshot)
 		cached = manifests;
 	}
 	return *cached;
+}
+
+static const char *
+index_key(const Table *table, const TableSnapshot *snapshot)
+{
+	return psprintf("index %s", key_of(table, snapshot->index_manifest, NULL_INTEGER));
+}
+
+IndexEntryArray
+manifest_cache_index(const Table *table, const TableSnapshot *snapshot)
+{
+	const IndexEntryArray *cached;
+
+	if (snapshot == NULL || snapshot->index_manifest == NULL || !takes_small_files(table))
+		return snapshot_index_entries(table, snapshot);
+	cached = cache_find(&cache, index_key(table, snapshot));
+	if (cached == NULL)
+	{
+		MemoryContext context = context_create("Paimon cached index manifest");
+		MemoryContext caller = MemoryContextSwitchTo(context);
+		IndexEntryArray *entries = palloc(sizeof(IndexEntryArray));
+
+		*entries = snapshot_index_entries(with_lasting_name(table), snapshot);
+		MemoryContextSwitchTo(caller);
+		cache_add(&cache, index_key(table, snapshot), entries, context);
+		cached = entries;
+	}
+	return *cached;
+}
+
+void
+manifest_cache_prefetch_index(const Table *table, const TableSnapshot *snapshot)
+{
+	if (snapshot != NULL && snapshot->index_manifest != NULL && path_is_remote(table->root) &&
+		cache_find(&cache, index_key(table, snapshot)) == NULL)
+		manifest_prefetch(table, snapshot->index_manifest, NULL_INTEGER);
 }
 
 void

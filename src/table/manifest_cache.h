@@ -29,4 +29,8 @@ extern void manifest_cache_prefetch(const Table *table, const ManifestMeta *mani
 /* As snapshot_manifests(), but the result must not be changed. */
 extern ManifestMetaArray manifest_cache_list(const Table *table, const TableSnapshot *snapshot);
 
+/* As snapshot_index_entries(), likewise. */
+extern IndexEntryArray manifest_cache_index(const Table *table, const TableSnapshot *snapshot);
+extern void manifest_cache_prefetch_index(const Table *table, const TableSnapshot *snapshot);
+
 #endif

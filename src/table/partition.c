@@ -215,10 +215,9 @@ partitions_read(Table *table, const TableSchema *schema, const TableSnapshot *sn
 						   .values = palloc(schema->partition_keys.count * sizeof(Value))};
 	IndexEntryArray indexes;
 
-	if (snapshot != NULL && snapshot->index_manifest != NULL)
-		manifest_prefetch(table, snapshot->index_manifest, NULL_INTEGER);
+	manifest_cache_prefetch_index(table, snapshot);
 	collect_manifests(&collector, table, manifest_cache_list(table, snapshot));
-	indexes = snapshot_index_entries(table, snapshot);
+	indexes = manifest_cache_index(table, snapshot);
 	if (collector.has_deletions)
 		array_each(partition, collector.set.all)
 			remove_deleted_files(&collector, partition);

@@ -176,6 +176,8 @@ def test_one_roles_keys_do_not_serve_the_next(lake, pg, numbers):
             pg.run(first)
             pg.run(f"SET LOCAL ROLE {guest}")
             pg.run(second)
+    with unchanged(numbers), fails(WRONG_KEYS):
+        pg.run(f"DO $$BEGIN INSERT INTO t VALUES (4); SET ROLE {guest}; PERFORM FROM t; END$$")
 
 
 def test_a_changed_mapping_counts_at_once(lake, pg, numbers, minio, proxy):

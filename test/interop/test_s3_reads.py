@@ -9,7 +9,7 @@ from random import Random
 
 import pytest
 
-from interop.checks import CANCELLED, DAMAGED, MISSING_FILE, fails, wait_until
+from interop.checks import CANCELLED, DAMAGED, MISSING_FILE, MISSING_TABLE, fails, wait_until
 from interop.session import Session
 from interop.tables import ORDERS, create_numbers
 from judge.layouts import DELETION_VECTORS
@@ -128,6 +128,34 @@ def test_vectors_of_one_index_file_are_asked_for_together_and_once(lake, pg, pro
     sizes = [r.reply_size for r in proxy.take_requests() if r.path.endswith(index.path.name)]
     assert len(sizes) == 4
     assert sum(sizes) < index.path.stat().st_size
+
+
+def test_a_statement_looks_for_its_table_once_and_keeps_its_index_manifest(lake, pg, proxy):
+    table = lake.create("n INT", options=DELETION_VECTORS)
+    table.write([(1,), (2,), (3,)])
+    pg.run("DELETE FROM t WHERE n = 1")
+    proxy.take_requests()
+    assert pg.delete_where("t", "n = 2") == 1
+    requests = [request for request in proxy.take_requests() if request.method == "GET"]
+    assert sum("max-keys" in request.query for request in requests) == 1
+    assert sum("/index-manifest-" in request.path for request in requests) == 1
+    lake.confirm(table, [(3,)])
+
+    (table.path / "schema/schema-0").unlink()
+    with fails(MISSING_TABLE):
+        pg.run("TABLE t")
+
+
+def test_the_latest_snapshot_takes_one_round_in_a_commit_and_after_it(lake, pg, proxy):
+    create_numbers(lake)
+    pg.run("INSERT INTO t VALUES (4)")
+    proxy.take_requests()
+    head = faults.Gathering(3)
+    with pg.transaction():
+        pg.run("INSERT INTO t VALUES (5)")
+        assert sum("/snapshot/" in request.path for request in proxy.take_requests()) == 3
+        proxy.inject(head, lambda request: "/snapshot/" in request.path, 3)
+    assert head.is_complete
 
 
 def test_connections_outlive_statements(pg, orders, proxy):
