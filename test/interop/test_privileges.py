@@ -166,6 +166,14 @@ def test_usage_on_a_server_opens_its_warehouse(lake, pg, docs, role):
         pg.run("TABLE docs")
 
 
+def test_a_tables_owner_can_point_it_anywhere_in_the_warehouse(pg, docs, orders, role):
+    """The reference warns of this: PostgreSQL asks for USAGE only when a table is created."""
+    pg.run(f"ALTER FOREIGN TABLE orders OWNER TO {role}")
+    grant_and_become(pg, role)
+    pg.run("""ALTER FOREIGN TABLE orders OPTIONS (SET "table" 'docs')""")
+    assert pg.value("SELECT count(*) FROM orders") == 30
+
+
 def test_a_tables_owner_cannot_widen_a_read_only_server(lake, pg, docs, role):
     lake.set_server_option("updatable", None)
     grant_and_become(pg, role, f"USAGE ON FOREIGN SERVER {lake.name}")
