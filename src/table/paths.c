@@ -77,7 +77,8 @@ partition_value_name(const Table *table, const TableSchema *schema, Bytes partit
 	return text_is_blank(text) ? bytes_of_string(default_partition_name(schema)) : text;
 }
 
-const char *
+/* Relative to the table's root. */
+static const char *
 bucket_folder(const Table *table, const TableSchema *schema, Bytes partition, int64 bucket,
 			  const Origin *source)
 {

@@ -29,10 +29,6 @@ extern Bytes partition_value_name(const Table *table, const TableSchema *schema,
 /* "<key>=", as it begins the name of a partition's folder. */
 extern const char *partition_folder_prefix(const Field *key);
 
-/* Relative to the table's root. */
-extern const char *bucket_folder(const Table *table, const TableSchema *schema, Bytes partition,
-								 int64 bucket, const Origin *source);
-
 extern const Origin *data_file_origin(const Table *table, const TableSchema *schema,
 									  const ManifestEntry *entry);
 
