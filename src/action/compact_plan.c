@@ -120,13 +120,22 @@ plan_keyed_bucket(const Chooser *chooser, SplitArray sections)
 	close_pack(chooser, &pack);
 }
 
-static bool
-has_blob_file(Table *table, const Segment *segment, const Field *field)
+/* A column that has been dropped counts too: its files stay, and Java goes on checking them. */
+static FieldArray
+fields_with_blob_files(Table *table, const Segment *group)
 {
-	array_each(entry, segment->files)
-		if (file_is_blob(&entry->file) && file_field(table, entry, field->id) != NULL)
-			return true;
-	return false;
+	FieldArray fields = {0};
+
+	array_each(entry, group->files)
+	{
+		const TableSchema *schema = table_schema(table, entry->file.schema_id);
+
+		if (file_is_blob(&entry->file))
+			array_each(field, schema->fields)
+				if (file_field(table, entry, field->id) != NULL)
+					fields_include(&fields, field);
+	}
+	return fields;
 }
 
 /* Java expects a column's blob files to cover all rows of a group, or none. */
@@ -134,12 +143,14 @@ static bool
 can_share_row_ids(const TableView *view, const Segment *first, const Segment *second)
 {
 	const DataFile *file = &first->anchor->file;
+	FieldArray first_blobs = fields_with_blob_files(view->table, first);
+	FieldArray second_blobs = fields_with_blob_files(view->table, second);
 
-	array_each(field, view->schema->fields)
-		if (field->type.kind == TYPE_BLOB &&
-			has_blob_file(view->table, first, field) != has_blob_file(view->table, second, field))
+	array_each(field, first_blobs)
+		if (fields_find(second_blobs, field->id) < 0)
 			return false;
-	return file->first_row_id + file->row_count == second->anchor->file.first_row_id;
+	return first_blobs.count == second_blobs.count &&
+		   file->first_row_id + file->row_count == second->anchor->file.first_row_id;
 }
 
 /* An append table's files are above level 0 if they are clustered, and joining would undo that. */

@@ -324,19 +324,10 @@ fold_aggregates(const MergeRules *rules, const Value *const *records, int count,
 	return deleted;
 }
 
-bool
-engine_fold(const MergeRules *rules, const Value *const *records, int count, Value *row)
+void
+engine_apply(const MergeRules *rules, const Value *const *records, int count, Value *row)
 {
 	bool deleted;
-
-	if (count == 1 || engine_picks(rules))
-	{
-		int picked = engine_pick(rules, records, count);
-
-		if (picked >= 0)
-			copy_record(rules, row, records[picked]);
-		return picked >= 0;
-	}
 
 	for (int column = 0; column < rules->columns.count; column++)
 	{
@@ -348,5 +339,19 @@ engine_fold(const MergeRules *rules, const Value *const *records, int count, Val
 				  ? fold_aggregates(rules, records, count, row)
 				  : fold_partial_updates(rules, records, count, row);
 	row[rules->kind] = (Value){.integer = deleted ? ROW_DELETE : ROW_INSERT};
+}
+
+bool
+engine_fold(const MergeRules *rules, const Value *const *records, int count, Value *row)
+{
+	if (count == 1 || engine_picks(rules))
+	{
+		int picked = engine_pick(rules, records, count);
+
+		if (picked >= 0)
+			copy_record(rules, row, records[picked]);
+		return picked >= 0;
+	}
+	engine_apply(rules, records, count, row);
 	return true;
 }

@@ -25,6 +25,8 @@ typedef struct MergeRules
 	 */
 	bool levels_are_cumulative;
 
+	bool applies_lone_records; /* those of level 0; the caller sets it */
+
 	Aggregator **aggregators; /* by column; NULL where there is none */
 	ArrayOf(SequenceGroup *) groups;
 	bool *grouped; /* by column */
@@ -51,5 +53,9 @@ extern int engine_pick(const MergeRules *rules, const Value *const *records, int
 /* Returns false if nothing results. The row may be a retraction. */
 extern bool engine_fold(const MergeRules *rules, const Value *const *records, int count,
 						Value *row);
+
+/* The same for an engine that does not pick, except that even a lone record meets it. */
+extern void engine_apply(const MergeRules *rules, const Value *const *records, int count,
+						 Value *row);
 
 #endif

@@ -272,7 +272,12 @@ emit_key(Merger *merger, int count)
 		int kept = order_records(merger, count);
 		MemoryContext caller = MemoryContextSwitchTo(merger->batch_context);
 
-		if (engine_fold(rules, merger->records, kept, merger->folded))
+		if (rules->applies_lone_records && merger->tied[0]->run.level == 0)
+		{
+			engine_apply(rules, merger->records, kept, merger->folded);
+			emit_values(merger, merger->folded);
+		}
+		else if (engine_fold(rules, merger->records, kept, merger->folded))
 			emit_values(merger, merger->folded);
 		MemoryContextSwitchTo(caller);
 	}

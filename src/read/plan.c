@@ -22,16 +22,11 @@ static Planner
 create_planner(const ScanSpec *spec, SplitArray *splits)
 {
 	const TableSchema *schema = spec->view->schema;
-
-	/* Until a compaction has looked them up, such rows could repeat a key that is read raw. */
-	bool needs_lookup = schema->engine == ENGINE_FIRST_ROW ||
-						(schema->deletion_vectors &&
-						 !option_boolean(schema, "deletion-vectors.merge-on-read", false));
 	Planner planner = {spec, schema, pruner_create(spec), 0, PG_INT64_MAX, splits};
 
 	if (schema_has_primary_key(schema) && spec->top_level_only)
 		planner.min_level = planner.max_level = top_level(schema);
-	else if (schema_has_primary_key(schema) && needs_lookup && !spec->for_rewrite)
+	else if (hides_level_zero(schema) && !spec->for_rewrite)
 		planner.min_level = 1;
 	return planner;
 }

@@ -6,6 +6,7 @@
 #include "read/row_kinds.h"
 #include "read/second_scan.h"
 #include "read/segment_reader.h"
+#include "table/options.h"
 
 /* Yields the batches of one source after another, each opened in a fresh context. */
 typedef struct Chain
@@ -104,6 +105,19 @@ must_drop_retractions(const ScanSpec *spec, const Split *split)
 	return !settings.merge_skipping;
 }
 
+/*
+ * In a query a lone record never meets the engine. In the compaction that makes it visible it does,
+ * as in Java, so that a sum stays right when a retraction comes before its addend.
+ */
+static bool
+applies_lone_records(const ScanSpec *spec)
+{
+	const TableSchema *schema = spec->view->schema;
+
+	return spec->for_rewrite && hides_level_zero(schema) &&
+		   (schema->engine == ENGINE_AGGREGATION || schema->engine == ENGINE_PARTIAL_UPDATE);
+}
+
 static BatchSource *
 open_unmerged(const ScanSpec *spec, const Split *split)
 {
@@ -137,12 +151,14 @@ prepare_for_merging(Scan *scan)
 	FieldArray columns = scan->spec->columns;
 	MemoryContext caller = MemoryContextSwitchTo(scan->context);
 	bool *in_key = palloc(columns.count * sizeof(bool));
+	MergeRules *rules = merge_rules_create(schema, columns);
 
 	for (int i = 0; i < columns.count; i++)
 		in_key[i] = fields_find(schema->sort_keys, columns.items[i]->id) >= 0 ||
 					fields_find(schema->partition_keys, columns.items[i]->id) >= 0;
 	filter_divide(scan->spec->filter, in_key, &scan->key_filter, &scan->value_filter);
-	scan->rules = merge_rules_create(schema, columns);
+	rules->applies_lone_records = applies_lone_records(scan->spec);
+	scan->rules = rules;
 	MemoryContextSwitchTo(caller);
 }
 
@@ -176,7 +192,10 @@ open_split(void *argument, const Split *split)
 {
 	Scan *scan = split->in_second_branch ? ((Scan *) argument)->second : argument;
 
-	return split->segments.count == 1 ? open_unmerged(scan->spec, split) : open_merged(scan, split);
+	if (split->segments.count > 1 ||
+		(applies_lone_records(scan->spec) && split->segments.items[0]->anchor->file.level == 0))
+		return open_merged(scan, split);
+	return open_unmerged(scan->spec, split);
 }
 
 static BatchSource *

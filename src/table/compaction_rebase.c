@@ -70,9 +70,15 @@ changes_levels(EntryArray removed, EntryArray arrived)
 static bool
 updates_columns(EntryArray removed, EntryArray arrived)
 {
+	int64 reach = 0;
+
+	array_each(entry, removed)
+		reach = Max(reach, entry->file.first_row_id + entry->file.row_count);
 	array_each(late, arrived)
 	{
 		CHECK_FOR_INTERRUPTS();
+		if (late->file.first_row_id >= reach)
+			continue;
 		array_each(entry, removed)
 			if (late->file.first_row_id < entry->file.first_row_id + entry->file.row_count &&
 				entry->file.first_row_id < late->file.first_row_id + late->file.row_count)

@@ -195,3 +195,12 @@ produces_changelog(const TableSchema *schema)
 {
 	return pg_strcasecmp(option_string(schema, "changelog-producer", "none"), "none") != 0;
 }
+
+bool
+hides_level_zero(const TableSchema *schema)
+{
+	return schema_has_primary_key(schema) &&
+		   (schema->engine == ENGINE_FIRST_ROW ||
+			(schema->deletion_vectors &&
+			 !option_boolean(schema, "deletion-vectors.merge-on-read", false)));
+}

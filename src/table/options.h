@@ -28,6 +28,9 @@ extern bool ignores_deletes(const TableSchema *schema);
 /* The level at which a full compaction leaves the files of a primary-key table. */
 extern int top_level(const TableSchema *schema);
 
+/* Until a compaction has looked them up, such records could repeat a key that is read raw. */
+extern bool hides_level_zero(const TableSchema *schema);
+
 extern StringArray option_keys(const TableSchema *schema);
 
 extern void fail_bad_option(const TableSchema *schema, const char *key, const char *expected)

@@ -77,9 +77,6 @@ void
 require_insertable(const TableSchema *schema)
 {
 	const char *table = schema->origin->table;
-	bool hides_new_rows = schema->engine == ENGINE_FIRST_ROW ||
-						  (schema->deletion_vectors &&
-						   !option_boolean(schema, "deletion-vectors.merge-on-read", false));
 
 	require_data_writable(schema);
 	if (schema->partition_keys.count > 0)
@@ -92,7 +89,7 @@ require_insertable(const TableSchema *schema)
 				table, schema->bucket_mode == BUCKETS_DYNAMIC ? "dynamic" : "postponed"),
 			errhint(
 				"Use Flink or Spark for this, or create the table with a positive option \"bucket\"."));
-	if (schema_has_primary_key(schema) && hides_new_rows && !settings.allow_delayed_writes)
+	if (hides_level_zero(schema) && !settings.allow_delayed_writes)
 		ereport(
 			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 			errmsg("changes to Paimon table \"%s\" would not be visible until it is compacted",

@@ -168,6 +168,23 @@ def test_columns_that_were_added_dropped_and_retyped(lake, pg, function):
     lake.confirm(table, rows)
 
 
+@pytest.mark.parametrize("added_first", [True, False])
+def test_the_files_of_a_dropped_blob_column_keep_groups_apart(lake, pg, added_first):
+    table = lake.create("id INT, image BLOB", options=EVOLVING)
+    if not added_first:
+        table.write([(0, b"0")])
+    table.add_column("scan", "BLOB")
+    for n in (1, 2):
+        table.write([(n, b"image", b"scan")])
+    table.drop_column("scan")
+    for n in (3, 4):
+        table.write([(n, b"image")])
+    rows = table.read()
+    pg.call("compact", "t")
+    lake.confirm(table, rows)
+    assert len([path for path in paths(table) if path.suffix == ".parquet"]) == 3 - added_first
+
+
 def test_only_materializing_drops_global_indexes_and_says_so(lake, pg, docs):
     docs.add_global_index_entry("url")
     indexes = docs.index_files()
@@ -346,6 +363,9 @@ ENGINES = {
     "partial update": {"merge-engine": "partial-update", "ignore-delete": "true"},
     "aggregation": SUMS | {"aggregation.remove-record-on-delete": "true"},
     "aggregation with vectors": SUMS | DELETION_VECTORS | {"ignore-delete": "true"},
+    "retracted sums with vectors": SUMS | DELETION_VECTORS,
+    "groups with vectors": {"merge-engine": "partial-update", "fields.a.sequence-group": "b"}
+    | DELETION_VECTORS,
     "first row": {"merge-engine": "first-row", "ignore-delete": "true"},
 }
 
@@ -363,7 +383,7 @@ def test_a_history_ends_as_if_java_had_compacted(lake, pg, options, seed):
         changes = [
             Change(
                 chance.choice(["+I", "+I", "+I", "-D"]),
-                (key, chance.randrange(9), chance.choice([None, f"step {step}"])),
+                (key, chance.choice([None, *range(5)]), chance.choice([None, f"step {step}"])),
             )
             for key in chance.sample(range(30), 15)
         ]
@@ -373,6 +393,25 @@ def test_a_history_ends_as_if_java_had_compacted(lake, pg, options, seed):
             pg.call("compact", "ours")
             theirs.compact()
             lake.confirm(ours, theirs.read())
+
+
+@pytest.mark.parametrize("function", [*BOTH, "rescale"])
+@pytest.mark.parametrize("neighbours", [[], [(0, 1), (2, 1)]], ids=["alone", "among others"])
+def test_a_retraction_that_comes_before_its_addend_counts(lake, pg, function, neighbours):
+    options = {"bucket": "1"} | SUMS | DELETION_VECTORS | NO_COMPACTION
+    ours, theirs = (
+        lake.create("k INT, a INT", name=name, primary_key=["k"], options=options)
+        for name in ("ours", "theirs")
+    )
+    for table in (ours, theirs):
+        table.write(neighbours)
+        table.write([Change("-U", (1, 5))])
+    pg.call(function, "ours", force=True)
+    theirs.compact()
+    lake.confirm(ours, theirs.read())
+    ours.write([(1, 7)])
+    ours.compact()
+    lake.confirm(ours, [(1, 2), *neighbours])
 
 
 @pytest.mark.parametrize("producer", ["lookup", "full-compaction"])
