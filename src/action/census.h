@@ -1,38 +1,20 @@
 /*
  * Decides which files nothing needs. Callers propose files; the census reads every holder of the
- * table, on all branches, and gives back the proposed files that none of them uses.
- *
- * Each manifest is read once. Memory holds the names of holders and manifests, and what is known of
- * data files goes through a sort that can spill.
+ * table, on all branches, and gives back the proposed files that none of them uses. Each manifest
+ * is read once.
  */
 #ifndef PAIMON_ACTION_CENSUS_H
 #define PAIMON_ACTION_CENSUS_H
 
+#include "action/ledger.h"
 #include "table/holder.h"
-#include "table/manifest.h"
-
-/* A file names only files of earlier tiers. */
-typedef enum FileTier
-{
-	TIER_LEAF,
-	TIER_MANIFEST,
-	TIER_LIST
-} FileTier;
-
-typedef struct Candidate
-{
-	FileTier tier;
-	const char *path;
-	int64 size;			   /* or NULL_INTEGER */
-	int64 modified_millis; /* or NULL_INTEGER */
-} Candidate;
 
 /* The data files that the latest snapshot does not use, and something else does. */
 typedef struct Pinned
 {
 	int64 file_count;
 	int64 bytes;
-	HolderArray holders;
+	HolderArray holders; /* also those that keep only statistics which the latest lacks */
 } Pinned;
 
 typedef struct Census Census;
@@ -51,7 +33,6 @@ extern void census_take(Census *census, int64 first_id, bool as_changelogs);
 extern void census_propose(Census *census, Candidate candidate, const ManifestEntry *owner);
 
 /* Ends the census. It visits each unneeded file once, tier by tier. */
-extern Pinned census_sweep(Census *census, void (*visit)(const Candidate *, void *),
-						   void *argument);
+extern Pinned census_sweep(Census *census, CandidateVisitor visit, void *argument);
 
 #endif

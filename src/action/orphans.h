@@ -8,7 +8,7 @@ typedef struct OrphanRequest
 {
 	int64 older_than_millis;
 	bool dry_run;
-	void (*report)(const Candidate *orphan, void *argument);
+	CandidateVisitor report;
 	void *argument;
 } OrphanRequest;
 

@@ -2,7 +2,8 @@
 #ifndef PAIMON_ACTION_REMOVAL_H
 #define PAIMON_ACTION_REMOVAL_H
 
-#include "action/census.h"
+#include "action/ledger.h"
+#include "table/table.h"
 
 typedef struct Removal Removal;
 

@@ -148,13 +148,17 @@ report_pins(const Table *table, const Pinned *pinned, StringArray pins)
 		appendStringInfo(list, "%s%s", i > 0 ? ", " : "", pins.items[i]);
 	if (pins.count > MAX_PINS_IN_NOTICE)
 		appendStringInfo(list, " and %d more", pins.count - MAX_PINS_IN_NOTICE);
-	ereport(NOTICE,
-			errmsg_plural("Paimon table \"%s\" keeps " INT64_FORMAT
-						  " data file that its latest snapshot does not use",
-						  "Paimon table \"%s\" keeps " INT64_FORMAT
-						  " data files that its latest snapshot does not use",
-						  pinned->file_count, table->name, pinned->file_count),
-			errdetail("Needed by: %s.", list->data));
+	ereport(
+		NOTICE,
+		pinned->file_count == 0
+			? errmsg("Paimon table \"%s\" keeps statistics that its latest snapshot does not use",
+					 table->name)
+			: errmsg_plural("Paimon table \"%s\" keeps " INT64_FORMAT
+							" data file that its latest snapshot does not use",
+							"Paimon table \"%s\" keeps " INT64_FORMAT
+							" data files that its latest snapshot does not use",
+							pinned->file_count, table->name, pinned->file_count),
+		errdetail("Needed by: %s.", list->data));
 }
 
 static Datum

@@ -258,10 +258,13 @@ report_spared(const ChangeSet *set, PartitionArray spared)
 static bool
 has_work(const Attempt *attempt)
 {
-	if (attempt->set->purges)
-		return manifests_name_removed_files(
-			snapshot_manifests(attempt->set->table, attempt->parent));
-	return attempt->rebased.changes.count > 0;
+	if (!attempt->set->purges)
+		return attempt->rebased.changes.count > 0;
+
+	/* ANALYZE's statistics outlive the entries of removed files, which any commit may merge away.
+	 */
+	return (attempt->parent != NULL && attempt->parent->statistics != NULL) ||
+		   manifests_name_removed_files(snapshot_manifests(attempt->set->table, attempt->parent));
 }
 
 const TableSnapshot *

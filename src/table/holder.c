@@ -27,6 +27,59 @@ branch_names(const Table *table)
 	return names;
 }
 
+typedef struct BranchSearch
+{
+	const char *prefix; /* of a branch's folder */
+	StringArray names;
+} BranchSearch;
+
+/* Takes the branch's name from a path such as <name>/snapshot/snapshot-1. */
+static void
+note_branch(const StoredFile *file, void *argument)
+{
+	BranchSearch *search = argument;
+	const char *rest;
+
+	if (!string_starts_with(file->path, search->prefix))
+		return;
+	rest = file->path + strlen(search->prefix);
+	for (const char *end = rest; (end = strchr(end, '/')) != NULL; end++)
+		if (string_starts_with(end, "/snapshot/" SNAPSHOT_PREFIX) ||
+			string_starts_with(end, "/tag/tag-") ||
+			string_starts_with(end, "/changelog/" CHANGELOG_PREFIX))
+		{
+			char *name = pnstrdup(rest, end - rest);
+
+			if (string_array_find(search->names, name) < 0)
+				array_push(search->names, name);
+			else
+				pfree(name);
+		}
+}
+
+/* Java lets a name have slashes, and then reads and writes a branch that it does not list. */
+BranchArray
+branches_find(const Table *table)
+{
+	BranchSearch search = {psprintf("%s/branch/branch-", table->root), branch_names(table)};
+	BranchArray branches = {0};
+
+	if (search.names.count > 1)
+		storage_walk(table->catalog.storage,
+					 origin_create(table->name, psprintf("%s/branch", table->root)), note_branch,
+					 &search);
+	array_each(name, search.names)
+	{
+		bool has_slash = strchr(name, '/') != NULL;
+		Branch branch = {name, table_on_branch(table, has_slash ? MAIN_BRANCH : name)};
+
+		if (has_slash)
+			branch.table->branch_root = psprintf("%s%s", search.prefix, name);
+		array_push(branches, branch);
+	}
+	return branches;
+}
+
 static const Origin *
 listed_tag_file(const Table *table, const char *name)
 {
@@ -84,16 +137,13 @@ list_branch(HolderArray *holders, Table *table, const char *branch)
 HolderArray
 holders_list(const Table *table)
 {
-	StringArray names = branch_names(table);
+	BranchArray branches = branches_find(table);
 	HolderArray holders = {0};
 
-	array_each(name, names)
-	{
-		Table *branch = table_on_branch(table, name);
-
-		list_branch(&holders, branch,
-					strcmp(branch->branch_root, table->branch_root) == 0 ? NULL : name);
-	}
+	array_each(branch, branches)
+		list_branch(&holders, branch.table,
+					strcmp(branch.table->branch_root, table->branch_root) == 0 ? NULL
+																			   : branch.name);
 	return holders;
 }
 

@@ -26,11 +26,20 @@ typedef struct Holder
 
 typedef ArrayOf(Holder) HolderArray;
 
+typedef struct Branch
+{
+	const char *name;
+	Table *table;
+} Branch;
+
+typedef ArrayOf(Branch) BranchArray;
+
 /* Fails if a catalog knows of holders that have no file. */
 extern void require_holders_in_files(const Table *table);
 
-/* With "main" first. */
+/* With "main" first. Only the second has those whose names hold a slash, which we cannot open. */
 extern StringArray branch_names(const Table *table);
+extern BranchArray branches_find(const Table *table);
 
 extern StringArray tag_names(const Table *table);
 

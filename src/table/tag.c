@@ -1,6 +1,7 @@
 #include "table/tag.h"
 
 #include "table/features.h"
+#include "table/holder.h"
 #include "table/options.h"
 
 #define RETENTION_OPTION "tag.default-time-retained"
@@ -46,25 +47,20 @@ void
 tag_check_delete(const Table *table, const TableSchema *schema, const char *name)
 {
 	const Storage *storage = table->catalog.storage;
-	StringArray branches =
-		storage_list(storage, origin_create(table->name, psprintf("%s/branch", table->root)));
+	BranchArray branches = branches_find(table);
 
 	require_taggable(schema);
 
 	/* Only the tag that a branch was made from keeps the branch's files from expiring. */
-	array_each(folder, branches)
-	{
-		Table branch = *table;
-
-		branch.branch_root = psprintf("%s/branch/%s", table->root, folder);
-		if (strcmp(table->branch_root, table->root) == 0 &&
-			storage_exists(storage, tag_file(&branch, name)))
+	array_each(branch, branches)
+		if (strcmp(table->branch_root, table->root) == 0 && strcmp(branch.name, MAIN_BRANCH) != 0 &&
+			storage_exists(storage, tag_file(branch.table, name)))
 			ereport(
 				ERROR, errcode(ERRCODE_DEPENDENT_OBJECTS_STILL_EXIST),
-				errmsg("cannot delete tag \"%s\" of Paimon table \"%s\": \"%s\" was made from it",
-					   name, table->name, folder),
+				errmsg(
+					"cannot delete tag \"%s\" of Paimon table \"%s\": branch \"%s\" was made from it",
+					name, table->name, branch.name),
 				errhint("Delete the branch first."));
-	}
 }
 
 static void

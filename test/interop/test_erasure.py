@@ -87,6 +87,15 @@ def test_rows_deleted_from_a_plain_append_table(lake, pg):
     lake.confirm_and_build_on(table, [(1, "a")], (3, "c"))
 
 
+def test_a_value_leaves_the_dictionary_that_it_shared(lake, pg):
+    table = lake.create("id INT, name STRING", options=DELETION_VECTORS)
+    table.write((n, MARKER if n % 3 == 0 else "frequent") for n in range(300))
+    assert pg.delete_where("t", f"name = '{MARKER}'") == 100
+    pg.call("materialize_deletion_vectors", "t")
+    expire(pg, table)
+    assert traces(table) == set()
+
+
 def test_rows_deleted_by_key(lake, pg):
     options = {"bucket": "2", "changelog-producer": "input"}
     table = lake.create("name STRING, note STRING", primary_key=["name"], options=options)
@@ -136,7 +145,7 @@ def test_the_user_is_told_what_pins_the_bytes(lake, pg, people):
     pg.call("create_tag", "t", "harmless")
     pg.take_messages("NOTICE")
 
-    pins = ["tag audit", "tag origin", "branch dev", "consumer etl", "snapshots 2 to 3"]
+    pins = ["tag audit", "tag origin", "branch dev", "consumer etl", "snapshots 2 to 4"]
     assert expire(pg, people)["pinned_by"] == pins
     [notice] = pg.take_messages("NOTICE")
     assert notice.detail == f"Needed by: {', '.join(pins)}."
@@ -157,3 +166,38 @@ def test_the_user_is_told_what_pins_the_bytes(lake, pg, people):
     assert expire(pg, people)["pinned_by"] == []
     assert traces(people) == set()
     lake.confirm_and_build_on(people, SURVIVORS, person(20))
+
+
+@pytest.mark.parametrize("pin", ["tag late", "consumer etl"])
+def test_the_user_is_told_what_pins_only_a_manifest(lake, pg, people, pin):
+    dropped = people.latest_snapshot_id() + 1
+    pg.call("drop_partition", "t", "day=2020-01-01")
+    if pin == "tag late":
+        people.create_tag("late", dropped)
+    else:
+        people.set_consumer("etl", dropped)
+    pg.call("materialize_deletion_vectors", "t")
+    result = expire(pg, people)
+    assert traces(people) == {"manifest"}
+    assert (result["pinned_bytes"], result["pinned_by"][0]) == (0, pin)
+    [notice] = pg.take_messages("NOTICE")
+    assert "statistics" in notice.primary
+    assert pin in notice.detail
+
+
+def test_statistics_that_outlive_the_manifest_entries(lake, pg):
+    options = {"manifest.merge-min-count": "2"}
+    table = lake.create("p INT, name STRING", partitioned_by=["p"], options=options)
+    table.write([(0, MARKER), (1, "kept")])
+    table.analyze()
+    pg.call("drop_partition", "t", "p=0")
+    table.write([(1, "later")])
+    table.create_tag("late")
+    assert {row[0] for row in table.system("manifests").read("num_deleted_files")} == {0}
+    assert "statistics" in table.snapshot()
+
+    pg.call("materialize_deletion_vectors", "t")
+    assert expire(pg, table)["pinned_by"] == ["tag late"]
+    table.delete_tag("late")
+    assert list(table.path.glob("statistics/*")) == []
+    lake.confirm_and_build_on(table, [(1, "kept"), (1, "later")], (2, "new"))

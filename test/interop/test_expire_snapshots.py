@@ -28,6 +28,8 @@ from interop.seeds import SEEDS
 from interop.tables import DOC_LAYOUTS, create_docs, create_keyed, doc, docs_without
 from judge.layouts import DATA_EVOLUTION, DELETION_VECTORS, NO_COMPACTION
 
+IN_USE = "2BP01"
+
 KEYED = {"bucket": "2", "num-sorted-run.compaction-trigger": "2"}
 FILE_INDEX = {"file-index.bloom-filter.columns": "v", "file-index.in-manifest-threshold": "1 b"}
 FILE_INDEX |= {"file-index.bloom-filter.v.items": "100"}
@@ -209,6 +211,30 @@ def test_a_branch_keeps_its_files_without_the_tag_that_it_came_from(lake, pg, ov
         "branch/branch-dev/snapshot/snapshot-2": [(2,)],
         "branch/branch-dev/snapshot/snapshot-3": [(2,), (20,)],
     }
+
+
+@pytest.mark.also_on_s3
+@pytest.mark.parametrize("names", [["fix/schema"], ["dev", "dev/a/b"]], ids=["alone", "nested"])
+def test_a_branch_with_a_slash_in_its_name(lake, pg, overwritten, names):
+    overwritten.create_tag("origin", 2)
+    for name in names:
+        overwritten.create_branch(name, "origin")
+    branch = overwritten.with_options({"branch": names[-1]})
+    branch.write([(20,)])
+    with fails(IN_USE, f'branch "{names[0]}"'):
+        pg.call("delete_tag", "t", "origin")
+    (overwritten.path / "tag/tag-origin").unlink()
+    assert expire(pg, overwritten)["pinned_by"] == [f"branch {name}" for name in names]
+    assert remove_orphans(pg, overwritten) == []
+    assert branch.read() == [(2,), (20,)]
+    assert overwritten.read() == [(6,)]
+
+
+@pytest.mark.also_on_s3
+def test_nothing_goes_if_a_consumer_has_a_slash_in_its_name(pg, overwritten):
+    overwritten.set_consumer("team/etl", 2)
+    with unchanged(overwritten), fails(DAMAGED, "consumer-team"):
+        expire(pg, overwritten)
 
 
 def test_expiring_a_branch_spares_what_main_needs(lake, pg, overwritten):
