@@ -414,6 +414,21 @@ def test_a_retraction_that_comes_before_its_addend_counts(lake, pg, function, ne
     lake.confirm(ours, [(1, 2), *neighbours])
 
 
+def test_a_lone_delayed_record_obeys_its_sequence_group(lake, pg):
+    options = {"bucket": "1"} | ENGINES["groups with vectors"] | NO_COMPACTION
+    ours, theirs = (
+        lake.create("k INT, a INT, b STRING", name=name, primary_key=["k"], options=options)
+        for name in ("ours", "theirs")
+    )
+    for table in (ours, theirs):
+        table.write([(0, 1, "ordered"), (2, 1, "ordered")])
+        table.write([(1, None, "unordered")])
+    pg.call("compact", "ours")
+    theirs.compact()
+    assert theirs.read(where={"k": 1}) == [(1, None, None)]
+    lake.confirm(ours, theirs.read())
+
+
 @pytest.mark.parametrize("producer", ["lookup", "full-compaction"])
 @pytest.mark.parametrize("function", BOTH)
 def test_rows_that_await_their_changelog_are_refused(lake, pg, producer, function):
