@@ -57,7 +57,7 @@ def test_what_the_catalog_and_the_files_both_know_is_kept(lake, pg, catalog, tab
     # A catalog need not offer these listings.
     for kinds in ("tags", "consumers", "branches"):
         catalog.fault(f"GET .*/{kinds}", "say", status=501)
-    assert remove_orphans(pg, table) == [str(orphan.relative_to(table.path))]
+    assert remove_orphans(pg, table) == [str(orphan).removeprefix(f"{table.path}/")]
     assert snapshot_ids(table) == [4]
     assert everything_readable(table) == {
         path: rows for path, rows in before.items() if path in listing(table)
@@ -87,6 +87,7 @@ def test_a_catalog_that_knows_better_stops_the_removal(pg, catalog, table):
         expire(pg, table)
 
 
+@pytest.mark.local_files
 def test_external_files_are_not_expired(lake, pg):
     """A catalog lays its tables out as it likes, so such a file may be another table's."""
     elsewhere = lake.warehouse / f"elsewhere_{lake.name}"
