@@ -177,7 +177,9 @@ describe_request(HttpCall *call)
 	const HttpRequest *request = &call->request;
 
 	set_option(call, CURLOPT_URL, request->url);
-	set_option(call, CURLOPT_PATH_AS_IS, 1L);
+
+	/* Newer libcurl refuses to sign such a path. A path on S3 never has "." or ".." anyway. */
+	set_option(call, CURLOPT_PATH_AS_IS, request->signature_scope == NULL ? 1L : 0L);
 	set_option(call, CURLOPT_CUSTOMREQUEST, request->method);
 	if (strcmp(request->method, "PUT") == 0 || strcmp(request->method, "POST") == 0 ||
 		request->body.size > 0)
