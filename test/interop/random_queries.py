@@ -13,7 +13,6 @@ from judge import Row
 SETUP = [
     "CREATE FUNCTION stable(anyelement) RETURNS anyelement STABLE PARALLEL SAFE "
     "LANGUAGE plpgsql AS 'BEGIN RETURN $1; END'",
-    "CREATE COLLATION caseless (provider = icu, locale = 'und-u-ks-level2', deterministic = false)",
     "CREATE TABLE few_probes AS SELECT * FROM heap ORDER BY md5(name) LIMIT 5",
     "INSERT INTO few_probes (id) VALUES (NULL), (-7)",
     "CREATE TABLE many_probes AS SELECT * FROM heap ORDER BY md5(name) LIMIT 300",
@@ -40,7 +39,7 @@ FAMILIES = [INTEGERS, INTEGERS, INTEGERS + DECIMALS, REALS, TEXTS, DATES, MOMENT
 MODEST = ["id", "few", "many", "price", "c_tinyint"]
 
 OPERATORS = ["=", "=", "<>", "<", "<=", ">", ">="]
-COLLATIONS = ["", "", "", ' COLLATE "C"', ' COLLATE "en-x-icu"']
+COLLATIONS = ["", "", "", ' COLLATE "C"', " COLLATE english"]
 ODD_NUMBERS = [
     *("0", "-1", "1::smallint", "32768", "2147483648", "-9223372036854775808", "0.5", "1e-30"),
     *("9223372036854775808", "1e38", "-1e60", "'NaN'::numeric", "'-Infinity'::numeric"),

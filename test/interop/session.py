@@ -116,6 +116,16 @@ class Session:
     def set(self, setting: str, value: object) -> None:
         self.run(f"SET {setting} = {literal(value)}")
 
+    def has_icu(self) -> bool:
+        return bool(self.value("SELECT count(*) FROM pg_collation WHERE collprovider = 'i'"))
+
+    def create_collations(self) -> None:
+        """Makes "english" and "caseless". On a server built without ICU, both order by bytes."""
+        locales = {"english": "'en'", "caseless": "'und-u-ks-level2', deterministic = false"}
+        for name, locale in locales.items():
+            rule = f"(provider = icu, locale = {locale})" if self.has_icu() else 'FROM "C"'
+            self.run(f"CREATE COLLATION {name} {rule}")
+
     def prefer_parallel_plans(self, workers: int) -> None:
         for cost in ("parallel_setup_cost", "parallel_tuple_cost", "min_parallel_table_scan_size"):
             self.set(cost, 0)

@@ -70,13 +70,14 @@ def test_conditions_that_tempt_a_wrong_shortcut(lake, pg):
         [(3, 0, 1.0, 1.0, "0", "B", None, None), (4, 1, 2.0, "NaN", "999.99", "a ", None, None)]
     )
     table.write([(5, *[None] * 7)])
+    pg.create_collations()
     conditions = """
         small < 1000; small = 383; small > -129; small <> 256; id = 4294967297; id < 2.5
         f = 0.1; f = 0.1::real; f > 1e30; d = 0; d <= '-0'; d > 5; d = 'NaN'; d <> 1
         price = 1.250; price = 1.251; price > 1.245; price <= -1.245; price <> 1.254; price < 1e40
         price < 'NaN'; price > '-Infinity'; price = 0; price IN (1.25, 1.251)
         s LIKE 'p\\%'; s LIKE 'p%'; s ILIKE 'b'; s = 'a'; s = 'a '::char(2); s::char(2) = 'a'
-        s < 'a' COLLATE "C"; s > 'a' COLLATE "en-x-icu"; s < 'b' COLLATE "en-x-icu"
+        s < 'a' COLLATE "C"; s > 'a' COLLATE english; s < 'b' COLLATE english
         day < 'infinity'; day > '-infinity'; day > timestamp '2024-01-01 12:00'
         at = '2024-01-01 00:00:00.0011'; at < '2024-01-01 00:00:00.0011'; at < 'infinity'
         at > '1969-12-31 23:59:59.9985'; at >= date '2024-01-01'; at > '4000-01-01 BC'

@@ -89,6 +89,7 @@ def without_signs_of_zero(result):
 
 
 def check_queries(pg, rng, count):
+    pg.create_collations()
     for statement in SETUP:
         pg.run(statement)
     generator = QueryGenerator(rng, pg.rows("TABLE heap"))

@@ -111,6 +111,8 @@ def test_only_collations_that_order_by_bytes_are_pushed(
     pg, numbers, major, collation, orders_by_bytes
 ):
     require_version(pg, major)
+    if "icu" in collation and not pg.has_icu():
+        pytest.skip("needs ICU")
     comparison = f"SELECT id FROM @t WHERE s < 'ｚ' COLLATE {collation}"
     extremes = f"SELECT min(s COLLATE {collation}), max(s COLLATE {collation}) FROM @t"
     assert_same(pg, comparison)
