@@ -117,7 +117,7 @@ class Session:
         self.run(f"SET {setting} = {literal(value)}")
 
     def has_icu(self) -> bool:
-        return bool(self.value("SELECT count(*) FROM pg_collation WHERE collprovider = 'i'"))
+        return bool(self.value("SELECT count(*) FROM pg_collation WHERE collname = 'und-x-icu'"))
 
     def create_collations(self) -> None:
         """Makes "english" and "caseless". On a server built without ICU, both order by bytes."""
