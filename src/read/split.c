@@ -2,7 +2,6 @@
 
 /* Each piece opens the file and reads its dictionaries again. */
 #define MIN_PIECE_ROWS 100000
-#define PIECES_PER_PROCESS 4
 
 Segment *
 segment_of_file(const ManifestEntry *entry)
@@ -59,32 +58,35 @@ larger_first(const void *a, const void *b, void *unused)
 	return THREE_WAY(split_row_count(*(Split *const *) b), split_row_count(*(Split *const *) a));
 }
 
+/* Each piece is half a fair share of what remains, so they shrink, and all processes end together.
+ */
 SplitArray
 splits_balance(SplitArray splits, int process_count)
 {
 	SplitArray balanced = {0};
-	int64 total = 0;
-	int64 piece_rows;
+	int64 remaining = 0;
 
 	array_each(split, splits)
-		total += split_row_count(split);
-	piece_rows = Max(total / process_count / PIECES_PER_PROCESS, MIN_PIECE_ROWS);
-
+		remaining += split_row_count(split);
+	array_sort(splits, larger_first, NULL);
 	array_each(split, splits)
 	{
-		int64 rows = split_row_count(split);
-		int64 pieces =
-			split->segments.count == 1 ? Max((rows + piece_rows / 2) / piece_rows, 1) : 1;
+		Split *rest = memcpy(palloc(sizeof(Split)), split, sizeof(Split));
 
-		for (int64 i = 0; i < pieces; i++)
+		while (split->segments.count == 1)
 		{
-			Split *piece = memcpy(palloc(sizeof(Split)), split, sizeof(Split));
+			int64 rows = Max(remaining / process_count / 2, MIN_PIECE_ROWS);
+			Split *piece;
 
-			piece->first_row = rows / pieces * i;
-			if (i + 1 < pieces)
-				piece->end_row = rows / pieces * (i + 1);
+			if (split_row_count(rest) < rows + MIN_PIECE_ROWS / 2)
+				break;
+			piece = memcpy(palloc(sizeof(Split)), rest, sizeof(Split));
+			rest->first_row = piece->end_row = piece->first_row + rows;
+			remaining -= rows;
 			array_push(balanced, piece);
 		}
+		remaining -= split_row_count(rest);
+		array_push(balanced, rest);
 	}
 	array_sort(balanced, larger_first, NULL);
 	return balanced;

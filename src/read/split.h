@@ -75,8 +75,7 @@ extern int64 split_row_count(const Split *split);
  */
 extern int64 split_live_row_count(const TableView *view, const Split *split);
 
-/* Cuts large splits into ranges of rows, and puts the largest first, so that processes end
- * together. */
+/* Cuts large splits into ranges of rows, and puts the largest first. */
 extern SplitArray splits_balance(SplitArray splits, int process_count);
 
 /* For passing to a parallel worker. */
