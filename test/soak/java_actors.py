@@ -21,6 +21,12 @@ def _require_conflict(error: JavaError) -> None:
         raise error
 
 
+def _read_a_replaced_file(subject: Subject, error: JavaError) -> bool:
+    """A job remembers its files, and fails over once one has been compacted away and expired."""
+    missing = re.search(r"FileNotFoundException: File '[^']*/(data-[^'/]*)'", str(error))
+    return bool(missing and all(file.path.name != missing[1] for file in subject.java.data_files()))
+
+
 def _let_others_in(chance: random.Random) -> None:
     time.sleep(chance.uniform(0, 0.1))
 
@@ -39,7 +45,8 @@ class Writer:
             try:
                 self._commit(subject, chance, changes)
             except JavaError as error:
-                _require_conflict(error)
+                if not (self.streams and _read_a_replaced_file(subject, error)):
+                    _require_conflict(error)
                 if self.streams:
                     subject.java.stop_job()
                 # A job commits its rows and then its compaction, so either may have failed.
