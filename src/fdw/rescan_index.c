@@ -6,8 +6,10 @@
 #include "write/spool.h"
 
 /* In rows that could be filtered in the same time. */
-#define RESCAN_OVERHEAD 50000
+#define RESCAN_OVERHEAD 250000 /* mostly expanding pages and dictionaries again */
 #define SPOOLING_COST 8
+
+#define MAX_ROWS_WITHOUT_KEY 6000
 
 #define MIN_RESCANS 3
 #define ROWS_PER_RUN 64
@@ -74,7 +76,7 @@ bool
 rescan_index_pays(const ScanSpec *spec, int key_column, int64 rescans)
 {
 	if (!settings.rescan_index || rescans < MIN_RESCANS || spec->row_limit > 0 ||
-		(key_column == NO_KEY_COLUMN ? table_rows(spec) > RESCAN_OVERHEAD / SPOOLING_COST
+		(key_column == NO_KEY_COLUMN ? table_rows(spec) > MAX_ROWS_WITHOUT_KEY
 									 : wanted_keys(spec, key_column) == NULL))
 		return false;
 
