@@ -36,7 +36,8 @@ typedef struct Sampler
 static void
 choose_columns(Sampler *sampler, const Binding *binding, Relation relation, ScanSpec *spec)
 {
-	for (AttrNumber attribute = 1; attribute <= sampler->descriptor->natts; attribute++)
+	for (AttrNumber attribute = 1; attribute <= (AttrNumber) sampler->descriptor->natts;
+		 attribute++)
 	{
 		const Field *field = column_is_stored(relation, attribute)
 								 ? bind_field(binding, spec->view->schema, relation, attribute)

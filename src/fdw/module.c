@@ -63,6 +63,7 @@ static const Switch switches[] = {
 	 "Allows writes that stay invisible until the table is compacted."},
 };
 
+/* NOLINTNEXTLINE(bugprone-reserved-identifier): PostgreSQL chose the name */
 PGDLLEXPORT void _PG_init(void);
 
 SQL_FUNCTION(paimon_fdw_handler);

@@ -97,6 +97,9 @@ group_column_files(EntryArray files)
 {
 	SegmentArray groups = create_groups(files);
 
+	if (groups.count == 0)
+		return groups;
+
 	/* A blob file can reach into several groups. */
 	array_each(entry, files)
 	{
