@@ -1,6 +1,6 @@
 """Writes the fuzzers' seeds anew, and columns.json, which gives the type of each column in them.
 
-    "$(test/harness/python-env)/python" test/fuzz/generate.py
+    "$(test/harness/python-env)/python" test/fuzz/write_seeds.py
 
 Seeds are tiny and mostly uncompressed, so that a mutation reaches a parser. Findings stay.
 """
