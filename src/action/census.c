@@ -198,7 +198,7 @@ add_holder(Census *census, const Holder *holder, const TableSnapshot *snapshot)
 					  holder->id >= census->latest_id;
 
 	known->holder = *holder;
-	known->holder.branch = holder->branch != NULL ? pstrdup(holder->branch) : NULL;
+	known->holder.branch = string_copy_if_any(holder->branch);
 	known->holder.name = pstrdup(holder->name);
 	known->holder.file = origin_create(census->table->name, pstrdup(holder->file->path));
 	known->base_list = pstrdup(snapshot->base.name);

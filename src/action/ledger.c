@@ -7,6 +7,7 @@
 #include "action/ledger.h"
 
 #include "base/sorter.h"
+#include "storage/storage.h"
 #include "vector/value.h"
 
 /* A record is a tier, a key, a NUL and one of these. */
@@ -135,12 +136,6 @@ ledger_mention(const Ledger *ledger, const NamedFile *manifest, Mention mention)
 	append_byte(record, mention.kind);
 	append_zigzag(record, mention.data_size);
 	sorter_add(ledger->sorter, bytes_of_buffer(record));
-}
-
-static const char *
-base_name(const char *path)
-{
-	return strrchr(path, '/') + 1;
 }
 
 void

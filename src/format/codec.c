@@ -3,7 +3,6 @@
 #include <libdeflate.h>
 #include <lz4.h>
 #include <snappy-c.h>
-
 #include <zstd.h>
 #include <zstd_errors.h>
 

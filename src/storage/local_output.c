@@ -30,12 +30,6 @@ fail_to_write(const Origin *origin)
 			: 0);
 }
 
-static const char *
-base_name(const char *path)
-{
-	return last_dir_separator(path) + 1;
-}
-
 static const Origin *
 folder_of(const Origin *origin)
 {

@@ -83,6 +83,13 @@ path_is_remote(const char *path)
 	return string_starts_with(path, "s3://");
 }
 
+/* The path has a slash. */
+static inline const char *
+base_name(const char *path)
+{
+	return strrchr(path, '/') + 1;
+}
+
 /* The local path without links, if it exists and lies within one of the locations. Otherwise NULL.
  */
 extern char *location_within(const char *path, StringArray locations);

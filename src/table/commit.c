@@ -264,7 +264,7 @@ has_work(const Attempt *attempt)
 	/* ANALYZE's statistics outlive the entries of removed files, which any commit may merge away.
 	 */
 	return (attempt->parent != NULL && attempt->parent->statistics != NULL) ||
-		   manifests_name_removed_files(snapshot_manifests(attempt->set->table, attempt->parent));
+		   manifests_name_removed_files(manifest_cache_list(attempt->set->table, attempt->parent));
 }
 
 const TableSnapshot *

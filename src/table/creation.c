@@ -60,7 +60,7 @@ static bool
 is_in_use(const Table *table)
 {
 	return table->rest != NULL || table_latest_schema_id(table) != NO_ID ||
-		   table_last_id(table, "snapshot", "snapshot-") != NO_ID;
+		   table_last_id(table, "snapshot", SNAPSHOT_PREFIX) != NO_ID;
 }
 
 static Table *

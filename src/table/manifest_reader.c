@@ -31,7 +31,6 @@ open_reader(const Table *table, const char *name, int64 size, const AvroRecord *
 	ManifestReader *reader = palloc0(sizeof(ManifestReader));
 	Bytes content = storage_read(table->catalog.storage, origin, missing_ok);
 	const AvroSchema *written;
-	const char *unknown_field;
 
 	if (content.data == NULL)
 	{
@@ -60,9 +59,8 @@ open_reader(const Table *table, const char *name, int64 size, const AvroRecord *
 	reader->decoder = avro_decoder_create(written, type, origin);
 	MemoryContextSwitchTo(caller);
 
-	unknown_field = avro_decoder_unknown_field(reader->decoder);
 	reader->provenance =
-		(Provenance){origin, unknown_field != NULL ? pstrdup(unknown_field) : NULL};
+		(Provenance){origin, string_copy_if_any(avro_decoder_unknown_field(reader->decoder))};
 	return reader;
 }
 

@@ -1,5 +1,6 @@
 #include "table/rest/holders.h"
 
+#include "table/consumer.h"
 #include "table/holder.h"
 
 static void
@@ -54,8 +55,7 @@ check_branch(const Table *branch, const char *name)
 
 	require_among(branch, "tag", tags,
 				  table_list_names(branch, branch->branch_root, "tag", "tag-"));
-	require_among(branch, "consumer", consumers,
-				  table_list_names(branch, branch->branch_root, "consumer", "consumer-"));
+	require_among(branch, "consumer", consumers, consumer_names(branch));
 	if (table_latest_schema_id(branch) == NO_ID)
 		fail_disagreement(branch, psprintf("branch \"%s\"", name));
 	require_same_head(branch, name);
