@@ -10,8 +10,8 @@ from typing import Any
 import psycopg
 import pytest
 
-from interop.session import Message
-from judge import Table
+from interop.session import Message, Session
+from judge import Row, Table
 from store import Location
 
 BAD_ARGUMENT = "22023"
@@ -24,6 +24,7 @@ MISSING_TABLE = "42P01"
 NO_CONNECTION = "08006"
 NO_PRIVILEGE = "42501"
 NOT_IMPLEMENTED = "0A000"
+OUTCOME_UNKNOWN = "08007"
 READ_ONLY = "25006"
 SYNTAX_ERROR = "42601"
 WRONG_STATE = "55000"
@@ -58,6 +59,20 @@ def wait_until(condition: Callable[[], Any], work: Future[Any]) -> Any:
         assert not work.done(), work.result()
         time.sleep(0.002)
     return result
+
+
+def progress(watcher: Session, pid: int) -> list[Row]:
+    query = "SELECT relation::text, operation, steps_done, steps_total FROM paimon.progress"
+    return watcher.rows(f"{query} WHERE pid = {pid} AND steps_done > 0")
+
+
+def watch_and_cancel(watcher: Session, pid: int, work: Future[Any]) -> Row:
+    """Returns the progress that the work showed before it was cancelled."""
+    [shown] = wait_until(lambda: progress(watcher, pid), work)
+    watcher.run(f"SELECT pg_cancel_backend({pid})")
+    with fails(CANCELLED):
+        work.result()
+    return tuple(shown)
 
 
 def files_of(table: Table) -> dict[Location, bytes]:

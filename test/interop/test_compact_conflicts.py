@@ -10,10 +10,12 @@ from interop.checks import (
     WRONG_STATE,
     fails,
     mentions_number,
+    progress,
     unchanged,
+    wait_until,
+    watch_and_cancel,
 )
 from interop.tables import DOC_LAYOUTS, ORDERS, create_docs, create_orders, doc, docs_without
-from interop.test_long_writes import CANCELLED, progress, wait_until
 from judge import Change, JavaError
 from judge.layouts import DELETION_VECTORS, NO_COMPACTION
 
@@ -248,10 +250,7 @@ def test_it_is_watched_and_cancelled(lake, pg, other_pg, workers):
     with unchanged(table), ThreadPoolExecutor() as pool:
         work = pool.submit(pg.call, MATERIALIZE, "t")
         wait_until(lambda: len(list(table.path.rglob("*.blob"))) > 20, work)
-        [(_, operation, done, total)] = wait_until(lambda: progress(other_pg, pid), work)
-        other_pg.run(f"SELECT pg_cancel_backend({pid})")
-        with fails(CANCELLED):
-            work.result()
+        _, operation, done, total = watch_and_cancel(other_pg, pid, work)
     assert (operation, total) == ("materialize_deletion_vectors", 180_000)
     assert done < total
     assert progress(other_pg, pid) == []

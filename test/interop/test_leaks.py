@@ -8,14 +8,13 @@ from pathlib import Path
 
 import pytest
 
-from interop.checks import DAMAGED, DIVISION_BY_ZERO, MISSING_FILE, MISSING_TABLE, fails
+from interop.checks import CANCELLED, DAMAGED, DIVISION_BY_ZERO, MISSING_FILE, MISSING_TABLE, fails
 from interop.seeds import SEEDS
 from interop.tables import create_docs, create_orders
 from store import ObjectPath
 
 pytestmark = pytest.mark.also_on_s3
 
-CANCELLED = "57014"
 LEAST_SPANS = 4
 MOST_SPANS = 10
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from interop.checks import CANCELLED, fails, unchanged, wait_until
+from interop.checks import fails, progress, unchanged, wait_until, watch_and_cancel
 from interop.tables import bucket_counts, create_keyed
 
 TEMPORARY_FILE_LIMIT = "53400"
@@ -80,21 +80,13 @@ def test_temp_file_limit_stops_a_write_cleanly(lake, pg):
         pg.run("INSERT INTO t SELECT generate_series(1, 200000), 'value'")
 
 
-def progress(watcher, pid):
-    query = "SELECT relation::text, operation, steps_done, steps_total FROM paimon.progress"
-    return watcher.rows(f"{query} WHERE pid = {pid} AND steps_done > 0")
-
-
 def test_an_endless_insert_is_watched_and_cancelled(lake, pg, other_pg):
     table = lake.create("n BIGINT", options={"target-file-size": "16 kb"})
     pid = pg.connection.info.backend_pid
     with unchanged(table), ThreadPoolExecutor() as pool:
         work = pool.submit(pg.run, "INSERT INTO t SELECT generate_series(1, 1e15::bigint)")
         wait_until(lambda: list(table.path.glob("bucket-0/*")), work)
-        [(relation, operation, _, total)] = wait_until(lambda: progress(other_pg, pid), work)
-        other_pg.run(f"SELECT pg_cancel_backend({pid})")
-        with fails(CANCELLED):
-            work.result()
+        relation, operation, _, total = watch_and_cancel(other_pg, pid, work)
     assert (relation, operation, total) == ("t", "write", None)
     assert progress(other_pg, pid) == []
 
@@ -115,10 +107,7 @@ def test_a_rescale_is_watched_and_cancelled(lake, pg, other_pg, workers):
         # So many files keep it busy. Each process starts on an old bucket of its own.
         work = pool.submit(pg.call, "rescale", "t", bucket_num=90_000)
         wait_until(lambda: len(classes_being_written()) > workers, work)
-        [(_, operation, done, total)] = wait_until(lambda: progress(other_pg, pid), work)
-        other_pg.run(f"SELECT pg_cancel_backend({pid})")
-        with fails(CANCELLED):
-            work.result()
+        _, operation, done, total = watch_and_cancel(other_pg, pid, work)
     assert (operation, total) == ("rescale", 600_000)
     assert done < total
     assert progress(other_pg, pid) == []

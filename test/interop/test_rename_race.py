@@ -9,9 +9,9 @@ from contextlib import contextmanager
 import psycopg
 import pytest
 
-pytestmark = pytest.mark.local_files
+from interop.checks import OUTCOME_UNKNOWN
 
-OUTCOME_UNKNOWN = "08007"
+pytestmark = pytest.mark.local_files
 
 
 @contextmanager

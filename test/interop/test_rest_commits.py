@@ -6,14 +6,21 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from interop.checks import CONFLICT, MISSING_TABLE, NO_PRIVILEGE, WRONG_STATE, fails, unchanged
+from interop.checks import (
+    CONFLICT,
+    MISSING_TABLE,
+    NO_CONNECTION,
+    NO_PRIVILEGE,
+    OUTCOME_UNKNOWN,
+    WRONG_STATE,
+    fails,
+    unchanged,
+)
 from interop.tables import ORDERS, confirm_deleted, create_docs, create_events, expire, january
 
 pytestmark = pytest.mark.rest
 
 COMMIT = "POST .*/commit"
-OUTCOME_UNKNOWN = "08007"
-UNREACHABLE = "08006"
 
 
 @pytest.fixture
@@ -204,7 +211,7 @@ def test_files_stay_if_the_session_is_ended(lake, pg, other_pg, catalog, table, 
         (403, 1, NO_PRIVILEGE),
         (404, 1, MISSING_TABLE),
         (501, 1, "0A000"),
-        (429, 6, UNREACHABLE),
+        (429, 6, NO_CONNECTION),
     ],
 )
 def test_a_refused_commit_leaves_nothing(pg, catalog, table, status, times, sqlstate):

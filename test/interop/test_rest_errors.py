@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from interop.checks import BAD_ARGUMENT, MISSING_TABLE, NO_PRIVILEGE, fails
+from interop.checks import BAD_ARGUMENT, MISSING_TABLE, NO_CONNECTION, NO_PRIVILEGE, fails
 from judge import RestCatalog
 from store import Proxy
 from store.certificates import Authority
@@ -16,7 +16,6 @@ pytestmark = pytest.mark.rest
 
 BAD_CREDENTIALS = "28000"
 BAD_REPLY = "08P01"
-UNREACHABLE = "08006"
 
 
 @pytest.fixture(autouse=True)
@@ -92,7 +91,7 @@ def test_nobody_listens(lake, pg):
         reserved.bind(("127.0.0.1", 0))
         uri = f"http://127.0.0.1:{reserved.getsockname()[1]}"
         lake.set_server_option("uri", uri)
-        with fails(UNREACHABLE, uri, "could not be reached", '"uri"'):
+        with fails(NO_CONNECTION, uri, "could not be reached", '"uri"'):
             pg.run("TABLE t")
 
 
@@ -100,7 +99,7 @@ def test_tls_is_verified(lake, pg, catalog, warehouse, table):
     authority = Authority(warehouse, lake.name)
     with Proxy(catalog.port, tls=authority.server_context("IP:127.0.0.1")) as proxy:
         lake.set_server_option("uri", proxy.endpoint.removeprefix("https://"))
-        with fails(UNREACHABLE, "could not be verified", "ca_file"):
+        with fails(NO_CONNECTION, "could not be verified", "ca_file"):
             pg.run("TABLE t")
         assert proxy.take_requests() == []
 
@@ -112,7 +111,7 @@ def test_tls_is_verified(lake, pg, catalog, warehouse, table):
 def test_a_redirect_is_not_followed(lake, pg, catalog):
     with RestCatalog(lake.newest, lake.warehouse) as other:
         catalog.fault("GET .*", "say", status=307, headers={"Location": f"{other.uri}/v1/config"})
-        with fails(UNREACHABLE, "redirect"):
+        with fails(NO_CONNECTION, "redirect"):
             pg.run("TABLE t")
         assert other.take_requests() == []
 
@@ -193,7 +192,7 @@ def test_import_skips_a_forbidden_table_but_not_a_failing_catalog(lake, pg, cata
     lake.create("n INT", name="u")
     statement = f"IMPORT FOREIGN SCHEMA {lake.name} FROM SERVER {lake.name} INTO {lake.name}"
     pg.run("DROP FOREIGN TABLE t, u")
-    for status, sqlstate in [(401, BAD_CREDENTIALS), (307, UNREACHABLE)]:
+    for status, sqlstate in [(401, BAD_CREDENTIALS), (307, NO_CONNECTION)]:
         catalog.fault("GET .*/t", "say", status=status)
         with fails(sqlstate):
             pg.run(statement)

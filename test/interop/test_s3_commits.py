@@ -13,6 +13,7 @@ from interop.checks import (
     CONFLICT,
     NO_PRIVILEGE,
     NOT_IMPLEMENTED,
+    OUTCOME_UNKNOWN,
     fails,
     unchanged,
 )
@@ -23,7 +24,6 @@ from store.proxy import Exchange
 
 pytestmark = pytest.mark.s3
 
-IN_DOUBT = "08007"
 denied = faults.error(403, "AccessDenied")
 
 
@@ -135,7 +135,7 @@ def test_each_request_in_turn_is_refused(lake, pg, other_pg, proxy, job, times):
 def test_an_outcome_that_cannot_be_learned_keeps_the_files(lake, pg, numbers, proxy, arrives):
     first = proxy.inject(faults.lose_reply if arrives else faults.cut_request, is_publication)
     proxy.inject(denied, lambda request: first.hits, times=math.inf)
-    with fails(IN_DOUBT, "snapshot-2", "whether"):
+    with fails(OUTCOME_UNKNOWN, "snapshot-2", "whether"):
         pg.run("INSERT INTO t VALUES (4)")
     assert "begun to publish" in pg.take_messages("WARNING")[0].text
     requests = proxy.take_requests()
