@@ -3,7 +3,7 @@
 #define PAIMON_FDW_FEED_H
 
 #include "fdw/binding.h"
-#include "fdw/join_filter.h"
+#include "fdw/key_collector.h"
 #include "fdw/rescan_index.h"
 
 #include "foreign/fdwapi.h"

@@ -224,6 +224,10 @@ class QueryGenerator:
         probes = self.rng.choice(["few_probes", "many_probes", "@t"])
         keys = f"SELECT {theirs} AS key FROM {probes} WHERE {self.optional_condition()}"
         rows = f"(SELECT * FROM @t WHERE {self.optional_condition()}) AS t"
+        others = (
+            f"SELECT FROM @t other WHERE {ours} = t.{theirs} AND few IS DISTINCT FROM t.id % 3 "
+            f"AND {self.optional_condition()}"
+        )
         source = self.rng.choice(
             [
                 f"{rows} WHERE {ours} IN ({keys})",
@@ -231,6 +235,9 @@ class QueryGenerator:
                 f"{rows} WHERE NOT EXISTS (SELECT FROM ({keys}) AS k WHERE key = {ours})",
                 f"{rows} JOIN ({keys} AND id % 16 = 0) AS k ON key = {ours}",
                 f"few_probes k LEFT JOIN {rows} ON k.{theirs} = t.{ours}",
+                f"many_probes k LEFT JOIN {rows} ON k.{theirs} = t.{ours} AND k.id % 9 = 0",
+                f"many_probes t WHERE t.id % 5 = 0 AND EXISTS ({others})",
+                f"many_probes t WHERE t.id % 5 = 0 AND NOT EXISTS ({others})",
             ]
         )
         return f"SELECT count(*), sum(t.id), max(t.word) FROM {source}"

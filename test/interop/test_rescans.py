@@ -66,8 +66,13 @@ def test_a_delete_finds_its_rows_through_an_index(lake, pg):
             "Aggregated Table",
         ),
         ("UPDATE totals SET v = totals.v + t.v FROM t WHERE t.id = totals.id", "Paimon Join Keys"),
+        (
+            "UPDATE totals SET v = v + 10 * id "
+            "WHERE NOT EXISTS (SELECT FROM t WHERE id = totals.id AND v = totals.v)",
+            "Paimon Join Keys",
+        ),
     ],
-    ids=["aggregate", "join keys"],
+    ids=["aggregate", "join keys", "held rows"],
 )
 def test_rechecking_a_row_after_a_concurrent_update(lake, pg, other_pg, update, node_property):
     lake.create("id INT, v INT").write((n, 10 * n) for n in range(5000))

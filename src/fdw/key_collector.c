@@ -1,0 +1,239 @@
+#include "fdw/key_collector.h"
+
+#include "executor/executor.h"
+#include "miscadmin.h"
+#include "nodes/extensible.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
+#include "utils/lsyscache.h"
+
+#include "base/settings.h"
+#include "fdw/condition.h"
+
+#define COLLECTOR_NAME "Paimon Join Keys"
+
+typedef struct KeyCollector
+{
+	CustomScanState node;
+	PlanState *child;
+	ExprState *key;
+	Oid key_type;
+	MemoryContext context;
+	KeySketch *sketch; /* NULL before the first row */
+
+	TupleTableSlot *held_row; /* NULL unless it holds its rows back */
+	Tuplestorestate *held;	  /* NULL before the first row */
+} KeyCollector;
+
+static JoinKeys *
+join_keys(const CustomScanState *node)
+{
+	int parameter = intVal(linitial(((CustomScan *) node->ss.ps.plan)->custom_private));
+
+	/* A recheck of one row has copied the parameter, and must leave the real scan's keys alone. */
+	if (node->ss.ps.state->es_epq_active != NULL)
+		return NULL;
+	return (JoinKeys *) DatumGetPointer(node->ss.ps.state->es_param_exec_vals[parameter].value);
+}
+
+static void
+collector_begin(CustomScanState *node, EState *estate, int flags)
+{
+	KeyCollector *collector = (KeyCollector *) node;
+	const CustomScan *plan = (CustomScan *) node->ss.ps.plan;
+
+	collector->child = ExecInitNode(linitial(plan->custom_plans), estate, flags);
+	node->custom_ps = list_make1(collector->child);
+	collector->key = ExecInitExpr(linitial(plan->custom_exprs), &node->ss.ps);
+	collector->key_type = getBaseType(exprType(linitial(plan->custom_exprs)));
+	collector->context = context_create("Paimon join keys");
+	if (intVal(lsecond(plan->custom_private)) == KEYS_BEFORE_ROWS)
+		collector->held_row = ExecInitExtraTupleSlot(
+			estate, node->ss.ss_ScanTupleSlot->tts_tupleDescriptor, &TTSOpsMinimalTuple);
+}
+
+static void
+note_key(KeyCollector *collector, const DataType *type)
+{
+	ExprContext *context = collector->node.ss.ps.ps_ExprContext;
+	MemoryContext caller = MemoryContextSwitchTo(context->ecxt_per_tuple_memory);
+	bool is_null;
+	Datum datum = ExecEvalExpr(collector->key, context, &is_null);
+	Value key = is_null ? NULL_VALUE : value_equal_to(datum, collector->key_type, type);
+
+	if (!key.is_null)
+		key_sketch_add(collector->sketch, &key);
+	MemoryContextSwitchTo(caller);
+}
+
+static void
+make_current(CustomScanState *node, TupleTableSlot *row)
+{
+	TupleTableSlot *slot = ExecClearTuple(node->ss.ss_ScanTupleSlot);
+
+	slot_getallattrs(row);
+	memcpy(slot->tts_values, row->tts_values, slot->tts_tupleDescriptor->natts * sizeof(Datum));
+	memcpy(slot->tts_isnull, row->tts_isnull, slot->tts_tupleDescriptor->natts * sizeof(bool));
+	ResetExprContext(node->ss.ps.ps_ExprContext);
+	node->ss.ps.ps_ExprContext->ecxt_scantuple = ExecStoreVirtualTuple(slot);
+}
+
+static bool
+take_row(KeyCollector *collector)
+{
+	JoinKeys *keys = join_keys(&collector->node);
+	const DataType *type = keys != NULL ? keys->type : NULL;
+	TupleTableSlot *row = ExecProcNode(collector->child);
+
+	if (type != NULL && collector->sketch == NULL)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(collector->context);
+
+		collector->sketch = key_sketch_create(type->layout, collector->child->plan->plan_rows,
+											  query_memory_limit());
+		MemoryContextSwitchTo(caller);
+	}
+	if (TupIsNull(row))
+	{
+		if (type != NULL)
+		{
+			key_sketch_finish(collector->sketch);
+			keys->sketch = collector->sketch;
+		}
+		return false;
+	}
+	make_current(&collector->node, row);
+	if (type != NULL)
+		note_key(collector, type);
+	return true;
+}
+
+static bool
+release_row(KeyCollector *collector)
+{
+	if (collector->held == NULL)
+	{
+		collector->held = tuplestore_begin_heap(false, false, work_mem);
+		while (take_row(collector))
+			tuplestore_puttupleslot(collector->held, collector->node.ss.ss_ScanTupleSlot);
+	}
+	if (!tuplestore_gettupleslot(collector->held, true, false, collector->held_row))
+		return false;
+	make_current(&collector->node, collector->held_row);
+	return true;
+}
+
+static TupleTableSlot *
+collector_next(CustomScanState *node)
+{
+	KeyCollector *collector = (KeyCollector *) node;
+
+	if (!(collector->held_row != NULL ? release_row(collector) : take_row(collector)))
+		return NULL;
+	return node->ss.ps.ps_ProjInfo != NULL ? ExecProject(node->ss.ps.ps_ProjInfo)
+										   : node->ss.ss_ScanTupleSlot;
+}
+
+static void
+drop_held_rows(KeyCollector *collector)
+{
+	if (collector->held == NULL)
+		return;
+	ExecClearTuple(collector->held_row);
+	tuplestore_end(collector->held);
+	collector->held = NULL;
+}
+
+static void
+collector_rescan(CustomScanState *node)
+{
+	KeyCollector *collector = (KeyCollector *) node;
+
+	/* The join may keep its hash table, which suits only these rows, however volatile they are. */
+	if (collector->held != NULL && node->ss.ps.chgParam == NULL)
+	{
+		tuplestore_rescan(collector->held);
+		return;
+	}
+	drop_held_rows(collector);
+	if (join_keys(node) != NULL)
+		join_keys(node)->sketch = NULL;
+	collector->sketch = NULL;
+	MemoryContextReset(collector->context);
+	if (node->ss.ps.chgParam != NULL)
+		UpdateChangedParamSet(collector->child, node->ss.ps.chgParam);
+	if (collector->child->chgParam == NULL)
+		ExecReScan(collector->child);
+}
+
+static void
+collector_end(CustomScanState *node)
+{
+	drop_held_rows((KeyCollector *) node);
+	ExecEndNode(((KeyCollector *) node)->child);
+}
+
+static const CustomExecMethods collector_exec_methods = {.CustomName = COLLECTOR_NAME,
+														 .BeginCustomScan = collector_begin,
+														 .ExecCustomScan = collector_next,
+														 .EndCustomScan = collector_end,
+														 .ReScanCustomScan = collector_rescan};
+
+static Node *
+collector_create(CustomScan *plan)
+{
+	KeyCollector *collector = (KeyCollector *) newNode(sizeof(KeyCollector), T_CustomScanState);
+
+	collector->node.methods = &collector_exec_methods;
+	return (Node *) collector;
+}
+
+static const CustomScanMethods collector_scan_methods = {COLLECTOR_NAME, collector_create};
+
+/* The path's private list has the parameter, the order and the key. The child has applied the
+ * clauses. */
+static Plan *
+collector_plan(PlannerInfo *root, RelOptInfo *relation, CustomPath *path, List *target_list,
+			   List *clauses, List *children)
+{
+	CustomScan *plan = makeNode(CustomScan);
+
+	plan->scan.plan.targetlist = target_list;
+	plan->custom_scan_tlist = copyObject(((Plan *) linitial(children))->targetlist);
+	plan->custom_plans = children;
+	plan->custom_private =
+		list_make2(linitial(path->custom_private), lsecond(path->custom_private));
+	plan->custom_exprs = list_make1(copyObjectImpl(lthird(path->custom_private)));
+	plan->methods = &collector_scan_methods;
+	return &plan->scan.plan;
+}
+
+static const CustomPathMethods collector_path_methods = {.CustomName = COLLECTOR_NAME,
+														 .PlanCustomPath = collector_plan};
+
+Path *
+create_collector_path(Path *child, Expr *key, int parameter, CollectingOrder order)
+{
+	CustomPath *path = makeNode(CustomPath);
+
+	path->path = *child;
+	path->path.type = T_CustomPath;
+	path->path.pathtype = T_CustomScan;
+	path->path.parallel_aware = false;
+	path->path.total_cost += child->rows * cpu_operator_cost;
+	if (order == KEYS_BEFORE_ROWS)
+	{
+		path->path.total_cost += child->rows * cpu_tuple_cost;
+		path->path.startup_cost = path->path.total_cost;
+	}
+	path->custom_paths = list_make1(child);
+	path->custom_private = list_make3(makeInteger(parameter), makeInteger(order), key);
+	path->methods = &collector_path_methods;
+	return &path->path;
+}
+
+void
+register_key_collector(void)
+{
+	RegisterCustomScanMethods(&collector_scan_methods);
+}
