@@ -1,11 +1,13 @@
 /*
  * An object is fetched in pieces, one request each. A reader's expected ranges become a lane of
  * pieces, of which a few are in flight ahead of it. A read that no lane covers fetches a stray
- * piece. Hints decide only when bytes are fetched, so a wrong one costs time and nothing else.
+ * piece. If memory cannot hold pieces for so many readers, their ranges are parked on disk instead.
+ * Hints decide only when bytes are fetched, so a wrong one costs time and nothing else.
  */
 #include "storage/s3_input.h"
 
 #include "base/settings.h"
+#include "storage/parking.h"
 #include "storage/s3_ahead.h"
 #include "storage/s3_objects.h"
 
@@ -23,6 +25,9 @@
 #define PIECES_AHEAD 4
 #define STRAY_COUNT 4
 
+#define MAX_LANES_IN_MEMORY 64
+#define PARKED_PIECES_AHEAD 8
+
 typedef struct Piece
 {
 	FileRange range;
@@ -38,6 +43,8 @@ typedef struct Lane
 	bool is_new; /* its ranges are neither joined nor cut yet */
 } Lane;
 
+typedef ArrayOf(Lane *) LaneArray;
+
 struct RemoteInput
 {
 	MemoryContext context;
@@ -45,9 +52,10 @@ struct RemoteInput
 	const Origin *origin;
 	int64 size;
 	Piece tail;
-	ArrayOf(Lane *) lanes;
+	LaneArray lanes;
 	int new_lane_count;
 	Piece strays[STRAY_COUNT]; /* the newest first */
+	Parking *parking;		   /* NULL until it is needed */
 };
 
 static int64
@@ -237,6 +245,16 @@ join(Piece *piece, FileRange range, int64 limit)
 	return true;
 }
 
+/* A range that is out of order is left out. */
+static void
+extend_lane(Lane *lane, FileRange range)
+{
+	Piece *last = lane->pieces.count > 0 ? &array_last(lane->pieces) : NULL;
+
+	if (last == NULL || (range.offset >= last->range.offset && !join(last, range, PG_INT64_MAX)))
+		array_push(lane->pieces, (Piece){range});
+}
+
 void
 remote_expect(RemoteInput *input, const void *reader, const FileRange *ranges, int count)
 {
@@ -252,17 +270,8 @@ remote_expect(RemoteInput *input, const void *reader, const FileRange *ranges, i
 
 	/* The ranges come from the file, so they can be anything. */
 	for (const FileRange *range = ranges; range < ranges + count; range++)
-	{
-		Piece *last = lane->pieces.count > 0 ? &array_last(lane->pieces) : NULL;
-		FileRange inside;
-
-		if (range->offset < (last != NULL ? last->range.offset : 0) || range->offset >= end ||
-			range->size <= 0)
-			continue;
-		inside = (FileRange){range->offset, Min(range->size, end - range->offset)};
-		if (last == NULL || !join(last, inside, PG_INT64_MAX))
-			array_push(lane->pieces, (Piece){inside});
-	}
+		if (range->offset >= 0 && range->offset < end && range->size > 0)
+			extend_lane(lane, (FileRange){range->offset, Min(range->size, end - range->offset)});
 	MemoryContextSwitchTo(caller);
 }
 
@@ -287,38 +296,29 @@ start_if_room(const RemoteInput *input, Lane *lane, int place)
 }
 
 static int
-by_first_offset(const void *a, const void *b, void *unused)
+by_offset(const void *a, const void *b, void *unused)
 {
-	int64 first = (*(Lane *const *) a)->pieces.items[0].range.offset;
-	int64 second = (*(Lane *const *) b)->pieces.items[0].range.offset;
+	int64 first = ((const Piece *) a)->range.offset;
+	int64 second = ((const Piece *) b)->range.offset;
 
 	return (first > second) - (first < second);
 }
 
-void
-remote_fetch_expected(RemoteInput *input)
+static int
+by_first_offset(const void *a, const void *b, void *unused)
 {
-	ArrayOf(Lane *) fresh = {0};
-	MemoryContext caller;
-	Piece *shared = NULL;
-	int64 piece_size;
+	return by_offset((*(Lane *const *) a)->pieces.items, (*(Lane *const *) b)->pieces.items, NULL);
+}
 
-	if (input->new_lane_count == 0)
-		return;
-	caller = MemoryContextSwitchTo(input->context);
-	piece_size = ahead_room() / PIECES_AHEAD / input->new_lane_count;
-	piece_size = Min(Max(piece_size, SMALL_PIECE), LARGE_PIECE);
-	array_each(lane, input->lanes)
-	{
-		if (lane->is_new && lane->pieces.count > 0)
-			array_push(fresh, lane);
-		lane->is_new = false;
-	}
-	input->new_lane_count = 0;
+static void
+start_lanes(const RemoteInput *input, LaneArray lanes)
+{
+	int64 piece_size =
+		Min(Max(ahead_room() / PIECES_AHEAD / input->new_lane_count, SMALL_PIECE), LARGE_PIECE);
+	Piece *shared = NULL;
 
 	/* Small neighbours share a piece, which the first of them keeps. */
-	array_sort(fresh, by_first_offset, NULL);
-	array_each(lane, fresh)
+	array_each(lane, lanes)
 	{
 		cut_lane(lane, piece_size);
 		if (lane->pieces.count > 1)
@@ -329,8 +329,89 @@ remote_fetch_expected(RemoteInput *input)
 			shared = &lane->pieces.items[0];
 	}
 	for (int place = 0; place < PIECES_AHEAD; place++)
-		array_each(lane, fresh)
+		array_each(lane, lanes)
 			start_if_room(input, lane, place);
+}
+
+static bool
+must_park(LaneArray lanes)
+{
+	int64 room = ahead_room();
+
+	if (lanes.count <= MAX_LANES_IN_MEMORY)
+		return false;
+	array_each(lane, lanes)
+		array_each(piece, lane->pieces)
+			if ((room -= piece.range.size) < 0)
+				return true;
+	return false;
+}
+
+/* Empties the lanes. */
+static Lane
+merge_lanes(LaneArray lanes)
+{
+	Lane unsorted = {0};
+	Lane merged = {0};
+
+	array_each(lane, lanes)
+	{
+		array_each(piece, lane->pieces)
+			array_push(unsorted.pieces, piece);
+		lane->pieces.count = 0;
+	}
+	array_sort(unsorted.pieces, by_offset, NULL);
+	array_each(piece, unsorted.pieces)
+		extend_lane(&merged, piece.range);
+	pfree(unsorted.pieces.items);
+	return merged;
+}
+
+/* Fetches them at once, in large pieces. */
+static void
+park_lanes(RemoteInput *input, LaneArray lanes)
+{
+	Lane all = merge_lanes(lanes);
+
+	cut_lane(&all, LARGE_PIECE);
+	if (input->parking == NULL)
+		input->parking = parking_create();
+	parking_clear(input->parking);
+	for (int place = 0; place < all.pieces.count; place++)
+	{
+		Piece *piece = &all.pieces.items[place];
+
+		start_piece(input, piece);
+		for (int ahead = 1; ahead < PARKED_PIECES_AHEAD; ahead++)
+			start_if_room(input, &all, place + ahead);
+		await_piece(input, piece);
+		parking_add(input->parking, piece->range.offset, bytes_of(piece->data, piece->range.size));
+		drop_piece(piece);
+	}
+	pfree(all.pieces.items);
+}
+
+void
+remote_fetch_expected(RemoteInput *input)
+{
+	LaneArray fresh = {0};
+	MemoryContext caller;
+
+	if (input->new_lane_count == 0)
+		return;
+	caller = MemoryContextSwitchTo(input->context);
+	array_each(lane, input->lanes)
+	{
+		if (lane->is_new && lane->pieces.count > 0)
+			array_push(fresh, lane);
+		lane->is_new = false;
+	}
+	array_sort(fresh, by_first_offset, NULL);
+	if (must_park(fresh))
+		park_lanes(input, fresh);
+	else
+		start_lanes(input, fresh);
+	input->new_lane_count = 0;
 	if (fresh.items != NULL)
 		pfree(fresh.items);
 	MemoryContextSwitchTo(caller);
@@ -386,7 +467,6 @@ find_piece(RemoteInput *input, int64 offset)
 
 	if (holds(&input->tail, offset))
 		return &input->tail;
-	remote_fetch_expected(input);
 	array_each(lane, input->lanes)
 		if ((piece = enter_lane(input, lane, offset)) != NULL)
 			return piece;
@@ -396,31 +476,39 @@ find_piece(RemoteInput *input, int64 offset)
 	return NULL;
 }
 
+/* Returns how many bytes it has copied. */
+static int64
+read_start(RemoteInput *input, FileRange wanted, uint8 *out)
+{
+	int64 size;
+	Piece *piece;
+
+	if (!holds(&input->tail, wanted.offset))
+		remote_fetch_expected(input);
+	if (input->parking != NULL && (size = parking_read(input->parking, wanted, out)) > 0)
+		return size;
+	piece = find_piece(input, wanted.offset);
+	if (piece == NULL && wanted.size > LARGE_PIECE && settings.read_ahead)
+	{
+		remote_expect(input, input, &wanted, 1);
+		remote_fetch_expected(input);
+		piece = find_piece(input, wanted.offset);
+	}
+	if (piece == NULL)
+		piece = fetch_stray(input, wanted.offset, wanted.size);
+	await_piece(input, piece);
+	size = Min(wanted.size, end_of(piece->range) - wanted.offset);
+	memcpy(out, piece->data + (wanted.offset - piece->range.offset), size);
+	return size;
+}
+
 void
 remote_read(RemoteInput *input, int64 offset, int64 size, uint8 *out)
 {
+	for (int64 done = 0; done < size;)
+		done += read_start(input, (FileRange){offset + done, size - done}, out + done);
+
 	/* Pages are read often enough to keep the sockets drained, and headers too often. */
-	bool advances = size >= KILOBYTE;
-
-	while (size > 0)
-	{
-		Piece *piece = find_piece(input, offset);
-		int64 step;
-
-		if (piece == NULL && size > LARGE_PIECE && settings.read_ahead)
-		{
-			remote_expect(input, input, &(FileRange){offset, size}, 1);
-			piece = find_piece(input, offset);
-		}
-		if (piece == NULL)
-			piece = fetch_stray(input, offset, size);
-		await_piece(input, piece);
-		step = Min(size, end_of(piece->range) - offset);
-		memcpy(out, piece->data + (offset - piece->range.offset), step);
-		out += step;
-		offset += step;
-		size -= step;
-	}
-	if (advances)
+	if (size >= KILOBYTE)
 		http_advance();
 }

@@ -88,6 +88,22 @@ def test_read_ahead_changes_no_row(lake, pg, file_format):
         assert len(pg.rows("TABLE t LIMIT 3")) == 3
 
 
+def test_hundreds_of_columns_are_fetched_in_large_pieces(lake, pg, proxy):
+    columns = range(200)
+    table = lake.create({"n": "INT"} | {f"c{column}": "BIGINT" for column in columns})
+    values = ", ".join(f"hashint4extended(n, {column})" for column in columns)
+    source = f"(SELECT n, {values} FROM generate_series(1, 25000) n)"
+    pg.run(f"INSERT INTO t {source}")
+    megabytes = sum(file.size for file in table.data_files()) / 2**20
+    assert megabytes > 32, "more than may be fetched ahead"
+    for where in ("n IN (7, 24000)", "true"):
+        digest = f"SELECT sum(hash_record(r)) FROM {{}} r WHERE {where}"
+        proxy.take_requests()
+        assert pg.value(digest.format("t")) == pg.value(digest.format(source))
+    assert len(list(filter(is_for_data, proxy.take_requests()))) < megabytes
+    assert pg.value("SELECT count(*) FROM pg_ls_tmpdir()") == 0
+
+
 def test_files_and_manifests_are_asked_for_together(lake, pg, proxy):
     lake.create("n INT", options={"write-only": "true"})
     for n in range(8):
