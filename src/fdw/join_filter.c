@@ -176,7 +176,10 @@ join_filtered_outer(const JoinCandidate *candidate, JoinFilter filter, Path *inn
 	Path *outer = candidate->type == JOIN_UNIQUE_OUTER
 					  ? make_distinct(candidate, scan, filter.fraction)
 					  : scan;
-	Path *collector = create_collector_path(inner, filter.key, parameter, KEYS_AFTER_ROWS);
+
+	/* A rescan keeps the distinct rows even if it hashes anew, so it must hash the same keys. */
+	Path *collector = create_collector_path(inner, filter.key, parameter,
+											outer != scan ? KEYS_BEFORE_ROWS : KEYS_AFTER_ROWS);
 	Path *join = create_join_path(candidate, outer, collector);
 
 	if (candidate->type == JOIN_SEMI)

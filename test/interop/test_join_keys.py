@@ -76,3 +76,19 @@ def test_a_rescan_of_volatile_keys_finds_their_rows(pg):
     query = f"SELECT count(n) FROM generate_series(1, 3) g LEFT JOIN ({absent}) s ON n > g"
     assert assert_same(pg, query) == {(b"0",): 1}
     assert pg.scan_counts(query.replace("@t", "t"))["Actual Rows"] < ROWS / 50
+
+
+def test_volatile_keys_that_are_hashed_again_find_their_distinct_rows(pg):
+    pg.run("CREATE SEQUENCE counter START 10")
+    pg.set("enable_material", False)
+    pg.set("work_mem", "64kB")
+    pg.run("INSERT INTO t (v) SELECT n % 1000 FROM generate_series(1, 300000) n")
+    pg.run("ANALYZE t")
+    counted = "SELECT nextval('counter') AS n, repeat('x', 9000 + i) FROM generate_series(1, 30) i"
+    present = f"SELECT * FROM ({counted}) counted WHERE n IN (SELECT v FROM t)"
+    query = f"SELECT count(repeat) FROM generate_series(1, 3) g LEFT JOIN ({present}) s ON n > g"
+    assert pg.value(query) == 90
+    nodes = pg.plan_nodes(query)
+    assert any(node.get("Strategy") == "Hashed" for node in nodes)
+    assert any(node.get("Hash Batches", 0) > 1 for node in nodes)
+    assert pg.scan_counts(query)["Actual Rows"] < ROWS / 2
