@@ -84,12 +84,26 @@ distinct_values(PlannerInfo *root, const RelOptInfo *relation, Expr *column)
 	return Max(is_guess ? relation->tuples : distinct, 1);
 }
 
+/* Those of a changed table's partitions. A custom scan cannot describe them, as to EXPLAIN. */
+static bool
+has_row_identities(const RelOptInfo *relation)
+{
+	ListCell *cell;
+
+	foreach(cell, relation->reltarget->exprs)
+		if (IsA(lfirst(cell), Var) && lfirst_node(Var, cell)->varno == ROWID_VAR)
+			return true;
+	return false;
+}
+
 static JoinFilter
 choose_filter(const JoinCandidate *candidate, const RelOptInfo *scanned, const RelOptInfo *other)
 {
 	JoinFilter best = {.fraction = MAX_USEFUL_FRACTION};
 	ListCell *cell;
 
+	if (has_row_identities(other))
+		return best;
 	foreach(cell, candidate->hash_clauses)
 	{
 		const OpExpr *equality = (OpExpr *) lfirst_node(RestrictInfo, cell)->clause;

@@ -92,3 +92,22 @@ def test_volatile_keys_that_are_hashed_again_find_their_distinct_rows(pg):
     assert any(node.get("Strategy") == "Hashed" for node in nodes)
     assert any(node.get("Hash Batches", 0) > 1 for node in nodes)
     assert pg.scan_counts(query)["Actual Rows"] < ROWS / 2
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "DELETE FROM parted USING t WHERE id = n",
+        f"DELETE FROM parted WHERE NOT EXISTS ({MATCH})",
+        f"UPDATE parted SET m = m + 1 WHERE EXISTS ({MATCH})",
+        "MERGE INTO parted USING t ON id = n WHEN MATCHED THEN DELETE",
+    ],
+    ids=["using", "not exists", "exists", "merge"],
+)
+def test_a_change_to_a_partitioned_table_can_be_explained(pg, statement):
+    pg.run("CREATE TABLE parted (LIKE few) PARTITION BY LIST (m)")
+    pg.run("CREATE TABLE even PARTITION OF parted FOR VALUES IN (0)")
+    pg.run("CREATE TABLE odd PARTITION OF parted DEFAULT")
+    pg.run("INSERT INTO parted TABLE few")
+    pg.run("ANALYZE parted")
+    assert pg.rows(f"EXPLAIN VERBOSE {statement}".replace("@t", "t"))
