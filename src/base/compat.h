@@ -12,12 +12,6 @@
 
 #if PG_VERSION_NUM >= 160000
 #include "varatt.h"
-
-#define tuplesort_copy_datum(state, datum, is_null)                                                \
-	tuplesort_getdatum(state, true, true, datum, is_null, NULL)
-#else
-#define tuplesort_copy_datum(state, datum, is_null)                                                \
-	tuplesort_getdatum(state, true, datum, is_null, NULL)
 #endif
 
 #if PG_VERSION_NUM < 170000

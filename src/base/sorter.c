@@ -1,6 +1,7 @@
 #include "base/sorter.h"
 
 #include "catalog/pg_type_d.h"
+#include "executor/tuptable.h"
 #include "fmgr.h"
 #include "utils/tuplesort.h"
 #include "utils/typcache.h"
@@ -8,18 +9,24 @@
 struct Sorter
 {
 	Tuplesortstate *state;
-	MemoryContext item_context;
+	TupleTableSlot *input;
+	TupleTableSlot *output;
 };
 
+/* Items are sorted as rows: from PostgreSQL 17, the memory of bare datums is not counted. */
 Sorter *
 sorter_create(void)
 {
 	Sorter *sorter = palloc(sizeof(Sorter));
+	TupleDesc row = CreateTemplateTupleDesc(1);
+	Oid less = lookup_type_cache(BYTEAOID, TYPECACHE_LT_OPR)->lt_opr;
 
-	sorter->item_context = context_create("Paimon sorted item");
+	TupleDescInitEntry(row, 1, "item", BYTEAOID, -1, 0);
+	sorter->input = MakeSingleTupleTableSlot(row, &TTSOpsVirtual);
+	sorter->output = MakeSingleTupleTableSlot(row, &TTSOpsMinimalTuple);
 	sorter->state =
-		tuplesort_begin_datum(BYTEAOID, lookup_type_cache(BYTEAOID, TYPECACHE_LT_OPR)->lt_opr,
-							  InvalidOid, false, maintenance_work_mem, NULL, TUPLESORT_NONE);
+		tuplesort_begin_heap(row, 1, &(AttrNumber){1}, &less, &(Oid){InvalidOid}, &(bool){false},
+							 maintenance_work_mem, NULL, TUPLESORT_NONE);
 	return sorter;
 }
 
@@ -30,7 +37,10 @@ sorter_add(Sorter *sorter, Bytes item)
 
 	SET_VARSIZE(datum, VARHDRSZ + item.size);
 	memcpy(VARDATA(datum), item.data, item.size);
-	tuplesort_putdatum(sorter->state, PointerGetDatum(datum), false);
+	ExecClearTuple(sorter->input);
+	sorter->input->tts_values[0] = PointerGetDatum(datum);
+	sorter->input->tts_isnull[0] = false;
+	tuplesort_puttupleslot(sorter->state, ExecStoreVirtualTuple(sorter->input));
 	pfree(datum);
 }
 
@@ -43,17 +53,14 @@ sorter_sort(Sorter *sorter)
 Bytes
 sorter_next(Sorter *sorter)
 {
-	MemoryContext caller = MemoryContextSwitchTo(sorter->item_context);
-	Datum datum;
-	bool is_null, found;
+	Pointer item;
 
 	CHECK_FOR_INTERRUPTS();
-	MemoryContextReset(sorter->item_context);
-	found = tuplesort_copy_datum(sorter->state, &datum, &is_null);
-	MemoryContextSwitchTo(caller);
-	if (found)
-		return bytes_of(VARDATA_ANY(DatumGetPointer(datum)),
-						VARSIZE_ANY_EXHDR(DatumGetPointer(datum)));
-	tuplesort_end(sorter->state);
-	return bytes_of(NULL, 0);
+	if (!tuplesort_gettupleslot(sorter->state, true, false, sorter->output, NULL))
+	{
+		tuplesort_end(sorter->state);
+		return bytes_of(NULL, 0);
+	}
+	item = DatumGetPointer(slot_getattr(sorter->output, 1, &(bool){false}));
+	return bytes_of(VARDATA_ANY(item), VARSIZE_ANY_EXHDR(item));
 }

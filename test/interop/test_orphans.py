@@ -183,7 +183,7 @@ def test_restored_files_are_young_until_they_are_committed(lake, pg, other_pg, d
 
 def test_more_files_than_fit_in_memory(pg, docs):
     kept = listing(docs)
-    orphans = plant(docs.path, [f"day=d0/bucket-0/data-{'x' * 200}{{}}-0.orc"] * 2100)
+    orphans = plant(docs.path, [f"day=d0/bucket-0/data-{'x' * 200}{{}}-0.orc"] * 5000)
     pg.set("maintenance_work_mem", "1MB")
     pg.set("log_temp_files", 0)
     pg.set("client_min_messages", "log")
