@@ -339,7 +339,7 @@ def test_an_orc_manifest_of_several_stripes(lake, pg):
     rows = "SELECT 'd' || n, n::bigint, repeat(n::text, 3000), n FROM generate_series(1, 140) n"
     pg.run(f"INSERT INTO docs {rows}")
     [manifest] = table.path.glob("manifest/manifest-????????-*")
-    assert pyarrow.orc.ORCFile(manifest).nstripes > 1
+    assert pyarrow.orc.ORCFile(pyarrow.BufferReader(manifest.read_bytes())).nstripes > 1
     assert pg.rows("TABLE docs") == table.read() == pg.rows(rows)
 
 

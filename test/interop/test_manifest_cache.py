@@ -36,6 +36,8 @@ def test_only_new_manifests_are_read(lake, pg):
     assert pg.value(CACHED_KILOBYTES) == 0
 
 
+# On S3, manifest lists take part of the room.
+@pytest.mark.local_files
 def test_the_least_recently_used_is_evicted(lake, pg):
     def opened_for(day):
         return manifests_opened(pg, f"SELECT n FROM t WHERE day = {day}", day)

@@ -23,6 +23,7 @@ def grant_and_become(pg, role, *grants):
     pg.run(f"SET ROLE {role}")
 
 
+@pytest.mark.local_files
 def test_a_local_server_needs_the_file_roles(lake, pg, role):
     create = (
         f"CREATE SERVER {role}_own FOREIGN DATA WRAPPER paimon_fdw "

@@ -61,7 +61,7 @@ def test_names_match_in_any_case_or_are_reported(lake, pg, catalog):
 
 
 def test_the_catalog_says_which_snapshot_is_the_latest(pg, catalog, docs):
-    first = docs.path.joinpath("snapshot/snapshot-1").read_text()
+    first = (docs.path / "snapshot/snapshot-1").read_text()
     catalog.fault(
         "GET .*/snapshot",
         "say",
@@ -155,6 +155,7 @@ def test_options_that_only_the_catalog_knows_are_heeded(lake, pg, catalog, docs,
     assert word in warning.primary
 
 
+@pytest.mark.local_files
 def test_a_local_table_must_lie_in_an_allowed_location(lake, pg, catalog, docs):
     outside = lake.warehouse.parent / f"outside_{lake.name}"
     shutil.copytree(docs.path, outside)

@@ -232,6 +232,7 @@ def test_a_conflict_is_found_and_a_new_column_is_none(lake, pg, docs):
     assert docs.read("id")[:2] == [(0,), (3,)]
 
 
+@pytest.mark.local_files
 def test_a_namesake_gets_no_commit(lake, pg, catalog, table):
     with fails(CONFLICT, "replaced"), pg.transaction():
         pg.insert("t", [(2,)])
@@ -241,6 +242,7 @@ def test_a_namesake_gets_no_commit(lake, pg, catalog, table):
     assert catalog.take_requests(COMMIT) == []
 
 
+@pytest.mark.local_files
 def test_an_external_table_is_committed_by_file(lake, pg, catalog, table):
     catalog.configure(external=True)
     pg.insert("t", [(2,)])

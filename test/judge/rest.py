@@ -57,7 +57,7 @@ class RestCatalog:
         """Changes some of these. None is the default.
 
         token                      the one that it accepts; None for any
-        page_size                  of listings
+        page_size                  of the listings of tables and tags
         defaults, overrides        what /v1/config adds
         table_options, table_path  what it says of every table, whatever the files say
         external                   whether it calls every table external

@@ -38,6 +38,8 @@ import org.apache.paimon.table.TableSnapshot;
 
 /** Paimon's REST API over a file system catalog, in Java's own request and response classes. */
 final class RestEndpoints {
+    private static final int DEFAULT_PAGE_SIZE = 100;
+
     /** Its space and slash must be escaped in a path. */
     static final String PREFIX = "the lake/1";
 
@@ -98,7 +100,8 @@ final class RestEndpoints {
             String body) throws Exception {
         switch (method + " " + path.size()) {
             case "GET 0":
-                return page(catalog.listDatabases(), query, ListDatabasesResponse::new);
+                return page(catalog.listDatabases(), DEFAULT_PAGE_SIZE, query,
+                        ListDatabasesResponse::new);
             case "POST 0":
                 catalog.createDatabase(
                         RESTApi.fromJson(body, CreateDatabaseRequest.class).getName(), false);
@@ -107,7 +110,8 @@ final class RestEndpoints {
                 String name = catalog.getDatabase(path.get(0)).name();
                 return new GetDatabaseResponse(name, name, "", Map.of(), "", 0, "", 0, "");
             case "GET 2":
-                return page(catalog.listTables(path.get(0)), query, ListTablesResponse::new);
+                return page(catalog.listTables(path.get(0)), pageSize(), query,
+                        ListTablesResponse::new);
             case "POST 2":
                 CreateTableRequest create = RESTApi.fromJson(body, CreateTableRequest.class);
                 catalog.createTable(create.getIdentifier(), create.getSchema(), false);
@@ -117,12 +121,16 @@ final class RestEndpoints {
         }
     }
 
-    private Object page(List<String> names, Map<String, String> query,
+    // Not for databases: every earlier test has left one, and each page lists them all again.
+    private int pageSize() {
+        return settings.get("page_size").asInt(DEFAULT_PAGE_SIZE);
+    }
+
+    private Object page(List<String> names, int size, Map<String, String> query,
             BiFunction<List<String>, String, Object> response) {
         List<String> rest = new ArrayList<>(names);
         rest.sort(null);
         rest.removeIf(name -> name.compareTo(query.getOrDefault("pageToken", "")) < 0);
-        int size = settings.get("page_size").asInt(100);
         return rest.size() <= size ? response.apply(rest, null)
                                    : response.apply(rest.subList(0, size), rest.get(size));
     }
@@ -146,7 +154,8 @@ final class RestEndpoints {
             case "GET token":
                 return nextKeys();
             case "GET tags":
-                return page(open(table).tagManager().allTagNames(), query, ListTagsResponse::new);
+                return page(open(table).tagManager().allTagNames(), pageSize(), query,
+                        ListTagsResponse::new);
             case "GET consumers":
                 List<ConsumerInfo> consumers = new ArrayList<>();
                 open(table).consumerManager().consumers().forEach(
