@@ -63,6 +63,7 @@ extern void fail_to_read(const Origin *origin) pg_attribute_noreturn();
 /* Returns false if there is no such file. */
 extern bool local_open(const Storage *storage, InputFile *file);
 extern void local_read(InputFile *file, int64 offset, int64 size, void *out);
+extern Bytes local_read_whole(const Storage *storage, const Origin *origin);
 extern bool local_describe(const Storage *storage, const Origin *origin, StoredFile *file);
 extern const char *local_version(const Origin *origin);
 extern StringArray local_list(const Storage *storage, const Origin *folder);

@@ -135,24 +135,11 @@ input_fetch_expected(InputFile *file)
 		remote_fetch_expected(file->remote);
 }
 
-static Bytes
-read_local(const Storage *storage, const Origin *origin)
-{
-	InputFile *file = open_if_present(storage, origin, UNKNOWN_SIZE, NULL);
-	Bytes content;
-
-	if (file == NULL)
-		return bytes_of(NULL, 0);
-	content = input_read(file, 0, file->size, &file->scratch);
-	descriptor_close(file->descriptor);
-	return content;
-}
-
 Bytes
 storage_read(const Storage *storage, const Origin *origin, bool missing_ok)
 {
 	S3Client *client = client_for(storage, origin);
-	Bytes content = client != NULL ? s3_read(client, origin) : read_local(storage, origin);
+	Bytes content = client != NULL ? s3_read(client, origin) : local_read_whole(storage, origin);
 
 	if (content.data == NULL && !missing_ok)
 		fail_missing(origin);

@@ -4,6 +4,8 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#define MAX_WHOLE_READS 8
+
 void
 fail_to_read(const Origin *origin)
 {
@@ -50,6 +52,31 @@ local_read(InputFile *file, int64 offset, int64 size, void *out)
 		fail_to_read(file->origin);
 	if (got < size)
 		fail_damaged(file->origin, "it became shorter while it was being read");
+}
+
+/* Java overwrites hints, tags and consumers in place, so a size that has changed is no damage. */
+Bytes
+local_read_whole(const Storage *storage, const Origin *origin)
+{
+	for (int reads = 1;; reads++)
+	{
+		InputFile file = {origin};
+		uint8 *content;
+		int64 got;
+
+		if (!local_open(storage, &file))
+			return bytes_of(NULL, 0);
+		if (!AllocSizeIsValid(file.size + 1))
+			fail_unsupported_file(origin, "a piece of 1 GB or more");
+		content = palloc(file.size + 1);
+		got = descriptor_read(file.descriptor, 0, content, file.size + 1);
+		if (got < 0)
+			fail_to_read(origin);
+		descriptor_close(file.descriptor);
+		if (got == file.size || reads == MAX_WHOLE_READS)
+			return bytes_of(content, got);
+		pfree(content);
+	}
 }
 
 StringArray
