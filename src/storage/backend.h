@@ -60,6 +60,13 @@ extern bool is_plain_path(const char *path);
 /* From errno. */
 extern void fail_to_read(const Origin *origin) pg_attribute_noreturn();
 
+static inline void
+require_readable_size(const Origin *origin, int64 size)
+{
+	if (!AllocSizeIsValid(size))
+		fail_unsupported_file(origin, "a piece of 1 GB or more");
+}
+
 /* Returns false if there is no such file. */
 extern bool local_open(const Storage *storage, InputFile *file);
 extern void local_read(InputFile *file, int64 offset, int64 size, void *out);

@@ -103,8 +103,7 @@ input_read(InputFile *file, int64 offset, int64 size, Scratch *scratch)
 					 INT64_FORMAT " bytes at offset " INT64_FORMAT " lie outside its " INT64_FORMAT
 								  " bytes",
 					 size, offset, file->size);
-	if (!AllocSizeIsValid(size))
-		fail_unsupported_file(file->origin, "a piece of 1 GB or more");
+	require_readable_size(file->origin, size);
 	data = scratch_reserve(scratch, size);
 	if (file->remote != NULL)
 		remote_read(file->remote, offset, size, data);

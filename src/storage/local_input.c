@@ -66,8 +66,7 @@ local_read_whole(const Storage *storage, const Origin *origin)
 
 		if (!local_open(storage, &file))
 			return bytes_of(NULL, 0);
-		if (!AllocSizeIsValid(file.size + 1))
-			fail_unsupported_file(origin, "a piece of 1 GB or more");
+		require_readable_size(origin, file.size + 1);
 		content = palloc(file.size + 1);
 		got = descriptor_read(file.descriptor, 0, content, file.size + 1);
 		if (got < 0)

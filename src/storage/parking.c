@@ -12,7 +12,6 @@ struct Parking
 {
 	MemoryContext context;
 	SpillFile *file;
-	int64 used;
 	ArrayOf(ParkedRange) ranges;
 };
 
@@ -28,7 +27,6 @@ parking_create(void)
 void
 parking_clear(Parking *parking)
 {
-	parking->used = 0;
 	parking->ranges.count = 0;
 }
 
@@ -36,10 +34,11 @@ void
 parking_add(Parking *parking, int64 offset, Bytes bytes)
 {
 	MemoryContext caller = MemoryContextSwitchTo(parking->context);
-	ParkedRange parked = {{offset, (int64) bytes.size}, parking->used};
+	ParkedRange parked = {{offset, (int64) bytes.size}};
 
+	if (parking->ranges.count > 0)
+		parked.place = array_last(parking->ranges).place + array_last(parking->ranges).range.size;
 	spill_write(parking->file, parked.place, bytes);
-	parking->used += parked.range.size;
 	array_push(parking->ranges, parked);
 	MemoryContextSwitchTo(caller);
 }

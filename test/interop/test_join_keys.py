@@ -75,7 +75,7 @@ def test_a_rescan_of_volatile_keys_finds_their_rows(pg):
     absent = f"SELECT * FROM ({counted}) counted WHERE NOT EXISTS ({MATCH})"
     query = f"SELECT count(n) FROM generate_series(1, 3) g LEFT JOIN ({absent}) s ON n > g"
     assert assert_same(pg, query) == {(b"0",): 1}
-    assert pg.scan_counts(query.replace("@t", "t"))["Actual Rows"] < ROWS / 50
+    assert rows_scanned(pg, query) < ROWS / 50
 
 
 def test_volatile_keys_that_are_hashed_again_find_their_distinct_rows(pg):
@@ -91,7 +91,7 @@ def test_volatile_keys_that_are_hashed_again_find_their_distinct_rows(pg):
     nodes = pg.plan_nodes(query)
     assert any(node.get("Strategy") == "Hashed" for node in nodes)
     assert any(node.get("Hash Batches", 0) > 1 for node in nodes)
-    assert pg.scan_counts(query)["Actual Rows"] < ROWS / 2
+    assert rows_scanned(pg, query) < ROWS / 2
 
 
 @pytest.mark.parametrize(
