@@ -20,7 +20,7 @@
 #error "paimon_fdw needs a little-endian machine with 128-bit integers"
 #endif
 
-#define PAIMON_FDW_VERSION "0.1.0"
+#define PAIMON_FDW_VERSION "0.2.0"
 
 /* The struct of which *pointer is a member. */
 #define container_of(pointer, type, member) ((type *) ((char *) (pointer) -offsetof(type, member)))

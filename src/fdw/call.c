@@ -7,6 +7,7 @@
 #include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
+#include "utils/syscache.h"
 
 const char *
 text_argument(FunctionCallInfo fcinfo, int number)
@@ -65,6 +66,25 @@ require_access(Oid relation, Access access)
 	aclcheck_error(result, OBJECT_FOREIGN_TABLE, get_rel_name(relation));
 }
 
+/* -1 if the function lacks it, as it may until ALTER EXTENSION ... UPDATE has run. */
+static int
+argument_number(FunctionCallInfo fcinfo, const char *name)
+{
+	HeapTuple function = SearchSysCache1(PROCOID, ObjectIdGetDatum(fcinfo->flinfo->fn_oid));
+	Oid *types;
+	char **names;
+	char *modes;
+
+	if (!HeapTupleIsValid(function))
+		elog(ERROR, "cache lookup failed for function %u", fcinfo->flinfo->fn_oid);
+	get_func_arg_info(function, &types, &names, &modes);
+	ReleaseSysCache(function);
+	for (int i = 0; i < PG_NARGS(); i++)
+		if (strcmp(names[i], name) == 0)
+			return i;
+	return -1;
+}
+
 Call *
 call_begin(FunctionCallInfo fcinfo, Access access)
 {
@@ -73,8 +93,9 @@ call_begin(FunctionCallInfo fcinfo, Access access)
 	bool writes;
 
 	call->fcinfo = fcinfo;
-	call->dry_run = access != ACCESS_READ &&
-					DatumGetBool(required_argument(fcinfo, fcinfo->nargs - 1, "dry_run"));
+	call->dry_run =
+		access != ACCESS_READ &&
+		DatumGetBool(required_argument(fcinfo, argument_number(fcinfo, "dry_run"), "dry_run"));
 	writes = access != ACCESS_READ && !call->dry_run;
 	lock_paimon_relation(relation, writes ? RowExclusiveLock : AccessShareLock);
 	require_access(relation, access);

@@ -8,7 +8,7 @@
 typedef enum Access
 {
 	ACCESS_READ,	 /* needs SELECT */
-	ACCESS_DELETE,	 /* needs DELETE; this and those below have dry_run as their last argument */
+	ACCESS_DELETE,	 /* needs DELETE; this and those below have the argument dry_run */
 	ACCESS_MAINTAIN, /* needs ownership */
 	ACCESS_OPTIONS	 /* the same, and takes a table whose options we refuse */
 } Access;

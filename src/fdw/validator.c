@@ -11,6 +11,7 @@
 #include "utils/varlena.h"
 
 #include "fdw/error_callbacks.h"
+#include "fdw/job_guard.h"
 #include "fdw/options.h"
 #include "table/option_checks.h"
 
@@ -28,7 +29,8 @@ typedef enum OptionKind
 	OPTION_REGION,
 	OPTION_FILE,
 	OPTION_SECRET,
-	OPTION_METASTORE
+	OPTION_METASTORE,
+	OPTION_JAVA_WRITERS
 } OptionKind;
 
 typedef struct Option
@@ -62,6 +64,7 @@ static const Option known_options[] = {
 	{"as_of", ForeignTableRelationId, OPTION_INSTANT},
 	{"branch", ForeignTableRelationId, OPTION_NAME},
 	{"updatable", ForeignTableRelationId, OPTION_BOOLEAN},
+	{"java_writers", ForeignTableRelationId, OPTION_JAVA_WRITERS},
 	{"column_name", AttributeRelationId, OPTION_TEXT},
 	{"field_id", AttributeRelationId, OPTION_ID},
 };
@@ -173,6 +176,9 @@ check_value(const Option *option, List *options)
 			break;
 		case OPTION_ID:
 			fdw_option_integer(options, option->name, 0);
+			break;
+		case OPTION_JAVA_WRITERS:
+			declared_writers(options);
 			break;
 		case OPTION_INSTANT:
 			fdw_option_instant(options, option->name, zone_find("+00"));

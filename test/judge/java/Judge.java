@@ -112,7 +112,18 @@ public final class Judge {
             case "rest_control":
                 return RestServer.control(request);
             default:
-                throw new IllegalArgumentException("unknown operation " + operation);
+                return callByName(operation, request);
         }
+    }
+
+    /** The operation "Upkeep.analyze" is that static method. */
+    private static Object callByName(String operation, Request request) throws Exception {
+        String[] names = operation.split("[.]");
+        if (names.length != 2) {
+            throw new IllegalArgumentException("unknown operation " + operation);
+        }
+        return Class.forName(names[0])
+                .getDeclaredMethod(names[1], Request.class)
+                .invoke(null, request);
     }
 }
