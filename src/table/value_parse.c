@@ -203,12 +203,21 @@ parse_count(const char *text, int64 *count)
 	return digits[strspn(digits, DIGITS)] == '\0' && parse_integer(text, count);
 }
 
+/* The day, or the month and the day, may be left out. What follows a blank is ignored. */
 static bool
 parse_date(const char *text, Value *value)
 {
+	int year, month = 1, day = 1;
+
 	if (parse_count(text, &value->integer))
 		return value->integer == (int32) value->integer;
-	return take_date(&text, &value->integer) && (*text == '\0' || *text == ' ');
+	if (!take_number(&text, 1, 4, &year) ||
+		(take(&text, '-') && !take_number(&text, 1, 2, &month)) ||
+		(take(&text, '-') && !take_number(&text, 1, 2, &day)) || month < 1 || month > 12 ||
+		day < 1 || day > calendar_month_length(year, month))
+		return false;
+	value->integer = calendar_epoch_day((CalendarDate){year, month, day});
+	return *text == '\0' || *text == ' ';
 }
 
 static bool
