@@ -1,5 +1,18 @@
 \echo Use "ALTER EXTENSION paimon_fdw UPDATE TO '0.2'" to load this file. \quit
 
+SET LOCAL search_path = pg_catalog, pg_temp;
+
+-- The extension has nothing in the schema that was current at CREATE EXTENSION, yet would be dropped
+-- with it. Naming a schema in the control file instead would refuse the dumps of version 0.1, which
+-- say WITH SCHEMA public.
+
+DELETE FROM pg_depend
+    WHERE classid = 'pg_extension'::regclass AND refclassid = 'pg_namespace'::regclass
+      AND objid = (SELECT oid FROM pg_extension WHERE extname = 'paimon_fdw');
+UPDATE pg_extension SET extnamespace = 'pg_catalog'::regnamespace WHERE extname = 'paimon_fdw';
+
+-- New functions
+
 CREATE FUNCTION paimon.jobs(relation regclass)
     RETURNS TABLE (commit_user text, kind text, last_snapshot_id bigint,
                    last_commit_time timestamptz)
@@ -18,6 +31,24 @@ CREATE FUNCTION paimon.capabilities(relation regclass)
     AS 'MODULE_PATHNAME', 'paimon_capabilities' LANGUAGE C ROWS 15;
 COMMENT ON FUNCTION paimon.capabilities IS 'tells which operations a table takes, and why not';
 
+-- Progress
+
+CREATE FUNCTION paimon.running_work(OUT int, OUT regclass, OUT text, OUT bigint, OUT bigint)
+    RETURNS SETOF record
+    AS 'MODULE_PATHNAME', 'paimon_running_work' LANGUAGE C STABLE PARALLEL RESTRICTED ROWS 10;
+COMMENT ON FUNCTION paimon.running_work IS 'internal: the rows of the view progress';
+GRANT EXECUTE ON FUNCTION paimon.running_work TO PUBLIC;
+
+CREATE OR REPLACE VIEW paimon.progress AS
+    SELECT * FROM paimon.running_work() AS work (pid, relation, operation, steps_done, steps_total);
+
+-- A lifetime as an interval. These call the forms for text, so a REVOKE on those holds here too.
+
+CREATE FUNCTION paimon.duration_text(interval) RETURNS text
+    AS 'MODULE_PATHNAME', 'paimon_duration_text' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION paimon.duration_text IS 'internal: an interval as Paimon spells a duration';
+GRANT EXECUTE ON FUNCTION paimon.duration_text TO PUBLIC;
+
 CREATE FUNCTION paimon.expire_partitions(
     relation regclass, expiration_time interval, expire_strategy text DEFAULT NULL,
     timestamp_formatter text DEFAULT NULL, timestamp_pattern text DEFAULT NULL,
@@ -25,60 +56,96 @@ CREATE FUNCTION paimon.expire_partitions(
     native_dates boolean DEFAULT false, dry_run boolean DEFAULT false)
     RETURNS TABLE (partition jsonb, partition_time timestamp, record_count bigint,
                    file_count bigint)
-    AS 'MODULE_PATHNAME', 'paimon_expire_partitions' LANGUAGE C ROWS 100;
+    LANGUAGE sql ROWS 100
+BEGIN ATOMIC
+    SELECT *
+    FROM paimon.expire_partitions(relation, paimon.duration_text(expiration_time), expire_strategy,
+        timestamp_formatter, timestamp_pattern, max_expires, reference_time, native_dates, dry_run);
+END;
 COMMENT ON FUNCTION paimon.expire_partitions(
     regclass, interval, text, text, text, int, timestamptz, boolean, boolean)
     IS 'drops the partitions that are older than a given age';
 
--- These gain the argument "force".
+CREATE PROCEDURE paimon_sys.expire_partitions(
+    "table" text, expiration_time interval, timestamp_formatter text DEFAULT NULL,
+    timestamp_pattern text DEFAULT NULL, expire_strategy text DEFAULT NULL,
+    max_expires int DEFAULT NULL, reference_time timestamptz DEFAULT NULL,
+    native_dates boolean DEFAULT false, dry_run boolean DEFAULT false)
+LANGUAGE plpgsql AS $$
+BEGIN
+    CALL paimon_sys.expire_partitions("table", paimon.duration_text(expiration_time),
+        timestamp_formatter, timestamp_pattern, expire_strategy, max_expires, reference_time,
+        native_dates, dry_run);
+END
+$$;
+COMMENT ON PROCEDURE paimon_sys.expire_partitions(
+    text, interval, text, text, text, int, timestamptz, boolean, boolean)
+    IS 'paimon.expire_partitions, for CALL';
 
-DROP FUNCTION paimon.drop_partition(regclass, text, boolean, boolean);
-CREATE FUNCTION paimon.drop_partition(
+-- Functions that gain the argument "force".
+--
+-- DROP and CREATE would fail under a user's view and lose the grants, and an overload would make
+-- every short call ambiguous. So each function keeps its OID, and takes over the argument list of a
+-- model that is declared here. Stored calls stay valid, because defaults are filled in when a call
+-- is planned. PostgreSQL's own contrib modules have changed signatures in pg_proc in the same way.
+
+CREATE FUNCTION paimon.model_drop_partition(
     relation regclass, partition text, allow_prefix boolean DEFAULT false,
     dry_run boolean DEFAULT false, force boolean DEFAULT false)
     RETURNS TABLE (partition jsonb, partition_time timestamp, record_count bigint,
                    file_count bigint)
-    AS 'MODULE_PATHNAME', 'paimon_drop_partition' LANGUAGE C ROWS 1;
-COMMENT ON FUNCTION paimon.drop_partition(regclass, text, boolean, boolean, boolean)
-    IS 'drops a partition, and keeps its files until snapshots expire';
+    AS 'MODULE_PATHNAME', 'paimon_drop_partition' LANGUAGE C;
 
-DROP FUNCTION paimon.restore_partition(regclass, text, bigint, boolean);
-CREATE FUNCTION paimon.restore_partition(
-    relation regclass, partition text, snapshot_id bigint DEFAULT NULL,
-    dry_run boolean DEFAULT false, force boolean DEFAULT false)
-    RETURNS TABLE (partition jsonb, partition_time timestamp, record_count bigint,
-                   file_count bigint)
-    AS 'MODULE_PATHNAME', 'paimon_restore_partition' LANGUAGE C ROWS 1;
-COMMENT ON FUNCTION paimon.restore_partition(regclass, text, bigint, boolean, boolean)
-    IS 'brings a partition back from an earlier snapshot';
-
-DROP FUNCTION paimon.drop_partition(regclass, jsonb, boolean, boolean);
-CREATE FUNCTION paimon.drop_partition(
+CREATE FUNCTION paimon.model_drop_partition(
     relation regclass, partition jsonb, allow_prefix boolean DEFAULT false,
     dry_run boolean DEFAULT false, force boolean DEFAULT false)
     RETURNS TABLE (partition jsonb, partition_time timestamp, record_count bigint,
                    file_count bigint)
-    AS 'MODULE_PATHNAME', 'paimon_drop_partition' LANGUAGE C ROWS 1;
-COMMENT ON FUNCTION paimon.drop_partition(regclass, jsonb, boolean, boolean, boolean)
-    IS 'drops a partition, and keeps its files until snapshots expire';
+    AS 'MODULE_PATHNAME', 'paimon_drop_partition' LANGUAGE C;
 
-DROP FUNCTION paimon.restore_partition(regclass, jsonb, bigint, boolean);
-CREATE FUNCTION paimon.restore_partition(
+CREATE FUNCTION paimon.model_restore_partition(
+    relation regclass, partition text, snapshot_id bigint DEFAULT NULL,
+    dry_run boolean DEFAULT false, force boolean DEFAULT false)
+    RETURNS TABLE (partition jsonb, partition_time timestamp, record_count bigint,
+                   file_count bigint)
+    AS 'MODULE_PATHNAME', 'paimon_restore_partition' LANGUAGE C;
+
+CREATE FUNCTION paimon.model_restore_partition(
     relation regclass, partition jsonb, snapshot_id bigint DEFAULT NULL,
     dry_run boolean DEFAULT false, force boolean DEFAULT false)
     RETURNS TABLE (partition jsonb, partition_time timestamp, record_count bigint,
                    file_count bigint)
-    AS 'MODULE_PATHNAME', 'paimon_restore_partition' LANGUAGE C ROWS 1;
-COMMENT ON FUNCTION paimon.restore_partition(regclass, jsonb, bigint, boolean, boolean)
-    IS 'brings a partition back from an earlier snapshot';
+    AS 'MODULE_PATHNAME', 'paimon_restore_partition' LANGUAGE C;
 
-DROP FUNCTION paimon.expire_snapshots;
-CREATE FUNCTION paimon.expire_snapshots(
+CREATE FUNCTION paimon.model_expire_snapshots(
     relation regclass, older_than timestamptz DEFAULT NULL, retain_min int DEFAULT NULL,
     retain_max int DEFAULT NULL, max_deletes int DEFAULT NULL, dry_run boolean DEFAULT false,
     force boolean DEFAULT false)
     RETURNS TABLE (snapshots_removed bigint, files_removed bigint, bytes_removed bigint,
                    pinned_bytes bigint, pinned_by text[])
-    AS 'MODULE_PATHNAME', 'paimon_expire_snapshots' LANGUAGE C ROWS 1;
-COMMENT ON FUNCTION paimon.expire_snapshots IS
-    'removes old snapshots, and the files that only they need, for good';
+    AS 'MODULE_PATHNAME', 'paimon_expire_snapshots' LANGUAGE C;
+
+DO $$
+DECLARE
+    released text;
+    model regprocedure;
+BEGIN
+    FOREACH released IN ARRAY ARRAY[
+        'paimon.drop_partition(regclass, text, boolean, boolean)',
+        'paimon.drop_partition(regclass, jsonb, boolean, boolean)',
+        'paimon.restore_partition(regclass, text, bigint, boolean)',
+        'paimon.restore_partition(regclass, jsonb, bigint, boolean)',
+        'paimon.expire_snapshots(regclass, timestamptz, int, int, int, boolean)']
+    LOOP
+        model := regexp_replace(released, '^paimon[.](.*)[)]$', 'paimon.model_\1, boolean)');
+        UPDATE pg_proc
+            SET (pronargs, pronargdefaults, proargtypes, proallargtypes, proargmodes, proargnames,
+                 proargdefaults) =
+                (SELECT pronargs, pronargdefaults, proargtypes, proallargtypes, proargmodes,
+                        proargnames, proargdefaults
+                 FROM pg_proc WHERE oid = model)
+            WHERE oid = released::regprocedure;
+        EXECUTE format('DROP FUNCTION %s', model);
+    END LOOP;
+END
+$$;

@@ -1,11 +1,15 @@
 /*
- * An extension cannot add a kind of command to PostgreSQL's progress reporting, so this borrows
- * COPY's, and uses parameters that COPY leaves free. It can therefore run during a COPY too.
+ * Progress is kept where PostgreSQL keeps its own, in the backend's status entry. That needs no
+ * preloading, and an abort clears it. The entry names a command that none of PostgreSQL's views
+ * asks for. During a COPY it is COPY's, so we use only parameters that COPY leaves free.
  */
 #include "base/progress.h"
 
 #include "pgstat.h"
 #include "port/atomics.h"
+
+/* "Paim": far from any number that PostgreSQL will assign. */
+#define OUR_COMMAND 0x5061696D
 
 typedef enum ProgressParameter
 {
@@ -14,19 +18,36 @@ typedef enum ProgressParameter
 	PARAMETER_EXPECTED
 } ProgressParameter;
 
+static const char *const operation_names[] = {
+	[OPERATION_RESCALE] = "rescale",
+	[OPERATION_WRITE] = "write",
+	[OPERATION_COMPACT] = "compact",
+	[OPERATION_MATERIALIZE] = "materialize_deletion_vectors",
+	[OPERATION_EXPIRE_SNAPSHOTS] = "expire_snapshots",
+	[OPERATION_REMOVE_ORPHANS] = "remove_orphan_files",
+};
+
 static pg_atomic_uint64 *shared_steps;
 
 static bool
-is_reporting(void)
+has_room_for_us(const PgBackendStatus *entry)
 {
-	return MyBEEntry->st_progress_command == PROGRESS_COMMAND_COPY &&
-		   MyBEEntry->st_progress_param[PARAMETER_OPERATION] != 0;
+	return (int) entry->st_progress_command == OUR_COMMAND ||
+		   entry->st_progress_command == PROGRESS_COMMAND_COPY;
+}
+
+static bool
+is_reporting(const PgBackendStatus *entry)
+{
+	int64 operation = entry->st_progress_param[PARAMETER_OPERATION];
+
+	return has_room_for_us(entry) && operation > 0 && operation < (int64) lengthof(operation_names);
 }
 
 static void
 add_to_parameter(ProgressParameter parameter, int64 steps)
 {
-	if (is_reporting())
+	if (is_reporting(MyBEEntry))
 		pgstat_progress_update_param(parameter, MyBEEntry->st_progress_param[parameter] + steps);
 }
 
@@ -36,8 +57,8 @@ progress_begin(Operation operation, Oid relation)
 	bool idle = MyBEEntry->st_progress_command == PROGRESS_COMMAND_INVALID;
 
 	if (idle)
-		pgstat_progress_start_command(PROGRESS_COMMAND_COPY, relation);
-	if (MyBEEntry->st_progress_command == PROGRESS_COMMAND_COPY)
+		pgstat_progress_start_command((ProgressCommandType) OUR_COMMAND, relation);
+	if (has_room_for_us(MyBEEntry))
 		pgstat_progress_update_param(PARAMETER_OPERATION, operation);
 	return idle;
 }
@@ -57,7 +78,7 @@ progress_expect(int64 steps)
 void
 progress_advance(int64 steps)
 {
-	if (shared_steps != NULL && !is_reporting())
+	if (shared_steps != NULL && !is_reporting(MyBEEntry))
 		pg_atomic_fetch_add_u64(shared_steps, steps);
 	else
 		add_to_parameter(
@@ -69,4 +90,25 @@ void
 progress_share(void *counter)
 {
 	shared_steps = counter;
+}
+
+ProgressReportArray
+progress_reports(void)
+{
+	ProgressReportArray reports = {0};
+	int count = pgstat_fetch_stat_numbackends();
+
+	for (int i = 1; i <= count; i++)
+	{
+		const PgBackendStatus *entry = &pgstat_get_local_beentry_by_index(i)->backendStatus;
+		const int64 *parameters = entry->st_progress_param;
+
+		if (entry->st_databaseid == MyDatabaseId && is_reporting(entry))
+			array_push(reports, (ProgressReport){entry->st_procpid, entry->st_userid,
+												 entry->st_progress_command_target,
+												 operation_names[parameters[PARAMETER_OPERATION]],
+												 parameters[PARAMETER_DONE],
+												 parameters[PARAMETER_EXPECTED]});
+	}
+	return reports;
 }

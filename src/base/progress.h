@@ -2,9 +2,9 @@
 #ifndef PAIMON_BASE_PROGRESS_H
 #define PAIMON_BASE_PROGRESS_H
 
-#include "base/base.h"
+#include "base/array.h"
 
-/* The view knows these numbers. */
+/* Other connections read these numbers, and may have loaded another version of the library. */
 typedef enum Operation
 {
 	OPERATION_RESCALE = 1,
@@ -14,6 +14,18 @@ typedef enum Operation
 	OPERATION_EXPIRE_SNAPSHOTS = 5,
 	OPERATION_REMOVE_ORPHANS = 6
 } Operation;
+
+typedef struct ProgressReport
+{
+	int pid;
+	Oid role;
+	Oid relation;
+	const char *operation;
+	int64 steps_done;
+	int64 steps_expected; /* 0 while it is not known */
+} ProgressReport;
+
+typedef ArrayOf(ProgressReport) ProgressReportArray;
 
 /* Returns whether progress_end() is due. An abort ends it too. */
 extern bool progress_begin(Operation operation, Oid relation);
@@ -25,5 +37,9 @@ extern void progress_advance(int64 steps);
 
 /* While this is not NULL, steps are added up there: a pg_atomic_uint64 in shared memory. */
 extern void progress_share(void *counter);
+
+/* Of every connection to this database. Like pg_stat_activity, they stand still in a transaction.
+ */
+extern ProgressReportArray progress_reports(void);
 
 #endif
