@@ -1,6 +1,7 @@
 #include "action/expire.h"
 
 #include "table/features.h"
+#include "table/option_checks.h"
 #include "table/options.h"
 #include "table/paths.h"
 #include "table/value_text.h"
@@ -8,12 +9,22 @@
 #define LIFETIME_OPTION "partition.expiration-time"
 
 void
-require_partitions_droppable(const TableSchema *schema)
+require_partitioned(const TableSchema *schema, TableOperation operation)
 {
 	if (schema->partition_keys.count == 0)
-		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-				errmsg("Paimon table \"%s\" is not partitioned", schema->origin->table),
-				errhint("To remove old rows from it, use DELETE."));
+		ereport(
+			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			errmsg("Paimon table \"%s\" is not partitioned", schema->origin->table),
+			operation == OP_RESTORE_PARTITION
+				? errhint(
+					  "To bring rows back, INSERT them from a foreign table with the option \"snapshot_id\", \"tag\" or \"as_of\".")
+				: errhint("To remove old rows from it, use DELETE."));
+}
+
+void
+require_partitions_droppable(const TableSchema *schema)
+{
+	require_partitioned(schema, OP_DROP_PARTITION);
 	require_committable(schema);
 	require_no_metastore(schema);
 }
@@ -25,23 +36,40 @@ is_given(const char *argument)
 }
 
 static int128
+given_lifetime_nanos(const char *argument)
+{
+	const char *text = string_trim(argument);
+	const char *unit = string_trim(text + strspn(text, "0123456789"));
+	const char *cause = NULL;
+	bool has_unit;
+	int128 nanos;
+
+	if (strcmp(unit, "M") == 0)
+		cause = "\"M\" could mean minutes or months.";
+	else if (value_is_among(unit, "mo mon mons month months y yr yrs year years"))
+		cause = "Months and years have no fixed length.";
+	else if (parse_duration(text, &nanos, &has_unit))
+	{
+		if (has_unit)
+			return nanos;
+		cause = "Paimon would take a number without a unit as milliseconds.";
+	}
+	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			errmsg("invalid expiration_time \"%s\"", argument),
+			cause != NULL ? errdetail("%s", cause) : 0,
+			errhint("Give a whole number and a unit (d, h, min, s or ms), such as \"30 d\"."));
+}
+
+/* The table's own option means what it means to Java, which expires by it too. */
+static int128
 lifetime_nanos(const TableSchema *schema, const char *argument)
 {
 	const char *option = option_string(schema, LIFETIME_OPTION, NULL);
-	bool has_unit = true;
+	bool has_unit;
 	int128 nanos;
 
 	if (is_given(argument))
-	{
-		if (!parse_duration(argument, &nanos, &has_unit) || !has_unit)
-			ereport(
-				ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg("invalid expiration_time \"%s\"", argument),
-				has_unit ? 0
-						 : errdetail("Paimon would take a number without a unit as milliseconds."),
-				errhint("Give a whole number and a unit (d, h, min, s or ms), such as \"30 d\"."));
-		return nanos;
-	}
+		return given_lifetime_nanos(argument);
 	if (option == NULL)
 		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 				errmsg("Paimon table \"%s\" lacks the option \"%s\"", schema->origin->table,

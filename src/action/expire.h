@@ -3,6 +3,7 @@
 #define PAIMON_ACTION_EXPIRE_H
 
 #include "action/partition_clock.h"
+#include "table/operation.h"
 #include "table/view.h"
 
 /* What is NULL, blank or NULL_INTEGER comes from the table's options. */
@@ -28,6 +29,9 @@ typedef struct Expiry
 	IfOvertaken if_overtaken;
 	int64 batch_size; /* partitions for each snapshot; 0 for all in one */
 } Expiry;
+
+/* The hint says what does the operation's job on a table without partitions. */
+extern void require_partitioned(const TableSchema *schema, TableOperation operation);
 
 /* Fails for a table whose partitions we cannot drop or restore. */
 extern void require_partitions_droppable(const TableSchema *schema);

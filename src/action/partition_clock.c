@@ -54,6 +54,33 @@ parse_pattern(PartitionClock *clock, const char *pattern)
 	}
 }
 
+static bool
+reads_field(const TimeFormat *format, TimeField field)
+{
+	array_each(step, format->steps)
+		if (step.kind != STEP_LITERAL && step.kind != STEP_OPTIONAL && step.field == field)
+			return true;
+	return false;
+}
+
+/*
+ * In PostgreSQL's patterns "mm" is the month too, and users write "hh" for any hour. Java reads
+ * such digits and then ignores them, which makes a partition look older than it is.
+ */
+static const char *
+mistaken_letter(const TimeFormat *format)
+{
+	bool has_clock_hour = reads_field(format, TIME_CLOCK_HOUR);
+
+	if (reads_field(format, TIME_HOUR))
+		return NULL;
+	if (has_clock_hour && !reads_field(format, TIME_HALF_OF_DAY))
+		return "\"h\" counts to 12 and needs \"a\"; the hour of the day is \"HH\"";
+	if (!has_clock_hour && reads_field(format, TIME_MINUTE))
+		return "\"m\" is the minute and needs an hour; the month is \"MM\"";
+	return NULL;
+}
+
 PartitionClock *
 partition_clock_create(const Table *table, const TableSchema *schema, ClockOptions options,
 					   int error_level)
@@ -74,7 +101,12 @@ partition_clock_create(const Table *table, const TableSchema *schema, ClockOptio
 		array_push(clock->parts, (PatternPart){.key = 0});
 
 	clock->format = time_format_compile(formatter, &problem);
-	if (clock->format != NULL)
+
+	/* The table's own formatter means what it means to Java, which expires by it too. */
+	if (clock->format != NULL && formatter == options.formatter &&
+		mistaken_letter(clock->format) != NULL)
+		problem = (FormatProblem){ERRCODE_INVALID_PARAMETER_VALUE, mistaken_letter(clock->format)};
+	else if (clock->format != NULL)
 		return clock;
 	ereport(
 		error_level, errcode(problem.sqlstate),
