@@ -28,7 +28,8 @@ typedef struct ScanSpec
 	/* Also read the level-0 files that queries must not see, and keep each bucket in key order. */
 	bool for_rewrite;
 	bool keeps_retractions;
-	bool top_level_only; /* of a primary-key table, only what a full compaction has written */
+	bool top_level_only;  /* of a primary-key table, only what a full compaction has written */
+	bool filters_records; /* the filter applies before the merge, and so can uncover old versions */
 
 	int64 row_limit;	/* no more rows than this will be read; 0 if that is not known */
 	bool shares_splits; /* with other processes */
