@@ -4,6 +4,7 @@
 #   make demo [WAREHOUSE=dir]                   a tour, or psql on your own tables
 #   make test [SUITES=sql,isolation,interop]    PYTEST_ADDOPTS='-k word' narrows the last
 #   make test POSTGRES=all                      or some of 15,16,17,18
+#   make test-peers                             our changes beside the jobs of a real Flink
 #   make fuzz [TARGETS=orc,avro] [CPU=600]      searches for faults in the parsers
 #   make deb, make dist                         a Debian package or a source archive, in dist/
 #   make test-packages                          installs those, and runs the README's examples
@@ -14,7 +15,7 @@
 #   make bench [RACES=q6,delete] [PEERS=none]   see test/bench/bench.py
 
 DEVELOPMENT_TARGETS = demo test sanitize soak fuzz fixtures lint format bench
-DEVELOPMENT_TARGETS += deb dist test-packages
+DEVELOPMENT_TARGETS += deb dist test-packages test-peers
 .PHONY: $(DEVELOPMENT_TARGETS)
 
 HARNESS = $(SOURCE_DIR)test/harness
@@ -31,6 +32,10 @@ endif
 test:
 	@$(HARNESS)/install-packages server java python
 	@$(HARNESS)/run-tests $(subst $(comma), ,$(SUITES))
+
+test-peers:
+	@$(HARNESS)/install-packages server java python
+	@$(HARNESS)/run-tests peers
 
 sanitize:
 	@$(HARNESS)/install-packages server java python

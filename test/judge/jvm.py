@@ -15,8 +15,8 @@ from judge.values import decode
 NEWEST_RELEASE = "2.1.0"
 OLDEST_RELEASE = "2.0.0"
 
-_PROJECT = Path(__file__).resolve().parents[2]
-_SOURCES = sorted((_PROJECT / "test/judge/java").glob("*.java"))
+PROJECT = Path(__file__).resolve().parents[2]
+_SOURCES = sorted((PROJECT / "test/judge/java").glob("*.java"))
 
 # The tables are tiny, so starting quickly matters more than peak speed.
 _JVM_FLAGS = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx1g"]
@@ -38,7 +38,6 @@ class Judge:
 
     def __init__(self, release: str = NEWEST_RELEASE, timezone: str = "UTC") -> None:
         self.release = release
-        jars = _paimon_jars(release)
         self._turn = threading.Lock()
         self._spill = tempfile.TemporaryDirectory(prefix="paimon-judge-")
         self._process = subprocess.Popen(
@@ -48,7 +47,7 @@ class Judge:
                 *_AWS_FLAGS,
                 f"-Duser.timezone={timezone}",
                 f"-Djava.io.tmpdir={self._spill.name}",
-                f"--class-path={_compiled_classes(jars)}:{jars}",
+                *self._jvm_arguments(),
                 "Judge",
             ],
             stdin=subprocess.PIPE,
@@ -59,6 +58,9 @@ class Judge:
             # The database server may run as another user, and must be able to commit.
             umask=0,
         )
+
+    def _jvm_arguments(self) -> list[str]:
+        return [f"--class-path={class_path(_paimon_jars(self.release))}"]
 
     def ask(self, operation: str, **arguments: object) -> Any:
         requests, replies = self._process.stdin, self._process.stdout
@@ -99,16 +101,18 @@ class Judge:
 
 
 def _paimon_jars(release: str) -> str:
-    command = [str(_PROJECT / "test/harness/paimon-classpath"), release]
+    command = [str(PROJECT / "test/harness/paimon-classpath"), release]
     return subprocess.check_output(command, text=True).strip()
 
 
-def _compiled_classes(jars: str) -> Path:
-    inputs = jars.encode() + b"".join(source.read_bytes() for source in _SOURCES)
-    classes = _PROJECT / ".cache/judge" / hashlib.sha256(inputs).hexdigest()[:16]
+def class_path(jars: str, more_sources: Sequence[Path] = ()) -> str:
+    """The jars, after the judge's classes as compiled for them."""
+    sources = [*_SOURCES, *more_sources]
+    inputs = jars.encode() + b"".join(source.read_bytes() for source in sources)
+    classes = PROJECT / ".cache/judge" / hashlib.sha256(inputs).hexdigest()[:16]
     finished = classes / "finished"
     if not finished.exists():
         classes.mkdir(parents=True, exist_ok=True)
-        subprocess.run(["javac", "-proc:none", "-cp", jars, "-d", classes, *_SOURCES], check=True)
+        subprocess.run(["javac", "-proc:none", "-cp", jars, "-d", classes, *sources], check=True)
         finished.touch()
-    return classes
+    return f"{classes}:{jars}"

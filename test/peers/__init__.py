@@ -1,0 +1,1 @@
+"""Real Flink, as the judge of what we do beside its jobs."""
