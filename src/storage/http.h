@@ -89,4 +89,7 @@ extern char *url_unescape(const char *text);
 /* An http or https URL with no user, query or fragment, and no final slash. Otherwise NULL. */
 extern char *url_clean_base(const char *url);
 
+/* The same, and without a scheme it is https. */
+extern char *endpoint_url(const char *endpoint);
+
 #endif

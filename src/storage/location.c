@@ -11,7 +11,9 @@ local_path(const char *location)
 	if (pg_strncasecmp(location, "file:", 5) == 0)
 	{
 		location += 5;
-		if (string_starts_with(location, "//"))
+		if (pg_strncasecmp(location, "//localhost/", strlen("//localhost/")) == 0)
+			location += strlen("//localhost");
+		else if (string_starts_with(location, "//"))
 			location += 2;
 	}
 	if (location[0] != '/')
@@ -103,6 +105,14 @@ location_within(const char *path, StringArray locations)
 	return NULL;
 }
 
+Encryption
+encryption_copy(const Encryption *encryption)
+{
+	return (Encryption){string_copy_if_any(encryption->method),
+						string_copy_if_any(encryption->key_id),
+						string_copy_if_any(encryption->unmet)};
+}
+
 ObjectStore
 object_store_copy(const ObjectStore *store)
 {
@@ -114,6 +124,7 @@ object_store_copy(const ObjectStore *store)
 	copy.keys.id = string_copy_if_any(store->keys.id);
 	copy.keys.secret = string_copy_if_any(store->keys.secret);
 	copy.keys.session_token = string_copy_if_any(store->keys.session_token);
+	copy.encryption = encryption_copy(&store->encryption);
 	return copy;
 }
 
@@ -271,6 +282,9 @@ append_store(StringInfo out, const ObjectStore *store)
 	append_optional(out, store->keys.secret);
 	append_optional(out, store->keys.session_token);
 	append_zigzag(out, store->keys.expires_at_millis);
+	append_optional(out, store->encryption.method);
+	append_optional(out, store->encryption.key_id);
+	append_optional(out, store->encryption.unmet);
 }
 
 static ObjectStore
@@ -287,6 +301,9 @@ take_store(Cursor *cursor)
 	store.keys.secret = take_optional(cursor);
 	store.keys.session_token = take_optional(cursor);
 	store.keys.expires_at_millis = cursor_zigzag(cursor);
+	store.encryption.method = take_optional(cursor);
+	store.encryption.key_id = take_optional(cursor);
+	store.encryption.unmet = take_optional(cursor);
 	return store;
 }
 

@@ -101,6 +101,15 @@ endpoint_of(const ObjectStore *store)
 					string_starts_with(region_of(store), "cn-") ? ".cn" : "");
 }
 
+bool
+store_is_at_aws(const ObjectStore *store, const char *url)
+{
+	const char *host = strstr(url, "://");
+
+	return pg_strcasecmp(host, "://s3.amazonaws.com") == 0 ||
+		   pg_strcasecmp(host, strstr(endpoint_of(store), "://")) == 0;
+}
+
 char *
 s3_identity(const S3Client *client, const char *path)
 {
@@ -148,6 +157,40 @@ renew_keys(S3Client *client)
 }
 
 static void
+require_encryption_met(const ObjectStore *store, const char *table)
+{
+	if (store->encryption.unmet != NULL)
+		fail_unsupported("change", table, "%s", store->encryption.unmet);
+}
+
+void
+storage_require_encryption_met(const Storage *storage, const char *table)
+{
+	renew_keys(storage->client);
+	require_encryption_met(&storage->client->store, table);
+}
+
+/* The parts of an upload take their encryption from the request that began it. */
+static bool
+creates_object(const S3Request *request)
+{
+	return request->query == NULL
+			   ? strcmp(request->method, "PUT") == 0
+			   : strcmp(request->method, "POST") == 0 && strcmp(request->query, "uploads=") == 0;
+}
+
+static void
+ask_for_encryption(HttpRequest *request, const Encryption *encryption)
+{
+	if (encryption->method != NULL)
+		array_push(request->headers,
+				   http_header_line("x-amz-server-side-encryption", encryption->method));
+	if (encryption->key_id != NULL)
+		array_push(request->headers, http_header_line("x-amz-server-side-encryption-aws-kms-key-id",
+													  encryption->key_id));
+}
+
+static void
 sign(HttpRequest *request, const ObjectStore *store)
 {
 	/* The store checks the hash, so this also guards what we upload against damage on the way. */
@@ -183,6 +226,13 @@ http_request_for(const S3Call *call)
 		array_push(http.headers, "Content-Type: application/octet-stream");
 	if (request->header != NULL)
 		array_push(http.headers, request->header);
+
+	/* Renewed keys can bring a new demand. What is put in a hurry is a hint, with nothing to hide.
+	 */
+	if (creates_object(request) && request->persistence != HTTP_HURRY)
+		require_encryption_met(&client->store, request->origin->table);
+	if (creates_object(request))
+		ask_for_encryption(&http, &client->store.encryption);
 	if (client->store.keys.id != NULL)
 		sign(&http, &client->store);
 	return http;

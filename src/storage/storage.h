@@ -22,6 +22,14 @@ typedef struct AccessKeys
 	int64 expires_at_millis;   /* or 0 */
 } AccessKeys;
 
+/* What the store is to do with each object that we create. */
+typedef struct Encryption
+{
+	const char *method; /* as x-amz-server-side-encryption spells it; NULL for the bucket's own */
+	const char *key_id; /* or NULL */
+	const char *unmet;	/* names a demand that we cannot meet, and so create nothing; or NULL */
+} Encryption;
+
 /* How paths that start with s3:// are reached. */
 typedef struct ObjectStore
 {
@@ -31,6 +39,7 @@ typedef struct ObjectStore
 	bool path_style;
 	bool is_oss; /* Alibaba's, which has its own header for "create if absent" */
 	AccessKeys keys;
+	Encryption encryption;
 } ObjectStore;
 
 typedef struct StorageOptions
@@ -97,7 +106,15 @@ extern char *location_within(const char *path, StringArray locations);
 /* Can the name be used as one component of a path? */
 extern bool is_plain_file_name(const char *name);
 
+extern Encryption encryption_copy(const Encryption *encryption);
+
+/* Is the URL AWS's own, for all regions or for that of the store, which has no endpoint? */
+extern bool store_is_at_aws(const ObjectStore *store, const char *url);
+
 extern Storage *storage_open(const StorageOptions *options);
+
+/* Fails if no file could be created on its object store. It may ask the key source. */
+extern void storage_require_encryption_met(const Storage *storage, const char *table);
 
 /* It is asked before the first request, unless there are keys, and again before they lapse. */
 extern void storage_set_key_source(Storage *storage, KeySource source, void *argument);

@@ -52,3 +52,10 @@ url_clean_base(const char *url)
 		clean[strlen(clean) - 1] = '\0';
 	return clean;
 }
+
+char *
+endpoint_url(const char *endpoint)
+{
+	return url_clean_base(strstr(endpoint, "://") != NULL ? endpoint
+														  : psprintf("https://%s", endpoint));
+}

@@ -1,6 +1,7 @@
 #include "table/rest/access.h"
 
 #include "table/rest/memo.h"
+#include "table/rest/store_options.h"
 
 /* The options by which Java's file systems take their keys. */
 #define MAX_SPELLINGS 6
@@ -77,16 +78,17 @@ current_grant(const Table *table)
 	return grant;
 }
 
-/* An endpoint in the grant is ignored: only a superuser says where requests go. */
 static void
 supply_keys(ObjectStore *store, void *argument)
 {
 	MemoryContext context = context_create("Paimon catalog keys");
 	MemoryContext caller = MemoryContextSwitchTo(context);
-	const json_t *grant = current_grant(argument);
+	const Table *table = argument;
+	const json_t *grant = current_grant(table);
 	const json_t *options = json_object_get(grant, "token");
 
 	MemoryContextSwitchTo(caller);
+	apply_store_options(table, table->root, options, store);
 	store->keys =
 		(AccessKeys){find_key(options, id_names), find_key(options, secret_names),
 					 find_key(options, session_names),
@@ -140,6 +142,15 @@ adapt_to_oss(const Table *table, ObjectStore *store)
 	store->path_style &= table->catalog.rest->path_style_is_given;
 }
 
+static bool
+reaches_a_store(const StorageOptions *options)
+{
+	array_each(location, options->allowed_locations)
+		if (path_is_remote(location_path(location)))
+			return true;
+	return path_is_remote(options->warehouse);
+}
+
 void
 rest_open_storage(Table *table, const char *location)
 {
@@ -158,6 +169,8 @@ rest_open_storage(Table *table, const char *location)
 	table->rest->has_catalog_keys = !table->rest->is_external && hands_out_keys(&catalog->client);
 	if (table->rest->has_catalog_keys)
 		options.store.keys = (AccessKeys){0};
+	else if (reaches_a_store(&options))
+		apply_store_options(table, options.warehouse, NULL, &options.store);
 	table->catalog.storage = storage_open(&options);
 	table->root = table->branch_root = storage_warehouse(table->catalog.storage);
 	rest_attach_keys(table);
@@ -166,6 +179,8 @@ rest_open_storage(Table *table, const char *location)
 void
 rest_require_safe_commits(const Table *table)
 {
+	if (path_is_remote(table->root))
+		storage_require_encryption_met(table->catalog.storage, table->name);
 	if (table->rest->is_external && path_is_remote(table->root) &&
 		!table->catalog.rest->is_sole_writer)
 		ereport(
