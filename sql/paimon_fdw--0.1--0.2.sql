@@ -11,6 +11,21 @@ DELETE FROM pg_depend
       AND objid = (SELECT oid FROM pg_extension WHERE extname = 'paimon_fdw');
 UPDATE pg_extension SET extnamespace = 'pg_catalog'::regnamespace WHERE extname = 'paimon_fdw';
 
+-- Version 0.1 imported field ids without their names. A Paimon table that is newer than this stamp
+-- is not the one whose ids were imported. ALTER FOREIGN TABLE would lock every table at once.
+
+UPDATE pg_foreign_table
+    SET ftoptions = ftoptions || ('imported_before=' ||
+        to_char(clock_timestamp() AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"'))
+    WHERE ftserver IN (SELECT server.oid
+                       FROM pg_foreign_server server
+                       JOIN pg_foreign_data_wrapper wrapper ON wrapper.oid = srvfdw
+                       WHERE fdwhandler = 'paimon.fdw_handler'::regproc)
+      AND EXISTS (SELECT FROM pg_attribute, pg_options_to_table(attfdwoptions)
+                  WHERE attrelid = ftrelid AND option_name = 'field_id')
+      AND NOT EXISTS (SELECT FROM pg_options_to_table(ftoptions)
+                      WHERE option_name = 'imported_before');
+
 -- New functions
 
 CREATE FUNCTION paimon.jobs(relation regclass)

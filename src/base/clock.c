@@ -1,5 +1,7 @@
 #include "base/clock.h"
 
+#include <math.h>
+
 #include "access/xact.h"
 #include "pgstat.h"
 #include "pgtime.h"
@@ -65,11 +67,14 @@ zone_of_offset(const char *offset)
 TimeZone *
 zone_find(const char *name)
 {
-	const char *offset;
+	static const char *const names_of_utc[] = {"UTC", "GMT", "UT"};
+	const char *offset = name = string_trim(name);
 
-	name = string_trim(name);
-	offset = pg_strncasecmp(name, "UTC", 3) == 0 || pg_strncasecmp(name, "GMT", 3) == 0 ? name + 3
-																						: name;
+	if (pg_strcasecmp(name, "Z") == 0 || pg_strcasecmp(name, "UT") == 0)
+		return pg_tzset("UTC");
+	for (size_t i = 0; i < lengthof(names_of_utc) && offset == name; i++)
+		if (pg_strncasecmp(name, names_of_utc[i], strlen(names_of_utc[i])) == 0)
+			offset = string_trim(name + strlen(names_of_utc[i]));
 	if (*offset == '+' || *offset == '-')
 		return zone_of_offset(offset);
 	return *name != '\0' ? pg_tzset(name) : NULL;
@@ -78,6 +83,15 @@ zone_find(const char *name)
 TimeZone *
 zone_of_setting(const char *name)
 {
+	char *end;
+	double hours_east = strtod(name, &end);
+
+	if (pg_strncasecmp(name, "interval", strlen("interval")) == 0)
+		return NULL;
+	if (end != name && *end == '\0')
+		return fabs(hours_east) <= HOURS_PER_DAY
+				   ? pg_tzset_offset((long) (-hours_east * SECS_PER_HOUR))
+				   : NULL;
 	return pg_tzset(name);
 }
 
@@ -114,6 +128,16 @@ zone_instant_of_wall_clock(TimeZone *zone, int64 wall_clock_millis)
 					   zone_offset_millis(zone, wall_clock_millis - after) == after;
 
 	return wall_clock_millis - (has_changed ? after : before);
+}
+
+bool
+zone_shows_once(TimeZone *zone, int64 wall_clock_millis)
+{
+	int64 before = zone_offset_millis(zone, wall_clock_millis - MILLIS_PER_DAY);
+	int64 after = zone_offset_millis(zone, wall_clock_millis + MILLIS_PER_DAY);
+
+	return before == after || (zone_offset_millis(zone, wall_clock_millis - before) == before) !=
+								  (zone_offset_millis(zone, wall_clock_millis - after) == after);
 }
 
 CalendarDate

@@ -43,12 +43,15 @@ extern void clock_sleep(int millis);
 /* Takes a zone's name, or an offset with Java's sign (+08:00, GMT+8). NULL if it is neither. */
 extern TimeZone *zone_find(const char *name);
 
-/* Reads a name as PostgreSQL's setting does, and so what zone_name() returns. */
+/* Reads what zone_name() returns, and what PostgreSQL's setting takes except an INTERVAL. */
 extern TimeZone *zone_of_setting(const char *name);
 extern const char *zone_name(TimeZone *zone);
 extern bool zone_has_one_offset(TimeZone *zone);
 extern int64 zone_offset_millis(TimeZone *zone, int64 instant_millis);
 extern int64 zone_instant_of_wall_clock(TimeZone *zone, int64 wall_clock_millis);
+
+/* False for a reading that the zone's clocks skip or repeat. */
+extern bool zone_shows_once(TimeZone *zone, int64 wall_clock_millis);
 
 extern CalendarDate calendar_date(int64 epoch_day);
 extern int64 calendar_epoch_day(CalendarDate date);

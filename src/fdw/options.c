@@ -1,9 +1,11 @@
 #include "fdw/options.h"
 
+#include "catalog/pg_type.h"
 #include "commands/defrem.h"
 #include "utils/builtins.h"
+#include "utils/timestamp.h"
 
-#include "table/value_parse.h"
+#include "fdw/datetime_text.h"
 
 const char *
 fdw_option(List *options, const char *name)
@@ -32,6 +34,14 @@ fail_option_value(const char *name, const char *value, const char *expected)
 			errhint("It must be %s.", expected));
 }
 
+void
+fail_option_because(const char *name, const char *value, const char *cause, const char *expected)
+{
+	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			errmsg("invalid value \"%s\" for option \"%s\": %s", value, name, cause),
+			errhint("It must be %s.", expected));
+}
+
 bool
 fdw_option_boolean(List *options, const char *name, bool fallback)
 {
@@ -52,16 +62,38 @@ fdw_option_integer(List *options, const char *name, int64 fallback)
 	return fallback;
 }
 
-/* PostgreSQL's own parser would make the instant depend on the reader's settings and clock. */
+/* PostgreSQL would take the offset of "2024-01-02-05:00" for a part of the date. */
+static const char *
+with_midnight(const char *text)
+{
+	const char *end = text;
+
+	for (int field = 0; field < 3; field++)
+	{
+		size_t digits = strspn(end, "0123456789");
+
+		if (digits == 0 || end[digits] != '-')
+			return text;
+		end += digits + 1;
+	}
+	return psprintf("%.*s 00:00-%s", (int) (end - 1 - text), text, end);
+}
+
 int64
 fdw_option_instant(List *options, const char *name, TimeZone *zone)
 {
 	const char *value = fdw_option(options, name);
-	int64 millis = 0;
+	DateTimeReading reading = read_datetime(with_midnight(string_trim(value)), TIMESTAMPTZOID);
+	int64 millis;
 
-	if (!parse_instant(string_trim(value), zone, &millis))
-		fail_option_value(name, value, "an ISO timestamp, such as 2024-01-02 03:04:05+08");
-	return millis;
+	if (reading.problem == NULL && TIMESTAMP_NOT_FINITE(DatumGetTimestampTz(reading.datum)))
+		reading.problem = "it is not finite";
+	if (reading.problem != NULL)
+		fail_option_because(name, value, reading.problem,
+							"a date or a timestamp, such as 2024-01-02 03:04:05+08");
+	millis = (int64) floor_divide((int128) DatumGetTimestampTz(reading.datum) - SetEpochTimestamp(),
+								  1000);
+	return reading.lacks_zone ? zone_instant_of_wall_clock(zone, millis) : millis;
 }
 
 const char *
@@ -94,13 +126,6 @@ fdw_time_travel(List *options, TimeZone *zone)
 	if (strcmp(name, "as_of") == 0)
 		return (TimeTravel){TRAVEL_TO_INSTANT, fdw_option_instant(options, name, zone)};
 	return (TimeTravel){TRAVEL_TO_SNAPSHOT, fdw_option_integer(options, name, NO_ID)};
-}
-
-char *
-endpoint_url(const char *endpoint)
-{
-	return url_clean_base(strstr(endpoint, "://") != NULL ? endpoint
-														  : psprintf("https://%s", endpoint));
 }
 
 bool

@@ -17,6 +17,8 @@ extern int64 fdw_option_instant(List *options, const char *name, TimeZone *zone)
 
 /* The hint is "It must be <expected>." */
 extern void fail_option_value(const char *name, const char *value, const char *expected);
+extern void fail_option_because(const char *name, const char *value, const char *cause,
+								const char *expected);
 
 /* The name of the option by which a foreign table travels in time, or NULL. */
 extern const char *fdw_travel_option(List *options);
@@ -29,8 +31,5 @@ extern bool fdw_options_are_rest(List *options);
 
 /* Does a server with these options reach into an object store? */
 extern bool fdw_options_are_remote(List *options);
-
-/* An endpoint without a scheme is https. NULL if it is no URL. */
-extern char *endpoint_url(const char *endpoint);
 
 #endif

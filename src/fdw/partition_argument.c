@@ -5,9 +5,12 @@
 #include "utils/jsonb.h"
 #include "utils/lsyscache.h"
 
+#include "fdw/datetime_text.h"
 #include "fdw/datum.h"
 #include "fdw/types.h"
+#include "table/options.h"
 #include "table/paths.h"
+#include "table/value_parse.h"
 #include "table/value_text.h"
 
 static const char usage[] =
@@ -65,23 +68,128 @@ take_nanos(const char *text, int64 *nanos)
 						 : text;
 }
 
-static Value
-parse_value(const PartitionChoice *spec, const Field *key, const char *text)
+static void fail_value(const PartitionChoice *spec, const Field *key, const char *cause)
+	pg_attribute_noreturn();
+
+static const char *
+hint_on_type(const Field *key)
 {
-	const char *hint =
-		psprintf("Partition column \"%s\" is of type %s.", key->name, key->type.name);
-	Oid type = sql_type_of(&key->type).oid;
-	int64 nanos = 0;
+	return psprintf("Partition column \"%s\" is of type %s.", key->name, key->type.name);
+}
+
+static void
+fail_value(const PartitionChoice *spec, const Field *key, const char *cause)
+{
+	fail_argument(spec, cause, hint_on_type(key));
+}
+
+static Value
+exact_value(const PartitionChoice *spec, const Field *key, Datum datum)
+{
+	Value value = value_equal_to(datum, sql_type_of(&key->type).oid, &key->type);
+
+	if (value.is_null)
+		fail_value(spec, key, psprintf("column \"%s\" cannot have that value", key->name));
+	return value;
+}
+
+/* Java's default names of folders count days and milliseconds, and show an instant in UTC. */
+static bool
+has_legacy_folders(const TableSchema *schema)
+{
+	return option_boolean(schema, "partition.legacy-name", true);
+}
+
+/* With eight digits, a date is yyyyMMdd: as a count it would be past the year 29000. */
+static bool
+parse_folder_count(const TableSchema *schema, const Field *key, const char *text, int64 *count)
+{
+	return has_legacy_folders(schema) && parse_integer(text, count) &&
+		   (key->type.kind == TYPE_DATE
+				? strlen(text) < strlen("yyyyMMdd")
+				: key->type.kind == TYPE_TIME && *count >= 0 && *count < MILLIS_PER_DAY);
+}
+
+/* A folder's name has %3A for each. */
+static const char *
+with_plain_colons(const char *text)
+{
+	char *plain = string_trim(text);
+
+	for (char *at = plain; (at = strstr(at, "%3A")) != NULL;)
+	{
+		*at = ':';
+		memmove(at + 1, at + strlen("%3A"), strlen(at + strlen("%3A")) + 1);
+	}
+	return plain;
+}
+
+static Value
+instant_of_wall_clock(const PartitionChoice *spec, const TableView *view, const Field *key,
+					  const char *text, Value wall_clock)
+{
+	const DataType *type = &key->type;
+	TimeZone *zone = view->table->catalog.writer_zone;
+	int128 nanos =
+		value_number(type->layout, &wall_clock) * power_of_ten(NANO_DIGITS - type->scale);
+	int128 instant = instant_of_wall_clock_nanos(zone, nanos);
 	Value value;
 
-	if (type_is_cut(&key->type))
-		text = take_nanos(text, &nanos);
-	value = value_equal_to(parse_datum(spec, type, text, hint), type, &key->type);
-	if (value.is_null)
-		fail_argument(spec, psprintf("column \"%s\" cannot have that value", key->name), hint);
+	if (!zone_shows_once(zone, (int64) floor_divide(nanos, NANOS_PER_MILLI)))
+		fail_value(spec, key,
+				   psprintf("the clocks of %s skip or repeat \"%s\": add its offset",
+							zone_name(zone), text));
+	if (instant != nanos && has_legacy_folders(view->schema) &&
+		bytes_equal(bytes_of_string(text), value_text(&wall_clock, type, TEXT_INTERNAL, NULL)))
+		fail_value(
+			spec, key,
+			psprintf("\"%s\" could be in %s, or in UTC as a folder's name is: add its offset, or Z",
+					 text, zone_name(zone)));
+	if (!timestamp_value(instant, type, &value))
+		fail_value(spec, key, psprintf("column \"%s\" cannot have that value", key->name));
+	return value;
+}
+
+static Value
+parse_temporal(const PartitionChoice *spec, const TableView *view, const Field *key,
+			   const char *text)
+{
+	int64 nanos = 0;
+	int64 count;
+	DateTimeReading reading;
+	Value value;
+
+	text = with_plain_colons(text);
+	reading = read_datetime(type_is_cut(&key->type) ? take_nanos(text, &nanos) : text,
+							sql_type_of(&key->type).oid);
+	if (parse_folder_count(view->schema, key, text, &count))
+	{
+		if (reading.problem == NULL &&
+			value_equal_to(reading.datum, sql_type_of(&key->type).oid, &key->type).integer != count)
+			fail_value(spec, key,
+					   psprintf("\"%s\" could be the number in a folder's name, or %s", text,
+								key->type.kind == TYPE_DATE
+									? "a short date: write it as 2024-01-02"
+									: "a time without colons: write it as 03:04:05"));
+		return (Value){.integer = count};
+	}
+	if (reading.problem != NULL)
+		fail_value(spec, key, reading.problem);
+	value = exact_value(spec, key, reading.datum);
 	if (nanos != 0)
 		value.wide += nanos;
-	return value;
+	return reading.lacks_zone ? instant_of_wall_clock(spec, view, key, text, value) : value;
+}
+
+static Value
+parse_value(const PartitionChoice *spec, const TableView *view, const Field *key, const char *text)
+{
+	if (text == NULL)
+		return NULL_VALUE;
+	if (key->type.kind == TYPE_DATE || key->type.kind == TYPE_TIME || type_is_timestamp(&key->type))
+		return parse_temporal(spec, view, key, text);
+	return exact_value(spec, key,
+					   parse_datum(spec, sql_type_of(&key->type).oid, text, hint_on_type(key)));
 }
 
 static int
@@ -138,10 +246,8 @@ parse_pairs(PartitionChoice *spec, const TableSchema *schema)
 		text = without_quotes(string_trim(equals + 1));
 		spec->may_lack_commas |= strchr(text, '=') != NULL;
 		if (strcmp(text, default_partition_name(schema)) != 0)
-			spec->values[key] = parse_value(spec, field, text);
-		else if (field->type.layout != LAYOUT_BYTES)
-			spec->values[key] = NULL_VALUE;
-		else
+			spec->values[key] = text;
+		else if (field->type.layout == LAYOUT_BYTES)
 			fail_argument(
 				spec, psprintf("\"%s\" could mean NULL, a blank string, or that very text", text),
 				usage);
@@ -180,10 +286,7 @@ parse_object(PartitionChoice *spec, const TableSchema *schema, Jsonb *object)
 		if (token == WJB_KEY)
 			key = claim_key(spec, schema, scalar_text(spec, &item));
 		else if (token == WJB_VALUE)
-			spec->values[key] = item.type == jbvNull
-									? NULL_VALUE
-									: parse_value(spec, schema->partition_keys.items[key],
-												  scalar_text(spec, &item));
+			spec->values[key] = item.type == jbvNull ? NULL : scalar_text(spec, &item);
 	}
 }
 
@@ -204,7 +307,7 @@ partition_argument(FunctionCallInfo fcinfo, int number, const TableSchema *schem
 	spec->text = is_jsonb ? DatumGetCString(DirectFunctionCall1(jsonb_out, argument))
 						  : string_trim(TextDatumGetCString(argument));
 	spec->given = palloc0(schema->partition_keys.count * sizeof(bool));
-	spec->values = palloc0(schema->partition_keys.count * sizeof(Value));
+	spec->values = palloc0(schema->partition_keys.count * sizeof(char *));
 	if (is_jsonb || spec->text[0] == '{')
 		parse_object(
 			spec, schema,
@@ -227,11 +330,12 @@ errhint_on_partition(const PartitionChoice *spec, const char *hint)
 }
 
 static bool
-spec_matches(const PartitionChoice *spec, FieldArray keys, const PartitionState *partition)
+spec_matches(const PartitionChoice *spec, const Value *values, FieldArray keys,
+			 const PartitionState *partition)
 {
 	for (int key = 0; key < keys.count; key++)
-		if (spec->given[key] && value_compare(keys.items[key]->type.layout, &spec->values[key],
-											  &partition->values[key]) != 0)
+		if (spec->given[key] &&
+			value_compare(keys.items[key]->type.layout, &values[key], &partition->values[key]) != 0)
 			return false;
 	return true;
 }
@@ -242,18 +346,22 @@ find_partitions(const TableView *view, const PartitionChoice *spec)
 	FieldArray keys = view->schema->partition_keys;
 	Filter *filter = filter_junction(FILTER_AND);
 	PartitionQuery query = {.filter = spec != NULL ? filter : NULL, .columns = keys};
+	Value *values = palloc(keys.count * sizeof(Value));
 	PartitionArray candidates;
 	PartitionArray matches = {0};
 
 	for (int key = 0; spec != NULL && key < keys.count; key++)
-		if (spec->given[key])
-			filter_add(filter, spec->values[key].is_null
-								   ? filter_null_test(key, true)
-								   : filter_compare(key, keys.items[key]->type.layout,
-													COMPARE_EQUAL, spec->values[key]));
+	{
+		if (!spec->given[key])
+			continue;
+		values[key] = parse_value(spec, view, keys.items[key], spec->values[key]);
+		filter_add(filter, values[key].is_null ? filter_null_test(key, true)
+											   : filter_compare(key, keys.items[key]->type.layout,
+																COMPARE_EQUAL, values[key]));
+	}
 	candidates = partitions_with_files(view->schema, view_partitions(view, &query));
 	array_each(partition, candidates)
-		if (spec == NULL || spec_matches(spec, keys, partition))
+		if (spec == NULL || spec_matches(spec, values, keys, partition))
 			array_push(matches, partition);
 	return matches;
 }

@@ -9,9 +9,9 @@
 /* Values for some of the partition columns. */
 typedef struct PartitionChoice
 {
-	const char *text; /* as it was given */
-	bool *given;	  /* by partition column, as is values */
-	Value *values;
+	const char *text;	 /* as it was given */
+	bool *given;		 /* by partition column, as is values */
+	const char **values; /* NULL for a NULL; they are parsed once the table's time zone is known */
 	int given_count;
 	bool may_lack_commas; /* as in a=1/b=2, which gives only a */
 } PartitionChoice;

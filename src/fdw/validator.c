@@ -65,8 +65,10 @@ static const Option known_options[] = {
 	{"branch", ForeignTableRelationId, OPTION_NAME},
 	{"updatable", ForeignTableRelationId, OPTION_BOOLEAN},
 	{"java_writers", ForeignTableRelationId, OPTION_JAVA_WRITERS},
+	{"imported_before", ForeignTableRelationId, OPTION_INSTANT},
 	{"column_name", AttributeRelationId, OPTION_TEXT},
 	{"field_id", AttributeRelationId, OPTION_ID},
+	{"field_name", AttributeRelationId, OPTION_TEXT},
 };
 
 SQL_FUNCTION(paimon_fdw_validator);
@@ -138,6 +140,9 @@ check_location(const char *name, const char *location)
 
 	if (location_path(location) != NULL)
 		return;
+	if (pg_strncasecmp(location, "file://", strlen("file://")) == 0)
+		fail_option_because(name, location, "what follows two slashes is the name of a host",
+							"a folder on this machine, as in file:///data/warehouse");
 	if (strstr(location, "://") == NULL || pg_strncasecmp(location, "file:", 5) == 0)
 		fail_option_value(name, location,
 						  "an absolute path, a file: URI without a host, or s3://bucket/prefix");
@@ -159,6 +164,23 @@ is_made_of(const char *text, int (*allowed)(int), char also)
 		if (IS_HIGHBIT_SET(*next) || (!allowed(*next) && *next != also))
 			return false;
 	return text[0] != '\0';
+}
+
+static void
+check_zone(const char *name, const char *value)
+{
+	static const char expected[] = "a time zone, such as Asia/Shanghai, UTC or +08:00";
+	TimeZone *zone = zone_find(value);
+	const char *found;
+
+	if (zone == NULL)
+		fail_option_value(name, value, expected);
+
+	/* What is neither a zone's name nor an offset is read by POSIX's rules: CST+8, UTC8, 08:00. */
+	found = zone_name(zone);
+	if (found[0] != '<' && !string_starts_with(found, "Etc/") && zone_has_one_offset(zone) &&
+		zone_offset_millis(zone, 0) != 0 && strpbrk(found, "0123456789") != NULL)
+		fail_option_because(name, value, "its offset could count east or west", expected);
 }
 
 static void
@@ -192,9 +214,7 @@ check_value(const Option *option, List *options)
 				fail_option_value(option->name, value, "a name, not a path");
 			break;
 		case OPTION_ZONE:
-			if (zone_find(value) == NULL)
-				fail_option_value(option->name, value,
-								  "a time zone, such as Asia/Shanghai, UTC or +08:00");
+			check_zone(option->name, value);
 			break;
 		case OPTION_LOCATIONS:
 			locations = string_split(value, ',');

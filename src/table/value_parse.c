@@ -293,21 +293,3 @@ value_parse(const char *text, const DataType *type, TimeZone *zone, Value *value
 			return type_is_integer(type) && parse_whole(text, type, value);
 	}
 }
-
-bool
-parse_instant(const char *text, TimeZone *zone, int64 *millis)
-{
-	int128 nanos;
-
-	if (!take_timestamp(&text, &nanos))
-		return false;
-	if (*text != '\0')
-	{
-		if (strcmp(text, "Z") != 0 && *text != '+' && *text != '-')
-			return false;
-		zone = zone_find(*text == 'Z' ? "+00" : text);
-	}
-	if (zone != NULL)
-		*millis = zone_instant_of_wall_clock(zone, (int64) floor_divide(nanos, NANOS_PER_MILLI));
-	return zone != NULL;
-}

@@ -11,9 +11,6 @@
 /* A DECIMAL with too many digits is NULL. The zone is that of a TIMESTAMP WITH LOCAL TIME ZONE. */
 extern bool value_parse(const char *text, const DataType *type, TimeZone *zone, Value *value);
 
-/* An ISO date or timestamp. Without "Z" or an offset at its end, it is a reading in the zone. */
-extern bool parse_instant(const char *text, TimeZone *zone, int64 *millis);
-
 /* Returns false if the type cannot count that far. */
 extern bool timestamp_value(int128 nanos, const DataType *type, Value *value);
 
