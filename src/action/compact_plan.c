@@ -1,6 +1,7 @@
 /* Chooses the files to rewrite, and packs them into rewrites of about one file's size. */
 #include "action/compact.h"
 
+#include "action/record_expiry.h"
 #include "read/plan.h"
 #include "table/file_stats.h"
 #include "table/options.h"
@@ -14,6 +15,7 @@ typedef struct Chooser
 	const TableView *view;
 	CompactionGoal goal;
 	int64 target_size;
+	Filter *unexpired;
 	PartitionCompaction *result;
 } Chooser;
 
@@ -50,6 +52,8 @@ measure_split(const Chooser *chooser, const Split *split)
 				file_count++;
 			}
 	pack.must_rewrite = folds_columns ? file_count > 1 : has_dead_rows(schema, split);
+	pack.must_rewrite |=
+		find_expired_records(chooser->view, chooser->unexpired, split) == EXPIRED_SOME;
 	return pack;
 }
 
@@ -272,7 +276,8 @@ Compaction *
 plan_compaction(const TableView *view, PartitionArray partitions, CompactionGoal goal)
 {
 	Compaction *compaction = palloc(sizeof(Compaction));
-	Chooser chooser = {view, goal, data_file_target_size(view->schema)};
+	Chooser chooser = {view, goal, data_file_target_size(view->schema),
+					   records_to_keep(view->schema, goal)};
 
 	*compaction = (Compaction){view, goal};
 	array_each(partition, partitions)
@@ -288,6 +293,7 @@ plan_compaction(const TableView *view, PartitionArray partitions, CompactionGoal
 static int64
 count_rewritten_rows(const Compaction *compaction, const Rewrite *rewrite, bool has_run)
 {
+	Filter *unexpired = records_to_keep(compaction->view->schema, compaction->goal);
 	int64 total = 0;
 
 	array_each(entry, rewrite->written)
@@ -299,7 +305,8 @@ count_rewritten_rows(const Compaction *compaction, const Rewrite *rewrite, bool 
 						 ? split_row_count(rewrite->splits.items[i])
 						 : split_live_row_count(compaction->view, rewrite->splits.items[i]);
 
-		if (rows == UNKNOWN_COUNT)
+		if (rows == UNKNOWN_COUNT || find_expired_records(compaction->view, unexpired,
+														  rewrite->splits.items[i]) != EXPIRED_NONE)
 			return UNKNOWN_COUNT;
 		total += rows;
 	}

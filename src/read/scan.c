@@ -154,7 +154,8 @@ prepare_for_merging(Scan *scan)
 	MergeRules *rules = merge_rules_create(schema, columns);
 
 	for (int i = 0; i < columns.count; i++)
-		in_key[i] = fields_find(schema->sort_keys, columns.items[i]->id) >= 0 ||
+		in_key[i] = scan->spec->filters_records ||
+					fields_find(schema->sort_keys, columns.items[i]->id) >= 0 ||
 					fields_find(schema->partition_keys, columns.items[i]->id) >= 0;
 	filter_divide(scan->spec->filter, in_key, &scan->key_filter, &scan->value_filter);
 	rules->applies_lone_records = applies_lone_records(scan->spec);

@@ -1,0 +1,24 @@
+/*
+ * The option record-level.expire-time: compacting a primary-key table drops its old records. As in
+ * Java, they go before the merge, and until then queries show them.
+ */
+#ifndef PAIMON_ACTION_RECORD_EXPIRY_H
+#define PAIMON_ACTION_RECORD_EXPIRY_H
+
+#include "action/compact.h"
+
+/* An AND on the table's fields, which passes the records that a rewrite would keep now. */
+extern Filter *records_to_keep(const TableSchema *schema, CompactionGoal goal);
+
+typedef enum ExpiredRecords
+{
+	EXPIRED_NONE,
+	EXPIRED_UNKNOWN, /* a file has no statistics of the time field */
+	EXPIRED_SOME
+} ExpiredRecords;
+
+/* By the manifests alone. The filter is the one above. */
+extern ExpiredRecords find_expired_records(const TableView *view, Filter *unexpired,
+										   const Split *split);
+
+#endif
