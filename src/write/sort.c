@@ -14,6 +14,28 @@ typedef struct SortItem
 
 typedef ArrayOf(SortItem) SortItemArray;
 
+/* Reads a run in which a key can have several records. */
+typedef struct RunCursor
+{
+	BatchSource *source;
+	Batch *batch; /* NULL at the end */
+	int row;
+	Value *record;
+	SortItem item;
+} RunCursor;
+
+/* Folds the records of one key after another, which arrive in order. */
+typedef struct Folder
+{
+	const MergeRules *rules;
+	SpoolRun *output;
+	size_t memory_limit;
+	MemoryContext context; /* of the current key's records */
+	MemoryContext spare;
+	ArrayOf(const Value *) records;
+	Value *row;
+} Folder;
+
 static int
 by_key_then_age(const void *a, const void *b, void *rules)
 {
@@ -91,6 +113,150 @@ write_run(const MergeRules *rules, SortItemArray items, Spool *spool)
 	return run;
 }
 
+static SpoolRun *
+write_unfolded_run(const MergeRules *rules, SortItemArray items, Spool *spool)
+{
+	SpoolRun *run = spool_start_run(spool);
+
+	array_sort(items, by_key_then_age, unconstify(MergeRules *, rules));
+	array_each(item, items)
+		spool_append(run, item.record);
+	return run;
+}
+
+static void
+finish_key(Folder *folder)
+{
+	MemoryContext caller = MemoryContextSwitchTo(folder->context);
+
+	if (folder->records.count > 0 &&
+		engine_fold(folder->rules, folder->records.items, folder->records.count, folder->row))
+		spool_append(folder->output, folder->row);
+	MemoryContextSwitchTo(caller);
+	MemoryContextReset(folder->context);
+	memset(&folder->records, 0, sizeof(folder->records));
+}
+
+/* Folding a key's oldest records early leaves its row the same. */
+static void
+shrink_key(Folder *folder)
+{
+	MemoryContext full = folder->context;
+	MemoryContext caller = MemoryContextSwitchTo(full);
+
+	engine_fold(folder->rules, folder->records.items, folder->records.count, folder->row);
+	folder->context = folder->spare;
+	folder->spare = full;
+	MemoryContextSwitchTo(folder->context);
+	memset(&folder->records, 0, sizeof(folder->records));
+	array_push(folder->records, copy_record(folder->rules, folder->row).record);
+	MemoryContextSwitchTo(caller);
+	MemoryContextReset(full);
+}
+
+static void
+fold_record(Folder *folder, const Value *record)
+{
+	MemoryContext caller;
+
+	if (folder->records.count > 0 &&
+		compare_record_keys(folder->rules, folder->records.items[0], record) != 0)
+		finish_key(folder);
+	else if (MemoryContextMemAllocated(folder->context, false) > folder->memory_limit)
+		shrink_key(folder);
+	caller = MemoryContextSwitchTo(folder->context);
+	array_push(folder->records, copy_record(folder->rules, record).record);
+	MemoryContextSwitchTo(caller);
+}
+
+static void
+advance_cursor(const MergeRules *rules, RunCursor *cursor)
+{
+	int first_key = (int) rules->keys.items[0];
+
+	if (cursor->batch == NULL || ++cursor->row == cursor->batch->row_count)
+	{
+		cursor->batch = cursor->source->next(cursor->source);
+		cursor->row = 0;
+	}
+	if (cursor->batch == NULL)
+		return;
+	batch_row(cursor->batch, cursor->row, rules->columns.count, cursor->record);
+	cursor->item = (SortItem){
+		order_prefix(rules->columns.items[first_key]->type.layout, &cursor->record[first_key]),
+		cursor->record};
+}
+
+static RunCursor *
+least_cursor(const MergeRules *rules, RunCursor *cursors, int count)
+{
+	RunCursor *least = NULL;
+
+	for (RunCursor *cursor = cursors; cursor < cursors + count; cursor++)
+		if (cursor->batch != NULL &&
+			(least == NULL ||
+			 by_key_then_age(&cursor->item, &least->item, unconstify(MergeRules *, rules)) < 0))
+			least = cursor;
+	return least;
+}
+
+static SpoolRun *
+join_unfolded_runs(const MergeRules *rules, SpoolRunArray runs, Spool *spool, size_t memory_limit,
+				   bool folds)
+{
+	MemoryContext context = context_create("Paimon merge pass");
+	MemoryContext caller = MemoryContextSwitchTo(context);
+	size_t record_size = rules->columns.count * sizeof(Value);
+	RunCursor *cursors = palloc(runs.count * sizeof(RunCursor));
+	Folder folder = {rules,
+					 spool_start_run(spool),
+					 memory_limit,
+					 context_create("Paimon records of a key"),
+					 context_create("Paimon records of a key"),
+					 .row = palloc(record_size)};
+
+	for (int i = 0; i < runs.count; i++)
+	{
+		cursors[i] = (RunCursor){spool_read(runs.items[i]), .record = palloc(record_size)};
+		advance_cursor(rules, &cursors[i]);
+	}
+	for (RunCursor *least; (least = least_cursor(rules, cursors, runs.count)) != NULL;
+		 advance_cursor(rules, least))
+	{
+		if (folds)
+			fold_record(&folder, least->record);
+		else
+			spool_append(folder.output, least->record);
+	}
+	finish_key(&folder);
+	array_each(run, runs)
+		spool_clear(run);
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(context);
+	return folder.output;
+}
+
+/* Joins the oldest runs into a new one, until the rest can all be open at once. */
+static SpoolRunArray
+fold_runs(const MergeRules *rules, SpoolRunArray runs, Spool *spool, size_t memory_limit)
+{
+	SpoolRunArray folded = {0};
+	int first = 0;
+
+	for (; runs.count - first > MAX_RUNS_AT_ONCE; first += MAX_RUNS_AT_ONCE)
+	{
+		SpoolRun *joined =
+			join_unfolded_runs(rules, (SpoolRunArray){runs.items + first, MAX_RUNS_AT_ONCE}, spool,
+							   memory_limit, false);
+
+		array_push(runs, joined);
+	}
+	array_push(folded,
+			   join_unfolded_runs(rules, (SpoolRunArray){runs.items + first, runs.count - first},
+								  spool, memory_limit, true));
+	return folded;
+}
+
 SpoolRunArray
 sort_into_runs(const MergeRules *rules, BatchSource *records, Spool *spool, size_t memory_limit)
 {
@@ -98,6 +264,7 @@ sort_into_runs(const MergeRules *rules, BatchSource *records, Spool *spool, size
 	Value *row = palloc(rules->columns.count * sizeof(Value));
 	SpoolRunArray runs = {0};
 	SortItemArray items = {0};
+	bool defers_folding = false;
 	Batch *batch;
 
 	do
@@ -114,7 +281,11 @@ sort_into_runs(const MergeRules *rules, BatchSource *records, Spool *spool, size
 		}
 		if (items.count > 0 && (batch == NULL || MemoryContextMemAllocated(context, false) >
 													 Min(memory_limit, MaxAllocSize)))
-			run = write_run(rules, items, spool);
+		{
+			/* An engine that folds records can come to another row if it meets them in groups. */
+			defers_folding |= batch != NULL && !engine_picks(rules);
+			run = (defers_folding ? write_unfolded_run : write_run)(rules, items, spool);
+		}
 		MemoryContextSwitchTo(caller);
 		if (run != NULL)
 		{
@@ -124,7 +295,7 @@ sort_into_runs(const MergeRules *rules, BatchSource *records, Spool *spool, size
 		}
 	} while (batch != NULL);
 	MemoryContextDelete(context);
-	return runs;
+	return defers_folding ? fold_runs(rules, runs, spool, Min(memory_limit, MaxAllocSize)) : runs;
 }
 
 static BatchSource *

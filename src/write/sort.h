@@ -6,7 +6,10 @@
 #include "vector/filter.h"
 #include "write/spool.h"
 
-/* Sorts as many records at a time as fit, into runs of the spool. All have the rules' columns. */
+/*
+ * Sorts as many records at a time as fit, into runs of the spool. All have the rules' columns. An
+ * engine that folds gets one run, since it must meet all of a key's records together.
+ */
 extern SpoolRunArray sort_into_runs(const MergeRules *rules, BatchSource *records, Spool *spool,
 									size_t memory_limit);
 
