@@ -70,6 +70,8 @@ jsonb_of_scalar(const TypedField *column, const DataType *type, const Value *val
 		return (JsonbValue){.type = jbvBool, .val.boolean = value->integer != 0};
 	if (type_is_integer(type) || type->kind == TYPE_DECIMAL)
 		number = numeric_of_scaled(value_number(type->layout, value), type->scale);
+	else if (type->layout == LAYOUT_REAL && value->real == 0 && signbit(value->real))
+		number = numeric_of_scaled(0, 1); /* jsonb has no -0, but an UPDATE can tell 0.0 from 0 */
 	else if (type->layout == LAYOUT_REAL && isfinite(value->real))
 		number =
 			DirectFunctionCall3(numeric_in, PointerGetDatum(scalar_text(column, type, value).data),

@@ -4,9 +4,12 @@
 #include "utils/arrayaccess.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
+#include "utils/timestamp.h"
 #include "utils/typcache.h"
 
+#include "base/clock.h"
 #include "base/map.h"
+#include "fdw/datetime_text.h"
 #include "fdw/nested_datum.h"
 #include "fdw/types.h"
 #include "fdw/variant.h"
@@ -90,12 +93,35 @@ append_elements(Encoder *encoder, const DataType *type, AnyArrayType *array)
 	}
 }
 
+/* Instants are shown in UTC, but a session elsewhere could mean its own zone by one without any. */
+static Datum
+parse_temporal(const Encoder *encoder, const DataType *type, Oid sql_type, const char *text)
+{
+	DateTimeReading reading = read_datetime(text, sql_type);
+
+	if (reading.problem != NULL)
+		fail_to_convert(encoder->column, reading.sqlstate,
+						psprintf("has an invalid %s: %s", type->name, reading.problem), NULL);
+	if (reading.lacks_zone &&
+		zone_offset_millis(session_timezone, DatumGetTimestampTz(reading.datum) / 1000 -
+												 SetEpochTimestamp() / 1000) != 0)
+		fail_to_convert(encoder->column, ERRCODE_INVALID_DATETIME_FORMAT,
+						psprintf("has the instant \"%s\", which lacks a zone", text),
+						"Add an offset such as +08:00, or Z for UTC.");
+	return reading.datum;
+}
+
 static void
 append_parsed(Encoder *encoder, const DataType *type, char *text)
 {
 	Oid sql_type = sql_type_of(type).oid;
 	Oid input, parameter;
 
+	if (type->kind >= TYPE_DATE)
+	{
+		append_datum(encoder, type, sql_type, parse_temporal(encoder, type, sql_type, text));
+		return;
+	}
 	getTypeInputInfo(sql_type, &input, &parameter);
 	append_datum(encoder, type, sql_type, OidInputFunctionCall(input, text, parameter, -1));
 }
@@ -117,7 +143,13 @@ append_number(Encoder *encoder, const DataType *type, Datum number)
 			fail_shape(encoder, type, "a whole number");
 	}
 	if (type->layout == LAYOUT_REAL)
-		append_parsed(encoder, type, DatumGetCString(DirectFunctionCall1(numeric_out, number)));
+	{
+		char *text = DatumGetCString(DirectFunctionCall1(numeric_out, number));
+
+		/* See jsonb_of_scalar(). */
+		append_parsed(encoder, type,
+					  encoder->was_stored && strcmp(text, "0.0") == 0 ? pstrdup("-0") : text);
+	}
 	else
 		append_datum(encoder, type, NUMERICOID, number);
 }
