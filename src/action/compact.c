@@ -3,6 +3,7 @@
 
 #include "action/compact_task.h"
 #include "table/row_ids.h"
+#include "write/file_indexes.h"
 
 typedef struct Finisher
 {
@@ -209,6 +210,8 @@ run_compaction(const Compaction *compaction, StagedFiles *staged)
 	array_each(part, compaction->partitions)
 		array_each(rewrite, part->rewrites)
 			array_push(rewrites, rewrite);
+	if (rewrites.count > 0)
+		warn_of_missing_file_indexes(view->schema);
 	run_rewrites(compaction, rewrites, staged);
 	array_each(part, compaction->partitions)
 		part->change = finish_partition(&finisher, part);

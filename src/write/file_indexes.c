@@ -1,0 +1,39 @@
+#include "write/file_indexes.h"
+
+#include "table/options.h"
+
+/* Parquet's options name a column after a "#". Giving its number of values turns its filter on. */
+static bool
+asks_for_index(const TableSchema *schema, const char *key)
+{
+	const char *format = option_string(schema, "file.format", "parquet");
+
+	if (option_string(schema, key, NULL) == NULL)
+		return false;
+	if (string_starts_with(key, "file-index."))
+		return string_ends_with(key, ".columns");
+	if (pg_strcasecmp(format, "orc") == 0)
+		return strcmp(key, "orc.bloom.filter.columns") == 0;
+	return pg_strcasecmp(format, "parquet") == 0 &&
+		   (string_starts_with(key, "parquet.bloom.filter.enabled")
+				? option_is(schema, key, "true")
+				: string_starts_with(key, "parquet.bloom.filter.expected.ndv#"));
+}
+
+void
+warn_of_missing_file_indexes(const TableSchema *schema)
+{
+	StringArray keys = option_keys(schema);
+	StringInfo names = makeStringInfo();
+
+	array_each(key, keys)
+		if (asks_for_index(schema, key))
+			appendStringInfo(names, "%s\"%s\"", names->len > 0 ? ", " : "", key);
+	if (names->len > 0)
+		ereport(
+			WARNING,
+			errmsg("new files of Paimon table \"%s\" lack the file indexes asked for by %s",
+				   schema->origin->table, names->data),
+			errdetail(
+				"Queries give the same rows, but cannot skip these files by an index or a Bloom filter."));
+}
