@@ -217,6 +217,8 @@ add_holder(Census *census, const Holder *holder, const TableSnapshot *snapshot)
 		read_list(census, snapshot->changelog, CONTENT_CHANGELOG);
 	if (holder->kind != HOLDER_CHANGELOG && snapshot->index_manifest != NULL)
 		read_index_manifest(census, snapshot);
+	if (snapshot->reassignment_plan != NULL)
+		ledger_name_file(census->ledger, snapshot->reassignment_plan);
 	if (holder->kind != HOLDER_CHANGELOG && snapshot->statistics != NULL)
 		ledger_name_statistics(census->ledger, snapshot->statistics);
 }

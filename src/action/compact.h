@@ -41,8 +41,9 @@ typedef struct Compaction
 extern Compaction *plan_compaction(const TableView *view, PartitionArray partitions,
 								   CompactionGoal goal);
 
-/* Fails, or warns, if the table or Java's jobs could come to harm. */
-extern void check_compaction(const Compaction *compaction, bool force);
+/* Fails, or warns, if the table or Java's jobs could come to harm. Returns the changes' "guarded".
+ */
+extern OperationSet check_compaction(const Compaction *compaction, bool force);
 
 /* Writes the new files, and gives each partition its change. */
 extern void run_compaction(const Compaction *compaction, StagedFiles *staged);

@@ -1,11 +1,8 @@
 /* When a compaction is safe. */
 #include "action/compact.h"
 
-#include "action/writer_traces.h"
 #include "table/features.h"
 #include "table/options.h"
-
-#define HASH_INDEX "HASH"
 
 static void
 require_known_files(const TableSchema *schema, const PartitionState *partition)
@@ -65,37 +62,37 @@ require_first_rewrite(const Compaction *compaction)
 				errhint("Commit first."));
 }
 
-/* Java's commit does not check that the files in which it marks a key's old versions are live. */
+/* What the guard lets pass, and the user should know of. */
 static void
-check_java_compactors(const TableView *view)
+warn_of_java_compactors(const TableView *view)
 {
-	static const char duplicates[] =
-		"It would mark old versions in the replaced files, so that keys appear twice and deleted ones return.";
 	static const char advice[] =
 		"Stop such jobs, or run them with the option write-only, and pass force => true.";
 	const TableSchema *schema = view->schema;
-	const TableSnapshot *snapshot =
-		schema->bucket_mode != BUCKETS_UNAWARE ? recent_streaming_snapshot(view, "COMPACT") : NULL;
-	bool marks_versions = schema->deletion_vectors && schema_has_primary_key(schema);
+	JobArray jobs = guard_jobs(view->guard);
 
-	if (snapshot != NULL)
-		ereport(
-			marks_versions ? ERROR : WARNING,
-			errcode(marks_versions ? ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE : ERRCODE_WARNING),
-			errmsg("a streaming job may be compacting Paimon table \"%s\" too", view->table->name),
-			errdetail(
-				"Such a job committed snapshot " INT64_FORMAT " within the last hour. %s",
-				snapshot->id,
-				marks_versions
-					? duplicates
-					: "Its next compaction of the replaced files would conflict, and restart it."),
-			errhint("%s", advice));
-	else if (marks_versions && !option_boolean(schema, "write-only", false))
+	array_each(job, jobs)
+		if (job->user != NULL && job->has_compacted)
+		{
+			ereport(WARNING,
+					errmsg("a streaming job may be compacting Paimon table \"%s\" too",
+						   view->table->name),
+					errdetail(
+						"Job \"%s\" committed snapshot " INT64_FORMAT
+						". If it compacts the replaced files, it restarts once, and loses nothing.",
+						job->user, job->last_snapshot_id),
+					errhint("%s", advice));
+			return;
+		}
+	if (schema->deletion_vectors && schema_has_primary_key(schema) &&
+		!option_boolean(schema, "write-only", false))
 		ereport(
 			WARNING,
 			errmsg("no Flink or Spark job may be writing Paimon table \"%s\" while it is compacted",
 				   view->table->name),
-			errdetail("%s", duplicates), errhint("%s", advice));
+			errdetail(
+				"A job that has not committed yet cannot be seen. It would mark old versions in the replaced files, so that keys appear twice and deleted ones return."),
+			errhint("%s", advice));
 }
 
 static void
@@ -127,21 +124,26 @@ warn_of_dropped_indexes(const TableView *view, const PartitionState *partition)
 				errhint("They hold the old row ids. Build them again with Flink or Spark."));
 }
 
-void
+OperationSet
 check_compaction(const Compaction *compaction, bool force)
 {
 	const TableView *view = compaction->view;
+	OperationSet guarded = 0;
 
 	require_committable(view->schema);
 	if (compaction->partitions.count == 0)
-		return;
+		return guarded;
 	require_data_writable(view->schema);
 	require_first_rewrite(compaction);
 	array_each(part, compaction->partitions)
+	{
 		check_partition(view->schema, part->partition);
-	if (!force)
-		check_java_compactors(view);
+		guarded = guard_require(view->guard, OP_COMPACT, part->partition, force);
+	}
+	if (!force && view->schema->bucket_mode != BUCKETS_UNAWARE)
+		warn_of_java_compactors(view);
 	if (renumbers_rows(view->schema, compaction->goal))
 		array_each(part, compaction->partitions)
 			warn_of_dropped_indexes(view, part->partition);
+	return guarded;
 }

@@ -7,6 +7,7 @@
 
 #include "action/removal.h"
 #include "base/progress.h"
+#include "table/job_summary.h"
 #include "table/manifest_reader.h"
 #include "table/options.h"
 #include "table/paths.h"
@@ -164,6 +165,9 @@ propose_snapshot(Expiration *expiration, const TableSnapshot *snapshot, bool pre
 	propose_list(expiration, snapshot->base);
 	propose_entries(expiration, propose_list(expiration, snapshot->changelog), ENTRY_ADD);
 	propose_indexes(expiration, snapshot);
+	if (snapshot->reassignment_plan != NULL)
+		propose_metadata(expiration, TIER_MANIFEST, "manifest", snapshot->reassignment_plan,
+						 NULL_INTEGER);
 	if (snapshot->statistics != NULL)
 		propose_metadata(expiration, TIER_LEAF, "statistics", snapshot->statistics, NULL_INTEGER);
 }
@@ -251,6 +255,20 @@ remove_snapshot(const Expiration *expiration, int64 id)
 	storage_remove(table->catalog.storage, snapshot_file(table, id));
 }
 
+/* The guard goes by the last hour's snapshots, and takes the worst for granted where some lack. */
+static void
+summarize_jobs(const Expiration *expiration)
+{
+	const TableSnapshot *first_kept = expiration->retention->first_kept;
+	JobArray summarized = {0};
+
+	if (first_kept->time_millis > clock_now_millis() - JOB_RUNNING_MILLIS &&
+		!job_summary_read(expiration->table, first_kept, &summarized))
+		job_summary_save(
+			expiration->table, first_kept,
+			survey_jobs(expiration->table, expiration->schema, first_kept, NULL)->jobs);
+}
+
 /* Oldest first and one by one, so that the ids never have a gap. */
 static void
 remove_snapshots(const Expiration *expiration)
@@ -262,6 +280,7 @@ remove_snapshots(const Expiration *expiration)
 	/* After a rollback, the snapshots that were to expire may be all that is left. */
 	if (!snapshots_are_same(current, first_kept))
 		fail_history_changed(table, first_kept->id);
+	summarize_jobs(expiration);
 	snapshot_advance_hint(table, first_kept->id);
 	storage_replace(table->catalog.storage, journal_file(table),
 					bytes_of_buffer(expiration->journal));

@@ -3,6 +3,7 @@
 #include "action/removal.h"
 #include "base/progress.h"
 #include "table/file_names.h"
+#include "table/job_survey.h"
 
 typedef struct OrphanSearch
 {
@@ -13,6 +14,9 @@ typedef struct OrphanSearch
 	Removal *removal;
 	MemoryContext file_context;
 	int64 candidate_count;
+	int64 pending_since; /* files from then on may be a checkpoint's that is yet to be committed */
+	const char *pending_job;
+	int64 spared_count;
 } OrphanSearch;
 
 static void
@@ -37,14 +41,52 @@ consider_file(const StoredFile *file, void *argument)
 static void
 remove_orphan(const Candidate *orphan, void *argument)
 {
-	const OrphanSearch *search = argument;
-	MemoryContext caller = MemoryContextSwitchTo(search->file_context);
+	OrphanSearch *search = argument;
+	MemoryContext caller;
 
+	/* A checkpoint holds data and index files. Manifests are written by its commit. */
+	if (orphan->modified_millis >= search->pending_since &&
+		strstr(orphan->path + strlen(search->table->root), "/manifest/") == NULL &&
+		base_name(orphan->path)[0] != '.')
+	{
+		search->spared_count++;
+		return;
+	}
+	caller = MemoryContextSwitchTo(search->file_context);
 	search->request->report(orphan, search->request->argument);
 	MemoryContextSwitchTo(caller);
 	MemoryContextReset(search->file_context);
 	if (!search->request->dry_run)
 		removal_add(search->removal, orphan);
+}
+
+/*
+ * A job commits the files of a checkpoint whenever it next gets to, and does not look whether they
+ * are still there. A compaction may have begun them well before its last commit.
+ */
+static void
+find_pending_files(OrphanSearch *search)
+{
+	BranchArray branches = branches_find(search->table);
+	int64 now = clock_now_millis();
+
+	search->pending_since = PG_INT64_MAX;
+	array_each(branch, branches)
+	{
+		ResumePointArray commits =
+			find_resume_points(branch.table, snapshot_latest_file(branch.table));
+
+		array_each(commit, commits)
+		{
+			int64 since = commit.millis - JOB_RUNNING_MILLIS;
+
+			if (since < search->pending_since && commit.millis > now - JOB_RESUMABLE_MILLIS)
+			{
+				search->pending_since = since;
+				search->pending_job = commit.user;
+			}
+		}
+	}
 }
 
 void
@@ -71,6 +113,17 @@ remove_orphans(Table *table, const TableSchema *schema, const OrphanRequest *req
 					   table->name),
 				errdetail("If its snapshots were lost, all its data would look like orphans."),
 				errhint("Call again after the table's first commit."));
+	find_pending_files(&search);
 	census_sweep(search.census, remove_orphan, &search);
 	removal_flush(search.removal);
+	if (search.spared_count > 0)
+		ereport(
+			NOTICE,
+			errmsg_plural(
+				INT64_FORMAT " unused file of Paimon table \"%s\" is kept for job \"%s\"",
+				INT64_FORMAT " unused files of Paimon table \"%s\" are kept for job \"%s\"",
+				search.spared_count, search.spared_count, table->name, search.pending_job),
+			errdetail("They may belong to a checkpoint that it has yet to commit."),
+			errhint(
+				"Such a file goes once the job has committed an hour after it was written, or has not committed for 7 days."));
 }

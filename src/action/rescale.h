@@ -1,4 +1,4 @@
-/* Gives partitions another number of buckets, without touching the schema or other partitions. */
+/* Gives partitions another number of buckets. */
 #ifndef PAIMON_ACTION_RESCALE_H
 #define PAIMON_ACTION_RESCALE_H
 
@@ -15,8 +15,17 @@ typedef struct RescaleRequest
 
 extern void require_rescalable(const TableSchema *schema);
 
-/* Fails, or warns, if Java writers could come to harm. It reads no data. */
-extern void check_rescale(const TableView *view, PartitionArray partitions, RescaleRequest request);
+/* Fails if Java writers could come to harm. It reads no data, and returns the changes' "guarded".
+ */
+extern OperationSet check_rescale(const TableView *view, PartitionArray partitions,
+								  RescaleRequest request);
+
+/*
+ * The schema that must be published before a partition gets this count: the given one, or the next.
+ * It warns if Java could not write the partition.
+ */
+extern const TableSchema *schema_for_bucket_count(const Table *table, const TableSchema *schema,
+												  int bucket_count);
 
 /* False for a partition that is as the request wants it. */
 extern bool needs_rescale(const PartitionState *partition, RescaleRequest request);

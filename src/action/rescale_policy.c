@@ -1,10 +1,12 @@
-/* When a rescale is safe. No metadata proves that a Java writer has stopped, so this goes by
- * traces. */
+/* When a rescale is safe. */
 #include "action/rescale.h"
 
-#include "action/writer_traces.h"
 #include "table/bucket.h"
 #include "table/features.h"
+#include "table/options.h"
+#include "table/schema_builder.h"
+
+#define COUNT_CHECK_OPTION "commit.discard-duplicate-files"
 
 void
 require_rescalable(const TableSchema *schema)
@@ -30,24 +32,6 @@ needs_rescale(const PartitionState *partition, RescaleRequest request)
 	return count != NO_BUCKET_COUNT && (count != request.bucket_count || request.force);
 }
 
-static void
-require_no_streaming_job(const TableView *view)
-{
-	const TableSnapshot *snapshot = recent_streaming_snapshot(view, NULL);
-
-	if (snapshot != NULL)
-		ereport(
-			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-			errmsg("cannot rescale Paimon table \"%s\" while a streaming job may be writing it",
-				   view->table->name),
-			errdetail(
-				"Such a job committed snapshot " INT64_FORMAT
-				" within the last hour. It would go on with the old bucket count, and keys would appear twice.",
-				snapshot->id),
-			errhint(
-				"Set the table's option commit.discard-duplicate-files, stop the job with a savepoint, rescale with force => true, set the option bucket to the new count or to -2, and restart the job."));
-}
-
 /* Rows that still wait for their changelog would never get one from the new files. */
 static void
 require_changelog_written(const TableView *view, const PartitionState *partition)
@@ -63,7 +47,7 @@ require_changelog_written(const TableView *view, const PartitionState *partition
 			errhint("Compact the partition with Flink or Spark first."));
 }
 
-void
+OperationSet
 check_rescale(const TableView *view, PartitionArray partitions, RescaleRequest request)
 {
 	const TableSchema *schema = view->schema;
@@ -84,19 +68,35 @@ check_rescale(const TableView *view, PartitionArray partitions, RescaleRequest r
 					"Stop the jobs that write it, and repair it with force => true. Where a key is in two buckets, the newer file's version wins."));
 		require_changelog_written(view, partition);
 	}
-	if (!changes_any || schema->bucket_mode == BUCKETS_POSTPONED)
-		return;
-	if (!request.force)
-		require_no_streaming_job(view);
-	if (request.bucket_count != schema->bucket_count)
-		ereport(
-			WARNING,
-			errmsg(
-				"Java Paimon can read a partition of %d buckets, but cannot write or compact it while the option \"bucket\" of table \"%s\" is %d",
-				request.bucket_count, view->table->name, schema->bucket_count),
-			errdetail(
-				"Its writers fail there or, without the option commit.discard-duplicate-files, may mix the two counts."),
-			errhint(
-				"Before Flink or Spark writes there again, set the option \"bucket\" to %d or to -2.",
-				request.bucket_count));
+	return changes_any ? guard_require(view->guard, OP_RESCALE, NULL, request.force) : 0;
+}
+
+/*
+ * Java compares the counts only when it opens a bucket that has files. The option makes every
+ * commit compare them, as a side effect.
+ */
+const TableSchema *
+schema_for_bucket_count(const Table *table, const TableSchema *schema, int bucket_count)
+{
+	OptionChange change = {COUNT_CHECK_OPTION, "true"};
+	bool is_checked;
+
+	if (schema->bucket_mode != BUCKETS_FIXED || bucket_count == schema->bucket_count)
+		return schema;
+	is_checked = option_boolean(schema, COUNT_CHECK_OPTION, false);
+	ereport(
+		WARNING,
+		errmsg(
+			"Java Paimon can read a partition of %d buckets, but cannot write or compact it while the option \"bucket\" of table \"%s\" is %d",
+			bucket_count, table->name, schema->bucket_count),
+		errdetail(
+			"%s the option " COUNT_CHECK_OPTION
+			", so Java jobs that start afterwards fail there instead of mixing the two counts. The writer of pypaimon and Flink's bucket-shuffled lookup join still go by the table's count: the one would double keys, and the other miss them.",
+			is_checked ? "The table has" : "This sets"),
+		errhint(
+			"Before those clients, Flink or Spark use the partition again, set the option \"bucket\" to %d or to -2.",
+			bucket_count));
+	return is_checked
+			   ? schema
+			   : schema_with_options(table, schema, (OptionChangeArray){&change, 1, 1}, true);
 }

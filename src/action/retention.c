@@ -120,6 +120,24 @@ read_consumers(Retention *retention, const Table *table, const TableSchema *sche
 			   : first;
 }
 
+/* It gives up the snapshots from the oldest that a job would look for when it restarts. */
+static void
+spare_job_commits(Retention *retention, const Table *table)
+{
+	ResumePointArray commits = find_resume_points(table, snapshot_latest(table));
+	int64 last_due = array_last(retention->expired);
+
+	array_each(commit, commits)
+	{
+		if (commit.first_needed_id > last_due)
+			continue;
+		array_push(retention->jobs, commit);
+		while (retention->expired.count > 0 &&
+			   array_last(retention->expired) >= commit.first_needed_id)
+			retention->expired.count--;
+	}
+}
+
 void
 fail_history_changed(const Table *table, int64 id)
 {
@@ -177,6 +195,8 @@ retention_choose(const Table *table, const TableSchema *schema, RetentionRequest
 		}
 		array_push(retention.expired, ids.items[i]);
 	}
+	if (retention.expired.count > 0 && !request.force)
+		spare_job_commits(&retention, table);
 	if (ids.count > 0 &&
 		(retention.first_kept = snapshot_read(table, ids.items[retention.expired.count])) == NULL)
 		fail_history_changed(table, ids.items[retention.expired.count]);

@@ -2,7 +2,7 @@
 #ifndef PAIMON_ACTION_RETENTION_H
 #define PAIMON_ACTION_RETENTION_H
 
-#include "table/snapshot.h"
+#include "table/job_survey.h"
 
 /* What is NULL_INTEGER comes from the table's options. */
 typedef struct RetentionRequest
@@ -11,6 +11,7 @@ typedef struct RetentionRequest
 	int64 retain_min;
 	int64 retain_max;
 	int64 max_deletes;
+	bool force; /* takes even what a job needs to restart */
 } RetentionRequest;
 
 typedef struct Consumer
@@ -25,6 +26,7 @@ typedef struct Retention
 	const TableSnapshot *first_kept; /* NULL if the table has no snapshots */
 	bool keeps_changelogs;			 /* do the expired ones live on as changelogs? */
 	ArrayOf(Consumer) consumers;
+	ResumePointArray jobs; /* those whose last commit holds back snapshots that are due */
 } Retention;
 
 /* It says by NOTICE when a limit, or a tag that is yet to be made, holds snapshots back. */

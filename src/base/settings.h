@@ -26,6 +26,7 @@ typedef struct Settings
 	int manifest_cache_kilobytes;
 	bool delete_tolerates_inserts;
 	bool allow_delayed_writes;
+	bool jobs_are_stopped;
 } Settings;
 
 extern Settings settings;

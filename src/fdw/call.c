@@ -9,6 +9,8 @@
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
 
+#include "action/rescale.h"
+
 const char *
 text_argument(FunctionCallInfo fcinfo, int number)
 {
@@ -85,6 +87,14 @@ argument_number(FunctionCallInfo fcinfo, const char *name)
 	return -1;
 }
 
+bool
+named_flag(FunctionCallInfo fcinfo, const char *name)
+{
+	int number = argument_number(fcinfo, name);
+
+	return number >= 0 && flag_argument(fcinfo, number);
+}
+
 Call *
 call_begin(FunctionCallInfo fcinfo, Access access)
 {
@@ -129,6 +139,23 @@ call_step(Call *call, StepKind kind)
 		MemoryContextSetParent(call->context, call->step->context);
 	}
 	return call->step;
+}
+
+void
+call_add_change(Call *call, StepKind kind, PartitionChange *change, OperationSet guarded)
+{
+	change->guarded = guarded;
+	step_add_change(call->pin, call_step(call, kind), change);
+}
+
+void
+call_protect_bucket_count(Call *call, int bucket_count)
+{
+	const TableSchema *before = transaction_schema(call->pin);
+	const TableSchema *after = schema_for_bucket_count(call->view->table, before, bucket_count);
+
+	if (after != before && !call->dry_run)
+		call_step(call, STEP_OVERWRITE)->schema = after;
 }
 
 void

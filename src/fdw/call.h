@@ -34,6 +34,13 @@ extern Call *call_begin(FunctionCallInfo fcinfo, Access access);
 /* Begins the call's step, if it has none. What the call has allocated then lasts as long. */
 extern Step *call_step(Call *call, StepKind kind);
 
+/* "guarded" is what guard_require() returned. */
+extern void call_add_change(Call *call, StepKind kind, PartitionChange *change,
+							OperationSet guarded);
+
+/* For giving a partition this many buckets: see schema_for_bucket_count(). */
+extern void call_protect_bucket_count(Call *call, int bucket_count);
+
 extern void call_emit(const Call *call, Datum *values, bool *nulls);
 extern Datum call_end(Call *call);
 
@@ -42,6 +49,9 @@ extern const char *text_argument(FunctionCallInfo fcinfo, int number);
 
 /* False for a NULL argument. */
 extern bool flag_argument(FunctionCallInfo fcinfo, int number);
+
+/* By its name, so also false until ALTER EXTENSION ... UPDATE has added the argument. */
+extern bool named_flag(FunctionCallInfo fcinfo, const char *name);
 
 /* Of a text[]. Empty for a NULL argument, and a NULL inside is an error. */
 extern StringArray texts_argument(FunctionCallInfo fcinfo, int number, const char *name);

@@ -52,8 +52,8 @@ compact(FunctionCallInfo fcinfo, CompactionGoal goal)
 		require_partitions(call->view, partition_argument(fcinfo, 1, call->view->schema));
 	const Step *step = call->dry_run ? NULL : call_step(call, STEP_COMPACT);
 	const Compaction *compaction = plan_compaction(call->view, partitions, goal);
+	OperationSet guarded = check_compaction(compaction, flag_argument(fcinfo, 2));
 
-	check_compaction(compaction, flag_argument(fcinfo, 2));
 	warn_of_pending_files(call, partitions);
 	if (step != NULL)
 	{
@@ -63,7 +63,8 @@ compact(FunctionCallInfo fcinfo, CompactionGoal goal)
 
 		run_compaction(compaction, step->staged);
 		array_each(part, compaction->partitions)
-			step_add_change(call->pin, step, part->change);
+			call_add_change(call, STEP_COMPACT, unconstify(PartitionChange *, part->change),
+							guarded);
 		if (reports_progress)
 			progress_end();
 	}

@@ -9,6 +9,7 @@
 #include "utils/resowner.h"
 
 #include "action/delete.h"
+#include "base/settings.h"
 #include "fdw/error_callbacks.h"
 #include "fdw/search.h"
 
@@ -171,6 +172,7 @@ delete_and_report(Call *call, StringArray sources)
 
 	require_vector_deletable(view->schema);
 	require_no_triggers(call->binding->relation);
+	guard_require(view->guard, OP_DELETE, NULL, settings.jobs_are_stopped);
 	rows = find_rows(call, search, sources);
 
 	values[0] = Int64GetDatum(bitmap_count(rows));
@@ -181,8 +183,8 @@ delete_and_report(Call *call, StringArray sources)
 	/* Not call_step(): only the bitmap need outlast the call. */
 	if (!call->dry_run && bitmap_count(rows) > 0)
 	{
-		step_delete_rows(call->pin,
-						 step_begin(call->pin, STEP_OVERWRITE, GetCurrentCommandId(true)), rows);
+		step_delete_rows(call->pin, step_begin_deletion(call->pin, GetCurrentCommandId(true)),
+						 rows);
 		CommandCounterIncrement();
 	}
 }

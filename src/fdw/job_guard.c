@@ -1,13 +1,47 @@
 #include "fdw/job_guard.h"
 
-int
+#include "base/settings.h"
+#include "fdw/options.h"
+
+#define WRITERS_OPTION "java_writers"
+
+JobKind
 declared_writers(List *options)
 {
-	return 0;
+	const char *value = fdw_option_trimmed(options, WRITERS_OPTION);
+
+	if (value == NULL)
+		return JOB_NONE;
+	if (pg_strcasecmp(value, job_kind_name(JOB_WRITE_ONLY)) == 0)
+		return JOB_WRITE_ONLY;
+	if (pg_strcasecmp(value, job_kind_name(JOB_COMPACTING)) != 0)
+		fail_option_value(WRITERS_OPTION, value, "write-only or compacting");
+	return JOB_COMPACTING;
+}
+
+JobKind
+relation_writers(Oid relation)
+{
+	return declared_writers(GetForeignTable(relation)->options);
 }
 
 const Refusal *
 table_job_refusal(const Binding *binding, const TableView *view, TableOperation operation)
 {
-	return NULL;
+	bool is_statement = operation == OP_INSERT || operation == OP_UPDATE || operation == OP_DELETE;
+	Guard guard;
+
+	if (is_statement && settings.jobs_are_stopped)
+		return NULL;
+	guard_jobs(view->guard);
+	guard = *view->guard;
+	guard.declared = relation_writers(binding->relation);
+	return guard_refusal(&guard, operation, NULL);
+}
+
+void
+require_options_fit_jobs(const TableView *view, const TableSchema *after)
+{
+	if (!settings.jobs_are_stopped)
+		refuse(guard_options_refusal(view->guard, after));
 }

@@ -7,10 +7,14 @@
 #include "table/view.h"
 
 /* By the option "java_writers". */
-extern int declared_writers(List *options);
+extern JobKind declared_writers(List *options);
+extern JobKind relation_writers(Oid relation);
 
 /* What the guard says of an operation on the whole table; NULL if it has nothing against it. */
 extern const Refusal *table_job_refusal(const Binding *binding, const TableView *view,
 										TableOperation operation);
+
+/* Fails if a job would be at odds with these new options. */
+extern void require_options_fit_jobs(const TableView *view, const TableSchema *after);
 
 #endif

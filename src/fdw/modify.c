@@ -253,8 +253,7 @@ paimonExecForeignDelete(EState *estate, ResultRelInfo *target, TupleTableSlot *r
 	else
 	{
 		if (modification->deletion == NULL)
-			modification->deletion =
-				step_begin(modification->pin, STEP_OVERWRITE, modification->command);
+			modification->deletion = step_begin_deletion(modification->pin, modification->command);
 		deleted = step_delete_row(modification->pin, modification->deletion, address);
 	}
 	MemoryContextSwitchTo(caller);

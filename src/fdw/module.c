@@ -61,6 +61,8 @@ static const Switch switches[] = {
 	 "Lets a delete commit although rows were inserted into its partitions meanwhile."},
 	{"paimon_fdw.allow_delayed_writes", &settings.allow_delayed_writes, false,
 	 "Allows writes that stay invisible until the table is compacted."},
+	{"paimon_fdw.jobs_are_stopped", &settings.jobs_are_stopped, false,
+	 "Vouches that the streaming jobs of the tables being changed are stopped."},
 };
 
 /* NOLINTNEXTLINE(bugprone-reserved-identifier): PostgreSQL chose the name */

@@ -5,6 +5,7 @@
 
 #include "action/expire.h"
 #include "action/restore.h"
+#include "base/settings.h"
 #include "fdw/partition_argument.h"
 #include "fdw/partition_result.h"
 
@@ -117,7 +118,7 @@ paimon_partitions(PG_FUNCTION_ARGS)
 }
 
 static void
-drop(Call *call, const PartitionState *partition, IfOvertaken if_overtaken)
+drop(Call *call, const PartitionState *partition, IfOvertaken if_overtaken, OperationSet guarded)
 {
 	PartitionChange *change;
 
@@ -125,7 +126,7 @@ drop(Call *call, const PartitionState *partition, IfOvertaken if_overtaken)
 		return;
 	change = change_create(EDIT_REPLACE, partition);
 	change->if_overtaken = if_overtaken;
-	step_add_change(call->pin, call_step(call, STEP_OVERWRITE), change);
+	call_add_change(call, STEP_OVERWRITE, change, guarded);
 }
 
 static ExpiryRequest
@@ -157,14 +158,26 @@ paimon_expire_partitions(PG_FUNCTION_ARGS)
 	Call *call = call_begin(fcinfo, ACCESS_MAINTAIN);
 	ExpiryRequest request = expiry_request(fcinfo);
 	Reporter reporter = create_reporter(call, false);
+	OperationSet guarded = settings.jobs_are_stopped ? 0 : OPERATION_BIT(OP_EXPIRE_PARTITIONS);
 	Expiry expiry;
 
 	require_partitions_droppable(call->view->schema);
 	expiry = select_expired(call->view, &request);
 	array_each(expired, expiry.partitions)
 	{
+		const Refusal *refusal =
+			guarded != 0 ? guard_refusal(call->view->guard, OP_EXPIRE_PARTITIONS, expired.partition)
+						 : NULL;
+
+		/* One partition must not keep the others from expiring. */
+		if (refusal != NULL)
+		{
+			ereport(WARNING, errmsg("%s", refusal->message), errdetail("%s", refusal->detail),
+					errhint("%s", refusal->remedy));
+			continue;
+		}
 		report_moved(&reporter, expired.partition, &expired.time_nanos);
-		drop(call, expired.partition, expiry.if_overtaken);
+		drop(call, expired.partition, expiry.if_overtaken, guarded);
 	}
 	if (call->step != NULL)
 		call->step->batch_size = expiry.batch_size;
@@ -199,11 +212,13 @@ paimon_drop_partition(PG_FUNCTION_ARGS)
 		"To drop every partition that has these values, pass allow_prefix => true.");
 	PartitionArray partitions = require_partitions(call->view, spec);
 	Reporter reporter = create_reporter(call, true);
+	bool force = named_flag(fcinfo, "force");
 
 	array_each(partition, partitions)
 	{
 		report_moved(&reporter, partition, NULL);
-		drop(call, partition, OVERTAKEN_FAILS);
+		drop(call, partition, OVERTAKEN_FAILS,
+			 guard_require(call->view->guard, OP_DROP_PARTITION, partition, force));
 	}
 	return call_end(call);
 }
@@ -273,14 +288,18 @@ paimon_restore_partition(PG_FUNCTION_ARGS)
 	array_each(old, partitions)
 	{
 		const PartitionState *current = check_restore(call->view, old);
+		OperationSet guarded = guard_require(call->view->guard, OP_RESTORE_PARTITION, current,
+											 named_flag(fcinfo, "force"));
 
+		if (partition_bucket_count(old) > 0)
+			call_protect_bucket_count(call, partition_bucket_count(old));
 		report_moved(&reporter, old, NULL);
 		if (!call->dry_run)
 		{
 			const Step *step = call_step(call, STEP_OVERWRITE);
 
-			step_add_change(call->pin, step,
-							restore_partition(call->view, step->staged, old, current));
+			call_add_change(call, STEP_OVERWRITE,
+							restore_partition(call->view, step->staged, old, current), guarded);
 		}
 	}
 	return call_end(call);

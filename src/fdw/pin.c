@@ -7,6 +7,7 @@
 #include "storage/lock.h"
 
 #include "base/hash.h"
+#include "fdw/job_guard.h"
 #include "table/features.h"
 
 /* Sets our advisory locks apart from those of pg_advisory_lock(), which have 1 or 2. */
@@ -71,6 +72,7 @@ create_pin(const Binding *binding, const char *location, Snapshot statement)
 			  storage_usage(pin->table->catalog.storage));
 
 	pin->addresses = address_book_create();
+	pin->guard = guard_create(pin->table, pin->schema, pin->snapshot);
 	pin->statement = statement;
 	pin->is_shared = !binding_travels(binding);
 	MemoryContextSwitchTo(caller);
@@ -113,6 +115,9 @@ acquire_pin(const Binding *binding, const char *location, Snapshot statement, bo
 	*use = (PinUse){pin, writes};
 	pin->users++;
 	pin->writers += writes;
+	if (writes)
+		pin->guard->declared = Max(pin->writers > 1 ? pin->guard->declared : JOB_NONE,
+								   relation_writers(binding->relation));
 	if (!binding->options_only)
 		require_readable(pin->schema);
 	require_variant(binding->variant, pin->schema);
@@ -166,7 +171,7 @@ pin_for_writing(const Binding *binding)
 	{
 		MemoryContext caller = MemoryContextSwitchTo(pin->context);
 
-		pin->table = table_copy(binding->table);
+		pin->guard->table = pin->table = table_copy(binding->table);
 		MemoryContextSwitchTo(caller);
 	}
 	return pin;

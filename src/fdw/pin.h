@@ -30,6 +30,7 @@ typedef struct Pin
 	const TableSnapshot *snapshot;
 	const SecondBranch *second_branch; /* or NULL */
 	AddressBook *addresses;
+	Guard *guard;
 
 	bool is_shared;		/* other statements may find it */
 	Snapshot statement; /* PostgreSQL's snapshot of the statement that took it */

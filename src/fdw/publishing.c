@@ -56,23 +56,27 @@ has_compacted(const Pin *pin)
 	return false;
 }
 
-/* It takes a snapshot of its own: the one that removes a file has to describe it. */
-static void
-publish_purge(ChangeSet set, bool is_first)
+/* Returns NULL if nothing was left to change. */
+static const TableSnapshot *
+publish_snapshot(const ChangeSet *set, bool *is_first)
 {
-	const TableSnapshot *snapshot;
+	const TableSnapshot *snapshot = commit_changes(set);
 
-	set.changes.count = 0;
-	set.purges = true;
-	snapshot = commit_changes(&set);
 	if (snapshot != NULL)
-		remember_snapshot(set.table, snapshot, is_first);
+	{
+		remember_snapshot(set->table, snapshot, *is_first);
+		*is_first = false;
+	}
+	return snapshot;
 }
 
 static void
 publish_changes(const Pin *pin, PartitionChangeArray changes, Publishing *publishing)
 {
-	ChangeSet set = {pin->table, pin->schema, pin->snapshot,
+	ChangeSet set = {pin->table,
+					 pin->schema,
+					 pin->snapshot,
+					 .guard = pin->guard,
 					 .tolerate_inserts = settings.delete_tolerates_inserts,
 					 .may_be_published = &publishing->may_be_visible};
 	int64 size = batch_size(pin, changes.count);
@@ -84,24 +88,30 @@ publish_changes(const Pin *pin, PartitionChangeArray changes, Publishing *publis
 
 		set.changes =
 			(PartitionChangeArray){changes.items + start, (int) Min(size, changes.count - start)};
-		snapshot = commit_changes(&set);
-		if (snapshot == NULL)
-			continue;
-		remember_snapshot(pin->table, snapshot, is_first);
-		is_first = false;
+		snapshot = publish_snapshot(&set, &is_first);
 
 		/* If nobody came in between, the remaining partitions are still as they were seen. */
-		if (set.base != NULL && snapshot->id == set.base->id + 1)
+		if (snapshot != NULL && set.base != NULL && snapshot->id == set.base->id + 1)
 			set.base = snapshot;
 	}
-	if (has_compacted(pin))
-		publish_purge(set, is_first);
+	set.changes.count = 0;
+
+	/*
+	 * A compaction's DELETE entries repeat the least and greatest key of each old file. To erase
+	 * those too, a second snapshot leaves the entries out.
+	 */
+	set.purges = has_compacted(pin);
+	if (set.purges)
+		publish_snapshot(&set, &is_first);
+	array_each(step, pin->steps)
+		if ((set.confirms = step->confirmed) != NULL)
+			publish_snapshot(&set, &is_first);
 }
 
 static void
 publish_metadata_step(const Pin *pin, const Step *step, Publishing *publishing)
 {
-	if (step->kind == STEP_SCHEMA && step->schema != NULL)
+	if (step->schema != NULL)
 		schema_publish(pin->table, step->schema, &publishing->may_be_visible);
 	else if (step->kind == STEP_TAG && step->tagged != NULL)
 		tag_create(pin->table, pin->schema, step->tag, step->tagged, step->staged,
@@ -120,13 +130,19 @@ publish_steps(Pin *pin, Publishing *publishing)
 	if (view->deleted != NULL && bitmap_count(view->deleted) > 0)
 	{
 		PartitionChangeArray deletions;
+		OperationSet guarded = 0;
 
+		array_each(step, pin->steps)
+			guarded |= step->guarded;
 		require_base_snapshot(pin->table, pin->snapshot);
 		deletions = write_deletions(
 			view, file_maker_create(pin->table, pin->schema, array_last(pin->steps)->staged));
 
 		array_each(change, deletions)
+		{
+			unconstify(PartitionChange *, change)->guarded = guarded;
 			array_push(view->changes, change);
+		}
 	}
 	array_each(step, pin->steps)
 	{

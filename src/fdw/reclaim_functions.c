@@ -23,7 +23,7 @@ begin_reclaiming(FunctionCallInfo fcinfo, const char *function)
 {
 	Call *call;
 
-	if (!DatumGetBool(required_argument(fcinfo, fcinfo->nargs - 1, "dry_run")))
+	if (!named_flag(fcinfo, "dry_run"))
 		PreventInTransactionBlock(true, function);
 	call = call_begin(fcinfo, ACCESS_MAINTAIN);
 	require_committable(call->view->schema);
@@ -63,7 +63,8 @@ retention_request(FunctionCallInfo fcinfo)
 {
 	RetentionRequest request = {
 		instant_argument(fcinfo, 1), count_argument(fcinfo, 2, "retain_min"),
-		count_argument(fcinfo, 3, "retain_max"), count_argument(fcinfo, 4, "max_deletes")};
+		count_argument(fcinfo, 3, "retain_max"), count_argument(fcinfo, 4, "max_deletes"),
+		named_flag(fcinfo, "force")};
 
 	if (request.retain_max != NULL_INTEGER && request.retain_max < request.retain_min)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
@@ -133,6 +134,8 @@ describe_pins(HolderArray holders, const Retention *retention, int *lasting_coun
 	array_each(consumer, retention->consumers)
 		if (newest_id != NO_ID && consumer.next_snapshot_id <= newest_id)
 			add_pin(&pins, "consumer", consumer.name);
+	array_each(job, retention->jobs)
+		add_pin(&pins, "job", job.user);
 	*lasting_count = pins.count;
 	add_range(&pins, "changelog", changelogs);
 	add_range(&pins, "snapshot", snapshots);
@@ -140,7 +143,7 @@ describe_pins(HolderArray holders, const Retention *retention, int *lasting_coun
 }
 
 static void
-report_pins(const Table *table, const Pinned *pinned, StringArray pins)
+report_pins(const Table *table, const Pinned *pinned, StringArray pins, bool by_job)
 {
 	StringInfo list = makeStringInfo();
 
@@ -150,7 +153,9 @@ report_pins(const Table *table, const Pinned *pinned, StringArray pins)
 		appendStringInfo(list, " and %d more", pins.count - MAX_PINS_IN_NOTICE);
 	ereport(
 		NOTICE,
-		pinned->file_count == 0
+		pinned->holders.count == 0
+			? errmsg("Paimon table \"%s\" keeps snapshots that are due to expire", table->name)
+		: pinned->file_count == 0
 			? errmsg("Paimon table \"%s\" keeps statistics that its latest snapshot does not use",
 					 table->name)
 			: errmsg_plural("Paimon table \"%s\" keeps " INT64_FORMAT
@@ -158,7 +163,11 @@ report_pins(const Table *table, const Pinned *pinned, StringArray pins)
 							"Paimon table \"%s\" keeps " INT64_FORMAT
 							" data files that its latest snapshot does not use",
 							pinned->file_count, table->name, pinned->file_count),
-		errdetail("Needed by: %s.", list->data));
+		errdetail("Needed by: %s.", list->data),
+		by_job
+			? errhint(
+				  "A job needs its last commit to restart. Let it commit again, or call paimon.confirm_checkpoint() for it.")
+			: 0);
 }
 
 static Datum
@@ -190,7 +199,7 @@ paimon_expire_snapshots(PG_FUNCTION_ARGS)
 	bool nulls[lengthof(values)] = {false};
 
 	if (lasting_count > 0)
-		report_pins(view->table, &result.pinned, pins);
+		report_pins(view->table, &result.pinned, pins, retention.jobs.count > 0);
 	call_emit(call, values, nulls);
 	if (reports_progress)
 		progress_end();

@@ -23,7 +23,8 @@ rescale_request(FunctionCallInfo fcinfo, const TableSchema *schema)
 }
 
 static void
-rescale_and_report(Call *call, const PartitionState *partition, RescaleRequest request)
+rescale_and_report(Call *call, const PartitionState *partition, RescaleRequest request,
+				   OperationSet guarded)
 {
 	int old_count = partition_bucket_count(partition);
 	int64 rows;
@@ -33,10 +34,9 @@ rescale_and_report(Call *call, const PartitionState *partition, RescaleRequest r
 	if (!call->dry_run && needs_rescale(partition, request))
 	{
 		const Step *step = call_step(call, STEP_OVERWRITE);
-		const PartitionChange *change =
-			rescale_partition(call->view, step->staged, partition, request);
+		PartitionChange *change = rescale_partition(call->view, step->staged, partition, request);
 
-		step_add_change(call->pin, step, change);
+		call_add_change(call, STEP_OVERWRITE, change, guarded);
 		rows = count_bucketed_rows(change->files);
 	}
 	else
@@ -56,12 +56,19 @@ paimon_rescale(PG_FUNCTION_ARGS)
 	const TableSchema *schema = call->view->schema;
 	RescaleRequest request;
 	PartitionArray partitions;
+	OperationSet guarded;
 	bool reports_progress;
 
 	require_rescalable(schema);
 	request = rescale_request(fcinfo, schema);
 	partitions = require_partitions(call->view, partition_argument(fcinfo, 2, schema));
-	check_rescale(call->view, partitions, request);
+	guarded = check_rescale(call->view, partitions, request);
+	array_each(partition, partitions)
+		if (needs_rescale(partition, request))
+		{
+			call_protect_bucket_count(call, request.bucket_count);
+			break;
+		}
 
 	reports_progress = progress_begin(OPERATION_RESCALE, call->binding->relation);
 	array_each(partition, partitions)
@@ -71,7 +78,7 @@ paimon_rescale(PG_FUNCTION_ARGS)
 	/* A postponed partition may have only pending files, and so no count to change. */
 	array_each(partition, partitions)
 		if (partition_bucket_count(partition) != NO_BUCKET_COUNT)
-			rescale_and_report(call, partition, request);
+			rescale_and_report(call, partition, request, guarded);
 	if (reports_progress)
 		progress_end();
 	return call_end(call);

@@ -3,6 +3,7 @@
 #include "access/xact.h"
 #include "tcop/utility.h"
 
+#include "base/settings.h"
 #include "fdw/error_callbacks.h"
 #include "fdw/module.h"
 #include "fdw/publishing.h"
@@ -41,6 +42,7 @@ transaction_view(const Pin *pin, Table *table, CommandId command)
 	*view = (TableView){.table = table,
 						.schema = pin->schema,
 						.snapshot = pin->snapshot,
+						.guard = pin->guard,
 						.addresses = pin->addresses};
 	view_add_second_branch(view, pin->second_branch);
 	array_each(pending, pin->changes)
@@ -58,6 +60,17 @@ transaction_view(const Pin *pin, Table *table, CommandId command)
 		view->deleted = deleted;
 	}
 	return view;
+}
+
+const TableSchema *
+transaction_schema(const Pin *pin)
+{
+	const TableSchema *schema = pin->schema;
+
+	array_each(step, pin->steps)
+		if (step->schema != NULL)
+			schema = step->schema;
+	return schema;
 }
 
 static void
@@ -78,6 +91,13 @@ require_compatible_step(const Pin *pin, StepKind kind)
 
 		if (earlier == kind)
 			return;
+		if (earlier == STEP_CONFIRM || (kind == STEP_CONFIRM && earlier != STEP_TAG))
+			ereport(
+				ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				errmsg(
+					"cannot both confirm a checkpoint and change Paimon table \"%s\" in one transaction",
+					pin->table->name),
+				errhint("Commit first."));
 		if (earlier == STEP_SCHEMA || (kind == STEP_SCHEMA && earlier != STEP_TAG))
 			ereport(
 				ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
@@ -124,6 +144,16 @@ step_begin(Pin *pin, StepKind kind, CommandId command)
 	array_push(pin->steps, step);
 	MemoryContextSwitchTo(caller);
 	pin->held_by_transaction = true;
+	return step;
+}
+
+Step *
+step_begin_deletion(Pin *pin, CommandId command)
+{
+	OperationSet guarded = guard_require(pin->guard, OP_DELETE, NULL, settings.jobs_are_stopped);
+	Step *step = step_begin(pin, STEP_OVERWRITE, command);
+
+	step->guarded = guarded;
 	return step;
 }
 

@@ -21,20 +21,10 @@ typedef struct Run
 typedef ArrayOf(Run) RunArray;
 
 static int
-compare_keys(FieldArray keys, const Value *a, const Value *b)
-{
-	int order = 0;
-
-	for (int i = 0; i < keys.count && order == 0; i++)
-		order = value_compare(keys.items[i]->type.layout, &a[i], &b[i]);
-	return order;
-}
-
-static int
 by_min_key(const void *a, const void *b, void *keys)
 {
-	return compare_keys(*(FieldArray *) keys, ((const KeyRange *) a)->min,
-						((const KeyRange *) b)->min);
+	return values_compare(*(FieldArray *) keys, ((const KeyRange *) a)->min,
+						  ((const KeyRange *) b)->min);
 }
 
 /* Compaction with deletion vectors marks every old version of a key, if it has always had them. */
@@ -63,7 +53,7 @@ assign_run(FieldArray keys, RunArray *runs, const KeyRange *range)
 
 	while (number < runs->count &&
 		   (runs->items[number].level != file->level ||
-			compare_keys(keys, runs->items[number].max_key, range->min) >= 0))
+			values_compare(keys, runs->items[number].max_key, range->min) >= 0))
 		number++;
 	if (number == runs->count)
 		array_push(*runs, (Run){.level = file->level,
@@ -141,9 +131,9 @@ plan_sections(const ScanSpec *spec, SegmentArray bucket, SplitArray *splits)
 
 		for (end = start + 1;
 			 end < ranges.count &&
-			 (!settings.merge_skipping || compare_keys(keys, ranges.items[end].min, reach) <= 0);
+			 (!settings.merge_skipping || values_compare(keys, ranges.items[end].min, reach) <= 0);
 			 end++)
-			if (compare_keys(keys, ranges.items[end].max, reach) > 0)
+			if (values_compare(keys, ranges.items[end].max, reach) > 0)
 				reach = ranges.items[end].max;
 		plan_section(spec, ranges.items + start, end - start, splits);
 	}

@@ -233,3 +233,13 @@ binary_row_create(FieldArray fields, const Value *values)
 	pfree(text.data);
 	return row;
 }
+
+int
+values_compare(FieldArray fields, const Value *a, const Value *b)
+{
+	int order = 0;
+
+	for (int i = 0; i < fields.count && order == 0; i++)
+		order = value_compare(fields.items[i]->type.layout, &a[i], &b[i]);
+	return order;
+}

@@ -14,6 +14,9 @@ extern int binary_row_field_count(Bytes row, const Origin *origin);
 extern Value binary_row_value(Bytes row, int index, const DataType *type, const Origin *origin);
 extern Value *binary_row_values(Bytes row, FieldArray fields, const Origin *origin);
 
+/* Orders two rows of values of these fields. */
+extern int values_compare(FieldArray fields, const Value *a, const Value *b);
+
 /*
  * Replaces the buffer's contents with exactly the bytes that Java makes. Rows are hashed by them.
  */

@@ -51,6 +51,7 @@ changes_fold(PartitionChangeArray changes)
 		else
 			sum->if_overtaken = OVERTAKEN_FAILS;
 		sum->edit = Max(sum->edit, change->edit);
+		sum->guarded |= change->guarded;
 		sum->guards_keys |= change->guards_keys;
 		sum->renumbers_rows |= change->renumbers_rows;
 		apply_to_lists(change, &sum->files, &sum->indexes);
@@ -86,6 +87,7 @@ change_copy_append(const TableSchema *schema, const PartitionChange *change)
 	PartitionChange *copy =
 		change_create(EDIT_APPEND, partition_create(schema, change->seen->row, schema->origin));
 
+	copy->guarded = change->guarded;
 	copy->files = copy_entries(change->files, schema->origin);
 	copy->changelog = copy_entries(change->changelog, schema->origin);
 	return copy;

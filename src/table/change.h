@@ -2,7 +2,12 @@
 #ifndef PAIMON_TABLE_CHANGE_H
 #define PAIMON_TABLE_CHANGE_H
 
+#include "table/operation.h"
 #include "table/partition.h"
+
+typedef uint32 OperationSet;
+
+#define OPERATION_BIT(operation) ((OperationSet) 1 << (operation))
 
 /* In the order of how much of the partition each depends on. */
 typedef enum PartitionEdit
@@ -29,8 +34,9 @@ typedef struct PartitionChange
 	IndexEntryArray indexes;
 	EntryArray changelog; /* of an append */
 	IfOvertaken if_overtaken;
-	bool guards_keys;	 /* of an append: its buckets must still be as they were in the base */
-	bool renumbers_rows; /* of a compaction: the commit gives its new files new row ids */
+	OperationSet guarded; /* what the commit must ask table/guard.h about again */
+	bool guards_keys;	  /* of an append: its buckets must still be as they were in the base */
+	bool renumbers_rows;  /* of a compaction: the commit gives its new files new row ids */
 } PartitionChange;
 
 typedef ArrayOf(const PartitionChange *) PartitionChangeArray;

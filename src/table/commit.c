@@ -4,6 +4,7 @@
 #include "table/catalog.h"
 #include "table/conflict.h"
 #include "table/head.h"
+#include "table/job_summary.h"
 #include "table/manifest_cache.h"
 #include "table/manifest_merge.h"
 #include "table/manifest_reader.h"
@@ -19,6 +20,7 @@ typedef struct Attempt
 {
 	const ChangeSet *set;
 	const TableSnapshot *parent; /* NULL if the table has no snapshot */
+	Guard *guard;
 	RebasedChanges rebased;
 	FileMaker *maker;
 	TableSnapshot snapshot;
@@ -174,6 +176,53 @@ total_records(const ChangeSet *set, const TableSnapshot *snapshot)
 	return total;
 }
 
+/* Are there rows that only a compaction can show to readers, or that only a compactor will merge?
+ */
+static bool
+awaits_compactor(const TableSchema *schema, const PartitionState *partition)
+{
+	if (hides_level_zero(schema) || option_boolean(schema, "write-only", false))
+		array_each(entry, partition->files)
+			if (entry->bucket >= 0 && entry->file.level == 0)
+				return true;
+	return awaits_changelog(schema, partition);
+}
+
+/*
+ * A compactor that starts takes the latest COMPACT snapshot to have done all work up to there
+ * (ContinuousCompactorStartingScanner). Streaming readers skip an OVERWRITE just the same.
+ */
+static const char *
+compaction_kind(const Attempt *attempt)
+{
+	const ChangeSet *set = attempt->set;
+	PartitionQuery everything = {0};
+	PartitionSet after;
+
+	if (!schema_has_primary_key(set->schema) ||
+		!(hides_level_zero(set->schema) || produces_changelog(set->schema) ||
+		  option_boolean(set->schema, "write-only", false)))
+		return "COMPACT";
+	after = partitions_read(set->table, set->schema, attempt->parent, &everything);
+	array_each(change, attempt->rebased.changes)
+		change_apply(change, partitions_provide(&after, set->schema, change->seen->row,
+												set->schema->origin));
+	array_each(partition, after.all)
+		if (awaits_compactor(set->schema, partition))
+			return "OVERWRITE";
+	return "COMPACT";
+}
+
+/* Appends to a table without buckets have no use for a survey, and do not pay for one. */
+static const char *
+summarize_jobs(const Attempt *attempt, PartitionEdit edit)
+{
+	if (edit == EDIT_APPEND && attempt->set->schema->bucket_mode == BUCKETS_UNAWARE &&
+		attempt->set->confirms == NULL)
+		return NULL;
+	return job_summary_text(&attempt->snapshot, guard_jobs(attempt->guard));
+}
+
 static void
 build_snapshot(Attempt *attempt)
 {
@@ -188,10 +237,12 @@ build_snapshot(Attempt *attempt)
 	attempt->snapshot = (TableSnapshot){
 		.id = parent != NULL ? parent->id + 1 : 1,
 		.schema_id = attempt->rebased.schema_id,
-		.commit_user = random_uuid(),
-		.commit_identifier = BATCH_COMMIT_IDENTIFIER,
+		.commit_user = set->confirms != NULL ? set->confirms->user : random_uuid(),
+		.commit_identifier =
+			set->confirms != NULL ? set->confirms->identifier : BATCH_COMMIT_IDENTIFIER,
+		.confirmed_millis = set->confirms != NULL ? set->confirms->millis : NULL_INTEGER,
 		.commit_kind = edit == EDIT_APPEND	  ? "APPEND"
-					   : edit == EDIT_COMPACT ? "COMPACT"
+					   : edit == EDIT_COMPACT ? compaction_kind(attempt)
 											  : "OVERWRITE",
 		.operation = edit == EDIT_VECTORS ? "DELETE" : NULL,
 		.watermark = parent != NULL ? parent->watermark : NULL_INTEGER,
@@ -209,6 +260,7 @@ build_snapshot(Attempt *attempt)
 	write_changelog(attempt);
 	attempt->snapshot.index_manifest = write_index_manifest(attempt);
 	attempt->snapshot.total_records = total_records(set, parent) + attempt->snapshot.delta_records;
+	attempt->snapshot.job_summary = summarize_jobs(attempt, edit);
 	attempt->snapshot.time_millis = clock_now_millis();
 }
 
@@ -255,9 +307,24 @@ report_spared(const ChangeSet *set, PartitionArray spared)
 			errdetail("The first is %s.", partition_describe(set->schema, spared.items[0])));
 }
 
+/* An older identifier after the job's own newer one would make it commit that checkpoint twice. */
+static bool
+job_is_still_behind(const Attempt *attempt)
+{
+	const ResumePoint *confirmed = attempt->set->confirms;
+	ResumePointArray commits = find_resume_points(attempt->set->table, attempt->parent);
+
+	array_each(commit, commits)
+		if (strcmp(commit.user, confirmed->user) == 0 && commit.identifier > confirmed->identifier)
+			return false;
+	return true;
+}
+
 static bool
 has_work(const Attempt *attempt)
 {
+	if (attempt->set->confirms != NULL)
+		return job_is_still_behind(attempt);
 	if (!attempt->set->purges)
 		return attempt->rebased.changes.count > 0;
 
@@ -282,7 +349,8 @@ commit_changes(const ChangeSet *set)
 
 		attempt->set = set;
 		attempt->parent = table_reread_snapshot(set->table);
-		attempt->rebased = rebase_changes(set, attempt->parent);
+		attempt->guard = guard_advance(set->guard, attempt->parent);
+		attempt->rebased = rebase_changes(set, attempt->parent, attempt->guard);
 		is_due = has_work(attempt);
 		done = !is_due || try_to_publish(attempt);
 		MemoryContextSwitchTo(caller);

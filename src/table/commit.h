@@ -2,7 +2,7 @@
 #ifndef PAIMON_TABLE_COMMIT_H
 #define PAIMON_TABLE_COMMIT_H
 
-#include "table/change.h"
+#include "table/guard.h"
 
 typedef struct ChangeSet
 {
@@ -10,13 +10,17 @@ typedef struct ChangeSet
 	const TableSchema *schema;	  /* that the changes were made under */
 	const TableSnapshot *base;	  /* that they were made from; NULL if the table had none */
 	PartitionChangeArray changes; /* at most one for each partition */
-	bool tolerate_inserts;		  /* may rows be inserted meanwhile where vectors change? */
+	const Guard *guard;
+	bool tolerate_inserts; /* may rows be inserted meanwhile where vectors change? */
 
 	/*
 	 * In place of changes: leave out all that still describes removed files, since it holds some of
 	 * their values. That is their manifest entries, and the table's statistics.
 	 */
 	bool purges;
+
+	/* Likewise: repeat this job's user and identifier, unless it has committed since the base. */
+	const ResumePoint *confirms;
 
 	/* Set once a snapshot may be visible. From then on its files must not be removed. */
 	bool *may_be_published;

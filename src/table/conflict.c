@@ -5,6 +5,7 @@
  */
 #include "table/conflict.h"
 
+#include "table/binary_row.h"
 #include "table/compaction_rebase.h"
 #include "table/features.h"
 #include "table/options.h"
@@ -130,6 +131,46 @@ appended_files_fit(const PartitionChange *change, const PartitionState *now)
 }
 
 static bool
+key_precedes(const TableSchema *schema, Bytes a, Bytes b, const Origin *origin)
+{
+	FieldArray keys = schema->sort_keys;
+
+	return values_compare(keys, binary_row_values(a, keys, origin),
+						  binary_row_values(b, keys, origin)) < 0;
+}
+
+/*
+ * Our records are numbered above all that we saw. Another's that is numbered as high would win
+ * although it was committed first, while a streaming reader would keep ours.
+ */
+static bool
+is_outranked(const TableSchema *schema, const PartitionChange *change, const PartitionState *now)
+{
+	int64 lowest = PG_INT64_MAX;
+
+	if (!schema_has_primary_key(schema) ||
+		option_boolean(schema, "sequence.snapshot-ordering", false))
+		return false;
+	array_each(ours, change->files)
+		lowest = Min(lowest, ours->file.min_sequence);
+	array_each(theirs, now->files)
+	{
+		CHECK_FOR_INTERRUPTS();
+		if (theirs->file.max_sequence < lowest)
+			continue;
+		array_each(ours, change->files)
+			if (theirs->bucket == ours->bucket &&
+				theirs->file.max_sequence >= ours->file.min_sequence &&
+				!key_precedes(schema, theirs->file.max_key, ours->file.min_key,
+							  theirs->provenance.origin) &&
+				!key_precedes(schema, ours->file.max_key, theirs->file.min_key,
+							  theirs->provenance.origin))
+				return true;
+	}
+	return false;
+}
+
+static bool
 change_holds(const ChangeSet *set, const PartitionChange *change, const PartitionState *now)
 {
 	Difference difference;
@@ -137,7 +178,7 @@ change_holds(const ChangeSet *set, const PartitionChange *change, const Partitio
 	if (change->edit == EDIT_COMPACT)
 		return compaction_holds(set->schema, change, now);
 	if (change->edit == EDIT_APPEND)
-		return appended_files_fit(change, now) &&
+		return appended_files_fit(change, now) && !is_outranked(set->schema, change, now) &&
 			   (!change->guards_keys || find_difference(set, change, now) == DIFFERENCE_NONE);
 	difference = find_difference(set, change, now);
 	return difference == DIFFERENCE_NONE || (difference == DIFFERENCE_INSERTS &&
@@ -295,8 +336,8 @@ recall_seen_files(const ChangeSet *set, PartitionQuery *query)
 	return changes;
 }
 
-RebasedChanges
-rebase_changes(const ChangeSet *set, const TableSnapshot *latest)
+static RebasedChanges
+rebase_files(const ChangeSet *set, const TableSnapshot *latest)
 {
 	RebasedChanges rebased = {.schema_id = require_same_table(set, latest)};
 	PartitionChangeArray changes = set->changes;
@@ -329,9 +370,58 @@ rebase_changes(const ChangeSet *set, const TableSnapshot *latest)
 		}
 		else if (now->files.count > 0 &&
 				 (change->if_overtaken == OVERTAKEN_DROPS_ANYWAY || change_holds(set, change, now)))
-			array_push(rebased.changes, change_create(EDIT_REPLACE, now));
+		{
+			PartitionChange *drop = change_create(EDIT_REPLACE, now);
+
+			drop->guarded = change->guarded;
+			array_push(rebased.changes, drop);
+		}
 		else if (now->files.count > 0)
 			array_push(rebased.spared, now);
+	}
+	return rebased;
+}
+
+/*
+ * A job records a key's bucket only once. If its record went with an expired partition, a late row
+ * of that key could end up in two buckets after a restart.
+ */
+static const PartitionChange *
+keep_hashes(const PartitionChange *drop)
+{
+	PartitionChange *change = change_create(EDIT_REPLACE, drop->seen);
+
+	array_each(index, drop->seen->indexes)
+		if (strcmp(index->type, HASH_INDEX) == 0)
+			array_push(change->indexes, index);
+	return change;
+}
+
+RebasedChanges
+rebase_changes(const ChangeSet *set, const TableSnapshot *latest, Guard *guard)
+{
+	RebasedChanges rebased = rebase_files(set, latest);
+	PartitionChangeArray changes = rebased.changes;
+
+	rebased.changes = (PartitionChangeArray){0};
+	array_each(change, changes)
+	{
+		bool only_expires =
+			change->guarded == OPERATION_BIT(OP_EXPIRE_PARTITIONS) && change->files.count == 0;
+
+		CHECK_FOR_INTERRUPTS();
+		if (only_expires && guard_refusal(guard, OP_EXPIRE_PARTITIONS, change->seen) != NULL)
+		{
+			array_push(rebased.spared, unconstify(PartitionState *, change->seen));
+			continue;
+		}
+		for (int operation = 0; change->guarded >> operation != 0; operation++)
+			if ((change->guarded & OPERATION_BIT(operation)) != 0)
+				refuse(guard_refusal(guard, operation, change->seen));
+		array_push(rebased.changes, only_expires && set->schema->bucket_mode == BUCKETS_DYNAMIC &&
+											guard_sees_open_buckets(guard, change->seen)
+										? keep_hashes(change)
+										: change);
 	}
 	return rebased;
 }

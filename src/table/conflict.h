@@ -11,8 +11,9 @@ typedef struct RebasedChanges
 	PartitionArray spared;		  /* partitions that were to expire, and have been updated since */
 } RebasedChanges;
 
-/* Fails with 40001 on a conflict. */
-extern RebasedChanges rebase_changes(const ChangeSet *set, const TableSnapshot *latest);
+/* Fails with 40001 on a conflict, and as the guard says. That is at the latest snapshot. */
+extern RebasedChanges rebase_changes(const ChangeSet *set, const TableSnapshot *latest,
+									 Guard *guard);
 
 /* Fails with 40001 if the snapshot, and with it perhaps its manifests, is gone. */
 extern void require_base_snapshot(const Table *table, const TableSnapshot *base);

@@ -10,8 +10,8 @@
 #define HEX_DIGITS DIGITS "abcdef"
 
 /* "managed" is not among them: only files that we do not read say who needs a .managed.blob. */
-#define EXTENSIONS                                                                                 \
-	"parquet orc avro csv json lance vortex blob blobref video vector row index sidecar "          \
+#define EXTENSIONS                                                                                      \
+	"parquet orc avro csv json lance vortex blob blobref video vector row index sidecar reassign-plan " \
 	"zstd zst lz4 snappy gz gzip zlib deflate bz2 lzo none"
 
 static bool
@@ -118,7 +118,7 @@ is_branch_metadata_folder(const char *folder)
 {
 	if (skip(&folder, "branch/branch-"))
 		folder += strcspn(folder, "/") + (strchr(folder, '/') != NULL);
-	return key_is_among(folder, "snapshot schema tag consumer changelog");
+	return key_is_among(folder, "snapshot schema tag consumer changelog jobs");
 }
 
 static bool
@@ -143,7 +143,9 @@ is_paimon_file(const TableSchema *schema, const char *path)
 	if (!has_generated_ending(name))
 		return false;
 	if (strcmp(folder, "manifest") == 0)
-		return string_starts_with(name, "manifest-") || string_starts_with(name, "index-manifest-");
+		return string_starts_with(name, "manifest-") ||
+			   string_starts_with(name, "index-manifest-") ||
+			   (string_starts_with(name, "snapshot-") && string_ends_with(name, ".reassign-plan"));
 	if (strcmp(folder, "statistics") == 0)
 		return string_starts_with(name, "stat-");
 	if (strcmp(folder, "index") == 0)

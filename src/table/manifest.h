@@ -12,6 +12,7 @@
 #define INDEX_MANIFEST_VERSION 1
 
 #define DELETION_VECTOR_INDEX "DELETION_VECTORS"
+#define HASH_INDEX "HASH"
 
 typedef enum EntryKind
 {

@@ -4,6 +4,7 @@
 #include "table/file_stats.h"
 #include "table/manifest_cache.h"
 #include "table/manifest_reader.h"
+#include "table/options.h"
 #include "table/value_text.h"
 
 typedef struct Collector
@@ -262,12 +263,8 @@ compare_partitions(const void *a, const void *b, void *argument)
 	const TableSchema *schema = argument;
 	const PartitionState *left = *(PartitionState *const *) a;
 	const PartitionState *right = *(PartitionState *const *) b;
-	int order = 0;
 
-	for (int key = 0; key < schema->partition_keys.count && order == 0; key++)
-		order = value_compare(schema->partition_keys.items[key]->type.layout, &left->values[key],
-							  &right->values[key]);
-	return order;
+	return values_compare(schema->partition_keys, left->values, right->values);
 }
 
 PartitionArray
@@ -296,6 +293,20 @@ partition_bucket_count(const PartitionState *partition)
 		count = (int) entry->total_buckets;
 	}
 	return count;
+}
+
+bool
+awaits_changelog(const TableSchema *schema, const PartitionState *partition)
+{
+	int64 done_level = option_is(schema, "changelog-producer", "lookup") ? 1
+					   : option_is(schema, "changelog-producer", "full-compaction")
+						   ? top_level(schema)
+						   : 0;
+
+	array_each(entry, partition->files)
+		if (entry->bucket >= 0 && entry->file.level < done_level)
+			return true;
+	return false;
 }
 
 int64

@@ -64,6 +64,9 @@ extern PartitionArray partitions_with_files(const TableSchema *schema, Partition
 /* The count that its live files were hashed with, or one of the two marks above. */
 extern int partition_bucket_count(const PartitionState *partition);
 
+/* Are there rows whose changelog a compaction by Java has yet to write? */
+extern bool awaits_changelog(const TableSchema *schema, const PartitionState *partition);
+
 /* As Java counts: the rows of all its files, neither merged nor less the deleted ones. */
 extern int64 partition_record_count(const PartitionState *partition);
 

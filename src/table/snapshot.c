@@ -3,6 +3,8 @@
 #include "table/catalog.h"
 
 #define SNAPSHOT_VERSION 3
+#define JOBS_PROPERTY "paimon_fdw.jobs"
+#define CONFIRMATION_PROPERTY "paimon_fdw.confirms-commit-of"
 
 const Origin *
 snapshot_file(const Table *table, int64 id)
@@ -36,11 +38,25 @@ parse_list_name(const json_t *json, const char *key, bool required, const Origin
 		member_integer_or(json, psprintf("%sSize", key), NULL_INTEGER, origin)};
 }
 
+/* Flink Table Store 0.2 stored it as text, which for a batch job need not be a number. */
+static int64
+parse_identifier(const json_t *json, const Origin *origin)
+{
+	const char *text = json_string_value(json_object_get(json, "commitIdentifier"));
+	int64 identifier;
+
+	if (text == NULL)
+		return member_integer(json, "commitIdentifier", origin);
+	return parse_integer(text, &identifier) ? identifier : BATCH_COMMIT_IDENTIFIER;
+}
+
 TableSnapshot *
 snapshot_parse(Bytes text, const Origin *origin)
 {
 	TableSnapshot *snapshot = palloc(sizeof(TableSnapshot));
 	const json_t *json = document_parse(text, origin);
+	const json_t *properties = json_object_get(json, "properties");
+	const char *confirmation = member_string_or_null(properties, CONFIRMATION_PROPERTY, origin);
 	int64 version = member_integer_or(json, "version", 1, origin);
 
 	if (version > SNAPSHOT_VERSION)
@@ -54,7 +70,7 @@ snapshot_parse(Bytes text, const Origin *origin)
 		.changelog = parse_list_name(json, "changelogManifestList", false, origin),
 		.index_manifest = parse_file_name(json, "indexManifest", false, origin),
 		.commit_user = member_string(json, "commitUser", origin),
-		.commit_identifier = member_integer(json, "commitIdentifier", origin),
+		.commit_identifier = parse_identifier(json, origin),
 		.commit_kind = member_string(json, "commitKind", origin),
 		.operation = member_string_or_null(json, "operation", origin),
 		.time_millis = member_integer(json, "timeMillis", origin),
@@ -64,7 +80,13 @@ snapshot_parse(Bytes text, const Origin *origin)
 		.watermark = member_integer_or(json, "watermark", NULL_INTEGER, origin),
 		.statistics = parse_file_name(json, "statistics", false, origin),
 		.next_row_id = member_integer_or(json, "nextRowId", 0, origin),
+		.reassignment_plan = parse_file_name(properties, "row-id-reassign.plan", false, origin),
+		.job_summary = member_string_or_null(properties, JOBS_PROPERTY, origin),
+		.confirmed_millis = NULL_INTEGER,
 	};
+	if (confirmation != NULL && (!parse_integer(confirmation, &snapshot->confirmed_millis) ||
+								 snapshot->confirmed_millis < 0))
+		fail_damaged(origin, "its property \"%s\" is no time", CONFIRMATION_PROPERTY);
 	return snapshot;
 }
 
@@ -196,6 +218,7 @@ Bytes
 snapshot_text(const TableSnapshot *snapshot)
 {
 	json_t *json = document_build("{}");
+	json_t *properties = document_build("{}");
 
 	put_integer(json, "version", SNAPSHOT_VERSION);
 	put_string(json, "uuid", random_uuid());
@@ -217,6 +240,12 @@ snapshot_text(const TableSnapshot *snapshot)
 	put_string(json, "statistics", snapshot->statistics);
 	put_integer(json, "nextRowId", snapshot->next_row_id);
 	put_string(json, "operation", snapshot->operation);
+	put_string(properties, JOBS_PROPERTY, snapshot->job_summary);
+	if (snapshot->confirmed_millis != NULL_INTEGER)
+		put_string(properties, CONFIRMATION_PROPERTY,
+				   psprintf(INT64_FORMAT, snapshot->confirmed_millis));
+	if (json_object_size(properties) > 0)
+		document_set(json, "properties", properties);
 	return document_text(json, true);
 }
 

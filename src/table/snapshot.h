@@ -37,6 +37,13 @@ typedef struct TableSnapshot
 	int64 watermark;
 	const char *statistics;
 	int64 next_row_id;
+
+	/* From its properties. The first is Java's, and the others are ours. */
+	const char *reassignment_plan; /* a file among the manifests */
+	const char *job_summary;	   /* see table/job_summary.h */
+
+	/* If we made it in a job's name, when that job really last committed. */
+	int64 confirmed_millis;
 } TableSnapshot;
 
 extern const Origin *snapshot_file(const Table *table, int64 id);

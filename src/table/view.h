@@ -2,7 +2,7 @@
 #ifndef PAIMON_TABLE_VIEW_H
 #define PAIMON_TABLE_VIEW_H
 
-#include "table/change.h"
+#include "table/guard.h"
 #include "table/row_address.h"
 #include "vector/bitmap.h"
 
@@ -12,6 +12,7 @@ typedef struct TableView
 	const TableSchema *schema;
 	const TableSnapshot *snapshot; /* NULL if the table has none yet */
 	PartitionChangeArray changes;
+	Guard *guard; /* NULL in a view that is only read */
 	AddressBook *addresses;
 	const Bitmap *deleted; /* addresses; NULL if there are none */
 

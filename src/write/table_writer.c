@@ -30,17 +30,21 @@ typedef struct PartitionTarget
 {
 	PartitionState *state;
 	int bucket_count; /* UNHASHED_BUCKETS if rows are not hashed */
+	OperationSet guarded;
 	Map *by_bucket;
 	ArrayOf(Destination *) destinations;
 } PartitionTarget;
 
-/* Adds to the sequence numbers, which the spool holds counted from 0 for each bucket. */
+/*
+ * In the spool, records are numbered in the order in which they came. Once they are merged, a key
+ * has only one, so all get the bucket's next number. A writer that we cannot see yet has numbered
+ * its own records from there, and so only its first could tie with ours.
+ */
 typedef struct Renumbering
 {
 	BatchSource source;
 	BatchSource *records;
 	int column;
-	int64 first;
 	int64 cells[BATCH_ROWS];
 } Renumbering;
 
@@ -217,6 +221,8 @@ find_partition(TableWriter *writer, const Value *fields)
 		target = palloc0(sizeof(PartitionTarget));
 		target->state = look_up_partition(writer, row);
 		target->bucket_count = routing_count(writer, target->state);
+		target->guarded =
+			guard_require(writer->view->guard, OP_INSERT, target->state, settings.jobs_are_stopped);
 		target->by_bucket = map_create();
 		map_put(writer->by_partition, target->state->row, target);
 		array_push(writer->partitions, target);
@@ -346,26 +352,24 @@ next_renumbered(BatchSource *source)
 {
 	Renumbering *renumbering = container_of(source, Renumbering, source);
 	Batch *batch = renumbering->records->next(renumbering->records);
-	const Vector *numbers = batch != NULL ? batch_column(batch, renumbering->column) : NULL;
 
 	if (batch == NULL)
 		return NULL;
-	for (int row = 0; row < batch->row_count; row++)
-		renumbering->cells[row] = renumbering->first + vector_integer(numbers, row);
 	batch_replace_column(batch, renumbering->column,
 						 (Vector){.layout = LAYOUT_INTEGER, .cells = renumbering->cells});
 	return batch;
 }
 
 static BatchSource *
-read_numbered(const TableWriter *writer, SpoolRun *run, int64 first)
+renumber(const TableWriter *writer, BatchSource *records, int64 number)
 {
 	Renumbering *renumbering = palloc(sizeof(Renumbering));
 
 	renumbering->source.next = next_renumbered;
-	renumbering->records = spool_read(run);
+	renumbering->records = records;
 	renumbering->column = writer->rules->sequence;
-	renumbering->first = first;
+	for (int row = 0; row < BATCH_ROWS; row++)
+		renumbering->cells[row] = number;
 	return &renumbering->source;
 }
 
@@ -384,7 +388,7 @@ write_keyed_bucket(TableWriter *writer, const PartitionTarget *target,
 	DataWriter *data =
 		create_data_writer(writer, target, destination->bucket, data_file_prefix(schema));
 	DataWriter *changelog = NULL;
-	int64 first = next_sequence(target->state, destination->bucket);
+	int64 number = next_sequence(target->state, destination->bucket);
 	SpoolRunArray runs;
 
 	if (option_is(schema, "changelog-producer", "input"))
@@ -394,14 +398,16 @@ write_keyed_bucket(TableWriter *writer, const PartitionTarget *target,
 	MemoryContextSwitchTo(writer->scratch);
 	if (changelog != NULL)
 	{
-		data_writer_drain(changelog, read_numbered(writer, destination->run, first));
+		data_writer_drain(changelog, renumber(writer, spool_read(destination->run), number));
 		data_writer_finish(changelog);
 	}
-	runs = sort_into_runs(writer->rules, read_numbered(writer, destination->run, first),
-						  writer->spool, writer->memory_limit);
+	runs = sort_into_runs(writer->rules, spool_read(destination->run), writer->spool,
+						  writer->memory_limit);
 	spool_clear(destination->run);
-	data_writer_drain(
-		data, merge_spooled_runs(writer->rules, runs, writer->spool, filter_junction(FILTER_AND)));
+	data_writer_drain(data, renumber(writer,
+									 merge_spooled_runs(writer->rules, runs, writer->spool,
+														filter_junction(FILTER_AND)),
+									 number));
 	array_each(run, runs)
 		spool_clear(run);
 	MemoryContextSwitchTo(writer->context);
@@ -481,6 +487,7 @@ table_writer_finish(TableWriter *writer, const TableView *view)
 	{
 		PartitionChange *change = change_create(EDIT_APPEND, target->state);
 
+		change->guarded = target->guarded;
 		array_each(destination, target->destinations)
 		{
 			if (writer->rules != NULL)

@@ -217,3 +217,20 @@ def test_beside_a_java_job_that_commits_tags_and_expires(lake, pg):
     assert sorted(everything_readable(table).values()) == [
         [(0, 0), (1, n)] for n in (5, 10, 14, 15, 15)
     ]
+
+
+@pytest.mark.parametrize("tagged", [False, True])
+def test_a_reassignment_plan_goes_with_its_snapshot(lake, pg, docs, tagged):
+    docs.write([doc(20)])
+    docs.reassign_row_ids()
+    [plan] = docs.path.glob("manifest/*.reassign-plan")
+    assert remove_orphans(pg, docs) == []
+    if tagged:
+        docs.create_tag("kept")
+    docs.write([doc(21)])
+    expire(pg, docs)
+    assert plan.exists() == tagged
+    if tagged:
+        pg.call("delete_tag", "docs", "kept")
+        assert f"manifest/{plan.name}" in remove_orphans(pg, docs)
+    lake.confirm(docs, [*docs_without([]), doc(20), doc(21)])

@@ -1,5 +1,7 @@
 """Finding the right snapshot, and the files that are live in it."""
 
+import json
+
 import pytest
 
 from interop.checks import fails
@@ -123,3 +125,11 @@ def test_overwritten_and_compacted_files_stay_dead(lake, pg, options):
     lake.confirm_and_build_on(table, [(1, 6), (2, 2), (2, 5)], (3, 8))
     table.expire_snapshots()
     lake.confirm(table, [(1, 6), (2, 2), (2, 5), (3, 8)])
+
+
+@pytest.mark.parametrize("identifier", ["7", "a uuid"])
+def test_flink_table_store_wrote_the_commit_identifier_as_text(lake, pg, counter, identifier):
+    fields = counter.snapshot(3) | {"commitIdentifier": identifier}
+    (counter.path / "snapshot/snapshot-3").write_text(json.dumps(fields))
+    assert pg.column("TABLE t") == [1, 2, 3]
+    assert len(pg.call("jobs", "t")) == identifier.isdigit()

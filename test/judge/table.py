@@ -222,11 +222,21 @@ class Table:
 
     # A streaming job. It starts at its first checkpoint, and must be stopped after a failure.
 
-    def prepare_checkpoint(self, rows: Iterable[Row | Change]) -> None:
-        self.ask("job_checkpoint", **_records(rows))
+    def prepare_checkpoint(self, rows: Iterable[Row | Change], bucket: int | None = None) -> None:
+        self.ask("job_checkpoint", **_records(rows), bucket=bucket)
 
     def commit_checkpoint(self) -> None:
         self.ask("job_commit")
+
+    def checkpoint(self, rows: Iterable[Row | Change], bucket: int | None = None) -> int:
+        """Both steps. Returns the latest snapshot id."""
+        self.prepare_checkpoint(rows, bucket)
+        self.commit_checkpoint()
+        return self.latest_snapshot_id()
+
+    def resume_job(self) -> bool:
+        """As from a savepoint. Returns whether the job took its last checkpoint for uncommitted."""
+        return bool(self.ask("StreamingJob.resume"))
 
     def stop_job(self) -> None:
         self.ask("job_stop")

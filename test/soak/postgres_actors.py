@@ -24,6 +24,8 @@ class Writer:
         model = subject.model
         with model.writing(self.owner) as (days, rows):
             self.pg.run(f"BEGIN ISOLATION LEVEL {level}")
+            # The job runs on, but each key has only one writer.
+            self.pg.run("SET LOCAL paimon_fdw.jobs_are_stopped = on")
             for _ in range(chance.randint(1, 2)):
                 change(subject, chance, days, rows)
             if chance.random() < 0.2:

@@ -21,13 +21,29 @@ import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.table.SpecialFields;
 import org.apache.paimon.table.sink.CommitMessage;
 import org.apache.paimon.table.sink.TableWriteImpl;
+import org.apache.paimon.table.source.DataSplit;
 import org.apache.paimon.table.source.EndOfScanException;
+import org.apache.paimon.table.source.Split;
+import org.apache.paimon.table.source.StreamTableScan;
 import org.apache.paimon.types.RowType;
 
 /** Prepares the fullest compaction that each kind of table has. */
 final class Compactions {
     private static final String MATERIALIZER =
             "org.apache.paimon.append.dataevolution.DataEvolutionDeletionVectorMaterializeCoordinator";
+
+    /** The first partition values that a dedicated compactor is sent to if it starts now. */
+    static Object pendingPartitions(Request request) throws Exception {
+        FileStoreTable table = request.table();
+        StreamTableScan scan = table.newStreamScan();
+        List<String> partitions = new ArrayList<>();
+        for (long id = 0; id <= table.snapshotManager().latestSnapshotId(); id++) {
+            for (Split split : scan.plan().splits()) {
+                partitions.add(((DataSplit) split).partition().getString(0).toString());
+            }
+        }
+        return partitions;
+    }
 
     static List<CommitMessage> prepare(Request request) throws Exception {
         FileStoreTable table =

@@ -15,15 +15,24 @@ final class StreamingJob {
     private static final Map<String, StreamingJob> running = new HashMap<>();
 
     private final IOManager spill = Writes.spillSpace();
-    private final TableWriteImpl<?> write;
-    private final TableCommitImpl commit;
+    private final String user = UUID.randomUUID().toString();
+    private TableWriteImpl<?> write;
+    private TableCommitImpl commit;
     private long checkpoint;
     private List<CommitMessage> messages;
 
     private StreamingJob(FileStoreTable table) {
-        String user = UUID.randomUUID().toString();
+        open(table);
+    }
+
+    private void open(FileStoreTable table) {
         write = table.newWrite(user).withIOManager(spill);
-        commit = table.newCommit(user);
+        commit = table.newCommit(user).ignoreEmptyCommit(false);
+    }
+
+    private void close() throws Exception {
+        write.close();
+        commit.close();
     }
 
     private static String name(Request request) {
@@ -38,17 +47,24 @@ final class StreamingJob {
         return null;
     }
 
-    static Object commit(Request request) {
+    static Object commit(Request request) throws Exception {
         StreamingJob job = running.get(name(request));
         job.commit.commit(job.checkpoint, job.messages);
         return null;
     }
 
+    /** Recovers from the last checkpoint, with the table's options of now. */
+    static Object resume(Request request) throws Exception {
+        StreamingJob job = running.get(name(request));
+        job.close();
+        job.open(StallingFiles.table(request));
+        return job.commit.filterAndCommit(Map.of(job.checkpoint, job.messages)) > 0;
+    }
+
     static Object stop(Request request) throws Exception {
         StreamingJob job = running.remove(name(request));
         if (job != null) {
-            job.write.close();
-            job.commit.close();
+            job.close();
             job.spill.close();
         }
         return null;

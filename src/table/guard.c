@@ -1,0 +1,381 @@
+/*
+ * A job reads a bucket when it opens it, and sees no other commit while it writes there
+ * (AbstractFileStoreWrite). Its commit notices only that a file which it removes is gone, and then
+ * it restarts with no harm done. What is refused here is what it would not notice.
+ */
+#include "table/guard.h"
+
+#include "table/options.h"
+
+/* A job closes a bucket at the second checkpoint that brings it nothing; we allow one more. */
+#define CHECKPOINTS_TO_CLOSE 3
+
+#define STOP_AND_FORCE "Stop the job with a savepoint, pass force => true, and then resume the job."
+#define STOP_AND_SET                                                                               \
+	"Stop the job with a savepoint, set paimon_fdw.jobs_are_stopped for the change, and then resume the job."
+
+/* Why a change and a job do not go together. */
+typedef struct Hazard
+{
+	const char *action;
+	const char *harm;
+	const char *remedy;
+	bool is_per_partition;
+} Hazard;
+
+static const Hazard numbering = {
+	"change rows by key in",
+	"It numbers its records without seeing ours, so either side's changes could be lost.",
+	STOP_AND_SET, true};
+
+static const Hazard unknown_vectors = {
+	"use deletion vectors in",
+	"It began before they were switched on, so its compaction would bring deleted rows back.",
+	"Stop the job with a savepoint and submit it again, and let it commit a row. While it is stopped, paimon_fdw.jobs_are_stopped allows a delete."};
+
+static const Hazard unknown_restored_vectors = {
+	"restore deletion vectors in",
+	"It began before they were switched on, so its compaction would bring deleted rows back.",
+	STOP_AND_FORCE};
+
+static const Hazard replaced_files = {
+	"compact",
+	"It would go on looking keys up in the replaced files, so keys could appear twice and changes be lost.",
+	"Set the table's option write-only, submit the job again, and let it commit a row. Or stop it with a savepoint, pass force => true, and then resume it.",
+	true};
+
+static const Hazard dropped_files = {
+	"drop", "It would go on looking keys up in the dropped files, and bring their values back.",
+	STOP_AND_FORCE, true};
+
+static const Hazard dropped_hashes = {
+	"drop",
+	"It would not record the buckets of the keys that it knows, so they could appear twice.",
+	STOP_AND_FORCE, true};
+
+static const Hazard restored_files = {
+	"restore",
+	"It would not see the restored files, so keys could appear twice and changes be lost.",
+	STOP_AND_FORCE, true};
+
+static const Hazard merged_with_expired = {
+	"expire", "It would merge a late row with the expired one.",
+	"Call again when the job has committed three checkpoints without that partition, or after an hour.",
+	true};
+
+static const Hazard old_bucket_count = {
+	"rescale", "It would go on with the old bucket count, so keys would appear twice.",
+	"Stop the job with a savepoint, set the option bucket to the new count or to -2, rescale with force => true, and submit the job again."};
+
+Guard *
+guard_create(Table *table, const TableSchema *schema, const TableSnapshot *snapshot)
+{
+	Guard *guard = palloc(sizeof(Guard));
+
+	*guard = (Guard){CurrentMemoryContext, table, schema, snapshot};
+	return guard;
+}
+
+Guard *
+guard_advance(const Guard *guard, const TableSnapshot *snapshot)
+{
+	Guard *later = guard_create(guard->table, guard->schema, snapshot);
+
+	later->earlier = guard->survey;
+	return later;
+}
+
+JobArray
+guard_jobs(Guard *guard)
+{
+	if (guard->survey == NULL)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(guard->context);
+
+		guard->survey = survey_jobs(guard->table, guard->schema, guard->snapshot, guard->earlier);
+		MemoryContextSwitchTo(caller);
+	}
+	return guard->survey->jobs;
+}
+
+static const TableSchema *
+job_schema(const Guard *guard, const Job *job)
+{
+	return table_schema(guard->table, job->schema_id);
+}
+
+/* A plain table's first compaction waits for five runs, so only the option rules one out. */
+JobKind
+job_kind(const Guard *guard, const Job *job)
+{
+	if (!job->has_written)
+		return JOB_COMPACTOR;
+	return !job->has_compacted && option_boolean(job_schema(guard, job), "write-only", false)
+			   ? JOB_WRITE_ONLY
+			   : JOB_COMPACTING;
+}
+
+const char *
+job_kind_name(JobKind kind)
+{
+	static const char *const names[] = {[JOB_COMPACTOR] = "compactor",
+										[JOB_WRITE_ONLY] = "write-only",
+										[JOB_COMPACTING] = "compacting"};
+
+	Assert(kind != JOB_NONE);
+	return names[kind];
+}
+
+/* Does a compaction look each key's old row up in files that it does not rewrite? */
+static bool
+compacts_by_lookup(const TableSchema *schema)
+{
+	return schema_has_primary_key(schema) &&
+		   (schema->deletion_vectors || schema->engine == ENGINE_FIRST_ROW ||
+			option_is(schema, "changelog-producer", "lookup") ||
+			option_boolean(schema, "force-lookup", false));
+}
+
+/* A job on such a table indexes every key when it starts (GlobalIndexAssigner). */
+static bool
+indexes_all_keys(const TableSchema *schema)
+{
+	array_each(key, schema->partition_keys)
+		if (schema->bucket_mode == BUCKETS_DYNAMIC &&
+			fields_find(schema->primary_keys, key->id) < 0)
+			return true;
+	return false;
+}
+
+/* What matters of one job to a change of one partition. */
+typedef struct Presence
+{
+	const TableSchema *schema; /* the job's */
+	bool may_compact;
+	bool holds;	 /* the partition */
+	bool writes; /* rows, there */
+
+	/*
+	 * There, by lookup. A job that has yet to compact begins with its own level 0, and so does
+	 * notice that its files are gone.
+	 */
+	bool looks_up;
+	bool is_open; /* it has been there in its last few checkpoints */
+} Presence;
+
+static Presence
+presence_of(const Guard *guard, const Job *job, const PartitionState *partition)
+{
+	const TableSchema *schema = job_schema(guard, job);
+	const Hold *hold = partition != NULL ? job_find_hold(job, partition->row) : NULL;
+	bool may_write = job->has_written || !job->has_compacted;
+	bool holds = hold != NULL || (partition == NULL && job->holds.count > 0) ||
+				 (may_write && indexes_all_keys(schema));
+
+	return (Presence){.schema = schema,
+					  .may_compact = job_kind(guard, job) != JOB_WRITE_ONLY,
+					  .holds = holds,
+					  .writes = holds && may_write,
+					  .looks_up = holds && job->has_compacted &&
+								  (compacts_by_lookup(schema) || compacts_by_lookup(guard->schema)),
+					  .is_open = hold != NULL &&
+								 hold->checkpoint > job->checkpoint_count - CHECKPOINTS_TO_CLOSE};
+}
+
+/* It is never taken to have an old partition open, or none could expire. */
+static Presence
+declared_presence(const Guard *guard)
+{
+	bool compacts = guard->declared == JOB_COMPACTING;
+	bool holds = compacts || guard->schema->bucket_mode != BUCKETS_POSTPONED;
+
+	return (Presence){guard->schema, compacts, holds, holds,
+					  compacts && compacts_by_lookup(guard->schema)};
+}
+
+static const Hazard *
+find_hazard(const TableSchema *schema, TableOperation operation, Presence job)
+{
+	bool has_key = schema_has_primary_key(schema);
+	bool ignores_vectors =
+		schema->deletion_vectors && !job.schema->deletion_vectors && job.may_compact;
+
+	switch (operation)
+	{
+		case OP_INSERT:
+		case OP_UPDATE:
+		case OP_DELETE:
+			if (!has_key)
+				return operation != OP_INSERT && ignores_vectors ? &unknown_vectors : NULL;
+			return job.writes && !option_boolean(schema, "sequence.snapshot-ordering", false)
+					   ? &numbering
+					   : NULL;
+		case OP_COMPACT:
+		case OP_MATERIALIZE:
+			return job.looks_up ? &replaced_files : NULL;
+		case OP_DROP_PARTITION:
+			if (job.looks_up)
+				return &dropped_files;
+			return job.writes && schema->bucket_mode == BUCKETS_DYNAMIC ? &dropped_hashes : NULL;
+		case OP_RESTORE_PARTITION:
+			if (!has_key)
+				return ignores_vectors ? &unknown_restored_vectors : NULL;
+			return job.holds ? &restored_files : NULL;
+		case OP_EXPIRE_PARTITIONS:
+			return job.looks_up && job.is_open &&
+						   (schema->engine != ENGINE_DEDUPLICATE ||
+							option_string(schema, "sequence.field", NULL) != NULL)
+					   ? &merged_with_expired
+					   : NULL;
+		case OP_RESCALE:
+			/* One late row for the partition would be enough. A pending file has no count. */
+			return job.holds || job.schema->bucket_mode != BUCKETS_POSTPONED ? &old_bucket_count
+																			 : NULL;
+		default:
+			return NULL;
+	}
+}
+
+/* Are the jobs' commits worth reading? */
+static bool
+can_be_hazardous(const TableSchema *schema, TableOperation operation)
+{
+	static const TableSchema older_schema = {0};
+	Presence worst = {&older_schema, true, true, true, compacts_by_lookup(schema), true};
+
+	/* A job may still compact by an option that the table has lost. */
+	worst.looks_up |= schema_has_primary_key(schema) && schema->id > 0;
+	if (!schema_has_primary_key(schema) && schema->id == 0)
+		worst.schema = schema;
+	return find_hazard(schema, operation, worst) != NULL;
+}
+
+/* job is NULL for the declared one. */
+static const Refusal *
+describe_refusal(const Guard *guard, const Hazard *hazard, const Job *job,
+				 const PartitionState *partition)
+{
+	Refusal *refusal = palloc(sizeof(Refusal));
+	const char *part = "";
+	const char *evidence;
+
+	if (hazard->is_per_partition && guard->schema->partition_keys.count > 0)
+		part = partition != NULL ? psprintf("%s of ", partition_describe(guard->schema, partition))
+								 : "the busy partitions of ";
+	if (job == NULL)
+		evidence = "The foreign table's option \"java_writers\" declares such a job.";
+	else if (job->user == NULL)
+		evidence =
+			"Files were written within the last hour, and the snapshots that would tell by whom have expired.";
+	else
+		evidence = psprintf("Job \"%s\" committed snapshot " INT64_FORMAT ".", job->user,
+							job->last_snapshot_id);
+	*refusal =
+		(Refusal){.sqlstate = ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE,
+				  .message = psprintf(
+					  "cannot %s %sPaimon table \"%s\" while a streaming job may be writing it",
+					  hazard->action, part, guard->table->name),
+				  .detail = psprintf("%s %s", evidence, hazard->harm),
+				  .remedy = hazard->remedy};
+	return refusal;
+}
+
+const Refusal *
+guard_refusal(Guard *guard, TableOperation operation, const PartitionState *partition)
+{
+	const Hazard *hazard;
+	JobArray jobs;
+
+	if (!can_be_hazardous(guard->schema, operation))
+		return NULL;
+
+	/* Backwards, so that a job with a name comes before the files whose writer is unknown. */
+	jobs = guard_jobs(guard);
+	for (int i = jobs.count - 1; i >= 0; i--)
+	{
+		hazard =
+			find_hazard(guard->schema, operation, presence_of(guard, jobs.items[i], partition));
+		if (hazard != NULL)
+			return describe_refusal(guard, hazard, jobs.items[i], partition);
+	}
+	if (guard->declared == JOB_NONE)
+		return NULL;
+	hazard = find_hazard(guard->schema, operation, declared_presence(guard));
+	return hazard != NULL ? describe_refusal(guard, hazard, NULL, partition) : NULL;
+}
+
+OperationSet
+guard_require(Guard *guard, TableOperation operation, const PartitionState *partition,
+			  bool jobs_are_stopped)
+{
+	if (jobs_are_stopped)
+		return 0;
+	refuse(guard_refusal(guard, operation, partition));
+	return OPERATION_BIT(operation);
+}
+
+static bool
+option_is_same(const TableSchema *a, const TableSchema *b, const char *key)
+{
+	const char *absent = string_ends_with(key, ".enabled") ? "false" : "";
+
+	return pg_strcasecmp(option_string(a, key, absent), option_string(b, key, absent)) == 0;
+}
+
+/* One by which a job that keeps the old value would write what readers misread or miss; or NULL. */
+static const char *
+changed_writer_option(const TableSchema *job, const TableSchema *before, const TableSchema *after)
+{
+	static const char *const of_any_table[] = {"partition.default-name", "partition.legacy-name"};
+	static const char *const of_keyed_tables[] = {"changelog-producer", "deletion-vectors.enabled",
+												  "sequence.field", "sequence.field.sort-order"};
+	StringArray keys = {0};
+
+	for (size_t i = 0; i < lengthof(of_any_table) && after->partition_keys.count > 0; i++)
+		array_push(keys, of_any_table[i]);
+	for (size_t i = 0; i < lengthof(of_keyed_tables) && schema_has_primary_key(after); i++)
+		array_push(keys, of_keyed_tables[i]);
+	array_each(key, keys)
+		if (!option_is_same(before, after, key) && !option_is_same(job, after, key))
+			return key;
+	return NULL;
+}
+
+static const Refusal *
+option_refusal(const Guard *guard, const Job *job, const TableSchema *after)
+{
+	const char *key = changed_writer_option(job != NULL ? job_schema(guard, job) : guard->schema,
+											guard->schema, after);
+	Hazard hazard = {
+		psprintf("change option \"%s\" of", key != NULL ? key : ""),
+		"It would go on with the old value, and readers would misread or miss what it writes.",
+		"Stop the job with a savepoint, set paimon_fdw.jobs_are_stopped for the change, and then submit the job again."};
+
+	return key != NULL ? describe_refusal(guard, &hazard, job, NULL) : NULL;
+}
+
+const Refusal *
+guard_options_refusal(Guard *guard, const TableSchema *after)
+{
+	const Refusal *refusal = NULL;
+	JobArray jobs;
+
+	if (changed_writer_option(guard->schema, guard->schema, after) == NULL)
+		return NULL;
+	jobs = guard_jobs(guard);
+	for (int i = jobs.count - 1; i >= 0 && refusal == NULL; i--)
+		refusal = option_refusal(guard, jobs.items[i], after);
+	return refusal == NULL && guard->declared != JOB_NONE ? option_refusal(guard, NULL, after)
+														  : refusal;
+}
+
+bool
+guard_sees_open_buckets(Guard *guard, const PartitionState *partition)
+{
+	JobArray jobs = guard_jobs(guard);
+
+	array_each(job, jobs)
+		if (presence_of(guard, job, partition).is_open)
+			return true;
+	return false;
+}

@@ -1,0 +1,50 @@
+#include "table/job.h"
+
+#include "format/codec.h"
+
+Job *
+job_create(const char *user)
+{
+	Job *job = palloc(sizeof(Job));
+
+	*job = (Job){.user = string_copy_if_any(user),
+				 .last_snapshot_id = NO_ID,
+				 .last_identifier = NO_ID,
+				 .schema_id = NO_ID,
+				 .holds_by_partition = map_create()};
+	return job;
+}
+
+static Hold *
+find_hold(const Job *job, uint32 partition)
+{
+	return map_get(job->holds_by_partition, bytes_of(&partition, sizeof(partition)));
+}
+
+void
+job_add_hold(Job *job, Hold hold)
+{
+	Hold *known = find_hold(job, hold.partition);
+
+	if (known == NULL)
+	{
+		known = palloc(sizeof(Hold));
+		*known = hold;
+		array_push(job->holds, known);
+		map_put(job->holds_by_partition, bytes_of(&known->partition, sizeof(uint32)), known);
+	}
+	known->millis = Max(known->millis, hold.millis);
+	known->checkpoint = Max(known->checkpoint, hold.checkpoint);
+}
+
+const Hold *
+job_find_hold(const Job *job, Bytes partition)
+{
+	return find_hold(job, hold_partition(partition));
+}
+
+uint32
+hold_partition(Bytes partition)
+{
+	return checksum_crc32(partition);
+}
