@@ -185,11 +185,12 @@ paimon_expire_partitions(PG_FUNCTION_ARGS)
 }
 
 static const PartitionChoice *
-required_partition(const Call *call, bool allow_prefix, const char *hint)
+required_partition(const Call *call, TableOperation operation, bool allow_prefix, const char *hint)
 {
 	const TableSchema *schema = call->view->schema;
 	const PartitionChoice *spec;
 
+	require_partitioned(schema, operation);
 	require_partitions_droppable(schema);
 	required_argument(call->fcinfo, 1, "partition");
 	spec = partition_argument(call->fcinfo, 1, schema);
@@ -208,7 +209,7 @@ paimon_drop_partition(PG_FUNCTION_ARGS)
 {
 	Call *call = call_begin(fcinfo, ACCESS_MAINTAIN);
 	const PartitionChoice *spec = required_partition(
-		call, flag_argument(fcinfo, 2),
+		call, OP_DROP_PARTITION, flag_argument(fcinfo, 2),
 		"To drop every partition that has these values, pass allow_prefix => true.");
 	PartitionArray partitions = require_partitions(call->view, spec);
 	Reporter reporter = create_reporter(call, true);
@@ -272,7 +273,7 @@ paimon_restore_partition(PG_FUNCTION_ARGS)
 {
 	Call *call = call_begin(fcinfo, ACCESS_MAINTAIN);
 	const PartitionChoice *spec =
-		required_partition(call, false, "Restore one partition at a time.");
+		required_partition(call, OP_RESTORE_PARTITION, false, "Restore one partition at a time.");
 	PartitionArray partitions =
 		find_old_partitions(call->view, spec, PG_ARGISNULL(2) ? NO_ID : Max(PG_GETARG_INT64(2), 0));
 	Reporter reporter = create_reporter(call, true);

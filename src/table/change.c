@@ -53,6 +53,7 @@ changes_fold(PartitionChangeArray changes)
 		sum->edit = Max(sum->edit, change->edit);
 		sum->guarded |= change->guarded;
 		sum->guards_keys |= change->guards_keys;
+		sum->guards_table |= change->guards_table;
 		sum->renumbers_rows |= change->renumbers_rows;
 		apply_to_lists(change, &sum->files, &sum->indexes);
 		array_each(entry, change->changelog)

@@ -336,6 +336,31 @@ recall_seen_files(const ChangeSet *set, PartitionQuery *query)
 	return changes;
 }
 
+/* Its keys were in no other partition, and any new file could hold one. */
+static void
+require_no_new_files(const ChangeSet *set, const TableSnapshot *latest)
+{
+	PartitionQuery query = {0};
+	PartitionSet base, current;
+	bool is_guarded = false;
+
+	array_each(change, set->changes)
+		is_guarded |= change->guards_table;
+	if (!is_guarded)
+		return;
+	require_base_snapshot(set->table, set->base);
+	base = partitions_read(set->table, set->schema, set->base, &query);
+	current = partitions_read(set->table, set->schema, latest, &query);
+	array_each(now, current.all)
+	{
+		const PartitionState *seen =
+			partitions_provide(&base, set->schema, now->row, set->schema->origin);
+
+		if (entries_without(now->files, seen->files).count > 0)
+			fail_conflict(set, change_create(EDIT_REPLACE, seen), now, latest);
+	}
+}
+
 static RebasedChanges
 rebase_files(const ChangeSet *set, const TableSnapshot *latest)
 {
@@ -348,6 +373,7 @@ rebase_files(const ChangeSet *set, const TableSnapshot *latest)
 	if (snapshots_are_same(set->base, latest) || changes.count == 0)
 		return (RebasedChanges){rebased.schema_id, set->changes};
 
+	require_no_new_files(set, latest);
 	array_each(change, set->changes)
 		array_push(touched, unconstify(PartitionState *, change->seen));
 	query = partition_query_for(set->schema, touched);

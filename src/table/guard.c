@@ -10,62 +10,100 @@
 /* A job closes a bucket at the second checkpoint that brings it nothing; we allow one more. */
 #define CHECKPOINTS_TO_CLOSE 3
 
-#define STOP_AND_FORCE "Stop the job with a savepoint, pass force => true, and then resume the job."
-#define STOP_AND_SET                                                                               \
-	"Stop the job with a savepoint, set paimon_fdw.jobs_are_stopped for the change, and then resume the job."
+#define FORCE "pass force => true"
+#define SETTING "set paimon_fdw.jobs_are_stopped"
+#define STOP_AND(waiver)                                                                           \
+	"Stop the job with a savepoint, " waiver " for the change, and then resume the job."
+#define IGNORED_VECTORS                                                                            \
+	"It began before they were switched on, so its compaction would bring deleted rows back."
 
 /* Why a change and a job do not go together. */
 typedef struct Hazard
 {
 	const char *action;
 	const char *harm;
+	const char *waiver; /* how the user vouches that no job is running */
 	const char *remedy;
 	bool is_per_partition;
 } Hazard;
 
 static const Hazard numbering = {
-	"change rows by key in",
-	"It numbers its records without seeing ours, so either side's changes could be lost.",
-	STOP_AND_SET, true};
+	.action = "change rows by key in",
+	.harm = "It numbers its records without seeing ours, so either side's changes could be lost.",
+	.waiver = SETTING,
+	.remedy = STOP_AND(SETTING),
+	.is_per_partition = true,
+};
 
 static const Hazard unknown_vectors = {
-	"use deletion vectors in",
-	"It began before they were switched on, so its compaction would bring deleted rows back.",
-	"Stop the job with a savepoint and submit it again, and let it commit a row. While it is stopped, paimon_fdw.jobs_are_stopped allows a delete."};
+	.action = "use deletion vectors in",
+	.harm = IGNORED_VECTORS,
+	.waiver = SETTING,
+	.remedy =
+		"Stop the job with a savepoint, submit it again, and let it commit a row. While it is stopped, " SETTING
+		".",
+};
 
 static const Hazard unknown_restored_vectors = {
-	"restore deletion vectors in",
-	"It began before they were switched on, so its compaction would bring deleted rows back.",
-	STOP_AND_FORCE};
+	.action = "restore deletion vectors in",
+	.harm = IGNORED_VECTORS,
+	.waiver = FORCE,
+	.remedy =
+		"Stop the job with a savepoint, submit it again, and let it commit a row. While it is stopped, " FORCE
+		".",
+};
 
 static const Hazard replaced_files = {
-	"compact",
-	"It would go on looking keys up in the replaced files, so keys could appear twice and changes be lost.",
-	"Set the table's option write-only, submit the job again, and let it commit a row. Or stop it with a savepoint, pass force => true, and then resume it.",
-	true};
+	.action = "compact",
+	.harm =
+		"It would go on looking keys up in the replaced files, so keys could appear twice and changes be lost.",
+	.waiver = FORCE,
+	.remedy = STOP_AND(
+		FORCE) " Or set the table's option write-only, submit the job again, and let it commit a row.",
+	.is_per_partition = true,
+};
 
 static const Hazard dropped_files = {
-	"drop", "It would go on looking keys up in the dropped files, and bring their values back.",
-	STOP_AND_FORCE, true};
+	.action = "drop",
+	.harm = "It would go on looking keys up in the dropped files, and bring their values back.",
+	.waiver = FORCE,
+	.remedy = STOP_AND(FORCE),
+	.is_per_partition = true,
+};
 
 static const Hazard dropped_hashes = {
-	"drop",
-	"It would not record the buckets of the keys that it knows, so they could appear twice.",
-	STOP_AND_FORCE, true};
+	.action = "drop",
+	.harm =
+		"It would not record the buckets of the keys that it knows, so they could appear twice.",
+	.waiver = FORCE,
+	.remedy = STOP_AND(FORCE),
+	.is_per_partition = true,
+};
 
 static const Hazard restored_files = {
-	"restore",
-	"It would not see the restored files, so keys could appear twice and changes be lost.",
-	STOP_AND_FORCE, true};
+	.action = "restore",
+	.harm = "It would not see the restored files, so keys could appear twice and changes be lost.",
+	.waiver = FORCE,
+	.remedy = STOP_AND(FORCE),
+	.is_per_partition = true,
+};
 
 static const Hazard merged_with_expired = {
-	"expire", "It would merge a late row with the expired one.",
-	"Call again when the job has committed three checkpoints without that partition, or after an hour.",
-	true};
+	.action = "expire",
+	.harm = "It would merge a late row with the expired one.",
+	.waiver = SETTING,
+	.remedy =
+		"Call again when the job has committed three checkpoints without that partition, or after an hour.",
+	.is_per_partition = true,
+};
 
 static const Hazard old_bucket_count = {
-	"rescale", "It would go on with the old bucket count, so keys would appear twice.",
-	"Stop the job with a savepoint, set the option bucket to the new count or to -2, rescale with force => true, and submit the job again."};
+	.action = "rescale",
+	.harm = "It would go on with the old bucket count, so keys would appear twice.",
+	.waiver = FORCE,
+	.remedy =
+		"Stop the job with a savepoint, set the option bucket to the new count or to -2, rescale with force => true, and submit the job again.",
+};
 
 Guard *
 guard_create(Table *table, const TableSchema *schema, const TableSnapshot *snapshot)
@@ -257,6 +295,7 @@ describe_refusal(const Guard *guard, const Hazard *hazard, const Job *job,
 {
 	Refusal *refusal = palloc(sizeof(Refusal));
 	const char *part = "";
+	const char *remedy = hazard->remedy;
 	const char *evidence;
 
 	if (hazard->is_per_partition && guard->schema->partition_keys.count > 0)
@@ -265,8 +304,13 @@ describe_refusal(const Guard *guard, const Hazard *hazard, const Job *job,
 	if (job == NULL)
 		evidence = "The foreign table's option \"java_writers\" declares such a job.";
 	else if (job->user == NULL)
+	{
 		evidence =
-			"Files were written within the last hour, and the snapshots that would tell by whom have expired.";
+			"Files were written within the last hour, perhaps by such a job, and their snapshots have expired.";
+		remedy = psprintf(
+			"Wait until those files are an hour old. Or see to it that no job is running, and %s.",
+			hazard->waiver);
+	}
 	else
 		evidence = psprintf("Job \"%s\" committed snapshot " INT64_FORMAT ".", job->user,
 							job->last_snapshot_id);
@@ -276,7 +320,7 @@ describe_refusal(const Guard *guard, const Hazard *hazard, const Job *job,
 					  "cannot %s %sPaimon table \"%s\" while a streaming job may be writing it",
 					  hazard->action, part, guard->table->name),
 				  .detail = psprintf("%s %s", evidence, hazard->harm),
-				  .remedy = hazard->remedy};
+				  .remedy = remedy};
 	return refusal;
 }
 
@@ -349,7 +393,9 @@ option_refusal(const Guard *guard, const Job *job, const TableSchema *after)
 	Hazard hazard = {
 		psprintf("change option \"%s\" of", key != NULL ? key : ""),
 		"It would go on with the old value, and readers would misread or miss what it writes.",
-		"Stop the job with a savepoint, set paimon_fdw.jobs_are_stopped for the change, and then submit the job again."};
+		SETTING,
+		"Stop the job with a savepoint, " SETTING
+		" for the change, and then submit the job again."};
 
 	return key != NULL ? describe_refusal(guard, &hazard, job, NULL) : NULL;
 }

@@ -371,7 +371,7 @@ running_jobs(const Surveyor *surveyor, JobArray jobs)
 		Job *copy;
 
 		if (job->last_millis <= surveyor->running_since &&
-			(job->last_millis <= surveyor->horizon ||
+			(job->user == NULL || job->last_millis <= surveyor->horizon ||
 			 table_schema(surveyor->table, job->schema_id)->deletion_vectors))
 			continue;
 		copy = palloc(sizeof(Job));

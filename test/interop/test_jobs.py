@@ -146,7 +146,7 @@ def test_jobs_shows_the_last_hour(lake, pg):
 def test_a_declared_job_is_in_every_partition_and_hides_none(lake, pg):
     table = create_daily(lake, DELETION_VECTORS | SUM)
     table.write([(OLD, 1, 0), (NEW, 1, 0)])
-    table.write([(NEW, 1, 1)])
+    table.with_options(NO_COMPACTION).write([(NEW, 1, 1)])
     with fails(BAD_ARGUMENT, "write-only or compacting"):
         pg.run("ALTER FOREIGN TABLE t OPTIONS (java_writers 'none')")
     pg.run("ALTER FOREIGN TABLE t OPTIONS (java_writers ' Compacting')")
@@ -162,7 +162,7 @@ def test_a_declared_job_is_in_every_partition_and_hides_none(lake, pg):
     assert len(pg.call("compact", "t")) == 1
     table.checkpoint([(NEW, 1, 1)])
     with refused(table, job_user(table)):
-        pg.call("compact", "t")
+        pg.call("drop_partition", "t", {"day": NEW})
 
 
 def test_a_branch_does_not_inherit_the_job(lake, pg):
@@ -316,14 +316,17 @@ def test_a_job_from_before_the_vectors_must_be_submitted_again(lake, pg, history
     elif history == "expired by Java":
         table.expire_snapshots()
 
-    with refused(table, "submit it again"):
+    remedy = "an hour old" if history == "expired by Java" else "submit it again"
+    with refused(table, remedy):
         pg.run("DELETE FROM t WHERE k = 1")
-    with refused(table, "submit it again"):
+    with refused(table, remedy):
         pg.delete_where("t", "k = 1", dry_run=True)
     if history == "expired by us":
         pg.call("confirm_checkpoint", "t", pg.value("SELECT commit_user FROM paimon.jobs('t')"))
     table.resume_job()
     table.checkpoint([(5,)])
+    if history == "expired by Java":
+        backdate(table, timedelta(hours=1))
     assert pg.run("DELETE FROM t WHERE k = 1") == 1
     assert table.read(where={"k": 1}) == []
 
