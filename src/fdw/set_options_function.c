@@ -1,31 +1,22 @@
 /* paimon.set_options(). */
 #include "fdw/call.h"
+#include "fdw/job_guard.h"
 #include "fdw/options_argument.h"
 #include "table/schema_builder.h"
 
 SQL_FUNCTION(paimon_set_options);
 
-static const TableSchema *
-newest_schema(const Pin *pin)
-{
-	const TableSchema *schema = pin->schema;
-
-	array_each(step, pin->steps)
-		if (step->kind == STEP_SCHEMA && step->schema != NULL)
-			schema = step->schema;
-	return schema;
-}
-
 Datum
 paimon_set_options(PG_FUNCTION_ARGS)
 {
 	Call *call = call_begin(fcinfo, ACCESS_OPTIONS);
-	const TableSchema *before = newest_schema(call->pin);
+	const TableSchema *before = transaction_schema(call->pin);
 	const TableSchema *after = schema_with_options(
 		call->view->table, before, options_from_jsonb(required_argument(fcinfo, 1, "options")),
 		call->view->snapshot != NULL);
 	int64 id = after->id;
 
+	require_options_fit_jobs(call->view, after);
 	if (after != before && !call->dry_run)
 		call_step(call, STEP_SCHEMA)->schema = after;
 	call_end(call);
