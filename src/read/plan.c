@@ -127,19 +127,24 @@ give_address(const Planner *planner, Segment *segment)
 		segment->first_address = address_book_find(view->addresses, segment->anchor);
 }
 
+/* Only files of one bucket are merged, and under two counts a key's versions may be in two. */
 static void
-warn_of_mixed_counts(const Planner *planner, const PartitionState *partition)
+require_one_count(const Planner *planner, const PartitionState *partition, SegmentArray segments)
 {
-	if (!planner->spec->for_rewrite && !planner->spec->is_quiet &&
-		partition_bucket_count(partition) == MIXED_BUCKET_COUNTS)
-		ereport(
-			WARNING,
-			errmsg("%s of Paimon table \"%s\" has files of different bucket counts",
-				   partition_describe(planner->schema, partition),
-				   planner->spec->view->table->name),
-			errdetail("A key can appear more than once, here as in Flink and Spark."),
-			errhint(
-				"Stop the jobs that write it, and repair it with paimon.rescale() and force => true."));
+	if (planner->spec->for_rewrite || planner->spec->is_quiet)
+		return;
+	array_each(segment, segments)
+		if (segment->anchor->total_buckets != segments.items[0]->anchor->total_buckets &&
+			partition_bucket_count(partition) == MIXED_BUCKET_COUNTS)
+			ereport(
+				ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				errmsg(
+					"cannot read %s of Paimon table \"%s\": it has files of different bucket counts",
+					partition_describe(planner->schema, partition),
+					planner->spec->view->table->name),
+				errdetail("A key could appear twice, or after it was deleted."),
+				errhint(
+					"Stop the jobs that write it, and repair it with paimon.rescale() and force => true."));
 }
 
 static bool
@@ -158,7 +163,7 @@ add_partition(Planner *planner, const PartitionState *partition)
 	attach_vectors(partition, segments);
 	if (schema_has_primary_key(planner->schema))
 	{
-		warn_of_mixed_counts(planner, partition);
+		require_one_count(planner, partition, segments);
 		splits = split_by_key_range(planner, segments);
 	}
 	else

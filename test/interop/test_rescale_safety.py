@@ -64,17 +64,21 @@ def test_a_postpone_table_goes_ahead_and_keeps_its_pending_files(lake, pg, order
     lake.confirm(orders, ORDERS)
 
 
-def test_two_counts_in_one_partition_warn_and_force_repairs_them(lake, pg, orders):
+def test_two_counts_in_one_partition_are_refused_and_force_repairs_them(lake, pg, orders):
     rescale_tenant_one(pg)
     # A job that does not look at the old files goes on hashing with the schema's count.
     stray = orders.prepare_write([(1, n, "stray") for n in range(1, 10)], overwrite=True)
     replace(stray, overwrite=False).commit()
     assert bucket_counts(orders)[1,] == {2, 4}
 
-    pg.take_messages("WARNING")
     assert len(orders.read()) > len(ORDERS)
-    lake.confirm(orders)
-    assert len(pg.take_messages("WARNING")) == 1
+    for query in ("TABLE orders", "SELECT count(*) FROM orders", "SELECT * FROM orders LIMIT 500"):
+        with fails(WRONG_STATE, "different bucket counts", "force"):
+            pg.rows(query)
+    assert pg.rows("SELECT * FROM orders WHERE tenant = 2 OR tenant IS NULL") == [
+        order for order in ORDERS if order[0] == 2
+    ]
+    assert pg.rows("SELECT * FROM orders WHERE id > 9") == [o for o in ORDERS if o[1] > 9]
 
     with unchanged(orders), fails(WRONG_STATE, "force"):
         rescale_tenant_one(pg, 2)
