@@ -39,7 +39,7 @@ check_partition(const TableSchema *schema, const PartitionState *partition)
 			errmsg(
 				"cannot compact %s of Paimon table \"%s\": writing the changelog of changelog-producer \"%s\" is not supported",
 				partition_describe(schema, partition), table,
-				option_string(schema, "changelog-producer", "")),
+				option_string(schema, OPTION_CHANGELOG_PRODUCER)),
 			errdetail("Some of its rows still await their changelog, and would never get one."),
 			errhint("Compact the partition with Flink or Spark."));
 }
@@ -85,7 +85,7 @@ warn_of_java_compactors(const TableView *view)
 			return;
 		}
 	if (schema->deletion_vectors && schema_has_primary_key(schema) &&
-		!option_boolean(schema, "write-only", false))
+		!option_boolean(schema, OPTION_WRITE_ONLY))
 		ereport(
 			WARNING,
 			errmsg("no Flink or Spark job may be writing Paimon table \"%s\" while it is compacted",

@@ -6,8 +6,6 @@
 #include "table/paths.h"
 #include "table/value_text.h"
 
-#define LIFETIME_OPTION "partition.expiration-time"
-
 void
 require_partitioned(const TableSchema *schema, TableOperation operation)
 {
@@ -64,20 +62,14 @@ given_lifetime_nanos(const char *argument)
 static int128
 lifetime_nanos(const TableSchema *schema, const char *argument)
 {
-	const char *option = option_string(schema, LIFETIME_OPTION, NULL);
-	bool has_unit;
-	int128 nanos;
-
 	if (is_given(argument))
 		return given_lifetime_nanos(argument);
-	if (option == NULL)
+	if (!option_is_set(schema, OPTION_PARTITION_EXPIRATION_TIME))
 		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 				errmsg("Paimon table \"%s\" lacks the option \"%s\"", schema->origin->table,
-					   LIFETIME_OPTION),
+					   option_key(schema, OPTION_PARTITION_EXPIRATION_TIME)),
 				errhint("Pass expiration_time, such as \"30 d\"."));
-	if (!parse_duration(option, &nanos, &has_unit))
-		fail_bad_option(schema, LIFETIME_OPTION, "a whole number and a unit, such as \"30 d\"");
-	return nanos;
+	return option_nanos(schema, OPTION_PARTITION_EXPIRATION_TIME);
 }
 
 static bool
@@ -85,7 +77,7 @@ goes_by_update_time(const TableSchema *schema, const char *argument)
 {
 	const char *name = is_given(argument)
 						   ? string_trim(argument)
-						   : option_string(schema, "partition.expiration-strategy", "values-time");
+						   : option_string(schema, OPTION_PARTITION_EXPIRATION_STRATEGY);
 
 	if (pg_strcasecmp(name, "values-time") != 0 && pg_strcasecmp(name, "update-time") != 0)
 		ereport(ERROR,
@@ -207,21 +199,21 @@ keep_first(const TableView *view, int64 max_count, Expiry *expiry)
 Expiry
 select_expired(const TableView *view, const ExpiryRequest *request)
 {
-	static const char max_count_option[] = "partition.expiration-max-num";
 	const TableSchema *schema = view->schema;
 	bool by_update_time = goes_by_update_time(schema, request->strategy);
 	int128 cutoff = cutoff_nanos(view, request);
 	int64 max_count = request->max_count != NULL_INTEGER
 						  ? request->max_count
-						  : option_integer(schema, max_count_option, 100);
+						  : option_integer(schema, OPTION_PARTITION_EXPIRATION_MAX_NUM);
 	Expiry expiry = {.if_overtaken = by_update_time ? OVERTAKEN_SPARES : OVERTAKEN_DROPS_ANYWAY,
 					 .batch_size =
-						 Max(option_integer(schema, "partition.expiration-batch-size", 0), 0)};
+						 Max(option_integer(schema, OPTION_PARTITION_EXPIRATION_BATCH_SIZE), 0)};
 	PartitionQuery everything = {0};
 	PartitionArray partitions;
 
 	if (max_count < 0)
-		fail_bad_option(schema, max_count_option, "at least 0");
+		fail_bad_option(schema, option_key(schema, OPTION_PARTITION_EXPIRATION_MAX_NUM),
+						"at least 0");
 	partitions = partitions_with_files(schema, view_partitions(view, &everything));
 	if (by_update_time)
 		select_by_update_time(partitions, cutoff, &expiry);

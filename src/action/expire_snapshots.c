@@ -322,8 +322,8 @@ expire_snapshots(Table *table, const TableSchema *schema, const Retention *reten
 		.schema = schema,
 		.retention = retention,
 		.dry_run = dry_run,
-		.removal = removal_create(
-			table, schema, option_boolean(schema, "snapshot.clean-empty-directories", false)),
+		.removal = removal_create(table, schema,
+								  option_boolean(schema, OPTION_SNAPSHOT_CLEAN_EMPTY_DIRECTORIES)),
 		.context = CurrentMemoryContext,
 		.file_context = context_create("Paimon expired file"),
 		.proposed = map_create(),

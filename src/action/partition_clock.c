@@ -23,11 +23,11 @@ struct PartitionClock
 };
 
 static const char *
-given_or_option(const char *given, const TableSchema *schema, const char *key)
+given_or_option(const char *given, const TableSchema *schema, TableOptionId id)
 {
 	if (given != NULL && *string_trim(given) != '\0')
 		return given;
-	return option_string(schema, key, NULL) != NULL ? option_verbatim(schema, key) : NULL;
+	return option_is_set(schema, id) ? option_verbatim(schema, id) : NULL;
 }
 
 static int
@@ -86,9 +86,10 @@ partition_clock_create(const Table *table, const TableSchema *schema, ClockOptio
 					   int error_level)
 {
 	PartitionClock *clock = palloc0(sizeof(PartitionClock));
-	const char *pattern = given_or_option(options.pattern, schema, "partition.timestamp-pattern");
+	const char *pattern =
+		given_or_option(options.pattern, schema, OPTION_PARTITION_TIMESTAMP_PATTERN);
 	const char *formatter =
-		given_or_option(options.formatter, schema, "partition.timestamp-formatter");
+		given_or_option(options.formatter, schema, OPTION_PARTITION_TIMESTAMP_FORMATTER);
 	FormatProblem problem;
 
 	clock->keys = schema->partition_keys;

@@ -3,31 +3,27 @@
 #include "read/prune.h"
 #include "table/options.h"
 
-#define LIFETIME_OPTION "record-level.expire-time"
-#define FIELD_OPTION "record-level.time-field"
-
 /* A BIGINT counts seconds below this, and milliseconds from it on. */
 #define FIRST_MILLIS INT64CONST(1000000000000)
 
 static const Field *
 time_field(const TableSchema *schema)
 {
-	const Field *field = schema_field_by_name(schema, option_string(schema, FIELD_OPTION, ""));
+	const char *name = option_string(schema, OPTION_RECORD_LEVEL_TIME_FIELD);
+	const Field *field = name != NULL ? schema_field_by_name(schema, name) : NULL;
 
 	if (field == NULL || (field->type.kind != TYPE_INT && field->type.kind != TYPE_BIGINT &&
 						  !type_is_timestamp(&field->type)))
-		fail_bad_option(schema, FIELD_OPTION, "the name of an INT, BIGINT or TIMESTAMP column");
+		fail_bad_option(schema, option_key(schema, OPTION_RECORD_LEVEL_TIME_FIELD),
+						"the name of an INT, BIGINT or TIMESTAMP column");
 	return field;
 }
 
 static int128
 first_kept_second(const TableSchema *schema)
 {
-	int128 lifetime;
-	bool has_unit;
+	int128 lifetime = option_nanos(schema, OPTION_RECORD_LEVEL_EXPIRE_TIME);
 
-	if (!parse_duration(option_string(schema, LIFETIME_OPTION, ""), &lifetime, &has_unit))
-		fail_bad_option(schema, LIFETIME_OPTION, "a duration, such as \"7 d\"");
 	return clock_now_millis() / MILLIS_PER_SECOND - lifetime / NANOS_PER_SECOND;
 }
 
@@ -66,7 +62,7 @@ records_to_keep(const TableSchema *schema, CompactionGoal goal)
 	Filter *filter = filter_junction(FILTER_AND);
 
 	if (goal == GOAL_FEWER_FILES && schema_has_primary_key(schema) &&
-		option_string(schema, LIFETIME_OPTION, NULL) != NULL)
+		option_is_set(schema, OPTION_RECORD_LEVEL_EXPIRE_TIME))
 		filter_add(filter, recent_times(time_field(schema), first_kept_second(schema)));
 	return filter;
 }

@@ -6,8 +6,6 @@
 #include "table/options.h"
 #include "table/schema_builder.h"
 
-#define COUNT_CHECK_OPTION "commit.discard-duplicate-files"
-
 void
 require_rescalable(const TableSchema *schema)
 {
@@ -78,21 +76,20 @@ check_rescale(const TableView *view, PartitionArray partitions, RescaleRequest r
 const TableSchema *
 schema_for_bucket_count(const Table *table, const TableSchema *schema, int bucket_count)
 {
-	OptionChange change = {COUNT_CHECK_OPTION, "true"};
+	OptionChange change = {option_key(schema, OPTION_COMMIT_DISCARD_DUPLICATE_FILES), "true"};
 	bool is_checked;
 
 	if (schema->bucket_mode != BUCKETS_FIXED || bucket_count == schema->bucket_count)
 		return schema;
-	is_checked = option_boolean(schema, COUNT_CHECK_OPTION, false);
+	is_checked = option_boolean(schema, OPTION_COMMIT_DISCARD_DUPLICATE_FILES);
 	ereport(
 		WARNING,
 		errmsg(
 			"Java Paimon can read a partition of %d buckets, but cannot write or compact it while the option \"bucket\" of table \"%s\" is %d",
 			bucket_count, table->name, schema->bucket_count),
 		errdetail(
-			"%s the option " COUNT_CHECK_OPTION
-			", so Java jobs that start afterwards fail there instead of mixing the two counts. The writer of pypaimon and Flink's bucket-shuffled lookup join still go by the table's count: the one would double keys, and the other miss them.",
-			is_checked ? "The table has" : "This sets"),
+			"%s the option %s, so Java jobs that start afterwards fail there instead of mixing the two counts. The writer of pypaimon and Flink's bucket-shuffled lookup join still go by the table's count: the one would double keys, and the other miss them.",
+			is_checked ? "The table has" : "This sets", change.key),
 		errhint(
 			"Before those clients, Flink or Spark use the partition again, set the option \"bucket\" to %d or to -2.",
 			bucket_count));

@@ -6,37 +6,32 @@
 #include "table/tag.h"
 
 static int64
-count_option(const TableSchema *schema, const char *key, int64 fallback)
+count_option(const TableSchema *schema, TableOptionId id)
 {
-	int64 count = option_integer(schema, key, fallback);
+	int64 count = option_integer(schema, id);
 
 	if (count < 1 || count > PG_INT32_MAX)
-		fail_bad_option(schema, key, "a positive integer");
+		fail_bad_option(schema, option_key(schema, id), "a positive integer");
 	return count;
 }
 
 /* The instant that lies the option's duration before now. */
 static int64
-age_option(const TableSchema *schema, const char *key, int64 now)
+age_option(const TableSchema *schema, TableOptionId id, int64 now)
 {
-	int128 nanos;
-	bool has_unit;
-
-	if (!parse_duration(option_string(schema, key, "1 h"), &nanos, &has_unit))
-		fail_bad_option(schema, key, "a whole number and a unit, such as \"30 d\"");
-	return now - (int64) Min(nanos / NANOS_PER_MILLI, now);
+	return now - (int64) Min(option_nanos(schema, id) / NANOS_PER_MILLI, now);
 }
 
 static RetentionRequest
 table_retention(const TableSchema *schema, int64 now)
 {
-	RetentionRequest options = {age_option(schema, "snapshot.time-retained", now),
-								count_option(schema, "snapshot.num-retained.min", 10),
-								count_option(schema, "snapshot.num-retained.max", PG_INT32_MAX),
-								count_option(schema, "snapshot.expire.limit", 50)};
+	RetentionRequest options = {age_option(schema, OPTION_SNAPSHOT_TIME_RETAINED, now),
+								count_option(schema, OPTION_SNAPSHOT_NUM_RETAINED_MIN),
+								count_option(schema, OPTION_SNAPSHOT_NUM_RETAINED_MAX),
+								count_option(schema, OPTION_SNAPSHOT_EXPIRE_LIMIT)};
 
 	if (options.retain_max < options.retain_min)
-		fail_bad_option(schema, "snapshot.num-retained.max",
+		fail_bad_option(schema, option_key(schema, OPTION_SNAPSHOT_NUM_RETAINED_MAX),
 						"at least \"snapshot.num-retained.min\"");
 	return options;
 }
@@ -59,10 +54,10 @@ complete_request(RetentionRequest request, RetentionRequest options)
 static bool
 changelog_outlives(const TableSchema *schema, RetentionRequest snapshots, int64 now)
 {
-	return option_integer(schema, "changelog.num-retained.min", 0) > snapshots.retain_min ||
-		   option_integer(schema, "changelog.num-retained.max", 0) > snapshots.retain_max ||
-		   (option_string(schema, "changelog.time-retained", NULL) != NULL &&
-			age_option(schema, "changelog.time-retained", now) < snapshots.older_than_millis);
+	return option_integer(schema, OPTION_CHANGELOG_NUM_RETAINED_MIN) > snapshots.retain_min ||
+		   option_integer(schema, OPTION_CHANGELOG_NUM_RETAINED_MAX) > snapshots.retain_max ||
+		   (option_is_set(schema, OPTION_CHANGELOG_TIME_RETAINED) &&
+			age_option(schema, OPTION_CHANGELOG_TIME_RETAINED, now) < snapshots.older_than_millis);
 }
 
 static int64
@@ -86,8 +81,8 @@ first_untagged_id(const Table *table, const TableSchema *schema)
 	StringArray names;
 	int64 first = 0;
 
-	if (!option_is(schema, "tag.automatic-creation", "process-time") &&
-		!option_is(schema, "tag.automatic-creation", "watermark"))
+	if (!option_is(schema, OPTION_TAG_AUTOMATIC_CREATION, "process-time") &&
+		!option_is(schema, OPTION_TAG_AUTOMATIC_CREATION, "watermark"))
 		return PG_INT64_MAX;
 	names = tag_names(table);
 	array_each(name, names)
@@ -115,7 +110,7 @@ read_consumers(Retention *retention, const Table *table, const TableSchema *sche
 		array_push(retention->consumers, consumer);
 		first = Min(first, consumer.next_snapshot_id);
 	}
-	return retention->keeps_changelogs && option_boolean(schema, "consumer.changelog-only", false)
+	return retention->keeps_changelogs && option_boolean(schema, OPTION_CONSUMER_CHANGELOG_ONLY)
 			   ? PG_INT64_MAX
 			   : first;
 }

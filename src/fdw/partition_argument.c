@@ -97,7 +97,7 @@ exact_value(const PartitionChoice *spec, const Field *key, Datum datum)
 static bool
 has_legacy_folders(const TableSchema *schema)
 {
-	return option_boolean(schema, "partition.legacy-name", true);
+	return option_boolean(schema, OPTION_PARTITION_LEGACY_NAME);
 }
 
 /* With eight digits, a date is yyyyMMdd: as a count it would be past the year 29000. */

@@ -76,7 +76,7 @@ accepts_type(AggregateKind kind, const DataType *type)
 Aggregator *
 aggregator_create(const TableSchema *schema, const Field *field, const char *function)
 {
-	const char *delimiter = option_verbatim(schema, field_option_key(field, "list-agg-delimiter"));
+	const char *delimiter = field_option_verbatim(schema, field, OPTION_FIELDS_LIST_AGG_DELIMITER);
 	Aggregator *aggregator = palloc(sizeof(Aggregator));
 	EntryCollector *collector = collector_create(schema, field, function);
 	size_t i = 0;
@@ -93,10 +93,9 @@ aggregator_create(const TableSchema *schema, const Field *field, const char *fun
 		.name = function,
 		.kind = collector != NULL ? AGGREGATE_ENTRIES : functions[i].kind,
 		.collector = collector,
-		.ignores_retractions =
-			option_boolean(schema, field_option_key(field, "ignore-retract"), false),
-		.delimiter = bytes_of_string(delimiter != NULL ? delimiter : ","),
-		.distinct = option_boolean(schema, field_option_key(field, "distinct"), false)};
+		.ignores_retractions = field_option_boolean(schema, field, OPTION_FIELDS_IGNORE_RETRACT),
+		.delimiter = bytes_of_string(delimiter),
+		.distinct = field_option_boolean(schema, field, OPTION_FIELDS_DISTINCT)};
 	return aggregator;
 }
 
@@ -315,6 +314,6 @@ aggregator_retract(const Aggregator *aggregator, Value sum, Value input)
 					"aggregate function \"%s\" of column \"%s\" of Paimon table \"%s\" cannot retract a row",
 					aggregator->name, aggregator->field->name, aggregator->table),
 				errhint("Set the table's option \"%s\" to true.",
-						field_option_key(aggregator->field, "ignore-retract")));
+						field_option_key(aggregator->field, OPTION_FIELDS_IGNORE_RETRACT)));
 	}
 }

@@ -45,16 +45,17 @@ read_nested_options(EntryCollector *collector, const TableSchema *schema, const 
 {
 	const DataType *row = field->type.members.items[0].type;
 	StringArray key =
-		string_split(option_string(schema, field_option_key(field, "nested-key"), NULL), ',');
-	const char *strategy = field_option_key(field, "nested-key-null-strategy");
-	const char *sequence = field_option_key(field, "nested-sequence-field");
+		string_split(field_option_string(schema, field, OPTION_FIELDS_NESTED_KEY), ',');
+	const char *strategy = field_option_key(field, OPTION_FIELDS_NESTED_KEY_NULL_STRATEGY);
+	const char *sequence = field_option_key(field, OPTION_FIELDS_NESTED_SEQUENCE_FIELD);
 	int found = 0;
 
-	if (option_string(schema, sequence, NULL) != NULL)
+	if (field_option_string(schema, field, OPTION_FIELDS_NESTED_SEQUENCE_FIELD) != NULL)
 		fail_unsupported("merge", schema->origin->table, "its option \"%s\"", sequence);
-	if (pg_strcasecmp(option_string(schema, strategy, "merge"), "merge") != 0)
+	if (pg_strcasecmp(field_option_string(schema, field, OPTION_FIELDS_NESTED_KEY_NULL_STRATEGY),
+					  "merge") != 0)
 		fail_unsupported("merge", schema->origin->table, "its option \"%s\"", strategy);
-	collector->limit = option_integer(schema, field_option_key(field, "count-limit"), PG_INT32_MAX);
+	collector->limit = field_option_integer(schema, field, OPTION_FIELDS_COUNT_LIMIT);
 	collector->is_keyed = key.count > 0;
 	if (key.count == 0)
 		return compares_by_bytes(row);
@@ -77,7 +78,7 @@ collector_create(const TableSchema *schema, const Field *field, const char *func
 	if (first == NULL)
 		return NULL;
 	if (strcmp(function, "collect") == 0 && type->kind == TYPE_ARRAY && compares_by_bytes(first))
-		collector.is_keyed = option_boolean(schema, field_option_key(field, "distinct"), false);
+		collector.is_keyed = field_option_boolean(schema, field, OPTION_FIELDS_DISTINCT);
 	else if (strcmp(function, "merge_map") == 0 && type->kind == TYPE_MAP &&
 			 compares_by_bytes(first))
 	{

@@ -33,14 +33,13 @@ include_all(FieldArray *columns, FieldArray fields)
 static void
 add_group(MergeRules *rules, const char *key)
 {
-	static const char removal_key[] = "partial-update.remove-record-on-sequence-group";
 	const TableSchema *schema = rules->schema;
 	const char *list = pnstrdup(key + strlen(GROUP_PREFIX),
 								strlen(key) - strlen(GROUP_PREFIX) - strlen(GROUP_SUFFIX));
-	FieldArray ordering = option_fields(schema, key, list);
-	FieldArray covered = option_fields(schema, key, option_string(schema, key, NULL));
+	FieldArray ordering = listed_fields(schema, key, list);
+	FieldArray covered = listed_fields(schema, key, stored_option(schema, key));
 	FieldArray removing =
-		option_fields(schema, removal_key, option_string(schema, removal_key, NULL));
+		option_fields(schema, OPTION_PARTIAL_UPDATE_REMOVE_RECORD_ON_SEQUENCE_GROUP);
 	SequenceGroup *group = palloc0(sizeof(SequenceGroup));
 
 	group->ordering = include_all(&rules->columns, ordering);
@@ -55,21 +54,57 @@ add_group(MergeRules *rules, const char *key)
 static const char *
 aggregate_function(const TableSchema *schema, const Field *field, const char *fallback)
 {
-	return option_string(schema, field_option_key(field, "aggregate-function"),
-						 option_string(schema, "fields.default-aggregate-function", fallback));
+	const char *function = field_option_string(schema, field, OPTION_FIELDS_AGGREGATE_FUNCTION);
+
+	if (function == NULL)
+		function = option_string(schema, OPTION_FIELDS_DEFAULT_AGGREGATE_FUNCTION);
+	return function != NULL ? function : fallback;
+}
+
+static bool
+is_value_column(const TableSchema *schema, const Field *field)
+{
+	return field->position >= 0 && fields_find(schema->primary_keys, field->id) < 0 &&
+		   fields_find(schema->partition_keys, field->id) < 0;
+}
+
+/*
+ * Java 1.0 aggregates a column outside every sequence group, if the table has some group. Later
+ * releases refuse such a table.
+ */
+static void
+plan_ungrouped_aggregates(MergeRules *rules)
+{
+	const TableSchema *schema = rules->schema;
+	FieldArray sequence_fields = option_fields(schema, OPTION_SEQUENCE_FIELD);
+
+	for (int column = 0; column < rules->columns.count; column++)
+	{
+		const Field *field = rules->columns.items[column];
+		const char *function = aggregate_function(schema, field, "last_non_null_value");
+
+		if (rules->grouped[column] || !is_value_column(schema, field) ||
+			fields_find(sequence_fields, field->id) >= 0 ||
+			strcmp(function, "last_non_null_value") == 0)
+			continue;
+		if (rules->groups.count == 0)
+			fail_unsupported(
+				"merge", schema->origin->table,
+				"the aggregate function \"%s\" of column \"%s\" without a sequence group", function,
+				field->name);
+		rules->aggregators[column] = aggregator_create(schema, field, function);
+	}
 }
 
 static void
 plan_partial_update(MergeRules *rules)
 {
-	StringArray keys = option_keys(rules->schema);
+	StringArray keys = option_keys_of(rules->schema, OPTION_FIELDS_SEQUENCE_GROUP);
 
 	array_each(key, keys)
-		if (string_starts_with(key, GROUP_PREFIX) &&
-			string_ends_with(key + strlen(GROUP_PREFIX), GROUP_SUFFIX))
-			add_group(rules, key);
+		add_group(rules, key);
 	rules->removes_on_delete =
-		option_boolean(rules->schema, "partial-update.remove-record-on-delete", false);
+		option_boolean(rules->schema, OPTION_PARTIAL_UPDATE_REMOVE_RECORD_ON_DELETE);
 	rules->aggregators = palloc0(rules->columns.count * sizeof(Aggregator *));
 	rules->grouped = palloc0(rules->columns.count * sizeof(bool));
 	array_each(group, rules->groups)
@@ -86,6 +121,7 @@ plan_partial_update(MergeRules *rules)
 				rules->aggregators[column] = aggregator_create(rules->schema, field, function);
 		}
 	}
+	plan_ungrouped_aggregates(rules);
 }
 
 static void
@@ -93,7 +129,7 @@ plan_aggregation(MergeRules *rules)
 {
 	const TableSchema *schema = rules->schema;
 
-	rules->removes_on_delete = option_boolean(schema, "aggregation.remove-record-on-delete", false);
+	rules->removes_on_delete = option_boolean(schema, OPTION_AGGREGATION_REMOVE_RECORD_ON_DELETE);
 	rules->aggregators = palloc0(rules->columns.count * sizeof(Aggregator *));
 	array_each(column, rules->sequence_fields)
 		rules->aggregators[column] =
@@ -102,9 +138,7 @@ plan_aggregation(MergeRules *rules)
 	{
 		const Field *field = rules->columns.items[column];
 
-		if (rules->aggregators[column] == NULL && field->position >= 0 &&
-			fields_find(schema->primary_keys, field->id) < 0 &&
-			fields_find(schema->partition_keys, field->id) < 0)
+		if (rules->aggregators[column] == NULL && is_value_column(schema, field))
 			rules->aggregators[column] = aggregator_create(
 				schema, field, aggregate_function(schema, field, "last_non_null_value"));
 	}
@@ -119,16 +153,12 @@ merge_rules_create(const TableSchema *schema, FieldArray columns)
 	rules->columns = fields_copy(columns);
 	rules->keys = include_all(&rules->columns, schema->sort_keys);
 	rules->sequence_fields =
-		include_all(&rules->columns, option_fields(schema, "sequence.field",
-												   option_string(schema, "sequence.field", NULL)));
-	rules->descending = option_is(schema, "sequence.field.sort-order", "descending");
+		include_all(&rules->columns, option_fields(schema, OPTION_SEQUENCE_FIELD));
+	rules->descending = option_is(schema, OPTION_SEQUENCE_FIELD_SORT_ORDER, "descending");
 	rules->sequence = fields_include(&rules->columns, &sequence_number_field);
 	rules->kind = fields_include(&rules->columns, &value_kind_field);
-	rules->ignores_deletes = ignores_deletes(schema);
-	rules->levels_are_cumulative =
-		schema->engine != ENGINE_FIRST_ROW &&
-		(schema->deletion_vectors || option_is(schema, "changelog-producer", "lookup") ||
-		 option_boolean(schema, "force-lookup", false));
+	rules->ignores_deletes = option_boolean(schema, OPTION_IGNORE_DELETE);
+	rules->levels_are_cumulative = schema->engine != ENGINE_FIRST_ROW && compacts_by_lookup(schema);
 	if (schema->engine == ENGINE_PARTIAL_UPDATE)
 		plan_partial_update(rules);
 	else if (schema->engine == ENGINE_AGGREGATION)
@@ -176,7 +206,7 @@ fail_retraction(const MergeRules *rules)
 {
 	ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 			errmsg("merge engine \"%s\" of Paimon table \"%s\" cannot take a deleted row",
-				   option_string(rules->schema, "merge-engine", ""), rules->schema->origin->table),
+				   option_string(rules->schema, OPTION_MERGE_ENGINE), rules->schema->origin->table),
 			errhint("Set the table's option \"ignore-delete\" to true."));
 }
 
@@ -257,6 +287,14 @@ apply_to_groups(const MergeRules *rules, const Value *record, Value *row)
 	return decides;
 }
 
+static Value
+update_column(Aggregator *aggregator, Value old, Value new)
+{
+	if (aggregator != NULL)
+		return aggregator_add(aggregator, old, new);
+	return new.is_null ? old : new;
+}
+
 /* This and the next return whether the row ends up deleted. */
 static bool
 fold_partial_updates(const MergeRules *rules, const Value *const *records, int count, Value *row)
@@ -278,8 +316,9 @@ fold_partial_updates(const MergeRules *rules, const Value *const *records, int c
 			if (rules->groups.count == 0 || apply_to_groups(rules, record, row))
 				deleted = false;
 			for (int column = 0; column < rules->columns.count; column++)
-				if (!rules->grouped[column] && !record[column].is_null)
-					row[column] = record[column];
+				if (!rules->grouped[column])
+					row[column] =
+						update_column(rules->aggregators[column], row[column], record[column]);
 			inserted = true;
 			continue;
 		}

@@ -89,7 +89,7 @@ variant_fields(const TableVariant *variant, const TableSchema *schema)
 	{
 		array_push(fields, &row_kind_field);
 		if (schema_has_primary_key(schema) &&
-			option_boolean(schema, "table-read.sequence-number.enabled", false))
+			option_boolean(schema, OPTION_TABLE_READ_SEQUENCE_NUMBER_ENABLED))
 			array_push(fields, &sequence_number_field);
 	}
 	array_each(field, schema->fields)

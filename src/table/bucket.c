@@ -39,7 +39,7 @@ BucketFunction *
 bucket_function_find(const TableSchema *schema)
 {
 	BucketFunction *function = palloc(sizeof(BucketFunction));
-	const char *name = option_string(schema, "bucket-function.type", "default");
+	const char *name = option_string(schema, OPTION_BUCKET_FUNCTION_TYPE);
 
 	if (pg_strcasecmp(name, "default") == 0)
 		function->hash = BUCKET_BY_MURMUR;
@@ -50,7 +50,7 @@ bucket_function_find(const TableSchema *schema)
 	else
 		return NULL;
 
-	function->keys = option_fields(schema, "bucket-key", option_string(schema, "bucket-key", NULL));
+	function->keys = option_fields(schema, OPTION_BUCKET_KEY);
 	if (function->keys.count == 0)
 		function->keys = schema->sort_keys;
 	array_each(key, function->keys)
@@ -69,7 +69,7 @@ bucket_function_require(const TableSchema *schema)
 	if (function == NULL)
 		fail_unsupported("write", schema->origin->table,
 						 "the bucket function \"%s\" with this table's bucket key",
-						 option_string(schema, "bucket-function.type", "default"));
+						 option_string(schema, OPTION_BUCKET_FUNCTION_TYPE));
 	return function;
 }
 

@@ -48,7 +48,7 @@ stamp_appended_file(Attempt *attempt, const ManifestEntry *entry)
 	const TableSchema *schema = attempt->set->schema;
 	ManifestEntry stamped = *entry;
 
-	if (schema->row_tracking || option_boolean(schema, "sequence.snapshot-ordering", false))
+	if (schema->row_tracking || option_boolean(schema, OPTION_SEQUENCE_SNAPSHOT_ORDERING))
 		stamped.file.min_sequence = stamped.file.max_sequence = attempt->snapshot.id;
 	if (schema->row_tracking)
 	{
@@ -181,7 +181,7 @@ total_records(const ChangeSet *set, const TableSnapshot *snapshot)
 static bool
 awaits_compactor(const TableSchema *schema, const PartitionState *partition)
 {
-	if (hides_level_zero(schema) || option_boolean(schema, "write-only", false))
+	if (hides_level_zero(schema) || option_boolean(schema, OPTION_WRITE_ONLY))
 		array_each(entry, partition->files)
 			if (entry->bucket >= 0 && entry->file.level == 0)
 				return true;
@@ -201,7 +201,7 @@ compaction_kind(const Attempt *attempt)
 
 	if (!schema_has_primary_key(set->schema) ||
 		!(hides_level_zero(set->schema) || produces_changelog(set->schema) ||
-		  option_boolean(set->schema, "write-only", false)))
+		  option_boolean(set->schema, OPTION_WRITE_ONLY)))
 		return "COMPACT";
 	after = partitions_read(set->table, set->schema, attempt->parent, &everything);
 	array_each(change, attempt->rebased.changes)

@@ -123,10 +123,9 @@ vector_writer_create(FileMaker *maker, Bytes partition, int64 bucket, IndexEntry
 		.partition = partition,
 		.bucket = bucket,
 		.entries = entries,
-		.format = option_boolean(maker->schema, "deletion-vectors.bitmap64", false) ? BITMAP_WIDE
-																					: BITMAP_NARROW,
-		.target_size = option_size(maker->schema, "deletion-vector.index-file.target-size",
-								   INT64CONST(2) * 1024 * 1024)};
+		.format = option_boolean(maker->schema, OPTION_DELETION_VECTORS_BITMAP64) ? BITMAP_WIDE
+																				  : BITMAP_NARROW,
+		.target_size = option_size(maker->schema, OPTION_DELETION_VECTOR_INDEX_FILE_TARGET_SIZE)};
 
 	/* Offsets have 32 bits, and one record can take up to 1 GB. */
 	writer->target_size = Min(writer->target_size, (int64) MaxAllocSize);

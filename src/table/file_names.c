@@ -85,7 +85,7 @@ skip(const char **text, const char *prefix)
 static bool
 follow_data_folders(const TableSchema *schema, const char *path, bool *reaches_bucket)
 {
-	const char *data_folder = option_string(schema, "data-file.path-directory", NULL);
+	const char *data_folder = option_string(schema, OPTION_DATA_FILE_PATH_DIRECTORY);
 	StringArray above = string_split(data_folder, '/');
 
 	*reaches_bucket = false;
@@ -152,8 +152,7 @@ is_paimon_file(const TableSchema *schema, const char *path)
 		return is_index_name(name);
 	return follow_data_folders(schema, folder, &is_bucket) && is_bucket &&
 		   (string_starts_with(name, "data-") || string_starts_with(name, "changelog-") ||
-			string_starts_with(name, option_string(schema, "data-file.prefix", "data-")) ||
-			string_starts_with(name,
-							   option_string(schema, "changelog-file.prefix", "changelog-")) ||
+			string_starts_with(name, option_string(schema, OPTION_DATA_FILE_PREFIX)) ||
+			string_starts_with(name, option_string(schema, OPTION_CHANGELOG_FILE_PREFIX)) ||
 			is_index_name(name));
 }

@@ -148,7 +148,7 @@ job_kind(const Guard *guard, const Job *job)
 {
 	if (!job->has_written)
 		return JOB_COMPACTOR;
-	return !job->has_compacted && option_boolean(job_schema(guard, job), "write-only", false)
+	return !job->has_compacted && option_boolean(job_schema(guard, job), OPTION_WRITE_ONLY)
 			   ? JOB_WRITE_ONLY
 			   : JOB_COMPACTING;
 }
@@ -162,16 +162,6 @@ job_kind_name(JobKind kind)
 
 	Assert(kind != JOB_NONE);
 	return names[kind];
-}
-
-/* Does a compaction look each key's old row up in files that it does not rewrite? */
-static bool
-compacts_by_lookup(const TableSchema *schema)
-{
-	return schema_has_primary_key(schema) &&
-		   (schema->deletion_vectors || schema->engine == ENGINE_FIRST_ROW ||
-			option_is(schema, "changelog-producer", "lookup") ||
-			option_boolean(schema, "force-lookup", false));
 }
 
 /* A job on such a table indexes every key when it starts (GlobalIndexAssigner). */
@@ -245,7 +235,7 @@ find_hazard(const TableSchema *schema, TableOperation operation, Presence job)
 		case OP_DELETE:
 			if (!has_key)
 				return operation != OP_INSERT && ignores_vectors ? &unknown_vectors : NULL;
-			return job.writes && !option_boolean(schema, "sequence.snapshot-ordering", false)
+			return job.writes && !option_boolean(schema, OPTION_SEQUENCE_SNAPSHOT_ORDERING)
 					   ? &numbering
 					   : NULL;
 		case OP_COMPACT:
@@ -262,7 +252,7 @@ find_hazard(const TableSchema *schema, TableOperation operation, Presence job)
 		case OP_EXPIRE_PARTITIONS:
 			return job.looks_up && job.is_open &&
 						   (schema->engine != ENGINE_DEDUPLICATE ||
-							option_string(schema, "sequence.field", NULL) != NULL)
+							option_is_set(schema, OPTION_SEQUENCE_FIELD))
 					   ? &merged_with_expired
 					   : NULL;
 		case OP_RESCALE:
@@ -358,30 +348,24 @@ guard_require(Guard *guard, TableOperation operation, const PartitionState *part
 	return OPERATION_BIT(operation);
 }
 
-static bool
-option_is_same(const TableSchema *a, const TableSchema *b, const char *key)
-{
-	const char *absent = string_ends_with(key, ".enabled") ? "false" : "";
-
-	return pg_strcasecmp(option_string(a, key, absent), option_string(b, key, absent)) == 0;
-}
-
 /* One by which a job that keeps the old value would write what readers misread or miss; or NULL. */
 static const char *
 changed_writer_option(const TableSchema *job, const TableSchema *before, const TableSchema *after)
 {
-	static const char *const of_any_table[] = {"partition.default-name", "partition.legacy-name"};
-	static const char *const of_keyed_tables[] = {"changelog-producer", "deletion-vectors.enabled",
-												  "sequence.field", "sequence.field.sort-order"};
-	StringArray keys = {0};
+	static const TableOptionId of_any_table[] = {OPTION_PARTITION_DEFAULT_NAME,
+												 OPTION_PARTITION_LEGACY_NAME};
+	static const TableOptionId of_keyed_tables[] = {
+		OPTION_CHANGELOG_PRODUCER, OPTION_DELETION_VECTORS_ENABLED, OPTION_SEQUENCE_FIELD,
+		OPTION_SEQUENCE_FIELD_SORT_ORDER};
+	ArrayOf(TableOptionId) ids = {0};
 
 	for (size_t i = 0; i < lengthof(of_any_table) && after->partition_keys.count > 0; i++)
-		array_push(keys, of_any_table[i]);
+		array_push(ids, of_any_table[i]);
 	for (size_t i = 0; i < lengthof(of_keyed_tables) && schema_has_primary_key(after); i++)
-		array_push(keys, of_keyed_tables[i]);
-	array_each(key, keys)
-		if (!option_is_same(before, after, key) && !option_is_same(job, after, key))
-			return key;
+		array_push(ids, of_keyed_tables[i]);
+	array_each(id, ids)
+		if (option_differs(before, after, id) && option_differs(job, after, id))
+			return table_options[id].key;
 	return NULL;
 }
 

@@ -230,7 +230,7 @@ visit_entries(const Surveyor *surveyor, ManifestListName list, EntryVisitor visi
 static bool
 is_write_only(const TableSchema *schema)
 {
-	return option_boolean(schema, "write-only", false);
+	return option_boolean(schema, OPTION_WRITE_ONLY);
 }
 
 /* A job that is submitted again keeps its user, and opens its buckets anew. */

@@ -72,9 +72,9 @@ manifests_merge(FileMaker *maker, ManifestMetaArray manifests)
 	ManifestMetaArray result = {0};
 	ManifestMetaArray written;
 
-	if (manifests.count - start < Max(option_integer(schema, "manifest.merge-min-count", 30), 2) ||
-		(option_boolean(schema, "write-only", false) &&
-		 option_boolean(schema, "manifest.merge.skip-on-write-only", false)) ||
+	if (manifests.count - start < Max(option_integer(schema, OPTION_MANIFEST_MERGE_MIN_COUNT), 2) ||
+		(option_boolean(schema, OPTION_WRITE_ONLY) &&
+		 option_boolean(schema, OPTION_MANIFEST_MERGE_SKIP_ON_WRITE_ONLY)) ||
 		!rewrite(writer, maker->table,
 				 (ManifestMetaArray){manifests.items + start, manifests.count - start}))
 		return manifests;

@@ -318,8 +318,8 @@ bool
 manifests_are_orc(const Table *table, const TableSchema *schema, const TableSnapshot *snapshot)
 {
 	if (snapshot == NULL)
-		return option_is(schema, "manifest.format", "orc");
-	return option_is(schema, "manifest.format", "orc") &&
+		return option_is(schema, OPTION_MANIFEST_FORMAT, "orc");
+	return option_is(schema, OPTION_MANIFEST_FORMAT, "orc") &&
 		   begins_as_orc(storage_read(
 			   table->catalog.storage,
 			   table_file(table, table->root, "manifest", snapshot->delta.name), false));

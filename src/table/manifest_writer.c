@@ -62,7 +62,7 @@ write_record(const FileMaker *maker, RecordOutput *output, const AvroRecord *typ
 int64
 manifest_target_size(const TableSchema *schema)
 {
-	return option_size(schema, "manifest.target-file-size", INT64CONST(8) * 1024 * 1024);
+	return option_size(schema, OPTION_MANIFEST_TARGET_FILE_SIZE);
 }
 
 ManifestWriter *

@@ -9,7 +9,8 @@ typedef enum TableOperation
 	OP_READ,
 	OP_INSERT,
 	OP_UPDATE,
-	OP_DELETE,
+	OP_DELETE,		 /* by change records if the table has a primary key, else as the next */
+	OP_DELETE_WHERE, /* by deletion vectors */
 	OP_RESCALE,
 	OP_COMPACT,
 	OP_MATERIALIZE,
@@ -19,8 +20,14 @@ typedef enum TableOperation
 	OP_TAG,
 	OP_EXPIRE_SNAPSHOTS,
 	OP_REMOVE_ORPHANS,
-	OP_SET_OPTIONS
+	OP_SET_OPTIONS,
+	OP_LIST,  /* reading a system table that lists metadata */
+	OP_COMMIT /* what every new snapshot needs, whatever is in it */
 } TableOperation;
+
+typedef uint32 OperationSet;
+
+#define ONLY(operation) ((OperationSet) 1 << (operation))
 
 /* An error that has not been raised, so that paimon.capabilities() can show it instead. */
 typedef struct Refusal
@@ -30,6 +37,12 @@ typedef struct Refusal
 	const char *detail; /* or NULL */
 	const char *remedy; /* or NULL */
 } Refusal;
+
+extern Refusal *refusal_create(int sqlstate, const char *message, const char *detail,
+							   const char *remedy);
+
+/* What fail_unsupported() would raise. */
+extern Refusal *refusal_of_feature(const char *action, const char *table, const char *feature);
 
 /* Does nothing for NULL. */
 static inline void

@@ -25,35 +25,8 @@ enforce_option_rules(const TableSchema *schema, const OptionRule *rules, size_t 
 {
 	for (size_t i = 0; i < count; i++)
 		if (rules[i].is_broken)
-			fail_option(schema->origin->table, rules[i].key, "%s", rules[i].cause);
-}
-
-bool
-key_is_among(const char *key, const char *patterns)
-{
-	StringArray list = string_split(patterns, ' ');
-
-	array_each(pattern, list)
-	{
-		const char *star = strchr(pattern, '*');
-
-		if (star == NULL ? strcmp(key, pattern) == 0
-						 : strncmp(key, pattern, star - pattern) == 0 &&
-							   string_ends_with(key + (star - pattern), star + 1))
-			return true;
-	}
-	return false;
-}
-
-bool
-value_is_among(const char *value, const char *choices)
-{
-	StringArray list = string_split(choices, ' ');
-
-	array_each(choice, list)
-		if (pg_strcasecmp(value, choice) == 0)
-			return true;
-	return false;
+			fail_option(schema->origin->table, option_key(schema, rules[i].option), "%s",
+						rules[i].cause);
 }
 
 FieldArray

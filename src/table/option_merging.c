@@ -4,7 +4,6 @@
 
 #define FIELDS_PREFIX "fields"
 #define GROUP_SUFFIX ".sequence-group"
-#define DEFAULT_FUNCTION_KEY "fields.default-aggregate-function"
 
 #define KIND(kind) (1u << (kind))
 #define ANY_KIND (~0u)
@@ -42,7 +41,8 @@ check_field_keys(const TableSchema *schema)
 	{
 		const char *columns = key + strcspn(key, ".");
 
-		if (!string_starts_with(key, FIELDS_PREFIX) || strcmp(key, DEFAULT_FUNCTION_KEY) == 0)
+		if (!string_starts_with(key, FIELDS_PREFIX) ||
+			option_has_key(&table_options[OPTION_FIELDS_DEFAULT_AGGREGATE_FUNCTION], key))
 			continue;
 		columns += *columns == '.';
 		option_fields_untrimmed(schema, key, pnstrdup(columns, strcspn(columns, ".")));
@@ -52,10 +52,10 @@ check_field_keys(const TableSchema *schema)
 static FieldArray
 checked_sequence_fields(const TableSchema *schema)
 {
-	static const char key[] = "sequence.field";
+	const char *key = option_key(schema, OPTION_SEQUENCE_FIELD);
 	const char *table = schema->origin->table;
-	const char *list = option_verbatim(schema, key);
-	FieldArray fields = option_fields(schema, key, list);
+	const char *list = option_verbatim(schema, OPTION_SEQUENCE_FIELD);
+	FieldArray fields = option_fields(schema, OPTION_SEQUENCE_FIELD);
 
 	if (list != NULL && fields.count == 0)
 		fail_option(table, key, "must name a column");
@@ -65,7 +65,7 @@ checked_sequence_fields(const TableSchema *schema)
 
 		if (fields_find(fields, field->id) != i)
 			fail_option(table, key, "names column \"%s\" twice", field->name);
-		if (option_verbatim(schema, field_option_key(field, "aggregate-function")) != NULL)
+		if (field_option_verbatim(schema, field, OPTION_FIELDS_AGGREGATE_FUNCTION) != NULL)
 			fail_option(table, key, "cannot name column \"%s\", which has an aggregate function",
 						field->name);
 	}
@@ -113,34 +113,36 @@ add_group(const TableSchema *schema, const char *key, SequenceGroups *groups)
 static SequenceGroups
 checked_groups(const TableSchema *schema)
 {
-	StringArray keys = option_keys(schema);
+	StringArray keys = option_keys_of(schema, OPTION_FIELDS_SEQUENCE_GROUP);
 	SequenceGroups groups = {0};
 
 	array_each(key, keys)
-		if (key_is_among(key, FIELDS_PREFIX ".*" GROUP_SUFFIX))
-			add_group(schema, key, &groups);
+		add_group(schema, key, &groups);
 	return groups;
 }
 
 static void
 check_record_removal(const TableSchema *schema, const SequenceGroups *groups)
 {
-	static const char on_delete[] = "partial-update.remove-record-on-delete";
-	static const char on_group[] = "partial-update.remove-record-on-sequence-group";
-	bool removes = option_boolean(schema, on_delete, false);
+	const TableOptionId on_delete = OPTION_PARTIAL_UPDATE_REMOVE_RECORD_ON_DELETE;
+	const TableOptionId on_group = OPTION_PARTIAL_UPDATE_REMOVE_RECORD_ON_SEQUENCE_GROUP;
+	bool removes = option_boolean(schema, on_delete);
 	const char *list = option_verbatim(schema, on_group);
-	FieldArray removing =
-		list != NULL ? option_fields_untrimmed(schema, on_group, list) : (FieldArray){0};
+	FieldArray removing = list != NULL
+							  ? option_fields_untrimmed(schema, option_key(schema, on_group), list)
+							  : (FieldArray){0};
 	const OptionRule rules[] = {
-		{on_delete, removes && ignores_deletes(schema), "cannot go with \"ignore-delete\""},
+		{on_delete, removes && option_boolean(schema, OPTION_IGNORE_DELETE),
+		 "cannot go with \"ignore-delete\""},
 		{on_delete, removes && groups->ordering.count > 0, "cannot go with a sequence group"},
-		{on_group, list != NULL && ignores_deletes(schema), "cannot go with \"ignore-delete\""},
+		{on_group, list != NULL && option_boolean(schema, OPTION_IGNORE_DELETE),
+		 "cannot go with \"ignore-delete\""},
 	};
 
 	enforce_option_rules(schema, rules, lengthof(rules));
 	array_each(field, removing)
 		if (fields_find(groups->ordering, field->id) < 0)
-			fail_option(schema->origin->table, on_group,
+			fail_option(schema->origin->table, option_key(schema, on_group),
 						"names column \"%s\", which orders no sequence group", field->name);
 }
 
@@ -159,9 +161,11 @@ static void
 check_aggregate(const TableSchema *schema, const Field *field, const SequenceGroups *groups)
 {
 	const char *table = schema->origin->table;
-	const char *own_key = field_option_key(field, "aggregate-function");
-	const char *key = option_verbatim(schema, own_key) != NULL ? own_key : DEFAULT_FUNCTION_KEY;
-	const char *function = option_verbatim(schema, key);
+	const char *own_key = field_option_key(field, OPTION_FIELDS_AGGREGATE_FUNCTION);
+	const char *key = stored_option(schema, own_key) != NULL
+						  ? own_key
+						  : option_key(schema, OPTION_FIELDS_DEFAULT_AGGREGATE_FUNCTION);
+	const char *function = stored_option(schema, key);
 	uint32 kinds;
 
 	if (function == NULL)

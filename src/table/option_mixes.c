@@ -2,22 +2,11 @@
 #include "table/option_checks.h"
 #include "table/options.h"
 
+/* For these rules Java counts a blank value too. */
 static bool
-is_set(const TableSchema *schema, const char *key)
+is_set(const TableSchema *schema, TableOptionId id)
 {
-	return option_verbatim(schema, key) != NULL;
-}
-
-static bool
-is_on(const TableSchema *schema, const char *key)
-{
-	return option_boolean(schema, key, false);
-}
-
-static bool
-is_write_only(const TableSchema *schema)
-{
-	return option_boolean(schema, "write-only", is_on(schema, "write.compaction-skip"));
+	return option_verbatim(schema, id) != NULL;
 }
 
 static bool
@@ -30,13 +19,13 @@ keys_cross_partitions(const TableSchema *schema)
 static FieldArray
 checked_bucket_key(const TableSchema *schema)
 {
-	static const char key[] = "bucket-key";
+	const char *key = option_key(schema, OPTION_BUCKET_KEY);
 	const char *table = schema->origin->table;
 	FieldArray fields;
 
-	if (option_string(schema, key, NULL) == NULL)
+	if (!option_is_set(schema, OPTION_BUCKET_KEY))
 		return schema->sort_keys;
-	fields = option_fields(schema, key, option_verbatim(schema, key));
+	fields = option_fields(schema, OPTION_BUCKET_KEY);
 	array_each(field, fields)
 	{
 		if (fields_find(schema->partition_keys, field->id) >= 0)
@@ -63,16 +52,17 @@ check_buckets(const TableSchema *schema)
 	bool key_is_integer = key.count == 1 && (key.items[0]->type.kind == TYPE_INT ||
 											 key.items[0]->type.kind == TYPE_BIGINT);
 	const OptionRule rules[] = {
-		{"bucket-key", !hashed && is_set(schema, "bucket-key"), "needs a \"bucket\" other than -1"},
-		{"bucket", !keyed && schema->bucket_count == POSTPONED_BUCKET,
+		{OPTION_BUCKET_KEY, !hashed && is_set(schema, OPTION_BUCKET_KEY),
+		 "needs a \"bucket\" other than -1"},
+		{OPTION_BUCKET, !keyed && schema->bucket_count == POSTPONED_BUCKET,
 		 "can be -2 only with a primary key"},
-		{"bucket", hashed && key.count == 0 && !predates_bucket_keys,
+		{OPTION_BUCKET, hashed && key.count == 0 && !predates_bucket_keys,
 		 "needs a primary key or a \"bucket-key\""},
-		{"bucket-function.type",
-		 hashed && option_is(schema, "bucket-function.type", "mod") && !key_is_integer,
+		{OPTION_BUCKET_FUNCTION_TYPE,
+		 hashed && option_is(schema, OPTION_BUCKET_FUNCTION_TYPE, "mod") && !key_is_integer,
 		 "can be mod only for a bucket key of one INT or BIGINT column"},
-		{"full-compaction.delta-commits",
-		 !keyed && !hashed && is_set(schema, "full-compaction.delta-commits"),
+		{OPTION_FULL_COMPACTION_DELTA_COMMITS,
+		 !keyed && !hashed && is_set(schema, OPTION_FULL_COMPACTION_DELTA_COMMITS),
 		 "needs a primary key or a positive \"bucket\""},
 	};
 
@@ -84,55 +74,59 @@ check_features(const TableSchema *schema)
 {
 	bool keyed = schema_has_primary_key(schema);
 	bool hashed = schema->bucket_count != UNHASHED_BUCKETS;
-	bool first_row = option_is(schema, "merge-engine", "first-row");
-	bool logs_input = option_is(schema, "changelog-producer", "input");
-	bool logs_lookups = option_is(schema, "changelog-producer", "lookup");
-	bool logs_compactions = option_is(schema, "changelog-producer", "full-compaction");
-	bool streams_overwrites = is_on(schema, "streaming-read-overwrite");
-	bool sequenced = is_set(schema, "sequence.field");
-	bool snapshot_ordered = is_on(schema, "sequence.snapshot-ordering");
-	bool clustered = is_on(schema, "clustering.incremental");
+	bool first_row = option_is(schema, OPTION_MERGE_ENGINE, "first-row");
+	bool logs_input = option_is(schema, OPTION_CHANGELOG_PRODUCER, "input");
+	bool logs_lookups = option_is(schema, OPTION_CHANGELOG_PRODUCER, "lookup");
+	bool logs_compactions = option_is(schema, OPTION_CHANGELOG_PRODUCER, "full-compaction");
+	bool streams_overwrites = option_boolean(schema, OPTION_STREAMING_READ_OVERWRITE);
+	bool sequenced = is_set(schema, OPTION_SEQUENCE_FIELD);
+	bool snapshot_ordered = option_boolean(schema, OPTION_SEQUENCE_SNAPSHOT_ORDERING);
+	bool clustered = option_boolean(schema, OPTION_CLUSTERING_INCREMENTAL);
 	const OptionRule rules[] = {
-		{"changelog-producer", !keyed && (logs_input || logs_lookups || logs_compactions),
+		{OPTION_CHANGELOG_PRODUCER, !keyed && (logs_input || logs_lookups || logs_compactions),
 		 "needs a primary key"},
-		{"changelog-producer", first_row && (logs_input || logs_compactions),
+		{OPTION_CHANGELOG_PRODUCER, first_row && (logs_input || logs_compactions),
 		 "must be none or lookup with the \"merge-engine\" first-row"},
-		{"changelog-producer", schema->deletion_vectors && logs_compactions,
+		{OPTION_CHANGELOG_PRODUCER, schema->deletion_vectors && logs_compactions,
 		 "cannot be full-compaction with \"deletion-vectors.enabled\""},
-		{"full-compaction.delta-commits",
-		 logs_lookups && is_set(schema, "full-compaction.delta-commits"),
+		{OPTION_FULL_COMPACTION_DELTA_COMMITS,
+		 logs_lookups && is_set(schema, OPTION_FULL_COMPACTION_DELTA_COMMITS),
 		 "cannot go with the \"changelog-producer\" lookup"},
-		{"streaming-read-overwrite", streams_overwrites && !keyed, "needs a primary key"},
-		{"streaming-read-overwrite", streams_overwrites && (logs_lookups || logs_compactions),
+		{OPTION_STREAMING_READ_OVERWRITE, streams_overwrites && !keyed, "needs a primary key"},
+		{OPTION_STREAMING_READ_OVERWRITE, streams_overwrites && (logs_lookups || logs_compactions),
 		 "cannot go with the \"changelog-producer\" lookup or full-compaction"},
-		{"deletion-vectors.enabled",
-		 schema->deletion_vectors && first_row && !is_on(schema, "pk-clustering-override"),
+		{OPTION_DELETION_VECTORS_ENABLED,
+		 schema->deletion_vectors && first_row &&
+			 !option_boolean(schema, OPTION_PK_CLUSTERING_OVERRIDE),
 		 "cannot go with the \"merge-engine\" first-row"},
-		{"sequence.field", sequenced && first_row, "cannot go with the \"merge-engine\" first-row"},
-		{"sequence.field", sequenced && keys_cross_partitions(schema),
+		{OPTION_SEQUENCE_FIELD, sequenced && first_row,
+		 "cannot go with the \"merge-engine\" first-row"},
+		{OPTION_SEQUENCE_FIELD, sequenced && keys_cross_partitions(schema),
 		 "needs a primary key that has every partition column"},
-		{"sequence.snapshot-ordering", snapshot_ordered && !keyed, "needs a primary key"},
-		{"sequence.snapshot-ordering", snapshot_ordered && sequenced,
+		{OPTION_SEQUENCE_SNAPSHOT_ORDERING, snapshot_ordered && !keyed, "needs a primary key"},
+		{OPTION_SEQUENCE_SNAPSHOT_ORDERING, snapshot_ordered && sequenced,
 		 "cannot go with \"sequence.field\""},
-		{"sequence.snapshot-ordering", snapshot_ordered && !is_write_only(schema),
-		 "needs \"write-only\""},
-		{"table-read.sequence-number.enabled",
-		 !keyed && is_on(schema, "table-read.sequence-number.enabled"), "needs a primary key"},
-		{"row-tracking.enabled", schema->row_tracking && keyed, "cannot go with a primary key"},
-		{"row-tracking.enabled", schema->row_tracking && hashed, "needs a \"bucket\" of -1"},
-		{"data-evolution.enabled", schema->data_evolution && !schema->row_tracking,
+		{OPTION_SEQUENCE_SNAPSHOT_ORDERING,
+		 snapshot_ordered && !option_boolean(schema, OPTION_WRITE_ONLY), "needs \"write-only\""},
+		{OPTION_TABLE_READ_SEQUENCE_NUMBER_ENABLED,
+		 !keyed && option_boolean(schema, OPTION_TABLE_READ_SEQUENCE_NUMBER_ENABLED),
+		 "needs a primary key"},
+		{OPTION_ROW_TRACKING_ENABLED, schema->row_tracking && keyed,
+		 "cannot go with a primary key"},
+		{OPTION_ROW_TRACKING_ENABLED, schema->row_tracking && hashed, "needs a \"bucket\" of -1"},
+		{OPTION_DATA_EVOLUTION_ENABLED, schema->data_evolution && !schema->row_tracking,
 		 "needs \"row-tracking.enabled\""},
-		{"clustering.incremental", clustered && keyed, "cannot go with a primary key"},
-		{"clustering.incremental", clustered && schema->data_evolution,
+		{OPTION_CLUSTERING_INCREMENTAL, clustered && keyed, "cannot go with a primary key"},
+		{OPTION_CLUSTERING_INCREMENTAL, clustered && schema->data_evolution,
 		 "cannot go with \"data-evolution.enabled\""},
-		{"clustering.incremental",
-		 clustered && hashed && option_boolean(schema, "bucket-append-ordered", true),
+		{OPTION_CLUSTERING_INCREMENTAL,
+		 clustered && hashed && option_boolean(schema, OPTION_BUCKET_APPEND_ORDERED),
 		 "needs \"bucket-append-ordered\" to be false in a table with buckets"},
-		{"clustering.incremental", clustered && hashed && schema->deletion_vectors,
+		{OPTION_CLUSTERING_INCREMENTAL, clustered && hashed && schema->deletion_vectors,
 		 "cannot go with \"deletion-vectors.enabled\" in a table with buckets"},
-		{"manifest-sort.enabled",
-		 is_on(schema, "manifest-sort.enabled") && schema->partition_keys.count == 0 && !hashed &&
-			 !schema->data_evolution,
+		{OPTION_MANIFEST_SORT_ENABLED,
+		 option_boolean(schema, OPTION_MANIFEST_SORT_ENABLED) &&
+			 schema->partition_keys.count == 0 && !hashed && !schema->data_evolution,
 		 "needs partitions, buckets or \"data-evolution.enabled\""},
 	};
 
@@ -142,18 +136,22 @@ check_features(const TableSchema *schema)
 static void
 check_limits(const TableSchema *schema)
 {
-	int64 least = option_integer(schema, "snapshot.num-retained.min", 10);
-	int64 most = option_integer(schema, "snapshot.num-retained.max", PG_INT32_MAX);
-	int64 least_logs = option_integer(schema, "changelog.num-retained.min", least);
-	int64 most_logs = option_integer(schema, "changelog.num-retained.max", most);
+	int64 least = option_integer(schema, OPTION_SNAPSHOT_NUM_RETAINED_MIN);
+	int64 most = option_integer(schema, OPTION_SNAPSHOT_NUM_RETAINED_MAX);
+	int64 least_logs = option_is_set(schema, OPTION_CHANGELOG_NUM_RETAINED_MIN)
+						   ? option_integer(schema, OPTION_CHANGELOG_NUM_RETAINED_MIN)
+						   : least;
+	int64 most_logs = option_is_set(schema, OPTION_CHANGELOG_NUM_RETAINED_MAX)
+						  ? option_integer(schema, OPTION_CHANGELOG_NUM_RETAINED_MAX)
+						  : most;
 	const OptionRule rules[] = {
-		{"target-file-row-num", option_integer(schema, "target-file-row-num", 1) < 1,
+		{OPTION_TARGET_FILE_ROW_NUM, option_integer(schema, OPTION_TARGET_FILE_ROW_NUM) < 1,
 		 "must be at least 1"},
-		{"snapshot.num-retained.min", least < 1, "must be at least 1"},
-		{"snapshot.num-retained.max", most < least,
+		{OPTION_SNAPSHOT_NUM_RETAINED_MIN, least < 1, "must be at least 1"},
+		{OPTION_SNAPSHOT_NUM_RETAINED_MAX, most < least,
 		 psprintf("must be at least \"snapshot.num-retained.min\", which is " INT64_FORMAT, least)},
-		{"changelog.num-retained.min", least_logs < 1, "must be at least 1"},
-		{"changelog.num-retained.max", most_logs < least_logs,
+		{OPTION_CHANGELOG_NUM_RETAINED_MIN, least_logs < 1, "must be at least 1"},
+		{OPTION_CHANGELOG_NUM_RETAINED_MAX, most_logs < least_logs,
 		 psprintf("must be at least \"changelog.num-retained.min\", which is " INT64_FORMAT,
 				  least_logs)},
 	};
@@ -163,27 +161,28 @@ check_limits(const TableSchema *schema)
 
 /* NULL if the option is absent. */
 static const Field *
-named_column(const TableSchema *schema, const char *key)
+named_column(const TableSchema *schema, TableOptionId id)
 {
-	const char *name = option_verbatim(schema, key);
+	const char *name = option_verbatim(schema, id);
 	const Field *field = name != NULL ? schema_field_by_name(schema, name) : NULL;
 
 	if (name != NULL && field == NULL)
-		fail_option(schema->origin->table, key, "names the unknown column \"%s\"", name);
+		fail_option(schema->origin->table, option_key(schema, id),
+					"names the unknown column \"%s\"", name);
 	return field;
 }
 
 static void
 check_named_columns(const TableSchema *schema)
 {
-	static const char sort_key[] = "manifest-sort.partition-field";
-	const Field *time = named_column(schema, "record-level.time-field");
+	const TableOptionId sort_key = OPTION_MANIFEST_SORT_PARTITION_FIELD;
+	const Field *time = named_column(schema, OPTION_RECORD_LEVEL_TIME_FIELD);
 	const Field *sorted =
-		is_on(schema, "manifest-sort.enabled") && option_string(schema, sort_key, NULL) != NULL
+		option_boolean(schema, OPTION_MANIFEST_SORT_ENABLED) && option_is_set(schema, sort_key)
 			? named_column(schema, sort_key)
 			: NULL;
 	const OptionRule rules[] = {
-		{"record-level.time-field",
+		{OPTION_RECORD_LEVEL_TIME_FIELD,
 		 time != NULL && time->type.kind != TYPE_INT && time->type.kind != TYPE_BIGINT &&
 			 !type_is_timestamp(&time->type),
 		 "must name an INT, BIGINT or TIMESTAMP column"},
@@ -191,7 +190,7 @@ check_named_columns(const TableSchema *schema)
 		 "must name a partition column"},
 	};
 
-	named_column(schema, "rowkind.field");
+	named_column(schema, OPTION_ROWKIND_FIELD);
 	enforce_option_rules(schema, rules, lengthof(rules));
 }
 

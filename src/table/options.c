@@ -1,139 +1,170 @@
 #include "table/options.h"
 
-#include "base/clock.h"
+#undef option_string
+#undef option_boolean
+#undef option_integer
+#undef option_size
+#undef option_fields
+#undef option_is
+#undef option_verbatim
+#undef field_option_key
 
-typedef struct Unit
+const char *
+stored_option(const TableSchema *schema, const char *key)
 {
-	const char *names;
-	int64 size;
-} Unit;
-
-static const Unit size_units[] = {
-	{"b,bytes", 1},
-	{"k,kb,kibibytes", INT64CONST(1) << 10},
-	{"m,mb,mebibytes", INT64CONST(1) << 20},
-	{"g,gb,gibibytes", INT64CONST(1) << 30},
-	{"t,tb,tebibytes", INT64CONST(1) << 40},
-	{NULL, 0},
-};
-
-static const Unit duration_units[] = {
-	{"d,day,days", NANOS_PER_DAY},
-	{"h,hour,hours", 3600 * NANOS_PER_SECOND},
-	{"min,m,minute,minutes", 60 * NANOS_PER_SECOND},
-	{"s,sec,secs,second,seconds", NANOS_PER_SECOND},
-	{"ms,milli,millis,millisecond,milliseconds", NANOS_PER_MILLI},
-	{"\xc2\xb5s,micro,micros,microsecond,microseconds", 1000},
-	{"ns,nano,nanos,nanosecond,nanoseconds", 1},
-	{NULL, 0},
-};
-
-/* Parses digits and a unit. *unit_size is 0 if no unit follows. */
-static bool
-parse_quantity(const char *text, const Unit *units, int64 *number, int64 *unit_size)
-{
-	const char *trimmed = string_trim(text);
-	size_t digits = strspn(trimmed, "0123456789");
-	const char *unit = string_trim(trimmed + digits);
-
-	*unit_size = 0;
-	for (; units->names != NULL; units++)
-	{
-		StringArray names = string_split(units->names, ',');
-
-		array_each(name, names)
-			if (pg_strcasecmp(unit, name) == 0)
-				*unit_size = units->size;
-	}
-	return parse_integer(pnstrdup(trimmed, digits), number) && (*unit == '\0' || *unit_size != 0);
-}
-
-bool
-parse_duration(const char *text, int128 *nanos, bool *has_unit)
-{
-	int64 number, unit_size;
-
-	if (!parse_quantity(text, duration_units, &number, &unit_size))
-		return false;
-	*has_unit = unit_size != 0;
-	*nanos = (int128) number * (*has_unit ? unit_size : NANOS_PER_MILLI);
-	return true;
-}
-
-bool
-parse_size(const char *text, int64 *size)
-{
-	int64 unit_size;
-
-	return parse_quantity(text, size_units, size, &unit_size) &&
-		   !pg_mul_s64_overflow(*size, Max(unit_size, 1), size);
+	return member_string_or_null(schema->options, key, schema->origin);
 }
 
 void
 fail_bad_option(const TableSchema *schema, const char *key, const char *expected)
 {
+	const char *value = stored_option(schema, key);
+
 	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 			errmsg("option \"%s\" of Paimon table \"%s\" has the invalid value \"%s\"", key,
-				   schema->origin->table, option_string(schema, key, "")),
+				   schema->origin->table, value != NULL ? string_trim(value) : ""),
 			errhint("It must be %s.", expected));
 }
 
-const char *
-option_verbatim(const TableSchema *schema, const char *key)
+static const char *
+trimmed_or(const char *value, const char *fallback)
 {
-	return member_string_or_null(schema->options, key, schema->origin);
-}
-
-const char *
-option_string(const TableSchema *schema, const char *key, const char *fallback)
-{
-	const char *value = option_verbatim(schema, key);
-
 	if (value != NULL)
 		value = string_trim(value);
 	return value != NULL && *value != '\0' ? value : fallback;
 }
 
-bool
-option_is(const TableSchema *schema, const char *key, const char *value)
+const char *
+option_key(const TableSchema *schema, TableOptionId id)
 {
-	return pg_strcasecmp(option_string(schema, key, ""), value) == 0;
+	const TableOption *option = &table_options[id];
+
+	Assert(strchr(option->key, '*') == NULL);
+	for (int i = 0; i < MAX_OLD_KEYS && option->old_keys[i] != NULL; i++)
+		if (stored_option(schema, option->key) == NULL &&
+			stored_option(schema, option->old_keys[i]) != NULL)
+			return option->old_keys[i];
+	return option->key;
 }
 
-bool
-option_boolean(const TableSchema *schema, const char *key, bool fallback)
+const char *
+field_option_key(const Field *field, TableOptionId id)
 {
-	if (option_string(schema, key, NULL) == NULL)
-		return fallback;
-	if (!option_is(schema, key, "true") && !option_is(schema, key, "false"))
-		fail_bad_option(schema, key, "true or false");
-	return option_is(schema, key, "true");
+	static const char prefix[] = "fields.*";
+
+	Assert(string_starts_with(table_options[id].key, prefix));
+	return psprintf("fields.%s%s", field->name, table_options[id].key + strlen(prefix));
 }
 
-int64
-option_integer(const TableSchema *schema, const char *key, int64 fallback)
-{
-	const char *text = option_string(schema, key, NULL);
-	int64 number = fallback;
+/* Each of these reads the option that has this id, from under this key. */
 
-	if (text != NULL && !parse_integer(text, &number))
+static const char *
+string_at(const TableSchema *schema, TableOptionId id, const char *key)
+{
+	return trimmed_or(stored_option(schema, key), table_options[id].default_value);
+}
+
+static const char *
+verbatim_at(const TableSchema *schema, TableOptionId id, const char *key)
+{
+	const char *value = stored_option(schema, key);
+
+	return value != NULL ? value : table_options[id].default_value;
+}
+
+static const char *
+checked_at(const TableSchema *schema, TableOptionId id, const char *key)
+{
+	const char *value = trimmed_or(stored_option(schema, key), NULL);
+	const char *expected = value != NULL ? option_expectation(&table_options[id], value) : NULL;
+
+	if (expected != NULL)
+		fail_bad_option(schema, key, expected);
+	return value != NULL ? value : table_options[id].default_value;
+}
+
+static bool
+boolean_at(const TableSchema *schema, TableOptionId id, const char *key)
+{
+	const char *value = checked_at(schema, id, key);
+
+	Assert(table_options[id].type == VALUE_BOOLEAN);
+	return value != NULL && pg_strcasecmp(value, "true") == 0;
+}
+
+static int64
+integer_at(const TableSchema *schema, TableOptionId id, const char *key)
+{
+	const char *value = string_at(schema, id, key);
+	int64 number = 0;
+
+	if (value != NULL && !parse_integer(value, &number))
 		fail_bad_option(schema, key, "an integer");
 	return number;
 }
 
-int64
-option_size(const TableSchema *schema, const char *key, int64 fallback)
+bool
+option_is_set(const TableSchema *schema, TableOptionId id)
 {
-	const char *text = option_string(schema, key, NULL);
-	int64 size = fallback;
+	return trimmed_or(stored_option(schema, option_key(schema, id)), NULL) != NULL;
+}
 
-	if (text != NULL && !parse_size(text, &size))
-		fail_bad_option(schema, key, "a size, such as 128 mb");
-	return size;
+const char *
+option_string(const TableSchema *schema, TableOptionId id)
+{
+	return string_at(schema, id, option_key(schema, id));
+}
+
+const char *
+option_verbatim(const TableSchema *schema, TableOptionId id)
+{
+	return verbatim_at(schema, id, option_key(schema, id));
+}
+
+bool
+option_is(const TableSchema *schema, TableOptionId id, const char *value)
+{
+	const char *own = checked_at(schema, id, option_key(schema, id));
+
+	Assert(table_options[id].choices == NULL || value_is_among(value, table_options[id].choices));
+	return own != NULL && pg_strcasecmp(own, value) == 0;
+}
+
+bool
+option_boolean(const TableSchema *schema, TableOptionId id)
+{
+	return boolean_at(schema, id, option_key(schema, id));
+}
+
+int64
+option_integer(const TableSchema *schema, TableOptionId id)
+{
+	return integer_at(schema, id, option_key(schema, id));
+}
+
+int64
+option_size(const TableSchema *schema, TableOptionId id)
+{
+	const char *value = checked_at(schema, id, option_key(schema, id));
+	int64 size;
+
+	Assert(table_options[id].type == VALUE_SIZE);
+	return value != NULL && parse_size(value, &size) ? size : 0;
+}
+
+int128
+option_nanos(const TableSchema *schema, TableOptionId id)
+{
+	const char *value = checked_at(schema, id, option_key(schema, id));
+	int128 nanos;
+	bool has_unit;
+
+	Assert(table_options[id].type == VALUE_DURATION);
+	return value != NULL && parse_duration(value, &nanos, &has_unit) ? nanos : 0;
 }
 
 FieldArray
-option_fields(const TableSchema *schema, const char *key, const char *list)
+listed_fields(const TableSchema *schema, const char *key, const char *list)
 {
 	StringArray names = string_split(list, ',');
 	FieldArray fields = {0};
@@ -152,31 +183,34 @@ option_fields(const TableSchema *schema, const char *key, const char *list)
 	return fields;
 }
 
-const char *
-field_option_key(const Field *field, const char *suffix)
+FieldArray
+option_fields(const TableSchema *schema, TableOptionId id)
 {
-	return psprintf("fields.%s.%s", field->name, suffix);
+	return listed_fields(schema, option_key(schema, id), option_string(schema, id));
+}
+
+const char *
+field_option_string(const TableSchema *schema, const Field *field, TableOptionId id)
+{
+	return string_at(schema, id, field_option_key(field, id));
+}
+
+const char *
+field_option_verbatim(const TableSchema *schema, const Field *field, TableOptionId id)
+{
+	return verbatim_at(schema, id, field_option_key(field, id));
 }
 
 bool
-ignores_deletes(const TableSchema *schema)
+field_option_boolean(const TableSchema *schema, const Field *field, TableOptionId id)
 {
-	static const char *const keys[] = {"ignore-delete", "first-row.ignore-delete",
-									   "deduplicate.ignore-delete", "partial-update.ignore-delete"};
-
-	for (size_t i = 0; i < lengthof(keys); i++)
-		if (option_string(schema, keys[i], NULL) != NULL)
-			return option_boolean(schema, keys[i], false);
-	return false;
+	return boolean_at(schema, id, field_option_key(field, id));
 }
 
-int
-top_level(const TableSchema *schema)
+int64
+field_option_integer(const TableSchema *schema, const Field *field, TableOptionId id)
 {
-	int64 levels = option_integer(
-		schema, "num-levels", option_integer(schema, "num-sorted-run.compaction-trigger", 5) + 1);
-
-	return (int) Min(Max(levels - 1, 1), PG_INT32_MAX);
+	return integer_at(schema, id, field_option_key(field, id));
 }
 
 StringArray
@@ -190,17 +224,103 @@ option_keys(const TableSchema *schema)
 	return keys;
 }
 
+StringArray
+option_keys_of(const TableSchema *schema, TableOptionId id)
+{
+	StringArray all = option_keys(schema);
+	StringArray keys = {0};
+
+	array_each(key, all)
+		if (option_has_key(&table_options[id], key))
+			array_push(keys, key);
+	return keys;
+}
+
+static bool
+values_differ(const TableOption *option, const char *a, const char *b)
+{
+	int64 first, second;
+
+	/* Spaces count in a folder's name or a delimiter. */
+	if (option->type == VALUE_TEXT && option->default_value != NULL)
+		return strcmp(a != NULL ? a : option->default_value,
+					  b != NULL ? b : option->default_value) != 0;
+	a = trimmed_or(a, trimmed_or(option->default_value, ""));
+	b = trimmed_or(b, trimmed_or(option->default_value, ""));
+	if (option->type == VALUE_TEXT || option->type == VALUE_TIGHT_LIST)
+		return strcmp(a, b) != 0;
+	return parse_integer(a, &first) && parse_integer(b, &second) ? first != second
+																 : pg_strcasecmp(a, b) != 0;
+}
+
+bool
+option_differs(const TableSchema *a, const TableSchema *b, TableOptionId id)
+{
+	return values_differ(&table_options[id], stored_option(a, option_key(a, id)),
+						 stored_option(b, option_key(b, id)));
+}
+
+static bool
+differs_at(const TableSchema *a, const TableSchema *b, const char *key)
+{
+	const TableOption *option = table_option_find(key);
+
+	CHECK_FOR_INTERRUPTS();
+	if (option == NULL)
+		return false;
+	return strchr(option->key, '*') != NULL
+			   ? values_differ(option, stored_option(a, key), stored_option(b, key))
+			   : option_differs(a, b, (TableOptionId) (option - table_options));
+}
+
+StringArray
+differing_option_keys(const TableSchema *a, const TableSchema *b)
+{
+	StringArray in_a = option_keys(a);
+	StringArray in_b = option_keys(b);
+	StringArray keys = {0};
+
+	array_each(key, in_a)
+		if (differs_at(a, b, key))
+			array_push(keys, key);
+	array_each(key, in_b)
+		if (stored_option(a, key) == NULL && differs_at(a, b, key))
+			array_push(keys, key);
+	return keys;
+}
+
 bool
 produces_changelog(const TableSchema *schema)
 {
-	return pg_strcasecmp(option_string(schema, "changelog-producer", "none"), "none") != 0;
+	return !option_is(schema, OPTION_CHANGELOG_PRODUCER, "none");
 }
 
+bool
+compacts_by_lookup(const TableSchema *schema)
+{
+	return schema_has_primary_key(schema) &&
+		   (schema->engine == ENGINE_FIRST_ROW || schema->deletion_vectors ||
+			option_is(schema, OPTION_CHANGELOG_PRODUCER, "lookup") ||
+			option_boolean(schema, OPTION_FORCE_LOOKUP));
+}
+
+int
+top_level(const TableSchema *schema)
+{
+	int64 level = option_is_set(schema, OPTION_NUM_LEVELS)
+					  ? Max(option_integer(schema, OPTION_NUM_LEVELS), 1) - 1
+					  : option_integer(schema, OPTION_NUM_SORTED_RUN_COMPACTION_TRIGGER);
+
+	return (int) Min(Max(level, 1), PG_INT32_MAX);
+}
+
+/* As Java's AbstractBatchTableScan. */
 bool
 hides_level_zero(const TableSchema *schema)
 {
 	return schema_has_primary_key(schema) &&
-		   (schema->engine == ENGINE_FIRST_ROW ||
-			(schema->deletion_vectors &&
-			 !option_boolean(schema, "deletion-vectors.merge-on-read", false)));
+		   (schema->deletion_vectors
+				? !option_boolean(schema, OPTION_DELETION_VECTORS_MERGE_ON_READ)
+				: schema->engine == ENGINE_FIRST_ROW) &&
+		   option_is(schema, OPTION_BATCH_SCAN_MODE, "none");
 }

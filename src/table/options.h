@@ -1,29 +1,70 @@
-/* Reads a table's options as Java parses them. A value that Java would reject is an error. */
+/*
+ * Reads a table's options as Java parses them: also under their old names, and with their defaults.
+ * A blank value counts as absent, and one that Java would reject is an error.
+ */
 #ifndef PAIMON_TABLE_OPTIONS_H
 #define PAIMON_TABLE_OPTIONS_H
 
+#include "table/option_registry.h"
 #include "table/schema.h"
 
-/* A blank value counts as absent. */
-extern const char *option_string(const TableSchema *schema, const char *key, const char *fallback);
+extern bool option_is_set(const TableSchema *schema, TableOptionId id);
 
-/* As it is stored, spaces and all; or NULL. */
-extern const char *option_verbatim(const TableSchema *schema, const char *key);
+/* Without a value or a default, these give NULL, false, 0 or no columns. */
+extern const char *option_string(const TableSchema *schema, TableOptionId id);
+extern bool option_boolean(const TableSchema *schema, TableOptionId id);
+extern int64 option_integer(const TableSchema *schema, TableOptionId id);
+extern int64 option_size(const TableSchema *schema, TableOptionId id);
+extern int128 option_nanos(const TableSchema *schema, TableOptionId id);
+extern FieldArray option_fields(const TableSchema *schema, TableOptionId id);
+
+/* Spaces and all. Here even a blank value goes before the default. */
+extern const char *option_verbatim(const TableSchema *schema, TableOptionId id);
 
 /* Does it have this value, in any letter case? */
-extern bool option_is(const TableSchema *schema, const char *key, const char *value);
-extern bool option_boolean(const TableSchema *schema, const char *key, bool fallback);
-extern int64 option_integer(const TableSchema *schema, const char *key, int64 fallback);
-extern int64 option_size(const TableSchema *schema, const char *key, int64 fallback);
+extern bool option_is(const TableSchema *schema, TableOptionId id, const char *value);
 
-/* The columns of a comma-separated list. */
-extern FieldArray option_fields(const TableSchema *schema, const char *key, const char *list);
+/* Do they give it values that mean different things? Not for a pattern. */
+extern bool option_differs(const TableSchema *a, const TableSchema *b, TableOptionId id);
 
-/* "fields.<column>.<suffix>". */
-extern const char *field_option_key(const Field *field, const char *suffix);
+/* The keys of known options that differ between them. */
+extern StringArray differing_option_keys(const TableSchema *a, const TableSchema *b);
+
+/* The name under which the table has it, or else today's. */
+extern const char *option_key(const TableSchema *schema, TableOptionId id);
+
+/* The same for the options of one column, whose keys are "fields.<column>.<rest>". */
+extern const char *field_option_key(const Field *field, TableOptionId id);
+extern const char *field_option_string(const TableSchema *schema, const Field *field,
+									   TableOptionId id);
+extern const char *field_option_verbatim(const TableSchema *schema, const Field *field,
+										 TableOptionId id);
+extern bool field_option_boolean(const TableSchema *schema, const Field *field, TableOptionId id);
+extern int64 field_option_integer(const TableSchema *schema, const Field *field, TableOptionId id);
+
+/* All that the table has, known or not; and those that are names of one option. */
+extern StringArray option_keys(const TableSchema *schema);
+extern StringArray option_keys_of(const TableSchema *schema, TableOptionId id);
+
+/* As it is stored under this very key; or NULL. */
+extern const char *stored_option(const TableSchema *schema, const char *key);
+
+/* The columns of a comma-separated list. The key is for the error. */
+extern FieldArray listed_fields(const TableSchema *schema, const char *key, const char *list);
+
+/* 22023, for a value that is stored already. */
+extern void fail_bad_option(const TableSchema *schema, const char *key, const char *expected)
+	pg_attribute_noreturn();
+
+/* Why one of the table's options rules the operation out, or NULL. See also action/refusal.h. */
+extern const Refusal *refusal_by_options(const TableSchema *schema, TableOperation operation);
+
+/* What depends on several options. */
 
 extern bool produces_changelog(const TableSchema *schema);
-extern bool ignores_deletes(const TableSchema *schema);
+
+/* Does compaction look up a key's older record, so that a level includes those below it? */
+extern bool compacts_by_lookup(const TableSchema *schema);
 
 /* The level at which a full compaction leaves the files of a primary-key table. */
 extern int top_level(const TableSchema *schema);
@@ -31,13 +72,13 @@ extern int top_level(const TableSchema *schema);
 /* Until a compaction has looked them up, such records could repeat a key that is read raw. */
 extern bool hides_level_zero(const TableSchema *schema);
 
-extern StringArray option_keys(const TableSchema *schema);
-
-extern void fail_bad_option(const TableSchema *schema, const char *key, const char *expected)
-	pg_attribute_noreturn();
-
 /* Parses "7 d" and the like. *has_unit is false for a bare number, which counts milliseconds. */
 extern bool parse_duration(const char *text, int128 *nanos, bool *has_unit);
 extern bool parse_size(const char *text, int64 *size);
+
+/* NULL if the option can have this value; else what it must be, such as "true or false". */
+extern const char *option_expectation(const TableOption *option, const char *value);
+
+#include "table/option_strings.h"
 
 #endif

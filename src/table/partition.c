@@ -298,8 +298,8 @@ partition_bucket_count(const PartitionState *partition)
 bool
 awaits_changelog(const TableSchema *schema, const PartitionState *partition)
 {
-	int64 done_level = option_is(schema, "changelog-producer", "lookup") ? 1
-					   : option_is(schema, "changelog-producer", "full-compaction")
+	int64 done_level = option_is(schema, OPTION_CHANGELOG_PRODUCER, "lookup") ? 1
+					   : option_is(schema, OPTION_CHANGELOG_PRODUCER, "full-compaction")
 						   ? top_level(schema)
 						   : 0;
 

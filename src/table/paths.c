@@ -28,9 +28,7 @@ file_maker_open(FileMaker *maker, const Origin *origin)
 const char *
 default_partition_name(const TableSchema *schema)
 {
-	const char *name = option_verbatim(schema, "partition.default-name");
-
-	return name != NULL ? name : "__DEFAULT_PARTITION__";
+	return option_verbatim(schema, OPTION_PARTITION_DEFAULT_NAME);
 }
 
 static void
@@ -63,7 +61,7 @@ partition_value_name(const Table *table, const TableSchema *schema, Bytes partit
 {
 	const Field *key = schema->partition_keys.items[position];
 	Value value = binary_row_value(partition, position, &key->type, source);
-	bool legacy = option_boolean(schema, "partition.legacy-name", true);
+	bool legacy = option_boolean(schema, OPTION_PARTITION_LEGACY_NAME);
 	Bytes text = {0};
 
 	/* Java names such a folder after the address of an object in its memory. */
@@ -82,7 +80,7 @@ static const char *
 bucket_folder(const Table *table, const TableSchema *schema, Bytes partition, int64 bucket,
 			  const Origin *source)
 {
-	const char *data_folder = option_string(schema, "data-file.path-directory", NULL);
+	const char *data_folder = option_string(schema, OPTION_DATA_FILE_PATH_DIRECTORY);
 	StringInfoData path;
 	const char *result;
 
@@ -149,7 +147,7 @@ index_file_origin(const Table *table, const TableSchema *schema, const IndexEntr
 
 	if (entry->external_path != NULL)
 		return external_origin(table, entry->external_path);
-	if (entry->global_index == NULL && option_boolean(schema, "index-file-in-data-file-dir", false))
+	if (entry->global_index == NULL && option_boolean(schema, OPTION_INDEX_FILE_IN_DATA_FILE_DIR))
 		folder =
 			bucket_folder(table, schema, entry->partition, entry->bucket, entry->provenance.origin);
 	return table_file(table, table->root, folder, entry->name);

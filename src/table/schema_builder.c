@@ -96,8 +96,7 @@ apply_option(const Table *table, json_t *options, OptionChange change)
 		json_object_del(options, change.key);
 		return;
 	}
-	if (!check_option_value(table->name, change))
-		refuse_unchecked_option(table->name, change);
+	check_option_value(table->name, change);
 	document_set(options, change.key, document_build("s", change.value));
 }
 
@@ -136,10 +135,10 @@ schema_create(const Table *table, const TableDefinition *definition)
 static bool
 repeats_value(const TableSchema *schema, OptionChange change)
 {
-	const char *value = option_verbatim(schema, change.key);
+	const char *value = stored_option(schema, change.key);
 
-	if (change.value != NULL && strcmp(change.key, "type") == 0)
-		return pg_strcasecmp(change.value, value != NULL ? value : "table") == 0;
+	if (change.value != NULL && option_has_key(&table_options[OPTION_TYPE], change.key))
+		return pg_strcasecmp(change.value, option_verbatim(schema, OPTION_TYPE)) == 0;
 	return change.value != NULL && value != NULL && strcmp(change.value, value) == 0;
 }
 
@@ -150,19 +149,19 @@ schema_with_options(const Table *table, const TableSchema *before, OptionChangeA
 	/* The copy keeps the format's version, on which the defaults of some options depend. */
 	json_t *document = document_build("o", require_memory(json_deep_copy(before->document)));
 	json_t *options = json_object_get(document, "options");
-	const char *type = option_string(before, "type", "table");
+	const char *type = option_string(before, OPTION_TYPE);
 	StringArray changed = {0};
 	const TableSchema *after;
 
-	if (!value_is_among(type, "table materialized-table"))
+	if (!option_is_harmless(&table_options[OPTION_TYPE], type))
 		fail_unsupported("alter", table->name, "the table type \"%s\"", type);
 	array_each(change, changes)
 	{
 		if (repeats_value(before, change))
 			continue;
-		check_option_change(before, change, has_snapshots);
+		check_option_request(before, change, has_snapshots);
 		apply_option(table, options, change);
-		if (change.value != NULL || option_verbatim(before, change.key) != NULL)
+		if (change.value != NULL || stored_option(before, change.key) != NULL)
 			array_push(changed, change.key);
 	}
 	if (changed.count == 0)
@@ -170,7 +169,7 @@ schema_with_options(const Table *table, const TableSchema *before, OptionChangeA
 
 	after = finish_schema(table, document, before->id + 1);
 	array_each(key, changed)
-		refuse_entangled_option(after, key);
+		check_option_change(before, after, key, has_snapshots);
 	check_option_mixes(after);
 	return after;
 }

@@ -23,9 +23,9 @@ second_branch_find(Table *table, TimeTravel travel, const TableSnapshot *snapsho
 	/* As in Java, today's options apply to the past too. */
 	const TableSchema *latest =
 		travel.kind == TRAVEL_NONE ? schema : table_schema(table, table_latest_schema_id(table));
-	const char *fallback = option_string(latest, "scan.fallback-branch", NULL);
+	const char *fallback = option_string(latest, OPTION_SCAN_FALLBACK_BRANCH);
 	const char *name =
-		fallback != NULL ? fallback : option_string(latest, "scan.primary-branch", NULL);
+		fallback != NULL ? fallback : option_string(latest, OPTION_SCAN_PRIMARY_BRANCH);
 	Table *other = name != NULL && is_plain_file_name(name) ? table_on_branch(table, name) : NULL;
 	SecondBranch *branch;
 

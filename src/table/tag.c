@@ -4,8 +4,6 @@
 #include "table/holder.h"
 #include "table/options.h"
 
-#define RETENTION_OPTION "tag.default-time-retained"
-
 const Origin *
 tag_file(const Table *table, const char *name)
 {
@@ -69,11 +67,8 @@ add_retention(const Table *table, const TableSchema *schema, json_t *tag)
 	int64 now = table_wall_clock_millis(table);
 	CalendarDate today = calendar_date(now / MILLIS_PER_DAY);
 	int second = (int) (now % MILLIS_PER_DAY / MILLIS_PER_SECOND);
-	int128 nanos;
-	bool has_unit;
+	int128 nanos = option_nanos(schema, OPTION_TAG_DEFAULT_TIME_RETAINED);
 
-	if (!parse_duration(option_string(schema, RETENTION_OPTION, NULL), &nanos, &has_unit))
-		fail_bad_option(schema, RETENTION_OPTION, "a whole number and a unit, such as \"30 d\"");
 	document_set(tag, "tagCreateTime",
 				 document_build("[iiiiii]", (int) today.year, today.month, today.day, second / 3600,
 								second / 60 % 60, second % 60));
@@ -93,7 +88,7 @@ tag_create(const Table *table, const TableSchema *schema, const char *name,
 				errmsg("could not tag snapshot " INT64_FORMAT " of Paimon table \"%s\": it is gone",
 					   snapshot->id, table->name));
 	tag = unconstify(json_t *, current->document);
-	if (option_string(schema, RETENTION_OPTION, NULL) != NULL)
+	if (option_is_set(schema, OPTION_TAG_DEFAULT_TIME_RETAINED))
 		add_retention(table, schema, tag);
 	if (!storage_publish(table->catalog.storage, tag_file(table, name), document_text(tag, true),
 						 is_in_doubt))

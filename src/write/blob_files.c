@@ -19,10 +19,11 @@ BlobFiles *
 blob_files_create(FileMaker *maker, const BucketTarget *target, const Field *field)
 {
 	BlobFiles *files = palloc(sizeof(BlobFiles));
-	int64 data_size = data_file_target_size(maker->schema);
+	int64 size = option_is_set(maker->schema, OPTION_BLOB_TARGET_FILE_SIZE)
+					 ? option_size(maker->schema, OPTION_BLOB_TARGET_FILE_SIZE)
+					 : data_file_target_size(maker->schema);
 
-	*files = (BlobFiles){maker, target, field,
-						 option_size(maker->schema, "blob.target-file-size", data_size)};
+	*files = (BlobFiles){maker, target, field, size};
 	return files;
 }
 

@@ -75,14 +75,15 @@ compaction_columns(const TableSchema *schema)
 int64
 data_file_target_size(const TableSchema *schema)
 {
-	return option_size(schema, "target-file-size",
-					   (schema_has_primary_key(schema) ? 128 : 256) * MEGABYTE);
+	if (option_is_set(schema, OPTION_TARGET_FILE_SIZE))
+		return option_size(schema, OPTION_TARGET_FILE_SIZE);
+	return (schema_has_primary_key(schema) ? 128 : 256) * MEGABYTE;
 }
 
 const char *
 data_file_prefix(const TableSchema *schema)
 {
-	return option_string(schema, "data-file.prefix", "data-");
+	return option_string(schema, OPTION_DATA_FILE_PREFIX);
 }
 
 static void
@@ -103,7 +104,7 @@ choose_columns(DataWriter *writer)
 
 	if (schema_has_primary_key(schema))
 	{
-		if (!option_boolean(schema, "data-file.thin-mode", false))
+		if (!option_boolean(schema, OPTION_DATA_FILE_THIN_MODE))
 			array_each(key, schema->sort_keys)
 				add_column(writer, psprintf("_KEY_%s", key->name), KEY_FIELD_ID_BASE + key->id,
 						   &key->type, key->position);
@@ -139,8 +140,9 @@ data_writer_create(FileMaker *maker, BucketTarget target)
 {
 	DataWriter *writer = palloc0(sizeof(DataWriter));
 	const TableSchema *schema = maker->schema;
-	int64 row_group_size = option_size(schema, "file.block-size",
-									   option_size(schema, "parquet.block.size", 128 * MEGABYTE));
+	int64 row_group_size = option_size(schema, option_is_set(schema, OPTION_FILE_BLOCK_SIZE)
+												   ? OPTION_FILE_BLOCK_SIZE
+												   : OPTION_PARQUET_BLOCK_SIZE);
 
 	writer->context = CurrentMemoryContext;
 	writer->maker = maker;
@@ -151,9 +153,9 @@ data_writer_create(FileMaker *maker, BucketTarget target)
 							  : data_file_target_size(schema);
 	writer->target_rows = target.is_compaction
 							  ? PG_INT64_MAX
-							  : Max(option_integer(schema, "target-file-row-num", PG_INT64_MAX), 1);
+							  : Max(option_integer(schema, OPTION_TARGET_FILE_ROW_NUM), 1);
 	writer->stores_row_ids = target.is_compaction && compaction_stores_row_ids(schema);
-	writer->options.zstd_level = (int) option_integer(schema, "file.compression.zstd-level", 1);
+	writer->options.zstd_level = (int) option_integer(schema, OPTION_FILE_COMPRESSION_ZSTD_LEVEL);
 	writer->options.open_files = 1 + target.other_writers;
 	writer->options.row_group_size =
 		Min(row_group_size,

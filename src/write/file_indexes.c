@@ -6,9 +6,10 @@
 static bool
 asks_for_index(const TableSchema *schema, const char *key)
 {
-	const char *format = option_string(schema, "file.format", "parquet");
+	const char *format = option_string(schema, OPTION_FILE_FORMAT);
+	const char *value = stored_option(schema, key);
 
-	if (option_string(schema, key, NULL) == NULL)
+	if (value == NULL || *string_trim(value) == '\0')
 		return false;
 	if (string_starts_with(key, "file-index."))
 		return string_ends_with(key, ".columns");
@@ -16,7 +17,7 @@ asks_for_index(const TableSchema *schema, const char *key)
 		return strcmp(key, "orc.bloom.filter.columns") == 0;
 	return pg_strcasecmp(format, "parquet") == 0 &&
 		   (string_starts_with(key, "parquet.bloom.filter.enabled")
-				? option_is(schema, key, "true")
+				? pg_strcasecmp(string_trim(value), "true") == 0
 				: string_starts_with(key, "parquet.bloom.filter.expected.ndv#"));
 }
 

@@ -34,15 +34,16 @@ parse_mode(const TableSchema *schema, const char *key, const char *text)
 static int
 table_mode(const TableSchema *schema, int64 level)
 {
-	static const char by_level_key[] = "metadata.stats-mode.per.level";
-	StringArray by_level = string_split(option_string(schema, by_level_key, NULL), ',');
+	const char *by_level_key = option_key(schema, OPTION_METADATA_STATS_MODE_PER_LEVEL);
+	StringArray by_level =
+		string_split(option_string(schema, OPTION_METADATA_STATS_MODE_PER_LEVEL), ',');
 	const char *prefix = psprintf(INT64_FORMAT ":", level);
 
 	array_each(item, by_level)
 		if (schema_has_primary_key(schema) && string_starts_with(item, prefix))
 			return parse_mode(schema, by_level_key, string_trim(item + strlen(prefix)));
-	return parse_mode(schema, "metadata.stats-mode",
-					  option_string(schema, "metadata.stats-mode", "truncate(16)"));
+	return parse_mode(schema, option_key(schema, OPTION_METADATA_STATS_MODE),
+					  option_string(schema, OPTION_METADATA_STATS_MODE));
 }
 
 static RowStats
@@ -75,8 +76,8 @@ void
 record_file_stats(const TableSchema *schema, FieldArray written, const ColumnStats *stats,
 				  DataFile *file)
 {
-	int64 described_count = option_integer(schema, "metadata.stats-keep-first-n-columns", -1);
-	bool dense = option_boolean(schema, "metadata.stats-dense-store", true);
+	int64 described_count = option_integer(schema, OPTION_METADATA_STATS_KEEP_FIRST_N_COLUMNS);
+	bool dense = option_boolean(schema, OPTION_METADATA_STATS_DENSE_STORE);
 	int usual_mode = table_mode(schema, file->level);
 	int *modes = palloc(schema->fields.count * sizeof(int));
 	StringArray names = EMPTY_ARRAY;
@@ -84,8 +85,8 @@ record_file_stats(const TableSchema *schema, FieldArray written, const ColumnSta
 
 	array_each(field, written)
 	{
-		const char *key = field_option_key(field, "stats-mode");
-		const char *own = option_string(schema, key, NULL);
+		const char *key = field_option_key(field, OPTION_FIELDS_STATS_MODE);
+		const char *own = field_option_string(schema, field, OPTION_FIELDS_STATS_MODE);
 
 		if (own != NULL)
 			modes[field->position] = parse_mode(schema, key, own);

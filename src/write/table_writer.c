@@ -82,9 +82,8 @@ require_insertable(const TableSchema *schema)
 {
 	const char *table = schema->origin->table;
 
+	refuse(refusal_by_options(schema, OP_INSERT));
 	require_data_writable(schema);
-	if (schema->partition_keys.count > 0)
-		require_no_metastore(schema);
 	if (schema->bucket_mode == BUCKETS_DYNAMIC || schema->bucket_mode == BUCKETS_POSTPONED)
 		ereport(
 			ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
@@ -121,7 +120,7 @@ table_writer_create(const TableView *view, FileMaker *maker)
 	/* Old tables have one fixed bucket and no key. */
 	if (schema->bucket_mode == BUCKETS_FIXED &&
 		(schema->bucket_count > 1 || schema_has_primary_key(schema) ||
-		 option_string(schema, "bucket-key", NULL) != NULL))
+		 option_is_set(schema, OPTION_BUCKET_KEY)))
 		writer->bucket_function = bucket_function_require(schema);
 	if (schema_has_primary_key(schema))
 		writer->rules = merge_rules_create(schema, columns);
@@ -391,10 +390,9 @@ write_keyed_bucket(TableWriter *writer, const PartitionTarget *target,
 	int64 number = next_sequence(target->state, destination->bucket);
 	SpoolRunArray runs;
 
-	if (option_is(schema, "changelog-producer", "input"))
-		changelog =
-			create_data_writer(writer, target, destination->bucket,
-							   option_string(schema, "changelog-file.prefix", "changelog-"));
+	if (option_is(schema, OPTION_CHANGELOG_PRODUCER, "input"))
+		changelog = create_data_writer(writer, target, destination->bucket,
+									   option_string(schema, OPTION_CHANGELOG_FILE_PREFIX));
 	MemoryContextSwitchTo(writer->scratch);
 	if (changelog != NULL)
 	{
@@ -423,7 +421,7 @@ static void
 stamp_provisionally(const TableView *view, PartitionChangeArray changes)
 {
 	bool by_snapshot = view->schema->row_tracking ||
-					   option_boolean(view->schema, "sequence.snapshot-ordering", false);
+					   option_boolean(view->schema, OPTION_SEQUENCE_SNAPSHOT_ORDERING);
 	RowIdCounter row_ids = {view->snapshot != NULL ? view->snapshot->next_row_id : 0};
 	int64 snapshot_id = Max(view_snapshot_id(view), 0) + 1;
 
@@ -446,8 +444,7 @@ stamp_provisionally(const TableView *view, PartitionChangeArray changes)
 static void
 require_first_write_of_snapshot(const TableWriter *writer, const TableView *view)
 {
-	if (writer->rules == NULL ||
-		!option_boolean(writer->schema, "sequence.snapshot-ordering", false))
+	if (writer->rules == NULL || !option_boolean(writer->schema, OPTION_SEQUENCE_SNAPSHOT_ORDERING))
 		return;
 	array_each(change, view->changes)
 		if (map_get(writer->by_partition, change->seen->row) != NULL)

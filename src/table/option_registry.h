@@ -1,0 +1,113 @@
+/* What is known of each of Paimon's table options. The rows are in table/option_list.h. */
+#ifndef PAIMON_TABLE_OPTION_REGISTRY_H
+#define PAIMON_TABLE_OPTION_REGISTRY_H
+
+#include "table/operation.h"
+
+typedef enum TableOptionId
+{
+#define OPTION(id, ...) id,
+#include "table/option_list.h"
+#undef OPTION
+	TABLE_OPTION_COUNT
+} TableOptionId;
+
+typedef enum OptionType
+{
+	VALUE_TEXT,
+	VALUE_BOOLEAN,
+	VALUE_INT,
+	VALUE_LONG,
+	VALUE_REAL,
+	VALUE_DURATION,
+	VALUE_SIZE,
+	VALUE_ENUM,
+	VALUE_BUCKET_COUNT,
+	VALUE_TIGHT_LIST, /* columns, with no spaces around the commas */
+	VALUE_STATS_MODE,
+	VALUE_STATS_MODE_BY_LEVEL,
+	VALUE_CODEC_BY_LEVEL
+} OptionType;
+
+/* With any but the first, a change also fails the commits of transactions that began before it. */
+typedef enum Alteration
+{
+	ALTER_FREELY,
+	ALTER_CONFLICTS,
+	ALTER_ONLY_ON,	   /* once there is a snapshot, it cannot be switched off */
+	ALTER_BEFORE_DATA, /* once there is a snapshot, it cannot change */
+	ALTER_NEVER
+} Alteration;
+
+/* Stored data whose meaning depends on an option. action/stored_meaning.c looks for each kind. */
+typedef enum StoredData
+{
+	STORED_PARTITION_FOLDERS = 1 << 0,
+	STORED_PENDING_FILES = 1 << 1, /* those of the postponed bucket */
+	STORED_RECORD_ORDER = 1 << 2,  /* of records that are not merged yet, as are the next two */
+	STORED_COLUMN_MERGING = 1 << 3,
+	STORED_RETRACTIONS = 1 << 4,
+	STORED_LEVELS = 1 << 5,	 /* which are read, and whether one includes those below it */
+	STORED_VECTORS = 1 << 6, /* deletion vectors */
+	STORED_ORC_INSTANTS = 1 << 7,
+	STORED_ORC_DATES = 1 << 8,
+	STORED_COLUMN_NAMES = 1 << 9, /* in files that were adopted from another table format */
+	STORED_SHREDDED_MAPS = 1 << 10,
+	STORED_VECTOR_FILES = 1 << 11,
+	STORED_COUNTED_ROWS = 1 << 12, /* of Paimon 0.5's tables with a changelog and no primary key */
+	STORED_MANIFESTS = 1 << 13
+} StoredData;
+
+typedef enum TableClass
+{
+	ALL_TABLES,
+	KEYLESS_TABLES,
+	PARTITIONED_TABLES
+} TableClass;
+
+#define MAX_OLD_KEYS 3
+
+/* Lists of values and of keys are separated by spaces. */
+typedef struct TableOption
+{
+	const char *key;
+	const char *default_value;			/* or NULL */
+	const char *choices;				/* of an enum */
+	const char *old_keys[MAX_OLD_KEYS]; /* Java falls back on these, in this order */
+	OptionType type;
+
+	/* An operation in neither set ignores the option. */
+	OperationSet honoured_by;
+	OperationSet rules_out;
+	TableClass only_for;  /* it rules nothing out in other tables */
+	const char *harmless; /* values that, like the default, rule nothing out */
+	bool is_for_one_job;  /* it suits a query's hint, so the table is likely to do without it */
+
+	/* We do not know Java's rules for it, so we neither set it nor change what they look at. */
+	bool is_java_only;
+	const char *settable; /* values that, like the default, we set all the same */
+	const char *entangled_keys;
+
+	Alteration if_altered;
+	uint32 describes; /* StoredData. A change is refused while there is any, and conflicts */
+} TableOption;
+
+extern const TableOption table_options[TABLE_OPTION_COUNT];
+
+/* Also by an old name. NULL for a key that Paimon does not know. */
+extern const TableOption *table_option_find(const char *key);
+
+/* Is this one of the option's names? */
+extern bool option_has_key(const TableOption *option, const char *key);
+
+/* Is the value absent (NULL or blank), the default, or one of the harmless ones? */
+extern bool option_is_harmless(const TableOption *option, const char *value);
+
+/* Does a change to this key spoil the files that a transaction has written before it? */
+extern bool option_change_conflicts(const char *key);
+
+/* Both lists are separated by spaces. In a pattern, one "*" stands for any text. */
+extern bool key_is_among(const char *key, const char *patterns);
+extern bool value_is_among(const char *value, const char *choices);
+
+#endif
