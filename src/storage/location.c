@@ -109,7 +109,6 @@ Encryption
 encryption_copy(const Encryption *encryption)
 {
 	return (Encryption){string_copy_if_any(encryption->method),
-						string_copy_if_any(encryption->key_id),
 						string_copy_if_any(encryption->unmet)};
 }
 
@@ -283,7 +282,6 @@ append_store(StringInfo out, const ObjectStore *store)
 	append_optional(out, store->keys.session_token);
 	append_zigzag(out, store->keys.expires_at_millis);
 	append_optional(out, store->encryption.method);
-	append_optional(out, store->encryption.key_id);
 	append_optional(out, store->encryption.unmet);
 }
 
@@ -302,7 +300,6 @@ take_store(Cursor *cursor)
 	store.keys.session_token = take_optional(cursor);
 	store.keys.expires_at_millis = cursor_zigzag(cursor);
 	store.encryption.method = take_optional(cursor);
-	store.encryption.key_id = take_optional(cursor);
 	store.encryption.unmet = take_optional(cursor);
 	return store;
 }

@@ -180,17 +180,6 @@ creates_object(const S3Request *request)
 }
 
 static void
-ask_for_encryption(HttpRequest *request, const Encryption *encryption)
-{
-	if (encryption->method != NULL)
-		array_push(request->headers,
-				   http_header_line("x-amz-server-side-encryption", encryption->method));
-	if (encryption->key_id != NULL)
-		array_push(request->headers, http_header_line("x-amz-server-side-encryption-aws-kms-key-id",
-													  encryption->key_id));
-}
-
-static void
 sign(HttpRequest *request, const ObjectStore *store)
 {
 	/* The store checks the hash, so this also guards what we upload against damage on the way. */
@@ -227,12 +216,12 @@ http_request_for(const S3Call *call)
 	if (request->header != NULL)
 		array_push(http.headers, request->header);
 
-	/* Renewed keys can bring a new demand. What is put in a hurry is a hint, with nothing to hide.
-	 */
+	/* Renewed keys can bring a new demand. A put in a hurry is a hint, with nothing to hide. */
 	if (creates_object(request) && request->persistence != HTTP_HURRY)
 		require_encryption_met(&client->store, request->origin->table);
-	if (creates_object(request))
-		ask_for_encryption(&http, &client->store.encryption);
+	if (creates_object(request) && client->store.encryption.method != NULL)
+		array_push(http.headers, http_header_line("x-amz-server-side-encryption",
+												  client->store.encryption.method));
 	if (client->store.keys.id != NULL)
 		sign(&http, &client->store);
 	return http;

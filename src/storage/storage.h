@@ -26,7 +26,6 @@ typedef struct AccessKeys
 typedef struct Encryption
 {
 	const char *method; /* as x-amz-server-side-encryption spells it; NULL for the bucket's own */
-	const char *key_id; /* or NULL */
 	const char *unmet;	/* names a demand that we cannot meet, and so create nothing; or NULL */
 } Encryption;
 

@@ -10,15 +10,9 @@ import pytest
 
 from interop.checks import READ_ONLY, fails, unchanged
 from interop.functions import changing_calls
+from interop.own_cluster import as_server
 from interop.session import Session
 from interop.tables import ORDERS, doc, docs_without
-
-
-def as_server(*command):
-    """It ends with this process at the latest."""
-    owner = Path(os.environ["PGHOST"]).stat()
-    switch = [f"--reuid={owner.st_uid}", f"--regid={owner.st_gid}", "--clear-groups"]
-    return ["setpriv", *(switch if os.geteuid() == 0 else []), "--pdeathsig=QUIT", *command]
 
 
 @contextmanager

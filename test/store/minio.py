@@ -6,6 +6,7 @@ import socket
 import subprocess
 import tempfile
 import time
+from base64 import b64encode
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
@@ -55,6 +56,7 @@ class Minio:
                     **_SETTINGS,
                     "PATH": os.environ["PATH"],
                     "HOME": self._folder.name,
+                    "MINIO_KMS_SECRET_KEY": f"default:{b64encode(os.urandom(32)).decode()}",
                     "MINIO_ROOT_USER": keys.access_key_id,
                     "MINIO_ROOT_PASSWORD": keys.secret_access_key,
                 },

@@ -90,37 +90,43 @@ find_oss_encryption(const StoreOptions *options)
 
 	for (size_t i = 0; i < lengthof(names); i++)
 		if (find_option(options, names[i]) != NULL)
-			return psprintf("the encryption that the catalog asks for with \"%s\"", names[i]);
+			return names[i];
 	return NULL;
 }
 
+static Encryption
+unmet(const char *kind)
+{
+	return (Encryption){.unmet = psprintf("the encryption %s that the catalog asks for", kind)};
+}
+
+/* No value is shown, because an encryption key can be a secret. */
 static Encryption
 choose_encryption(const StoreOptions *options, const ObjectStore *store)
 {
 	const char *method =
 		find_s3_option(options, "encryption.algorithm", "server-side-encryption-algorithm");
-	const char *key = find_s3_option(options, "encryption.key", "server-side-encryption.key");
-	const char *unmet = find_oss_encryption(options);
+	const char *oss_option = find_oss_encryption(options);
 
-	if (unmet != NULL || method == NULL)
-		return (Encryption){.unmet = unmet};
-	if (find_s3_option(options, "encryption.context", NULL) != NULL)
-		return (Encryption){.unmet = "the encryption context that the catalog asks for"};
-
-	/* With any other method the key is a secret, and in a mistaken one so may the method be. */
-	if (store->is_oss || !value_is_among(method, "AES256 SSE-KMS DSSE-KMS"))
-		return (Encryption){
-			.unmet = psprintf("the encryption%s that the catalog asks for",
-							  value_is_among(method, "SSE-C") ? " with a customer's key (SSE-C)"
-							  : store->is_oss				  ? " on OSS"
-											  : " other than AES256, SSE-KMS and DSSE-KMS")};
+	if (oss_option != NULL)
+		return unmet(psprintf("by \"%s\"", oss_option));
+	if (method == NULL)
+		return (Encryption){0};
+	if (store->is_oss)
+		return unmet("on OSS");
 	if (value_is_among(method, "AES256"))
 		return (Encryption){"AES256"};
+	if (value_is_among(method, "SSE-C"))
+		return unmet("with a customer's key (SSE-C)");
+	if (!value_is_among(method, "SSE-KMS DSSE-KMS"))
+		return unmet("other than AES256, SSE-KMS and DSSE-KMS");
 
-	/* An abort must not be the first to check the line. */
-	if (key != NULL)
-		(void) http_header_line("x-amz-server-side-encryption-aws-kms-key-id", key);
-	return (Encryption){value_is_among(method, "SSE-KMS") ? "aws:kms" : "aws:kms:dsse", key};
+	/* Their headers' names extend the method's, and libcurl 7.88 signs such a pair wrongly. */
+	if (find_s3_option(options, "encryption.key", "server-side-encryption.key") != NULL)
+		return unmet("with a named KMS key");
+	if (find_s3_option(options, "encryption.context", NULL) != NULL)
+		return unmet("with a KMS context");
+	return (Encryption){value_is_among(method, "SSE-KMS") ? "aws:kms" : "aws:kms:dsse"};
 }
 
 void
