@@ -62,3 +62,20 @@ def test_what_an_update_script_forgets_is_found(warehouse, is_complete):
         database.execute("CREATE EXTENSION sample VERSION '1'")
         database.execute("ALTER EXTENSION sample UPDATE")
         assert differences_from_fresh(database, "sample") == ([] if is_complete else list(UPDATE))
+
+
+@pytest.mark.parametrize("version", ["0.1", "0.2"])
+def test_the_extension_outlives_the_schema_that_it_was_created_in(warehouse, version):
+    with empty_database() as database:
+        database.execute(f"""
+            CREATE SCHEMA staging;
+            SET search_path = staging;
+            CREATE EXTENSION paimon_fdw VERSION '{version}';
+            CREATE SERVER lake FOREIGN DATA WRAPPER paimon_fdw OPTIONS (warehouse '{warehouse}');
+            ALTER EXTENSION paimon_fdw UPDATE""")
+        assert database.execute("SHOW search_path").fetchall() == [("staging",)]
+        database.execute("DROP SCHEMA staging, public CASCADE")
+        assert database.execute("SELECT srvname FROM pg_foreign_server").fetchall() == [("lake",)]
+        assert differences_from_fresh(database, "paimon_fdw") == []
+        database.execute("DROP EXTENSION paimon_fdw CASCADE")
+        assert database.execute("SELECT to_regnamespace('paimon')").fetchall() == [(None,)]
