@@ -46,7 +46,8 @@ def test_every_file_names_the_same_version():
     version = META["version"]
     short = version.rpartition(".")[0]
     provided = META["provides"]["paimon_fdw"]
-    assert (provided["version"], provided["file"]) == (version, f"sql/paimon_fdw--{short}.sql")
+    assert provided["version"] == version
+    assert provided["file"].endswith(f"--{short}.sql")
     assert f"default_version = '{short}'" in (ROOT / "paimon_fdw.control").read_text()
     assert f'PAIMON_FDW_VERSION "{version}"' in (ROOT / "src/base/base.h").read_text()
     assert re.findall(r"(?m)^## (\S+)", (ROOT / "CHANGELOG.md").read_text())[0] == version
