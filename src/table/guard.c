@@ -35,6 +35,16 @@ static const Hazard numbering = {
 	.is_per_partition = true,
 };
 
+static const Hazard unlogged_rows = {
+	.action = "change rows by key in",
+	.harm =
+		"It writes the changelog only of its own records, so streaming readers would miss ours.",
+	.waiver = SETTING,
+	.remedy =
+		"Stop the job with a savepoint, " SETTING
+		" for the change, compact the partition with Flink or Spark, and then resume the job.",
+};
+
 static const Hazard unknown_vectors = {
 	.action = "use deletion vectors in",
 	.harm = IGNORED_VECTORS,
@@ -94,6 +104,15 @@ static const Hazard merged_with_expired = {
 	.waiver = SETTING,
 	.remedy =
 		"Call again when the job has committed three checkpoints without that partition, or after an hour.",
+	.is_per_partition = true,
+};
+
+static const Hazard indexed_expired_keys = {
+	.action = "expire",
+	.harm =
+		"It remembers each key's partition, and would drop a new row of an expired key or put it back there.",
+	.waiver = SETTING,
+	.remedy = STOP_AND(SETTING),
 	.is_per_partition = true,
 };
 
@@ -175,6 +194,13 @@ indexes_all_keys(const TableSchema *schema)
 	return false;
 }
 
+static bool
+logs_when_compacting(const TableSchema *schema)
+{
+	return option_is(schema, OPTION_CHANGELOG_PRODUCER, "lookup") ||
+		   option_is(schema, OPTION_CHANGELOG_PRODUCER, "full-compaction");
+}
+
 /* What matters of one job to a change of one partition. */
 typedef struct Presence
 {
@@ -189,6 +215,9 @@ typedef struct Presence
 	 */
 	bool looks_up;
 	bool is_open; /* it has been there in its last few checkpoints */
+
+	/* Anywhere. It compacts only where it writes, and the table then has no other compactor. */
+	bool compacts_own_rows;
 } Presence;
 
 static Presence
@@ -207,7 +236,8 @@ presence_of(const Guard *guard, const Job *job, const PartitionState *partition)
 					  .looks_up = holds && job->has_compacted &&
 								  (compacts_by_lookup(schema) || compacts_by_lookup(guard->schema)),
 					  .is_open = hold != NULL &&
-								 hold->checkpoint > job->checkpoint_count - CHECKPOINTS_TO_CLOSE};
+								 hold->checkpoint > job->checkpoint_count - CHECKPOINTS_TO_CLOSE,
+					  .compacts_own_rows = job->has_written && job->has_compacted};
 }
 
 /* It is never taken to have an old partition open, or none could expire. */
@@ -217,8 +247,12 @@ declared_presence(const Guard *guard)
 	bool compacts = guard->declared == JOB_COMPACTING;
 	bool holds = compacts || guard->schema->bucket_mode != BUCKETS_POSTPONED;
 
-	return (Presence){guard->schema, compacts, holds, holds,
-					  compacts && compacts_by_lookup(guard->schema)};
+	return (Presence){.schema = guard->schema,
+					  .may_compact = compacts,
+					  .holds = holds,
+					  .writes = holds,
+					  .looks_up = compacts && compacts_by_lookup(guard->schema),
+					  .compacts_own_rows = compacts};
 }
 
 static const Hazard *
@@ -235,6 +269,8 @@ find_hazard(const TableSchema *schema, TableOperation operation, Presence job)
 		case OP_DELETE:
 			if (!has_key)
 				return operation != OP_INSERT && ignores_vectors ? &unknown_vectors : NULL;
+			if (job.compacts_own_rows && logs_when_compacting(schema))
+				return &unlogged_rows;
 			return job.writes && !option_boolean(schema, OPTION_SEQUENCE_SNAPSHOT_ORDERING)
 					   ? &numbering
 					   : NULL;
@@ -250,6 +286,9 @@ find_hazard(const TableSchema *schema, TableOperation operation, Presence job)
 				return ignores_vectors ? &unknown_restored_vectors : NULL;
 			return job.holds ? &restored_files : NULL;
 		case OP_EXPIRE_PARTITIONS:
+			/* Only deduplicate lets a key move to the partition of its new row. */
+			if (job.writes && indexes_all_keys(schema) && schema->engine != ENGINE_DEDUPLICATE)
+				return &indexed_expired_keys;
 			return job.looks_up && job.is_open &&
 						   (schema->engine != ENGINE_DEDUPLICATE ||
 							option_is_set(schema, OPTION_SEQUENCE_FIELD))
@@ -269,7 +308,7 @@ static bool
 can_be_hazardous(const TableSchema *schema, TableOperation operation)
 {
 	static const TableSchema older_schema = {0};
-	Presence worst = {&older_schema, true, true, true, compacts_by_lookup(schema), true};
+	Presence worst = {&older_schema, true, true, true, compacts_by_lookup(schema), true, true};
 
 	/* A job may still compact by an option that the table has lost. */
 	worst.looks_up |= schema_has_primary_key(schema) && schema->id > 0;

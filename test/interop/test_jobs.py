@@ -84,6 +84,13 @@ def test_only_the_partitions_that_the_job_wrote_are_held(lake, pg):
         pg.run(f"DELETE FROM t WHERE day = '{OLD}'")
 
 
+def test_no_partition_is_free_if_only_the_job_would_log_our_rows(lake, pg):
+    table = create_daily(lake, LOOKUP)
+    table.checkpoint([(NEW, 1, 0)])
+    with refused(table, "streaming readers", "compact the partition"):
+        pg.insert("t", [(OLD, 1, 1)])
+
+
 def test_a_job_that_shows_itself_before_the_commit_is_seen(lake, pg):
     table = create_keyed(lake)
     with fails(WRONG_STATE, "streaming job"), pg.transaction():
@@ -270,6 +277,19 @@ def test_expiry_waits_until_a_job_would_not_merge_with_expired_rows(lake, pg, op
     assert expire_days(pg) == [OLD]
     table.checkpoint([(OLD, 1, 1)])
     lake.confirm(table, [(OLD, 1, 1), (NEW, 1, last)])
+
+
+@pytest.mark.parametrize(("options", "expired"), [({}, [OLD]), (SUM, [])], ids=str)
+def test_expiry_waits_for_a_job_that_keeps_keys_in_their_partitions(lake, pg, options, expired):
+    table = lake.create(
+        "day STRING, k INT, v INT", primary_key=["k"], partitioned_by=["day"], options=options
+    )
+    table.write([(OLD, 1, 0)], bucket=0)
+    table.checkpoint([(NEW, 2, 0)], bucket=0)
+    assert expire_days(pg) == expired
+    with job_stopped(pg, table):
+        expire_days(pg)
+    lake.confirm(table, [(NEW, 2, 0)])
 
 
 def test_a_job_keeps_the_hashes_of_a_dynamic_partition(lake, pg):
