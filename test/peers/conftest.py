@@ -2,6 +2,7 @@
 
 import itertools
 import os
+from functools import partial
 from pathlib import Path
 
 import psycopg
@@ -10,6 +11,7 @@ import pytest
 from interop.lake import Lake
 from interop.session import Session
 from peers.flink import Flink
+from peers.stage import Stage
 
 lake_numbers = itertools.count(1)
 
@@ -49,3 +51,9 @@ def lake(warehouse, flink):
 @pytest.fixture
 def pg(lake):
     return lake.pg
+
+
+@pytest.fixture
+def start(lake, flink):
+    """Takes the table's options and the rows of the job's first commit, and returns a Stage."""
+    return partial(Stage, lake, flink)

@@ -17,7 +17,7 @@ from judge.jvm import PROJECT, class_path
 _HERE = Path(__file__).parent
 
 # Only a test that fails waits this long.
-_PATIENCE_SECONDS = 180
+_PATIENCE_SECONDS = 120
 
 # A job that restarts this often without getting on is taken to do so for ever.
 _RESTARTS_OF_A_LOOP = 4
@@ -42,11 +42,13 @@ class CrashLoopError(Exception):
     """The message has the stack trace of the job's last failure."""
 
 
-def wait_for(condition: Callable[[], object], describe: Callable[[], str]) -> None:
+def wait_for(condition: Callable[[], Any], describe: Callable[[], str]) -> Any:
+    """Returns the condition's first true value."""
     deadline = time.monotonic() + _PATIENCE_SECONDS
-    while not condition():
+    while not (value := condition()):
         assert time.monotonic() < deadline, describe()
         time.sleep(0.02)
+    return value
 
 
 class Flink(Judge):
@@ -123,13 +125,13 @@ class Job:
         self.submit()
         flink.jobs.append(self)
 
-    def submit(self, settings: Mapping[str, str] | None = None) -> None:
+    def submit(self) -> None:
         """With the table's options as they are now, from the savepoint if it has left one."""
         self.id = self.table.ask(
             self.submission,
             name=self.name,
             hints=self._hints,
-            settings={**self._settings, **(settings or {})},
+            settings=self._settings,
             savepoint=self._savepoint,
         )
 
@@ -147,6 +149,10 @@ class Job:
     def last_failure(self) -> str:
         history = self.flink.rest(f"/jobs/{self.id}/exceptions")["exceptionHistory"]["entries"]
         return str(history[0]["stacktrace"]) if history else ""
+
+    def restored_checkpoint(self) -> int:
+        """What the web interface shows as its latest restore."""
+        return int(self.flink.rest(f"/jobs/{self.id}/checkpoints")["latest"]["restored"]["id"])
 
     def _watch(self) -> Callable[[], Status]:
         """Returns a status() that raises once the job has ended, or has begun to loop."""
@@ -190,10 +196,7 @@ class Job:
                 return False
             # After a conflict, it is the recovery that finishes with this checkpoint.
             self._wait_for(
-                lambda: (
-                    (commits is None or self._count_commits() != commits, status().running)
-                    == (True, True)
-                )
+                lambda: status().running and (commits is None or self._count_commits() > commits)
             )
             return self._has_read_its_input()
 
@@ -205,6 +208,18 @@ class Job:
         self._wait_for(lambda: status().running and self._has_read_its_input())
         self._savepoint = self._ask("Cluster.stop", folder=self.flink.folder.as_uri())
         self._wait_for(lambda: self.status().ended)
+
+    def submit_afresh(self) -> None:
+        """Without its state."""
+        self.cancel()
+        self._savepoint = None
+        self.submit()
+
+    def wait_until_looping(self) -> str:
+        """Returns the stack trace of a failure."""
+        limit = self.restarts + _RESTARTS_OF_A_LOOP
+        self._wait_for(lambda: self.restarts >= limit)
+        return self.last_failure()
 
     def cancel(self) -> None:
         if not self.status().ended:
@@ -230,6 +245,15 @@ class Compactor(CommittingJob):
     """A dedicated compaction job."""
 
     submission = "Jobs.compact"
+
+    def catch_up(self) -> None:
+        """Takes checkpoints until a table that compacts by lookup has no file at level 0."""
+
+        def has_caught_up() -> bool:
+            self.checkpoint()
+            return all(level > 0 for (level,) in self.table.system("files").read("level"))
+
+        self._wait_for(has_caught_up)
 
 
 class Writer(CommittingJob):
