@@ -24,7 +24,7 @@ document_parse(Bytes text, const Origin *origin)
 	json_error_t error;
 
 	limit_size(text.size, MAX_JSON_SIZE, "a JSON text", origin);
-	*holder = json_loadb((const char *) text.data, text.size, 0, &error);
+	*holder = json_loadb((const char *) text.data, text.size, JSON_ALLOW_NUL, &error);
 	if (*holder == NULL)
 		fail_damaged(origin, "invalid JSON at byte %d: %s", error.position, error.text);
 	return *holder;
@@ -35,7 +35,7 @@ document_parse_or_null(Bytes text)
 {
 	json_t **holder = create_holder();
 
-	*holder = json_loadb((const char *) text.data, text.size, 0, NULL);
+	*holder = json_loadb((const char *) text.data, text.size, JSON_ALLOW_NUL, NULL);
 	return *holder;
 }
 
@@ -103,7 +103,37 @@ member_of_type(const json_t *object, const char *key, json_type type, const Orig
 const char *
 member_string(const json_t *object, const char *key, const Origin *origin)
 {
-	return json_string_value(member_of_type(object, key, JSON_STRING, origin));
+	const json_t *member = member_of_type(object, key, JSON_STRING, origin);
+
+	if (strlen(json_string_value(member)) != json_string_length(member))
+		fail_unsupported_file(origin, "a NUL character in \"%s\"", key);
+	return json_string_value(member);
+}
+
+Bytes
+member_bytes_or_null(const json_t *object, const char *key, const Origin *origin)
+{
+	const json_t *member =
+		has_member(object, key) ? member_of_type(object, key, JSON_STRING, origin) : NULL;
+
+	return bytes_of(json_string_value(member), json_string_length(member));
+}
+
+const char *
+member_remark_or_null(const json_t *object, const char *key, const Origin *origin)
+{
+	Bytes text = member_bytes_or_null(object, key, origin);
+	StringInfo shown;
+
+	if (text.data == NULL || memchr(text.data, '\0', text.size) == NULL)
+		return (const char *) text.data;
+	shown = makeStringInfo();
+	for (size_t i = 0; i < text.size; i++)
+		if (text.data[i] == '\0')
+			appendStringInfoString(shown, "\xEF\xBF\xBD");
+		else
+			appendStringInfoChar(shown, (char) text.data[i]);
+	return shown->data;
 }
 
 const char *

@@ -36,4 +36,12 @@ extern int64 member_integer(const json_t *object, const char *key, const Origin 
 extern int64 member_integer_or(const json_t *object, const char *key, int64 fallback,
 							   const Origin *origin);
 
+/*
+ * The strings above fail on a NUL, which would cut them short. The first of these keeps it, and has
+ * a final one too. The second is for text that is only shown, and puts U+FFFD in its place.
+ */
+extern Bytes member_bytes_or_null(const json_t *object, const char *key, const Origin *origin);
+extern const char *member_remark_or_null(const json_t *object, const char *key,
+										 const Origin *origin);
+
 #endif

@@ -118,7 +118,7 @@ describe_schema(const TableView *view, const void *id, ListingRow *row)
 	row_add_integer(row, schema->id);
 	for (size_t i = 0; i < lengthof(parts); i++)
 		row_add_bytes(row, document_text(json_object_get(schema->document, parts[i]), false));
-	row_add_string(row, member_string_or_null(schema->document, "comment", schema->origin));
+	row_add_string(row, member_remark_or_null(schema->document, "comment", schema->origin));
 	add_wall_clock(row, view->table,
 				   member_integer_or(schema->document, "timeMillis", 0, schema->origin));
 }
@@ -147,7 +147,7 @@ list_options(const TableView *view)
 
 	for (int i = 0; i < keys.count; i++)
 	{
-		options[i] = (OptionItem){keys.items[i], option_verbatim(schema, keys.items[i])};
+		options[i] = (OptionItem){keys.items[i], stored_option(schema, keys.items[i])};
 		array_push(items, &options[i]);
 	}
 	return items;

@@ -112,6 +112,7 @@ add_field(TableSchema *schema, const json_t *json)
 	const Origin *origin = schema->origin;
 	Field *field = palloc(sizeof(Field));
 	int64 id = member_integer(json, "id", origin);
+	Bytes fallback = member_bytes_or_null(json, "defaultValue", origin);
 
 	if (id < 0 || id >= PG_INT32_MAX / 2 || schema_field_by_id(schema, (int) id) != NULL)
 		fail_damaged(origin, "the field id " INT64_FORMAT " is repeated or out of range", id);
@@ -119,8 +120,9 @@ add_field(TableSchema *schema, const json_t *json)
 					 .name = member_string(json, "name", origin),
 					 .type = schema_parse_type(json_object_get(json, "type"), origin),
 					 .position = schema->fields.count,
-					 .comment = member_string_or_null(json, "description", origin),
-					 .default_value = member_string_or_null(json, "defaultValue", origin)};
+					 .comment = member_remark_or_null(json, "description", origin),
+					 .default_value = (const char *) fallback.data,
+					 .default_size = fallback.size};
 	array_push(schema->fields, field);
 	map_put(schema->fields_by_id, bytes_of(&field->id, sizeof(field->id)), field);
 }
@@ -177,9 +179,9 @@ read_common_options(TableSchema *schema, int64 version)
 		schema->bucket_mode = schema_has_primary_key(schema) ? BUCKETS_DYNAMIC : BUCKETS_UNAWARE;
 
 	schema->engine = schema_has_primary_key(schema) ? merge_engine(schema) : ENGINE_DEDUPLICATE;
-	schema->deletion_vectors = option_boolean(schema, "deletion-vectors.enabled", false);
-	schema->row_tracking = option_boolean(schema, "row-tracking.enabled", false);
-	schema->data_evolution = option_boolean(schema, "data-evolution.enabled", false);
+	schema->deletion_vectors = option_boolean(schema, OPTION_DELETION_VECTORS_ENABLED);
+	schema->row_tracking = option_boolean(schema, OPTION_ROW_TRACKING_ENABLED);
+	schema->data_evolution = option_boolean(schema, OPTION_DATA_EVOLUTION_ENABLED);
 }
 
 TableSchema *

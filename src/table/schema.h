@@ -15,6 +15,7 @@ typedef struct Field
 	int position;		 /* among the schema's fields; -1 for the special ones below */
 	const char *comment; /* or NULL, as is default_value */
 	const char *default_value;
+	size_t default_size; /* it can hold a NUL */
 } Field;
 
 typedef ArrayOf(const Field *) FieldArray;
