@@ -10,6 +10,7 @@
 #include "fdw/types.h"
 #include "table/features.h"
 #include "table/head.h"
+#include "table/lineage.h"
 
 bool
 relation_is_paimon(Oid relation)
@@ -174,82 +175,141 @@ readable_fields(const Binding *binding, const TableSchema *schema)
 	return fields;
 }
 
-static const Field *
-field_by_name(FieldArray fields, const char *name)
+ColumnOptions
+column_options(Relation relation, AttrNumber column)
 {
-	StringArray names = {0};
-	const char *match;
+	List *options = GetForeignColumnOptions(RelationGetRelid(relation), column);
+	ColumnOptions result = {fdw_option_integer(options, "field_id", NO_ID),
+							fdw_option(options, "field_name"), fdw_option(options, "column_name")};
 
-	array_each(field, fields)
-	{
-		if (strcmp(field->name, name) == 0)
-			return field;
-		array_push(names, field->name);
-	}
-	match = match_name(names, name);
-	return match != NULL ? fields.items[string_array_find(names, match)] : NULL;
+	result.sought_name =
+		result.field_id != NO_ID && result.field_name != NULL ? result.field_name
+		: result.column_name != NULL
+			? result.column_name
+			: pstrdup(NameStr(TupleDescAttr(RelationGetDescr(relation), column - 1)->attname));
+	return result;
 }
 
-/* If the table was dropped and made again, an id can now belong to a stranger. */
-static bool
-id_has_moved(const Binding *binding, const TableSchema *schema, const Field *field,
-			 const char *name)
+static const Field *
+field_if_named(Table *table, int64 schema_id, int id, const char *name)
 {
-	const Field *namesake = schema_field_by_name(schema, name);
+	const Field *field = schema_field_by_id(table_schema(table, schema_id), id);
 
-	if (namesake == NULL || namesake == field || binding->variant->listing != NULL)
+	CHECK_FOR_INTERRUPTS();
+	return field != NULL && strcmp(field->name, name) == 0 ? field : NULL;
+}
+
+/* The nearest schema in which the id has the name, or NO_ID. For the past, later ones count too. */
+static int64
+find_bound_schema(const Binding *binding, const TableSchema *schema, int id, const char *name)
+{
+	int64 last;
+
+	for (int64 earlier = schema->id - 1; earlier >= 0; earlier--)
+		if (field_if_named(binding->table, earlier, id, name) != NULL)
+			return earlier;
+	last = binding_travels(binding) ? table_latest_schema_id(binding->table) : schema->id;
+	for (int64 later = schema->id + 1; later <= last; later++)
+		if (field_if_named(binding->table, later, id, name) != NULL)
+			return later;
+	return NO_ID;
+}
+
+static bool
+is_newer_than_import(const Binding *binding)
+{
+	List *options = GetForeignTable(binding->relation)->options;
+	const TableSchema *first = table_schema(binding->table, 0);
+
+	return fdw_option(options, "imported_before") != NULL &&
+		   member_integer_or(first->document, "timeMillis", 0, first->origin) >
+			   fdw_option_instant(options, "imported_before", binding->table->catalog.writer_zone);
+}
+
+/*
+ * For a column that has only an id, and a name that Paimon never had for it. The name is its
+ * owner's choice, unless there is a sign that the id has since gone to a stranger.
+ */
+static bool
+id_is_trusted(const Binding *binding, const TableSchema *schema, const Field *field,
+			  const char *name)
+{
+	const Field *first = NULL;
+	int64 id = -1;
+
+	if (schema_field_by_name(schema, name) != NULL || is_newer_than_import(binding))
 		return false;
-	for (int64 id = schema->id - 1; id >= 0; id--)
-	{
-		const Field *earlier = schema_field_by_id(table_schema(binding->table, id), field->id);
-
-		if (earlier != NULL && strcmp(earlier->name, name) == 0)
-			return false;
-	}
-	return true;
+	while (first == NULL && ++id < schema->id)
+		first = schema_field_by_id(table_schema(binding->table, id), field->id);
+	if (first != NULL)
+		first = lineage_follow(binding->table, id, first, schema->id);
+	return id == schema->id || (first != NULL && first->id == field->id);
 }
 
 const Field *
 find_field(const Binding *binding, const TableSchema *schema, Relation relation, AttrNumber column)
 {
-	const char *own_name = NameStr(TupleDescAttr(RelationGetDescr(relation), column - 1)->attname);
-	List *options = GetForeignColumnOptions(binding->relation, column);
-	const char *name =
-		fdw_option(options, "column_name") != NULL ? fdw_option(options, "column_name") : own_name;
-	int64 id = fdw_option_integer(options, "field_id", NO_ID);
+	ColumnOptions options = column_options(relation, column);
+	const char *name = options.sought_name;
 	FieldArray fields = readable_fields(binding, schema);
-	int place = id >= 0 && id <= PG_INT32_MAX ? fields_find(fields, (int) id) : -1;
-	const Field *field = id == NO_ID  ? field_by_name(fields, name)
-						 : place >= 0 ? fields.items[place]
-									  : NULL;
+	int id =
+		options.field_id >= 0 && options.field_id <= PG_INT32_MAX ? (int) options.field_id : -1;
+	int place = fields_find(fields, id);
+	const Field *field = place >= 0 ? fields.items[place] : NULL;
+	int64 bound;
 
-	if (field != NULL && strcmp(field->name, name) != 0 &&
-		id_has_moved(binding, schema, field, name))
+	if (options.field_id == NO_ID)
+		return fields_match_name(fields, name);
+	if (binding->variant->listing != NULL ||
+		(field != NULL && (field->position < 0 || strcmp(field->name, name) == 0)))
+		return field;
+
+	bound = find_bound_schema(binding, schema, id, name);
+	if (bound != NO_ID)
+		return lineage_follow(binding->table, bound,
+							  field_if_named(binding->table, bound, id, name), schema->id);
+
+	/* The table has been dropped and made again, if it never had the field that was imported. */
+	if (field == NULL || options.field_name != NULL)
 		return NULL;
-	return field;
+	return id_is_trusted(binding, schema, field, name) ? field : NULL;
+}
+
+void
+fail_unmatched_column(const Binding *binding, const TableSchema *schema, Relation relation,
+					  AttrNumber column)
+{
+	Form_pg_attribute attribute = TupleDescAttr(RelationGetDescr(relation), column - 1);
+	ColumnOptions options = column_options(relation, column);
+	FieldArray fields = readable_fields(binding, schema);
+
+	ereport(
+		ERROR, errcode(ERRCODE_UNDEFINED_COLUMN),
+		errmsg("column \"%s\" of foreign table \"%s\" matches no column of Paimon table \"%s\"",
+			   NameStr(attribute->attname), RelationGetRelationName(relation),
+			   psprintf("%s%s", binding->table->name, binding->variant->suffix)),
+		options.field_id == NO_ID ? errdetail("Its columns are: %s.", fields_describe(fields))
+								  : errdetail("The column with field_id " INT64_FORMAT
+											  " has been dropped, or the table has been replaced.",
+											  options.field_id),
+		attribute->attinhcount > 0 && fields_match_name(fields, options.sought_name) == NULL
+			? errhint(
+				  "Drop the column from the parent table, or add it to the Paimon table and then call paimon.refresh_schema().")
+		: options.field_id == NO_ID
+			? errhint(
+				  "Call paimon.refresh_schema(), or change the column's option \"column_name\".")
+			: errhint(
+				  "Call paimon.refresh_schema(), or set the column's options \"field_id\" and \"field_name\"."));
 }
 
 const Field *
 bind_field(const Binding *binding, const TableSchema *schema, Relation relation, AttrNumber column)
 {
 	const Field *field = find_field(binding, schema, relation, column);
-	int64 id;
 
-	if (field != NULL)
-		return field;
-	id = fdw_option_integer(GetForeignColumnOptions(binding->relation, column), "field_id", NO_ID);
-	ereport(ERROR, errcode(ERRCODE_UNDEFINED_COLUMN),
-			errmsg("column \"%s\" of foreign table \"%s\" matches no column of Paimon table \"%s\"",
-				   NameStr(TupleDescAttr(RelationGetDescr(relation), column - 1)->attname),
-				   RelationGetRelationName(relation),
-				   psprintf("%s%s", binding->table->name, binding->variant->suffix)),
-			id == NO_ID ? errdetail("Its columns are: %s.",
-									fields_describe(readable_fields(binding, schema)))
-						: errdetail("The column with field_id " INT64_FORMAT
-									" has been dropped, or the table has been replaced.",
-									id),
-			errhint("Call paimon.refresh_schema(), or change the column's option \"%s\".",
-					id == NO_ID ? "column_name" : "field_id"));
+	if (field == NULL)
+		fail_unmatched_column(binding, schema, relation, column);
+	return field;
 }
 
 TypedField

@@ -60,11 +60,25 @@ column_is_stored(Relation relation, int column)
 	return !attribute->attisdropped && attribute->attgenerated != ATTRIBUTE_GENERATED_VIRTUAL;
 }
 
-/* NULL unless the column matches a field. */
+/* NO_ID and NULL stand for those that are absent. */
+typedef struct ColumnOptions
+{
+	int64 field_id;
+	const char *field_name; /* Paimon's name for that id when the column was bound to it */
+	const char *column_name;
+	const char *sought_name; /* the first of those names that applies, or else the column's own */
+} ColumnOptions;
+
+extern ColumnOptions column_options(Relation relation, AttrNumber column);
+
+/* NULL unless the column matches a field. One with an id follows it by table/lineage.h. */
 extern const Field *find_field(const Binding *binding, const TableSchema *schema, Relation relation,
 							   AttrNumber column);
 
-/* The same, but fails. */
+extern void fail_unmatched_column(const Binding *binding, const TableSchema *schema,
+								  Relation relation, AttrNumber column) pg_attribute_noreturn();
+
+/* As find_field(), but fails. */
 extern const Field *bind_field(const Binding *binding, const TableSchema *schema, Relation relation,
 							   AttrNumber column);
 

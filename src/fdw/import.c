@@ -56,10 +56,10 @@ imported_not_null(const Field *field)
 char *
 column_definition(const Field *field, const TableSchema *schema)
 {
-	return psprintf("%s %s OPTIONS (field_id '%d')%s",
+	return psprintf("%s %s OPTIONS (field_id '%d', field_name %s)%s",
 					quote_identifier(imported_name(field, schema)),
 					sql_type_name(sql_type_of(&field->type)), field->id,
-					imported_not_null(field) ? " NOT NULL" : "");
+					quote_literal_cstr(field->name), imported_not_null(field) ? " NOT NULL" : "");
 }
 
 /* CREATE FOREIGN TABLE would find these too, but too late to skip the table. */

@@ -2,6 +2,7 @@
 #include "fdw/call.h"
 
 #include "access/table.h"
+#include "catalog/partition.h"
 #include "executor/spi.h"
 #include "funcapi.h"
 #include "tcop/utility.h"
@@ -9,8 +10,8 @@
 #include "utils/lsyscache.h"
 
 #include "fdw/import.h"
-#include "fdw/options.h"
 #include "fdw/types.h"
+#include "table/lineage.h"
 
 /* In this order, each statement finds the names that it needs. */
 typedef enum Phase
@@ -37,11 +38,10 @@ typedef struct Column
 {
 	Form_pg_attribute attribute;
 	const char *name;
-	const char *paimon_name; /* its option column_name, or NULL */
-	int64 field_id;			 /* its option, or NO_ID */
-	const Field *field;		 /* NULL if it is gone */
-	bool is_bound;			 /* its options lead to the field as they are */
-	bool is_replaced;		 /* the field has only the name of the one that it had */
+	ColumnOptions options;
+	const Field *field; /* NULL if it is gone */
+	bool is_bound;		/* its options lead to the field as they are */
+	bool is_replaced;	/* the field has only the name of the one that it had */
 } Column;
 
 SQL_FUNCTION(paimon_refresh_schema);
@@ -92,10 +92,12 @@ former_bearers(const Refresh *refresh, const char *name)
 		return bearers;
 	for (int64 id = refresh->schema->id - 1; id >= 0; id--)
 	{
-		const Field *earlier =
-			schema_field_by_name(table_schema(refresh->binding->table, id), name);
-		const Field *field =
-			earlier != NULL ? schema_field_by_id(refresh->schema, earlier->id) : NULL;
+		Table *table = refresh->binding->table;
+		const Field *earlier = schema_field_by_name(table_schema(table, id), name);
+		const Field *later = schema_field_by_name(table_schema(table, id + 1), name);
+		const Field *field = earlier != NULL && (later == NULL || later->id != earlier->id)
+								 ? lineage_follow(table, id, earlier, refresh->schema->id)
+								 : NULL;
 
 		if (field != NULL)
 			fields_include(&bearers, field);
@@ -103,27 +105,19 @@ former_bearers(const Refresh *refresh, const char *name)
 	return bearers;
 }
 
-static const char *
-sought_name(const Column *column)
-{
-	return column->paimon_name != NULL ? column->paimon_name : column->name;
-}
-
 static Column *
 inspect_column(Refresh *refresh, AttrNumber number)
 {
-	List *options = GetForeignColumnOptions(refresh->binding->relation, number);
 	Column *column = palloc0(sizeof(Column));
 
 	column->attribute = TupleDescAttr(RelationGetDescr(refresh->relation), number - 1);
 	column->name = pstrdup(NameStr(column->attribute->attname));
-	column->paimon_name = fdw_option(options, "column_name");
-	column->field_id = fdw_option_integer(options, "field_id", NO_ID);
+	column->options = column_options(refresh->relation, number);
 	column->field = find_field(refresh->binding, refresh->schema, refresh->relation, number);
 	column->is_bound = column->field != NULL;
-	if (column->field == NULL && column->field_id == NO_ID)
+	if (column->field == NULL && column->options.field_id == NO_ID)
 	{
-		FieldArray bearers = former_bearers(refresh, sought_name(column));
+		FieldArray bearers = former_bearers(refresh, column->options.sought_name);
 
 		column->field = bearers.count > 0 ? bearers.items[0] : NULL;
 	}
@@ -134,24 +128,23 @@ inspect_column(Refresh *refresh, AttrNumber number)
 
 /* A column that was dropped and added again keeps its place in views. */
 static void
-claim_namesake(Refresh *refresh, Column *column)
+claim_namesake(Refresh *refresh, Column *column, const char *name)
 {
-	array_each(field, refresh->fields)
-	{
-		if (fields_find(refresh->claimed, field->id) >= 0 ||
-			strcmp(field->name, sought_name(column)) != 0)
-			continue;
-		column->field = field;
-		column->is_replaced = true;
-		array_push(refresh->claimed, field);
-	}
+	const Field *field = column->field == NULL ? fields_match_name(refresh->fields, name) : NULL;
+
+	if (field == NULL || fields_find(refresh->claimed, field->id) >= 0)
+		return;
+	column->field = field;
+	column->is_replaced = true;
+	array_push(refresh->claimed, field);
 }
 
-/* A name that Paimon never had for the field was the owner's choice, and stays. */
+/* A name that Paimon never had for the field was the owner's choice. It stays, like a parent's. */
 static bool
 has_outdated_name(const Refresh *refresh, const Column *column)
 {
-	return column->paimon_name == NULL && strcmp(column->name, column->field->name) != 0 &&
+	return column->options.column_name == NULL && column->attribute->attinhcount == 0 &&
+		   strcmp(column->name, column->field->name) != 0 &&
 		   fields_find(former_bearers(refresh, column->name), column->field->id) >= 0;
 }
 
@@ -175,13 +168,48 @@ plan_rename(Refresh *refresh, const Column *column, const char *name)
 }
 
 static void
+plan_binding(Refresh *refresh, const Column *column)
+{
+	const ColumnOptions *options = &column->options;
+	const Field *field = column->field;
+
+	if (options->field_id == NO_ID
+			? column->is_bound
+			: options->field_id == field->id && options->field_name != NULL &&
+				  strcmp(options->field_name, field->name) == 0)
+		return;
+	plan_alteration(refresh, column,
+					psprintf("OPTIONS (%s field_id '%d', %s field_name %s)",
+							 options->field_id == NO_ID ? "ADD" : "SET", field->id,
+							 options->field_name == NULL ? "ADD" : "SET",
+							 quote_literal_cstr(field->name)));
+}
+
+/* A partition cannot drop its parent's NOT NULL. */
+static bool
+parent_forbids_nulls(const Refresh *refresh, const Column *column)
+{
+	Relation parent;
+	bool not_null;
+
+	if (!refresh->relation->rd_rel->relispartition)
+		return false;
+	parent = table_open(get_partition_parent(refresh->binding->relation, true), AccessShareLock);
+	not_null = TupleDescAttr(RelationGetDescr(parent),
+							 get_attnum(RelationGetRelid(parent), column->name) - 1)
+				   ->attnotnull;
+	table_close(parent, AccessShareLock);
+	return not_null;
+}
+
+static void
 plan_update(Refresh *refresh, const Column *column)
 {
 	const Field *field = column->field;
 	const char *name = column->name;
 	SqlType type = declared_type(column);
 	SqlType base = type;
-	bool not_null = imported_not_null(field);
+	bool not_null = imported_not_null(field) || parent_forbids_nulls(refresh, column);
 	const char *change = NULL;
 
 	base.oid = getBaseTypeAndTypmod(type.oid, &base.modifier);
@@ -190,13 +218,11 @@ plan_update(Refresh *refresh, const Column *column)
 		plan_alteration(refresh, column, not_null ? "SET NOT NULL" : "DROP NOT NULL");
 		change = "nullability";
 	}
+	plan_binding(refresh, column);
 	if (!column->is_bound)
-	{
-		plan_alteration(refresh, column,
-						psprintf("OPTIONS (%s field_id '%d')",
-								 column->field_id == NO_ID ? "ADD" : "SET", field->id));
 		change = "renamed";
-	}
+	else if (column->options.field_id != NO_ID && column->options.field_id != field->id)
+		change = "replaced";
 	if (has_outdated_name(refresh, column))
 	{
 		plan_rename(refresh, column, name = imported_name(field, refresh->schema));
@@ -206,6 +232,13 @@ plan_update(Refresh *refresh, const Column *column)
 	/* A type that still holds the values stays, since views may depend on it. */
 	if (!sql_type_holds(base, &field->type))
 	{
+		if (column->attribute->attinhcount > 0)
+			ereport(
+				ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+				errmsg("inherited column \"%s\" of foreign table \"%s\" cannot hold Paimon's %s",
+					   column->name, RelationGetRelationName(refresh->relation), field->type.name),
+				errhint("Change its type to %s in the parent table.",
+						sql_type_name(sql_type_of(&field->type))));
 		type = sql_type_of(&field->type);
 		plan_alteration(refresh, column, psprintf("TYPE %s", sql_type_name(type)));
 		change = "retyped";
@@ -218,6 +251,9 @@ plan_update(Refresh *refresh, const Column *column)
 static void
 plan_drop(Refresh *refresh, const Column *column)
 {
+	if (column->attribute->attinhcount > 0)
+		fail_unmatched_column(refresh->binding, refresh->schema, refresh->relation,
+							  column->attribute->attnum);
 	array_push(refresh->actions[PHASE_ALTER],
 			   psprintf("DROP COLUMN %s", quote_identifier(column->name)));
 	report(refresh, column->name, "dropped", old_definition(column), NULL);
@@ -228,6 +264,14 @@ plan_addition(Refresh *refresh, const Field *field)
 {
 	const char *name = imported_name(field, refresh->schema);
 
+	if (refresh->relation->rd_rel->relispartition)
+	{
+		ereport(NOTICE,
+				errmsg("skipping column \"%s\": a partition has only its parent's columns", name),
+				errhint("Add it to the parent table, as %s.",
+						sql_type_name(sql_type_of(&field->type))));
+		return;
+	}
 	array_push(refresh->actions[PHASE_ADD],
 			   psprintf("ADD COLUMN %s", column_definition(field, refresh->schema)));
 	report(refresh, name, "added", NULL,
@@ -244,9 +288,11 @@ plan_refresh(Refresh *refresh)
 		if (column_is_stored(refresh->relation, number))
 			array_push(columns, inspect_column(refresh, (AttrNumber) number));
 	array_each(column, columns)
+		claim_namesake(refresh, column, column->options.sought_name);
+	array_each(column, columns)
 	{
-		if (column->field == NULL)
-			claim_namesake(refresh, column);
+		if (column->options.column_name == NULL)
+			claim_namesake(refresh, column, column->name);
 		if (column->field == NULL)
 			plan_drop(refresh, column);
 		else

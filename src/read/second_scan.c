@@ -24,6 +24,20 @@ fields_are_alike(FieldArray a, FieldArray b)
 	return a.count == b.count;
 }
 
+/* As after a replacement of the table, which leaves its branches as they were. */
+static bool
+names_have_moved(const TableSchema *own, const TableSchema *other)
+{
+	array_each(field, own->fields)
+	{
+		const Field *namesake = schema_field_by_name(other, field->name);
+
+		if (namesake != NULL && namesake->position != field->position)
+			return true;
+	}
+	return false;
+}
+
 const ScanSpec *
 second_branch_spec(const ScanSpec *spec)
 {
@@ -33,7 +47,8 @@ second_branch_spec(const ScanSpec *spec)
 
 	require_readable(other);
 	if (!fields_are_alike(own->fields, other->fields) ||
-		!fields_are_alike(own->partition_keys, other->partition_keys))
+		!fields_are_alike(own->partition_keys, other->partition_keys) ||
+		names_have_moved(own, other))
 		ereport(
 			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 			errmsg(
@@ -41,7 +56,7 @@ second_branch_spec(const ScanSpec *spec)
 				spec->view->table->name,
 				spec->view->second_is_primary ? "scan.primary-branch" : "scan.fallback-branch"),
 			errhint(
-				"Give both branches the same column types in the same order, or remove the option."));
+				"Give both branches the same columns in the same order, or remove the option."));
 
 	/* Branches give out field ids apart, so columns are matched by their places. */
 	second->view = spec->view->second_branch;

@@ -8,6 +8,7 @@
 #include "table/binary_row.h"
 #include "table/compaction_rebase.h"
 #include "table/features.h"
+#include "table/lineage.h"
 #include "table/options.h"
 
 typedef enum Difference
@@ -268,6 +269,14 @@ keeps_structural_options(const TableSchema *schema, const TableSchema *other)
 	return true;
 }
 
+/* A replacement under way has emptied the table, and has yet to add its schema. */
+static bool
+is_replaced(const ChangeSet *set, Table *fresh, int64 schema_id, const TableSnapshot *latest)
+{
+	return (snapshot_begins_replacement(latest) && !snapshots_are_same(set->base, latest)) ||
+		   lineage_is_broken(fresh, set->schema->id, schema_id);
+}
+
 /* Returns the id of the latest schema. New columns and most options do a change no harm. */
 static int64
 require_same_table(const ChangeSet *set, const TableSnapshot *latest)
@@ -285,7 +294,7 @@ require_same_table(const ChangeSet *set, const TableSnapshot *latest)
 	if (schema == NULL || (latest == NULL && set->base != NULL) ||
 		!json_equal(table_schema(fresh, set->schema->id)->document, set->schema->document) ||
 		!keeps_structural_options(schema, set->schema) ||
-		!keeps_structural_options(set->schema, schema))
+		!keeps_structural_options(set->schema, schema) || is_replaced(set, fresh, id, latest))
 		ereport(
 			ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
 			errmsg(

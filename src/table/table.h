@@ -32,6 +32,7 @@ typedef struct Table
 	const char *branch_root; /* holds schema/, snapshot/ and tag/; the root, on the main branch */
 	RestTable *rest;		 /* NULL without a REST catalog */
 	ArrayOf(const TableSchema *) schemas; /* those read so far */
+	Map *lineage; /* what table/lineage.c has found out about them, or NULL */
 } Table;
 
 /* Fails unless the name of a database, table or branch can be one component of a path. */

@@ -87,3 +87,43 @@ def test_system_tables_get_their_own_columns(lake, pg):
     for suffix in ("audit_log", "tags"):
         lake.declare(suffix, "", f"t${suffix}")
         assert [name for name, *_ in refresh(pg, suffix)] == table.system(suffix).column_names()
+
+
+def test_a_partition_keeps_its_parents_columns(lake, pg):
+    table = lake.create("id INT, name STRING")
+    table.write([(1, "x")])
+    pg.run("CREATE TABLE parent (id int NOT NULL, name text) PARTITION BY LIST (id)")
+    pg.run("ALTER FOREIGN TABLE t ALTER id SET NOT NULL")
+    pg.run("ALTER TABLE parent ATTACH PARTITION t DEFAULT")
+    pg.run("ALTER TABLE parent ADD extra int, ADD wrong int")
+    for statement in ("TABLE parent", "SELECT paimon.refresh_schema('t')"):
+        with fails("42703", "extra", "drop the column from the parent", "add it to the Paimon"):
+            pg.run(statement)
+    pg.run("ALTER TABLE parent DROP wrong")
+    table.add_column("extra", "INT")
+    table.rename_column("name", "title")
+    table.add_column("more", "DATE")
+    assert refresh(pg) == []
+    [notice] = pg.take_messages("NOTICE")
+    assert notice.hint == "Add it to the parent table, as date."
+    pg.run("ALTER TABLE parent ADD more date")
+    assert pg.rows("TABLE parent") == [(1, "x", None, None)]
+
+    table.retype_column("extra", "BIGINT")
+    with fails("42804", "bigint in the parent"):
+        refresh(pg)
+    pg.run("ALTER TABLE parent ALTER extra TYPE bigint")
+    assert refresh(pg) == []
+    assert pg.rows("TABLE parent") == [(1, "x", None, None)]
+
+
+def test_a_nul_in_a_comment_or_an_unused_option(lake, pg):
+    table = lake.create("id INT", options={"note": "a\0b"})
+    table.ask("Replacements.comment", column="id", text="a\0b")
+    lake.import_table(table)
+    lake.import_table(table.system("schemas"))
+    pg.run("INSERT INTO t VALUES (1)")
+    pg.call("set_options", "t", {"target-file-size": "1 mb"})
+    lake.confirm(table, [(1,)])
+    assert pg.value('SELECT comment FROM "t$schemas" WHERE schema_id = 2') == "a\ufffdb"
+    assert table.system("schemas").read("schema_id", "comment")[-1] == (2, "a\0b")

@@ -1,0 +1,386 @@
+#include "table/lineage.h"
+
+#include "table/manifest_cache.h"
+
+/* A running job can commit between the two steps of a replacement. */
+#define SNAPSHOTS_BEFORE_SCHEMA 3
+
+/* How a schema came from the one before it. */
+typedef enum Succession
+{
+	SUCCESSION_UNKNOWN,
+	SUCCESSION_ALTERED,
+	SUCCESSION_REPLACED
+} Succession;
+
+/* What has been found out about one schema. */
+typedef struct Findings
+{
+	bool is_judged;
+	Succession succession;
+	bool is_proven;		/* not just the likeliest */
+	bool looks_altered; /* so that reading files need not ask further */
+} Findings;
+
+typedef struct Differences
+{
+	int moved;	   /* fields whose id and whose name lead to different successors */
+	bool reshaped; /* more than names differ */
+} Differences;
+
+const Field *
+fields_match_name(FieldArray fields, const char *name)
+{
+	StringArray names = {0};
+	const char *match;
+
+	array_each(field, fields)
+		if (strcmp(field->name, name) == 0)
+			return field;
+	array_each(field, fields)
+		array_push(names, field->name);
+	match = match_name(names, name);
+	return match != NULL ? fields.items[string_array_find(names, match)] : NULL;
+}
+
+bool
+snapshot_begins_replacement(const TableSnapshot *snapshot)
+{
+	return snapshot != NULL && snapshot->commit_user != NULL &&
+		   string_starts_with(snapshot->commit_user, "replace-table-");
+}
+
+static DataType
+row_type(const TableSchema *schema)
+{
+	DataType row = {.kind = TYPE_ROW, .name = "ROW"};
+
+	array_each(field, schema->fields)
+		array_push(row.members, (TypeMember){field->id, field->name, &field->type});
+	return row;
+}
+
+static void
+compare_types(const DataType *old, const DataType *new, Differences *differences)
+{
+	differences->reshaped |= strcmp(old->name, new->name) != 0 || old->nullable != new->nullable ||
+							 old->members.count != new->members.count;
+	for (int i = 0; i < old->members.count && old->kind == new->kind; i++)
+	{
+		const TypeMember *member = &old->members.items[i];
+		int by_id = old->kind == TYPE_ROW ? -1 : i;
+		int by_name = by_id;
+
+		CHECK_FOR_INTERRUPTS();
+		for (int j = 0; j < new->members.count && old->kind == TYPE_ROW; j++)
+		{
+			if (new->members.items[j].id == member->id)
+				by_id = j;
+			if (strcmp(new->members.items[j].name, member->name) == 0)
+				by_name = j;
+		}
+		differences->moved += by_id != by_name;
+		differences->reshaped |= by_id != i;
+		if (by_id >= 0)
+			compare_types(member->type, new->members.items[by_id].type, differences);
+	}
+}
+
+static int
+count_ids(const DataType *type)
+{
+	int count = type->kind == TYPE_ROW ? type->members.count : 0;
+
+	array_each(member, type->members)
+		count += count_ids(member.type);
+	return count;
+}
+
+static int64
+highest_id(const TableSchema *schema)
+{
+	return member_integer_or(schema->document, "highestFieldId", NO_ID, schema->origin);
+}
+
+/* In order and without gaps, as those of a new table are. */
+static bool
+is_freshly_numbered(const TableSchema *schema)
+{
+	DataType row = row_type(schema);
+
+	for (int i = 1; i < schema->fields.count; i++)
+		if (schema->fields.items[i]->id < schema->fields.items[i - 1]->id)
+			return false;
+	return count_ids(&row) - 1 == highest_id(schema);
+}
+
+/* ALTER TABLE never gives out an id again. */
+static bool
+reuses_ids(const TableSchema *old, const TableSchema *new)
+{
+	array_each(field, new->fields)
+		if (field->id <= highest_id(old) && schema_field_by_id(old, field->id) == NULL)
+			return true;
+	return highest_id(new) < highest_id(old);
+}
+
+/* The remaining snapshots on either side of a schema's making. Each may be NULL. */
+static void
+find_neighbours(const Table *table, int64 schema_id, const TableSnapshot **before,
+				const TableSnapshot **after)
+{
+	IntegerArray ids = snapshot_ids(table);
+
+	*before = *after = NULL;
+	for (int low = 0, high = ids.count; low < high;)
+	{
+		int middle = low + (high - low) / 2;
+		const TableSnapshot *snapshot = snapshot_read(table, ids.items[middle]);
+
+		/* One that has just expired was older than all that remain. */
+		if (snapshot != NULL && snapshot->schema_id >= schema_id)
+		{
+			*after = snapshot;
+			high = middle;
+		}
+		else
+		{
+			*before = snapshot;
+			low = middle + 1;
+		}
+	}
+}
+
+static Succession
+judge_by_snapshots(const Table *table, int64 schema_id, const TableSnapshot *before)
+{
+	for (int i = 0; i < SNAPSHOTS_BEFORE_SCHEMA; i++)
+	{
+		const TableSnapshot *snapshot = i == 0 ? before : snapshot_read(table, before->id - i);
+
+		if (snapshot == NULL || snapshot->schema_id != schema_id - 1)
+			break;
+		if (snapshot_begins_replacement(snapshot))
+			return SUCCESSION_REPLACED;
+	}
+
+	/* A catalog service may empty the table under another name. */
+	return before->total_records != 0 ? SUCCESSION_ALTERED : SUCCESSION_UNKNOWN;
+}
+
+/*
+ * Until they are merged, manifests outlast their snapshots. They show whether a file of an older
+ * schema has lived on, or whether all had gone before the first of this schema came.
+ */
+static Succession
+judge_by_manifests(const Table *table, int64 schema_id, const TableSnapshot *after)
+{
+	ManifestMetaArray manifests = manifest_cache_list(table, after);
+	int older = 0;
+	int128 old_files = 0;
+
+	for (; older < manifests.count && manifests.items[older]->schema_id < schema_id; older++)
+		old_files +=
+			(int128) manifests.items[older]->added_count - manifests.items[older]->deleted_count;
+	if (older > 0 && old_files == 0)
+		return SUCCESSION_REPLACED;
+	for (int i = older; i < manifests.count; i++)
+		old_files -= manifests.items[i]->deleted_count;
+	return old_files > 0 ? SUCCESSION_ALTERED : SUCCESSION_UNKNOWN;
+}
+
+static bool
+same_text(const char *old, const char *new)
+{
+	return strcmp(old != NULL ? old : "", new != NULL ? new : "") == 0;
+}
+
+static bool
+same_ids(FieldArray old, FieldArray new)
+{
+	for (int i = 0; i < Min(old.count, new.count); i++)
+		if (old.items[i]->id != new.items[i]->id)
+			return false;
+	return old.count == new.count;
+}
+
+/* A rename also rewrites the keys and values of options that name the column. */
+static bool
+may_name_column(const TableSchema *schema, const char *key, const json_t *value)
+{
+	StringArray names = string_split(json_string_value(value), ',');
+
+	array_each(name, names)
+		if (schema_field_by_name(schema, name) != NULL)
+			return true;
+	return string_starts_with(key, "fields.");
+}
+
+/* Are the key, comments, defaults and options as a rename would leave them? */
+static bool
+has_same_trimmings(const TableSchema *old, const TableSchema *new)
+{
+	const char *key;
+	json_t *value;
+
+	if (!same_ids(old->primary_keys, new->primary_keys) ||
+		json_object_size(old->options) != json_object_size(new->options))
+		return false;
+	array_each(field, old->fields)
+	{
+		const Field *successor = schema_field_by_id(new, field->id);
+
+		if (successor != NULL && (!same_text(field->comment, successor->comment) ||
+								  !same_text(field->default_value, successor->default_value)))
+			return false;
+	}
+	json_object_foreach(unconstify(json_t *, old->options), key,
+						value) if (!json_equal(value, json_object_get(new->options, key)) &&
+								   !may_name_column(old, key, value)) return false;
+	return true;
+}
+
+/* In Flink's and Spark's SQL, a statement that renames a field changes nothing else. */
+static Succession
+judge_by_shape(const TableSchema *old, const TableSchema *new)
+{
+	DataType old_row = row_type(old);
+	DataType new_row = row_type(new);
+	Differences differences = {0};
+
+	compare_types(&old_row, &new_row, &differences);
+	if (differences.moved > 0 && (differences.reshaped || !has_same_trimmings(old, new)))
+		return SUCCESSION_REPLACED;
+	return differences.moved <= 1 ? SUCCESSION_ALTERED : SUCCESSION_UNKNOWN;
+}
+
+/* The evidence is taken in the order of its strength. */
+static void
+judge(const Table *table, const TableSchema *old, const TableSchema *new, Findings *findings)
+{
+	const TableSnapshot *before = NULL;
+	const TableSnapshot *after = NULL;
+	Succession verdict = reuses_ids(old, new) ? SUCCESSION_REPLACED : SUCCESSION_UNKNOWN;
+
+	if (verdict == SUCCESSION_UNKNOWN)
+		find_neighbours(table, new->id, &before, &after);
+	if (before != NULL)
+		verdict = judge_by_snapshots(table, new->id, before);
+	findings->is_proven = verdict != SUCCESSION_UNKNOWN;
+	if (verdict == SUCCESSION_UNKNOWN && !is_freshly_numbered(new))
+		verdict = SUCCESSION_ALTERED;
+	if (verdict == SUCCESSION_UNKNOWN && before == NULL && after != NULL)
+		verdict = judge_by_manifests(table, new->id, after);
+	findings->succession = verdict != SUCCESSION_UNKNOWN ? verdict : judge_by_shape(old, new);
+	findings->is_judged = true;
+}
+
+/* It reads only schemas. */
+static Findings *
+findings_of(Table *table, int64 schema_id)
+{
+	const TableSchema *old = table_schema(table, schema_id - 1);
+	const TableSchema *new = table_schema(table, schema_id);
+	Bytes key = bytes_of(&new->id, sizeof(new->id));
+	Findings *findings = table->lineage != NULL ? map_get(table->lineage, key) : NULL;
+	MemoryContext caller;
+	bool looks_altered;
+
+	CHECK_FOR_INTERRUPTS();
+	if (findings != NULL)
+		return findings;
+	looks_altered = !reuses_ids(old, new) &&
+					(!is_freshly_numbered(new) || judge_by_shape(old, new) == SUCCESSION_ALTERED);
+	caller = MemoryContextSwitchTo(table->context);
+	if (table->lineage == NULL)
+		table->lineage = map_create();
+	findings = palloc0(sizeof(Findings));
+	findings->looks_altered = looks_altered;
+	map_put(table->lineage, key, findings);
+	MemoryContextSwitchTo(caller);
+	return findings;
+}
+
+static Succession
+succession_of(Table *table, int64 schema_id)
+{
+	Findings *findings = findings_of(table, schema_id);
+
+	if (!findings->is_judged)
+	{
+		MemoryContext scratch = context_create("Paimon schema lineage");
+		MemoryContext caller = MemoryContextSwitchTo(scratch);
+
+		judge(table, table_schema(table, schema_id - 1), table_schema(table, schema_id), findings);
+		MemoryContextSwitchTo(caller);
+		MemoryContextDelete(scratch);
+	}
+	return findings->succession;
+}
+
+const Field *
+lineage_follow(Table *table, int64 from, const Field *field, int64 to)
+{
+	const char *name = field->name;
+	int step = from < to ? 1 : -1;
+
+	/* A column that one replacement leaves out can come back with the next. */
+	for (int64 id = from; id != to; id += step)
+	{
+		const TableSchema *next = table_schema(table, id + step);
+		const Field *by_id = field != NULL ? schema_field_by_id(next, field->id) : NULL;
+		const Field *by_name = schema_field_by_name(next, name);
+		Succession succession = by_id != NULL && by_id == by_name
+									? SUCCESSION_ALTERED
+									: succession_of(table, Max(id, id + step));
+
+		CHECK_FOR_INTERRUPTS();
+		if (succession == SUCCESSION_UNKNOWN)
+			return NULL;
+		field = succession == SUCCESSION_ALTERED ? by_id : fields_match_name(next->fields, name);
+		if (field != NULL)
+			name = field->name;
+	}
+	return field;
+}
+
+bool
+lineage_is_broken(Table *table, int64 earlier, int64 later)
+{
+	for (int64 id = later; id > earlier; id--)
+		if (succession_of(table, id) != SUCCESSION_ALTERED)
+			return true;
+	return false;
+}
+
+void
+require_file_in_lineage(Table *table, const ManifestEntry *entry, const TableSchema *schema,
+						const Field *field)
+{
+	const TableSchema *own;
+	const Field *stored;
+
+	if (entry->file.schema_id >= schema->id)
+		return;
+	own = table_schema(table, entry->file.schema_id);
+	stored = schema_field_by_id(own, field->id);
+	if (stored != NULL ? strcmp(stored->name, field->name) == 0
+					   : schema_field_by_name(own, field->name) == NULL)
+		return;
+	for (int64 id = own->id + 1; id <= schema->id; id++)
+	{
+		const Findings *findings = findings_of(table, id);
+
+		if (!findings->looks_altered && succession_of(table, id) == SUCCESSION_REPLACED &&
+			findings->is_proven)
+			ereport(
+				ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				errmsg(
+					"cannot read column \"%s\" of Paimon table \"%s\": file \"%s\" is from before the table was replaced",
+					field->name, table->name, entry->file.name),
+				errdetail(
+					"A rollback, or a job that was not restarted, has put it there. Its columns are those of schema " INT64_FORMAT
+					".",
+					own->id));
+	}
+}

@@ -1,0 +1,24 @@
+"""CREATE OR REPLACE TABLE, as Spark does it."""
+
+from collections.abc import Mapping, Sequence
+
+from judge import Table
+
+
+def replace_table(
+    table: Table,
+    columns: str | Mapping[str, object],
+    *,
+    primary_key: Sequence[str] = (),
+    partitioned_by: Sequence[str] = (),
+    options: Mapping[str, str] | None = None,
+) -> None:
+    table.ask(
+        "Replacements.replace",
+        columns=[column.split(maxsplit=1) for column in columns.split(",")]
+        if isinstance(columns, str)
+        else list(columns.items()),
+        primary_key=primary_key,
+        partitioned_by=partitioned_by,
+        table_options=options or {},
+    )
