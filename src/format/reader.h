@@ -23,8 +23,9 @@ typedef enum Granularity
 typedef struct FormatOptions
 {
 	TimeZone *writer_zone;
-	bool orc_shifts_instants; /* orc.timestamp-ltz.legacy.type */
-	int64 row_count;		  /* by the manifest; an Avro file tells it only by its end */
+	bool orc_shifts_instants;  /* orc.timestamp-ltz.legacy.type */
+	int64 row_count;		   /* by the manifest; an Avro file tells it only by its end */
+	int orc_positional_levels; /* within a column, how deep fields go by place */
 } FormatOptions;
 
 typedef struct RowRange
@@ -64,7 +65,9 @@ struct FileReader
 {
 	int64 row_count;
 
-	/* Returns NULL if the file has no such column. */
+	StringArray (*column_names)(FileReader *reader);
+
+	/* Returns NULL if the file has no column of just this name. */
 	ColumnReader *(*open_column)(FileReader *reader, const char *name, const DataType *type);
 
 	/* Where the row group that holds the position ends. */

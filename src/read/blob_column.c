@@ -2,11 +2,7 @@
 
 #include "format/blob/collection.h"
 #include "format/blob/reader.h"
-#include "table/file_stats.h"
-#include "table/options.h"
-
-/* A batch ends with the blob that takes it past this. */
-#define BATCH_BYTES (INT64CONST(4) * 1024 * 1024)
+#include "table/file_columns.h"
 
 typedef struct BlobSource
 {
@@ -84,7 +80,7 @@ span_blobs(ColumnReader *reader, int64 position)
 	int64 count = 0;
 
 	for (int64 total = 0, size;
-		 total < BATCH_BYTES && count < Min(BATCH_ROWS, column->row_count - position);
+		 total < BLOB_BATCH_BYTES && count < Min(BATCH_ROWS, column->row_count - position);
 		 total += size)
 		find_blob(column, position + count++, &size);
 	return count;
@@ -116,25 +112,26 @@ read_blobs(ColumnReader *reader, int64 position, int count, const Selection *sel
 	*out = space_vector(&column->space, LAYOUT_BYTES, count);
 }
 
-static int64
+int64
 describe_blobs(ColumnReader *reader, int64 position, Granularity granularity, ColumnStats *stats)
 {
 	*stats = UNKNOWN_STATS;
 	return PG_INT64_MAX;
 }
 
-/* These columns hold references, which could name any file or address. */
-static void
+void
 require_stored_blobs(const TableSchema *schema, const Field *field)
 {
-	static const char *const keys[] = {"blob-descriptor-field", "blob.stored-descriptor-fields",
-									   "blob-view-field", "video-frame-field"};
+	const char *option = blob_reference_option(schema, field);
 
-	for (size_t i = 0; i < lengthof(keys); i++)
-		if (string_array_find(string_split(option_string(schema, keys[i], NULL), ','),
-							  field->name) >= 0)
-			fail_unsupported("read", schema->origin->table, "its option \"%s\" for column \"%s\"",
-							 keys[i], field->name);
+	if (field->type.kind != TYPE_BLOB && !type_is_blob_collection(&field->type))
+		fail_unsupported("read", schema->origin->table, "the %s of BLOB in column \"%s\"",
+						 field->type.name, field->name);
+	if (option == NULL && option_names_field(schema, OPTION_VIDEO_FRAME_FIELD, field))
+		option = option_key(schema, OPTION_VIDEO_FRAME_FIELD);
+	if (option != NULL)
+		fail_unsupported("read", schema->origin->table, "its option \"%s\" for column \"%s\"",
+						 option, field->name);
 }
 
 ColumnReader *
@@ -142,9 +139,6 @@ blob_column_open(const ScanSpec *spec, const Segment *segment, const Field *fiel
 {
 	BlobColumn *column = palloc0(sizeof(BlobColumn));
 
-	if (field->type.kind != TYPE_BLOB && !type_is_blob_collection(&field->type))
-		fail_unsupported("read", spec->view->table->name, "the %s of BLOB in column \"%s\"",
-						 field->type.name, field->name);
 	require_stored_blobs(spec->view->schema, field);
 	column->reader = (ColumnReader){span_blobs, read_blobs, describe_blobs};
 	column->spec = spec;

@@ -5,6 +5,7 @@
 #include "table/binary_row.h"
 #include "table/bucket.h"
 #include "table/file_stats.h"
+#include "table/lineage.h"
 
 #define MAX_KEY_COMBINATIONS 1000
 
@@ -139,7 +140,12 @@ segment_stats(const Pruner *pruner, const Segment *segment, const Field *field)
 	if (fields_find(pruner->schema->partition_keys, field->id) >= 0 ||
 		fields_find(pruner->schema->sort_keys, field->id) >= 0)
 		return key_column_stats(pruner, segment->anchor, field);
+	require_file_in_lineage(table, segment->anchor, pruner->schema, field);
 	holder = segment_file_holding(table, segment, field);
+
+	/* Java gathers statistics by name, even where it reads by position. */
+	if (holder != NULL && file_positional_levels(pruner->schema, holder) > 0)
+		return UNKNOWN_STATS;
 	return holder != NULL ? file_value_stats(table, holder, field) : stats_of_constant(NULL_VALUE);
 }
 

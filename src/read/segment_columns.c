@@ -1,13 +1,16 @@
 #include "read/segment_columns.h"
 
 #include "base/settings.h"
+#include "format/stored_names.h"
 #include "read/blob_column.h"
 #include "read/cast_column.h"
 #include "read/column_group.h"
 #include "read/derived_column.h"
+#include "read/managed_blob_column.h"
 #include "read/patchwork_column.h"
 #include "table/binary_row.h"
 #include "table/file_stats.h"
+#include "table/lineage.h"
 #include "table/options.h"
 
 typedef struct Opener
@@ -29,10 +32,24 @@ origin_of(const Opener *opener, const ManifestEntry *entry)
 static FormatOptions
 format_options(const Opener *opener, const ManifestEntry *entry)
 {
-	return (FormatOptions){.writer_zone = opener->table->catalog.writer_zone,
-						   .orc_shifts_instants = option_boolean(
-							   opener->schema, "orc.timestamp-ltz.legacy.type", true),
-						   .row_count = entry->file.row_count};
+	return (FormatOptions){
+		.writer_zone = opener->table->catalog.writer_zone,
+		.orc_shifts_instants = option_boolean(opener->schema, OPTION_ORC_TIMESTAMP_LTZ_LEGACY_TYPE),
+		.row_count = entry->file.row_count,
+		.orc_positional_levels = file_positional_levels(opener->schema, entry) - 1};
+}
+
+static FileReader *
+open_unshared_file(const Opener *opener, const ManifestEntry *entry)
+{
+	FileReader *file = file_reader_open(opener->table->catalog.storage, origin_of(opener, entry),
+										entry->file.size, format_options(opener, entry));
+
+	if (file->row_count != entry->file.row_count)
+		fail_damaged(origin_of(opener, entry),
+					 "it has " INT64_FORMAT " rows, but its manifest says " INT64_FORMAT,
+					 file->row_count, entry->file.row_count);
+	return file;
 }
 
 static FileReader *
@@ -46,12 +63,7 @@ open_file(Opener *opener, const ManifestEntry *entry)
 	if (opener->files[place] != NULL)
 		return opener->files[place];
 
-	file = file_reader_open(opener->table->catalog.storage, origin_of(opener, entry),
-							entry->file.size, format_options(opener, entry));
-	if (file->row_count != entry->file.row_count)
-		fail_damaged(origin_of(opener, entry),
-					 "it has " INT64_FORMAT " rows, but its manifest says " INT64_FORMAT,
-					 file->row_count, entry->file.row_count);
+	file = open_unshared_file(opener, entry);
 	if (opener->result.file_count++ == 0)
 		opener->result.first_file = file;
 	if (file->expect_rows != NULL && file->row_count == opener->segment->anchor->file.row_count)
@@ -66,15 +78,111 @@ constant_integer(int64 number)
 						   number == NULL_INTEGER ? NULL_VALUE : (Value){.integer = number});
 }
 
+/* Hive's files lack the partition columns, so those come last. */
+static StringArray
+expected_names(const TableSchema *schema)
+{
+	StringArray names = {0};
+
+	array_each(field, schema->fields)
+		if (fields_find(schema->partition_keys, field->id) < 0)
+			array_push(names, field->name);
+	array_each(field, schema->partition_keys)
+		array_push(names, field->name);
+	return names;
+}
+
+/* Paimon's own files have the partition columns where the schema has, and so go by name anyway. */
+static bool
+goes_by_position(const Opener *opener, const ManifestEntry *entry, FileReader *file)
+{
+	FieldArray fields;
+	StringArray names;
+
+	if (file_positional_levels(opener->schema, entry) == 0)
+		return false;
+	fields = file_unlisted_fields(opener->table, entry);
+	names = file->column_names(file);
+	for (int i = 0; i < fields.count; i++)
+		if (i >= names.count || strcmp(names.items[i], fields.items[i]->name) != 0)
+			return true;
+	return false;
+}
+
+/*
+ * Only an append table adopts files, and only whole rows. One that is older than a column of its
+ * Hive table has no values for it, and Paimon has found no statistics of any.
+ */
+static ColumnReader *
+open_adopted_column(const Opener *opener, const ManifestEntry *entry, FileReader *file,
+					const Field *stored, bool by_position)
+{
+	const TableSchema *schema = table_schema(opener->table, entry->file.schema_id);
+	StringArray names, expected;
+	ColumnStats stats;
+	int place;
+
+	if (schema_has_primary_key(schema) || entry->file.write_columns.items != NULL ||
+		stored->position < 0)
+		return NULL;
+	names = file->column_names(file);
+	expected = expected_names(schema);
+	place = by_position ? string_array_find(expected, stored->name)
+						: stored_name_find(names, expected, stored->name, origin_of(opener, entry));
+	if (place >= 0 && place < names.count)
+		return file->open_column(file, names.items[place], &stored->type);
+	stats = file_stored_stats(opener->table, entry, stored);
+	if (!stored->type.nullable || schema->data_evolution || entry->file.source == SOURCE_COMPACT ||
+		(!by_position && stats.null_count != UNKNOWN_COUNT && !stats.all_null))
+		return NULL;
+	return constant_column(stored->type.layout, NULL_VALUE);
+}
+
+static ColumnReader *
+open_column_of(const Opener *opener, const ManifestEntry *entry, FileReader *file,
+			   const Field *stored)
+{
+	bool by_position = goes_by_position(opener, entry, file);
+	ColumnReader *column =
+		by_position ? NULL : file->open_column(file, stored->name, &stored->type);
+
+	if (column == NULL)
+		column = open_adopted_column(opener, entry, file, stored, by_position);
+	if (column == NULL)
+		fail_damaged(origin_of(opener, entry), "it lacks column \"%s\"", stored->name);
+	return column;
+}
+
 static ColumnReader *
 open_stored_column(Opener *opener, const ManifestEntry *entry, const Field *stored)
 {
-	FileReader *file = open_file(opener, entry);
-	ColumnReader *column = file->open_column(file, stored->name, &stored->type);
+	return open_column_of(opener, entry, open_file(opener, entry), stored);
+}
 
-	if (column == NULL && !stored->type.nullable)
-		fail_damaged(origin_of(opener, entry), "it lacks column \"%s\"", stored->name);
-	return column != NULL ? column : constant_column(stored->type.layout, NULL_VALUE);
+static ColumnReader *
+open_blob_column(const Opener *opener, const Field *field)
+{
+	const ManifestEntry *holder = segment_file_holding(opener->table, opener->segment, field);
+	const TableSchema *schema;
+	const Field *stored;
+
+	if (holder == NULL)
+		return blob_column_open(opener->spec, opener->segment, field);
+	schema = table_schema(opener->table, holder->file.schema_id);
+	stored = file_field(opener->table, holder, field->id);
+	require_stored_blobs(schema, stored);
+	if (schema_has_primary_key(schema))
+		return cast_column(
+			managed_blob_column(
+				opener->spec, holder,
+				open_column_of(opener, holder, open_unshared_file(opener, holder), stored),
+				&stored->type),
+			&stored->type, opener->table, field);
+	if (!schema->data_evolution)
+		fail_unsupported("read", opener->table->name,
+						 "the BLOB column \"%s\" without a primary key or Data Evolution",
+						 field->name);
+	return blob_column_open(opener->spec, opener->segment, field);
 }
 
 /* For a column that no normal file holds. */
@@ -115,8 +223,9 @@ open_table_column(Opener *opener, const Field *field)
 		return constant_column(field->type.layout,
 							   binary_row_value(anchor->partition, partition_key, &field->type,
 												anchor->provenance.origin));
+	require_file_in_lineage(opener->table, anchor, opener->schema, field);
 	if (type_find(&field->type, TYPE_BLOB) != NULL)
-		return blob_column_open(opener->spec, opener->segment, field);
+		return open_blob_column(opener, field);
 	holder = segment_file_holding(opener->table, opener->segment, field);
 	if (holder == NULL)
 		return open_vector_column(opener, field);
@@ -148,7 +257,9 @@ open_tracking_column(Opener *opener, const Field *field)
 		implied = file->first_row_id != NULL_INTEGER
 					  ? counting_column(file->first_row_id, file->row_count)
 					  : constant_integer(NULL_INTEGER);
-	if (!opener->schema->data_evolution || string_array_find(file->write_columns, field->name) >= 0)
+	if (string_array_find(file->write_columns, field->name) >= 0)
+		stored = open_stored_column(opener, newest, field);
+	else if (!opener->schema->data_evolution)
 	{
 		FileReader *reader = open_file(opener, newest);
 
@@ -167,7 +278,7 @@ open_record_column(Opener *opener, const Field *field)
 	if (field == &sequence_number_field &&
 		(opener->segment->ranked_by_file ||
 		 (entry->file.source == SOURCE_APPEND &&
-		  option_boolean(opener->schema, "sequence.snapshot-ordering", false))))
+		  option_boolean(opener->schema, OPTION_SEQUENCE_SNAPSHOT_ORDERING))))
 		return constant_integer(entry->file.min_sequence);
 	return open_stored_column(opener, entry, field);
 }

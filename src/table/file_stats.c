@@ -22,17 +22,6 @@ row_stats_column(const RowStats *stats, int index, const DataType *type, const O
 	return column;
 }
 
-const Field *
-file_field(Table *table, const ManifestEntry *entry, int field_id)
-{
-	const Field *field = schema_field_by_id(table_schema(table, entry->file.schema_id), field_id);
-	StringArray written = entry->file.write_columns;
-
-	return field != NULL && (written.items == NULL || string_array_find(written, field->name) >= 0)
-			   ? field
-			   : NULL;
-}
-
 static Value
 loosen_time_bound(Value bound, const DataType *type, int direction)
 {
@@ -73,9 +62,12 @@ file_stored_stats(Table *table, const ManifestEntry *entry, const Field *stored)
 	const DataFile *file = &entry->file;
 	StringArray listed =
 		file->value_stats_columns.items != NULL ? file->value_stats_columns : file->write_columns;
-	int index = listed.items != NULL ? string_array_find(listed, stored->name) : stored->position;
-	int count =
-		listed.items != NULL ? listed.count : table_schema(table, file->schema_id)->fields.count;
+	FieldArray all = listed.items != NULL ? (FieldArray){0} : file_unlisted_fields(table, entry);
+	int count = listed.items != NULL ? listed.count : all.count;
+	int index = listed.items != NULL ? string_array_find(listed, stored->name)
+				: stored->position < count && all.items[stored->position] == stored
+					? stored->position
+					: fields_find(all, stored->id);
 	ColumnStats stats;
 
 	/* With another number of fields, some option has left columns out and places mean nothing. */

@@ -2,16 +2,12 @@
 #ifndef PAIMON_TABLE_FILE_STATS_H
 #define PAIMON_TABLE_FILE_STATS_H
 
-#include "table/manifest.h"
-#include "table/table.h"
+#include "table/file_columns.h"
 #include "vector/value.h"
 
 /* Of one field of a RowStats. It cannot tell whether all rows are NULL. */
 extern ColumnStats row_stats_column(const RowStats *stats, int index, const DataType *type,
 									const Origin *origin);
-
-/* The field as the file's own schema has it, or NULL if the file does not hold it. */
-extern const Field *file_field(Table *table, const ManifestEntry *entry, int field_id);
 
 /* As recorded, so not fit for pruning. In the type of a field that file_field() returned. */
 extern ColumnStats file_stored_stats(Table *table, const ManifestEntry *entry, const Field *stored);

@@ -41,6 +41,7 @@ typedef struct AvroFile
 	const uint8 ***starts;
 	int64 located_row;
 	int located_count;
+	StringArray names; /* of the record's fields */
 } AvroFile;
 
 typedef struct AvroColumn
@@ -260,11 +261,17 @@ column_describe(ColumnReader *reader, int64 position, Granularity granularity, C
 	return container_of(reader, AvroColumn, reader)->avro->reader.row_count;
 }
 
+static StringArray
+column_names(FileReader *reader)
+{
+	return container_of(reader, AvroFile, reader)->names;
+}
+
 static ColumnReader *
 open_column(FileReader *reader, const char *name, const DataType *type)
 {
 	AvroFile *avro = container_of(reader, AvroFile, reader);
-	int field = avro_find_field(avro->record, name);
+	int field = string_array_find(avro->names, name);
 	const AvroSchema *written;
 	AvroColumn *column;
 
@@ -298,8 +305,8 @@ avro_open(InputFile *file, int64 row_count)
 	Scratch header;
 	int64 header_size;
 
-	avro->reader =
-		(FileReader){row_count, .open_column = open_column, .row_group_end = row_group_end};
+	avro->reader = (FileReader){row_count, .column_names = column_names, .open_column = open_column,
+								.row_group_end = row_group_end};
 	avro->file = file;
 	avro->origin = input_origin(file);
 	scratch_init(&avro->stored);
@@ -311,6 +318,7 @@ avro_open(InputFile *file, int64 row_count)
 	avro->record = avro_without_null(avro->written);
 	if (avro->record == NULL || avro->record->kind != AVRO_RECORD)
 		fail_unsupported_file(avro->origin, "an Avro file whose rows are not records");
+	avro->names = avro_field_names(avro->record);
 	avro->starts = palloc0(avro->record->children.count * sizeof(const uint8 **));
 
 	/* Where a pass is cheap, a wrong count shows before any row. A large object is passed only

@@ -163,13 +163,14 @@ avro_without_null(const AvroSchema *schema)
 	return found;
 }
 
-int
-avro_find_field(const AvroSchema *record, const char *name)
+StringArray
+avro_field_names(const AvroSchema *record)
 {
-	for (int i = 0; i < record->children.count; i++)
-		if (strcmp(record->children.items[i]->field_name, name) == 0)
-			return i;
-	return -1;
+	StringArray names = {0};
+
+	array_each(child, record->children)
+		array_push(names, child->field_name);
+	return names;
 }
 
 int64

@@ -39,8 +39,7 @@ extern AvroSchema *avro_schema_parse(Bytes text, const Origin *origin);
 /* The schema of the values that are not null, or NULL if there is not exactly one. */
 extern const AvroSchema *avro_without_null(const AvroSchema *schema);
 
-/* Returns -1 if the record has no such field. */
-extern int avro_find_field(const AvroSchema *record, const char *name);
+extern StringArray avro_field_names(const AvroSchema *record);
 
 /* Reads a union's branch number, if the schema is a union, and returns the value's own schema. */
 static inline const AvroSchema *

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file_limits.h"
+#include "format/stored_names.h"
 #include "vector/nested.h"
 
 struct AvroReading
@@ -68,6 +69,7 @@ match_members(AvroReading *reading, const Origin *origin)
 	const DataType *type = reading->type;
 	const AvroSchema *value = reading->value;
 	int count = type->members.count;
+	StringArray names;
 
 	reading->members = palloc0(count * sizeof(AvroReading *));
 	if (type->kind == TYPE_ARRAY || value->kind == AVRO_MAP)
@@ -77,12 +79,13 @@ match_members(AvroReading *reading, const Origin *origin)
 		return;
 	}
 	reading->record = type->kind == TYPE_MAP ? value->children.items[0] : value;
+	names = avro_field_names(reading->record);
 	reading->member_fields = palloc(count * sizeof(int));
 	reading->members_in_order = count == reading->record->children.count;
 	for (int i = 0; i < count; i++)
 	{
 		const TypeMember *member = &type->members.items[i];
-		int field = type->kind == TYPE_MAP ? i : avro_find_field(reading->record, member->name);
+		int field = type->kind == TYPE_MAP ? i : stored_member_find(names, type, member, origin);
 
 		reading->member_fields[i] = field;
 		reading->members_in_order &= field == i;

@@ -75,20 +75,43 @@ blob_size(const BlobFile *blobs, int64 row)
 	return length < 0 ? length : length - BLOB_RECORD_OVERHEAD;
 }
 
-Bytes
-blob_read(const BlobFile *blobs, int64 row, const DataType *type)
+/* data is NULL unless the record is intact. */
+static Bytes
+read_record(InputFile *file, BlobRecord record)
 {
-	BlobRecord record = blobs->records.items[row];
-	Cursor cursor = read_range(blobs->file, record.offset, record.length);
+	Cursor cursor = read_range(file, record.offset, record.length);
 	Bytes checked = bytes_of(cursor.next, record.length - sizeof(uint32));
 	uint32 magic = cursor_le32(&cursor);
 	Bytes value = cursor_take(&cursor, record.length - BLOB_RECORD_OVERHEAD);
 
 	if (magic != BLOB_RECORD_MAGIC || cursor_le64(&cursor) != (uint64) record.length ||
 		!checksum_holds(checked, cursor_le32(&cursor)))
-		fail_damaged(cursor.origin, "the blob of row " INT64_FORMAT " fails its checksum", row);
-	return type_is_nested(type) ? blob_collection_decode(type, cursor_over(value, cursor.origin))
-								: value;
+		return (Bytes){0};
+	return value;
+}
+
+Bytes
+blob_read(const BlobFile *blobs, int64 row, const DataType *type)
+{
+	const Origin *origin = input_origin(blobs->file);
+	Bytes value = read_record(blobs->file, blobs->records.items[row]);
+
+	if (value.data == NULL)
+		fail_damaged(origin, "the blob of row " INT64_FORMAT " fails its checksum", row);
+	return type_is_nested(type) ? blob_collection_decode(type, cursor_over(value, origin)) : value;
+}
+
+Bytes
+blob_read_at(InputFile *file, int64 offset, int64 size)
+{
+	const int64 magic_size = sizeof(uint32);
+	Bytes value = {0};
+
+	if (offset >= magic_size && size >= 0 && size <= input_size(file) - offset)
+		value = read_record(file, (BlobRecord){offset - magic_size, size + BLOB_RECORD_OVERHEAD});
+	if (value.data == NULL)
+		fail_damaged(input_origin(file), "it has no intact blob at byte " INT64_FORMAT, offset);
+	return value;
 }
 
 BlobWindow *

@@ -25,6 +25,9 @@ extern int64 blob_size(const BlobFile *blobs, int64 row);
 /* The type is BLOB, or a collection of those. The result is allocated in the current context. */
 extern Bytes blob_read(const BlobFile *blobs, int64 row, const DataType *type);
 
+/* The same for one BLOB whose bytes are known to lie here. It needs no index. */
+extern Bytes blob_read_at(InputFile *file, int64 offset, int64 size);
+
 /* It lives in the current context, and must not outlive the files that it has read. */
 extern BlobWindow *blob_window_create(void);
 

@@ -5,6 +5,7 @@
 #include "format/orc/protobuf.h"
 #include "format/orc/runs.h"
 #include "format/orc/timestamp.h"
+#include "format/stored_names.h"
 #include "vector/nested.h"
 
 struct OrcDecoder
@@ -86,6 +87,35 @@ can_hold(OrcKind kind, const DataType *type)
 	}
 }
 
+static void
+create_members(OrcDecoder *decoder)
+{
+	const OrcType *column = decoder->column;
+	const DataType *type = decoder->type;
+	const FormatOptions *options = decoder->options;
+	bool by_name = column->kind == ORC_STRUCT && options->orc_positional_levels <= 0;
+	StringArray names = by_name ? orc_member_names(column) : (StringArray){0};
+
+	if (options->orc_positional_levels > 0)
+	{
+		FormatOptions *deeper = palloc(sizeof(FormatOptions));
+
+		*deeper = *options;
+		deeper->orc_positional_levels--;
+		options = deeper;
+	}
+	decoder->members = palloc0(type->members.count * sizeof(OrcDecoder *));
+	for (int i = 0; i < type->members.count; i++)
+	{
+		const TypeMember *member = &type->members.items[i];
+		int place = by_name ? stored_member_find(names, type, member, decoder->origin) : i;
+
+		if (place >= 0 && place < column->children.count)
+			decoder->members[i] = orc_decoder_create(decoder->file, column->children.items[place],
+													 member->type, options);
+	}
+}
+
 OrcDecoder *
 orc_decoder_create(OrcFile *file, const OrcType *column, const DataType *type,
 				   const FormatOptions *options)
@@ -114,16 +144,7 @@ orc_decoder_create(OrcFile *file, const OrcType *column, const DataType *type,
 	orc_stream_init(&decoder->numbers.stream, &file->source);
 	orc_stream_init(&decoder->secondary.stream, &file->source);
 
-	decoder->members = palloc(type->members.count * sizeof(OrcDecoder *));
-	for (int i = 0; i < type->members.count; i++)
-	{
-		const TypeMember *member = &type->members.items[i];
-		const OrcType *child = column->kind == ORC_STRUCT ? orc_find_member(column, member->name)
-														  : column->children.items[i];
-
-		decoder->members[i] =
-			child != NULL ? orc_decoder_create(file, child, member->type, options) : NULL;
-	}
+	create_members(decoder);
 	return decoder;
 }
 

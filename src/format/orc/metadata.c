@@ -217,13 +217,14 @@ orc_file_open(InputFile *input)
 	return file;
 }
 
-const OrcType *
-orc_find_member(const OrcType *parent, const char *name)
+StringArray
+orc_member_names(const OrcType *parent)
 {
+	StringArray names = {0};
+
 	array_each(child, parent->children)
-		if (strcmp(child->name, name) == 0)
-			return child;
-	return NULL;
+		array_push(names, child->name);
+	return names;
 }
 
 const OrcStripe *

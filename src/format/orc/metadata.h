@@ -170,8 +170,7 @@ typedef struct OrcFile
 
 extern OrcFile *orc_file_open(InputFile *input);
 
-/* Returns NULL if the struct has no such member. */
-extern const OrcType *orc_find_member(const OrcType *parent, const char *name);
+extern StringArray orc_member_names(const OrcType *parent);
 
 extern const OrcStripe *orc_find_stripe(const OrcFile *file, int64 row);
 

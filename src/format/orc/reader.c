@@ -8,15 +8,25 @@ typedef struct OrcReader
 	FileReader reader;
 	OrcFile *file;
 	FormatOptions options;
+	StringArray names;
 } OrcReader;
+
+static StringArray
+column_names(FileReader *reader)
+{
+	return container_of(reader, OrcReader, reader)->names;
+}
 
 static ColumnReader *
 open_column(FileReader *reader, const char *name, const DataType *type)
 {
 	OrcReader *orc = container_of(reader, OrcReader, reader);
-	const OrcType *stored = orc_find_member(&orc->file->types[0], name);
+	int place = string_array_find(orc->names, name);
 
-	return stored != NULL ? orc_column_open(orc->file, stored, type, &orc->options) : NULL;
+	if (place < 0)
+		return NULL;
+	return orc_column_open(orc->file, orc->file->types[0].children.items[place], type,
+						   &orc->options);
 }
 
 static int64
@@ -32,7 +42,9 @@ orc_open(InputFile *file, FormatOptions options)
 
 	orc->file = orc_file_open(file);
 	orc->options = options;
+	orc->names = orc_member_names(&orc->file->types[0]);
 	orc->reader = (FileReader){.row_count = orc->file->row_count,
+							   .column_names = column_names,
 							   .open_column = open_column,
 							   .row_group_end = row_group_end};
 	return &orc->reader;

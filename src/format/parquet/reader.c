@@ -16,6 +16,17 @@ typedef struct ParquetFile
 	ArrayOf(const ParquetField *) flat_columns; /* that are open */
 } ParquetFile;
 
+static StringArray
+column_names(FileReader *reader)
+{
+	const ParquetFooter *footer = container_of(reader, ParquetFile, reader)->footer;
+	StringArray names = {0};
+
+	for (int i = 0; i < footer->columns.count; i++)
+		array_push(names, footer->columns.items[i].name);
+	return names;
+}
+
 static ColumnReader *
 open_column(FileReader *reader, const char *name, const DataType *type)
 {
@@ -56,7 +67,7 @@ parquet_open(InputFile *file)
 	ParquetFile *parquet = palloc(sizeof(ParquetFile));
 	const ParquetFooter *footer = parquet_read_footer(file);
 
-	*parquet = (ParquetFile){{footer->row_count, open_column, row_group_end,
+	*parquet = (ParquetFile){{footer->row_count, column_names, open_column, row_group_end,
 							  input_reads_ahead(file) ? expect_rows : NULL},
 							 file,
 							 footer,

@@ -2,6 +2,7 @@
 
 #include "base/file_limits.h"
 #include "format/parquet/shredded_variant.h"
+#include "format/stored_names.h"
 
 /* Every field below would get its own copy of a longer one. */
 #define LONG_PATH 200
@@ -107,15 +108,19 @@ match_map(Matcher *matcher, const ParquetField *field, Shape *shape, Levels insi
 static void
 match_row(Matcher *matcher, const ParquetField *field, Shape *shape, Levels inside)
 {
+	StringArray names = {0};
+
+	if (field->child_count == 0)
+		fail_mismatch(matcher, field, shape->type);
+	for (int i = 0; i < field->child_count; i++)
+		array_push(names, field->children[i].name);
 	for (int i = 0; i < shape->type->members.count; i++)
 	{
 		const TypeMember *member = &shape->type->members.items[i];
-		int place = find_child(field, member->name);
+		int place = stored_member_find(names, shape->type, member, input_origin(matcher->file));
 
 		if (place >= 0)
 			shape->members[i] = match(matcher, child_at(field, place), member->type, inside);
-		else if (!member->type->nullable)
-			fail_mismatch(matcher, field, shape->type);
 	}
 }
 
