@@ -4,6 +4,7 @@
  */
 #include "action/restore.h"
 
+#include "action/restore_meaning.h"
 #include "table/paths.h"
 
 #define MARK_LENGTH 8
@@ -126,6 +127,7 @@ check_restore(const TableView *view, const PartitionState *old)
 				   partition_describe(schema, current), view->table->name),
 			errhint(
 				"Drop it first, or read its old rows through a foreign table with the option \"snapshot_id\"."));
+	require_same_meaning(view->table, schema, old);
 	restore_partition(view, NULL, old, current);
 	return current;
 }

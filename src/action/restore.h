@@ -4,7 +4,9 @@
 
 #include "table/view.h"
 
-/* Returns the partition as it is now. Fails if it has rows, or if a file of its old state is gone.
+/*
+ * Returns the partition as it is now. Fails if it has rows, or if a file of its old state is gone
+ * or would mean something else today.
  */
 extern const PartitionState *check_restore(const TableView *view, const PartitionState *old);
 
