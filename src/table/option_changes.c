@@ -17,6 +17,22 @@ warn_if_misspelled(const char *table, const char *key)
 				errhint("Paimon spells it \"%s\".", clean));
 }
 
+/* Java takes both, and then expires at once what was meant to stay for days or months. */
+static void
+check_duration_unit(const char *table, OptionChange change)
+{
+	const char *text = string_trim(change.value);
+	const char *unit = string_trim(text + strspn(text, "0123456789"));
+
+	if (strcmp(unit, "M") == 0)
+		fail_option(table, change.key,
+					"must be in \"min\" or \"d\": \"%s\" could mean minutes or months", text);
+	if (*unit == '\0' &&
+		key_is_among(change.key, "partition.expiration-time record-level.expire-time"))
+		fail_option(table, change.key,
+					"must have a unit, such as \"d\": Paimon takes \"%s\" as milliseconds", text);
+}
+
 void
 check_option_value(const char *table, OptionChange change)
 {
@@ -31,6 +47,8 @@ check_option_value(const char *table, OptionChange change)
 	expected = option_expectation(option, change.value);
 	if (expected != NULL)
 		fail_option(table, change.key, "must be %s, not \"%s\"", expected, change.value);
+	if (option->type == VALUE_DURATION)
+		check_duration_unit(table, change);
 	if (option->is_java_only && !value_is_among(change.value, option->default_value) &&
 		!value_is_among(change.value, option->settable))
 		fail_unsupported("define", table, "setting its option \"%s\"%s", change.key,

@@ -133,9 +133,15 @@ def test_spellings_of_an_instant(lake, pg):
             *(f"2024-01-02 05:00:00{zone}" for zone in (" UTC", "utc", " GMT", " Z", "z", " +00")),
             *(f"2024-01-02 13:00{zone}" for zone in (" +0800", "+08:00", " Asia/Shanghai")),
             *("2024-01-02t14:00", "2024/01/02  14:00", "Jan 2 2024 2:00 pm", "2024-01-02-05:00"),
+            *("2024-1-2T5:0Z", "2024-01-02 13:30+830", "2024-01-02T0:0:0.000123456-5"),
+            *("2024-1-2-0500", "2024-1-2-5"),
         ):
             pg.run(f"ALTER FOREIGN TABLE past OPTIONS (SET as_of '{as_of}')")
             with fails(BAD_ARGUMENT, "as of 2024-01-02 05:00:00.000+00"):
+                pg.run("TABLE past")
+        for as_of, read in {"2024-01-02Z": "02 00:00", "2024-01-02+08": "01 16:00"}.items():
+            pg.run(f"ALTER FOREIGN TABLE past OPTIONS (SET as_of '{as_of}')")
+            with fails(BAD_ARGUMENT, f"as of 2024-01-{read}:00.000+00"):
                 pg.run("TABLE past")
         for as_of, cause in {
             "2024-01-02 03:04 EST": "zone in",
@@ -189,6 +195,13 @@ def test_what_would_expire_too_early_is_refused(lake, pg):
                 expire(pg, january(20), lifetime)
             with fails(BAD_ARGUMENT, "minutes or months"):
                 pg.run(f"CALL paimon_sys.expire_partitions('events', '{lifetime}')")
+        for key, value, cause in [
+            ("partition.expiration-time", "3M", "minutes or months"),
+            ("snapshot.time-retained", " 3 M", "minutes or months"),
+            ("partition.expiration-time", 30, "milliseconds"),
+        ]:
+            with fails(BAD_ARGUMENT, key, cause):
+                pg.call("set_options", "events", {key: value})
         for lifetime in ("3 Months", "1y", timedelta(days=-1)):
             with fails(BAD_ARGUMENT, "negative" if lifetime == timedelta(-1) else "fixed length"):
                 expire(pg, january(20), lifetime)
@@ -197,6 +210,9 @@ def test_what_would_expire_too_early_is_refused(lake, pg):
                 expire(pg, january(20), "9 d", timestamp_formatter=formatter)
     dropped = expire(pg, january(20), "9 D", timestamp_formatter="yyyy-MM-dd[ HH]")
     assert dropped == [{"day": "2023-01-02"}]
+
+    pg.call("set_options", "events", {"partition.expiration-time": "90 d"})
+    assert expire(pg, january(20), None) == []
 
     # In the table's own option it is what Java expires by.
     table.set_option("partition.expiration-time", "3M")
