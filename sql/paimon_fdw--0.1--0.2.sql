@@ -103,34 +103,35 @@ COMMENT ON PROCEDURE paimon_sys.expire_partitions(
 -- every short call ambiguous. So each function keeps its OID, and takes over the argument list of a
 -- model that is declared here. Stored calls stay valid, because defaults are filled in when a call
 -- is planned. PostgreSQL's own contrib modules have changed signatures in pg_proc in the same way.
+-- src/fdw/versioned_functions.c says why the names in C change.
 
 CREATE FUNCTION paimon.model_drop_partition(
     relation regclass, partition text, allow_prefix boolean DEFAULT false,
     dry_run boolean DEFAULT false, force boolean DEFAULT false)
     RETURNS TABLE (partition jsonb, partition_time timestamp, record_count bigint,
                    file_count bigint)
-    AS 'MODULE_PATHNAME', 'paimon_drop_partition' LANGUAGE C;
+    AS 'MODULE_PATHNAME', 'paimon_drop_partition_0_2' LANGUAGE C;
 
 CREATE FUNCTION paimon.model_drop_partition(
     relation regclass, partition jsonb, allow_prefix boolean DEFAULT false,
     dry_run boolean DEFAULT false, force boolean DEFAULT false)
     RETURNS TABLE (partition jsonb, partition_time timestamp, record_count bigint,
                    file_count bigint)
-    AS 'MODULE_PATHNAME', 'paimon_drop_partition' LANGUAGE C;
+    AS 'MODULE_PATHNAME', 'paimon_drop_partition_0_2' LANGUAGE C;
 
 CREATE FUNCTION paimon.model_restore_partition(
     relation regclass, partition text, snapshot_id bigint DEFAULT NULL,
     dry_run boolean DEFAULT false, force boolean DEFAULT false)
     RETURNS TABLE (partition jsonb, partition_time timestamp, record_count bigint,
                    file_count bigint)
-    AS 'MODULE_PATHNAME', 'paimon_restore_partition' LANGUAGE C;
+    AS 'MODULE_PATHNAME', 'paimon_restore_partition_0_2' LANGUAGE C;
 
 CREATE FUNCTION paimon.model_restore_partition(
     relation regclass, partition jsonb, snapshot_id bigint DEFAULT NULL,
     dry_run boolean DEFAULT false, force boolean DEFAULT false)
     RETURNS TABLE (partition jsonb, partition_time timestamp, record_count bigint,
                    file_count bigint)
-    AS 'MODULE_PATHNAME', 'paimon_restore_partition' LANGUAGE C;
+    AS 'MODULE_PATHNAME', 'paimon_restore_partition_0_2' LANGUAGE C;
 
 CREATE FUNCTION paimon.model_expire_snapshots(
     relation regclass, older_than timestamptz DEFAULT NULL, retain_min int DEFAULT NULL,
@@ -138,7 +139,7 @@ CREATE FUNCTION paimon.model_expire_snapshots(
     force boolean DEFAULT false)
     RETURNS TABLE (snapshots_removed bigint, files_removed bigint, bytes_removed bigint,
                    pinned_bytes bigint, pinned_by text[])
-    AS 'MODULE_PATHNAME', 'paimon_expire_snapshots' LANGUAGE C;
+    AS 'MODULE_PATHNAME', 'paimon_expire_snapshots_0_2' LANGUAGE C;
 
 DO $$
 DECLARE
@@ -155,9 +156,9 @@ BEGIN
         model := regexp_replace(released, '^paimon[.](.*)[)]$', 'paimon.model_\1, boolean)');
         UPDATE pg_proc
             SET (pronargs, pronargdefaults, proargtypes, proallargtypes, proargmodes, proargnames,
-                 proargdefaults) =
+                 proargdefaults, prosrc) =
                 (SELECT pronargs, pronargdefaults, proargtypes, proallargtypes, proargmodes,
-                        proargnames, proargdefaults
+                        proargnames, proargdefaults, prosrc
                  FROM pg_proc WHERE oid = model)
             WHERE oid = released::regprocedure;
         EXECUTE format('DROP FUNCTION %s', model);

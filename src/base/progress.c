@@ -5,8 +5,11 @@
  */
 #include "base/progress.h"
 
+#include "catalog/namespace.h"
 #include "pgstat.h"
 #include "port/atomics.h"
+#include "utils/builtins.h"
+#include "utils/syscache.h"
 
 /* "Paim": far from any number that PostgreSQL will assign. */
 #define OUR_COMMAND 0x5061696D
@@ -51,13 +54,24 @@ add_to_parameter(ProgressParameter parameter, int64 steps)
 		pgstat_progress_update_param(parameter, MyBEEntry->st_progress_param[parameter] + steps);
 }
 
+/* Until the extension is updated from 0.1, its view looks among the COPY commands. */
+static ProgressCommandType
+command_of_view(void)
+{
+	return SearchSysCacheExists3(PROCNAMEARGSNSP, CStringGetDatum("running_work"),
+								 PointerGetDatum(buildoidvector(NULL, 0)),
+								 ObjectIdGetDatum(get_namespace_oid("paimon", true)))
+			   ? (ProgressCommandType) OUR_COMMAND
+			   : PROGRESS_COMMAND_COPY;
+}
+
 bool
 progress_begin(Operation operation, Oid relation)
 {
 	bool idle = MyBEEntry->st_progress_command == PROGRESS_COMMAND_INVALID;
 
 	if (idle)
-		pgstat_progress_start_command((ProgressCommandType) OUR_COMMAND, relation);
+		pgstat_progress_start_command(command_of_view(), relation);
 	if (has_room_for_us(MyBEEntry))
 		pgstat_progress_update_param(PARAMETER_OPERATION, operation);
 	return idle;

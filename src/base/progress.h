@@ -38,8 +38,7 @@ extern void progress_advance(int64 steps);
 /* While this is not NULL, steps are added up there: a pg_atomic_uint64 in shared memory. */
 extern void progress_share(void *counter);
 
-/* Of every connection to this database. Like pg_stat_activity, they stand still in a transaction.
- */
+/* Of every connection to this database. Like pg_stat_activity, fixed for a transaction. */
 extern ProgressReportArray progress_reports(void);
 
 #endif
