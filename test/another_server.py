@@ -8,11 +8,11 @@ from pathlib import Path
 
 
 @contextmanager
-def another_server(environment: Mapping[str, str]) -> Iterator[tuple[str, Path]]:
-    """Yields its PGHOST and its PAIMON_SCRATCH."""
+def another_server(environment: Mapping[str, str], *options: str) -> Iterator[tuple[str, Path]]:
+    """Yields its PGHOST and its PAIMON_SCRATCH. The options are those of with-server."""
     launcher = Path(__file__).parent / "harness/with-server"
     with subprocess.Popen(
-        [launcher, "sh", "-c", "printenv PGHOST PAIMON_SCRATCH; cat"],
+        [launcher, *options, "sh", "-c", "printenv PGHOST PAIMON_SCRATCH; cat"],
         env={**os.environ, **environment},
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
