@@ -5,6 +5,7 @@
 #include "base/progress.h"
 #include "fdw/partition_argument.h"
 #include "fdw/partition_result.h"
+#include "write/file_indexes.h"
 
 SQL_FUNCTION(paimon_rescale);
 
@@ -67,6 +68,8 @@ paimon_rescale(PG_FUNCTION_ARGS)
 		if (needs_rescale(partition, request))
 		{
 			call_protect_bucket_count(call, request.bucket_count);
+			if (!call->dry_run)
+				warn_of_missing_file_indexes(schema);
 			break;
 		}
 
