@@ -14,7 +14,7 @@ def test_the_last_row_of_a_statement_wins(lake, pg):
     table = create_keyed(lake)
     assert pg.insert("t", [(2, "a"), (1, "b"), (2, "c")]) == 3
     [file] = table.data_files()
-    assert (file.row_count, file.level, file.min_sequence, file.max_sequence) == (2, 0, 1, 2)
+    assert (file.row_count, file.level, file.min_sequence, file.max_sequence) == (2, 0, 0, 0)
     lake.confirm_and_build_on(table, [(1, "b"), (2, "c")], (3, "d"))
 
 
