@@ -58,9 +58,15 @@ sorter_next(Sorter *sorter)
 	CHECK_FOR_INTERRUPTS();
 	if (!tuplesort_gettupleslot(sorter->state, true, false, sorter->output, NULL))
 	{
-		tuplesort_end(sorter->state);
+		sorter_close(sorter);
 		return bytes_of(NULL, 0);
 	}
 	item = DatumGetPointer(slot_getattr(sorter->output, 1, &(bool){false}));
 	return bytes_of(VARDATA_ANY(item), VARSIZE_ANY_EXHDR(item));
+}
+
+void
+sorter_close(Sorter *sorter)
+{
+	tuplesort_end(sorter->state);
 }

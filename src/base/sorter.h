@@ -13,4 +13,7 @@ extern void sorter_sort(Sorter *sorter);
 /* The item is valid until the next call. At the end the sorter closes itself, and data is NULL. */
 extern Bytes sorter_next(Sorter *sorter);
 
+/* For one that is not read to its end. */
+extern void sorter_close(Sorter *sorter);
+
 #endif

@@ -1,22 +1,26 @@
 #include "fdw/row_writer.h"
 
+#include "access/htup_details.h"
 #include "access/xact.h"
-#include "utils/lsyscache.h"
 
+#include "action/strict_partitions.h"
 #include "base/progress.h"
 #include "fdw/nested_value.h"
 #include "fdw/transaction.h"
-#include "fdw/types.h"
 #include "read/engine.h"
+#include "table/default_value.h"
 #include "table/options.h"
 #include "write/data_writer.h"
+#include "write/file_indexes.h"
 #include "write/table_writer.h"
+#include "write/upsert_check.h"
 
 typedef struct Source
 {
 	AttrNumber attribute; /* InvalidAttrNumber if the foreign table lacks the column */
 	TypedField typed;
-	Value fallback;	  /* for NULL */
+	Value fallback; /* for NULL */
+	bool has_unreadable_default;
 	bool identifies;  /* it is in the primary key or the partition */
 	bool in_deletion; /* a deletion's record needs it */
 } Source;
@@ -24,15 +28,20 @@ typedef struct Source
 struct RowWriter
 {
 	const Binding *binding;
+	const char *relation_name;
 	Pin *pin;
 	const TableSchema *schema;
 	CmdType operation;
 	CommandId command;
-	Source *sources;		 /* by field */
-	const Field *kind_field; /* or NULL */
-	const MergeRules *rules; /* NULL without a primary key */
+	Source *sources;		  /* by field */
+	const Field *kind_field;  /* or NULL */
+	const MergeRules *rules;  /* NULL without a primary key */
+	StrictPartitions *strict; /* or NULL */
+	bool ignores_deletes;
 	bool ignores_update_before;
 	bool logs_input;
+	bool has_written;
+	bool shows_defaults; /* the current row got one in a column of the foreign table */
 	Value *values;
 	Value *old_values;
 
@@ -40,29 +49,10 @@ struct RowWriter
 	MemoryContext rows_context;
 	Step *step;
 	TableWriter *writer;
+	UpsertCheck *check; /* or NULL */
 	bool is_flushing;
 	bool reports_progress;
 };
-
-/* Java keeps a default as text, in quotes or not, and puts it in place of every NULL. */
-static Value
-default_value(const Field *field, const char *table)
-{
-	TypedField typed = {field, sql_type_of(&field->type).oid, table};
-	const char *text = field->default_value;
-	Oid input, parameter;
-
-	if (text == NULL)
-		return NULL_VALUE;
-	if (field->type.kind == TYPE_TIMESTAMP_LTZ ||
-		(field->type.layout == LAYOUT_BYTES && !type_is_string(&field->type)))
-		fail_unsupported("write", table, "the default value of column \"%s\", of type %s,",
-						 field->name, field->type.name);
-	if (strlen(text) >= 2 && text[0] == '\'' && string_ends_with(text, "'"))
-		text = pnstrdup(text + 1, strlen(text) - 2);
-	getTypeInputInfo(typed.sql_type, &input, &parameter);
-	return value_of_datum(&typed, OidInputFunctionCall(input, pstrdup(text), parameter, -1));
-}
 
 static void
 bind_sources(RowWriter *writer, Relation relation)
@@ -73,7 +63,8 @@ bind_sources(RowWriter *writer, Relation relation)
 	{
 		Source *source = &writer->sources[field->position];
 
-		source->fallback = default_value(field, writer->binding->table->name);
+		source->has_unreadable_default = !default_value_parse(
+			field, writer->binding->table->catalog.writer_zone, &source->fallback);
 		source->identifies = fields_find(schema->primary_keys, field->id) >= 0 ||
 							 fields_find(schema->partition_keys, field->id) >= 0;
 
@@ -151,7 +142,7 @@ require_operation(const RowWriter *writer, CmdType operation)
 {
 	const TableSchema *schema = writer->schema;
 	const char *table = writer->binding->table->name;
-	const char *engine = option_string(schema, "merge-engine", "deduplicate");
+	const char *engine = option_string(schema, OPTION_MERGE_ENGINE);
 
 	if (operation == CMD_UPDATE && !schema_has_primary_key(schema))
 		fail_unsupported("update", table, "UPDATE without a primary key");
@@ -182,16 +173,28 @@ require_operation(const RowWriter *writer, CmdType operation)
 							 "DELETE with the aggregated NOT NULL column \"%s\"", field->name);
 }
 
+static const Field *
+find_kind_field(const TableSchema *schema)
+{
+	FieldArray fields = option_fields(schema, OPTION_ROWKIND_FIELD);
+
+	if (fields.count == 0)
+		return NULL;
+	if (fields.count > 1 || !type_is_string(&fields.items[0]->type))
+		fail_bad_option(schema, option_key(schema, OPTION_ROWKIND_FIELD),
+						"the name of a string column");
+	return fields.items[0];
+}
+
 RowWriter *
 row_writer_create(const Binding *binding, Pin *pin, Relation relation, CmdType operation,
 				  CommandId command)
 {
 	RowWriter *writer = palloc0(sizeof(RowWriter));
 	const TableSchema *schema = pin->schema;
-	FieldArray kind_fields =
-		option_fields(schema, "rowkind.field", option_string(schema, "rowkind.field", NULL));
 
 	writer->binding = binding;
+	writer->relation_name = pstrdup(RelationGetRelationName(relation));
 	writer->pin = pin;
 	writer->schema = schema;
 	writer->operation = operation;
@@ -200,15 +203,14 @@ row_writer_create(const Binding *binding, Pin *pin, Relation relation, CmdType o
 	row_writers_flush(pin, command);
 	require_insertable(schema);
 	if (schema_has_primary_key(schema))
-	{
 		writer->rules = merge_rules_create(schema, record_columns(schema));
-		writer->kind_field = kind_fields.count > 0 && type_is_string(&kind_fields.items[0]->type)
-								 ? kind_fields.items[0]
-								 : NULL;
-	}
 	require_operation(writer, operation);
-	writer->ignores_update_before = option_boolean(schema, "ignore-update-before", false);
-	writer->logs_input = option_is(schema, "changelog-producer", "input");
+	if (operation != CMD_DELETE)
+		writer->kind_field = find_kind_field(schema);
+	writer->strict = strict_partitions_create(writer->binding->table, schema);
+	writer->ignores_deletes = option_boolean(schema, OPTION_IGNORE_DELETE);
+	writer->ignores_update_before = option_boolean(schema, OPTION_IGNORE_UPDATE_BEFORE);
+	writer->logs_input = option_is(schema, OPTION_CHANGELOG_PRODUCER, "input");
 
 	writer->sources = palloc0(schema->fields.count * sizeof(Source));
 	writer->values = palloc0((schema->fields.count + 2) * sizeof(Value));
@@ -255,37 +257,90 @@ is_unchanged(const Source *source, const TupleTableSlot *row, const Value *old)
 	return !old->is_null && value_compare(source->typed.field->type.layout, &value, old) == 0;
 }
 
+/* Java puts a column's default in place of every NULL that it is given. */
 static Value
-value_for_null(const RowWriter *writer, const Field *field)
+value_for_null(RowWriter *writer, const Field *field)
 {
-	Value fallback = writer->sources[field->position].fallback;
+	const Source *source = &writer->sources[field->position];
+	const char *table = writer->binding->table->name;
 
-	if (fallback.is_null && !field->type.nullable)
+	if (source->has_unreadable_default)
+		fail_unsupported("write", table, "the default \"%s\" of column \"%s\", of type %s,",
+						 field->default_value, field->name, field->type.name);
+	if (source->fallback.is_null && !field->type.nullable)
 		ereport(
 			ERROR, errcode(ERRCODE_NOT_NULL_VIOLATION),
 			errmsg(
 				"null value in column \"%s\" of Paimon table \"%s\" violates not-null constraint",
-				field->name, writer->binding->table->name));
-	return fallback;
+				field->name, table));
+	writer->shows_defaults |= !source->fallback.is_null && source->attribute != InvalidAttrNumber;
+	return source->fallback;
 }
 
-/* old_values is NULL for an insert. */
+/* Puts the defaults into the row too, for RETURNING, triggers and views' check options. */
+static void
+show_defaults(const RowWriter *writer, TupleTableSlot *row)
+{
+	int count = row->tts_tupleDescriptor->natts;
+	Datum *datums = memcpy(palloc(count * sizeof(Datum)), row->tts_values, count * sizeof(Datum));
+	bool *nulls = memcpy(palloc(count * sizeof(bool)), row->tts_isnull, count * sizeof(bool));
+
+	for (int i = 0; i < writer->schema->fields.count; i++)
+	{
+		const Source *source = &writer->sources[i];
+
+		if (source->attribute == InvalidAttrNumber || has_value(source, row) ||
+			writer->values[i].is_null)
+			continue;
+		datums[source->attribute - 1] = datum_of_value(&source->typed, &writer->values[i]);
+		nulls[source->attribute - 1] = false;
+	}
+	ExecForceStoreHeapTuple(heap_form_tuple(row->tts_tupleDescriptor, datums, nulls), row, false);
+	ExecMaterializeSlot(row);
+}
+
+/* old_values is NULL for an insert. What an update leaves alone stays as it is, even a NULL. */
 static pg_attribute_always_inline void
-convert_new_row(const RowWriter *writer, TupleTableSlot *row, const Value *old_values)
+convert_new_row(RowWriter *writer, TupleTableSlot *row, const Value *old_values)
 {
 	const Source *source = writer->sources;
 	Value *values = writer->values;
 
 	slot_getallattrs(row);
+	writer->shows_defaults = false;
 	for (int i = 0, count = writer->schema->fields.count; i < count; i++, source++)
 	{
 		if (!has_value(source, row))
-			values[i] = value_for_null(writer, writer->schema->fields.items[i]);
+		{
+			const Field *field = writer->schema->fields.items[i];
+
+			values[i] = old_values != NULL && old_values[i].is_null && field->type.nullable
+							? NULL_VALUE
+							: value_for_null(writer, field);
+		}
 		else if (old_values != NULL && is_unchanged(source, row, &old_values[i]))
 			values[i] = old_values[i];
 		else
 			store_datum(&source->typed, row->tts_values[source->attribute - 1], &values[i]);
 	}
+}
+
+static UpsertCheck *
+create_upsert_check(const RowWriter *writer)
+{
+	bool *has_column;
+
+	if (writer->rules == NULL)
+		return NULL;
+	if (writer->operation == CMD_UPDATE)
+		return upsert_check_for_update(writer->rules);
+	has_column = palloc(writer->schema->fields.count * sizeof(bool));
+	for (int i = 0; i < writer->schema->fields.count; i++)
+		has_column[i] = writer->sources[i].attribute != InvalidAttrNumber;
+	return writer->operation == CMD_DELETE
+			   ? upsert_check_for_delete(writer->rules, has_column)
+			   : upsert_check_for_insert(writer->rules, has_column,
+										 writer->binding->table->catalog.writer_zone);
 }
 
 static void
@@ -298,7 +353,11 @@ start_writing(RowWriter *writer)
 	writer->writer =
 		table_writer_create(transaction_view(writer->pin, table, InvalidCommandId),
 							file_maker_create(table, writer->schema, writer->step->staged));
+	writer->check = create_upsert_check(writer);
 	writer->step->open_writer = writer;
+	if (!writer->has_written && writer->operation != CMD_DELETE)
+		warn_of_missing_file_indexes(writer->schema);
+	writer->has_written = true;
 	writer->reports_progress = progress_begin(OPERATION_WRITE, writer->binding->relation);
 	MemoryContextSwitchTo(caller);
 }
@@ -313,17 +372,48 @@ require_no_failed_flush(const RowWriter *writer)
 					   writer->binding->table->name));
 }
 
+/* Stored alone, a retraction that the merge engine rejects would make every later read fail. */
+static void
+require_retractable(const RowWriter *writer, RowKind kind)
+{
+	const MergeRules *rules = writer->rules;
+	const Value *records[] = {writer->values, writer->values};
+
+	if (rules == NULL)
+		ereport(
+			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			errmsg(
+				"cannot write a row of the kind %s to Paimon table \"%s\": it has no primary key",
+				row_kind_name(kind), writer->binding->table->name),
+			errdetail(
+				"The table's option \"rowkind.field\" takes each row's kind from column \"%s\".",
+				writer->kind_field->name),
+			errhint("To drop such rows, set the table's option \"ignore-delete\" to true."));
+	writer->values[rules->kind] = (Value){.integer = kind};
+	if (engine_picks(rules))
+		engine_pick(rules, records, lengthof(records));
+	else
+		engine_apply(rules, records, 1, palloc(rules->columns.count * sizeof(Value)));
+}
+
 static bool
+is_ignored(const RowWriter *writer, RowKind kind)
+{
+	return (is_retraction(kind) && writer->ignores_deletes) ||
+		   (kind == ROW_UPDATE_BEFORE && writer->ignores_update_before);
+}
+
+static void
 add_record(RowWriter *writer, const Value *values, RowKind kind)
 {
-	if ((is_retraction(kind) && writer->rules->ignores_deletes) ||
-		(kind == ROW_UPDATE_BEFORE && writer->ignores_update_before))
-		return false;
 	require_no_failed_flush(writer);
+	if (writer->strict != NULL)
+		require_strict_partition(writer->strict, values);
 	if (writer->writer == NULL)
 		start_writing(writer);
+	if (writer->check != NULL && (!is_retraction(kind) || writer->operation == CMD_DELETE))
+		upsert_check_add(writer->check, values);
 	table_writer_add(writer->writer, values, kind);
-	return true;
 }
 
 static RowKind
@@ -344,11 +434,26 @@ kind_of_new_row(const RowWriter *writer, RowKind usual)
 			errdetail("The table's option \"rowkind.field\" takes each row's kind from it."));
 }
 
+static bool
+add_new_row(RowWriter *writer, TupleTableSlot *row, RowKind usual)
+{
+	RowKind kind = kind_of_new_row(writer, usual);
+
+	if (is_ignored(writer, kind))
+		return false;
+	if (is_retraction(kind))
+		require_retractable(writer, kind);
+	add_record(writer, writer->values, kind);
+	if (writer->shows_defaults)
+		show_defaults(writer, row);
+	return true;
+}
+
 bool
 row_writer_insert(RowWriter *writer, TupleTableSlot *row)
 {
 	convert_new_row(writer, row, NULL);
-	return add_record(writer, writer->values, kind_of_new_row(writer, ROW_INSERT));
+	return add_new_row(writer, row, ROW_INSERT);
 }
 
 bool
@@ -365,8 +470,10 @@ row_writer_update(RowWriter *writer, TupleTableSlot *old_row, TupleTableSlot *ne
 			ereport(
 				ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 				errmsg(
-					"cannot update column \"%s\" of Paimon table \"%s\": it is part of the primary key",
-					field->name, table),
+					"cannot update column \"%s\" of Paimon table \"%s\": it is part of the %s key",
+					field->name, table,
+					fields_find(writer->schema->primary_keys, field->id) >= 0 ? "primary"
+																			  : "partition"),
 				errhint("Delete the row and insert it again."));
 	if (compare_record_ages(writer->rules, writer->values, writer->old_values) < 0)
 		ereport(
@@ -374,9 +481,9 @@ row_writer_update(RowWriter *writer, TupleTableSlot *old_row, TupleTableSlot *ne
 			errmsg("cannot move the sequence.field of a row of Paimon table \"%s\" back", table),
 			errdetail("The old version of the row would still win."));
 
-	if (writer->logs_input)
+	if (writer->logs_input && !is_ignored(writer, ROW_UPDATE_BEFORE))
 		add_record(writer, writer->old_values, ROW_UPDATE_BEFORE);
-	return add_record(writer, writer->values, kind_of_new_row(writer, ROW_UPDATE_AFTER));
+	return add_new_row(writer, new_row, ROW_UPDATE_AFTER);
 }
 
 bool
@@ -385,35 +492,49 @@ row_writer_delete(RowWriter *writer, TupleTableSlot *old_row)
 	convert_old_row(writer, old_row);
 	for (int i = 0; i < writer->schema->fields.count; i++)
 		writer->values[i] = writer->sources[i].in_deletion ? writer->old_values[i] : NULL_VALUE;
-	return add_record(writer, writer->values, ROW_DELETE);
+	add_record(writer, writer->values, ROW_DELETE);
+	return true;
 }
 
-/* An UPDATE repeats the row that it read, and would bring it back if that has gone meanwhile. */
+/*
+ * An UPDATE repeats the row that it read, and would bring it back if that has gone meanwhile. A
+ * check has likewise relied on the rows that it saw.
+ */
 static bool
 needs_key_guard(const RowWriter *writer)
 {
 	return schema_has_primary_key(writer->schema) &&
-		   (writer->operation == CMD_UPDATE || IsolationUsesXactSnapshot());
+		   (writer->operation == CMD_UPDATE || writer->check != NULL ||
+			IsolationUsesXactSnapshot());
 }
 
 static void
 flush(RowWriter *writer)
 {
 	MemoryContext caller = MemoryContextSwitchTo(writer->rows_context);
+	Table *table = writer->binding->table;
+	const TableView *before = transaction_view(writer->pin, table, InvalidCommandId);
 	PartitionChangeArray changes;
 
 	require_no_failed_flush(writer);
 	writer->is_flushing = true;
-	changes = table_writer_finish(
-		writer->writer, transaction_view(writer->pin, writer->binding->table, InvalidCommandId));
+	if (writer->check != NULL)
+		require_no_lost_values(writer->check, before, writer->relation_name);
+	changes = table_writer_finish(writer->writer, before);
 	MemoryContextSwitchTo(writer->step->context);
 	array_each(change, changes)
 	{
 		PartitionChange *copy = change_copy_append(writer->schema, change);
 
 		copy->guards_keys = needs_key_guard(writer);
+		copy->guards_table =
+			writer->operation == CMD_INSERT && keys_span_partitions(writer->schema);
 		step_add_change(writer->pin, writer->step, copy);
 	}
+	MemoryContextSwitchTo(writer->rows_context);
+	if (writer->check != NULL)
+		require_no_doubled_keys(writer->check,
+								transaction_view(writer->pin, table, InvalidCommandId));
 	MemoryContextSwitchTo(caller);
 	if (writer->reports_progress)
 		progress_end();

@@ -13,7 +13,7 @@ typedef struct RowWriter RowWriter;
 extern RowWriter *row_writer_create(const Binding *binding, Pin *pin, Relation relation,
 									CmdType operation, CommandId command);
 
-/* Each returns false if the table's options discard the row. */
+/* Each returns false if the table's options discard the row. A new row gets Paimon's defaults. */
 extern bool row_writer_insert(RowWriter *writer, TupleTableSlot *row);
 extern bool row_writer_update(RowWriter *writer, TupleTableSlot *old_row, TupleTableSlot *new_row);
 extern bool row_writer_delete(RowWriter *writer, TupleTableSlot *old_row);

@@ -394,3 +394,26 @@ engine_fold(const MergeRules *rules, const Value *const *records, int count, Val
 	engine_apply(rules, records, count, row);
 	return true;
 }
+
+static bool
+is_among(IntegerArray columns, int wanted)
+{
+	array_each(column, columns)
+		if (column == wanted)
+			return true;
+	return false;
+}
+
+bool
+engine_reaches_group(const MergeRules *rules, int column, const bool *has_value)
+{
+	array_each(group, rules->groups)
+	{
+		if (!is_among(group->ordering, column) && !is_among(group->covered, column))
+			continue;
+		array_each(ordering, group->ordering)
+			if (has_value[ordering])
+				return true;
+	}
+	return false;
+}

@@ -58,4 +58,7 @@ extern bool engine_fold(const MergeRules *rules, const Value *const *records, in
 extern void engine_apply(const MergeRules *rules, const Value *const *records, int count,
 						 Value *row);
 
+/* Can a record that has values only in these columns change the sequence group of that one? */
+extern bool engine_reaches_group(const MergeRules *rules, int column, const bool *has_value);
+
 #endif

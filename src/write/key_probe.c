@@ -1,0 +1,201 @@
+/*
+ * A sketch of each key column narrows the scan. The rows that pass are sorted together with the
+ * added keys, which makes the match exact.
+ */
+#include "write/key_probe.h"
+
+#include "base/sorter.h"
+#include "read/plan.h"
+#include "read/scan.h"
+#include "table/binary_row.h"
+#include "table/value_text.h"
+
+#define SKETCH_MEMORY (1024 * 1024)
+
+/*
+ * An item is the hash and the size of a key's binary row, that row, and one of the kinds. Rows all
+ * begin alike, and the hash lets the sort decide by the first word.
+ */
+#define ITEM_HEADER_SIZE (2 * sizeof(uint32))
+
+typedef enum ItemKind
+{
+	ITEM_ADDED,
+	ITEM_STORED
+} ItemKind;
+
+struct KeyProbe
+{
+	MemoryContext context;
+	FieldArray fields;
+	KeySketch **sketches; /* NULL for a column in which there has been a NULL */
+	Sorter *sorter;
+	Value *key;
+	bool has_stored_keys;
+	StringInfoData row;
+	StringInfoData item;
+};
+
+KeyProbe *
+key_probe_create(FieldArray key_fields)
+{
+	KeyProbe *probe = palloc(sizeof(KeyProbe));
+
+	*probe =
+		(KeyProbe){CurrentMemoryContext, key_fields, palloc(key_fields.count * sizeof(KeySketch *)),
+				   sorter_create(), palloc(key_fields.count * sizeof(Value))};
+	for (int i = 0; i < key_fields.count; i++)
+		probe->sketches[i] =
+			key_sketch_create(key_fields.items[i]->type.layout, SKETCH_MEMORY, SKETCH_MEMORY);
+	initStringInfo(&probe->row);
+	initStringInfo(&probe->item);
+	return probe;
+}
+
+static void
+add_item(KeyProbe *probe, ItemKind kind)
+{
+	binary_row_encode(&probe->row, probe->fields, probe->key);
+	resetStringInfo(&probe->item);
+	append_le32(&probe->item, (uint32) hash_of_bytes(bytes_of_buffer(&probe->row)));
+	append_le32(&probe->item, probe->row.len);
+	append_bytes(&probe->item, probe->row.data, probe->row.len);
+	append_byte(&probe->item, kind);
+	sorter_add(probe->sorter, bytes_of_buffer(&probe->item));
+}
+
+void
+key_probe_add(KeyProbe *probe, const Value *fields)
+{
+	MemoryContext caller = MemoryContextSwitchTo(probe->context);
+
+	for (int i = 0; i < probe->fields.count; i++)
+	{
+		probe->key[i] = fields[probe->fields.items[i]->position];
+		if (probe->key[i].is_null)
+			probe->sketches[i] = NULL;
+		else if (probe->sketches[i] != NULL)
+			key_sketch_add(probe->sketches[i], &probe->key[i]);
+	}
+	add_item(probe, ITEM_ADDED);
+	MemoryContextSwitchTo(caller);
+}
+
+static void
+narrow_by_sketch(Filter *filter, const Field *field, KeySketch *sketch)
+{
+	Layout layout = field->type.layout;
+
+	/* Filters take the two zeros for equal, and keys do not. */
+	if (sketch == NULL || sketch->key_count == 0 || layout == LAYOUT_REAL)
+		return;
+	key_sketch_finish(sketch);
+	filter_add(filter, filter_compare(field->position, layout, COMPARE_AT_LEAST, sketch->min));
+	filter_add(filter, filter_compare(field->position, layout, COMPARE_AT_MOST, sketch->max));
+	filter_add(filter, filter_sketch(field->position, sketch));
+}
+
+static SplitArray
+level_zero_files(SplitArray splits)
+{
+	SplitArray files = {0};
+
+	array_each(split, splits)
+		array_each(segment, split->segments)
+			if (segment->anchor->file.level == 0)
+				array_push(files, split_of_segment(segment));
+	return files;
+}
+
+static void
+add_stored_keys(KeyProbe *probe, const TableView *view, Filter *filter, bool of_level_zero)
+{
+	ScanCounters counters = {0};
+	ScanSpec spec = {view,		view->schema->fields, filter_junction(FILTER_AND),
+					 &counters, .for_rewrite = true,  .keeps_retractions = of_level_zero};
+	SplitArray splits;
+	BatchSource *rows;
+
+	for (int i = 0; i < probe->fields.count; i++)
+		narrow_by_sketch(spec.filter, probe->fields.items[i], probe->sketches[i]);
+	filter_add(spec.filter, filter);
+	splits = plan_scan(&spec);
+	rows = scan_splits(&spec, of_level_zero ? level_zero_files(splits) : splits);
+	for (Batch *batch; (batch = rows->next(rows)) != NULL;)
+		for (int row = 0; row < batch->selection.count; row++)
+		{
+			for (int i = 0; i < probe->fields.count; i++)
+				probe->key[i] = vector_value(batch_column(batch, probe->fields.items[i]->position),
+											 batch->selection.rows[row]);
+			add_item(probe, ITEM_STORED);
+			probe->has_stored_keys = true;
+		}
+}
+
+static const char *
+describe_key(FieldArray fields, Bytes row, const TableView *view)
+{
+	const Value *values = binary_row_values(row, fields, view->schema->origin);
+	StringInfo out = makeStringInfo();
+
+	appendStringInfo(out, "(%s)=(", fields_describe(fields));
+	for (int i = 0; i < fields.count; i++)
+	{
+		Bytes text = values[i].is_null ? bytes_of_string("null")
+									   : value_text(&values[i], &fields.items[i]->type, TEXT_CAST,
+													view->table->catalog.writer_zone);
+
+		if (i > 0)
+			appendStringInfoString(out, ", ");
+		if (!bytes_are_text(text))
+			text = bytes_of_string("...");
+		append_bytes(out, text.data, text.size);
+	}
+	appendStringInfoChar(out, ')');
+	return out->data;
+}
+
+static const char *
+find_match(KeyProbe *probe, const TableView *view, int min_rows)
+{
+	StringInfo added = makeStringInfo();
+	int rows = 0;
+
+	if (!probe->has_stored_keys)
+	{
+		sorter_close(probe->sorter);
+		return NULL;
+	}
+	sorter_sort(probe->sorter);
+	for (Bytes item; (item = sorter_next(probe->sorter)).data != NULL;)
+	{
+		Bytes key = bytes_of(item.data + ITEM_HEADER_SIZE, item.size - ITEM_HEADER_SIZE - 1);
+
+		if (item.data[item.size - 1] == ITEM_ADDED)
+		{
+			resetStringInfo(added);
+			append_bytes(added, key.data, key.size);
+			rows = 0;
+		}
+		else if (bytes_equal(key, bytes_of_buffer(added)) && ++rows == min_rows)
+		{
+			sorter_close(probe->sorter);
+			return describe_key(probe->fields, bytes_of_buffer(added), view);
+		}
+	}
+	return NULL;
+}
+
+const char *
+key_probe_search(KeyProbe *probe, const TableView *view, Filter *filter, int min_rows)
+{
+	add_stored_keys(probe, view, filter, false);
+	return find_match(probe, view, min_rows);
+}
+
+const char *
+key_probe_search_level_zero(KeyProbe *probe, const TableView *view)
+{
+	add_stored_keys(probe, view, filter_junction(FILTER_AND), true);
+	return find_match(probe, view, 1);
+}
