@@ -1,6 +1,7 @@
 """What was made with release 0.1.0 stays whole under this library, before and after the update."""
 
 import os
+import shutil
 import subprocess
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -86,6 +87,10 @@ CHANGES = [
         options => '{"bucket": 1}')""",
     "INSERT INTO notes VALUES (1, 'one')",
 ]
+
+STAMPED = """
+    SELECT ftrelid::regclass::text FROM pg_foreign_table, pg_options_to_table(ftoptions)
+    WHERE option_name = 'imported_before' ORDER BY 1"""
 
 
 def output_of(*command, **options):
@@ -206,6 +211,21 @@ def confirm_that_the_old_library_stops(old_pg, shop):
                 old_pg.run(f"SELECT paimon.{call}")
 
 
+def confirm_that_a_new_table_is_noticed(pg, judge, warehouse, shop):
+    """The release stored no names of fields, so "boss" is known by its id alone."""
+    shutil.rmtree(shop.remade.path)
+    create_table(judge, warehouse, "shop.remade", "id INT, price INT").write([(1, 99)])
+    with fails("42703", "boss", "refresh_schema"):
+        pg.run("SELECT boss FROM remade")
+    pg.call("refresh_schema", "remade")
+    assert pg.rows("SELECT id, price FROM remade") == [(1, 99)]
+
+    pg.call("refresh_schema", "orders")
+    stored = "SELECT attfdwoptions FROM pg_attribute WHERE attrelid = 'orders'::regclass"
+    assert sorted(pg.value(f"{stored} AND attnum = 2")) == ["field_id=1", "field_name=state"]
+    assert pg.column("TABLE paid") == [1, 4]
+
+
 def test_what_was_made_with_the_first_release(scratch):
     warehouse = scratch / "warehouse"
     installation = scratch.parent / "install"
@@ -230,6 +250,7 @@ def test_what_was_made_with_the_first_release(scratch):
 
             pg.run("ALTER EXTENSION paimon_fdw UPDATE")
             pg.run("DROP SCHEMA first_home")
+            assert pg.column(STAMPED) == ["events", "notes", "orders", "remade"]
             confirm_that_the_old_library_stops(old_pg, shop)
             shop.confirm(pg)
             shop.change(pg)
@@ -252,3 +273,5 @@ def test_what_was_made_with_the_first_release(scratch):
                     assert members(restored.connection, "paimon_fdw") == members(
                         pg.connection, "paimon_fdw"
                     )
+
+            confirm_that_a_new_table_is_noticed(pg, judge, warehouse, shop)
