@@ -1,13 +1,15 @@
 """Small tables, one for each job, and the rows that they hold."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
-from interop.lake import Lake
-from interop.session import Session
 from judge import Change, Row, Table
 from judge.layouts import DATA_EVOLUTION, DELETION_VECTORS
+
+from interop.lake import Lake
+from interop.session import Session
 
 DOC_LAYOUTS = {"evolving": DATA_EVOLUTION | DELETION_VECTORS, "append": DELETION_VECTORS}
 DOC_GROUPS = (range(10), range(10, 20), range(100, 110))
@@ -133,3 +135,10 @@ def expire(pg: Session, now: datetime, lifetime: str | None, **named: object) ->
         named["expiration_time"] = lifetime
     dropped = pg.call("expire_partitions", "events", reference_time=now, **named)
     return [record["partition"] for record in dropped]
+
+
+def commit_stray_orders(orders):
+    """As a job would that began before a rescale, and goes on with the schema's count."""
+    unchecked = orders.with_options({"commit.discard-duplicate-files": "false"})
+    stray = unchecked.prepare_write([(1, n, "stray") for n in range(1, 10)], overwrite=True)
+    replace(stray, overwrite=False).commit()

@@ -1,9 +1,10 @@
 """What paimon.compact and materialize_deletion_vectors make of each kind of table."""
 
 import random
-from dataclasses import replace
 
 import pytest
+from judge import Change
+from judge.layouts import BITMAP64, DATA_EVOLUTION, DELETION_VECTORS, NO_COMPACTION
 
 from interop.checks import NOT_IMPLEMENTED, WRONG_STATE, fails, unchanged
 from interop.seeds import SEEDS
@@ -11,14 +12,13 @@ from interop.tables import (
     DOC_LAYOUTS,
     ORDERS,
     bucket_counts,
+    commit_stray_orders,
     create_docs,
     create_keyed,
     create_orders,
     doc,
     docs_without,
 )
-from judge import Change
-from judge.layouts import BITMAP64, DATA_EVOLUTION, DELETION_VECTORS, NO_COMPACTION
 
 MATERIALIZE = "materialize_deletion_vectors"
 BOTH = ["compact", MATERIALIZE]
@@ -255,8 +255,9 @@ def test_a_keyed_bucket_becomes_one_run_at_the_top_level(lake, pg, function):
     assert counts(result) == (6, 2, 143, 90)
     ours = [file for file in orders.data_files() if file.partition == (1,)]
     assert {(file.level, file.delete_row_count) for file in ours} == {(5, 0)}
+    # The other tenant still awaits a compactor.
     assert pg.rows("SELECT * FROM paimon.last_commits()") == [
-        (f"{lake.name}.orders", snapshot_id, "COMPACT") for snapshot_id in (4, 5)
+        (f"{lake.name}.orders", snapshot_id, "OVERWRITE") for snapshot_id in (4, 5)
     ]
     assert orders.stream(1) == changes
 
@@ -447,8 +448,7 @@ def test_a_changelog_that_is_written_is_no_obstacle(lake, pg):
 
 def test_two_bucket_counts_are_refused(lake, pg, orders):
     pg.call("rescale", "orders", bucket_num=4, partition="tenant=1")
-    stray = orders.prepare_write([(1, n, "stray") for n in range(1, 10)], overwrite=True)
-    replace(stray, overwrite=False).commit()
+    commit_stray_orders(orders)
     with unchanged(orders), fails(WRONG_STATE, "bucket counts", "rescale"):
         pg.call("compact", "orders")
 

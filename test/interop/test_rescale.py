@@ -4,12 +4,12 @@ from random import Random
 
 import pyarrow.parquet
 import pytest
+from judge import Change, in_order
+from judge.layouts import DELETION_VECTORS, NO_COMPACTION
 
 from interop.checks import BAD_ARGUMENT, fails, unchanged
 from interop.scalars import ALL_COLUMNS, SCALARS, sample_rows
 from interop.tables import ORDERS, bucket_counts, create_orders
-from judge import Change, in_order
-from judge.layouts import DELETION_VECTORS, NO_COMPACTION
 
 
 def files_in(table, partition):
@@ -26,7 +26,7 @@ def check_java_finds_each_key(table, buckets):
 @pytest.mark.parametrize("buckets", [1, 5])
 @pytest.mark.also_on_s3
 def test_one_partition_changes_and_nothing_else(lake, pg, orders, buckets):
-    others, schemas = files_in(orders, (2,)), list(orders.path.glob("schema/*"))
+    others, options = files_in(orders, (2,)), dict(orders.system("options").read())
     result = pg.call("rescale", "orders", bucket_num=buckets, partition="tenant=1")
 
     assert result == [
@@ -34,7 +34,9 @@ def test_one_partition_changes_and_nothing_else(lake, pg, orders, buckets):
     ]
     assert bucket_counts(orders) == {(1,): {buckets}, (2,): {2}}
     assert files_in(orders, (2,)) == others
-    assert list(orders.path.glob("schema/*")) == schemas
+    assert dict(orders.system("options").read()) == options | {
+        "commit.discard-duplicate-files": "true"
+    }
     listed = pg.rows("SELECT (partition->'tenant')::int, buckets FROM paimon.partitions('orders')")
     assert listed == [(1, buckets), (2, 2)]
     lake.confirm(orders, ORDERS)

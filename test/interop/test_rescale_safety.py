@@ -1,8 +1,8 @@
 """When paimon.rescale goes ahead, warns or refuses, and its races with Java."""
 
-from dataclasses import replace
-
 import pytest
+from judge import Change, JavaError
+from judge.layouts import NO_COMPACTION
 
 from interop.checks import (
     CONFLICT,
@@ -12,9 +12,7 @@ from interop.checks import (
     mentions_number,
     unchanged,
 )
-from interop.tables import ORDERS, bucket_counts, create_orders
-from judge import Change, JavaError
-from judge.layouts import NO_COMPACTION
+from interop.tables import ORDERS, bucket_counts, commit_stray_orders, create_orders
 
 
 def rescale_tenant_one(pg, buckets=4, **named):
@@ -66,9 +64,7 @@ def test_a_postpone_table_goes_ahead_and_keeps_its_pending_files(lake, pg, order
 
 def test_two_counts_in_one_partition_are_refused_and_force_repairs_them(lake, pg, orders):
     rescale_tenant_one(pg)
-    # A job that does not look at the old files goes on hashing with the schema's count.
-    stray = orders.prepare_write([(1, n, "stray") for n in range(1, 10)], overwrite=True)
-    replace(stray, overwrite=False).commit()
+    commit_stray_orders(orders)
     assert bucket_counts(orders)[1,] == {2, 4}
 
     assert len(orders.read()) > len(ORDERS)
@@ -111,6 +107,7 @@ def test_java_commits_first_in_the_same_partition(lake, pg, orders, change):
     assert mentions_number(caught[0].text, theirs)
     assert orders.latest_snapshot_id() == theirs
     assert list(orders.path.glob("tenant=1/bucket-[23]/*")) == []
+    assert len(list(orders.path.glob("schema/*"))) == 1
 
     rescale_tenant_one(pg)
     lake.confirm(orders, rows)
