@@ -36,7 +36,7 @@ typedef struct PartitionChange
 	IfOvertaken if_overtaken;
 	OperationSet guarded; /* what the commit must ask table/guard.h about again */
 	bool guards_keys;	  /* of an append: its buckets must still be as they were in the base */
-	bool guards_table;	  /* of an append: no partition may have got a file */
+	bool guards_table;	  /* of an append: no partition may have got a file in its range of keys */
 	bool renumbers_rows;  /* of a compaction: the commit gives its new files new row ids */
 } PartitionChange;
 

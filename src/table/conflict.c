@@ -140,6 +140,13 @@ key_precedes(const TableSchema *schema, Bytes a, Bytes b, const Origin *origin)
 						  binary_row_values(b, keys, origin)) < 0;
 }
 
+static bool
+overlaps_keys(const TableSchema *schema, const ManifestEntry *entry, Bytes min_key, Bytes max_key)
+{
+	return !key_precedes(schema, entry->file.max_key, min_key, entry->provenance.origin) &&
+		   !key_precedes(schema, max_key, entry->file.min_key, entry->provenance.origin);
+}
+
 /*
  * Our records are numbered above all that we saw. Another's that is numbered as high would win
  * although it was committed first, while a streaming reader would keep ours.
@@ -162,10 +169,7 @@ is_outranked(const TableSchema *schema, const PartitionChange *change, const Par
 		array_each(ours, change->files)
 			if (theirs->bucket == ours->bucket &&
 				theirs->file.max_sequence >= ours->file.min_sequence &&
-				!key_precedes(schema, theirs->file.max_key, ours->file.min_key,
-							  theirs->provenance.origin) &&
-				!key_precedes(schema, ours->file.max_key, theirs->file.min_key,
-							  theirs->provenance.origin))
+				overlaps_keys(schema, theirs, ours->file.min_key, ours->file.max_key))
 				return true;
 	}
 	return false;
@@ -277,8 +281,8 @@ is_replaced(const ChangeSet *set, Table *fresh, int64 schema_id, const TableSnap
 		   lineage_is_broken(fresh, set->schema->id, schema_id);
 }
 
-/* Returns the id of the latest schema. New columns and most options do a change no harm. */
-static int64
+/* Returns the latest schema. New columns and most options do a change no harm. */
+static const TableSchema *
 require_same_table(const ChangeSet *set, const TableSnapshot *latest)
 {
 	Table *fresh = table_copy(set->table);
@@ -302,7 +306,7 @@ require_same_table(const ChangeSet *set, const TableSnapshot *latest)
 				set->table->name),
 			errhint("Run the transaction again."));
 	require_committable(schema);
-	return id;
+	return schema;
 }
 
 void
@@ -325,9 +329,19 @@ any_guards_keys(PartitionChangeArray changes)
 	return false;
 }
 
+/* Our records have no value in a new column, so an upsert could blank one that was just written. */
+static bool
+could_blank_column(const TableSchema *ours, const TableSchema *latest)
+{
+	array_each(field, latest->fields)
+		if (fields_find(ours->fields, field->id) < 0)
+			return schema_has_primary_key(ours);
+	return false;
+}
+
 /* An append does not remember the files that it saw, and guarding its keys needs them. */
 static PartitionChangeArray
-recall_seen_files(const ChangeSet *set, PartitionQuery *query)
+recall_seen_files(const ChangeSet *set, PartitionQuery *query, bool guards_all)
 {
 	PartitionChangeArray changes = {0};
 	PartitionSet base;
@@ -339,41 +353,59 @@ recall_seen_files(const ChangeSet *set, PartitionQuery *query)
 		PartitionChange *copy = palloc(sizeof(PartitionChange));
 
 		*copy = *change;
+		copy->guards_keys |= guards_all;
 		copy->seen = partitions_provide(&base, set->schema, change->seen->row, set->schema->origin);
 		array_push(changes, copy);
 	}
 	return changes;
 }
 
-/* Its keys were in no other partition, and any new file could hold one. */
+/* The keys that guard the table were in no other partition, but a new file could hold one. */
 static void
 require_no_new_files(const ChangeSet *set, const TableSnapshot *latest)
 {
+	const TableSchema *schema = set->schema;
 	PartitionQuery query = {0};
 	PartitionSet base, current;
-	bool is_guarded = false;
+	Bytes min_key = {0}, max_key = {0};
 
 	array_each(change, set->changes)
-		is_guarded |= change->guards_table;
-	if (!is_guarded)
+	{
+		if (!change->guards_table)
+			continue;
+		array_each(entry, change->files)
+		{
+			if (min_key.data == NULL ||
+				key_precedes(schema, entry->file.min_key, min_key, schema->origin))
+				min_key = entry->file.min_key;
+			if (max_key.data == NULL ||
+				key_precedes(schema, max_key, entry->file.max_key, schema->origin))
+				max_key = entry->file.max_key;
+		}
+	}
+	if (min_key.data == NULL)
 		return;
 	require_base_snapshot(set->table, set->base);
-	base = partitions_read(set->table, set->schema, set->base, &query);
-	current = partitions_read(set->table, set->schema, latest, &query);
+	base = partitions_read(set->table, schema, set->base, &query);
+	current = partitions_read(set->table, schema, latest, &query);
 	array_each(now, current.all)
 	{
-		const PartitionState *seen =
-			partitions_provide(&base, set->schema, now->row, set->schema->origin);
+		const PartitionState *seen = partitions_provide(&base, schema, now->row, schema->origin);
+		EntryArray arrived = entries_without(now->files, seen->files);
 
-		if (entries_without(now->files, seen->files).count > 0)
-			fail_conflict(set, change_create(EDIT_REPLACE, seen), now, latest);
+		CHECK_FOR_INTERRUPTS();
+		array_each(entry, arrived)
+			if (overlaps_keys(schema, entry, min_key, max_key))
+				fail_conflict(set, change_create(EDIT_REPLACE, seen), now, latest);
 	}
 }
 
 static RebasedChanges
 rebase_files(const ChangeSet *set, const TableSnapshot *latest)
 {
-	RebasedChanges rebased = {.schema_id = require_same_table(set, latest)};
+	const TableSchema *latest_schema = require_same_table(set, latest);
+	bool guards_all = could_blank_column(set->schema, latest_schema);
+	RebasedChanges rebased = {.schema_id = latest_schema->id};
 	PartitionChangeArray changes = set->changes;
 	PartitionArray touched = {0};
 	PartitionQuery query;
@@ -387,8 +419,8 @@ rebase_files(const ChangeSet *set, const TableSnapshot *latest)
 		array_push(touched, unconstify(PartitionState *, change->seen));
 	query = partition_query_for(set->schema, touched);
 	current = partitions_read(set->table, set->schema, latest, &query);
-	if (any_guards_keys(changes))
-		changes = recall_seen_files(set, &query);
+	if (guards_all || any_guards_keys(changes))
+		changes = recall_seen_files(set, &query, guards_all);
 
 	array_each(change, changes)
 	{

@@ -48,6 +48,10 @@ def test_a_key_that_reaches_another_partition_before_the_commit(lake, pg):
         pg.insert("t", [(2, 7, "ours")])
         table.write([(3, 7, "Java's")])
     assert table.read(where={"k": 7}) == [(3, 7, "Java's")]
+    with pg.transaction():
+        pg.insert("t", [(2, 8, "ours")])
+        table.write([(3, 9, "Java's")])
+    assert table.read("k") == [(1,), (2,), (7,), (8,), (9,)]
 
 
 def test_a_key_that_cannot_be_deleted_stays_in_its_partition(lake, pg):
@@ -114,9 +118,11 @@ def create_with_phone(lake, options, default=None):
 def test_a_column_that_java_added_keeps_its_values(lake, pg):
     table = create_keyed(lake)
     with fails(CONFLICT), pg.transaction():
+        pg.insert("t", [(9, "so that the next outranks Java's")])
         pg.insert("t", [(1, "before the column came")])
         table.add_column("phone", "STRING")
-        table.write([(1, "a", "555"), (2, "b", None), (3, "c", "556")])
+        table.write([(1, "a", "555")])
+    table.write([(2, "b", None), (3, "c", "556")])
     with unchanged(table), fails(WRONG_STATE, "phone"):
         pg.copy("t", [(3, "again")])
     with unchanged(table), fails(WRONG_STATE, "phone", "refresh_schema"):
