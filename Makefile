@@ -13,8 +13,8 @@ SOURCE_DIR := $(dir $(firstword $(MAKEFILE_LIST)))
 # Only the SQL-callable functions are exported, so our names cannot meet another library's.
 PG_CPPFLAGS = -I$(SOURCE_DIR)src '-DPGDLLEXPORT=__attribute__((visibility("default")))'
 PG_CFLAGS = -MMD -MP -fvisibility=hidden -ftree-vectorize -Wno-declaration-after-statement
-SHLIB_LINK = -lroaring -lzstd -llz4 -lsnappy -ljansson -ldeflate -lcurl -lexpat -lm
-EXTRA_CLEAN = $(OBJS:.o=.d)
+SHLIB_LINK = -lzstd -llz4 -lsnappy -ljansson -ldeflate -lcurl -lexpat -ldl -lm
+EXTRA_CLEAN = $(OBJS:.o=.d) croaring_probe.so
 
 # The JIT has nothing to inline from a wrapper.
 override with_llvm = no
@@ -28,5 +28,12 @@ PG_CONFIG ?= pg_config
 PGXS := $(shell $(PG_CONFIG) --pgxs)
 include $(PGXS)
 endif
+
+# CRoaring is loaded at run time (src/vector/croaring.h), by the name that linking it would record.
+croaring_probe.so:
+	$(CC) -shared -o $@ -x c /dev/null $(LDFLAGS) -Wl,--no-as-needed -lroaring
+src/vector/croaring.o: croaring_probe.so
+src/vector/croaring.o: private override CPPFLAGS += \
+	-DCROARING_SONAME='"$(shell objdump -p croaring_probe.so | grep -o 'libroaring\.so.*')"'
 
 -include $(OBJS:.o=.d)

@@ -1,9 +1,8 @@
 /* Uses only calls that CRoaring 0.2 and 4 share, so 64-bit sets are built from 32-bit ones here. */
 #include "vector/bitmap.h"
 
-#include <roaring/roaring.h>
-
 #include "base/array.h"
+#include "vector/croaring.h"
 
 #define PART_SIZE (INT64CONST(1) << 32)
 #define MEMBERS_PER_STEP 1024
@@ -38,7 +37,7 @@ static void
 set_scratch(Bitmap *bitmap, roaring_bitmap_t *bits)
 {
 	if (bitmap->scratch != NULL)
-		roaring_bitmap_free(bitmap->scratch);
+		roaring.bitmap_free(bitmap->scratch);
 	bitmap->scratch = bits;
 }
 
@@ -50,7 +49,7 @@ release_bitmap(void *argument)
 	set_scratch(bitmap, NULL);
 	array_each(part, bitmap->parts)
 		if (part.bits != NULL)
-			roaring_bitmap_free(part.bits);
+			roaring.bitmap_free(part.bits);
 }
 
 Bitmap *
@@ -58,6 +57,7 @@ bitmap_create(void)
 {
 	Bitmap *bitmap = palloc0(sizeof(Bitmap));
 
+	croaring_load();
 	bitmap->context = CurrentMemoryContext;
 	on_context_reset(release_bitmap, bitmap);
 	return bitmap;
@@ -92,7 +92,7 @@ provide_part(Bitmap *bitmap, int64 member)
 	MemoryContextSwitchTo(caller);
 
 	at = --bitmap->parts.count;
-	bits = require_memory(roaring_bitmap_create());
+	bits = require_memory(roaring.bitmap_create_with_capacity(0));
 	for (; at > 0 && bitmap->parts.items[at - 1].first > member; at--)
 		bitmap->parts.items[at] = bitmap->parts.items[at - 1];
 	bitmap->parts.items[at] = (Part){part_start(member), bits};
@@ -103,14 +103,15 @@ provide_part(Bitmap *bitmap, int64 member)
 bool
 bitmap_add(Bitmap *bitmap, int64 member)
 {
-	return roaring_bitmap_add_checked(provide_part(bitmap, member), (uint32) member);
+	Assert(member >= 0);
+	return roaring.bitmap_add_checked(provide_part(bitmap, member), (uint32) member);
 }
 
 void
 bitmap_unite(Bitmap *bitmap, const Bitmap *other)
 {
 	array_each(part, other->parts)
-		roaring_bitmap_or_inplace(provide_part(bitmap, part.first), part.bits);
+		roaring.bitmap_or_inplace(provide_part(bitmap, part.first), part.bits);
 }
 
 void
@@ -121,7 +122,7 @@ bitmap_subtract(Bitmap *bitmap, const Bitmap *other)
 		roaring_bitmap_t *bits = find_part(bitmap, part.first);
 
 		if (bits != NULL)
-			roaring_bitmap_andnot_inplace(bits, part.bits);
+			roaring.bitmap_andnot_inplace(bits, part.bits);
 	}
 }
 
@@ -131,7 +132,7 @@ bitmap_count(const Bitmap *bitmap)
 	int64 count = 0;
 
 	array_each(part, bitmap->parts)
-		count += (int64) roaring_bitmap_get_cardinality(part.bits);
+		count += (int64) roaring.bitmap_get_cardinality(part.bits);
 	return count;
 }
 
@@ -152,7 +153,7 @@ bitmap_count_range(const Bitmap *bitmap, int64 first, int64 count)
 
 	array_each(part, bitmap->parts)
 		if (clip_range(&part, first, count, &low, &high))
-			found += (int64) roaring_bitmap_range_cardinality(part.bits, low, high);
+			found += (int64) roaring.bitmap_range_cardinality(part.bits, low, high);
 	return found;
 }
 
@@ -161,7 +162,7 @@ flush_transfer(Transfer *transfer)
 {
 	CHECK_FOR_INTERRUPTS();
 	if (transfer->count > 0)
-		roaring_bitmap_add_many(provide_part(transfer->target, transfer->part_first),
+		roaring.bitmap_add_many(provide_part(transfer->target, transfer->part_first),
 								transfer->count, transfer->pending);
 	transfer->count = 0;
 }
@@ -187,7 +188,7 @@ static bool
 absorb_scratch(Bitmap *bitmap, int64 shift, int64 limit)
 {
 	Transfer transfer = {.target = bitmap, .shift = shift, .limit = limit};
-	bool in_order = roaring_iterate(bitmap->scratch, transfer_member, &transfer);
+	bool in_order = roaring.iterate(bitmap->scratch, transfer_member, &transfer);
 
 	flush_transfer(&transfer);
 	set_scratch(bitmap, NULL);
@@ -203,8 +204,8 @@ bitmap_add_slice(Bitmap *bitmap, const Bitmap *other, int64 first, int64 count)
 	{
 		if (!clip_range(&part, first, count, &low, &high))
 			continue;
-		set_scratch(bitmap, require_memory(roaring_bitmap_from_range(low, high, 1)));
-		roaring_bitmap_and_inplace(bitmap->scratch, part.bits);
+		set_scratch(bitmap, require_memory(roaring.bitmap_from_range(low, high, 1)));
+		roaring.bitmap_and_inplace(bitmap->scratch, part.bits);
 		if (!absorb_scratch(bitmap, part.first - first, count))
 			elog(ERROR, "a bitmap's slice is out of order");
 	}
@@ -221,11 +222,12 @@ mark_members(const Part *part, int64 first, bool *marks)
 
 	if (!clip_range(part, first, BATCH_ROWS, &low, &high))
 		return;
-	found = require_memory(roaring_bitmap_from_range(low, high, 1));
-	roaring_bitmap_and_inplace(found, part->bits);
-	count = (int) roaring_bitmap_get_cardinality(found);
-	roaring_bitmap_to_uint32_array(found, members);
-	roaring_bitmap_free(found);
+	found = require_memory(roaring.bitmap_from_range(low, high, 1));
+	roaring.bitmap_and_inplace(found, part->bits);
+	count = (int) roaring.bitmap_get_cardinality(found);
+	Assert(count <= BATCH_ROWS);
+	roaring.bitmap_to_uint32_array(found, members);
+	roaring.bitmap_free(found);
 	for (int i = 0; i < count; i++)
 		marks[part->first + members[i] - first] = true;
 }
@@ -245,6 +247,7 @@ bitmap_deselect(const Bitmap *bitmap, int64 first, Selection *selection)
 	{
 		RowNumber row = selection->rows[i];
 
+		Assert(row < BATCH_ROWS);
 		selection->rows[kept] = row;
 		kept += !marks[row];
 	}
@@ -256,10 +259,10 @@ write_part(roaring_bitmap_t *bits, StringInfo out)
 {
 	size_t size;
 
-	roaring_bitmap_run_optimize(bits);
-	size = roaring_bitmap_portable_size_in_bytes(bits);
+	roaring.bitmap_run_optimize(bits);
+	size = roaring.bitmap_portable_size_in_bytes(bits);
 	enlargeStringInfo(out, (int) Min(size, MaxAllocSize));
-	out->len += (int) roaring_bitmap_portable_serialize(bits, out->data + out->len);
+	out->len += (int) roaring.bitmap_portable_serialize(bits, out->data + out->len);
 }
 
 void
@@ -267,6 +270,7 @@ bitmap_write(const Bitmap *bitmap, BitmapFormat format, StringInfo out)
 {
 	if (format == BITMAP_NARROW)
 	{
+		Assert(bitmap_count_range(bitmap, 0, PART_SIZE) == bitmap_count(bitmap));
 		write_part(provide_part(unconstify(Bitmap *, bitmap), 0), out);
 		return;
 	}
@@ -282,10 +286,10 @@ static void
 read_scratch(Bitmap *bitmap, Cursor *cursor)
 {
 	const char *data = (const char *) cursor->next;
-	size_t size = roaring_bitmap_portable_deserialize_size(data, cursor_remaining(cursor));
+	size_t size = roaring.bitmap_portable_deserialize_size(data, cursor_remaining(cursor));
 
 	cursor_take(cursor, size);
-	set_scratch(bitmap, size > 0 ? roaring_bitmap_portable_deserialize_safe(data, size) : NULL);
+	set_scratch(bitmap, size > 0 ? roaring.bitmap_portable_deserialize_safe(data, size) : NULL);
 	if (bitmap->scratch == NULL)
 		fail_damaged(cursor->origin, "a bitmap is malformed");
 }
@@ -321,7 +325,7 @@ bitmap_restore(Cursor *cursor)
 		roaring_bitmap_t *bits = provide_part(bitmap, cursor_le32(cursor) * PART_SIZE);
 
 		read_scratch(bitmap, cursor);
-		roaring_bitmap_or_inplace(bits, bitmap->scratch);
+		roaring.bitmap_or_inplace(bits, bitmap->scratch);
 		set_scratch(bitmap, NULL);
 	}
 	return bitmap;

@@ -1,6 +1,6 @@
 /*
  * Compressed sets of row numbers below 2^63. A bitmap is freed with the context that was current
- * when it was made. This is the only module that knows CRoaring.
+ * when it was made. This is the only module that calls CRoaring.
  */
 #ifndef PAIMON_VECTOR_BITMAP_H
 #define PAIMON_VECTOR_BITMAP_H

@@ -9,7 +9,7 @@ SUPPORT = $(patsubst $(ROOT)/%.c,%.o,$(wildcard $(FUZZ)/*.c $(FUZZ)/stand_in/*.c
 PARSERS = $(patsubst $(ROOT)/%.c,%.o,$(filter-out %writer.c %/output_schema.c, \
 	$(wildcard $(addprefix $(ROOT)/src/, \
 		$(patsubst %,base/%.c,array base clock failure json map) \
-		$(patsubst %,vector/%.c,batch bitmap kernels type value value_set) \
+		$(patsubst %,vector/%.c,batch bitmap croaring kernels type value value_set) \
 		$(patsubst %,table/%.c,binary_row deletion_vector manifest manifest_reader schema value_*) \
 		format/*.c format/*/*.c action/time_format_*.c))))
 
@@ -26,7 +26,7 @@ CPPFLAGS := -D_GNU_SOURCE -DFUZZ_FOLDER='"$(FUZZ)"' -I$(ROOT)/src -I$(FUZZ) \
 # What no target reaches is dropped, so it needs no stand-in.
 LDFLAGS := -Wl,--gc-sections,-z,start-stop-gc,--wrap=scratch_reserve,--wrap=checksum_holds \
 	-L$(shell $(PG_CONFIG) --pkglibdir) -L$(shell $(PG_CONFIG) --libdir)
-LDLIBS = -lpgcommon -lpgport -lroaring -lzstd -llz4 -lsnappy -ljansson -ldeflate -lm
+LDLIBS = -lpgcommon -lpgport -lzstd -llz4 -lsnappy -ljansson -ldeflate -ldl -lm
 
 all: $(TARGETS)
 
@@ -39,6 +39,9 @@ parsers.a: $(PARSERS)
 
 # Coverage of the stand-ins would only slow the fuzzer and mislead it.
 $(SUPPORT): CFLAGS += -fno-sanitize=fuzzer
+
+# gcc defines this by itself, and clang does not.
+src/vector/croaring.o: CPPFLAGS += -D__SANITIZE_ADDRESS__
 
 %.o: %.c $(FUZZ)/fuzzers.mk
 	@mkdir -p $(@D)

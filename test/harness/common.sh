@@ -29,6 +29,13 @@ find_pg_config() {
 		die "cannot find ${PG_CONFIG:-pg_config}; run test/harness/install-packages server, or set PG_CONFIG"
 }
 
+# Where build-extension puts the build of that name, for the server and the checks that are chosen.
+build_folder() {
+	local folder=$checkout_cache/$1
+	[[ ${POSTGRES:-$postgres_major} == "$postgres_major" ]] || folder+=-$POSTGRES
+	echo "$folder${SANITIZE:+-sanitized}${ASSERTIONS:+-asserting}"
+}
+
 # Holds the named lock until this shell exits.
 lock() {
 	mkdir -p "$(dirname "$1")"

@@ -1,13 +1,10 @@
 """A backend's memory and descriptors stay flat over thousands of statements, failing ones too."""
 
 import itertools
-import os
-import shlex
-import subprocess
-from pathlib import Path
 
 import pytest
 
+from interop.c_library import compile_library
 from interop.checks import CANCELLED, DAMAGED, DIVISION_BY_ZERO, MISSING_FILE, MISSING_TABLE, fails
 from interop.seeds import SEEDS
 from interop.tables import create_docs, create_orders
@@ -33,14 +30,7 @@ CANCEL = "pg_cancel_backend(pg_backend_pid()) AND pg_sleep(60) IS NULL"
 
 @pytest.fixture(scope="module")
 def heap_library(warehouse):
-    def configured(option):
-        return shlex.split(subprocess.check_output([os.environ["PG_CONFIG"], option], text=True))
-
-    library = warehouse.parent / "heap_size.so"
-    source = Path(__file__).with_name("heap_size.c")
-    headers = ["-D_GNU_SOURCE", "-I", *configured("--includedir-server")]
-    subprocess.run(["cc", "-shared", "-fPIC", *headers, "-o", library, source], check=True)
-    return library
+    return compile_library("heap_size", warehouse.parent)
 
 
 def growing(usage, slack):
