@@ -226,6 +226,8 @@ sweep_mention(Sweep *sweep, Cursor *record)
 	const NamedFile *manifest;
 	int change;
 
+	/* A file would be removed while in use if a candidate came before a mention of its key. */
+	Assert(sweep->last_path->len == 0);
 	if (replace_contents(sweep->identity, cursor_sized(record)))
 		finish_identity(sweep);
 	manifest = sweep->ledger->files.items[cursor_zigzag(record)];
@@ -273,6 +275,7 @@ ledger_sweep(Ledger *ledger, CandidateVisitor visit, void *argument)
 		Bytes key = cursor_take(&record, 1 + strlen((const char *) item.data + 1) + 1);
 		Candidate candidate;
 
+		Assert(bytes_compare(bytes_of_buffer(sweep.key), key) <= 0);
 		if (replace_contents(sweep.key, key))
 			finish_key(&sweep);
 		if (cursor_byte(&record) == RECORD_MENTION)

@@ -145,7 +145,7 @@ stats_answer(const Measure *measure, const ColumnStats *stats, bool is_whole_fil
 static bool
 absorb_split(Feed *feed, const Split *split)
 {
-	AggregateScan *scan = (AggregateScan *) feed;
+	AggregateScan *scan = container_of(feed, AggregateScan, feed);
 	const Segment *segment = split->segments.items[0];
 	int64 rows = split_live_row_count(feed->spec.view, split);
 	ColumnStats *stats = palloc(scan->aggregation.measures.count * sizeof(ColumnStats));
@@ -196,6 +196,7 @@ prepare(AggregateScan *scan)
 			prepare_aggregate(scan, (const Aggref *) output);
 		else
 		{
+			Assert(scan->aggregates.count == 0);
 			array_push(scan->keys, feed_column(&scan->feed, ((const Var *) output)->varattno));
 			array_push(scan->aggregation.keys, array_last(scan->keys)->place);
 		}
@@ -232,6 +233,7 @@ yield_group(const AggregateScan *scan, uint32 group, TupleTableSlot *slot)
 	int64 rows = aggregation->row_counts[group];
 	int place = 0;
 
+	Assert(scan->keys.count + scan->aggregates.count == slot->tts_tupleDescriptor->natts);
 	grouping_values(aggregation->grouping, group, scan->key_values);
 	array_each(key, scan->keys)
 	{

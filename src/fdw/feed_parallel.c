@@ -6,6 +6,9 @@
 
 #define COUNTER_COUNT (sizeof(ScanCounters) / sizeof(int64))
 
+StaticAssertDecl(sizeof(ScanCounters) % sizeof(int64) == 0,
+				 "workers add up ScanCounters as an array of int64");
+
 /* The work is kept apart because its size can change with each rescan. */
 struct SharedFeed
 {
@@ -86,6 +89,7 @@ feed_claim_split(const Feed *feed)
 	bounds = (const uint8 *) dsa_get_address(feed->area, shared->work) + shared->view_size;
 	start = load_le32(bounds + number * sizeof(uint32));
 	end = load_le32(bounds + (number + 1) * sizeof(uint32));
+	Assert(start < end);
 	return split_deserialize(
 		cursor_over(bytes_copy(bytes_of(bounds + (shared->split_count + 1) * sizeof(uint32) + start,
 										end - start)),

@@ -94,6 +94,7 @@ rescan_index_pays(const ScanSpec *spec, int key_column, int64 rescans)
 static SpoolRun *
 run_of_key(const RescanIndex *index, const Value *key)
 {
+	Assert(pg_popcount32(index->runs.count) == 1);
 	return index->runs.items[value_hash(index->key_layout, key) & (index->runs.count - 1)];
 }
 

@@ -84,6 +84,8 @@ first_group_ending_after(SegmentArray groups, int64 row_id)
 	{
 		int middle = (low + high) / 2;
 
+		Assert(middle == 0 || end_row_id(&groups.items[middle - 1]->anchor->file) <=
+								  groups.items[middle]->anchor->file.first_row_id);
 		if (end_row_id(&groups.items[middle]->anchor->file) <= row_id)
 			low = middle + 1;
 		else

@@ -116,6 +116,7 @@ heap_pop(Merger *merger)
 		heap[at] = heap[child];
 	}
 	heap[at] = heap[count];
+	Assert(count == 0 || compare_inputs(merger, least, heap[0]) <= 0);
 	return least;
 }
 
@@ -130,6 +131,8 @@ refill(Merger *merger, Input *input)
 		return;
 	selection = &input->batch->selection;
 	keys = batch_column(input->batch, (int) merger->rules->keys.items[0]);
+	Assert(selection->count > 0);
+	Assert(keys->layout == merger->rules->columns.items[merger->rules->keys.items[0]]->type.layout);
 	if (merger->prefix_decides)
 		for (int i = 0; i < selection->count; i++)
 			input->prefixes[i] = order_prefix(
@@ -170,6 +173,7 @@ column_space(Merger *merger, int column)
 static inline void
 emit_pick(Merger *merger, const Input *input)
 {
+	Assert(merger->row_count < BATCH_ROWS);
 	merger->picked_inputs[merger->row_count] = input->number;
 	merger->picked_rows[merger->row_count++] = current_row(input);
 }
@@ -227,7 +231,11 @@ order_records(Merger *merger, int count)
 		tied[at] = input;
 	}
 	for (int i = 0; i < kept; i++)
+	{
+		Assert(i == 0 ||
+			   compare_record_ages(merger->rules, tied[i - 1]->record, tied[i]->record) <= 0);
 		merger->records[i] = tied[i]->record;
+	}
 	return kept;
 }
 
@@ -358,6 +366,7 @@ merge_in_bulk(Merger *merger)
 	uint64 limit = PG_UINT64_MAX;
 	int count = merger->heap.count;
 
+	Assert(count > 0 && count <= MAX_BULK_INPUTS);
 	array_each(input, merger->heap)
 		limit = Min(limit, input->prefixes[input->batch->selection.count - 1]);
 	merger->heap.count = 0;
@@ -449,6 +458,7 @@ gather_cells(Merger *merger, int column, const size_t width, VectorSpace *space)
 		if (unlikely(vector == NULL))
 			vector = vectors[input] =
 				load_input_column(merger, merger->inputs.items[input]->batch, column);
+		Assert(layout_width(vector->layout) == width);
 		if (unlikely(vector->faults != NULL) && vector->faults->rows[picked])
 			vector->faults->raise(vector->faults);
 		memcpy((char *) space->wides + row * width,

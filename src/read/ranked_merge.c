@@ -56,6 +56,8 @@ merge_ranked_lists(RankedList *lists, int list_count, Scratch *scratch)
 		RankedList first = take_shortest(lists, &list_count);
 		RankedList second = take_shortest(lists, &list_count);
 
+		Assert((uint8 *) (free_space + first.count + second.count) <=
+			   scratch->data + scratch->capacity);
 		lists[list_count] = merge_two(first, second, free_space);
 		free_space += lists[list_count++].count;
 	}

@@ -96,6 +96,8 @@ plan_section(const ScanSpec *spec, const KeyRange *ranges, int count, SplitArray
 	for (int i = 0; i < count; i++)
 	{
 		CHECK_FOR_INTERRUPTS();
+		Assert(i == 0 || values_compare(spec->view->schema->sort_keys, ranges[i - 1].min,
+										ranges[i].min) <= 0);
 		assign_run(spec->view->schema->sort_keys, &runs, &ranges[i]);
 		if (i > 0)
 			array_push(split->segments, ranges[i].segment);

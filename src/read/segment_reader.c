@@ -133,6 +133,7 @@ start_batch(SegmentReader *reader)
 	{
 		int64 span = reader->columns.columns[i]->span(reader->columns.columns[i], reader->position);
 
+		Assert(span > 0);
 		count = Min(count, span);
 	}
 	batch_reset(batch, (int) count);

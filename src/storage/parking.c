@@ -36,6 +36,8 @@ parking_add(Parking *parking, int64 offset, Bytes bytes)
 	MemoryContext caller = MemoryContextSwitchTo(parking->context);
 	ParkedRange parked = {{offset, (int64) bytes.size}};
 
+	Assert(parking->ranges.count == 0 || offset >= array_last(parking->ranges).range.offset +
+													   array_last(parking->ranges).range.size);
 	if (parking->ranges.count > 0)
 		parked.place = array_last(parking->ranges).place + array_last(parking->ranges).range.size;
 	spill_write(parking->file, parked.place, bytes);

@@ -1,5 +1,9 @@
 #include "vector/batch.h"
 
+StaticAssertDecl(BATCH_ROWS <= PG_UINT16_MAX, "a RowNumber holds any row of a batch");
+StaticAssertDecl(sizeof(Bytes) == sizeof(int128) && sizeof(double) == sizeof(int64),
+				 "cells are copied by their width alone");
+
 void
 batch_init(Batch *batch, int column_count, void (*load)(Batch *batch, int column, Vector *out))
 {
@@ -25,6 +29,30 @@ batch_reset(Batch *batch, int row_count)
 	selection_assign(&batch->selection, every_row, row_count);
 	memset(batch->loaded, 0, batch->column_count * sizeof(bool));
 }
+
+#ifdef USE_ASSERT_CHECKING
+bool
+batch_is_in_order(const Batch *batch)
+{
+	const Selection *selection = &batch->selection;
+
+	for (int i = 1; i < selection->count; i++)
+		if (selection->rows[i - 1] >= selection->rows[i])
+			return false;
+	return selection->count == 0 || selection->rows[selection->count - 1] < batch->row_count;
+}
+
+bool
+batch_column_is_whole(const Batch *batch, int column)
+{
+	const Vector *vector = &batch->columns[column];
+
+	for (int i = 0; vector->codes != NULL && i < batch->selection.count; i++)
+		if (vector->codes[batch->selection.rows[i]] >= Max(vector->dictionary_size, 1))
+			return false;
+	return vector->cells != NULL;
+}
+#endif
 
 Vector
 space_vector(const VectorSpace *space, Layout layout, int row_count)

@@ -76,6 +76,14 @@ extern void batch_init(Batch *batch, int column_count,
 /* Starts on new rows: all are selected, and no column is loaded. */
 extern void batch_reset(Batch *batch, int row_count);
 
+#ifdef USE_ASSERT_CHECKING
+/* Are the selected rows ascending, and inside the batch? */
+extern bool batch_is_in_order(const Batch *batch);
+
+/* Has each selected row of that loaded column a cell? */
+extern bool batch_column_is_whole(const Batch *batch, int column);
+#endif
+
 static inline void
 selection_assign(Selection *selection, const RowNumber *rows, int count)
 {
@@ -86,10 +94,13 @@ selection_assign(Selection *selection, const RowNumber *rows, int count)
 static inline const Vector *
 batch_column(Batch *batch, int column)
 {
+	Assert(column >= 0 && column < batch->column_count);
 	if (!batch->loaded[column])
 	{
+		Assert(batch_is_in_order(batch));
 		batch->load(batch, column, &batch->columns[column]);
 		batch->loaded[column] = true;
+		Assert(batch_column_is_whole(batch, column));
 	}
 	return &batch->columns[column];
 }
@@ -116,6 +127,7 @@ vector_is_null(const Vector *vector, int row)
 static inline int64
 vector_integer(const Vector *vector, int row)
 {
+	Assert(layout_width(vector->layout) == sizeof(int64));
 	return ((const int64 *) vector->cells)[vector_cell_index(vector, row)];
 }
 
@@ -147,6 +159,7 @@ batch_row(Batch *batch, int row, int column_count, Value *out)
 static inline void
 space_store(VectorSpace *space, Layout layout, int row, Value value)
 {
+	Assert(row >= 0 && row < BATCH_ROWS);
 	space->nulls[row] = value.is_null;
 	if (layout_width(layout) == 8)
 		space->integers[row] = value.integer;

@@ -96,6 +96,9 @@ write_run(const MergeRules *rules, SortItemArray items, Spool *spool)
 		MemoryContext caller;
 
 		CHECK_FOR_INTERRUPTS();
+
+		/* The order of prefixes has to agree with that of whole keys, by which runs are merged. */
+		Assert(start == 0 || compare_record_keys(rules, first[-1].record, first->record) < 0);
 		prefetch_record(rules, items.items[Min(start + PREFETCH_DISTANCE, items.count - 1)].record);
 		records.count = 0;
 		do
@@ -159,6 +162,8 @@ fold_record(Folder *folder, const Value *record)
 {
 	MemoryContext caller;
 
+	Assert(folder->records.count == 0 ||
+		   compare_record_keys(folder->rules, folder->records.items[0], record) <= 0);
 	if (folder->records.count > 0 &&
 		compare_record_keys(folder->rules, folder->records.items[0], record) != 0)
 		finish_key(folder);
@@ -181,6 +186,7 @@ advance_cursor(const MergeRules *rules, RunCursor *cursor)
 	}
 	if (cursor->batch == NULL)
 		return;
+	Assert(cursor->batch->selection.count == cursor->batch->row_count);
 	batch_row(cursor->batch, cursor->row, rules->columns.count, cursor->record);
 	cursor->item = (SortItem){
 		order_prefix(rules->columns.items[first_key]->type.layout, &cursor->record[first_key]),
