@@ -1,5 +1,7 @@
 #include "base/failure.h"
 
+#include "access/xact.h"
+
 #define FORMAT_ARGUMENTS(buffer, format)                                                           \
 	do                                                                                             \
 	{                                                                                              \
@@ -27,6 +29,14 @@ origin_create(const char *table, const char *path)
 
 	*origin = (Origin){table, path};
 	return origin;
+}
+
+void
+origin_trace(const Origin *origin, const char *action)
+{
+	if (message_level_is_interesting(DEBUG1) && IsTransactionState() &&
+		superuser_arg(GetOuterUserId()))
+		ereport(DEBUG1, errmsg_internal("paimon_fdw: %s \"%s\"", action, origin->path));
 }
 
 static const char *

@@ -14,6 +14,9 @@ typedef struct Origin
 
 extern const Origin *origin_create(const char *table, const char *path);
 
+/* A DEBUG1 message, for a superuser only: a path spells out its partition, which may be hidden. */
+extern void origin_trace(const Origin *origin, const char *action);
+
 /* XX001. The format gives the cause. */
 extern void fail_damaged(const Origin *origin, const char *format, ...) pg_attribute_printf(2, 3)
 	pg_attribute_noreturn();

@@ -14,6 +14,7 @@
 #include "commands/explain.h"
 #include "commands/vacuum.h"
 #include "executor/executor.h"
+#include "funcapi.h"
 #include "optimizer/pathnode.h"
 #include "parser/parse_relation.h"
 #include "parser/parsetree.h"
@@ -27,6 +28,8 @@
 #include "commands/explain_state.h"
 
 #define collation_is_c(collation) (pg_newlocale_from_collation(collation)->collate_is_c)
+#define EXECUTOR_RUN_PARAMETERS QueryDesc *query, ScanDirection direction, uint64 count
+#define EXECUTOR_RUN_ARGUMENTS query, direction, count
 
 #else
 
@@ -35,6 +38,8 @@
 #define collation_is_c(collation) lc_collate_is_c(collation)
 #define vacuum_delay_point(is_analyze) vacuum_delay_point()
 #define ExecutorRun(query, direction, count) ExecutorRun(query, direction, count, true)
+#define EXECUTOR_RUN_PARAMETERS QueryDesc *query, ScanDirection direction, uint64 count, bool once
+#define EXECUTOR_RUN_ARGUMENTS query, direction, count, once
 
 #if PG_VERSION_NUM >= 170000
 #define create_foreignscan_path(root, relation, target, rows, disabled, ...)                       \
@@ -53,10 +58,18 @@
 
 #endif
 
+#if PG_VERSION_NUM >= 170000
+#define forget_not_null_columns(relation) ((relation)->notnullattnums = NULL)
+#else
+#define forget_not_null_columns(relation) ((void) 0)
+#endif
+
 #if PG_VERSION_NUM >= 160000
 
 #define processed_group_clause(root) ((root)->processed_groupClause)
-#define planned_permissions(plan, entry) getRTEPermissionInfo((plan)->permInfos, entry)
+#define query_permissions(query) ((query)->rteperminfos)
+#define adopt_permissions(query, parser) ((query)->rteperminfos = (parser)->p_rteperminfos)
+#define entry_permissions(query, entry) getRTEPermissionInfo((query)->rteperminfos, entry)
 
 /* Whose rights apply to a table; InvalidOid for the current user's, and for an inheriting table. */
 #define entry_user(permissions, entry)                                                             \
@@ -79,12 +92,12 @@ planned_user(const PlannedStmt *plan, Index index)
 
 /* The executor asserts that whatever is listed requires some privilege. */
 static inline void
-waive_permissions(PlannedStmt *plan, RangeTblEntry *entry)
+waive_permissions(Query *query, RangeTblEntry *entry)
 {
 	ListCell *cell;
 
-	plan->permInfos = list_delete_nth_cell(plan->permInfos, (int) entry->perminfoindex - 1);
-	foreach(cell, plan->rtable)
+	query->rteperminfos = list_delete_nth_cell(query->rteperminfos, (int) entry->perminfoindex - 1);
+	foreach(cell, query->rtable)
 		if (lfirst_node(RangeTblEntry, cell)->perminfoindex > entry->perminfoindex)
 			lfirst_node(RangeTblEntry, cell)->perminfoindex--;
 	entry->perminfoindex = 0;
@@ -101,10 +114,15 @@ find_setting(const char *name)
 typedef RangeTblEntry RTEPermissionInfo;
 
 #define processed_group_clause(root) ((root)->parse->groupClause)
-#define planned_permissions(plan, entry) (entry)
-#define waive_permissions(plan, entry) ((entry)->requiredPerms = 0)
+#define query_permissions(query) ((query)->rtable)
+#define adopt_permissions(query, parser) ((void) 0)
+#define entry_permissions(query, entry) (entry)
+#define waive_permissions(query, entry) ((entry)->requiredPerms = 0)
 #define entry_user(permissions, entry) ((entry)->checkAsUser)
 #define planned_user(plan, index) (rt_fetch(index, (plan)->rtable)->checkAsUser)
+
+/* 15.0 has only this name, and the later minor releases keep it. */
+#define InitMaterializedSRF SetSingleFuncCall
 
 /* A partition that a row is routed to has no range table entry. */
 static inline Oid

@@ -8,11 +8,15 @@
 
 #include "fdw/binding.h"
 #include "fdw/condition.h"
+#include "fdw/privileges.h"
 #include "read/plan.h"
 #include "read/prune.h"
 
 /* Counting the rows of a listing would cost as much as reading them. */
 #define LISTING_ROWS 100
+
+/* For a table that must not be opened. */
+#define UNKNOWN_ROWS 1000
 
 typedef struct Estimator
 {
@@ -164,7 +168,10 @@ refine_by_metadata(Estimator *estimator, RelationPlan *plan, MemoryContext lasti
 	const RelOptInfo *relation = estimator->relation;
 	bool filter_is_complete = build_known_filter(estimator, plan->pushed);
 
-	if (is_worth_planning(estimator))
+	/* The files' statistics cover hidden rows too, and EXPLAIN would show what they say. */
+	estimator->root->glob->dependsOnRole |= plan->is_shielded;
+	if (is_worth_planning(estimator) &&
+		(!plan->is_shielded || may_read_every_row(estimator->binding->relation)))
 		estimate_from_files(estimator, filter_is_complete, plan);
 	if (filters_by_sort_key(estimator))
 	{
@@ -177,8 +184,8 @@ refine_by_metadata(Estimator *estimator, RelationPlan *plan, MemoryContext lasti
 		find_lookup_keys(estimator, plan, lasting);
 }
 
-void
-estimate_scan(PlannerInfo *root, RelOptInfo *relation, Oid relation_id, RelationPlan *plan)
+static void
+estimate_from_table(PlannerInfo *root, RelOptInfo *relation, Oid relation_id, RelationPlan *plan)
 {
 	MemoryContext context = context_create("Paimon size estimate");
 	MemoryContext caller = MemoryContextSwitchTo(context);
@@ -212,4 +219,13 @@ estimate_scan(PlannerInfo *root, RelOptInfo *relation, Oid relation_id, Relation
 	table_close(estimator.table, NoLock);
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(context);
+}
+
+void
+estimate_scan(PlannerInfo *root, RelOptInfo *relation, Oid relation_id, RelationPlan *plan)
+{
+	if (statement_is_permitted(root))
+		estimate_from_table(root, relation, relation_id, plan);
+	else
+		relation->tuples = plan->scanned_rows = plan->pushed_rows = UNKNOWN_ROWS;
 }

@@ -7,6 +7,7 @@
 
 #include "fdw/condition.h"
 #include "fdw/plan.h"
+#include "fdw/privileges.h"
 #include "fdw/row_writer.h"
 #include "fdw/transaction.h"
 #include "read/plan.h"
@@ -130,11 +131,15 @@ feed_begin(Feed *feed, ForeignScanState *node)
 	const EState *estate = node->ss.ps.state;
 	const Pin *pin;
 
+	Assert(node->fdw_state == feed);
+	Assert(list_length(((ForeignScan *) node->ss.ps.plan)->fdw_private) == SCAN_CLAUSES + 1);
 	feed->node = node;
 	feed->context = CurrentMemoryContext;
 	feed->run_context = context_create("Paimon scan");
 	feed->binding = binding_open_as((Oid) intVal(plan_item(feed, SCAN_RELATION)),
 									(Oid) intVal(plan_item(feed, SCAN_USER)));
+	feed->hides_rows =
+		boolVal(plan_item(feed, SCAN_SHIELDED)) && !may_read_every_row(feed->binding->relation);
 	variant_shape_scan(feed->binding->variant, &feed->spec);
 	feed->spec.counters = &feed->counters;
 	feed->spec.shares_splits = node->ss.ps.plan->parallel_aware;
@@ -240,9 +245,13 @@ start_run(Feed *feed)
 Batch *
 feed_next(Feed *feed)
 {
+	Batch *batch;
+
 	if (feed->source == NULL)
 		start_run(feed);
-	return feed->source->next(feed->source);
+	batch = feed->source->next(feed->source);
+	Assert(batch == NULL || (batch->selection.count > 0 && batch_is_in_order(batch)));
+	return batch;
 }
 
 void
@@ -254,6 +263,7 @@ feed_fill_slot(const Feed *feed, Batch *batch, int row, TupleTableSlot *slot)
 		const FeedColumn *column = &feed->columns.items[i];
 		Value value = vector_value(batch_column(batch, column->place), row);
 
+		Assert(column->attribute <= slot->tts_tupleDescriptor->natts);
 		if (column->attribute == SelfItemPointerAttributeNumber)
 			set_row_address(&slot->tts_tid, value.integer);
 		else if (!value.is_null)
@@ -290,6 +300,8 @@ feed_explain(const Feed *feed, ExplainState *explain)
 
 	if (feed->spec.view->snapshot != NULL)
 		ExplainPropertyInteger("Snapshot", NULL, feed->spec.view->snapshot->id, explain);
+	if (feed->hides_rows)
+		return;
 	if (usage.requests > 0)
 	{
 		ExplainPropertyInteger("Requests", NULL, usage.requests, explain);

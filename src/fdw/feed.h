@@ -25,6 +25,9 @@ typedef struct Feed
 	ScanSpec spec; /* in a parallel worker, its view is NULL until the leader has told it */
 	ScanCounters counters;
 
+	/* From this user, by a policy or a barrier. Counters and files' paths would tell of them. */
+	bool hides_rows;
+
 	/* First those of SCAN_ATTRIBUTES, in that order. */
 	ArrayOf(FeedColumn) columns;
 	int output_count;

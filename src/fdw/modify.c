@@ -11,8 +11,10 @@
 #include "parser/parsetree.h"
 
 #include "action/delete.h"
+#include "fdw/privileges.h"
 #include "fdw/row_writer.h"
 #include "fdw/transaction.h"
+#include "fdw/upsert_policy.h"
 
 typedef struct Modification
 {
@@ -61,6 +63,7 @@ paimonAddForeignUpdateTargets(PlannerInfo *root, Index index, RangeTblEntry *ent
 	require_updatable(entry->relid);
 	pull_varattnos((Node *) query->returningList, index, &returned);
 	needs_all =
+		!statement_is_permitted(root) ||
 		has_primary_key(entry->relid, entry_user(query->rteperminfos,
 												 planner_rt_fetch(query->resultRelation, root))) ||
 		bms_is_member(InvalidAttrNumber - FirstLowInvalidHeapAttributeNumber, returned) ||
@@ -146,6 +149,8 @@ begin_modification(ModifyTableState *state, ResultRelInfo *target, CmdType opera
 	}
 	if (operation != CMD_INSERT)
 		find_old_values(modification, state, relation);
+	else
+		require_upserts_within_policies(state, target, binding, modification->pin->schema);
 	target->ri_FdwState = modification;
 }
 
@@ -174,7 +179,8 @@ paimonBeginForeignInsert(ModifyTableState *state, ResultRelInfo *target)
 
 /*
  * PostgreSQL checks a parent's policies only on rows that it stores itself. An UPDATE can move a
- * row here, and a statement has only the checks of its own kind.
+ * row here, and a statement has only the checks of its own kind. It comes after the writer, which
+ * fills in Paimon's defaults.
  */
 static void
 require_row_security(EState *estate, ResultRelInfo *target, TupleTableSlot *row)
@@ -190,13 +196,11 @@ paimonExecForeignInsert(EState *estate, ResultRelInfo *target, TupleTableSlot *r
 						TupleTableSlot *plan_row)
 {
 	const Modification *modification = target->ri_FdwState;
-	MemoryContext caller;
-	bool written;
+	MemoryContext caller = MemoryContextSwitchTo(GetPerTupleMemoryContext(estate));
+	bool written = row_writer_insert(modification->writer, row);
 
-	require_row_security(estate, target, row);
-	caller = MemoryContextSwitchTo(GetPerTupleMemoryContext(estate));
-	written = row_writer_insert(modification->writer, row);
 	MemoryContextSwitchTo(caller);
+	require_row_security(estate, target, row);
 	return written ? row : NULL;
 }
 
@@ -227,14 +231,13 @@ paimonExecForeignUpdate(EState *estate, ResultRelInfo *target, TupleTableSlot *r
 						TupleTableSlot *plan_row)
 {
 	const Modification *modification = target->ri_FdwState;
-	MemoryContext caller;
-	bool written;
+	MemoryContext caller = MemoryContextSwitchTo(GetPerTupleMemoryContext(estate));
+	bool written = bitmap_add(modification->changed, fetch_old_row(modification, plan_row)) &&
+				   row_writer_update(modification->writer, modification->old_row, row);
 
-	require_row_security(estate, target, row);
-	caller = MemoryContextSwitchTo(GetPerTupleMemoryContext(estate));
-	written = bitmap_add(modification->changed, fetch_old_row(modification, plan_row)) &&
-			  row_writer_update(modification->writer, modification->old_row, row);
 	MemoryContextSwitchTo(caller);
+	if (written)
+		require_row_security(estate, target, row);
 	return written ? row : NULL;
 }
 

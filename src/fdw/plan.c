@@ -18,6 +18,7 @@
 #include "fdw/condition.h"
 #include "fdw/estimate.h"
 #include "fdw/module.h"
+#include "fdw/privileges.h"
 
 /* Decoding and testing one value in a vector, as a share of cpu_operator_cost. */
 #define VECTOR_COST_FACTOR 0.5
@@ -36,8 +37,9 @@ require_pushdown(const char *what)
 				errdetail("paimon_fdw.debug_require_pushdown is on."));
 }
 
+/* As in an index scan, only what is leakproof may run before a policy or a barrier has. */
 static void
-divide_clauses(const RelOptInfo *relation, List *clauses, List **pushed, List **local)
+divide_clauses(RelOptInfo *relation, List *clauses, List **pushed, List **local)
 {
 	ListCell *cell;
 
@@ -48,7 +50,7 @@ divide_clauses(const RelOptInfo *relation, List *clauses, List **pushed, List **
 
 		if (clause->pseudoconstant)
 			continue;
-		if (settings.filter_pushdown &&
+		if (settings.filter_pushdown && restriction_is_securely_promotable(clause, relation) &&
 			recognize_condition(clause->clause, relation, &operands) != NIL)
 			*pushed = lappend(*pushed, clause);
 		else
@@ -84,6 +86,7 @@ paimonGetForeignRelSize(PlannerInfo *root, RelOptInfo *relation, Oid relation_id
 		require_pushdown("a condition");
 	plan->is_correlated = settings.rescan_index && root->query_level > 1 &&
 						  equates_outer_value(relation, plan->pushed);
+	plan->is_shielded = scan_is_behind_barrier(root, relation);
 	estimate_scan(root, relation, relation_id, plan);
 	set_baserel_size_estimates(root, relation);
 	relation->rows = clamp_row_est(plan->pushed_rows *
@@ -188,7 +191,8 @@ add_lookup_paths(PlannerInfo *root, RelOptInfo *relation)
 		{
 			RestrictInfo *clause = lfirst(cell);
 			List *operands = NIL;
-			List *condition = join_clause_is_movable_to(clause, relation)
+			List *condition = join_clause_is_movable_to(clause, relation) &&
+									  restriction_is_securely_promotable(clause, relation)
 								  ? recognize_condition(clause->clause, relation, &operands)
 								  : NIL;
 
@@ -262,14 +266,19 @@ List *
 scan_private(PlannerInfo *root, const RelOptInfo *relation, List *attributes, List *pushed,
 			 List **operands)
 {
+	const RelationPlan *plan = relation->fdw_private;
 	List *conditions = NIL;
 	ListCell *cell;
 
 	foreach(cell, pushed)
+	{
 		conditions = lappend(conditions, recognize_condition(lfirst(cell), relation, operands));
-	return list_concat(list_make5(makeInteger((int) planner_rt_fetch(relation->relid, root)->relid),
-								  attributes, conditions, NIL, makeInteger(0)),
-					   list_make2(makeInteger((int) relation->userid), NIL));
+		Assert(llast(conditions) != NIL);
+	}
+	return list_concat(
+		list_make5(makeInteger((int) planner_rt_fetch(relation->relid, root)->relid), attributes,
+				   conditions, NIL, makeInteger(0)),
+		list_make3(makeInteger((int) relation->userid), makeBoolean(plan->is_shielded), NIL));
 }
 
 /* The LIMIT and OFFSET, if nothing between them and the scan can drop or reorder a row; else 0. */
@@ -319,10 +328,16 @@ paimonIsForeignScanParallelSafe(PlannerInfo *root, RelOptInfo *relation, RangeTb
 }
 
 bool
+is_paimon_relation(const RelOptInfo *relation)
+{
+	return relation->fdwroutine != NULL &&
+		   relation->fdwroutine->GetForeignPlan == paimonGetForeignPlan;
+}
+
+bool
 is_paimon_base_relation(const RelOptInfo *relation)
 {
-	return relation->reloptkind == RELOPT_BASEREL && relation->fdwroutine != NULL &&
-		   relation->fdwroutine->GetForeignPlan == paimonGetForeignPlan &&
+	return relation->reloptkind == RELOPT_BASEREL && is_paimon_relation(relation) &&
 		   relation->fdw_private != NULL;
 }
 

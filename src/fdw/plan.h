@@ -21,6 +21,7 @@ typedef struct RelationPlan
 	double pushed_rows;		/* that pass the pushed clauses */
 	Bitmapset *lookup_keys; /* the columns by which a row is found without a full scan */
 	bool is_correlated;		/* it is scanned for one value of an outer query after another */
+	bool is_shielded;		/* it is behind row security or a security barrier */
 	int workers;
 } RelationPlan;
 
@@ -33,6 +34,7 @@ typedef enum ScanPrivate
 	SCAN_JOIN_KEY, /* NIL, or an integer list: a column, and the parameter that has its JoinKeys */
 	SCAN_LIMIT,	   /* Integer: no more rows than this will be fetched; 0 if that is not known */
 	SCAN_USER,	   /* Integer: whose user mapping applies; InvalidOid for the current user's */
+	SCAN_SHIELDED, /* Boolean: as in RelationPlan */
 	SCAN_CLAUSES   /* for EXPLAIN of an aggregating scan: the pushed clauses, on range table entry 1
 					*/
 } ScanPrivate;
@@ -41,6 +43,9 @@ typedef enum ScanPrivate
 extern List *scan_private(PlannerInfo *root, const RelOptInfo *relation, List *attributes,
 						  List *pushed, List **operands);
 
+extern bool is_paimon_relation(const RelOptInfo *relation);
+
+/* One of those that is no member of an append, and has been sized. */
 extern bool is_paimon_base_relation(const RelOptInfo *relation);
 
 /* A scan that hands on only this fraction of the rows that pass its own conditions. */

@@ -39,14 +39,17 @@ paimonBeginForeignScan(ForeignScanState *node, int flags)
 	feed_begin(node->fdw_state, node);
 }
 
-static TupleTableSlot *
-paimonIterateForeignScan(ForeignScanState *node)
+static void
+fetch_row(ForeignScanState *node)
 {
 	RowScan *scan = node->fdw_state;
 	TupleTableSlot *slot = ExecClearTuple(node->ss.ss_ScanTupleSlot);
 
 	if (aggregates(node))
-		return aggregate_scan_next(node);
+	{
+		aggregate_scan_next(node);
+		return;
+	}
 	if (!scan->finished && (scan->batch == NULL || scan->next == scan->batch->selection.count))
 	{
 		scan->batch = feed_next(&scan->feed);
@@ -55,7 +58,72 @@ paimonIterateForeignScan(ForeignScanState *node)
 	}
 	if (!scan->finished)
 		feed_fill_slot(&scan->feed, scan->batch, scan->batch->selection.rows[scan->next++], slot);
-	return slot;
+}
+
+/* A data file's path spells out its partition. The server's log gets the whole message. */
+static void
+rethrow_without_path(const Feed *feed)
+{
+	const ErrorData *error = CopyErrorData();
+	const char *text = psprintf("%s%s%s", error->message, error->detail != NULL ? ". " : "",
+								error->detail != NULL ? error->detail : "");
+
+	if (strstr(text, "/bucket-") == NULL)
+		PG_RE_THROW();
+	FlushErrorState();
+	ereport(ERROR, errcode(error->sqlerrcode),
+			errmsg("could not read a file of Paimon table \"%s\"", feed->binding->table->name),
+			errdetail_log("%s", text),
+			errhint("The server's log names the file and the cause. They are not shown to a role "
+					"from which rows are hidden."));
+}
+
+static void
+fetch_row_discreetly(ForeignScanState *node)
+{
+	MemoryContext caller = CurrentMemoryContext;
+
+	/* "Rows Removed by Filter" would count the hidden rows that pass the pushed conditions. */
+	if (node->ss.ps.instrument != NULL)
+		node->ss.ps.instrument->nfiltered1 = 0;
+	PG_TRY();
+	{
+		fetch_row(node);
+	}
+	PG_CATCH();
+	{
+		MemoryContextSwitchTo(caller);
+		rethrow_without_path(node->fdw_state);
+	}
+	PG_END_TRY();
+}
+
+static TupleTableSlot *
+paimonIterateForeignScan(ForeignScanState *node)
+{
+	if (((const Feed *) node->fdw_state)->hides_rows)
+		fetch_row_discreetly(node);
+	else
+		fetch_row(node);
+	return node->ss.ss_ScanTupleSlot;
+}
+
+/*
+ * While a concurrently updated row is rechecked, older minor releases take any scan without a
+ * relation for a pushed join, and ask this instead for each of its rows.
+ */
+static bool
+paimonRecheckForeignScan(ForeignScanState *node, TupleTableSlot *slot)
+{
+	MemoryContext caller;
+
+	if (!aggregates(node))
+		return true;
+	Assert(slot == node->ss.ss_ScanTupleSlot);
+	caller = MemoryContextSwitchTo(node->ss.ps.ps_ExprContext->ecxt_per_tuple_memory);
+	paimonIterateForeignScan(node);
+	MemoryContextSwitchTo(caller);
+	return !TupIsNull(slot);
 }
 
 static void
@@ -135,6 +203,7 @@ add_scan_callbacks(FdwRoutine *routine)
 {
 	routine->BeginForeignScan = paimonBeginForeignScan;
 	routine->IterateForeignScan = paimonIterateForeignScan;
+	routine->RecheckForeignScan = paimonRecheckForeignScan;
 	routine->ReScanForeignScan = paimonReScanForeignScan;
 	routine->EndForeignScan = paimonEndForeignScan;
 	routine->ExplainForeignScan = paimonExplainForeignScan;

@@ -116,6 +116,19 @@ install_hooks(ParseState *parser, void *search)
 	parser->p_ref_hook_state = search;
 }
 
+/* As in a DELETE, SELECT is needed only on the columns that the predicate reads. */
+static void
+exempt_ctid(Query *query)
+{
+	RangeTblEntry *entry = linitial(query->rtable);
+	RTEPermissionInfo *needed = entry_permissions(query, entry);
+
+	needed->selectedCols = bms_del_member(
+		needed->selectedCols, SelfItemPointerAttributeNumber - FirstLowInvalidHeapAttributeNumber);
+	if (bms_is_empty(needed->selectedCols))
+		waive_permissions(query, entry);
+}
+
 static Query *
 analyze_search(Search *search)
 {
@@ -138,20 +151,9 @@ analyze_search(Search *search)
 		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 				errmsg("\"%s\" no longer names the table to delete from",
 					   search->statement->relation->relname));
-	return linitial(QueryRewrite(query));
-}
-
-/* As in a DELETE, SELECT is needed only on the columns that the predicate reads. */
-static void
-exempt_ctid(PlannedStmt *plan)
-{
-	RangeTblEntry *entry = linitial(plan->rtable);
-	RTEPermissionInfo *needed = planned_permissions(plan, entry);
-
-	needed->selectedCols = bms_del_member(
-		needed->selectedCols, SelfItemPointerAttributeNumber - FirstLowInvalidHeapAttributeNumber);
-	if (bms_is_empty(needed->selectedCols))
-		waive_permissions(plan, entry);
+	query = linitial(QueryRewrite(query));
+	exempt_ctid(query);
+	return query;
 }
 
 static void
@@ -189,7 +191,6 @@ search_run(Search *search, Bitmap *rows)
 	error_context_stack = &callback;
 	plan = pg_plan_query(analyze_search(search), search->text, CURSOR_OPT_PARALLEL_OK, NULL);
 	error_context_stack = callback.previous;
-	exempt_ctid(plan);
 
 	query = CreateQueryDesc(plan, search->text, GetActiveSnapshot(), InvalidSnapshot, receiver,
 							NULL, NULL, 0);

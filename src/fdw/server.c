@@ -7,6 +7,7 @@
 #include "fdw/configured_zone.h"
 #include "fdw/module.h"
 #include "fdw/options.h"
+#include "fdw/privileges.h"
 #include "table/rest/table.h"
 
 bool
@@ -172,6 +173,7 @@ server_catalog(const ForeignServer *server, Oid user)
 	const char *zone = fdw_option(server->options, "writer_timezone");
 	TimeZone *writer_zone = zone != NULL ? zone_find(zone) : configured_zone();
 
+	require_foreign_tables_unrestricted();
 	if (GetDatabaseEncoding() != PG_UTF8)
 		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 				errmsg("paimon_fdw does not support the database encoding %s",

@@ -29,7 +29,7 @@ local_open(const Storage *storage, InputFile *file)
 
 	if (path == NULL)
 		return false;
-	ereport(DEBUG1, errmsg_internal("paimon_fdw: reading \"%s\"", file->origin->path));
+	origin_trace(file->origin, "reading");
 
 	/* Without O_NONBLOCK, opening a FIFO would wait for ever. */
 	file->descriptor = descriptor_open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK, 0);

@@ -10,7 +10,7 @@ output_create(const Storage *storage, const Origin *origin, StagedFiles *staged)
 	OutputFile *file = palloc0(sizeof(OutputFile));
 
 	file->origin = origin;
-	ereport(DEBUG1, errmsg_internal("paimon_fdw: writing \"%s\"", origin->path));
+	origin_trace(origin, "writing");
 	if (client == NULL)
 		local_create(storage, file, staged);
 	else

@@ -137,7 +137,7 @@ open_by_call(S3Call *call, const Origin *origin)
 	ObjectPart part;
 	Piece first;
 
-	ereport(DEBUG1, errmsg_internal("paimon_fdw: reading \"%s\"", origin->path));
+	origin_trace(origin, "reading");
 	if (!s3_wait_for_part(call, &part))
 		return NULL;
 	first = (Piece){{part.offset, (int64) part.bytes.size}, call, part.bytes.data};

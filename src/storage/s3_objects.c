@@ -81,7 +81,7 @@ s3_read(S3Client *client, const Origin *origin)
 	const HttpReply *reply;
 	Bytes content = {0};
 
-	ereport(DEBUG1, errmsg_internal("paimon_fdw: reading \"%s\"", origin->path));
+	origin_trace(origin, "reading");
 	if (call == NULL)
 		call = s3_start(client, &(S3Request){"GET", origin});
 	reply = s3_wait_if_present(call);

@@ -1,0 +1,16 @@
+/*
+ * An INSERT replaces or merges with the row that has its key, without reading it. Under a parent's
+ * row security that row could be a hidden one, which the role would then destroy or get to see.
+ */
+#ifndef PAIMON_FDW_UPSERT_POLICY_H
+#define PAIMON_FDW_UPSERT_POLICY_H
+
+#include "fdw/binding.h"
+
+#include "nodes/execnodes.h"
+
+/* Fails unless the policies that check a new row also show the role any old row with its key. */
+extern void require_upserts_within_policies(const ModifyTableState *state, ResultRelInfo *target,
+											const Binding *binding, const TableSchema *schema);
+
+#endif
