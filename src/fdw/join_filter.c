@@ -10,6 +10,7 @@
 #include "optimizer/paramassign.h"
 #include "optimizer/pathnode.h"
 #include "optimizer/paths.h"
+#include "optimizer/restrictinfo.h"
 #include "utils/selfuncs.h"
 
 #include "base/settings.h"
@@ -97,7 +98,7 @@ has_row_identities(const RelOptInfo *relation)
 }
 
 static JoinFilter
-choose_filter(const JoinCandidate *candidate, const RelOptInfo *scanned, const RelOptInfo *other)
+choose_filter(const JoinCandidate *candidate, RelOptInfo *scanned, const RelOptInfo *other)
 {
 	JoinFilter best = {.fraction = MAX_USEFUL_FRACTION};
 	ListCell *cell;
@@ -113,6 +114,7 @@ choose_filter(const JoinCandidate *candidate, const RelOptInfo *scanned, const R
 							 scanned_is_left ? lsecond(equality->args) : linitial(equality->args)};
 
 		if (filter.column == InvalidAttrNumber || contain_subplans((Node *) filter.key) ||
+			!restriction_is_securely_promotable(lfirst(cell), scanned) ||
 			recognize_comparison(equality->opno, equality->inputcollid, true) != COMPARE_EQUAL)
 			continue;
 		filter.fraction = other->rows / distinct_values(candidate->root, scanned, column);
@@ -192,8 +194,10 @@ join_filtered_outer(const JoinCandidate *candidate, JoinFilter filter, Path *inn
 					  : scan;
 
 	/* A rescan keeps the distinct rows even if it hashes anew, so it must hash the same keys. */
-	Path *collector = create_collector_path(inner, filter.key, parameter,
-											outer != scan ? KEYS_BEFORE_ROWS : KEYS_AFTER_ROWS);
+	Path *collector =
+		outer != scan ? create_holding_collector_path(inner, filter.key, parameter,
+													  READ_AHEAD_ALWAYS, candidate->outer->tuples)
+					  : create_collector_path(inner, filter.key, parameter);
 	Path *join = create_join_path(candidate, outer, collector);
 
 	if (candidate->type == JOIN_SEMI)
@@ -211,6 +215,17 @@ offer_filtered_outer(const JoinCandidate *candidate)
 
 	if (filter.key == NULL)
 		return;
+
+	/* Our filter must not lure the planner away from streaming the other side. */
+	if (candidate->type != JOIN_SEMI &&
+		hashing_may_hang(candidate->root, candidate->join, candidate->inner))
+		return;
+
+	/* A semi-join that is turned around hashes the side that would otherwise be streamed. */
+	if (candidate->type == JOIN_UNIQUE_OUTER &&
+		judge_read_ahead(candidate->root, candidate->join, candidate->inner, filter.key) !=
+			READ_AHEAD_ALWAYS)
+		return;
 	add_path(candidate->join,
 			 join_filtered_outer(candidate, filter, candidate->inner->cheapest_total_path, false));
 
@@ -227,18 +242,23 @@ static void
 offer_filtered_inner(const JoinCandidate *candidate)
 {
 	JoinFilter filter = choose_filter(candidate, candidate->inner, candidate->outer);
+	ReadAhead read_ahead = filter.key != NULL ? judge_read_ahead(candidate->root, candidate->join,
+																 candidate->outer, filter.key)
+											  : READ_AHEAD_NEVER;
 	int parameter;
 	Path *scan;
 	Path *collector;
 	Path *join;
 
-	if (filter.key == NULL)
+	if (read_ahead == READ_AHEAD_NEVER)
 		return;
 	parameter = new_parameter(candidate->root);
 	scan = create_scan_path(candidate->root, candidate->inner, false, filter.fraction,
 							list_make2_int(filter.column, parameter));
-	collector = create_collector_path(candidate->outer->cheapest_total_path, filter.key, parameter,
-									  KEYS_BEFORE_ROWS);
+
+	/* The estimate may be far off. Past the table's own size, hashing all of that is less work. */
+	collector = create_holding_collector_path(candidate->outer->cheapest_total_path, filter.key,
+											  parameter, read_ahead, candidate->inner->tuples);
 	join = create_join_path(candidate, collector, scan);
 	start_after(scan, collector);
 	add_path(candidate->join, join);

@@ -1,6 +1,7 @@
 #include "fdw/key_collector.h"
 
 #include "executor/executor.h"
+#include "lib/ilist.h"
 #include "miscadmin.h"
 #include "nodes/extensible.h"
 #include "nodes/nodeFuncs.h"
@@ -8,9 +9,19 @@
 #include "utils/lsyscache.h"
 
 #include "base/settings.h"
+#include "fdw/compat.h"
 #include "fdw/condition.h"
 
 #define COLLECTOR_NAME "Paimon Join Keys"
+
+/* In CustomScan.custom_private, as Integers. A path's list has the key after them. */
+typedef enum CollectorPrivate
+{
+	COLLECTOR_PARAMETER,
+	COLLECTOR_READ_AHEAD,
+	COLLECTOR_MAX_ROWS,
+	COLLECTOR_KEY
+} CollectorPrivate;
 
 typedef struct KeyCollector
 {
@@ -23,17 +34,52 @@ typedef struct KeyCollector
 
 	TupleTableSlot *held_row; /* NULL unless it holds its rows back */
 	Tuplestorestate *held;	  /* NULL before the first row */
+	bool has_given_up;		  /* for good: it makes no sketch, and holds back no more rows */
+	dlist_node link;		  /* in conditional_collectors */
 } KeyCollector;
+
+/* Those that may hold rows back only as long as the executor is asked for all of its rows. */
+static dlist_head conditional_collectors = DLIST_STATIC_INIT(conditional_collectors);
+
+static ExecutorRun_hook_type previous_hook;
+
+static int
+plan_item(const CustomScanState *node, CollectorPrivate item)
+{
+	return intVal(list_nth(((CustomScan *) node->ss.ps.plan)->custom_private, item));
+}
 
 static JoinKeys *
 join_keys(const CustomScanState *node)
 {
-	int parameter = intVal(linitial(((CustomScan *) node->ss.ps.plan)->custom_private));
+	int parameter = plan_item(node, COLLECTOR_PARAMETER);
 
 	/* A recheck of one row has copied the parameter, and must leave the real scan's keys alone. */
 	if (node->ss.ps.state->es_epq_active != NULL)
 		return NULL;
 	return (JoinKeys *) DatumGetPointer(node->ss.ps.state->es_param_exec_vals[parameter].value);
+}
+
+static void
+unlist_collector(void *collector)
+{
+	dlist_delete(&((KeyCollector *) collector)->link);
+}
+
+/* A client's portal, SELECT INTO and a function's result are fetched a few rows at a time. */
+static void
+run_executor(EXECUTOR_RUN_PARAMETERS)
+{
+	dlist_iter iterator;
+
+	dlist_foreach(iterator, &conditional_collectors)
+	{
+		KeyCollector *collector = dlist_container(KeyCollector, link, iterator.cur);
+
+		if (count != 0 && collector->node.ss.ps.state == query->estate && collector->held == NULL)
+			collector->has_given_up = true;
+	}
+	(previous_hook != NULL ? previous_hook : standard_ExecutorRun)(EXECUTOR_RUN_ARGUMENTS);
 }
 
 static void
@@ -47,9 +93,14 @@ collector_begin(CustomScanState *node, EState *estate, int flags)
 	collector->key = ExecInitExpr(linitial(plan->custom_exprs), &node->ss.ps);
 	collector->key_type = getBaseType(exprType(linitial(plan->custom_exprs)));
 	collector->context = context_create("Paimon join keys");
-	if (intVal(lsecond(plan->custom_private)) == KEYS_BEFORE_ROWS)
+	if (plan_item(node, COLLECTOR_READ_AHEAD) != READ_AHEAD_NEVER)
 		collector->held_row = ExecInitExtraTupleSlot(
 			estate, node->ss.ss_ScanTupleSlot->tts_tupleDescriptor, &TTSOpsMinimalTuple);
+	if (plan_item(node, COLLECTOR_READ_AHEAD) == READ_AHEAD_IF_ALL_IS_FETCHED)
+	{
+		on_context_reset(unlist_collector, collector);
+		dlist_push_head(&conditional_collectors, &collector->link);
+	}
 }
 
 static void
@@ -71,6 +122,7 @@ make_current(CustomScanState *node, TupleTableSlot *row)
 {
 	TupleTableSlot *slot = ExecClearTuple(node->ss.ss_ScanTupleSlot);
 
+	Assert(row->tts_tupleDescriptor->natts == slot->tts_tupleDescriptor->natts);
 	slot_getallattrs(row);
 	memcpy(slot->tts_values, row->tts_values, slot->tts_tupleDescriptor->natts * sizeof(Datum));
 	memcpy(slot->tts_isnull, row->tts_isnull, slot->tts_tupleDescriptor->natts * sizeof(bool));
@@ -82,7 +134,7 @@ static bool
 take_row(KeyCollector *collector)
 {
 	JoinKeys *keys = join_keys(&collector->node);
-	const DataType *type = keys != NULL ? keys->type : NULL;
+	const DataType *type = keys != NULL && !collector->has_given_up ? keys->type : NULL;
 	TupleTableSlot *row = ExecProcNode(collector->child);
 
 	if (type != NULL && collector->sketch == NULL)
@@ -108,17 +160,26 @@ take_row(KeyCollector *collector)
 	return true;
 }
 
+static void
+hold_rows(KeyCollector *collector)
+{
+	int max_rows = plan_item(&collector->node, COLLECTOR_MAX_ROWS);
+
+	collector->held = tuplestore_begin_heap(false, false, work_mem);
+	while (!collector->has_given_up && take_row(collector))
+	{
+		tuplestore_puttupleslot(collector->held, collector->node.ss.ss_ScanTupleSlot);
+		collector->has_given_up = tuplestore_tuple_count(collector->held) > max_rows;
+	}
+}
+
 static bool
 release_row(KeyCollector *collector)
 {
 	if (collector->held == NULL)
-	{
-		collector->held = tuplestore_begin_heap(false, false, work_mem);
-		while (take_row(collector))
-			tuplestore_puttupleslot(collector->held, collector->node.ss.ss_ScanTupleSlot);
-	}
+		hold_rows(collector);
 	if (!tuplestore_gettupleslot(collector->held, true, false, collector->held_row))
-		return false;
+		return collector->has_given_up && take_row(collector);
 	make_current(&collector->node, collector->held_row);
 	return true;
 }
@@ -150,7 +211,7 @@ collector_rescan(CustomScanState *node)
 	KeyCollector *collector = (KeyCollector *) node;
 
 	/* The join may keep its hash table, which suits only these rows, however volatile they are. */
-	if (collector->held != NULL && node->ss.ps.chgParam == NULL)
+	if (collector->held != NULL && !collector->has_given_up && node->ss.ps.chgParam == NULL)
 	{
 		tuplestore_rescan(collector->held);
 		return;
@@ -190,8 +251,7 @@ collector_create(CustomScan *plan)
 
 static const CustomScanMethods collector_scan_methods = {COLLECTOR_NAME, collector_create};
 
-/* The path's private list has the parameter, the order and the key. The child has applied the
- * clauses. */
+/* The child has applied the clauses. */
 static Plan *
 collector_plan(PlannerInfo *root, RelOptInfo *relation, CustomPath *path, List *target_list,
 			   List *clauses, List *children)
@@ -201,9 +261,8 @@ collector_plan(PlannerInfo *root, RelOptInfo *relation, CustomPath *path, List *
 	plan->scan.plan.targetlist = target_list;
 	plan->custom_scan_tlist = copyObject(((Plan *) linitial(children))->targetlist);
 	plan->custom_plans = children;
-	plan->custom_private =
-		list_make2(linitial(path->custom_private), lsecond(path->custom_private));
-	plan->custom_exprs = list_make1(copyObjectImpl(lthird(path->custom_private)));
+	plan->custom_private = list_truncate(list_copy(path->custom_private), COLLECTOR_KEY);
+	plan->custom_exprs = list_make1(copyObjectImpl(list_nth(path->custom_private, COLLECTOR_KEY)));
 	plan->methods = &collector_scan_methods;
 	return &plan->scan.plan;
 }
@@ -211,8 +270,8 @@ collector_plan(PlannerInfo *root, RelOptInfo *relation, CustomPath *path, List *
 static const CustomPathMethods collector_path_methods = {.CustomName = COLLECTOR_NAME,
 														 .PlanCustomPath = collector_plan};
 
-Path *
-create_collector_path(Path *child, Expr *key, int parameter, CollectingOrder order)
+static Path *
+create_path(Path *child, Expr *key, int parameter, ReadAhead read_ahead, int max_rows)
 {
 	CustomPath *path = makeNode(CustomPath);
 
@@ -221,19 +280,35 @@ create_collector_path(Path *child, Expr *key, int parameter, CollectingOrder ord
 	path->path.pathtype = T_CustomScan;
 	path->path.parallel_aware = false;
 	path->path.total_cost += child->rows * cpu_operator_cost;
-	if (order == KEYS_BEFORE_ROWS)
-	{
-		path->path.total_cost += child->rows * cpu_tuple_cost;
-		path->path.startup_cost = path->path.total_cost;
-	}
 	path->custom_paths = list_make1(child);
-	path->custom_private = list_make3(makeInteger(parameter), makeInteger(order), key);
+	path->custom_private =
+		list_make4(makeInteger(parameter), makeInteger(read_ahead), makeInteger(max_rows), key);
 	path->methods = &collector_path_methods;
 	return &path->path;
+}
+
+Path *
+create_collector_path(Path *child, Expr *key, int parameter)
+{
+	return create_path(child, key, parameter, READ_AHEAD_NEVER, 0);
+}
+
+Path *
+create_holding_collector_path(Path *child, Expr *key, int parameter, ReadAhead read_ahead,
+							  double max_rows)
+{
+	Path *path = create_path(child, key, parameter, read_ahead, (int) Min(max_rows, PG_INT32_MAX));
+
+	Assert(read_ahead != READ_AHEAD_NEVER);
+	path->total_cost += child->rows * cpu_tuple_cost;
+	path->startup_cost = path->total_cost;
+	return path;
 }
 
 void
 register_key_collector(void)
 {
 	RegisterCustomScanMethods(&collector_scan_methods);
+	previous_hook = ExecutorRun_hook;
+	ExecutorRun_hook = run_executor;
 }

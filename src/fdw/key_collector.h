@@ -5,6 +5,7 @@
 #ifndef PAIMON_FDW_KEY_COLLECTOR_H
 #define PAIMON_FDW_KEY_COLLECTOR_H
 
+#include "fdw/read_ahead.h"
 #include "vector/key_sketch.h"
 
 #include "nodes/pathnodes.h"
@@ -16,13 +17,16 @@ typedef struct JoinKeys
 	const KeySketch *sketch; /* NULL until every key is in it */
 } JoinKeys;
 
-typedef enum CollectingOrder
-{
-	KEYS_AFTER_ROWS, /* rows pass at once, and the sketch is ready after the last */
-	KEYS_BEFORE_ROWS /* all rows are held back until it is ready */
-} CollectingOrder;
+/* Rows pass at once, and the sketch is ready after the last. */
+extern Path *create_collector_path(Path *child, Expr *key, int parameter);
 
-extern Path *create_collector_path(Path *child, Expr *key, int parameter, CollectingOrder order);
+/*
+ * All rows are held back until the sketch is ready. If there are more than max_rows, or read_ahead
+ * turns out to forbid it, they pass on and there is no sketch.
+ */
+extern Path *create_holding_collector_path(Path *child, Expr *key, int parameter,
+										   ReadAhead read_ahead, double max_rows);
+
 extern void register_key_collector(void);
 
 #endif
