@@ -31,6 +31,16 @@ without_relabeling(Expr *expression)
 	return expression;
 }
 
+/* fdw/not_null.c wraps a null test's column in a COALESCE. */
+static Expr *
+tested_expression(const NullTest *test)
+{
+	const CoalesceExpr *wrapper = (const CoalesceExpr *) test->arg;
+
+	return IsA(wrapper, CoalesceExpr) && list_length(wrapper->args) == 1 ? linitial(wrapper->args)
+																		 : test->arg;
+}
+
 static bool
 is_row_id_function(Oid function)
 {
@@ -251,7 +261,8 @@ recognize(Recognizer *recognizer, Expr *clause, bool negated)
 			return leaf(recognizer,
 						(test->nulltesttype == IS_NULL) != negated ? CONDITION_IS_NULL
 																   : CONDITION_IS_NOT_NULL,
-						recognize_column(test->arg, recognizer->relation), 0, NULL, InvalidOid);
+						recognize_column(tested_expression(test), recognizer->relation), 0, NULL,
+						InvalidOid);
 		case T_Var:
 			return leaf(recognizer, CONDITION_COMPARE,
 						recognize_column(clause, recognizer->relation), COMPARE_EQUAL,

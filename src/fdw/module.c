@@ -84,6 +84,7 @@ _PG_init(void)
 							PGC_USERSET, GUC_UNIT_KB, NULL, NULL, NULL);
 	MarkGUCPrefixReserved("paimon_fdw");
 	install_join_filter();
+	install_not_null_hook();
 	install_transaction_callbacks();
 }
 

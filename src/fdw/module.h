@@ -22,6 +22,7 @@ extern void add_analyze_callbacks(FdwRoutine *routine);
 extern void add_import_callbacks(FdwRoutine *routine);
 
 extern void install_join_filter(void);
+extern void install_not_null_hook(void);
 extern void install_creation_callbacks(void);
 extern void install_transaction_callbacks(void);
 

@@ -147,6 +147,39 @@ def test_a_partition_under_a_view_is_opened_with_the_owners_keys(lake, pg, docs,
     assert docs.read() == docs_without([2])
 
 
+@pytest.mark.parametrize("exclusion", ["partition", "on"])
+def test_a_column_that_has_become_nullable_shows_its_nulls(lake, pg, exclusion):
+    """From 17 on the planner trusts NOT NULL. Constraint exclusion always has."""
+    table = lake.create("id INT, v INT NOT NULL")
+    table.write([(1, 10)])
+    pg.set("constraint_exclusion", exclusion)
+    pg.run("PREPARE early AS SELECT id FROM t WHERE v IS NULL")
+    assert pg.rows("EXECUTE early") == []
+    table.allow_nulls("v")
+    table.write([(2, None)])
+    copy_to_heap(pg)
+    assert pg.column("EXECUTE early") == [2]
+    for name in ("t", "heap"):
+        pg.run(f"CREATE TABLE {name}_parent (v int, id int)")
+        pg.run(f"ALTER TABLE {name} INHERIT {name}_parent")
+    for query in (
+        "SELECT id FROM @t WHERE v IS NULL",
+        "SELECT id FROM @t WHERE v IS NOT NULL",
+        "SELECT id FROM @t WHERE v IS NULL OR id = 7",
+        "SELECT id FROM @t_parent WHERE v IS NULL",
+        "SELECT count(v), count(*) FROM @t WHERE NOT v IS NOT NULL",
+        "SELECT id FROM (TABLE @t UNION ALL SELECT 3, 30) u WHERE v IS NULL",
+        "SELECT id FROM (TABLE @t UNION ALL TABLE @t) u WHERE v IS NULL",
+        "SELECT n FROM generate_series(1, 3) n LEFT JOIN @t ON id = n WHERE v IS NULL",
+        "SELECT n FROM generate_series(9, 11) n LEFT JOIN @t ON v = n WHERE v IS NULL",
+        "SELECT n FROM generate_series(1, 3) n JOIN @t ON id = n AND v IS NULL",
+        "SELECT n FROM generate_series(1, 3) n WHERE EXISTS "
+        "(SELECT FROM @t WHERE id = n AND v IS NULL)",
+    ):
+        assert assert_same(pg, query), query
+    assert pg.scan_counts("SELECT id FROM t WHERE v IS NULL")["Data Files Skipped"] == 1
+
+
 def test_merge_reads_a_paimon_table_but_cannot_change_one(pg, docs):
     pg.run("CREATE TABLE scores AS SELECT 1::bigint AS id, 0 AS score")
     pg.run("""MERGE INTO scores s USING (SELECT * FROM docs WHERE id < 3) d ON s.id = d.id
