@@ -32,6 +32,13 @@ typedef struct Sampler
 	MemoryContext lasting_context;
 } Sampler;
 
+/* Whoever runs ANALYZE, the owner's user mapping applies, as in postgres_fdw. */
+static const Binding *
+open_as_owner(Relation relation)
+{
+	return binding_open_as(RelationGetRelid(relation), relation->rd_rel->relowner);
+}
+
 /* A blob, or a column that we cannot read, is sampled as NULL. */
 static void
 choose_columns(Sampler *sampler, const Binding *binding, Relation relation, ScanSpec *spec)
@@ -124,7 +131,7 @@ acquire_sample(Relation relation, int level, HeapTuple *rows, int capacity, doub
 	Sampler sampler = {RelationGetDescr(relation), .rows = rows, .capacity = capacity,
 					   .row_context = context_create("Paimon sampled row"),
 					   .lasting_context = caller};
-	const Binding *binding = binding_open(RelationGetRelid(relation));
+	const Binding *binding = open_as_owner(relation);
 	ScanCounters counters = {0};
 	ScanSpec spec = {
 		transaction_view(pin_for_reading(binding, NULL), binding->table, InvalidCommandId),
@@ -160,7 +167,7 @@ acquire_sample(Relation relation, int level, HeapTuple *rows, int capacity, doub
 static bool
 paimonAnalyzeForeignTable(Relation relation, AcquireSampleRowsFunc *acquire, BlockNumber *pages)
 {
-	const Binding *binding = binding_open(RelationGetRelid(relation));
+	const Binding *binding = open_as_owner(relation);
 	const TableSnapshot *snapshot = travel_snapshot(binding->table, binding->travel);
 
 	*pages = (BlockNumber) Min(1 + (snapshot != NULL ? Max(snapshot->total_records, 0) : 0) / 100,

@@ -180,6 +180,18 @@ def test_one_roles_keys_do_not_serve_the_next(lake, pg, numbers):
         pg.run(f"DO $$BEGIN INSERT INTO t VALUES (4); SET ROLE {guest}; PERFORM FROM t; END$$")
 
 
+def test_analyze_uses_the_owners_keys(lake, pg, numbers, minio, proxy):
+    owner = create_role(lake, "owner")
+    keys = minio.client.temporary_keys()
+    pg.run(f"DROP USER MAPPING FOR PUBLIC SERVER {lake.name}")
+    lake.map_user(keys, owner)
+    pg.run(f"ALTER FOREIGN TABLE t OWNER TO {owner}")
+    proxy.take_requests()
+    pg.run("ANALYZE t")
+    assert key_ids(proxy) == {keys.access_key_id}
+    assert pg.value("SELECT reltuples FROM pg_class WHERE oid = 't'::regclass") == 3
+
+
 def test_a_changed_mapping_counts_at_once(lake, pg, numbers, minio, proxy):
     pg.run("PREPARE query AS TABLE t")
     for keys in (minio.client.temporary_keys(), minio.client.keys):
