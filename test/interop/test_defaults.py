@@ -2,7 +2,7 @@
 
 import pytest
 
-from interop.checks import NOT_IMPLEMENTED, fails, unchanged
+from interop.checks import NO_PRIVILEGE, NOT_IMPLEMENTED, fails, unchanged
 from interop.nested import array, mapping, row
 from interop.tables import create_keyed
 
@@ -76,14 +76,35 @@ def test_a_default_in_the_partition_and_beyond_pythons_dates(lake, pg):
 
 
 def test_a_default_that_we_cannot_read_matters_only_when_it_is_needed(lake, pg):
-    table = create_keyed(lake, "k INT, d DOUBLE")
-    set_defaults(table, d="0x1p3")
-    pg.insert("t", [(1, 1.0), (2, 2.0)])
+    table = create_keyed(lake, {"k": "INT", "d": "DOUBLE", "s": "STRING", "a": array("INT")})
+    set_defaults(table, d="0x1p3", s="a\0b", a="[1]")
+    pg.insert("t", [(1, 1.0, "", [2]), (2, 2.0, "", None)])
     pg.run("UPDATE t SET d = 3 WHERE k = 1")
     pg.run("DELETE FROM t WHERE k = 2")
     with unchanged(table), fails(NOT_IMPLEMENTED, "0x1p3", '"d"', "DOUBLE"):
-        pg.insert("t", [(3, None)])
-    lake.confirm(table, [(1, 3.0)])
+        pg.insert("t", [(3, None, "")])
+    with unchanged(table), fails(NOT_IMPLEMENTED, 'column "s"'):
+        pg.insert("t", [(3, 1.0, None)])
+    assert table.read("k", "d") == [(1, 3.0)]
+
+
+def test_a_parent_and_its_policy_see_the_default(lake, pg, role):
+    table = create_keyed(lake, "k INT, v STRING, w STRING")
+    set_defaults(table, v="forbidden", w="allowed")
+    pg.run(f"""
+        CREATE TABLE parent (w text, v text, k int NOT NULL) PARTITION BY LIST (k);
+        ALTER TABLE parent ATTACH PARTITION t DEFAULT;
+        ALTER TABLE parent ENABLE ROW LEVEL SECURITY;
+        CREATE POLICY p ON parent USING (true)
+            WITH CHECK (v IS DISTINCT FROM 'forbidden' AND w IS NOT NULL);
+        GRANT ALL ON parent TO {role}""")
+    pg.copy("parent", [(None, "copied", 1)])
+    pg.run(f"SET ROLE {role}")
+    assert pg.rows("INSERT INTO parent VALUES (NULL, 'a', 2) RETURNING *") == [("allowed", "a", 2)]
+    for statement in ("INSERT INTO parent VALUES ('a', NULL, 3)", "UPDATE parent SET v = NULL"):
+        with unchanged(table), fails(NO_PRIVILEGE, "row-level security"):
+            pg.run(statement)
+    assert table.read() == [(1, "copied", "allowed"), (2, "a", "allowed")]
 
 
 @pytest.mark.parametrize("changelog", ["none", "input"])
