@@ -1,6 +1,7 @@
 /* When a compaction is safe. */
 #include "action/compact.h"
 
+#include "action/refusal.h"
 #include "table/features.h"
 #include "table/options.h"
 
@@ -133,7 +134,8 @@ check_compaction(const Compaction *compaction, bool force)
 	require_committable(view->schema);
 	if (compaction->partitions.count == 0)
 		return guarded;
-	require_data_writable(view->schema);
+	refuse(schema_refusal(view->schema,
+						  compaction->goal == GOAL_FEWER_FILES ? OP_COMPACT : OP_MATERIALIZE));
 	require_first_rewrite(compaction);
 	array_each(part, compaction->partitions)
 	{

@@ -1,7 +1,6 @@
 #include "action/delete.h"
 
 #include "table/deletion_vector.h"
-#include "table/features.h"
 
 typedef struct TouchedPartition
 {
@@ -16,37 +15,6 @@ typedef struct Rewrite
 	VectorWriter *writer;
 	MemoryContext vector_context;
 } Rewrite;
-
-void
-require_vector_deletable(const TableSchema *schema)
-{
-	const char *table = schema->origin->table;
-
-	require_committable(schema);
-	if (schema_has_primary_key(schema))
-		ereport(
-			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-			errmsg(
-				"cannot delete from Paimon table \"%s\" by deletion vectors: it has a primary key",
-				table),
-			errhint("Use DELETE, which writes change records to such a table."));
-	if (!schema->deletion_vectors)
-		ereport(
-			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-			errmsg(
-				"cannot delete from Paimon table \"%s\": it lacks the option \"deletion-vectors.enabled\"",
-				table),
-			errhint(
-				"Set the table's options \"deletion-vectors.modifiable\" and then \"deletion-vectors.enabled\" to true, and restart the jobs that write it."));
-	if (schema->bucket_mode != BUCKETS_UNAWARE)
-		ereport(
-			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-			errmsg("cannot delete from Paimon table \"%s\": its option \"bucket\" is not -1",
-				   table),
-			errdetail(
-				"In a bucketed table, a running Flink or Spark writer would overwrite the deletion vectors and bring the rows back."),
-			errhint("Delete with Spark, or copy the rows to a table without buckets."));
-}
 
 static bool
 is_touched(const Anchor *anchor, const Bitmap *rows)

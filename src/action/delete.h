@@ -5,9 +5,6 @@
 #include "table/paths.h"
 #include "table/view.h"
 
-/* Fails, naming the option that the table lacks. */
-extern void require_vector_deletable(const TableSchema *schema);
-
 /* The number of data files whose vectors change if these addresses are deleted. */
 extern int64 count_touched_files(const AddressBook *addresses, const Bitmap *rows);
 

@@ -1,31 +1,9 @@
 #include "action/expire.h"
 
-#include "table/features.h"
 #include "table/option_checks.h"
 #include "table/options.h"
 #include "table/paths.h"
 #include "table/value_text.h"
-
-void
-require_partitioned(const TableSchema *schema, TableOperation operation)
-{
-	if (schema->partition_keys.count == 0)
-		ereport(
-			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-			errmsg("Paimon table \"%s\" is not partitioned", schema->origin->table),
-			operation == OP_RESTORE_PARTITION
-				? errhint(
-					  "To bring rows back, INSERT them from a foreign table with the option \"snapshot_id\", \"tag\" or \"as_of\".")
-				: errhint("To remove old rows from it, use DELETE."));
-}
-
-void
-require_partitions_droppable(const TableSchema *schema)
-{
-	require_partitioned(schema, OP_DROP_PARTITION);
-	require_committable(schema);
-	require_no_metastore(schema);
-}
 
 static bool
 is_given(const char *argument)

@@ -30,12 +30,6 @@ typedef struct Expiry
 	int64 batch_size; /* partitions for each snapshot; 0 for all in one */
 } Expiry;
 
-/* The hint says what does the operation's job on a table without partitions. */
-extern void require_partitioned(const TableSchema *schema, TableOperation operation);
-
-/* Fails for a table whose partitions we cannot drop or restore. */
-extern void require_partitions_droppable(const TableSchema *schema);
-
 extern Expiry select_expired(const TableView *view, const ExpiryRequest *request);
 
 #endif

@@ -1,25 +1,14 @@
 /* When a rescale is safe. */
 #include "action/rescale.h"
 
-#include "table/bucket.h"
-#include "table/features.h"
+#include "action/refusal.h"
 #include "table/options.h"
 #include "table/schema_builder.h"
 
 void
 require_rescalable(const TableSchema *schema)
 {
-	if (schema->bucket_mode == BUCKETS_DYNAMIC || schema->bucket_mode == BUCKETS_UNAWARE)
-		ereport(
-			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-			errmsg("cannot rescale Paimon table \"%s\": its option \"bucket\" is -1",
-				   schema->origin->table),
-			schema->bucket_mode == BUCKETS_DYNAMIC
-				? errdetail("A table with dynamic buckets adds them by itself.")
-				: errdetail("The table's rows are not divided into buckets."),
-			errhint("Only a table with a fixed or postponed number of buckets can be rescaled."));
-	require_data_writable(schema);
-	bucket_function_require(schema);
+	refuse(schema_refusal(schema, OP_RESCALE));
 }
 
 bool

@@ -115,11 +115,6 @@ check_restore(const TableView *view, const PartitionState *old)
 	PartitionSet found = view_partitions(view, &query);
 	const PartitionState *current = partitions_provide(&found, schema, old->row, schema->origin);
 
-	/* A key may have moved to another partition since, and would then be there twice. */
-	array_each(key, schema->partition_keys)
-		if (schema_has_primary_key(schema) && fields_find(schema->primary_keys, key->id) < 0)
-			fail_unsupported("restore a partition of", view->table->name,
-							 "a primary key that spans partitions");
 	if (current->files.count > 0)
 		ereport(
 			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),

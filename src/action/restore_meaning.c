@@ -176,7 +176,7 @@ changed_merging(const TableSchema *old, const TableSchema *new)
 	if (strcmp(sequence_groups(old), sequence_groups(new)) != 0)
 		return "list of sequence groups";
 	for (int id = 0; id < TABLE_OPTION_COUNT && change == NULL; id++)
-		if ((table_options[id].describes & STORED_COLUMN_MERGING) != 0 &&
+		if ((table_options[id].describes & (STORED_COLUMN_MERGING | STORED_RETRACTIONS)) != 0 &&
 			string_starts_with(table_options[id].key, "fields.*.") &&
 			id != OPTION_FIELDS_SEQUENCE_GROUP)
 			change = changed_column_merging(old, new, (TableOptionId) id);

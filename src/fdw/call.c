@@ -64,7 +64,7 @@ require_access(Oid relation, Access access)
 																			  : ACLCHECK_NOT_OWNER;
 	else
 		result = pg_class_aclcheck(relation, GetUserId(),
-								   access == ACCESS_READ ? ACL_SELECT : ACL_DELETE);
+								   access == ACCESS_DELETE ? ACL_DELETE : ACL_SELECT);
 	aclcheck_error(result, OBJECT_FOREIGN_TABLE, get_rel_name(relation));
 }
 
@@ -100,13 +100,14 @@ call_begin(FunctionCallInfo fcinfo, Access access)
 {
 	Oid relation = DatumGetObjectId(required_argument(fcinfo, 0, "relation"));
 	Call *call = palloc0(sizeof(Call));
+	bool only_reads = access == ACCESS_READ || access == ACCESS_INSPECT;
 	bool writes;
 
 	call->fcinfo = fcinfo;
 	call->dry_run =
-		access != ACCESS_READ &&
+		!only_reads &&
 		DatumGetBool(required_argument(fcinfo, argument_number(fcinfo, "dry_run"), "dry_run"));
-	writes = access != ACCESS_READ && !call->dry_run;
+	writes = !only_reads && !call->dry_run;
 	lock_paimon_relation(relation, writes ? RowExclusiveLock : AccessShareLock);
 	require_access(relation, access);
 	if (fcinfo->flinfo->fn_retset)
@@ -116,12 +117,12 @@ call_begin(FunctionCallInfo fcinfo, Access access)
 	call->context = context_create("Paimon call");
 	call->caller = MemoryContextSwitchTo(call->context);
 	call->binding = binding_open(relation);
-	if (variant_is_read_only(call->binding->variant))
+	if (access != ACCESS_INSPECT && variant_is_read_only(call->binding->variant))
 		ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
 				errmsg("foreign table \"%s\" is a system table", get_rel_name(relation)),
 				errhint("Pass a foreign table for Paimon table \"%s\" itself.",
 						call->binding->table->name));
-	call->binding->options_only = access == ACCESS_OPTIONS;
+	call->binding->options_only = access == ACCESS_OPTIONS || access == ACCESS_INSPECT;
 	MemoryContextSwitchTo(call->pin_context);
 	call->pin = writes ? transaction_begin_write(call->binding) : pin_for_rehearsal(call->binding);
 	MemoryContextSwitchTo(call->context);

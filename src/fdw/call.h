@@ -8,6 +8,7 @@
 typedef enum Access
 {
 	ACCESS_READ,	 /* needs SELECT */
+	ACCESS_INSPECT,	 /* the same, and takes any table, even a system table */
 	ACCESS_DELETE,	 /* needs DELETE; this and those below have the argument dry_run */
 	ACCESS_MAINTAIN, /* needs ownership */
 	ACCESS_OPTIONS	 /* the same, and takes a table whose options we refuse */

@@ -1,5 +1,5 @@
 /* paimon.delete_where(). */
-#include "fdw/call.h"
+#include "fdw/delete_function.h"
 
 #include "access/table.h"
 #include "access/xact.h"
@@ -9,7 +9,9 @@
 #include "utils/resowner.h"
 
 #include "action/delete.h"
+#include "action/refusal.h"
 #include "base/settings.h"
+#include "fdw/call.h"
 #include "fdw/error_callbacks.h"
 #include "fdw/search.h"
 
@@ -27,8 +29,8 @@ source_statements(FunctionCallInfo fcinfo)
 	return statements;
 }
 
-static void
-require_no_triggers(Oid relation_id)
+void
+require_no_delete_triggers(Oid relation_id)
 {
 	Relation relation = table_open(relation_id, NoLock);
 	const TriggerDesc *triggers = relation->trigdesc;
@@ -170,8 +172,8 @@ delete_and_report(Call *call, StringArray sources)
 	bool nulls[3] = {false, false, view->snapshot == NULL};
 	const Bitmap *rows;
 
-	require_vector_deletable(view->schema);
-	require_no_triggers(call->binding->relation);
+	refuse(schema_refusal(view->schema, OP_DELETE_WHERE));
+	require_no_delete_triggers(call->binding->relation);
 	guard_require(view->guard, OP_DELETE, NULL, settings.jobs_are_stopped);
 	rows = find_rows(call, search, sources);
 

@@ -28,10 +28,12 @@ relation_writers(Oid relation)
 const Refusal *
 table_job_refusal(const Binding *binding, const TableView *view, TableOperation operation)
 {
-	bool is_statement = operation == OP_INSERT || operation == OP_UPDATE || operation == OP_DELETE;
 	Guard guard;
 
-	if (is_statement && settings.jobs_are_stopped)
+	if (operation == OP_DELETE_WHERE)
+		operation = OP_DELETE;
+	if ((operation == OP_INSERT || operation == OP_UPDATE || operation == OP_DELETE) &&
+		settings.jobs_are_stopped)
 		return NULL;
 	guard_jobs(view->guard);
 	guard = *view->guard;

@@ -11,6 +11,7 @@
 #include "parser/parsetree.h"
 
 #include "action/delete.h"
+#include "action/refusal.h"
 #include "fdw/privileges.h"
 #include "fdw/row_writer.h"
 #include "fdw/transaction.h"
@@ -140,7 +141,7 @@ begin_modification(ModifyTableState *state, ResultRelInfo *target, CmdType opera
 	modification->pin = transaction_begin_write(binding);
 	modification->command = GetCurrentCommandId(true);
 	if (operation == CMD_DELETE && !schema_has_primary_key(modification->pin->schema))
-		require_vector_deletable(modification->pin->schema);
+		refuse(schema_refusal(modification->pin->schema, OP_DELETE));
 	else
 	{
 		modification->writer = row_writer_create(binding, modification->pin, relation, operation,

@@ -4,6 +4,7 @@
 #include "utils/timestamp.h"
 
 #include "action/expire.h"
+#include "action/refusal.h"
 #include "action/restore.h"
 #include "base/settings.h"
 #include "fdw/partition_argument.h"
@@ -161,7 +162,7 @@ paimon_expire_partitions(PG_FUNCTION_ARGS)
 	OperationSet guarded = settings.jobs_are_stopped ? 0 : OPERATION_BIT(OP_EXPIRE_PARTITIONS);
 	Expiry expiry;
 
-	require_partitions_droppable(call->view->schema);
+	refuse(schema_refusal(call->view->schema, OP_EXPIRE_PARTITIONS));
 	expiry = select_expired(call->view, &request);
 	array_each(expired, expiry.partitions)
 	{
@@ -190,8 +191,7 @@ required_partition(const Call *call, TableOperation operation, bool allow_prefix
 	const TableSchema *schema = call->view->schema;
 	const PartitionChoice *spec;
 
-	require_partitioned(schema, operation);
-	require_partitions_droppable(schema);
+	refuse(schema_refusal(schema, operation));
 	required_argument(call->fcinfo, 1, "partition");
 	spec = partition_argument(call->fcinfo, 1, schema);
 	if (spec->given_count < schema->partition_keys.count && !allow_prefix)

@@ -1,6 +1,7 @@
 #include "fdw/publishing.h"
 
 #include "action/delete.h"
+#include "action/stored_meaning.h"
 #include "base/settings.h"
 #include "fdw/transaction.h"
 #include "table/conflict.h"
@@ -108,6 +109,28 @@ publish_changes(const Pin *pin, PartitionChangeArray changes, Publishing *publis
 			publish_snapshot(&set, &is_first);
 }
 
+/* Others may have stored data by the old options since set_options() looked. */
+static void
+recheck_options(const Pin *pin)
+{
+	const TableSchema *schema = pin->schema;
+	const TableSnapshot *latest;
+
+	array_each(step, pin->steps)
+		if (step->kind == STEP_SCHEMA && step->schema != NULL)
+			schema = step->schema;
+	if (schema == pin->schema)
+		return;
+	if (pin->snapshot == NULL)
+	{
+		require_still_empty(pin->table);
+		return;
+	}
+	latest = snapshot_latest(pin->table);
+	if (!snapshots_are_same(latest, pin->snapshot))
+		require_options_keep_meaning(pin->table, latest, pin->schema, schema);
+}
+
 static void
 publish_metadata_step(const Pin *pin, const Step *step, Publishing *publishing)
 {
@@ -144,10 +167,9 @@ publish_steps(Pin *pin, Publishing *publishing)
 			array_push(view->changes, change);
 		}
 	}
+	recheck_options(pin);
 	array_each(step, pin->steps)
 	{
-		if (step->kind == STEP_SCHEMA && pin->snapshot == NULL)
-			require_still_empty(pin->table);
 		staged_files_verify(step->staged, pin->table->name);
 		publish_metadata_step(pin, step, publishing);
 	}

@@ -9,8 +9,8 @@
 
 #include "action/expire_snapshots.h"
 #include "action/orphans.h"
+#include "action/refusal.h"
 #include "base/progress.h"
-#include "table/features.h"
 
 #define MICROS_PER_MILLI 1000
 #define MAX_PINS_IN_NOTICE 10
@@ -19,14 +19,14 @@ SQL_FUNCTION(paimon_expire_snapshots);
 SQL_FUNCTION(paimon_remove_orphan_files);
 
 static Call *
-begin_reclaiming(FunctionCallInfo fcinfo, const char *function)
+begin_reclaiming(FunctionCallInfo fcinfo, TableOperation operation, const char *function)
 {
 	Call *call;
 
 	if (!named_flag(fcinfo, "dry_run"))
 		PreventInTransactionBlock(true, function);
 	call = call_begin(fcinfo, ACCESS_MAINTAIN);
-	require_committable(call->view->schema);
+	refuse(schema_refusal(call->view->schema, operation));
 	require_holders_in_files(call->view->table);
 
 	/* One statement, or a DO block, can have uncommitted files without a transaction block. */
@@ -185,7 +185,7 @@ Datum
 paimon_expire_snapshots(PG_FUNCTION_ARGS)
 {
 	RetentionRequest request = retention_request(fcinfo);
-	Call *call = begin_reclaiming(fcinfo, "paimon.expire_snapshots()");
+	Call *call = begin_reclaiming(fcinfo, OP_EXPIRE_SNAPSHOTS, "paimon.expire_snapshots()");
 	const TableView *view = call->view;
 	bool reports_progress = progress_begin(OPERATION_EXPIRE_SNAPSHOTS, call->binding->relation);
 	Retention retention = retention_choose(view->table, view->schema, request);
@@ -232,7 +232,8 @@ paimon_remove_orphan_files(PG_FUNCTION_ARGS)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("argument \"older_than\" must not lie in the future"),
 				errdetail("Files that are being written would be taken for orphans."));
-	request.argument = call = begin_reclaiming(fcinfo, "paimon.remove_orphan_files()");
+	request.argument = call =
+		begin_reclaiming(fcinfo, OP_REMOVE_ORPHANS, "paimon.remove_orphan_files()");
 	request.dry_run = call->dry_run;
 
 	/* Uncommitted files look like orphans, and all branches keep theirs in the same folders. */

@@ -3,6 +3,7 @@
 #include "access/htup_details.h"
 #include "access/xact.h"
 
+#include "action/refusal.h"
 #include "action/strict_partitions.h"
 #include "base/progress.h"
 #include "fdw/nested_value.h"
@@ -97,16 +98,7 @@ bind_sources(RowWriter *writer, Relation relation)
 	}
 }
 
-static bool
-has_nanoseconds(const DataType *type)
-{
-	array_each(member, type->members)
-		if (has_nanoseconds(member.type))
-			return true;
-	return type_is_cut(type);
-}
-
-/* A change record repeats the old row, so the foreign table must show that whole and exactly. */
+/* A change record repeats the old row, so the foreign table must show that whole. */
 static void
 require_faithful_columns(const RowWriter *writer, Relation relation, CmdType operation)
 {
@@ -126,51 +118,7 @@ require_faithful_columns(const RowWriter *writer, Relation relation, CmdType ope
 					"cannot change rows through foreign table \"%s\": it lacks the column \"%s\"",
 					RelationGetRelationName(relation), field->name),
 				errhint("Call paimon.refresh_schema(), which adds it."));
-		if (operation == CMD_UPDATE && type_find(&field->type, TYPE_VARIANT) != NULL)
-			fail_unsupported("change rows of", writer->binding->table->name,
-							 "the VARIANT in column \"%s\", whose types jsonb would lose,",
-							 field->name);
-		if (has_nanoseconds(&field->type) && (orders || operation == CMD_UPDATE))
-			fail_unsupported("change rows of", writer->binding->table->name,
-							 "column \"%s\", whose nanoseconds PostgreSQL would lose,",
-							 field->name);
 	}
-}
-
-static void
-require_operation(const RowWriter *writer, CmdType operation)
-{
-	const TableSchema *schema = writer->schema;
-	const char *table = writer->binding->table->name;
-	const char *engine = option_string(schema, OPTION_MERGE_ENGINE);
-
-	if (operation == CMD_UPDATE && !schema_has_primary_key(schema))
-		fail_unsupported("update", table, "UPDATE without a primary key");
-	if (operation == CMD_UPDATE && schema->engine != ENGINE_DEDUPLICATE)
-		fail_unsupported("update", table, "UPDATE with the merge engine \"%s\"", engine);
-	if (operation != CMD_DELETE)
-		return;
-	if (schema->engine == ENGINE_FIRST_ROW)
-		fail_unsupported("delete from", table, "DELETE with the merge engine \"%s\"", engine);
-	if (writer->rules->ignores_deletes)
-		ereport(
-			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-			errmsg("cannot delete from Paimon table \"%s\": it has the option \"ignore-delete\"",
-				   table));
-	if (schema->engine != ENGINE_DEDUPLICATE && !writer->rules->removes_on_delete)
-		ereport(
-			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-			errmsg(
-				"cannot delete from Paimon table \"%s\": it lacks the option \"%s.remove-record-on-delete\"",
-				table, engine));
-
-	/* The key's next life would be aggregated on top of the values in its deletion. */
-	array_each(field, schema->fields)
-		if (schema->engine == ENGINE_AGGREGATION && !field->type.nullable &&
-			writer->rules->aggregators[field->position] != NULL &&
-			aggregator_accumulates(writer->rules->aggregators[field->position]))
-			fail_unsupported("delete from", table,
-							 "DELETE with the aggregated NOT NULL column \"%s\"", field->name);
 }
 
 static const Field *
@@ -186,25 +134,21 @@ find_kind_field(const TableSchema *schema)
 	return fields.items[0];
 }
 
-RowWriter *
-row_writer_create(const Binding *binding, Pin *pin, Relation relation, CmdType operation,
-				  CommandId command)
+static RowWriter *
+checked_writer(const Binding *binding, const TableSchema *schema, Relation relation,
+			   CmdType operation)
 {
 	RowWriter *writer = palloc0(sizeof(RowWriter));
-	const TableSchema *schema = pin->schema;
 
 	writer->binding = binding;
 	writer->relation_name = pstrdup(RelationGetRelationName(relation));
-	writer->pin = pin;
 	writer->schema = schema;
 	writer->operation = operation;
-	writer->command = command;
-	writer->rows_context = context_create("Paimon new rows");
-	row_writers_flush(pin, command);
-	require_insertable(schema);
+	refuse(schema_refusal(schema, operation == CMD_INSERT	? OP_INSERT
+								  : operation == CMD_UPDATE ? OP_UPDATE
+															: OP_DELETE));
 	if (schema_has_primary_key(schema))
 		writer->rules = merge_rules_create(schema, record_columns(schema));
-	require_operation(writer, operation);
 	if (operation != CMD_DELETE)
 		writer->kind_field = find_kind_field(schema);
 	writer->strict = strict_partitions_create(writer->binding->table, schema);
@@ -218,6 +162,27 @@ row_writer_create(const Binding *binding, Pin *pin, Relation relation, CmdType o
 	bind_sources(writer, relation);
 	if (operation != CMD_INSERT)
 		require_faithful_columns(writer, relation, operation);
+	return writer;
+}
+
+void
+require_writable_rows(const Binding *binding, const TableSchema *schema, Relation relation,
+					  CmdType operation)
+{
+	(void) checked_writer(binding, schema, relation, operation);
+}
+
+RowWriter *
+row_writer_create(const Binding *binding, Pin *pin, Relation relation, CmdType operation,
+				  CommandId command)
+{
+	RowWriter *writer;
+
+	row_writers_flush(pin, command);
+	writer = checked_writer(binding, pin->schema, relation, operation);
+	writer->pin = pin;
+	writer->command = command;
+	writer->rows_context = context_create("Paimon new rows");
 	return writer;
 }
 

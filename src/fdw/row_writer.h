@@ -13,6 +13,10 @@ typedef struct RowWriter RowWriter;
 extern RowWriter *row_writer_create(const Binding *binding, Pin *pin, Relation relation,
 									CmdType operation, CommandId command);
 
+/* Only makes the checks that creating one would. */
+extern void require_writable_rows(const Binding *binding, const TableSchema *schema,
+								  Relation relation, CmdType operation);
+
 /* Each returns false if the table's options discard the row. A new row gets Paimon's defaults. */
 extern bool row_writer_insert(RowWriter *writer, TupleTableSlot *row);
 extern bool row_writer_update(RowWriter *writer, TupleTableSlot *old_row, TupleTableSlot *new_row);

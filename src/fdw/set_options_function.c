@@ -1,4 +1,5 @@
 /* paimon.set_options(). */
+#include "action/stored_meaning.h"
 #include "fdw/call.h"
 #include "fdw/job_guard.h"
 #include "fdw/options_argument.h"
@@ -16,6 +17,7 @@ paimon_set_options(PG_FUNCTION_ARGS)
 		call->view->snapshot != NULL);
 	int64 id = after->id;
 
+	require_options_keep_meaning(call->view->table, call->view->snapshot, before, after);
 	require_options_fit_jobs(call->view, after);
 	if (after != before && !call->dry_run)
 		call_step(call, STEP_SCHEMA)->schema = after;

@@ -12,17 +12,23 @@
 static Publishing publishing;
 static bool hides_statement;
 
-Pin *
-transaction_begin_write(const Binding *binding)
-{
-	static const char action[] = "a change to a Paimon table";
+#define ANY_CHANGE "a change to a Paimon table"
 
-	PreventCommandIfReadOnly(action);
-	PreventCommandIfParallelMode(action);
-	PreventCommandDuringRecovery(action);
+void
+require_changeable(const Binding *binding)
+{
+	PreventCommandDuringRecovery(ANY_CHANGE);
 	require_updatable(binding->relation);
 	if (binding->table->rest != NULL)
 		rest_require_safe_commits(binding->table);
+}
+
+Pin *
+transaction_begin_write(const Binding *binding)
+{
+	PreventCommandIfReadOnly(ANY_CHANGE);
+	PreventCommandIfParallelMode(ANY_CHANGE);
+	require_changeable(binding);
 	if (IsolationIsSerializable())
 		ereport(
 			ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),

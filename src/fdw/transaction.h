@@ -33,6 +33,9 @@ struct Step
 	const ResumePoint *confirmed;
 };
 
+/* Fails if no transaction may change the table through this binding. */
+extern void require_changeable(const Binding *binding);
+
 /* Fails unless the transaction may change the table. Otherwise as pin_for_writing(). */
 extern Pin *transaction_begin_write(const Binding *binding);
 

@@ -73,6 +73,17 @@ accepts_type(AggregateKind kind, const DataType *type)
 	}
 }
 
+bool
+rejects_retractions(const char *function)
+{
+	for (size_t i = 0; i < lengthof(functions); i++)
+		if (strcmp(functions[i].name, function) == 0)
+			return functions[i].kind != AGGREGATE_SUM && functions[i].kind != AGGREGATE_PRODUCT &&
+				   functions[i].kind != AGGREGATE_LAST &&
+				   functions[i].kind != AGGREGATE_LAST_NON_NULL;
+	return false;
+}
+
 Aggregator *
 aggregator_create(const TableSchema *schema, const Field *field, const char *function)
 {

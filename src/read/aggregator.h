@@ -14,6 +14,9 @@ extern Aggregator *aggregator_create(const TableSchema *schema, const Field *fie
 /* Can an earlier value matter after one that is not NULL? */
 extern bool aggregator_accumulates(const Aggregator *aggregator);
 
+/* Unless the column has "ignore-retract". */
+extern bool rejects_retractions(const char *function);
+
 /* Starts on a new key. */
 extern void aggregator_reset(Aggregator *aggregator);
 

@@ -51,23 +51,6 @@ add_group(MergeRules *rules, const char *key)
 	array_push(rules->groups, group);
 }
 
-static const char *
-aggregate_function(const TableSchema *schema, const Field *field, const char *fallback)
-{
-	const char *function = field_option_string(schema, field, OPTION_FIELDS_AGGREGATE_FUNCTION);
-
-	if (function == NULL)
-		function = option_string(schema, OPTION_FIELDS_DEFAULT_AGGREGATE_FUNCTION);
-	return function != NULL ? function : fallback;
-}
-
-static bool
-is_value_column(const TableSchema *schema, const Field *field)
-{
-	return field->position >= 0 && fields_find(schema->primary_keys, field->id) < 0 &&
-		   fields_find(schema->partition_keys, field->id) < 0;
-}
-
 /*
  * Java 1.0 aggregates a column outside every sequence group, if the table has some group. Later
  * releases refuse such a table.
@@ -76,15 +59,13 @@ static void
 plan_ungrouped_aggregates(MergeRules *rules)
 {
 	const TableSchema *schema = rules->schema;
-	FieldArray sequence_fields = option_fields(schema, OPTION_SEQUENCE_FIELD);
 
 	for (int column = 0; column < rules->columns.count; column++)
 	{
 		const Field *field = rules->columns.items[column];
-		const char *function = aggregate_function(schema, field, "last_non_null_value");
+		const char *function = field_aggregate(schema, field);
 
-		if (rules->grouped[column] || !is_value_column(schema, field) ||
-			fields_find(sequence_fields, field->id) >= 0 ||
+		if (rules->grouped[column] || function == NULL ||
 			strcmp(function, "last_non_null_value") == 0)
 			continue;
 		if (rules->groups.count == 0)
@@ -114,7 +95,7 @@ plan_partial_update(MergeRules *rules)
 		array_each(column, group->covered)
 		{
 			const Field *field = rules->columns.items[column];
-			const char *function = aggregate_function(rules->schema, field, NULL);
+			const char *function = field_aggregate(rules->schema, field);
 
 			rules->grouped[column] = true;
 			if (function != NULL)
@@ -131,16 +112,13 @@ plan_aggregation(MergeRules *rules)
 
 	rules->removes_on_delete = option_boolean(schema, OPTION_AGGREGATION_REMOVE_RECORD_ON_DELETE);
 	rules->aggregators = palloc0(rules->columns.count * sizeof(Aggregator *));
-	array_each(column, rules->sequence_fields)
-		rules->aggregators[column] =
-			aggregator_create(schema, rules->columns.items[column], "last_value");
 	for (int column = 0; column < rules->columns.count; column++)
 	{
 		const Field *field = rules->columns.items[column];
+		const char *function = field_aggregate(schema, field);
 
-		if (rules->aggregators[column] == NULL && is_value_column(schema, field))
-			rules->aggregators[column] = aggregator_create(
-				schema, field, aggregate_function(schema, field, "last_non_null_value"));
+		if (function != NULL)
+			rules->aggregators[column] = aggregator_create(schema, field, function);
 	}
 }
 

@@ -61,16 +61,29 @@ bucket_function_find(const TableSchema *schema)
 	return function->keys.count > 0 ? function : NULL;
 }
 
+bool
+routes_by_hash(const TableSchema *schema)
+{
+	return schema->bucket_mode == BUCKETS_FIXED &&
+		   (schema->bucket_count > 1 || schema_has_primary_key(schema) ||
+			option_is_set(schema, OPTION_BUCKET_KEY));
+}
+
+const Refusal *
+bucket_function_refusal(const TableSchema *schema)
+{
+	if (bucket_function_find(schema) != NULL)
+		return NULL;
+	return refusal_of_feature("write", schema->origin->table,
+							  psprintf("the bucket function \"%s\" with this table's bucket key",
+									   option_string(schema, OPTION_BUCKET_FUNCTION_TYPE)));
+}
+
 BucketFunction *
 bucket_function_require(const TableSchema *schema)
 {
-	BucketFunction *function = bucket_function_find(schema);
-
-	if (function == NULL)
-		fail_unsupported("write", schema->origin->table,
-						 "the bucket function \"%s\" with this table's bucket key",
-						 option_string(schema, OPTION_BUCKET_FUNCTION_TYPE));
-	return function;
+	refuse(bucket_function_refusal(schema));
+	return bucket_function_find(schema);
 }
 
 /* MurmurHash3, x86_32, takes a 64-bit word in two steps. */

@@ -2,6 +2,7 @@
 #ifndef PAIMON_TABLE_BUCKET_H
 #define PAIMON_TABLE_BUCKET_H
 
+#include "table/operation.h"
 #include "table/schema.h"
 #include "vector/value.h"
 
@@ -25,8 +26,12 @@ typedef struct BucketFunction
 /* Returns NULL if the table has no bucket key, or a function or key type that we do not know. */
 extern BucketFunction *bucket_function_find(const TableSchema *schema);
 
-/* The same, but fails. */
+/* The same, but fails, with the second one's refusal. */
 extern BucketFunction *bucket_function_require(const TableSchema *schema);
+extern const Refusal *bucket_function_refusal(const TableSchema *schema);
+
+/* Do new rows get their bucket by the function? Old tables have one fixed bucket and no key. */
+extern bool routes_by_hash(const TableSchema *schema);
 
 /* Takes a value for each key. The result does not depend on the number of buckets. */
 extern int64 bucket_hash(BucketFunction *function, const Value *keys);

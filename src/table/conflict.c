@@ -157,7 +157,7 @@ is_outranked(const TableSchema *schema, const PartitionChange *change, const Par
 	int64 lowest = PG_INT64_MAX;
 
 	if (!schema_has_primary_key(schema) ||
-		option_boolean(schema, "sequence.snapshot-ordering", false))
+		option_boolean(schema, OPTION_SEQUENCE_SNAPSHOT_ORDERING))
 		return false;
 	array_each(ours, change->files)
 		lowest = Min(lowest, ours->file.min_sequence);
@@ -241,34 +241,13 @@ fail_conflict(const ChangeSet *set, const PartitionChange *change, const Partiti
 			: errhint("Run the transaction again."));
 }
 
-/* The options that decide where a change's files go and what they mean. */
 static bool
-is_structural(const char *key)
+keeps_structural_options(const TableSchema *before, const TableSchema *after)
 {
-	static const char *const prefixes[] = {"bucket",
-										   "changelog-producer",
-										   "data-file.",
-										   "deletion-vectors.",
-										   "merge-engine",
-										   "metastore.",
-										   "partition.default-name",
-										   "partition.legacy-name",
-										   "sequence."};
-
-	for (size_t i = 0; i < lengthof(prefixes); i++)
-		if (string_starts_with(key, prefixes[i]))
-			return true;
-	return false;
-}
-
-static bool
-keeps_structural_options(const TableSchema *schema, const TableSchema *other)
-{
-	StringArray keys = option_keys(schema);
+	StringArray keys = differing_option_keys(before, after);
 
 	array_each(key, keys)
-		if (is_structural(key) &&
-			strcmp(option_string(schema, key, ""), option_string(other, key, "")) != 0)
+		if (option_change_conflicts(key))
 			return false;
 	return true;
 }
@@ -297,7 +276,6 @@ require_same_table(const ChangeSet *set, const TableSnapshot *latest)
 	/* A table that was dropped and made again has our schema's id too, but of another time. */
 	if (schema == NULL || (latest == NULL && set->base != NULL) ||
 		!json_equal(table_schema(fresh, set->schema->id)->document, set->schema->document) ||
-		!keeps_structural_options(schema, set->schema) ||
 		!keeps_structural_options(set->schema, schema) || is_replaced(set, fresh, id, latest))
 		ereport(
 			ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),

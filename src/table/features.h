@@ -8,12 +8,5 @@
 extern void require_listable(const TableSchema *schema);
 extern void require_readable(const TableSchema *schema);
 extern void require_committable(const TableSchema *schema);
-extern void require_data_writable(const TableSchema *schema);
-extern void require_taggable(const TableSchema *schema);
-
-/* For adding and dropping partitions. */
-extern void require_no_metastore(const TableSchema *schema);
-
-extern const Refusal *refusal_by_types(const TableSchema *schema);
 
 #endif

@@ -45,7 +45,7 @@ OPTION(OPTION_CHANGELOG_PRODUCER, "changelog-producer", VALUE_ENUM, "none", HONO
 OPTION(OPTION_FIELDS_DEFAULT_AGGREGATE_FUNCTION, "fields.default-aggregate-function", VALUE_TEXT, NULL, HONOURED(READING | WRITING), .describes = STORED_COLUMN_MERGING)
 OPTION(OPTION_FIELDS_AGGREGATE_FUNCTION, "fields.*.aggregate-function", VALUE_TEXT, NULL, HONOURED(READING | WRITING), .describes = STORED_COLUMN_MERGING)
 OPTION(OPTION_FIELDS_SEQUENCE_GROUP, "fields.*.sequence-group", VALUE_TEXT, NULL, HONOURED(READING | WRITING), .describes = STORED_COLUMN_MERGING)
-OPTION(OPTION_FIELDS_IGNORE_RETRACT, "fields.*.ignore-retract", VALUE_BOOLEAN, "false", HONOURED(READING | WRITING), .describes = STORED_COLUMN_MERGING)
+OPTION(OPTION_FIELDS_IGNORE_RETRACT, "fields.*.ignore-retract", VALUE_BOOLEAN, "false", HONOURED(READING | WRITING), .describes = STORED_RETRACTIONS)
 OPTION(OPTION_FIELDS_DISTINCT, "fields.*.distinct", VALUE_BOOLEAN, "false", HONOURED(READING | WRITING), .describes = STORED_COLUMN_MERGING)
 OPTION(OPTION_FIELDS_LIST_AGG_DELIMITER, "fields.*.list-agg-delimiter", VALUE_TEXT, ",", HONOURED(READING | WRITING), .describes = STORED_COLUMN_MERGING)
 OPTION(OPTION_FIELDS_NESTED_KEY, "fields.*.nested-key", VALUE_TEXT, NULL, HONOURED(READING | WRITING), .describes = STORED_COLUMN_MERGING)
@@ -64,11 +64,9 @@ OPTION(OPTION_NUM_SORTED_RUN_COMPACTION_TRIGGER, "num-sorted-run.compaction-trig
 OPTION(OPTION_TABLE_READ_SEQUENCE_NUMBER_ENABLED, "table-read.sequence-number.enabled", VALUE_BOOLEAN, "false", HONOURED(ONLY(OP_READ)))
 
 /* How the values in a file are found and read. */
-OPTION(OPTION_ORC_TIMESTAMP_LTZ_LEGACY_TYPE, "orc.timestamp-ltz.legacy.type", VALUE_BOOLEAN, "true", HONOURED(READING), .describes = STORED_ORC_INSTANTS)
-OPTION(OPTION_CASE_SENSITIVE, "case-sensitive", VALUE_BOOLEAN, "true", HONOURED(READING), .old_keys = {"allow-upper-case"}, .describes = STORED_COLUMN_NAMES)
+OPTION(OPTION_ORC_TIMESTAMP_LTZ_LEGACY_TYPE, "orc.timestamp-ltz.legacy.type", VALUE_BOOLEAN, "true", HONOURED(READING), .describes = STORED_ORC_TIMES)
 OPTION(OPTION_ORC_FORCE_POSITIONAL_EVOLUTION, "orc.force.positional.evolution", VALUE_BOOLEAN, "false", HONOURED(READING), .describes = STORED_COLUMN_NAMES)
 OPTION(OPTION_ORC_FORCE_POSITIONAL_EVOLUTION_LEVEL, "orc.force.positional.evolution.level", VALUE_INT, "1", HONOURED(READING), .describes = STORED_COLUMN_NAMES)
-OPTION(OPTION_ORC_TOLERATE_MISSING_SCHEMA, "orc.tolerate.missing.schema", VALUE_BOOLEAN, "true", HONOURED(READING), .describes = STORED_COLUMN_NAMES)
 
 /* How new files are made. */
 OPTION(OPTION_TARGET_FILE_SIZE, "target-file-size", VALUE_SIZE, NULL, HONOURED(WRITING))
@@ -83,7 +81,7 @@ OPTION(OPTION_METADATA_STATS_MODE_PER_LEVEL, "metadata.stats-mode.per.level", VA
 OPTION(OPTION_METADATA_STATS_DENSE_STORE, "metadata.stats-dense-store", VALUE_BOOLEAN, "true", HONOURED(WRITING))
 OPTION(OPTION_METADATA_STATS_KEEP_FIRST_N_COLUMNS, "metadata.stats-keep-first-n-columns", VALUE_INT, "-1", HONOURED(WRITING))
 OPTION(OPTION_FIELDS_STATS_MODE, "fields.*.stats-mode", VALUE_STATS_MODE, NULL, HONOURED(WRITING))
-OPTION(OPTION_DELETION_VECTORS_BITMAP64, "deletion-vectors.bitmap64", VALUE_BOOLEAN, "false", HONOURED(MARKING_ROWS), .describes = STORED_VECTORS)
+OPTION(OPTION_DELETION_VECTORS_BITMAP64, "deletion-vectors.bitmap64", VALUE_BOOLEAN, "false", HONOURED(MARKING_ROWS), .if_altered = ALTER_CONFLICTS)
 OPTION(OPTION_DELETION_VECTOR_INDEX_FILE_TARGET_SIZE, "deletion-vector.index-file.target-size", VALUE_SIZE, "2 mb", HONOURED(MARKING_ROWS))
 OPTION(OPTION_MANIFEST_TARGET_FILE_SIZE, "manifest.target-file-size", VALUE_SIZE, "8 mb", HONOURED(COMMITTING))
 OPTION(OPTION_MANIFEST_MERGE_MIN_COUNT, "manifest.merge-min-count", VALUE_INT, "30", HONOURED(COMMITTING))
@@ -124,7 +122,7 @@ OPTION(OPTION_COMMIT_DISCARD_DUPLICATE_FILES, "commit.discard-duplicate-files", 
 OPTION(OPTION_QUERY_AUTH_ENABLED, "query-auth.enabled", VALUE_BOOLEAN, "false", REFUSED(USING | ONLY(OP_LIST)), .is_java_only = true, .entangled_keys = "data-evolution.enabled")
 
 /* The files are not laid out, or not sorted, as in the tables that we know. */
-OPTION(OPTION_TYPE, "type", VALUE_ENUM, "table", REFUSED(USING), .choices = "table format-table materialized-table object-table lance-table iceberg-table", .if_altered = ALTER_NEVER, .harmless = "materialized-table paimon table-store", .is_java_only = true)
+OPTION(OPTION_TYPE, "type", VALUE_ENUM, "table", REFUSED(USING | ONLY(OP_SET_OPTIONS)), .choices = "table format-table materialized-table object-table lance-table iceberg-table", .if_altered = ALTER_NEVER, .harmless = "materialized-table paimon table-store", .is_java_only = true)
 OPTION(OPTION_WRITE_MODE, "write-mode", VALUE_TEXT, "auto", REFUSED(USING), .only_for = KEYLESS_TABLES, .harmless = "append-only", .describes = STORED_COUNTED_ROWS, .is_java_only = true)
 OPTION(OPTION_CHAIN_TABLE_ENABLED, "chain-table.enabled", VALUE_BOOLEAN, "false", REFUSED(USING), .is_java_only = true, .entangled_keys = "bucket changelog-producer deletion-vectors.enabled merge-engine partition.* sequence.field")
 OPTION(OPTION_DATA_EVOLUTION_NESTED_FIELD_ENABLED, "data-evolution.nested-field.enabled", VALUE_BOOLEAN, "false", REFUSED(USING), .if_altered = ALTER_ONLY_ON, .is_java_only = true, .entangled_keys = "data-evolution.enabled")
@@ -161,7 +159,7 @@ OPTION(OPTION_MANIFEST_FORMAT, "manifest.format", VALUE_TEXT, "avro", HONOURED(C
 OPTION(OPTION_BLOB_DESCRIPTOR_FIELD, "blob-descriptor-field", VALUE_TEXT, NULL, REFUSED(WRITING), .old_keys = {"blob.stored-descriptor-fields"}, .if_altered = ALTER_BEFORE_DATA, .is_java_only = true, .entangled_keys = "data-evolution.enabled")
 OPTION(OPTION_BLOB_VIEW_FIELD, "blob-view-field", VALUE_TEXT, NULL, REFUSED(WRITING), .if_altered = ALTER_BEFORE_DATA, .is_java_only = true, .entangled_keys = "data-evolution.enabled")
 OPTION(OPTION_VIDEO_FRAME_FIELD, "video-frame-field", VALUE_TEXT, NULL, REFUSED(WRITING), .if_altered = ALTER_BEFORE_DATA, .is_java_only = true, .entangled_keys = "data-evolution.enabled")
-OPTION(OPTION_VECTOR_FILE_FORMAT, "vector.file.format", VALUE_TEXT, NULL, HONOURED(ONLY(OP_READ)), REFUSED(WRITING), .describes = STORED_VECTOR_FILES, .is_java_only = true, .entangled_keys = "data-evolution.enabled")
+OPTION(OPTION_VECTOR_FILE_FORMAT, "vector.file.format", VALUE_TEXT, NULL, HONOURED(ONLY(OP_READ)), REFUSED(WRITING), .is_java_only = true, .entangled_keys = "data-evolution.enabled")
 OPTION(OPTION_DATA_FILE_EXTERNAL_PATHS_STRATEGY, "data-file.external-paths.strategy", VALUE_ENUM, "none", REFUSED(WRITING), .choices = "none specific-fs round-robin entropy-inject weight-robin", .if_altered = ALTER_CONFLICTS, .is_java_only = true)
 OPTION(OPTION_PARQUET_ENCRYPTION_ANY, "parquet.encryption.*", VALUE_TEXT, NULL, REFUSED(WRITING), .is_java_only = true)
 OPTION(OPTION_PARQUET_CRYPTO_FACTORY_CLASS, "parquet.crypto.factory.class", VALUE_TEXT, NULL, REFUSED(WRITING), .is_java_only = true)
@@ -204,7 +202,7 @@ OPTION(OPTION_VARIANT_SHREDDING_MIN_FIELD_CARDINALITY_RATIO, "variant.shredding.
 OPTION(OPTION_VARIANT_SHREDDING_MAX_INFER_BUFFER_ROW, "variant.shredding.maxInferBufferRow", VALUE_INT, "4096", IGNORED, .is_java_only = true)
 OPTION(OPTION_VARIANT_SHREDDING_ADAPTIVE_MAX_INFER_BUFFER_ROW, "variant.shredding.adaptive.maxInferBufferRow", VALUE_INT, "256", IGNORED, .is_java_only = true)
 OPTION(OPTION_VARIANT_SHREDDING_ADAPTIVE_RETENTION_RATIO, "variant.shredding.adaptive.retentionRatio", VALUE_REAL, "0.05", IGNORED, .is_java_only = true)
-OPTION(OPTION_FIELDS_MAP_STORAGE_LAYOUT, "fields.*.map.storage-layout", VALUE_TEXT, "default", IGNORED, .describes = STORED_SHREDDED_MAPS, .is_java_only = true, .entangled_keys = "bucket file.compression* changelog-file.compression")
+OPTION(OPTION_FIELDS_MAP_STORAGE_LAYOUT, "fields.*.map.storage-layout", VALUE_TEXT, "default", IGNORED, .is_java_only = true, .entangled_keys = "bucket file.compression* changelog-file.compression")
 OPTION(OPTION_FIELDS_MAP_SHARED_SHREDDING_MAX_COLUMNS, "fields.*.map.shared-shredding.max-columns", VALUE_TEXT, NULL, IGNORED)
 OPTION(OPTION_FIELDS_MAP_SHARED_SHREDDING_COLUMN_PLACEMENT_POLICY, "fields.*.map.shared-shredding.column-placement-policy", VALUE_TEXT, NULL, IGNORED)
 OPTION(OPTION_FILE_COMPRESSION, "file.compression", VALUE_TEXT, "zstd", IGNORED)
@@ -221,8 +219,12 @@ OPTION(OPTION_AVRO_CODEC, "avro.codec", VALUE_TEXT, "snappy", IGNORED)
 OPTION(OPTION_AVRO_ROW_NAME_MAPPING, "avro.row-name-mapping", VALUE_TEXT, NULL, IGNORED)
 
 /* These move ORC's dates before 1582 to another calendar, if a file was not written in theirs. */
-OPTION(OPTION_ORC_PROLEPTIC_GREGORIAN, "orc.proleptic.gregorian", VALUE_BOOLEAN, "false", IGNORED, .describes = STORED_ORC_DATES)
-OPTION(OPTION_ORC_PROLEPTIC_GREGORIAN_DEFAULT, "orc.proleptic.gregorian.default", VALUE_BOOLEAN, "false", IGNORED, .describes = STORED_ORC_DATES)
+OPTION(OPTION_ORC_PROLEPTIC_GREGORIAN, "orc.proleptic.gregorian", VALUE_BOOLEAN, "false", IGNORED, .describes = STORED_ORC_TIMES)
+OPTION(OPTION_ORC_PROLEPTIC_GREGORIAN_DEFAULT, "orc.proleptic.gregorian.default", VALUE_BOOLEAN, "false", IGNORED, .describes = STORED_ORC_TIMES)
+
+/* Without these, Java reads NULL for some columns of migrated files. We find them, or fail. */
+OPTION(OPTION_CASE_SENSITIVE, "case-sensitive", VALUE_BOOLEAN, "true", IGNORED, .old_keys = {"allow-upper-case"}, .describes = STORED_COLUMN_NAMES)
+OPTION(OPTION_ORC_TOLERATE_MISSING_SCHEMA, "orc.tolerate.missing.schema", VALUE_BOOLEAN, "true", IGNORED, .describes = STORED_COLUMN_NAMES)
 
 /* Paimon sets this itself, from "case-sensitive". */
 OPTION(OPTION_ORC_SCHEMA_EVOLUTION_CASE_SENSITIVE, "orc.schema.evolution.case.sensitive", VALUE_TEXT, NULL, IGNORED)
@@ -499,9 +501,9 @@ OPTION(OPTION_ORC_WRITE_VARIABLE_LENGTH_BLOCKS, "orc.write.variable.length.block
 
 /* The same for Parquet. */
 OPTION(OPTION_PARQUET_BLOCK_ROW_COUNT_LIMIT, "parquet.block.row.count.limit", VALUE_TEXT, NULL, IGNORED)
-OPTION(OPTION_PARQUET_COLUMN_STATISTICS_ENABLEDANY, "parquet.column.statistics.enabled*", VALUE_TEXT, NULL, IGNORED)
+OPTION(OPTION_PARQUET_COLUMN_STATISTICS_ENABLED_ANY, "parquet.column.statistics.enabled*", VALUE_TEXT, NULL, IGNORED)
 OPTION(OPTION_PARQUET_COLUMNINDEX_TRUNCATE_LENGTH, "parquet.columnindex.truncate.length", VALUE_TEXT, NULL, IGNORED)
-OPTION(OPTION_PARQUET_COMPRESSIONANY, "parquet.compression*", VALUE_TEXT, NULL, IGNORED)
+OPTION(OPTION_PARQUET_COMPRESSION_ANY, "parquet.compression*", VALUE_TEXT, NULL, IGNORED)
 OPTION(OPTION_PARQUET_DECRYPT_OFF_HEAP_BUFFER_ENABLED, "parquet.decrypt.off-heap.buffer.enabled", VALUE_TEXT, NULL, IGNORED)
 OPTION(OPTION_PARQUET_DICTIONARY_PAGE_SIZE, "parquet.dictionary.page.size", VALUE_TEXT, NULL, IGNORED)
 OPTION(OPTION_PARQUET_ENABLE_DICTIONARY, "parquet.enable.dictionary", VALUE_TEXT, NULL, IGNORED)
@@ -516,7 +518,7 @@ OPTION(OPTION_PARQUET_WRITER_ANY, "parquet.writer.*", VALUE_TEXT, NULL, IGNORED)
 
 /* Only the MapReduce classes of ORC and Parquet read these, and Paimon does not use them. */
 OPTION(OPTION_ORC_INCLUDE_COLUMNS, "orc.include.columns", VALUE_TEXT, NULL, IGNORED)
-OPTION(OPTION_ORC_KRYO_SARGANY, "orc.kryo.sarg*", VALUE_TEXT, NULL, IGNORED)
+OPTION(OPTION_ORC_KRYO_SARG_ANY, "orc.kryo.sarg*", VALUE_TEXT, NULL, IGNORED)
 OPTION(OPTION_ORC_MAPRED_ANY, "orc.mapred.*", VALUE_TEXT, NULL, IGNORED)
 OPTION(OPTION_ORC_MAX_FILE_LENGTH, "orc.max.file.length", VALUE_TEXT, NULL, IGNORED)
 OPTION(OPTION_ORC_SARG_COLUMN_NAMES, "orc.sarg.column.names", VALUE_TEXT, NULL, IGNORED)

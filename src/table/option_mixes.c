@@ -9,13 +9,6 @@ is_set(const TableSchema *schema, TableOptionId id)
 	return option_verbatim(schema, id) != NULL;
 }
 
-static bool
-keys_cross_partitions(const TableSchema *schema)
-{
-	return schema_has_primary_key(schema) &&
-		   schema->primary_keys.count - schema->sort_keys.count < schema->partition_keys.count;
-}
-
 static FieldArray
 checked_bucket_key(const TableSchema *schema)
 {
@@ -101,7 +94,7 @@ check_features(const TableSchema *schema)
 		 "cannot go with the \"merge-engine\" first-row"},
 		{OPTION_SEQUENCE_FIELD, sequenced && first_row,
 		 "cannot go with the \"merge-engine\" first-row"},
-		{OPTION_SEQUENCE_FIELD, sequenced && keys_cross_partitions(schema),
+		{OPTION_SEQUENCE_FIELD, sequenced && keys_span_partitions(schema),
 		 "needs a primary key that has every partition column"},
 		{OPTION_SEQUENCE_SNAPSHOT_ORDERING, snapshot_ordered && !keyed, "needs a primary key"},
 		{OPTION_SEQUENCE_SNAPSHOT_ORDERING, snapshot_ordered && sequenced,

@@ -72,7 +72,12 @@ option_change_conflicts(const char *key)
 {
 	const TableOption *option = table_option_find(key);
 
-	return option != NULL && (option->if_altered != ALTER_FREELY || option->describes != 0);
+	if (option == NULL)
+		return false;
+
+	/* One that rules out every commit is refused by name instead. */
+	return option->if_altered != ALTER_FREELY || option->describes != 0 ||
+		   ((option->rules_out & WRITING) != 0 && (option->rules_out & ONLY(OP_COMMIT)) == 0);
 }
 
 bool

@@ -49,13 +49,10 @@ typedef enum StoredData
 	STORED_RETRACTIONS = 1 << 4,
 	STORED_LEVELS = 1 << 5,	 /* which are read, and whether one includes those below it */
 	STORED_VECTORS = 1 << 6, /* deletion vectors */
-	STORED_ORC_INSTANTS = 1 << 7,
-	STORED_ORC_DATES = 1 << 8,
-	STORED_COLUMN_NAMES = 1 << 9, /* in files that were adopted from another table format */
-	STORED_SHREDDED_MAPS = 1 << 10,
-	STORED_VECTOR_FILES = 1 << 11,
-	STORED_COUNTED_ROWS = 1 << 12, /* of Paimon 0.5's tables with a changelog and no primary key */
-	STORED_MANIFESTS = 1 << 13
+	STORED_ORC_TIMES = 1 << 7,
+	STORED_COLUMN_NAMES = 1 << 8, /* in files that were adopted from another table format */
+	STORED_COUNTED_ROWS = 1 << 9, /* of Paimon 0.4's tables with a changelog and no primary key */
+	STORED_MANIFESTS = 1 << 10
 } StoredData;
 
 typedef enum TableClass

@@ -1,14 +1,5 @@
 #include "table/options.h"
 
-#undef option_string
-#undef option_boolean
-#undef option_integer
-#undef option_size
-#undef option_fields
-#undef option_is
-#undef option_verbatim
-#undef field_option_key
-
 const char *
 stored_option(const TableSchema *schema, const char *key)
 {
@@ -302,6 +293,22 @@ compacts_by_lookup(const TableSchema *schema)
 		   (schema->engine == ENGINE_FIRST_ROW || schema->deletion_vectors ||
 			option_is(schema, OPTION_CHANGELOG_PRODUCER, "lookup") ||
 			option_boolean(schema, OPTION_FORCE_LOOKUP));
+}
+
+const char *
+field_aggregate(const TableSchema *schema, const Field *field)
+{
+	const char *function = field_option_string(schema, field, OPTION_FIELDS_AGGREGATE_FUNCTION);
+	bool aggregates_all = schema->engine == ENGINE_AGGREGATION;
+
+	if (field->position < 0 || fields_find(schema->primary_keys, field->id) >= 0 ||
+		fields_find(schema->partition_keys, field->id) >= 0)
+		return NULL;
+	if (aggregates_all && fields_find(option_fields(schema, OPTION_SEQUENCE_FIELD), field->id) >= 0)
+		return "last_value";
+	if (function == NULL)
+		function = option_string(schema, OPTION_FIELDS_DEFAULT_AGGREGATE_FUNCTION);
+	return function == NULL && aggregates_all ? "last_non_null_value" : function;
 }
 
 int

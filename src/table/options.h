@@ -56,7 +56,8 @@ extern FieldArray listed_fields(const TableSchema *schema, const char *key, cons
 extern void fail_bad_option(const TableSchema *schema, const char *key, const char *expected)
 	pg_attribute_noreturn();
 
-/* Why one of the table's options rules the operation out, or NULL. See also action/refusal.h. */
+/* Why one of the table's options rules the operation out, or NULL. Operations ask action/refusal.h.
+ */
 extern const Refusal *refusal_by_options(const TableSchema *schema, TableOperation operation);
 
 /* What depends on several options. */
@@ -65,6 +66,9 @@ extern bool produces_changelog(const TableSchema *schema);
 
 /* Does compaction look up a key's older record, so that a level includes those below it? */
 extern bool compacts_by_lookup(const TableSchema *schema);
+
+/* By which a column's values are merged. NULL for a key, and where partial-update has none. */
+extern const char *field_aggregate(const TableSchema *schema, const Field *field);
 
 /* The level at which a full compaction leaves the files of a primary-key table. */
 extern int top_level(const TableSchema *schema);
@@ -78,7 +82,5 @@ extern bool parse_size(const char *text, int64 *size);
 
 /* NULL if the option can have this value; else what it must be, such as "true or false". */
 extern const char *option_expectation(const TableOption *option, const char *value);
-
-#include "table/option_strings.h"
 
 #endif

@@ -155,7 +155,7 @@ merge_engine(const TableSchema *schema)
 										[ENGINE_PARTIAL_UPDATE] = "partial-update",
 										[ENGINE_AGGREGATION] = "aggregation",
 										[ENGINE_FIRST_ROW] = "first-row"};
-	const char *name = option_string(schema, "merge-engine", names[ENGINE_DEDUPLICATE]);
+	const char *name = option_string(schema, OPTION_MERGE_ENGINE);
 	MergeEngine engine = ENGINE_DEDUPLICATE;
 
 	while (engine < ENGINE_UNKNOWN && pg_strcasecmp(name, names[engine]) != 0)
@@ -166,7 +166,10 @@ merge_engine(const TableSchema *schema)
 static void
 read_common_options(TableSchema *schema, int64 version)
 {
-	int64 buckets = option_integer(schema, "bucket", version == 1 ? 1 : UNHASHED_BUCKETS);
+	/* The first version of the format had another default. */
+	int64 buckets = version == 1 && !option_is_set(schema, OPTION_BUCKET)
+						? 1
+						: option_integer(schema, OPTION_BUCKET);
 
 	if (buckets == 0 || buckets < POSTPONED_BUCKET || buckets > PG_INT32_MAX)
 		fail_damaged(schema->origin, "option \"bucket\" is " INT64_FORMAT, buckets);

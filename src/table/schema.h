@@ -104,6 +104,14 @@ schema_has_primary_key(const TableSchema *schema)
 	return schema->primary_keys.count > 0;
 }
 
+/* Can one primary key have a row in each of several partitions? */
+static inline bool
+keys_span_partitions(const TableSchema *schema)
+{
+	return schema_has_primary_key(schema) &&
+		   schema->primary_keys.count - schema->sort_keys.count < schema->partition_keys.count;
+}
+
 /* These return NULL, or -1, if there is no such field. */
 extern const Field *schema_field_by_id(const TableSchema *schema, int id);
 extern const Field *schema_field_by_name(const TableSchema *schema, const char *name);

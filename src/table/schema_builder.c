@@ -149,12 +149,10 @@ schema_with_options(const Table *table, const TableSchema *before, OptionChangeA
 	/* The copy keeps the format's version, on which the defaults of some options depend. */
 	json_t *document = document_build("o", require_memory(json_deep_copy(before->document)));
 	json_t *options = json_object_get(document, "options");
-	const char *type = option_string(before, OPTION_TYPE);
 	StringArray changed = {0};
 	const TableSchema *after;
 
-	if (!option_is_harmless(&table_options[OPTION_TYPE], type))
-		fail_unsupported("alter", table->name, "the table type \"%s\"", type);
+	refuse(refusal_by_options(before, OP_SET_OPTIONS));
 	array_each(change, changes)
 	{
 		if (repeats_value(before, change))

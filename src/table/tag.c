@@ -1,6 +1,5 @@
 #include "table/tag.h"
 
-#include "table/features.h"
 #include "table/holder.h"
 #include "table/options.h"
 
@@ -36,7 +35,7 @@ fail_exists(const Table *table, const char *name)
 void
 tag_check_create(const Table *table, const TableSchema *schema, const char *name)
 {
-	require_taggable(schema);
+	refuse(refusal_by_options(schema, OP_TAG));
 	if (storage_exists(table->catalog.storage, tag_file(table, name)))
 		fail_exists(table, name);
 }
@@ -47,7 +46,7 @@ tag_check_delete(const Table *table, const TableSchema *schema, const char *name
 	const Storage *storage = table->catalog.storage;
 	BranchArray branches = branches_find(table);
 
-	require_taggable(schema);
+	refuse(refusal_by_options(schema, OP_TAG));
 
 	/* Only the tag that a branch was made from keeps the branch's files from expiring. */
 	array_each(branch, branches)

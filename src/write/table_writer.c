@@ -8,7 +8,6 @@
 #include "base/settings.h"
 #include "table/binary_row.h"
 #include "table/bucket.h"
-#include "table/features.h"
 #include "table/options.h"
 #include "table/row_ids.h"
 #include "table/value_text.h"
@@ -77,33 +76,6 @@ struct TableWriter
 	int64 row_count;
 };
 
-void
-require_insertable(const TableSchema *schema)
-{
-	const char *table = schema->origin->table;
-
-	refuse(refusal_by_options(schema, OP_INSERT));
-	require_data_writable(schema);
-	if (schema->bucket_mode == BUCKETS_DYNAMIC || schema->bucket_mode == BUCKETS_POSTPONED)
-		ereport(
-			ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-			errmsg(
-				"cannot write Paimon table \"%s\": a primary-key table with %s buckets is not supported",
-				table, schema->bucket_mode == BUCKETS_DYNAMIC ? "dynamic" : "postponed"),
-			errhint(
-				"Use Flink or Spark for this, or create the table with a positive option \"bucket\"."));
-	if (hides_level_zero(schema) && !settings.allow_delayed_writes)
-		ereport(
-			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-			errmsg("changes to Paimon table \"%s\" would not be visible until it is compacted",
-				   table),
-			errdetail(
-				"With %s, readers skip new files until paimon.compact(), Flink or Spark has compacted them.",
-				schema->engine == ENGINE_FIRST_ROW ? "merge-engine=first-row"
-												   : "deletion-vectors.enabled"),
-			errhint("To accept the delay, set paimon_fdw.allow_delayed_writes."));
-}
-
 TableWriter *
 table_writer_create(const TableView *view, FileMaker *maker)
 {
@@ -117,10 +89,7 @@ table_writer_create(const TableView *view, FileMaker *maker)
 	writer->schema = schema;
 	writer->maker = maker;
 
-	/* Old tables have one fixed bucket and no key. */
-	if (schema->bucket_mode == BUCKETS_FIXED &&
-		(schema->bucket_count > 1 || schema_has_primary_key(schema) ||
-		 option_is_set(schema, OPTION_BUCKET_KEY)))
+	if (routes_by_hash(schema))
 		writer->bucket_function = bucket_function_require(schema);
 	if (schema_has_primary_key(schema))
 		writer->rules = merge_rules_create(schema, columns);

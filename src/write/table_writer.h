@@ -7,9 +7,6 @@
 
 typedef struct TableWriter TableWriter;
 
-/* Fails, by name, for a table that we cannot add rows to correctly. */
-extern void require_insertable(const TableSchema *schema);
-
 /* The writer, and the changes that it returns, live in the current context. */
 extern TableWriter *table_writer_create(const TableView *view, FileMaker *maker);
 

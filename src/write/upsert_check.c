@@ -14,15 +14,6 @@ struct UpsertCheck
 	bool can_delete;
 };
 
-bool
-keys_span_partitions(const TableSchema *schema)
-{
-	array_each(key, schema->partition_keys)
-		if (fields_find(schema->primary_keys, key->id) < 0)
-			return schema_has_primary_key(schema);
-	return false;
-}
-
 /* Could a record that has the fallback in this column take a stored value away? */
 static bool
 overwrites(const MergeRules *rules, int column, const bool *has_column, Value fallback)

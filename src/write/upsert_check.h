@@ -27,7 +27,4 @@ extern void require_no_lost_values(UpsertCheck *check, const TableView *before,
 								   const char *foreign_table);
 extern void require_no_doubled_keys(UpsertCheck *check, const TableView *after);
 
-/* Can one primary key have a row in each of several partitions? */
-extern bool keys_span_partitions(const TableSchema *schema);
-
 #endif

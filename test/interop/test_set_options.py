@@ -112,7 +112,9 @@ def test_we_refuse_the_changes_that_java_refuses(lake, pg, start, rows):
         table.write(rows)
     ours = {change: we_change(pg, *change) for change in CHANGES}
     javas = {change: java_changes(table, *change) for change in CHANGES}
-    assert {change: ours[change] for change in CHANGES if ours[change] != javas[change]} == {}
+    # Java lets this one hide the rows.
+    stricter = {(VECTORS, "true"): False} if start == "modifiable" and rows else {}
+    assert {each: ours[each] for each in CHANGES if ours[each] != javas[each]} == stricter
 
 
 def test_calls_build_on_each_other_and_wait_for_the_commit(pg, table):

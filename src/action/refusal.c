@@ -1,0 +1,296 @@
+/* A refusal with a remedy comes after those without, so that following the remedy gets there. */
+#include "action/refusal.h"
+
+#include "base/settings.h"
+#include "read/aggregator.h"
+#include "table/bucket.h"
+#include "table/options.h"
+
+/* Following either makes the same statement work on the same table. */
+static const char accept_delay[] = "To accept the delay, set paimon_fdw.allow_delayed_writes.";
+static const char enable_vectors[] =
+	"Set the table's options \"deletion-vectors.modifiable\" and then \"deletion-vectors.enabled\" to true, and restart the jobs that write it.";
+
+typedef const Refusal *(*Rule)(const TableSchema *schema, TableOperation operation);
+
+static const Refusal *
+wrong_kind(const TableSchema *schema, const char *action, const char *cause, const char *detail,
+		   const char *remedy)
+{
+	return refusal_create(
+		ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE,
+		psprintf("cannot %s Paimon table \"%s\": %s", action, schema->origin->table, cause), detail,
+		remedy);
+}
+
+static const Refusal *
+unsupported(const TableSchema *schema, const char *action, const char *feature)
+{
+	return refusal_of_feature(action, schema->origin->table, feature);
+}
+
+/* For naming another operation as a remedy: at worst, its own refusal must lead on. */
+static bool
+is_within_reach(const TableSchema *schema, TableOperation operation)
+{
+	const Refusal *refusal = schema_refusal(schema, operation);
+
+	return refusal == NULL || refusal->remedy == accept_delay || refusal->remedy == enable_vectors;
+}
+
+/* What keeps us from writing values of the type, or NULL. */
+static const char *
+unwritable_part(const DataType *type)
+{
+	if (type->kind == TYPE_UNKNOWN)
+		return psprintf("the type %s", type->name);
+	if (type->kind == TYPE_ROW && type->members.count == 0)
+		return "the ROW without fields";
+	array_each(member, type->members)
+	{
+		const char *part = member.type->kind == TYPE_BLOB ? psprintf("the %s of BLOB", type->name)
+														  : unwritable_part(member.type);
+
+		if (part != NULL)
+			return part;
+	}
+	return NULL;
+}
+
+static const Refusal *
+by_types(const TableSchema *schema, TableOperation operation)
+{
+	int blob_count = 0;
+
+	array_each(field, schema->fields)
+	{
+		const char *part = unwritable_part(&field->type);
+
+		if (part != NULL)
+			return unsupported(schema, "write", psprintf("%s in column \"%s\"", part, field->name));
+		blob_count += field->type.kind == TYPE_BLOB;
+	}
+	if (blob_count > 0 && (!schema->data_evolution || schema_has_primary_key(schema)))
+		return unsupported(schema, "write", "a BLOB column without Data Evolution");
+	if (blob_count == schema->fields.count)
+		return unsupported(schema, "write", "a table with only BLOB columns");
+	return NULL;
+}
+
+static const Refusal *
+by_bucket_mode(const TableSchema *schema, TableOperation operation)
+{
+	Refusal *refusal;
+
+	if (operation == OP_RESCALE && schema->bucket_count == UNHASHED_BUCKETS)
+		return wrong_kind(
+			schema, "rescale", "its option \"bucket\" is -1",
+			schema->bucket_mode == BUCKETS_DYNAMIC
+				? "A table with dynamic buckets adds them by itself."
+				: "The table's rows are not divided into buckets.",
+			"Only a table with a fixed or postponed number of buckets can be rescaled.");
+	if (operation == OP_RESCALE || schema->bucket_mode == BUCKETS_FIXED ||
+		schema->bucket_mode == BUCKETS_UNAWARE)
+		return NULL;
+	refusal = refusal_of_feature(
+		"write", schema->origin->table,
+		psprintf("a primary-key table with %s buckets",
+				 schema->bucket_mode == BUCKETS_DYNAMIC ? "dynamic" : "postponed"));
+	refusal->remedy =
+		"Use Flink or Spark for this, or create the table with a positive option \"bucket\".";
+	return refusal;
+}
+
+static const Refusal *
+by_bucket_function(const TableSchema *schema, TableOperation operation)
+{
+	return operation == OP_RESCALE || routes_by_hash(schema) ? bucket_function_refusal(schema)
+															 : NULL;
+}
+
+static const Refusal *
+by_engine_for_update(const TableSchema *schema, TableOperation operation)
+{
+	if (!schema_has_primary_key(schema))
+		return unsupported(schema, "update", "UPDATE without a primary key");
+	if (schema->engine != ENGINE_DEDUPLICATE)
+		return unsupported(schema, "update",
+						   psprintf("UPDATE with the merge engine \"%s\"",
+									option_string(schema, OPTION_MERGE_ENGINE)));
+	return NULL;
+}
+
+static bool
+accumulates(const TableSchema *schema, const Field *field)
+{
+	const char *function = field_aggregate(schema, field);
+
+	return function != NULL && aggregator_accumulates(aggregator_create(schema, field, function));
+}
+
+static const Refusal *
+by_engine_for_delete(const TableSchema *schema, TableOperation operation)
+{
+	TableOptionId removal = schema->engine == ENGINE_AGGREGATION
+								? OPTION_AGGREGATION_REMOVE_RECORD_ON_DELETE
+								: OPTION_PARTIAL_UPDATE_REMOVE_RECORD_ON_DELETE;
+	const char *engine = option_string(schema, OPTION_MERGE_ENGINE);
+
+	if (schema->engine == ENGINE_FIRST_ROW)
+		return unsupported(schema, "delete from",
+						   psprintf("DELETE with the merge engine \"%s\"", engine));
+	if (option_boolean(schema, OPTION_IGNORE_DELETE))
+		return wrong_kind(
+			schema, "delete from",
+			psprintf("it has the option \"%s\"", option_key(schema, OPTION_IGNORE_DELETE)), NULL,
+			NULL);
+	if (schema->engine != ENGINE_DEDUPLICATE && !option_boolean(schema, removal))
+		return wrong_kind(schema, "delete from",
+						  psprintf("it lacks the option \"%s\"", option_key(schema, removal)), NULL,
+						  NULL);
+
+	/* The key's next life would be aggregated on top of the values in its deletion. */
+	array_each(field, schema->fields)
+		if (schema->engine == ENGINE_AGGREGATION && !field->type.nullable &&
+			accumulates(schema, field))
+			return unsupported(
+				schema, "delete from",
+				psprintf("DELETE with the aggregated NOT NULL column \"%s\"", field->name));
+	return NULL;
+}
+
+static bool
+has_nanoseconds(const DataType *type)
+{
+	array_each(member, type->members)
+		if (has_nanoseconds(member.type))
+			return true;
+	return type_is_timestamp(type) && type->scale > 6;
+}
+
+/* A change record repeats the old row, which has passed through PostgreSQL's types. */
+static const Refusal *
+by_lossy_columns(const TableSchema *schema, TableOperation operation)
+{
+	FieldArray sequence_fields = option_fields(schema, OPTION_SEQUENCE_FIELD);
+
+	array_each(field, schema->fields)
+	{
+		bool must_be_exact = operation == OP_UPDATE ||
+							 fields_find(schema->primary_keys, field->id) >= 0 ||
+							 fields_find(schema->partition_keys, field->id) >= 0 ||
+							 fields_find(sequence_fields, field->id) >= 0;
+
+		if (operation == OP_UPDATE && type_find(&field->type, TYPE_VARIANT) != NULL)
+			return unsupported(
+				schema, "change rows of",
+				psprintf("the VARIANT in column \"%s\", whose types jsonb would lose,",
+						 field->name));
+		if (must_be_exact && has_nanoseconds(&field->type))
+			return unsupported(
+				schema, "change rows of",
+				psprintf("column \"%s\", whose nanoseconds PostgreSQL would lose,", field->name));
+	}
+	return NULL;
+}
+
+static const Refusal *
+by_delay(const TableSchema *schema, TableOperation operation)
+{
+	if (!hides_level_zero(schema) || settings.allow_delayed_writes)
+		return NULL;
+	return refusal_create(
+		ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE,
+		psprintf("changes to Paimon table \"%s\" would not be visible until it is compacted",
+				 schema->origin->table),
+		psprintf(
+			"With %s, readers skip new files until paimon.compact(), Flink or Spark has compacted them.",
+			schema->engine == ENGINE_FIRST_ROW ? "merge-engine=first-row"
+											   : "deletion-vectors.enabled"),
+		accept_delay);
+}
+
+static const Refusal *
+by_vectors(const TableSchema *schema, TableOperation operation)
+{
+	if (schema_has_primary_key(schema))
+		return refusal_create(
+			ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE,
+			psprintf(
+				"cannot delete from Paimon table \"%s\" by deletion vectors: it has a primary key",
+				schema->origin->table),
+			NULL,
+			is_within_reach(schema, OP_DELETE)
+				? "Use DELETE, which writes change records to such a table."
+				: NULL);
+	if (schema->bucket_mode != BUCKETS_UNAWARE)
+		return wrong_kind(
+			schema, "delete from", "its option \"bucket\" is not -1",
+			"In a bucketed table, a running Flink or Spark writer would overwrite the deletion vectors and bring the rows back.",
+			"Delete with Spark, or copy the rows to a table that has \"deletion-vectors.enabled\" and no buckets.");
+	if (!schema->deletion_vectors)
+		return wrong_kind(schema, "delete from", "it lacks the option \"deletion-vectors.enabled\"",
+						  NULL, enable_vectors);
+	return NULL;
+}
+
+static const Refusal *
+by_partition_keys(const TableSchema *schema, TableOperation operation)
+{
+	const char *remedy = NULL;
+
+	if (schema->partition_keys.count > 0)
+		return NULL;
+	if (operation == OP_RESTORE_PARTITION && is_within_reach(schema, OP_INSERT))
+		remedy =
+			"To bring rows back, INSERT them from a foreign table with the option \"snapshot_id\", \"tag\" or \"as_of\".";
+	else if (operation != OP_RESTORE_PARTITION && is_within_reach(schema, OP_DELETE))
+		remedy = "To remove old rows from it, use DELETE.";
+	return refusal_create(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE,
+						  psprintf("Paimon table \"%s\" is not partitioned", schema->origin->table),
+						  NULL, remedy);
+}
+
+/* A key may have moved to another partition since, and would then be there twice. */
+static const Refusal *
+by_moving_keys(const TableSchema *schema, TableOperation operation)
+{
+	return keys_span_partitions(schema) ? unsupported(schema, "restore a partition of",
+													  "a primary key that spans partitions")
+										: NULL;
+}
+
+#define BY_RECORDS (ONLY(OP_INSERT) | ONLY(OP_UPDATE) | ONLY(OP_DELETE))
+
+static const struct
+{
+	OperationSet operations;
+	Rule rule;
+} rules[] = {
+	{~(OperationSet) 0, refusal_by_options},
+	{ONLY(OP_RESCALE), by_bucket_mode},
+	{BY_RECORDS | ONLY(OP_RESCALE) | ONLY(OP_COMPACT) | ONLY(OP_MATERIALIZE), by_types},
+	{BY_RECORDS, by_bucket_mode},
+	{BY_RECORDS | ONLY(OP_RESCALE), by_bucket_function},
+	{ONLY(OP_UPDATE), by_engine_for_update},
+	{ONLY(OP_DELETE), by_engine_for_delete},
+	{ONLY(OP_UPDATE) | ONLY(OP_DELETE), by_lossy_columns},
+	{BY_RECORDS, by_delay},
+	{ONLY(OP_DELETE_WHERE), by_vectors},
+	{ONLY(OP_EXPIRE_PARTITIONS) | ONLY(OP_DROP_PARTITION) | ONLY(OP_RESTORE_PARTITION),
+	 by_partition_keys},
+	{ONLY(OP_RESTORE_PARTITION), by_moving_keys},
+};
+
+const Refusal *
+schema_refusal(const TableSchema *schema, TableOperation operation)
+{
+	const Refusal *refusal = NULL;
+
+	if (operation == OP_DELETE && !schema_has_primary_key(schema))
+		operation = OP_DELETE_WHERE;
+	for (size_t i = 0; i < lengthof(rules) && refusal == NULL; i++)
+		if ((rules[i].operations & ONLY(operation)) != 0)
+			refusal = rules[i].rule(schema, operation);
+	return refusal;
+}

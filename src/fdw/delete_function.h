@@ -1,0 +1,10 @@
+/* paimon.delete_where(). */
+#ifndef PAIMON_FDW_DELETE_FUNCTION_H
+#define PAIMON_FDW_DELETE_FUNCTION_H
+
+#include "base/base.h"
+
+/* The function deletes without the executor, so it could not fire them. */
+extern void require_no_delete_triggers(Oid relation_id);
+
+#endif
