@@ -3,8 +3,6 @@
 import random
 
 import pytest
-from judge import Change
-from judge.layouts import BITMAP64, DATA_EVOLUTION, DELETION_VECTORS, NO_COMPACTION
 
 from interop.checks import NOT_IMPLEMENTED, WRONG_STATE, fails, unchanged
 from interop.seeds import SEEDS
@@ -19,6 +17,8 @@ from interop.tables import (
     doc,
     docs_without,
 )
+from judge import Change
+from judge.layouts import BITMAP64, DATA_EVOLUTION, DELETION_VECTORS, NO_COMPACTION
 
 MATERIALIZE = "materialize_deletion_vectors"
 BOTH = ["compact", MATERIALIZE]

@@ -4,12 +4,12 @@ from random import Random
 
 import pyarrow.parquet
 import pytest
-from judge import Change, in_order
-from judge.layouts import DELETION_VECTORS, NO_COMPACTION
 
 from interop.checks import BAD_ARGUMENT, fails, unchanged
 from interop.scalars import ALL_COLUMNS, SCALARS, sample_rows
 from interop.tables import ORDERS, bucket_counts, create_orders
+from judge import Change, in_order
+from judge.layouts import DELETION_VECTORS, NO_COMPACTION
 
 
 def files_in(table, partition):

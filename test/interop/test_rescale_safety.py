@@ -1,8 +1,8 @@
 """When paimon.rescale goes ahead, warns or refuses, and its races with Java."""
 
+from dataclasses import replace
+
 import pytest
-from judge import Change, JavaError
-from judge.layouts import NO_COMPACTION
 
 from interop.checks import (
     CONFLICT,
@@ -13,6 +13,8 @@ from interop.checks import (
     unchanged,
 )
 from interop.tables import ORDERS, bucket_counts, commit_stray_orders, create_orders
+from judge import Change, JavaError
+from judge.layouts import NO_COMPACTION
 
 
 def rescale_tenant_one(pg, buckets=4, **named):
