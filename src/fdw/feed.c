@@ -125,6 +125,25 @@ statement_changes(const EState *estate, const Binding *binding)
 	return false;
 }
 
+/* Whichever scan of the table starts first takes the lock, since the others share its snapshot. */
+static void
+obey_locking_clauses(EState *estate, const Binding *binding)
+{
+	ListCell *cell;
+
+	if (binding_travels(binding) || estate->es_plannedstmt == NULL)
+		return;
+	foreach(cell, estate->es_plannedstmt->rowMarks)
+	{
+		const PlanRowMark *mark = lfirst(cell);
+
+		if (mark->strength != LCS_NONE &&
+			exec_rt_fetch(mark->rti, estate)->relid == binding->relation &&
+			read_only_reason(binding->relation) == NULL)
+			lock_all_rows(binding->table, mark);
+	}
+}
+
 void
 feed_begin(Feed *feed, ForeignScanState *node)
 {
@@ -148,6 +167,7 @@ feed_begin(Feed *feed, ForeignScanState *node)
 	if (IsParallelWorker() && node->ss.ps.plan->parallel_aware)
 		return;
 
+	obey_locking_clauses(node->ss.ps.state, feed->binding);
 	pin = statement_changes(estate, feed->binding)
 			  ? pin_for_writing(feed->binding)
 			  : pin_for_reading(feed->binding, estate->es_snapshot);

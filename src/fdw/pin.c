@@ -137,20 +137,35 @@ pin_for_rehearsal(const Binding *binding)
 }
 
 static void
-lock_location(const char *location)
+lock_location(const Table *table, const char *location, LOCKMODE mode, bool waits)
 {
 	uint64 hash = hash_of_bytes(bytes_of_string(location));
 	LOCKTAG tag;
 
 	/* With no database in its tag, the lock holds across the cluster. */
 	SET_LOCKTAG_ADVISORY(tag, InvalidOid, (uint32) (hash >> 32), (uint32) hash, LOCK_CLASS);
-	(void) LockAcquire(&tag, ExclusiveLock, false, false);
+	if (LockAcquire(&tag, mode, false, !waits) == LOCKACQUIRE_NOT_AVAIL)
+		ereport(ERROR, errcode(ERRCODE_LOCK_NOT_AVAILABLE),
+				errmsg("could not obtain lock on Paimon table \"%s\"", table->name),
+				errdetail("Its rows are locked all together."));
+
+	/* What a catalog said of the schema may not have outlasted the wait. */
+	if (table->rest != NULL)
+		(void) table_latest_schema_id(table);
 }
 
 void
 lock_out_writers(const Table *table)
 {
-	lock_location(true_location(table));
+	lock_location(table, true_location(table), ExclusiveLock, true);
+}
+
+void
+lock_all_rows(const Table *table, const PlanRowMark *mark)
+{
+	lock_location(table, true_location(table),
+				  mark->strength <= LCS_FORSHARE ? ShareLock : ExclusiveLock,
+				  mark->waitPolicy == LockWaitBlock);
 }
 
 Pin *
@@ -159,11 +174,7 @@ pin_for_writing(const Binding *binding)
 	const char *location = true_location(binding->table);
 	Pin *pin;
 
-	lock_location(location);
-
-	/* What a catalog said of the schema may not have outlasted the wait. */
-	if (binding->table->rest != NULL)
-		(void) table_latest_schema_id(binding->table);
+	lock_location(binding->table, location, ExclusiveLock, true);
 	pin = acquire_pin(binding, location, NULL, true);
 
 	/* The commit must run under the options of a server that is updatable. */

@@ -9,6 +9,7 @@
 #include "table/view.h"
 
 #include "lib/ilist.h"
+#include "nodes/plannodes.h"
 #include "utils/snapshot.h"
 
 typedef struct Step Step;
@@ -52,6 +53,9 @@ extern Pin *pin_for_writing(const Binding *binding);
 
 /* Only waits for them, and keeps them out until the transaction ends. */
 extern void lock_out_writers(const Table *table);
+
+/* The same for FOR UPDATE and FOR SHARE, since a single row cannot be locked. */
+extern void lock_all_rows(const Table *table, const PlanRowMark *mark);
 
 /* Takes no lock, but as for a writer, every statement that starts meanwhile shares the pin. */
 extern Pin *pin_for_rehearsal(const Binding *binding);
