@@ -3,7 +3,15 @@
 const char *
 stored_option(const TableSchema *schema, const char *key)
 {
-	return member_string_or_null(schema->options, key, schema->origin);
+	Bytes value = member_bytes_or_null(schema->options, key, schema->origin);
+
+	if (value.data == NULL || memchr(value.data, '\0', value.size) == NULL)
+		return (const char *) value.data;
+
+	/* A NUL does no harm in an option that means nothing to Paimon. */
+	return table_option_find(key) == NULL
+			   ? member_remark_or_null(schema->options, key, schema->origin)
+			   : member_string(schema->options, key, schema->origin);
 }
 
 void
