@@ -75,10 +75,12 @@ check_external_file(const Table *table, const Origin *file, const char *name, co
 						 "the external file \"%s\", which lies in another table,", file->path);
 }
 
+/* A replacement of the table can change how folders are named, so each file's own schema tells. */
 static void
 propose_data_file(const Expiration *expiration, const ManifestEntry *entry, bool with_extra_files)
 {
-	const Origin *file = data_file_origin(expiration->table, expiration->schema, entry);
+	const Origin *file = data_file_origin(
+		expiration->table, table_schema(expiration->table, entry->file.schema_id), entry);
 
 	if (entry->file.external_path != NULL)
 		check_external_file(expiration->table, file, entry->file.name, entry->provenance.origin);
@@ -145,7 +147,8 @@ propose_indexes(const Expiration *expiration, const TableSnapshot *snapshot)
 		return;
 	array_each(entry, entries)
 	{
-		const Origin *file = index_file_origin(expiration->table, expiration->schema, entry);
+		const Origin *file = index_file_origin(
+			expiration->table, table_schema(expiration->table, snapshot->schema_id), entry);
 
 		if (entry->external_path != NULL)
 			check_external_file(expiration->table, file, entry->name, entry->provenance.origin);

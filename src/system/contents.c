@@ -161,14 +161,18 @@ describe_manifest(const TableView *view, const void *item, ListingRow *row)
 {
 	const ManifestMeta *manifest = item;
 	const Origin *origin = manifest->provenance.origin;
+	TableView then = *view;
 
+	/* The table may since have been replaced, with other types of partitions. */
+	if (manifest->schema_id < view->schema->id)
+		then.schema = table_schema(view->table, manifest->schema_id);
 	row_add_string(row, manifest->name);
 	row_add_integer(row, manifest->size);
 	row_add_integer(row, manifest->added_count);
 	row_add_integer(row, manifest->deleted_count);
 	row_add_integer(row, manifest->schema_id);
-	row_add_bytes(row, partition_row_text(view, manifest->partition_stats.min, origin));
-	row_add_bytes(row, partition_row_text(view, manifest->partition_stats.max, origin));
+	row_add_bytes(row, partition_row_text(&then, manifest->partition_stats.min, origin));
+	row_add_bytes(row, partition_row_text(&then, manifest->partition_stats.max, origin));
 	row_add_integer(row, manifest->min_row_id);
 	row_add_integer(row, manifest->max_row_id);
 }

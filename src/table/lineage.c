@@ -384,3 +384,32 @@ require_file_in_lineage(Table *table, const ManifestEntry *entry, const TableSch
 					own->id));
 	}
 }
+
+static bool
+partitions_are_alike(FieldArray old, FieldArray new)
+{
+	for (int i = 0; i < Min(old.count, new.count); i++)
+		if (strcmp(old.items[i]->type.name, new.items[i]->type.name) != 0)
+			return false;
+	return old.count == new.count;
+}
+
+ManifestMetaArray
+manifests_since_retyping(Table *table, const TableSchema *schema, ManifestMetaArray manifests)
+{
+	int128 live_files = 0;
+	int first = 0;
+
+	for (int i = 0; i < manifests.count && schema->partition_keys.count > 0; i++)
+	{
+		const ManifestMeta *manifest = manifests.items[i];
+
+		live_files += (int128) manifest->added_count - manifest->deleted_count;
+		if (live_files == 0 && manifest->schema_id < schema->id &&
+			!partitions_are_alike(table_schema(table, manifest->schema_id)->partition_keys,
+								  schema->partition_keys))
+			first = i + 1;
+	}
+	return first == 0 ? manifests
+					  : (ManifestMetaArray){manifests.items + first, manifests.count - first};
+}

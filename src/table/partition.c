@@ -2,6 +2,7 @@
 
 #include "table/binary_row.h"
 #include "table/file_stats.h"
+#include "table/lineage.h"
 #include "table/manifest_cache.h"
 #include "table/manifest_reader.h"
 #include "table/options.h"
@@ -217,7 +218,9 @@ partitions_read(Table *table, const TableSchema *schema, const TableSnapshot *sn
 	IndexEntryArray indexes;
 
 	manifest_cache_prefetch_index(table, snapshot);
-	collect_manifests(&collector, table, manifest_cache_list(table, snapshot));
+	collect_manifests(
+		&collector, table,
+		manifests_since_retyping(table, schema, manifest_cache_list(table, snapshot)));
 	indexes = manifest_cache_index(table, snapshot);
 	if (collector.has_deletions)
 		array_each(partition, collector.set.all)

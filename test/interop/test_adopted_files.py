@@ -48,6 +48,14 @@ def test_names_in_another_letter_case(lake, pg, file_format):
     assert pg.rows("SELECT visits FROM t WHERE userid = 1") == [([{"at": 5}],)]
 
 
+@pytest.mark.parametrize("file_format", FORMATS)
+def test_statistics_do_not_hide_a_column_that_java_missed(lake, pg, file_format):
+    table = lake.create("id INT, url STRING")
+    adopt(lake, table, file_format, "id INT, Url STRING", [(1, "a")])
+    assert pg.column("SELECT id FROM t WHERE url = 'a'") == [1]
+    assert pg.rows("SELECT count(url), max(url) FROM t") == [(1, "a")]
+
+
 @pytest.mark.parametrize("options", [{}, POSITIONAL], ids=["plain", "positional"])
 def test_numbered_orc_columns(lake, pg, options):
     table = lake.create("userid INT, url STRING, day INT", partitioned_by=["day"], options=options)

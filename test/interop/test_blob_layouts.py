@@ -30,6 +30,20 @@ def test_files_that_do_not_list_their_columns(lake, pg):
     assert table.read("id") == [(1,), (2,), (4,)]
 
 
+def test_rewriting_files_that_do_not_list_their_columns(lake, pg):
+    options = DATA_EVOLUTION | DELETION_VECTORS | UNLISTED_COLUMNS
+    table = lake.create(
+        {"image": "BLOB", "e": nested.vector("FLOAT", 2), "id": "INT"}, options=options
+    )
+    rows = [(b"a", [1, 2], 1), (b"b", [3, 4], 2), (None, None, 3), (b"d", [5, 6], 4)]
+    table.write(rows[:2])
+    table.write(rows[2:])
+    pg.call("compact", "t")
+    assert pg.delete_where("t", "image IS NULL") == 1
+    pg.call("materialize_deletion_vectors", "t")
+    assert pg.rows("TABLE t") == table.read() == [*rows[:2], rows[3]]
+
+
 @pytest.mark.parametrize("file_format", ["parquet", "orc", "avro"])
 def test_blobs_of_a_primary_key_table(lake, pg, file_format):
     table = lake.create(

@@ -214,3 +214,32 @@ def test_a_replacement_before_the_commit_is_a_conflict(lake, pg):
         pg.run("INSERT INTO t VALUES (2, 8)")
         table.rename_column("owner", "boss")
     assert table.read("id", "boss") == [(2, 8)]
+
+
+@pytest.mark.local_files
+def test_the_old_tables_manifest_entries_do_no_harm(lake, pg):
+    """They stay until the manifests are merged, with keys and partitions of the old types."""
+    table = lake.create("day INT, k INT", partitioned_by=["day"])
+    table.write([(7, 1)])
+    table.write([(-1, 1)])
+    layout = {"primary_key": ["day", "k"], "partitioned_by": ["day"], "options": {"bucket": "2"}}
+    for kind, value in (
+        ("BIGINT", 7),
+        ("BIGINT", 2**40 + 200),
+        ("STRING", "a long text"),
+        ("INT", 7),
+    ):
+        replace_table(table, f"k {kind}, day {kind}, n INT", **layout)
+        table.write([(value, value, 1)])
+        refresh(pg)
+        where = f"WHERE k = '{value}' AND day = '{value}'"
+        assert pg.rows(f"SELECT k, n FROM t {where}") == [(value, 1)]
+        assert pg.run(f"UPDATE t SET n = 2 {where}") == 1
+        assert len(pg.call("partitions", "t")) == 1
+        assert table.read() == [(value, value, 2)]
+    lake.import_table(table.system("manifests"))
+    assert "{a long text}" in pg.column('SELECT min_partition_stats FROM "t$manifests"')
+    pg.call("compact", "t")
+    pg.call("expire_snapshots", "t", retain_max=1, retain_min=1)
+    assert table.read() == [(7, 7, 2)]
+    assert len(list(table.path.glob("day=*/*/data-*"))) == 1

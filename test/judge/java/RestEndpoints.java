@@ -19,6 +19,7 @@ import org.apache.paimon.rest.requests.CommitTableRequest;
 import org.apache.paimon.rest.requests.CreateBranchRequest;
 import org.apache.paimon.rest.requests.CreateDatabaseRequest;
 import org.apache.paimon.rest.requests.CreateTableRequest;
+import org.apache.paimon.rest.requests.ReplaceTableRequest;
 import org.apache.paimon.rest.responses.CommitTableResponse;
 import org.apache.paimon.rest.responses.ConfigResponse;
 import org.apache.paimon.rest.responses.ErrorResponse;
@@ -143,6 +144,13 @@ final class RestEndpoints {
             case "POST ":
                 catalog.alterTable(
                         table, RESTApi.fromJson(body, AlterTableRequest.class).getChanges(), false);
+                return null;
+            case "DELETE ":
+                catalog.dropTable(table, false);
+                return null;
+            case "POST replace":
+                catalog.replaceTable(table,
+                        RESTApi.fromJson(body, ReplaceTableRequest.class).getSchema(), false);
                 return null;
             case "GET snapshot":
                 Snapshot latest = open(table).snapshotManager().latestSnapshot();
