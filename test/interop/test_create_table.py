@@ -282,7 +282,7 @@ partition.expiration-time=7 d
 file.format=ORC
 file.format=avro
 file.compression.per.level=0:lz4,1:zstd
-scan.mode=latest-delta
+scan.mode=latest
 type=table
 """.strip().splitlines()
 
