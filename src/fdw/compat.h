@@ -90,14 +90,17 @@ planned_user(const PlannedStmt *plan, Index index)
 	return entry_user(plan->permInfos, entry);
 }
 
-/* The executor asserts that whatever is listed requires some privilege. */
+/* The planner needs the permissions of each table, and the executor asserts that they ask for some.
+ */
 static inline void
-waive_permissions(Query *query, RangeTblEntry *entry)
+drop_waived_permissions(PlannedStmt *plan, RangeTblEntry *entry)
 {
 	ListCell *cell;
 
-	query->rteperminfos = list_delete_nth_cell(query->rteperminfos, (int) entry->perminfoindex - 1);
-	foreach(cell, query->rtable)
+	if (getRTEPermissionInfo(plan->permInfos, entry)->requiredPerms != 0)
+		return;
+	plan->permInfos = list_delete_nth_cell(plan->permInfos, (int) entry->perminfoindex - 1);
+	foreach(cell, plan->rtable)
 		if (lfirst_node(RangeTblEntry, cell)->perminfoindex > entry->perminfoindex)
 			lfirst_node(RangeTblEntry, cell)->perminfoindex--;
 	entry->perminfoindex = 0;
@@ -117,7 +120,7 @@ typedef RangeTblEntry RTEPermissionInfo;
 #define query_permissions(query) ((query)->rtable)
 #define adopt_permissions(query, parser) ((void) 0)
 #define entry_permissions(query, entry) (entry)
-#define waive_permissions(query, entry) ((entry)->requiredPerms = 0)
+#define drop_waived_permissions(plan, entry) ((void) 0)
 #define entry_user(permissions, entry) ((entry)->checkAsUser)
 #define planned_user(plan, index) (rt_fetch(index, (plan)->rtable)->checkAsUser)
 

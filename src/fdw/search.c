@@ -120,13 +120,13 @@ install_hooks(ParseState *parser, void *search)
 static void
 exempt_ctid(Query *query)
 {
-	RangeTblEntry *entry = linitial(query->rtable);
-	RTEPermissionInfo *needed = entry_permissions(query, entry);
+	RTEPermissionInfo *needed =
+		entry_permissions(query, linitial_node(RangeTblEntry, query->rtable));
 
 	needed->selectedCols = bms_del_member(
 		needed->selectedCols, SelfItemPointerAttributeNumber - FirstLowInvalidHeapAttributeNumber);
 	if (bms_is_empty(needed->selectedCols))
-		waive_permissions(query, entry);
+		needed->requiredPerms = 0;
 }
 
 static Query *
@@ -191,6 +191,7 @@ search_run(Search *search, Bitmap *rows)
 	error_context_stack = &callback;
 	plan = pg_plan_query(analyze_search(search), search->text, CURSOR_OPT_PARALLEL_OK, NULL);
 	error_context_stack = callback.previous;
+	drop_waived_permissions(plan, linitial(plan->rtable));
 
 	query = CreateQueryDesc(plan, search->text, GetActiveSnapshot(), InvalidSnapshot, receiver,
 							NULL, NULL, 0);
