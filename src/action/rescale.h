@@ -13,8 +13,6 @@ typedef struct RescaleRequest
 	bool force;
 } RescaleRequest;
 
-extern void require_rescalable(const TableSchema *schema);
-
 /* Fails if Java writers could come to harm. It reads no data, and returns the changes' "guarded".
  */
 extern OperationSet check_rescale(const TableView *view, PartitionArray partitions,

@@ -1,15 +1,8 @@
 /* When a rescale is safe. */
 #include "action/rescale.h"
 
-#include "action/refusal.h"
 #include "table/options.h"
 #include "table/schema_builder.h"
-
-void
-require_rescalable(const TableSchema *schema)
-{
-	refuse(schema_refusal(schema, OP_RESCALE));
-}
 
 bool
 needs_rescale(const PartitionState *partition, RescaleRequest request)
@@ -24,6 +17,7 @@ static void
 require_changelog_written(const TableView *view, const PartitionState *partition)
 {
 	const TableSchema *schema = view->schema;
+	int count = partition_bucket_count(partition);
 
 	if (awaits_changelog(schema, partition))
 		ereport(
@@ -31,7 +25,11 @@ require_changelog_written(const TableView *view, const PartitionState *partition
 			errmsg(
 				"cannot rescale %s of Paimon table \"%s\": its changelog-producer has not seen all of its rows",
 				partition_describe(schema, partition), view->table->name),
-			errhint("Compact the partition with Flink or Spark first."));
+			schema->bucket_mode == BUCKETS_FIXED && count > 0 && count != schema->bucket_count
+				? errhint(
+					  "Set the option \"bucket\" back to %d, and compact the partition with Flink or Spark first.",
+					  count)
+				: errhint("Compact the partition with Flink or Spark first."));
 }
 
 OperationSet
@@ -80,8 +78,8 @@ schema_for_bucket_count(const Table *table, const TableSchema *schema, int bucke
 			"%s the option %s, so Java jobs that start afterwards fail there instead of mixing the two counts. The writer of pypaimon and Flink's bucket-shuffled lookup join still go by the table's count: the one would double keys, and the other miss them.",
 			is_checked ? "The table has" : "This sets", change.key),
 		errhint(
-			"Before those clients, Flink or Spark use the partition again, set the option \"bucket\" to %d or to -2.",
-			bucket_count));
+			"Before those clients, Flink or Spark use the partition again, set the option \"bucket\" to %d or to -2, or rescale the partition to %d.",
+			bucket_count, schema->bucket_count));
 	return is_checked
 			   ? schema
 			   : schema_with_options(table, schema, (OptionChangeArray){&change, 1, 1}, true);

@@ -64,7 +64,7 @@ find_resume_point(const TableView *view, const char *user)
 					user, view->table->name),
 				errdetail("It also reads the table's snapshots, and would miss those that expire."),
 				errhint(
-					"Cancel the job, expire the snapshots with force => true, and submit it again without a savepoint."));
+					"Let it commit twice more. Or cancel it, confirm the writing job's checkpoint, expire the snapshots before that one with force => true, and submit it again without a savepoint."));
 		array_push(points, (ResumePoint){user, job->last_identifier, job->last_millis});
 	}
 	array_each(point, points)

@@ -289,7 +289,7 @@ paimon_restore_partition(PG_FUNCTION_ARGS)
 	array_each(old, partitions)
 	{
 		const PartitionState *current = check_restore(call->view, old);
-		OperationSet guarded = guard_require(call->view->guard, OP_RESTORE_PARTITION, current,
+		OperationSet guarded = guard_require(call->view->guard, OP_RESTORE_PARTITION, old,
 											 named_flag(fcinfo, "force"));
 
 		if (partition_bucket_count(old) > 0)

@@ -1,6 +1,7 @@
 /* paimon.rescale(). */
 #include "fdw/call.h"
 
+#include "action/refusal.h"
 #include "action/rescale.h"
 #include "base/progress.h"
 #include "fdw/partition_argument.h"
@@ -21,6 +22,26 @@ rescale_request(FunctionCallInfo fcinfo, const TableSchema *schema)
 				errmsg("argument \"bucket_num\" is %d, but must be between 1 and %d",
 					   request.bucket_count, MAX_BUCKET_COUNT));
 	return request;
+}
+
+/* The count of a partition that the call does not choose and Java cannot write; or the table's. */
+static int
+count_left_behind(const TableView *view, PartitionArray chosen)
+{
+	PartitionArray all = find_partitions(view, NULL);
+	Map *is_chosen = map_create();
+
+	array_each(partition, chosen)
+		map_put(is_chosen, partition->row, partition);
+	array_each(partition, all)
+	{
+		int count = partition_bucket_count(partition);
+
+		if (count > 0 && count != view->schema->bucket_count &&
+			map_get(is_chosen, partition->row) == NULL)
+			return count;
+	}
+	return view->schema->bucket_count;
 }
 
 static void
@@ -56,18 +77,23 @@ paimon_rescale(PG_FUNCTION_ARGS)
 	Call *call = call_begin(fcinfo, ACCESS_MAINTAIN);
 	const TableSchema *schema = call->view->schema;
 	RescaleRequest request;
+	const PartitionChoice *spec;
 	PartitionArray partitions;
 	OperationSet guarded;
 	bool reports_progress;
 
-	require_rescalable(schema);
+	refuse(schema_refusal(schema, OP_RESCALE));
 	request = rescale_request(fcinfo, schema);
-	partitions = require_partitions(call->view, partition_argument(fcinfo, 2, schema));
+	spec = partition_argument(fcinfo, 2, schema);
+	partitions = require_partitions(call->view, spec);
 	guarded = check_rescale(call->view, partitions, request);
 	array_each(partition, partitions)
 		if (needs_rescale(partition, request))
 		{
-			call_protect_bucket_count(call, request.bucket_count);
+			call_protect_bucket_count(call,
+									  spec != NULL && request.bucket_count == schema->bucket_count
+										  ? count_left_behind(call->view, partitions)
+										  : request.bucket_count);
 			if (!call->dry_run)
 				warn_of_missing_file_indexes(schema);
 			break;

@@ -14,6 +14,11 @@
 #define SETTING "set paimon_fdw.jobs_are_stopped"
 #define STOP_AND(waiver)                                                                           \
 	"Stop the job with a savepoint, " waiver " for the change, and then resume the job."
+#define RESUBMIT_OR(waiver)                                                                                 \
+	"Stop the job with a savepoint, submit it again, and let it commit a row. While it is stopped, " waiver \
+	"."
+#define OTHER_COUNT                                                                                \
+	"It goes by another bucket count, so a row for the partition would double a key or fail the job."
 #define IGNORED_VECTORS                                                                            \
 	"It began before they were switched on, so its compaction would bring deleted rows back."
 
@@ -49,18 +54,14 @@ static const Hazard unknown_vectors = {
 	.action = "use deletion vectors in",
 	.harm = IGNORED_VECTORS,
 	.waiver = SETTING,
-	.remedy =
-		"Stop the job with a savepoint, submit it again, and let it commit a row. While it is stopped, " SETTING
-		".",
+	.remedy = RESUBMIT_OR(SETTING),
 };
 
 static const Hazard unknown_restored_vectors = {
 	.action = "restore deletion vectors in",
 	.harm = IGNORED_VECTORS,
 	.waiver = FORCE,
-	.remedy =
-		"Stop the job with a savepoint, submit it again, and let it commit a row. While it is stopped, " FORCE
-		".",
+	.remedy = RESUBMIT_OR(FORCE),
 };
 
 static const Hazard replaced_files = {
@@ -124,6 +125,23 @@ static const Hazard old_bucket_count = {
 		"Stop the job with a savepoint, set the option bucket to the new count or to -2, rescale with force => true, and submit the job again.",
 };
 
+static const Hazard created_with_other_count = {
+	.action = "create",
+	.harm = OTHER_COUNT,
+	.waiver = SETTING,
+	.remedy = RESUBMIT_OR(SETTING),
+	.is_per_partition = true,
+};
+
+static const Hazard restored_with_other_count = {
+	.action = "restore",
+	.harm = OTHER_COUNT,
+	.waiver = FORCE,
+	.remedy =
+		"Stop the job with a savepoint, restore and rescale the partition with force => true, and submit the job again.",
+	.is_per_partition = true,
+};
+
 Guard *
 guard_create(Table *table, const TableSchema *schema, const TableSnapshot *snapshot)
 {
@@ -139,6 +157,7 @@ guard_advance(const Guard *guard, const TableSnapshot *snapshot)
 	Guard *later = guard_create(guard->table, guard->schema, snapshot);
 
 	later->earlier = guard->survey;
+	later->is_at_commit = true;
 	return later;
 }
 
@@ -218,6 +237,10 @@ typedef struct Presence
 
 	/* Anywhere. It compacts only where it writes, and the table then has no other compactor. */
 	bool compacts_own_rows;
+
+	/* It would hash a row with another count than the partition has, or than a new one gets. */
+	bool miscounts_old;
+	bool miscounts_new;
 } Presence;
 
 static Presence
@@ -228,16 +251,23 @@ presence_of(const Guard *guard, const Job *job, const PartitionState *partition)
 	bool may_write = job->has_written || !job->has_compacted;
 	bool holds = hold != NULL || (partition == NULL && job->holds.count > 0) ||
 				 (may_write && indexes_all_keys(schema));
+	int count = partition != NULL ? partition_bucket_count(partition) : NO_BUCKET_COUNT;
+	bool hashes = may_write && schema->bucket_mode == BUCKETS_FIXED;
 
-	return (Presence){.schema = schema,
-					  .may_compact = job_kind(guard, job) != JOB_WRITE_ONLY,
-					  .holds = holds,
-					  .writes = holds && may_write,
-					  .looks_up = holds && job->has_compacted &&
-								  (compacts_by_lookup(schema) || compacts_by_lookup(guard->schema)),
-					  .is_open = hold != NULL &&
-								 hold->checkpoint > job->checkpoint_count - CHECKPOINTS_TO_CLOSE,
-					  .compacts_own_rows = job->has_written && job->has_compacted};
+	/* By its commit, an append has forgotten the files that it saw. */
+	bool is_new = count == NO_BUCKET_COUNT && !guard->is_at_commit;
+
+	return (Presence){
+		.schema = schema,
+		.may_compact = job_kind(guard, job) != JOB_WRITE_ONLY,
+		.holds = holds,
+		.writes = holds && may_write,
+		.looks_up = holds && job->has_compacted &&
+					(compacts_by_lookup(schema) || compacts_by_lookup(guard->schema)),
+		.is_open = hold != NULL && hold->checkpoint > job->checkpoint_count - CHECKPOINTS_TO_CLOSE,
+		.compacts_own_rows = job->has_written && job->has_compacted,
+		.miscounts_old = hashes && count > 0 && count != schema->bucket_count,
+		.miscounts_new = hashes && is_new && guard->schema->bucket_count != schema->bucket_count};
 }
 
 /* It is never taken to have an old partition open, or none could expire. */
@@ -267,6 +297,8 @@ find_hazard(const TableSchema *schema, TableOperation operation, Presence job)
 		case OP_INSERT:
 		case OP_UPDATE:
 		case OP_DELETE:
+			if (operation == OP_INSERT && job.miscounts_new)
+				return &created_with_other_count;
 			if (!has_key)
 				return operation != OP_INSERT && ignores_vectors ? &unknown_vectors : NULL;
 			if (job.compacts_own_rows && logs_when_compacting(schema))
@@ -282,6 +314,8 @@ find_hazard(const TableSchema *schema, TableOperation operation, Presence job)
 				return &dropped_files;
 			return job.writes && schema->bucket_mode == BUCKETS_DYNAMIC ? &dropped_hashes : NULL;
 		case OP_RESTORE_PARTITION:
+			if (job.miscounts_old)
+				return &restored_with_other_count;
 			if (!has_key)
 				return ignores_vectors ? &unknown_restored_vectors : NULL;
 			return job.holds ? &restored_files : NULL;
@@ -312,6 +346,8 @@ can_be_hazardous(const TableSchema *schema, TableOperation operation)
 
 	/* A job may still compact by an option that the table has lost. */
 	worst.looks_up |= schema_has_primary_key(schema) && schema->id > 0;
+	worst.miscounts_old = schema->bucket_mode == BUCKETS_FIXED;
+	worst.miscounts_new = schema->bucket_mode == BUCKETS_FIXED && schema->id > 0;
 	if (!schema_has_primary_key(schema) && schema->id == 0)
 		worst.schema = schema;
 	return find_hazard(schema, operation, worst) != NULL;

@@ -26,6 +26,7 @@ typedef struct Guard
 	JobKind declared;		  /* of a job that the user knows of, which may be in any partition */
 	const JobSurvey *survey;  /* NULL until it is needed */
 	const JobSurvey *earlier; /* or NULL */
+	bool is_at_commit;
 } Guard;
 
 extern Guard *guard_create(Table *table, const TableSchema *schema, const TableSnapshot *snapshot);

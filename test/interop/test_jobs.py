@@ -451,6 +451,30 @@ def test_restoring_another_count_does_too(lake, pg):
         table.write([(NEW, 1, 1)])
 
 
+def test_a_partition_that_a_rescale_leaves_out_does_too(lake, pg):
+    table = create_daily(lake)
+    table.write([(OLD, 1, 0), (NEW, 1, 0)])
+    table.set_option("bucket", "8")
+    pg.call("rescale", "t", partition={"day": NEW})
+    with pytest.raises(JavaError, match="Total buckets of partition"):
+        table.write([(OLD, 1, 1)])
+
+
+def test_no_partition_comes_with_another_count_than_the_job_has(lake, pg):
+    table = create_daily(lake, bucket="8")
+    table.write([(OLD, 1, 0), ("2021-01-01", 1, 0)])
+    pg.call("drop_partition", "t", {"day": OLD})
+    table.set_option("bucket", "1")
+    table.checkpoint([(NEW, 1, 0)])
+    with refused(table, "another bucket count"):
+        pg.call("restore_partition", "t", {"day": OLD})
+    table.set_option("bucket", "8")
+    with refused(table, "another bucket count"):
+        pg.insert("t", [(OLD, 1, 1)])
+    pg.insert("t", [("2021-01-01", 1, 1)])
+    lake.confirm(table, [("2021-01-01", 1, 1), (NEW, 1, 0)])
+
+
 def test_a_job_from_before_postponed_buckets_still_stops_a_rescale(lake, pg):
     table = create_daily(lake)
     table.checkpoint([(NEW, 1, 0)])

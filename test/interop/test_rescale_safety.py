@@ -23,7 +23,8 @@ def rescale_tenant_one(pg, buckets=4, **named):
 
 def test_the_schemas_count_needs_no_warning(pg, orders):
     orders.set_option("bucket", "4")
-    rescale_tenant_one(pg)
+    pg.call("rescale", "orders")
+    rescale_tenant_one(pg, force=True)
     assert pg.take_messages("WARNING") == []
 
 
