@@ -1,7 +1,9 @@
 """The table "t", with a Flink job that writes it and another that reads it as a stream."""
 
+import json
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 
 from interop.checks import WRONG_STATE, fails, unchanged
 from interop.lake import Lake
@@ -99,19 +101,46 @@ class Stage:
 
         wait_for(has_compacted, lambda: "the job does not compact")
 
+    def move_on_until_compacting(self) -> Path:
+        """From the job's first commit. Returns the file that its next checkpoint will commit."""
+        # The fifth file starts a compaction.
+        self.move_on(4)
+        committed = {file.path for file in self.table.data_files()}
+        [pending] = wait_for(
+            lambda: set(self.table.path.glob("bucket-0/data-*")) - committed,
+            lambda: "the job does not compact",
+        )
+        wait_for(lambda: pending.read_bytes()[4:].endswith(b"PAR1"), lambda: "the file stays open")
+        return Path(pending)
+
+    def with_own_rows(self, rows: Iterable[Row]) -> list[Row]:
+        return in_order([*rows, *self._own_rows])
+
     def wait_for_reader(self, rows: Iterable[Row]) -> None:
         assert self.reader
-        self.reader.expect([*rows, *self._own_rows])
+        self.reader.expect(self.with_own_rows(rows))
 
     def wait_for_consumer(self) -> None:
         """Until the reader has recorded that it needs none of the present snapshots."""
+        assert self.reader
+        reader = self.reader
+        file = self.table.path / "consumer" / f"consumer-{CONSUMER['consumer-id']}"
+
+        def version() -> int | None:
+            return file.stat().st_mtime_ns if file.exists() else None
 
         def has_caught_up() -> bool:
-            assert self.reader
-            self.reader.checkpoint()
-            positions = self.table.system("consumers").read("next_snapshot_id")
-            return positions == [(self.table.latest_snapshot_id() + 1,)]
+            # It rewrites the file in place, some time after each checkpoint.
+            before = version()
+            reader.checkpoint()
+            wait_for(
+                lambda: version() != before and file.read_bytes().rstrip().endswith(b"}"),
+                lambda: "the consumer records nothing",
+            )
+            position = json.loads(file.read_bytes())["nextSnapshot"]
+            return bool(position == self.table.latest_snapshot_id() + 1)
 
+        wait_for(reader.changes, lambda: "the consumer does not begin")
         wait_for(has_caught_up, lambda: "the consumer stays behind")
 
     @contextmanager
@@ -143,12 +172,12 @@ class Stage:
         Streams skip deletes by vectors and dropped partitions, and so keep `only_streamed`.
         """
         rows = list(rows)
-        assert self.pg.rows("TABLE t") == in_order(rows + self._own_rows), "we read other rows"
+        assert self.pg.rows("TABLE t") == self.with_own_rows(rows), "we read other rows"
 
         self.job.fail_over()
         # Once the stream has this last row, it has had all that came before.
         self.move_on()
-        expected = in_order(rows + self._own_rows)
+        expected = self.with_own_rows(rows)
         assert self.pg.rows("TABLE t") == expected, "we read other rows after a failover"
         assert self.flink.select(self.table) == expected, "Flink reads other rows"
         if self.reader:

@@ -2,10 +2,11 @@
 
 import pytest
 
-from interop.checks import NOT_IMPLEMENTED, fails
+from interop.checks import NOT_IMPLEMENTED, WRONG_STATE, fails, unchanged
 from interop.reclaiming import expire, make_old, remove_orphans
 from interop.traces import MARKER, traces
-from judge.layouts import DATA_EVOLUTION, DELETION_VECTORS
+from judge.layouts import DATA_EVOLUTION, DELETION_VECTORS, NO_COMPACTION
+from peers.flink import Compactor
 from peers.stage import (
     CONSUMER,
     FULL_COMPACTION,
@@ -73,9 +74,10 @@ def test_rows_deleted_by_vectors(start, pg, options, release_job):
 
 def test_a_job_that_has_long_had_nothing_to_commit(start, pg):
     stage = start_people(start, DELETION_VECTORS, keyed=False)
-    for _ in range(4):
+    for _ in range(3):
         stage.job.checkpoint()
-    assert stage.table.latest_snapshot_id() < 5
+    with unchanged(stage.table):
+        stage.job.checkpoint()
     assert pg.delete_where("t", "k = 7") == 1
     pg.call("materialize_deletion_vectors", "t")
     expire_and_release(stage, confirm_checkpoint)
@@ -171,3 +173,52 @@ def test_a_tag_that_is_deleted_in_step_4(start, pg):
     remove_orphans(pg, stage.table)
     assert traces(stage.table) == set()
     stage.confirm(KEPT, only_streamed=[ERASED])
+
+
+def delete_beside_a_compactor(start, flink):
+    """Steps 1 and 2. Returns the stage, and its dedicated compactor, which is stopped."""
+    options = ONE_BUCKET | DELETION_VECTORS | NO_COMPACTION
+    stage = start(options, [], value_type="STRING", reader_hints=CONSUMER)
+    compactor = Compactor(flink, stage.table)
+    for changes in ([*KEPT, ERASED], deletions([ERASED])):
+        stage.job.commit(changes)
+        compactor.catch_up()
+    compactor.stop()
+    stage.pg.call("materialize_deletion_vectors", "t", force=True)
+    stage.wait_for_consumer()
+    assert f"job {compactor.commit_user}" in pins(stage)
+    assert traces(stage.table)
+    return stage, compactor
+
+
+def confirm_beside_a_compactor(stage, compactor):
+    assert traces(stage.table) == set()
+    stage.job.fail_over()
+    stage.job.commit([(3, "c")])
+    compactor.catch_up()
+    assert (stage.job.restarts, compactor.restarts) == (1, 0)
+    rows = stage.with_own_rows([*KEPT, (3, "c")])
+    assert stage.pg.rows("TABLE t") == stage.flink.select(stage.table) == rows
+    stage.reader.expect(rows)
+
+
+def test_a_dedicated_compactor_commits_twice_more(start, flink):
+    stage, compactor = delete_beside_a_compactor(start, flink)
+    compactor.submit()
+    for _ in range(2):
+        stage.move_on()
+        compactor.catch_up()
+    stage.wait_for_consumer()
+    assert f"job {compactor.commit_user}" in pins(stage)
+    confirm_beside_a_compactor(stage, compactor)
+
+
+def test_a_dedicated_compactor_begins_afresh(start, pg, flink):
+    stage, compactor = delete_beside_a_compactor(start, flink)
+    with fails(WRONG_STATE, "confirm the writing job", "force", "without a savepoint"):
+        pg.call("confirm_checkpoint", "t", compactor.commit_user)
+    pg.call("confirm_checkpoint", "t", stage.job.commit_user)
+    stage.wait_for_consumer()
+    assert expire(pg, stage.table, force=True)["pinned_by"] == []
+    compactor.submit_afresh()
+    confirm_beside_a_compactor(stage, compactor)

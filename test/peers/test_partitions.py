@@ -25,22 +25,23 @@ def expire(pg):
     return [row["partition"]["day"] for row in pg.call("expire_partitions", "t", "1 d")]
 
 
+# A job restarts when it compacts an expired file. With vectors, it only marks a row there.
 FORGETFUL = {
-    "primary key": (ONE_BUCKET, True),
-    "vectors": (ONE_BUCKET | DELETION_VECTORS, True),
-    "append": ({}, False),
-    "bucketed append": (BUCKETED_APPEND, False),
+    "primary key": (ONE_BUCKET, True, 1),
+    "vectors": (ONE_BUCKET | DELETION_VECTORS, True, 0),
+    "append": ({}, False, 1),
+    "bucketed append": (BUCKETED_APPEND, False, 1),
 }
 
 
-@pytest.mark.parametrize(("options", "keyed"), FORGETFUL.values(), ids=FORGETFUL)
-def test_expiry_needs_no_stop(start, pg, options, keyed):
+@pytest.mark.parametrize(("options", "keyed", "restarts"), FORGETFUL.values(), ids=FORGETFUL)
+def test_expiry_needs_no_stop(start, pg, options, keyed, restarts):
     stage = start(options, [CURRENT, *OLD], keyed=keyed, partitioned=True)
     assert expire(pg) == [PAST]
     assert pg.take_messages("WARNING") == []
     stage.job.commit([(PAST, 0, 1)])
     stage.move_on_until_compacted(day=PAST)
-    assert stage.job.restarts <= 1
+    assert stage.job.restarts == restarts
     stage.confirm([CURRENT, (PAST, 0, 1)], only_streamed=OLD[1:] if keyed else OLD)
 
 
@@ -74,11 +75,12 @@ def write_a_key_twice_across_a_failover(stage):
     stage.confirm([CURRENT, (PAST, 9, 2)], only_streamed=OLD[:9])
 
 
-@pytest.mark.parametrize("checkpoints", [0, 3], ids=["open", "closed"])
-def test_expiry_of_dynamic_buckets_needs_no_stop(start, pg, checkpoints):
+@pytest.mark.parametrize(("checkpoints", "keeps_hashes"), [(0, True), (2, True), (3, False)])
+def test_expiry_of_dynamic_buckets_needs_no_stop(start, pg, checkpoints, keeps_hashes):
     stage = start(DYNAMIC_BUCKETS, [CURRENT, *OLD[:10]], partitioned=True)
     stage.move_on(checkpoints)
     assert expire(pg) == [PAST]
+    assert ((PAST,) in {index.partition for index in stage.table.index_files()}) == keeps_hashes
     write_a_key_twice_across_a_failover(stage)
 
 
@@ -158,5 +160,5 @@ def test_appended_rows_are_dropped_and_restored_beside_the_job(start, pg):
     pg.call("drop_partition", "t", PARTITION)
     pg.call("restore_partition", "t", PARTITION)
     stage.move_on_until_compacted(day=PAST)
-    assert stage.job.restarts <= 1
+    assert stage.job.restarts == 1
     stage.confirm([CURRENT, *OLD[:10]])

@@ -5,10 +5,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from interop.checks import WRONG_STATE, fails, unchanged
 from interop.reclaiming import expire, make_old, snapshot_ids
 from judge.layouts import DELETION_VECTORS, NO_COMPACTION
-from peers.flink import Compactor, CrashLoopError, wait_for
+from peers.flink import Compactor, CrashLoopError
 from peers.stage import CONSUMER, LOOKUP, ONE_BUCKET, large_file
 
 ROWS = [(1, 0), (7, 0)]
@@ -93,7 +92,8 @@ def test_the_way_out_for_a_job_that_loops(start, pg, flink, expirer):
     with pytest.raises(CrashLoopError, match="Cannot recover from this checkpoint"):
         stage.job.fail_over()
 
-    commit_user = re.findall(r"latest snapshot of current user\((.+?)\)", flink.log.read_text())[-1]
+    warning = r"The latest snapshot of current user\((.+?)\) is not found"
+    commit_user = re.findall(warning, flink.log.read_text())[-1]
     pg.call("confirm_checkpoint", "t", commit_user, stage.job.restored_checkpoint())
     stage.move_on()
     stage.confirm(ROWS)
@@ -101,14 +101,7 @@ def test_the_way_out_for_a_job_that_loops(start, pg, flink, expirer):
 
 def test_the_result_of_a_compaction_is_no_orphan_before_it_is_committed(start, pg):
     stage = start(ONE_BUCKET, ROWS)
-    # The fifth run starts a compaction, which the next checkpoint commits.
-    stage.move_on(4)
-    committed = {file.path for file in stage.table.data_files()}
-    [pending] = wait_for(
-        lambda: set(stage.table.path.glob("bucket-0/data-*")) - committed,
-        lambda: "the job does not compact",
-    )
-    wait_for(lambda: pending.read_bytes()[4:].endswith(b"PAR1"), lambda: "the file stays open")
+    pending = stage.move_on_until_compacting()
     # It may well be finished before the commit of the checkpoint at which it began.
     make_old(pending, hours=0.01)
     assert pg.call("remove_orphan_files", "t", older_than=datetime.now(UTC)) == []
@@ -137,9 +130,7 @@ def test_a_consumer_id_protects_a_reader(start):
     stage.confirm(ROWS)
 
 
-@pytest.fixture
-def compactor(lake, flink):
-    """It is stopped, and then falls behind by three snapshots."""
+def test_a_dedicated_compactor_keeps_the_snapshots_that_it_has_yet_to_read(lake, pg, flink):
     options = ONE_BUCKET | DELETION_VECTORS | NO_COMPACTION
     table = lake.create("k INT, v INT", primary_key=["k"], options=options)
     table.write(large_file())
@@ -147,27 +138,11 @@ def compactor(lake, flink):
     compactor.catch_up()
     compactor.stop()
     table.write([(0, 1)])
-    lake.pg.call("compact", "t", force=True)
-    return compactor
+    pg.call("compact", "t", force=True)
+    assert f"job {compactor.commit_user}" in expire(pg, table)["pinned_by"]
 
-
-def confirm_that_it_compacts(compactor, pg):
-    compactor.table.write([(1, 1)])
+    compactor.submit()
+    table.write([(1, 1)])
     compactor.catch_up()
     assert compactor.restarts == 0
-    expected = [(0, 1), (1, 1), *large_file()[2:]]
-    assert pg.rows("TABLE t") == compactor.flink.select(compactor.table) == expected
-
-
-def test_a_dedicated_compactor_keeps_the_snapshots_that_it_has_yet_to_read(compactor, pg):
-    assert f"job {compactor.commit_user}" in expire(pg, compactor.table)["pinned_by"]
-    compactor.submit()
-    confirm_that_it_compacts(compactor, pg)
-
-
-def test_a_dedicated_compactor_is_released_by_starting_it_afresh(compactor, pg):
-    with unchanged(compactor.table), fails(WRONG_STATE, "force", "without a savepoint"):
-        pg.call("confirm_checkpoint", "t", compactor.commit_user)
-    assert expire(pg, compactor.table, force=True)["pinned_by"] == []
-    compactor.submit_afresh()
-    confirm_that_it_compacts(compactor, pg)
+    assert pg.rows("TABLE t") == flink.select(table) == [(0, 1), (1, 1), *large_file()[2:]]

@@ -2,13 +2,19 @@
 
 import pytest
 
+from interop.checks import WRONG_STATE, fails
 from interop.reclaiming import expire
 from judge.layouts import DELETION_VECTORS, NO_COMPACTION
 from peers.flink import Compactor, CrashLoopError
-from peers.stage import CONSUMER, FUTURE, LOOKUP, PAST
+from peers.stage import CONSUMER, FULL_COMPACTION, FUTURE, LOOKUP, PAST
 
 TWO_BUCKETS = {"bucket": "2"}
+EIGHT_BUCKETS = {"bucket": "8"}
 HOT = f"day={FUTURE}"
+COLD = f"day={PAST}"
+
+# Of eight buckets, it has none of the first two. Java checks the count only where it finds files.
+LATE = (PAST, 0, 1)
 
 
 def rows(value, days=(PAST, FUTURE)):
@@ -98,14 +104,68 @@ def test_to_postponed_buckets_and_again_without_a_stop(start, pg, flink):
 def test_a_partition_that_was_left_out_is_rescaled_when_the_job_fails_on_it(start, pg):
     stage = start(TWO_BUCKETS, rows(0), partitioned=True)
     with stage.stopped():
-        pg.call("set_options", "t", {"bucket": "4"})
+        pg.call("set_options", "t", EIGHT_BUCKETS)
         pg.call("rescale", "t", partition=HOT, force=True)
-    stage.job.send(rows(1))
-    assert "Try to write partition" in stage.job.wait_until_looping()
+    [warning] = pg.take_messages("WARNING")
+    assert "a partition of 2 buckets" in warning.primary
+    with pytest.raises(CrashLoopError, match="Total buckets of partition"):
+        stage.job.commit([LATE])
 
-    pg.call("rescale", "t", partition=f"day={PAST}", force=True)
+    pg.call("rescale", "t", partition=COLD, force=True)
     stage.job.checkpoint()
-    stage.confirm(rows(1))
+    stage.confirm([LATE, *rows(0)[1:]])
+
+
+def test_we_create_no_partition_with_a_count_that_the_job_does_not_know(start, pg):
+    stage = start(TWO_BUCKETS, rows(0, [FUTURE]), partitioned=True)
+    pg.call("set_options", "t", EIGHT_BUCKETS)
+    with stage.refused("another bucket count", "submit it again"):
+        pg.insert("t", [(PAST, 0, 0)])
+    with stage.stopped():
+        pg.call("rescale", "t", force=True)
+    stage.move_on()
+    pg.insert("t", [(PAST, 0, 0)])
+    stage.job.commit([LATE])
+    stage.confirm([LATE, *rows(0, [FUTURE])])
+
+
+def test_a_partition_from_before_the_rescale_is_restored_with_a_stop(start, pg):
+    stage = start(TWO_BUCKETS, rows(0, [FUTURE]), partitioned=True)
+    pg.insert("t", rows(0, [PAST]))
+    pg.call("drop_partition", "t", COLD)
+    with stage.stopped():
+        pg.call("set_options", "t", EIGHT_BUCKETS)
+        pg.call("rescale", "t", force=True)
+    stage.move_on()
+    with stage.refused("another bucket count", "restore and rescale"):
+        pg.call("restore_partition", "t", COLD)
+    with stage.stopped():
+        pg.call("restore_partition", "t", COLD, force=True)
+        pg.call("rescale", "t", partition=COLD, force=True)
+    stage.job.commit([LATE])
+    stage.confirm([LATE, *rows(0)[1:]])
+
+
+def test_rows_that_await_their_changelog_are_compacted_with_the_old_count(start, pg, flink):
+    options = TWO_BUCKETS | FULL_COMPACTION
+    stage = start(options, [], partitioned=True, job_hints={"full-compaction.delta-commits": "99"})
+    stage.job.commit(rows(0))
+    stage.job.stop()
+    pg.call("set_options", "t", EIGHT_BUCKETS)
+    with fails(WRONG_STATE, "changelog", '"bucket" back to 2'):
+        pg.call("rescale", "t", force=True)
+    pg.call("set_options", "t", TWO_BUCKETS)
+    flink.compact(stage.table)
+    pg.call("set_options", "t", EIGHT_BUCKETS)
+    pg.call("rescale", "t", force=True)
+    stage.job.submit()
+    stage.job.commit(rows(1, [FUTURE]))
+    stage.job.stop()
+    flink.compact(stage.table)
+
+    expected = rows(0, [PAST]) + rows(1, [FUTURE])
+    assert pg.rows("TABLE t") == flink.select(stage.table) == expected
+    stage.reader.expect(expected)
 
 
 def test_a_job_fails_rather_than_write_a_count_that_differs_from_the_option(start, pg):

@@ -20,14 +20,21 @@ def test_appends_need_no_stop(start, pg, options):
     stage.confirm([*ROWS, (4, 1), (5, 1)])
 
 
-def test_a_delete_outlasts_the_compactions_of_the_job(start, pg):
+def test_the_job_compacts_a_file_that_has_our_vector(start, pg):
     stage = start(DELETION_VECTORS, ROWS, keyed=False)
     assert pg.run("DELETE FROM t WHERE k = 1") == 1
     stage.move_on_until_compacted()
-    assert pg.delete_where("t", "k = 2") == 1
+    assert stage.job.restarts == 0
+    stage.confirm(ROWS[1:], only_streamed=ROWS[:1])
+
+
+def test_we_mark_a_row_that_the_job_has_just_copied(start, pg):
+    stage = start(DELETION_VECTORS, ROWS, keyed=False)
+    stage.move_on_until_compacting()
+    assert pg.delete_where("t", "k = 1") == 1
     stage.move_on_until_compacted()
-    assert stage.job.restarts <= 2
-    stage.confirm(ROWS[2:], only_streamed=ROWS[:2])
+    assert stage.job.restarts == 1
+    stage.confirm(ROWS[1:], only_streamed=ROWS[:1])
 
 
 def test_a_delete_from_a_data_evolution_table(start, pg):
