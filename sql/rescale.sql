@@ -15,7 +15,7 @@ TABLE layout;
 SELECT * FROM paimon.rescale('orders', 8, 'tenant_id=123', dry_run => true);
 SELECT file_changes();
 
--- Only that partition is written, and the schema stays.
+-- Only that partition is written, and a schema in which Java checks the counts.
 SELECT * FROM paimon.rescale('orders', bucket_num => 8, partition => 'tenant_id=123');
 SELECT * FROM paimon.last_commits();
 SELECT file_changes();

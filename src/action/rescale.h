@@ -18,12 +18,8 @@ typedef struct RescaleRequest
 extern OperationSet check_rescale(const TableView *view, PartitionArray partitions,
 								  RescaleRequest request);
 
-/*
- * The schema that must be published before a partition gets this count: the given one, or the next.
- * It warns if Java could not write the partition.
- */
-extern const TableSchema *schema_for_bucket_count(const Table *table, const TableSchema *schema,
-												  int bucket_count);
+/* Returns whether Java could not write a partition of this count. */
+extern bool warn_of_other_count(const TableSchema *schema, int bucket_count);
 
 /* False for a partition that is as the request wants it. */
 extern bool needs_rescale(const PartitionState *partition, RescaleRequest request);

@@ -2,7 +2,6 @@
 #include "action/rescale.h"
 
 #include "table/options.h"
-#include "table/schema_builder.h"
 
 bool
 needs_rescale(const PartitionState *partition, RescaleRequest request)
@@ -56,31 +55,23 @@ check_rescale(const TableView *view, PartitionArray partitions, RescaleRequest r
 	return changes_any ? guard_require(view->guard, OP_RESCALE, NULL, request.force) : 0;
 }
 
-/*
- * Java compares the counts only when it opens a bucket that has files. The option makes every
- * commit compare them, as a side effect.
- */
-const TableSchema *
-schema_for_bucket_count(const Table *table, const TableSchema *schema, int bucket_count)
+bool
+warn_of_other_count(const TableSchema *schema, int bucket_count)
 {
-	OptionChange change = {option_key(schema, OPTION_COMMIT_DISCARD_DUPLICATE_FILES), "true"};
-	bool is_checked;
-
 	if (schema->bucket_mode != BUCKETS_FIXED || bucket_count == schema->bucket_count)
-		return schema;
-	is_checked = option_boolean(schema, OPTION_COMMIT_DISCARD_DUPLICATE_FILES);
+		return false;
 	ereport(
 		WARNING,
 		errmsg(
 			"Java Paimon can read a partition of %d buckets, but cannot write or compact it while the option \"bucket\" of table \"%s\" is %d",
-			bucket_count, table->name, schema->bucket_count),
+			bucket_count, schema->origin->table, schema->bucket_count),
 		errdetail(
 			"%s the option %s, so Java jobs that start afterwards fail there instead of mixing the two counts. The writer of pypaimon and Flink's bucket-shuffled lookup join still go by the table's count: the one would double keys, and the other miss them.",
-			is_checked ? "The table has" : "This sets", change.key),
+			option_boolean(schema, OPTION_COMMIT_DISCARD_DUPLICATE_FILES) ? "The table has"
+																		  : "This sets",
+			option_key(schema, OPTION_COMMIT_DISCARD_DUPLICATE_FILES)),
 		errhint(
 			"Before those clients, Flink or Spark use the partition again, set the option \"bucket\" to %d or to -2, or rescale the partition to %d.",
 			bucket_count, schema->bucket_count));
-	return is_checked
-			   ? schema
-			   : schema_with_options(table, schema, (OptionChangeArray){&change, 1, 1}, true);
+	return true;
 }

@@ -152,11 +152,8 @@ call_add_change(Call *call, StepKind kind, PartitionChange *change, OperationSet
 void
 call_protect_bucket_count(Call *call, int bucket_count)
 {
-	const TableSchema *before = transaction_schema(call->pin);
-	const TableSchema *after = schema_for_bucket_count(call->view->table, before, bucket_count);
-
-	if (after != before && !call->dry_run)
-		call_step(call, STEP_OVERWRITE)->schema = after;
+	if (warn_of_other_count(call->view->schema, bucket_count) && !call->dry_run)
+		call_step(call, STEP_OVERWRITE)->needs_count_check = true;
 }
 
 void

@@ -39,7 +39,7 @@ extern Step *call_step(Call *call, StepKind kind);
 extern void call_add_change(Call *call, StepKind kind, PartitionChange *change,
 							OperationSet guarded);
 
-/* For giving a partition this many buckets: see schema_for_bucket_count(). */
+/* For leaving a partition with this many buckets, which Java may not be able to write. */
 extern void call_protect_bucket_count(Call *call, int bucket_count);
 
 extern void call_emit(const Call *call, Datum *values, bool *nulls);

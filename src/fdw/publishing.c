@@ -83,6 +83,8 @@ publish_changes(const Pin *pin, PartitionChangeArray changes, Publishing *publis
 	int64 size = batch_size(pin, changes.count);
 	bool is_first = true;
 
+	array_each(step, pin->steps)
+		set.needs_count_check |= step->needs_count_check;
 	for (int start = 0; start < changes.count; start += set.changes.count)
 	{
 		const TableSnapshot *snapshot;
@@ -113,12 +115,9 @@ publish_changes(const Pin *pin, PartitionChangeArray changes, Publishing *publis
 static void
 recheck_options(const Pin *pin)
 {
-	const TableSchema *schema = pin->schema;
+	const TableSchema *schema = transaction_schema(pin);
 	const TableSnapshot *latest;
 
-	array_each(step, pin->steps)
-		if (step->kind == STEP_SCHEMA && step->schema != NULL)
-			schema = step->schema;
 	if (schema == pin->schema)
 		return;
 	if (pin->snapshot == NULL)

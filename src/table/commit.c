@@ -10,6 +10,7 @@
 #include "table/manifest_reader.h"
 #include "table/options.h"
 #include "table/row_ids.h"
+#include "table/schema_builder.h"
 
 #define MAX_ATTEMPTS 20
 #define FIRST_WAIT_MILLIS 2
@@ -294,6 +295,26 @@ try_to_publish(Attempt *attempt)
 	return attempt->may_be_visible;
 }
 
+/*
+ * Java compares bucket counts only when it opens a bucket that has files. As a side effect, this
+ * option makes each commit compare them. It is set once the changes are known not to conflict, and
+ * does no harm if they fail after all. Returns false if another writer took the schema's id first.
+ */
+static bool
+try_to_check_counts(Attempt *attempt)
+{
+	Table *table = table_copy(attempt->set->table);
+	const TableSchema *schema = table_schema(table, attempt->rebased.schema_id);
+	OptionChange change = {option_key(schema, OPTION_COMMIT_DISCARD_DUPLICATE_FILES), "true"};
+	bool may_be_visible = false;
+
+	if (option_boolean(schema, OPTION_COMMIT_DISCARD_DUPLICATE_FILES))
+		return true;
+	schema = schema_with_options(table, schema, (OptionChangeArray){&change, 1, 1}, true);
+	attempt->rebased.schema_id = schema->id;
+	return table->catalog.methods->publish_schema(table, schema, &may_be_visible);
+}
+
 static void
 report_spared(const ChangeSet *set, PartitionArray spared)
 {
@@ -352,7 +373,8 @@ commit_changes(const ChangeSet *set)
 		attempt->guard = guard_advance(set->guard, attempt->parent);
 		attempt->rebased = rebase_changes(set, attempt->parent, attempt->guard);
 		is_due = has_work(attempt);
-		done = !is_due || try_to_publish(attempt);
+		done = !is_due || ((!set->needs_count_check || try_to_check_counts(attempt)) &&
+						   try_to_publish(attempt));
 		MemoryContextSwitchTo(caller);
 		if (done)
 		{

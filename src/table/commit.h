@@ -22,6 +22,9 @@ typedef struct ChangeSet
 	/* Likewise: repeat this job's user and identifier, unless it has committed since the base. */
 	const ResumePoint *confirms;
 
+	/* They leave a partition with a bucket count that Java must be kept from writing to. */
+	bool needs_count_check;
+
 	/* Set once a snapshot may be visible. From then on its files must not be removed. */
 	bool *may_be_published;
 } ChangeSet;

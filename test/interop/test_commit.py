@@ -126,7 +126,8 @@ def test_a_snapshot_id_that_java_took_meanwhile(lake, pg, job):
         # With the hint behind, the taken id looks free.
         (job.table.path / "snapshot/LATEST").write_text(str(theirs - 1))
     assert job.table.latest_snapshot_id() == theirs + 1
-    assert job.table.snapshot()["schemaId"] == 1
+    assert job.table.snapshot()["schemaId"] == job.table.system("schemas").read("schema_id")[-1][0]
+    assert dict(job.table.system("options").read())["snapshot.time-retained"] == "2 h"
     assert job.table.snapshot().get("nextRowId", 0) == job.table.snapshot(theirs)["nextRowId"]
     lake.confirm(job.table, [*job.rows_after, job.row_elsewhere])
 
