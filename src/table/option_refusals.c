@@ -52,6 +52,22 @@ refused_action(const TableOption *option)
 	return "write";
 }
 
+/* All of them, since Java does not let "scan.mode" go without the option that it refers to. */
+static const char *
+keys_for_one_job(const TableSchema *schema)
+{
+	StringInfo keys = makeStringInfo();
+
+	for (TableOptionId id = 0; id < TABLE_OPTION_COUNT; id++)
+	{
+		const char *key = table_options[id].is_for_one_job ? harmful_key(schema, id) : NULL;
+
+		if (key != NULL)
+			appendStringInfo(keys, "%s\"%s\"", keys->len > 0 ? " and " : "", key);
+	}
+	return keys->data;
+}
+
 static const Refusal *
 refusal_by_option(const TableSchema *schema, const TableOption *option, const char *key)
 {
@@ -64,8 +80,9 @@ refusal_by_option(const TableSchema *schema, const TableOption *option, const ch
 									   : psprintf("its option \"%s\"", key));
 
 	if (option->is_for_one_job)
-		refusal->remedy =
-			"Remove the option with paimon.set_options(), and give it only to the Flink or Spark jobs that need it.";
+		refusal->remedy = psprintf(
+			"Remove %s with paimon.set_options(). Give such options only to the Flink or Spark jobs that need them.",
+			keys_for_one_job(schema));
 	return refusal;
 }
 

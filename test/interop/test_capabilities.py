@@ -1,5 +1,6 @@
 """paimon.capabilities agrees with the operations and with the manual, and its remedies work."""
 
+import re
 from contextlib import nullcontext
 
 import psycopg
@@ -169,14 +170,14 @@ def test_the_manual_lists_the_options_that_rule_something_out(lake, pg):
 
 def test_removing_an_option_that_suits_one_job(lake, pg):
     table = create(lake)
-    for option in REFUSED:
-        if "is_for_one_job" in option.rest:
-            store_options(table, option.harmful_setting())
-            assert "paimon.set_options()" in capabilities(pg)["select"]["remedy"]
-            pg.call("set_options", "t", {option.key: None})
-            assert pg.value("SELECT count(*) FROM t") == 4
-            (table.path / "schema/schema-1").unlink()
-            store_options(table, {option.key: None})
+    settings = [each.harmful_setting() for each in REFUSED if "is_for_one_job" in each.rest]
+    for setting in [*settings, {"scan.mode": "from-snapshot", "scan.snapshot-id": "1"}]:
+        store_options(table, setting)
+        named = re.findall('"(.*?)"', capabilities(pg)["select"]["remedy"])
+        pg.call("set_options", "t", dict.fromkeys(named))
+        assert pg.value("SELECT count(*) FROM t") == 4
+        (table.path / "schema/schema-1").unlink()
+        store_options(table, dict.fromkeys(setting))
 
 
 def test_remedies_for_a_table_without_partitions_or_vectors(lake, pg):
