@@ -15,6 +15,7 @@
 
 #include "base/settings.h"
 #include "fdw/condition.h"
+#include "fdw/lookup_join.h"
 #include "fdw/module.h"
 #include "fdw/plan.h"
 
@@ -277,6 +278,9 @@ offer_filtered_joins(PlannerInfo *root, RelOptInfo *join, RelOptInfo *outer, Rel
 		!(is_paimon_base_relation(outer) || is_paimon_base_relation(inner)) ||
 		outer->cheapest_total_path->param_info != NULL ||
 		inner->cheapest_total_path->param_info != NULL)
+		return;
+	if (insist_on_lookups(root, join, outer, inner, extra) ||
+		insist_on_lookups(root, join, inner, outer, extra))
 		return;
 	candidate.hash_clauses = find_hash_clauses(&candidate);
 	if (is_paimon_base_relation(outer) &&

@@ -204,5 +204,7 @@ may_have_no_end(const PlannerInfo *root, Relids side)
 bool
 hashing_may_hang(PlannerInfo *root, const RelOptInfo *join, const RelOptInfo *side)
 {
-	return judge_consumers(root, join) == READ_AHEAD_NEVER && may_have_no_end(root, side->relids);
+	/* Such a side has no order, so a sort would need all of it on any table. */
+	return root->sort_pathkeys == NIL && judge_consumers(root, join) == READ_AHEAD_NEVER &&
+		   may_have_no_end(root, side->relids);
 }

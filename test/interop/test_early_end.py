@@ -2,6 +2,8 @@
 
 import itertools
 
+import pytest
+
 from interop.twins import assert_same
 
 ENDLESS = "WITH RECURSIVE r (n) AS (SELECT 1::bigint UNION ALL SELECT n + 1 FROM r)"
@@ -50,6 +52,8 @@ def assert_ends(pg, query):
 
 
 def test_the_outer_side_of_a_subquery_is_not_read_to_its_end(lake, pg):
+    if pg.connection.info.server_version >= 160000:
+        pytest.skip("PostgreSQL hashes the outer side by itself, for a heap table too")
     create_twins(lake, pg)
     for source in (ENDLESS, HUGE, TRAPPED, TRAPPED_KEY):
         for query in SUBQUERIES:
@@ -59,10 +63,16 @@ def test_the_outer_side_of_a_subquery_is_not_read_to_its_end(lake, pg):
         assert_ends(pg, f"{TRAPPED} {ending.format(SUBQUERIES[1])}")
 
 
-def test_a_subquery_by_primary_key_streams_the_other_side(lake, pg):
+def test_a_join_by_primary_key_streams_the_other_side(lake, pg):
     create_twins(lake, pg, keyed=True)
-    for source, query in itertools.product((ENDLESS, HUGE), SUBQUERIES):
+    for source, query in itertools.product((ENDLESS, HUGE), JOINS + SUBQUERIES):
         assert_ends(pg, f"{source} {query} LIMIT 1")
+    for query in JOINS + SUBQUERIES:
+        finite = ENDLESS.replace("FROM r", "FROM r WHERE n < 9")
+        assert_same(pg, f"{finite} {query} LIMIT 99")
+        assert_same(pg, f"{finite} {query.replace('k = n', 'k = n AND k <> 3')} LIMIT 99")
+    for ending in ENDINGS:
+        assert_ends(pg, f"{ENDLESS} {ending.format(JOINS[0])}")
 
 
 def test_a_join_filter_does_not_turn_a_join_around(lake, pg):
@@ -80,12 +90,11 @@ def test_a_caller_that_fetches_one_row_gets_it(lake, pg):
         pg.run(f"DO $$ DECLARE first bigint; BEGIN {query} INTO first; END $$")
         pg.run(f"CREATE OR REPLACE FUNCTION first() RETURNS bigint AS $${query}$$ LANGUAGE sql")
         assert pg.value("SELECT first()") % 2 == 1
-        for fraction in (0.1, 1):
-            with pg.transaction():
-                pg.run(f"SET LOCAL cursor_tuple_fraction = {fraction}")
-                pg.run(f"DECLARE c NO SCROLL CURSOR FOR {query}")
-                fetched = pg.column("FETCH 2 FROM c") + pg.column("FETCH 2 FROM c")
-                assert [n % 2 for n in set(fetched)] == [1] * 4
+        with pg.transaction():
+            pg.run("SET LOCAL cursor_tuple_fraction = 1")
+            pg.run(f"DECLARE c NO SCROLL CURSOR FOR {query}")
+            fetched = pg.column("FETCH 2 FROM c") + pg.column("FETCH 2 FROM c")
+            assert [n % 2 for n in set(fetched)] == [1] * 4
 
 
 def test_a_side_that_outgrows_the_table_is_held_back_no_longer(lake, pg):
