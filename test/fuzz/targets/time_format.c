@@ -12,7 +12,6 @@ parse_as_each_type(const char *text)
 										"TIMESTAMP(0)",	  "TIMESTAMP(9)", "TIMESTAMP_LTZ(6)"};
 	static DataType parsed[lengthof(types)];
 	TimeZone *zone = zone_find("Europe/Paris");
-	int64 millis;
 	Value value;
 
 	for (size_t i = 0; i < lengthof(types); i++)
@@ -22,7 +21,6 @@ parse_as_each_type(const char *text)
 			parsed[i] = type_parse(types[i]);
 		value_parse(text, &parsed[i], zone, &value);
 	}
-	parse_instant(text, zone, &millis);
 }
 
 void
