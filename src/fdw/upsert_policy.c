@@ -70,14 +70,16 @@ void
 require_upserts_within_policies(const ModifyTableState *state, ResultRelInfo *target,
 								const Binding *binding, const TableSchema *schema)
 {
-	Relation parent =
-		target->ri_RootResultRelInfo != NULL ? target->ri_RootResultRelInfo->ri_RelationDesc : NULL;
 	Oid user = ExecGetResultRelCheckAsUser(target, state->ps.state);
+	Relation parent;
 	List *checks;
 	ListCell *cell;
 
-	if (parent == NULL || !schema_has_primary_key(schema) || schema->engine == ENGINE_FIRST_ROW ||
-		check_enable_rls(RelationGetRelid(parent), user, true) != RLS_ENABLED)
+	if (target->ri_RootResultRelInfo == NULL || !schema_has_primary_key(schema) ||
+		schema->engine == ENGINE_FIRST_ROW)
+		return;
+	parent = target->ri_RootResultRelInfo->ri_RelationDesc;
+	if (check_enable_rls(RelationGetRelid(parent), user, true) != RLS_ENABLED)
 		return;
 	checks = policy_conditions(parent, user, state->operation);
 	foreach(cell, policy_conditions(parent, user, CMD_SELECT))
