@@ -196,7 +196,7 @@ class Job:
                 return False
             # After a conflict, it is the recovery that finishes with this checkpoint.
             self._wait_for(
-                lambda: status().running and (commits is None or self._count_commits() > commits)
+                lambda: status().running and (commits is None or self._count_commits() != commits)
             )
             return self._has_read_its_input()
 
