@@ -165,6 +165,8 @@ def test_a_change_is_whole_or_absent(faulty, faulty_lake, case):
     trace = trials.trace(statement)
     new = seen_by_java(table)
     assert new != old
+    # Java's check of bucket counts must be on before the snapshot is there.
+    unfinished = [old, (*old[:-1], new[-1])] if case == "rescale" else [old]
 
     for fault, call in faults_to_try(trace, case):
         if case == "create_table":
@@ -173,12 +175,12 @@ def test_a_change_is_whole_or_absent(faulty, faulty_lake, case):
         with attempt(trials, statement, fault, call) as (error, warnings, pg):
             is_untouched = files_of(table) == old_files
             seen = old if is_untouched else seen_by_java(table)
-            assert seen == new if error is None else seen in (old, new)
+            assert seen == new if error is None else seen in (*unfinished, new)
             if fault == Fault.TERMINATE:
-                assert is_untouched or seen == new
+                assert is_untouched or seen != old
             elif fault not in (Fault.KILL, Fault.CUT_OFF):
                 assert is_untouched or not error or warnings
-            if seen == old:
+            if seen in unfinished:
                 pg.run(statement)
             if case != "create_table":
                 remove_orphans(pg, table)

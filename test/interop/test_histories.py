@@ -136,7 +136,8 @@ class KeyedHistory(History):
     def rescale(self):
         p, _ = self.rng.choice(sorted(self.model))
         self.buckets[p] = self.rng.choice([n for n in range(1, 6) if n != self.buckets[p]])
-        self.pg.call("rescale", "t", bucket_num=self.buckets[p], partition={"p": p})
+        # Once Java has expired the last hour's snapshots, nothing shows that no job wrote them.
+        self.pg.call("rescale", "t", bucket_num=self.buckets[p], partition={"p": p}, force=True)
 
     def look_up(self):
         rows = sorted(self.model.values())
