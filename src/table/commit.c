@@ -305,12 +305,11 @@ try_to_check_counts(Attempt *attempt)
 {
 	Table *table = table_copy(attempt->set->table);
 	const TableSchema *schema = table_schema(table, attempt->rebased.schema_id);
-	OptionChange change = {option_key(schema, OPTION_COMMIT_DISCARD_DUPLICATE_FILES), "true"};
 	bool may_be_visible = false;
 
 	if (option_boolean(schema, OPTION_COMMIT_DISCARD_DUPLICATE_FILES))
 		return true;
-	schema = schema_with_options(table, schema, (OptionChangeArray){&change, 1, 1}, true);
+	schema = schema_with_flag(table, schema, OPTION_COMMIT_DISCARD_DUPLICATE_FILES);
 	attempt->rebased.schema_id = schema->id;
 	return table->catalog.methods->publish_schema(table, schema, &may_be_visible);
 }

@@ -142,12 +142,18 @@ repeats_value(const TableSchema *schema, OptionChange change)
 	return change.value != NULL && value != NULL && strcmp(change.value, value) == 0;
 }
 
+/* It keeps the format's version, on which the defaults of some options depend. */
+static json_t *
+copy_document(const TableSchema *schema)
+{
+	return document_build("o", require_memory(json_deep_copy(schema->document)));
+}
+
 const TableSchema *
 schema_with_options(const Table *table, const TableSchema *before, OptionChangeArray changes,
 					bool has_snapshots)
 {
-	/* The copy keeps the format's version, on which the defaults of some options depend. */
-	json_t *document = document_build("o", require_memory(json_deep_copy(before->document)));
+	json_t *document = copy_document(before);
 	json_t *options = json_object_get(document, "options");
 	StringArray changed = {0};
 	const TableSchema *after;
@@ -170,6 +176,16 @@ schema_with_options(const Table *table, const TableSchema *before, OptionChangeA
 		check_option_change(before, after, key, has_snapshots);
 	check_option_mixes(after);
 	return after;
+}
+
+const TableSchema *
+schema_with_flag(const Table *table, const TableSchema *before, TableOptionId id)
+{
+	json_t *document = copy_document(before);
+
+	apply_option(table, json_object_get(document, "options"),
+				 (OptionChange){option_key(before, id), "true"});
+	return finish_schema(table, document, before->id + 1);
 }
 
 void

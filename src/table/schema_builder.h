@@ -27,6 +27,10 @@ extern const TableSchema *schema_create(const Table *table, const TableDefinitio
 extern const TableSchema *schema_with_options(const Table *table, const TableSchema *before,
 											  OptionChangeArray changes, bool has_snapshots);
 
+/* The next schema, with an option on that goes with any other. The others are not judged. */
+extern const TableSchema *schema_with_flag(const Table *table, const TableSchema *before,
+										   TableOptionId id);
+
 /* For committing options that were checked without snapshots. Fails with 40001. */
 extern void require_still_empty(const Table *table);
 

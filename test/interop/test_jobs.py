@@ -1,5 +1,6 @@
 """Beside a streaming job, a change is refused or every write of both sides survives."""
 
+import json
 from datetime import timedelta
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from interop.checks import BAD_ARGUMENT, CONFLICT, DAMAGED, WRONG_STATE, fails, unchanged
 from interop.jobs import backdate, job_stopped, job_user, refused
 from interop.reclaiming import expire
+from interop.registry import store_options
 from interop.tables import bucket_counts, create_keyed
 from judge import Change, JavaError
 from judge.layouts import DELETION_VECTORS, NO_COMPACTION
@@ -439,6 +441,16 @@ def test_a_rescale_makes_java_fail_rather_than_mix_counts(lake, pg):
     assert bucket_counts(table) == {(NEW,): {1}}
     pg.call("set_options", "t", {"bucket": "1"})
     lake.confirm_and_build_on(table, rows, (NEW, 40, 0))
+
+
+def test_a_rescale_does_not_judge_the_other_options(lake, pg):
+    table = create_daily(lake)
+    table.write([(NEW, 1, 0)])
+    store_options(table, {"fields.gone.aggregate-function": "sum"})
+    pg.call("rescale", "t", 4)
+    options = json.loads((table.path / "schema/schema-1").read_bytes())["options"]
+    assert options["commit.discard-duplicate-files"] == "true"
+    assert pg.rows("TABLE t") == [(NEW, 1, 0)]
 
 
 def test_restoring_another_count_does_too(lake, pg):
