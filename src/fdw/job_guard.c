@@ -40,10 +40,3 @@ table_job_refusal(const Binding *binding, const TableView *view, TableOperation 
 	guard.declared = relation_writers(binding->relation);
 	return guard_refusal(&guard, operation, NULL);
 }
-
-void
-require_options_fit_jobs(const TableView *view, const TableSchema *after)
-{
-	if (!settings.jobs_are_stopped)
-		refuse(guard_options_refusal(view->guard, after));
-}

@@ -14,7 +14,4 @@ extern JobKind relation_writers(Oid relation);
 extern const Refusal *table_job_refusal(const Binding *binding, const TableView *view,
 										TableOperation operation);
 
-/* Fails if a job would be at odds with these new options. */
-extern void require_options_fit_jobs(const TableView *view, const TableSchema *after);
-
 #endif

@@ -111,6 +111,22 @@ publish_changes(const Pin *pin, PartitionChangeArray changes, Publishing *publis
 			publish_snapshot(&set, &is_first);
 }
 
+static void
+recheck_jobs(const Pin *pin, const TableSnapshot *latest)
+{
+	Guard *guard = guard_advance(pin->guard, latest);
+	const TableSchema *before = pin->schema;
+
+	array_each(step, pin->steps)
+	{
+		if (step->schema == NULL)
+			continue;
+		if (step->guarded != 0)
+			refuse(guard_options_refusal(guard, before, step->schema));
+		before = step->schema;
+	}
+}
+
 /* Others may have stored data by the old options since set_options() looked. */
 static void
 recheck_options(const Pin *pin)
@@ -126,8 +142,10 @@ recheck_options(const Pin *pin)
 		return;
 	}
 	latest = snapshot_latest(pin->table);
-	if (!snapshots_are_same(latest, pin->snapshot))
-		require_options_keep_meaning(pin->table, latest, pin->schema, schema);
+	if (snapshots_are_same(latest, pin->snapshot))
+		return;
+	require_options_keep_meaning(pin->table, latest, pin->schema, schema);
+	recheck_jobs(pin, latest);
 }
 
 static void

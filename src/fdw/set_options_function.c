@@ -1,7 +1,7 @@
 /* paimon.set_options(). */
 #include "action/stored_meaning.h"
+#include "base/settings.h"
 #include "fdw/call.h"
-#include "fdw/job_guard.h"
 #include "fdw/options_argument.h"
 #include "table/schema_builder.h"
 
@@ -18,9 +18,15 @@ paimon_set_options(PG_FUNCTION_ARGS)
 	int64 id = after->id;
 
 	require_options_keep_meaning(call->view->table, call->view->snapshot, before, after);
-	require_options_fit_jobs(call->view, after);
+	if (!settings.jobs_are_stopped)
+		refuse(guard_options_refusal(call->view->guard, before, after));
 	if (after != before && !call->dry_run)
-		call_step(call, STEP_SCHEMA)->schema = after;
+	{
+		Step *step = call_step(call, STEP_SCHEMA);
+
+		step->schema = after;
+		step->guarded = settings.jobs_are_stopped ? 0 : OPERATION_BIT(OP_SET_OPTIONS);
+	}
 	call_end(call);
 	return Int64GetDatum(id);
 }

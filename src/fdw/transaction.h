@@ -23,7 +23,7 @@ struct Step
 	SubTransactionId subtransaction;
 	StagedFiles *staged;
 	Bitmap *deleted;			   /* NULL if it deletes no rows */
-	OperationSet guarded;		   /* of that deletion */
+	OperationSet guarded;		   /* of that deletion, or of the schema */
 	bool needs_count_check;		   /* as in ChangeSet */
 	int64 batch_size;			   /* of an expiration; 0 if all partitions go in one snapshot */
 	struct RowWriter *open_writer; /* while it holds rows that are not in files yet */

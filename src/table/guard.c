@@ -423,32 +423,58 @@ guard_require(Guard *guard, TableOperation operation, const PartitionState *part
 	return OPERATION_BIT(operation);
 }
 
-/* One by which a job that keeps the old value would write what readers misread or miss; or NULL. */
+/* Unless the option is for one column, and the job does not have that. */
+static bool
+merges_by(const TableSchema *job, TableOptionId id, const char *key)
+{
+	if (job->engine != ENGINE_AGGREGATION && job->engine != ENGINE_PARTIAL_UPDATE)
+		return false;
+	if (id == OPTION_FIELDS_DEFAULT_AGGREGATE_FUNCTION || id == OPTION_FIELDS_SEQUENCE_GROUP)
+		return true;
+	array_each(field, job->fields)
+		if (strcmp(field_option_key(field, id), key) == 0)
+			return true;
+	return false;
+}
+
+/* Would a job that keeps its own value write what readers misread or miss? */
+static bool
+must_follow_option(const TableSchema *job, const TableSchema *after, const char *key)
+{
+	const TableOption *option = table_option_find(key);
+	TableOptionId id = (TableOptionId) (option - table_options);
+
+	if ((option->describes & STORED_PARTITION_FOLDERS) != 0)
+		return after->partition_keys.count > 0;
+	if (!schema_has_primary_key(after))
+		return false;
+	if (id == OPTION_BUCKET)
+		return job->bucket_mode == BUCKETS_POSTPONED;
+	if (id == OPTION_CHANGELOG_PRODUCER || id == OPTION_IGNORE_DELETE ||
+		(option->describes & (STORED_RECORD_ORDER | STORED_VECTORS)) != 0)
+		return true;
+	return (option->describes & (STORED_COLUMN_MERGING | STORED_RETRACTIONS)) != 0 &&
+		   merges_by(job, id, key);
+}
+
+/* The key of such an option that is being changed; or NULL. */
 static const char *
 changed_writer_option(const TableSchema *job, const TableSchema *before, const TableSchema *after)
 {
-	static const TableOptionId of_any_table[] = {OPTION_PARTITION_DEFAULT_NAME,
-												 OPTION_PARTITION_LEGACY_NAME};
-	static const TableOptionId of_keyed_tables[] = {
-		OPTION_CHANGELOG_PRODUCER, OPTION_DELETION_VECTORS_ENABLED, OPTION_SEQUENCE_FIELD,
-		OPTION_SEQUENCE_FIELD_SORT_ORDER};
-	ArrayOf(TableOptionId) ids = {0};
+	StringArray changed = differing_option_keys(before, after);
+	StringArray unlike_job = differing_option_keys(job, after);
 
-	for (size_t i = 0; i < lengthof(of_any_table) && after->partition_keys.count > 0; i++)
-		array_push(ids, of_any_table[i]);
-	for (size_t i = 0; i < lengthof(of_keyed_tables) && schema_has_primary_key(after); i++)
-		array_push(ids, of_keyed_tables[i]);
-	array_each(id, ids)
-		if (option_differs(before, after, id) && option_differs(job, after, id))
-			return table_options[id].key;
+	array_each(key, changed)
+		if (string_array_find(unlike_job, key) >= 0 && must_follow_option(job, after, key))
+			return key;
 	return NULL;
 }
 
 static const Refusal *
-option_refusal(const Guard *guard, const Job *job, const TableSchema *after)
+option_refusal(const Guard *guard, const Job *job, const TableSchema *before, const TableSchema *after)
 {
 	const char *key = changed_writer_option(job != NULL ? job_schema(guard, job) : guard->schema,
-											guard->schema, after);
+											before, after);
 	Hazard hazard = {
 		psprintf("change option \"%s\" of", key != NULL ? key : ""),
 		"It would go on with the old value, and readers would misread or miss what it writes.",
@@ -460,17 +486,17 @@ option_refusal(const Guard *guard, const Job *job, const TableSchema *after)
 }
 
 const Refusal *
-guard_options_refusal(Guard *guard, const TableSchema *after)
+guard_options_refusal(Guard *guard, const TableSchema *before, const TableSchema *after)
 {
 	const Refusal *refusal = NULL;
 	JobArray jobs;
 
-	if (changed_writer_option(guard->schema, guard->schema, after) == NULL)
+	if (changed_writer_option(before, before, after) == NULL)
 		return NULL;
 	jobs = guard_jobs(guard);
 	for (int i = jobs.count - 1; i >= 0 && refusal == NULL; i--)
-		refusal = option_refusal(guard, jobs.items[i], after);
-	return refusal == NULL && guard->declared != JOB_NONE ? option_refusal(guard, NULL, after)
+		refusal = option_refusal(guard, jobs.items[i], before, after);
+	return refusal == NULL && guard->declared != JOB_NONE ? option_refusal(guard, NULL, before, after)
 														  : refusal;
 }
 

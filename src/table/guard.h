@@ -49,8 +49,9 @@ extern const Refusal *guard_refusal(Guard *guard, TableOperation operation,
 extern OperationSet guard_require(Guard *guard, TableOperation operation,
 								  const PartitionState *partition, bool jobs_are_stopped);
 
-/* For altering the table's options to those of this schema. */
-extern const Refusal *guard_options_refusal(Guard *guard, const TableSchema *after);
+/* For altering the table's options. A transaction may have altered them before. */
+extern const Refusal *guard_options_refusal(Guard *guard, const TableSchema *before,
+											const TableSchema *after);
 
 /* Might a job still remember this partition's keys, even if its files go? */
 extern bool guard_sees_open_buckets(Guard *guard, const PartitionState *partition);

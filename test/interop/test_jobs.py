@@ -364,6 +364,54 @@ def test_options_that_a_job_would_not_follow_take_a_stop(lake, pg):
     assert table.stream(table.checkpoint([(1, "b"), (1, "c")])) == [("+I", 1, "b"), ("+I", 1, "c")]
 
 
+@pytest.mark.parametrize(
+    ("options", "change", "last"),
+    [
+        (SUM, {"fields.v.aggregate-function": "max"}, (1, 1)),
+        ({}, {"ignore-delete": "true"}, Change("-D", (1, 5))),
+    ],
+    ids=["aggregate", "ignore-delete"],
+)
+def test_rules_for_merging_take_a_stop(lake, pg, options, change, last):
+    table = create_keyed(lake, "k INT, v INT", options)
+    table.checkpoint([(1, 5)])
+    with refused(table, *change):
+        pg.call("set_options", "t", change)
+    with job_stopped(pg, table):
+        pg.call("set_options", "t", change)
+    for _ in range(6):
+        table.checkpoint([last])
+    lake.confirm(table, [(1, 5)])
+
+
+def test_a_rule_for_a_column_that_the_job_lacks_takes_none(lake, pg):
+    table = create_keyed(lake, "k INT, v INT", SUM)
+    table.checkpoint([(1, 5)])
+    table.add_column("w", "INT")
+    assert pg.call("set_options", "t", {"fields.w.aggregate-function": "max"}) == [{"schema_id": 2}]
+
+
+def test_buckets_stay_postponed_while_a_job_postpones_them(lake, pg):
+    table = create_daily(lake, bucket="-2")
+    table.checkpoint([(NEW, 1, 0)])
+    pg.call("drop_partition", "t", {"day": NEW})
+    with refused(table, '"bucket"'):
+        pg.call("set_options", "t", {"bucket": 2})
+    with job_stopped(pg, table):
+        pg.call("set_options", "t", {"bucket": 2})
+    table.checkpoint([(NEW, 2, 0)])
+    lake.confirm(table, [(NEW, 2, 0)])
+
+
+def test_options_are_asked_about_again_at_commit(lake, pg):
+    table = create_keyed(lake)
+    table.write([(1, "a")])
+    with fails(WRONG_STATE, "streaming job"), pg.transaction():
+        pg.call("set_options", "t", {"changelog-producer": "input"})
+        table.checkpoint([(2, "a")])
+    assert not (table.path / "schema/schema-1").exists()
+
+
 # After snapshots have expired.
 
 
