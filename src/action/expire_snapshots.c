@@ -263,13 +263,12 @@ static void
 summarize_jobs(const Expiration *expiration)
 {
 	const TableSnapshot *first_kept = expiration->retention->first_kept;
+	JobArray jobs = survey_jobs(expiration->table, expiration->schema, first_kept, NULL)->jobs;
 	JobArray summarized = {0};
 
-	if (first_kept->time_millis > clock_now_millis() - JOB_RUNNING_MILLIS &&
+	if ((jobs.count > 0 || first_kept->time_millis > clock_now_millis() - JOB_RUNNING_MILLIS) &&
 		!job_summary_read(expiration->table, first_kept, &summarized))
-		job_summary_save(
-			expiration->table, first_kept,
-			survey_jobs(expiration->table, expiration->schema, first_kept, NULL)->jobs);
+		job_summary_save(expiration->table, first_kept, jobs);
 }
 
 /* Oldest first and one by one, so that the ids never have a gap. */

@@ -168,25 +168,31 @@ typedef struct Surveyor
 	ArrayOf(JobCommit) commits; /* to replay, newest first */
 } Surveyor;
 
-/*
- * A job that was running when vectors were switched on ignores them until it is submitted again,
- * however long it is idle. So for such a table the last hour is not enough.
- */
-static int64
-find_horizon(Table *table, const TableSchema *schema, int64 now)
+/* Only the last week's schemas and the first are read, since a table can have thousands. */
+static bool
+once_lacked_vectors(Table *table, const TableSchema *schema, int64 now)
 {
-	while (schema->deletion_vectors && !schema_has_primary_key(schema) && schema->id > 0)
+	while (schema->deletion_vectors && schema->id > 0)
 	{
 		int64 altered = member_integer_or(schema->document, "timeMillis", 0, schema->origin);
 
 		CHECK_FOR_INTERRUPTS();
-		if (altered < now - JOB_RESUMABLE_MILLIS)
-			break;
-		schema = table_schema(table, schema->id - 1);
-		if (!schema->deletion_vectors)
-			return Min(altered, now) - JOB_RUNNING_MILLIS;
+		schema = table_schema(table, altered > now - JOB_RESUMABLE_MILLIS ? schema->id - 1 : 0);
 	}
-	return now - JOB_RUNNING_MILLIS;
+	return !schema->deletion_vectors;
+}
+
+/*
+ * A job that was running when vectors were switched on ignores them until it is submitted again,
+ * however long it is idle, then or later. So for such a table the last hour is not enough.
+ */
+static int64
+find_horizon(Table *table, const TableSchema *schema, int64 now)
+{
+	return schema->deletion_vectors && !schema_has_primary_key(schema) &&
+				   once_lacked_vectors(table, schema, now)
+			   ? now - JOB_RESUMABLE_MILLIS
+			   : now - JOB_RUNNING_MILLIS;
 }
 
 static Job *
@@ -338,8 +344,8 @@ note_unexplained_file(const Surveyor *surveyor, Job *job, const ManifestEntry *e
 }
 
 /*
- * Snapshots of the last hour have expired. Returns the id up to which a summary stands in for them.
- * Without one, any file that they added may be a job's.
+ * Snapshots since the horizon have expired. Returns the id up to which a summary stands in for them.
+ * Without one, any file that they added in the last hour may be a job's.
  */
 static int64
 bridge_gap(Surveyor *surveyor, int64 latest_id, const JobCommit *earliest, ManifestListName base)
@@ -350,6 +356,8 @@ bridge_gap(Surveyor *surveyor, int64 latest_id, const JobCommit *earliest, Manif
 	if (summarized_id != NO_ID && summarized_id <= latest_id)
 		return summarized_id;
 	surveyor->jobs.count = 0;
+	if (earliest->millis <= surveyor->running_since)
+		return NO_ID;
 	job = provide_job(surveyor, NULL);
 	visit_entries(surveyor, base, note_unexplained_file, job, NULL);
 
@@ -386,6 +394,18 @@ running_jobs(const Surveyor *surveyor, JobArray jobs)
 	return running;
 }
 
+/* One from before the vectors has only its last hour's jobs, so it serves only as a last resort. */
+static bool
+has_best_summary(const Surveyor *surveyor, const TableSnapshot *snapshot)
+{
+	Table *table = surveyor->table;
+
+	return snapshot->job_summary != NULL &&
+		   (surveyor->horizon == surveyor->running_since ||
+			table_schema(table, snapshot->schema_id)->deletion_vectors ||
+			!storage_exists(table->catalog.storage, snapshot_file(table, snapshot->id - 1)));
+}
+
 /* Finds the jobs to start from and the commits since. Returns the id up to which those are known.
  */
 static int64
@@ -405,7 +425,8 @@ walk_history(Surveyor *surveyor, const TableSnapshot *snapshot, const JobSurvey 
 			surveyor->jobs = running_jobs(surveyor, earlier->jobs);
 			break;
 		}
-		if (job_summary_read(surveyor->table, snapshot, &surveyor->jobs))
+		if (has_best_summary(surveyor, snapshot) &&
+			job_summary_read(surveyor->table, snapshot, &surveyor->jobs))
 			break;
 		commit = job_commit(snapshot);
 		base = (ManifestListName){pstrdup(snapshot->base.name), snapshot->base.size};
@@ -413,7 +434,7 @@ walk_history(Surveyor *surveyor, const TableSnapshot *snapshot, const JobSurvey 
 			snapshot->confirmed_millis == NULL_INTEGER)
 			array_push(surveyor->commits, commit);
 		snapshot = walk_back(&walk);
-		if (snapshot == NULL && commit.snapshot_id > 1 && commit.millis > surveyor->running_since)
+		if (snapshot == NULL && commit.snapshot_id > 1)
 			known_id = bridge_gap(surveyor, walk.first_id, &commit, base);
 	}
 	MemoryContextDelete(walk.context);

@@ -353,6 +353,27 @@ def test_a_job_from_before_the_vectors_must_be_submitted_again(lake, pg, history
     assert table.read(where={"k": 1}) == []
 
 
+@pytest.mark.parametrize("history", ["before the switch", "after it", "long after it"])
+def test_an_idle_job_from_before_the_vectors_is_not_forgotten(lake, pg, history):
+    table = lake.create("k INT", options={"deletion-vectors.modifiable": "true"})
+    table.checkpoint([(1,), (2,)])
+    if history == "before the switch":
+        table.write([(3,)])
+        backdate(table, timedelta(days=2))
+        assert len(pg.call("compact", "t")) == 1
+    pg.call("set_options", "t", DELETION_VECTORS)
+    if history != "before the switch":
+        table.checkpoint([])
+        backdate(table, timedelta(hours=5))
+        backdate(table, timedelta(days=30 if history == "long after it" else 1), "schema")
+    for _ in range(2):
+        with refused(table, job_user(table), "submit it again"):
+            pg.run("DELETE FROM t WHERE k = 1")
+        expire(pg, table)
+    backdate(table, timedelta(days=7))
+    assert pg.run("DELETE FROM t WHERE k = 1") == 1
+
+
 def test_options_that_a_job_would_not_follow_take_a_stop(lake, pg):
     table = create_keyed(lake)
     table.checkpoint([(1, "a")])
