@@ -271,6 +271,20 @@ summarize_jobs(const Expiration *expiration)
 		job_summary_save(expiration->table, first_kept, jobs);
 }
 
+static void
+remember_roles(const Expiration *expiration)
+{
+	JobRoles roles = {0};
+
+	array_each(job, expiration->retention->resumable)
+		if (job.has_written)
+			array_push(roles.writers, job.user);
+		else if (job.only_compacts)
+			array_push(roles.compactors, job.user);
+	if (roles.writers.count + roles.compactors.count > 0)
+		job_roles_save(expiration->table, roles);
+}
+
 /* Oldest first and one by one, so that the ids never have a gap. */
 static void
 remove_snapshots(const Expiration *expiration)
@@ -283,6 +297,7 @@ remove_snapshots(const Expiration *expiration)
 	if (!snapshots_are_same(current, first_kept))
 		fail_history_changed(table, first_kept->id);
 	summarize_jobs(expiration);
+	remember_roles(expiration);
 	snapshot_advance_hint(table, first_kept->id);
 	storage_replace(table->catalog.storage, journal_file(table),
 					bytes_of_buffer(expiration->journal));

@@ -117,12 +117,11 @@ read_consumers(Retention *retention, const Table *table, const TableSchema *sche
 
 /* It gives up the snapshots from the oldest that a job would look for when it restarts. */
 static void
-spare_job_commits(Retention *retention, const Table *table)
+spare_job_commits(Retention *retention)
 {
-	ResumePointArray commits = find_resume_points(table, snapshot_latest(table));
 	int64 last_due = array_last(retention->expired);
 
-	array_each(commit, commits)
+	array_each(commit, retention->resumable)
 	{
 		if (commit.first_needed_id > last_due)
 			continue;
@@ -190,8 +189,12 @@ retention_choose(const Table *table, const TableSchema *schema, RetentionRequest
 		}
 		array_push(retention.expired, ids.items[i]);
 	}
-	if (retention.expired.count > 0 && !request.force)
-		spare_job_commits(&retention, table);
+	if (retention.expired.count > 0)
+	{
+		retention.resumable = find_resume_points(table, snapshot_latest(table));
+		if (!request.force)
+			spare_job_commits(&retention);
+	}
 	if (ids.count > 0 &&
 		(retention.first_kept = snapshot_read(table, ids.items[retention.expired.count])) == NULL)
 		fail_history_changed(table, ids.items[retention.expired.count]);

@@ -26,6 +26,7 @@ typedef struct Retention
 	const TableSnapshot *first_kept; /* NULL if the table has no snapshots */
 	bool keeps_changelogs;			 /* do the expired ones live on as changelogs? */
 	ArrayOf(Consumer) consumers;
+	ResumePointArray resumable; /* found only if snapshots are due */
 	ResumePointArray jobs; /* those whose last commit holds back snapshots that are due */
 } Retention;
 

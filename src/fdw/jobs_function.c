@@ -50,27 +50,23 @@ find_resume_point(const TableView *view, const char *user)
 {
 	ResumePointArray points = find_resume_points(view->table, view->snapshot);
 	JobArray jobs = guard_jobs(view->guard);
+	ResumePoint found = {user, NO_ID, clock_now_millis()};
+
+	array_each(point, points)
+		if (strcmp(point.user, user) == 0)
+			found = point;
 
 	/* The guard may know the job from a summary, which outlasts its snapshots. */
 	array_each(job, jobs)
 	{
 		if (job->user == NULL || strcmp(job->user, user) != 0)
 			continue;
-		if (job->has_compacted && !job->has_written)
-			ereport(
-				ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-				errmsg(
-					"cannot confirm a checkpoint of job \"%s\", which only compacts Paimon table \"%s\"",
-					user, view->table->name),
-				errdetail("It also reads the table's snapshots, and would miss those that expire."),
-				errhint(
-					"Let it commit twice more. Or cancel it, confirm the writing job's checkpoint, expire the snapshots before that one with force => true, and submit it again without a savepoint."));
-		array_push(points, (ResumePoint){user, job->last_identifier, job->last_millis});
+		if (found.identifier == NO_ID)
+			found = (ResumePoint){user, job->last_identifier, job->last_millis};
+		found.only_compacts =
+			!found.has_written && !job->has_written && (found.only_compacts || job->has_compacted);
 	}
-	array_each(point, points)
-		if (strcmp(point.user, user) == 0)
-			return point;
-	return (ResumePoint){user, NO_ID, clock_now_millis()};
+	return found;
 }
 
 Datum
@@ -85,6 +81,15 @@ paimon_confirm_checkpoint(PG_FUNCTION_ARGS)
 	int64 checkpoint = PG_ARGISNULL(2) ? known : PG_GETARG_INT64(2);
 
 	require_committable(call->view->schema);
+	if (point.only_compacts)
+		ereport(
+			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			errmsg(
+				"cannot confirm a checkpoint of job \"%s\", which only compacts Paimon table \"%s\"",
+				user, table),
+			errdetail("It also reads the table's snapshots, and would miss those that expire."),
+			errhint(
+				"Let it commit twice more. Or cancel it, confirm the writing job's checkpoint, expire the snapshots before that one with force => true, and submit it again without a savepoint."));
 	if (PG_ARGISNULL(2) && known == NO_ID)
 		ereport(
 			ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),

@@ -66,7 +66,6 @@ typedef struct Trail
 	ResumePoint point;
 	int64 previous_id; /* the last snapshot of the checkpoint before; or NO_ID */
 	bool is_confirmed;
-	bool has_written;
 	bool has_compacted;
 } Trail;
 
@@ -88,7 +87,7 @@ extend_trail(Trail *trail, const TableSnapshot *snapshot)
 {
 	if (trail->previous_id == NO_ID && snapshot->commit_identifier != trail->point.identifier)
 		trail->previous_id = snapshot->id;
-	trail->has_written |=
+	trail->point.has_written |=
 		strcmp(snapshot->commit_kind, "APPEND") == 0 && snapshot->delta_records != 0;
 	trail->has_compacted |= strcmp(snapshot->commit_kind, "COMPACT") == 0;
 }
@@ -100,6 +99,7 @@ find_resume_points(const Table *table, const TableSnapshot *latest)
 	ResumePointArray points = {0};
 	ArrayOf(Trail *) trails = {0};
 	Map *by_user = map_create();
+	JobRoles roles;
 	Walk walk;
 
 	if (latest == NULL)
@@ -123,13 +123,23 @@ find_resume_points(const Table *table, const TableSnapshot *latest)
 	}
 	MemoryContextDelete(walk.context);
 
+	if (trails.count == 0)
+		return points;
+	roles = job_roles_load(table);
 	array_each(trail, trails)
 	{
+		ResumePoint point = trail->point;
+
+		point.has_written |= string_array_find(roles.writers, point.user) >= 0;
+		point.only_compacts =
+			!point.has_written && !trail->is_confirmed &&
+			(trail->has_compacted || string_array_find(roles.compactors, point.user) >= 0);
+
 		/* A compactor also reads the table as a stream, from where it was at its checkpoint. */
-		if (trail->has_compacted && !trail->has_written && !trail->is_confirmed)
-			trail->point.first_needed_id =
+		if (point.only_compacts)
+			point.first_needed_id =
 				trail->previous_id != NO_ID ? trail->previous_id : walk.next_id + 1;
-		array_push(points, trail->point);
+		array_push(points, point);
 	}
 	return points;
 }

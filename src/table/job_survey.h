@@ -27,6 +27,8 @@ typedef struct ResumePoint
 	int64 identifier; /* of its last commit */
 	int64 millis;	  /* likewise */
 	int64 first_needed_id;
+	bool has_written;
+	bool only_compacts;
 } ResumePoint;
 
 typedef ArrayOf(ResumePoint) ResumePointArray;

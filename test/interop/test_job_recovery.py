@@ -1,5 +1,6 @@
 """Reclaiming space leaves a streaming job what it needs to restart."""
 
+import json
 from datetime import timedelta
 
 import pytest
@@ -90,16 +91,51 @@ def test_only_the_last_checkpoint_can_be_confirmed(pg, erased):
     assert erased.latest_snapshot_id() == last
 
 
-def test_a_compactor_keeps_the_snapshots_that_it_has_yet_to_read(lake, pg):
+@pytest.mark.parametrize("age", [timedelta(0), timedelta(hours=2)], ids=["running", "stopped"])
+def test_a_compactor_keeps_the_snapshots_that_it_has_yet_to_read(lake, pg, age):
     table = create_keyed(lake)
     table.write([(1, "a")])
     table.write([(1, "b")])
     table.prepare_compaction().commit(stream_checkpoint=1)
     table.write([(1, "c")])
+    backdate(table, age)
     assert expire(pg, table)["snapshots_removed"] == 0
     with fails(WRONG_STATE, "without a savepoint"):
         pg.call("confirm_checkpoint", "t", job_user(table))
     assert expire(pg, table, force=True)["snapshots_removed"] == 3
+
+
+def test_an_idle_compactor_is_known_when_its_compactions_have_expired(lake, pg):
+    table = create_keyed(lake)
+    table.write([(1, "a")])
+    table.write([(1, "b")])
+    table.prepare_compaction().commit(stream_checkpoint=1)
+    user = job_user(table)
+    ids = []
+    for identifier in (2, 3):
+        ids.append(table.checkpoint([]))
+        file = table.path / f"snapshot/snapshot-{ids[-1]}"
+        as_compactor = {"commitUser": user, "commitIdentifier": identifier}
+        file.write_text(json.dumps(table.snapshot(ids[-1]) | as_compactor))
+        ids.append(table.write([(identifier, "c")]))
+    backdate(table, timedelta(hours=2))
+    for _ in range(2):
+        expire(pg, table)
+        assert snapshot_ids(table) == ids
+    with fails(WRONG_STATE, "only compacts"):
+        pg.call("confirm_checkpoint", "t", user)
+
+
+def test_a_writer_is_no_compactor_when_only_its_compaction_is_left(lake, pg):
+    table = create_keyed(lake, options=DELETION_VECTORS)
+    table.checkpoint([(1, "a")])
+    backdate(table, timedelta(hours=2))
+    expire(pg, table)
+    [last] = snapshot_ids(table)
+    assert table.snapshot(last)["commitKind"] == "COMPACT"
+    pg.call("confirm_checkpoint", "t", job_user(table))
+    assert expire(pg, table)["snapshots_removed"] == 1
+    assert not table.resume_job()
 
 
 @pytest.mark.local_files
