@@ -1,23 +1,60 @@
 /* paimon.set_options(). */
+#include "action/rescale.h"
 #include "action/stored_meaning.h"
 #include "base/settings.h"
 #include "fdw/call.h"
 #include "fdw/options_argument.h"
+#include "fdw/partition_argument.h"
+#include "table/options.h"
 #include "table/schema_builder.h"
 
 SQL_FUNCTION(paimon_set_options);
+
+/* That of a partition which a new option "bucket" does not fit; or else the option's. */
+static int
+outdated_count(const TableView *view, const TableSchema *before, const TableSchema *after)
+{
+	PartitionArray partitions = {0};
+
+	if (after->bucket_mode == BUCKETS_FIXED && after->bucket_count != before->bucket_count)
+		partitions = find_partitions(view, NULL);
+	array_each(partition, partitions)
+	{
+		int count = partition_bucket_count(partition);
+
+		if (count > 0 && count != after->bucket_count)
+			return count;
+	}
+	return after->bucket_count;
+}
+
+/* A new count invites Java to double keys just as a rescale does, and gets the same protection. */
+static const TableSchema *
+altered_schema(const TableView *view, const TableSchema *before, OptionChangeArray changes)
+{
+	const char *check = option_key(before, OPTION_COMMIT_DISCARD_DUPLICATE_FILES);
+	const TableSchema *after =
+		schema_with_options(view->table, before, changes, view->snapshot != NULL);
+
+	require_options_keep_meaning(view->table, view->snapshot, before, after);
+	array_each(change, changes)
+		if (strcmp(change.key, check) == 0)
+			return after;
+	if (!warn_of_other_count(after, outdated_count(view, before, after)))
+		return after;
+	array_push(changes, (OptionChange){check, "true"});
+	return schema_with_options(view->table, before, changes, true);
+}
 
 Datum
 paimon_set_options(PG_FUNCTION_ARGS)
 {
 	Call *call = call_begin(fcinfo, ACCESS_OPTIONS);
 	const TableSchema *before = transaction_schema(call->pin);
-	const TableSchema *after = schema_with_options(
-		call->view->table, before, options_from_jsonb(required_argument(fcinfo, 1, "options")),
-		call->view->snapshot != NULL);
+	const TableSchema *after = altered_schema(
+		call->view, before, options_from_jsonb(required_argument(fcinfo, 1, "options")));
 	int64 id = after->id;
 
-	require_options_keep_meaning(call->view->table, call->view->snapshot, before, after);
 	if (!settings.jobs_are_stopped)
 		refuse(guard_options_refusal(call->view->guard, before, after));
 	if (after != before && !call->dry_run)

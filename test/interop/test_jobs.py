@@ -532,6 +532,19 @@ def test_restoring_another_count_does_too(lake, pg):
         table.write([(NEW, 1, 1)])
 
 
+def test_setting_another_count_does_too(lake, pg):
+    table = create_daily(lake)
+    table.write([(NEW, 1, 0)])
+    pg.call("set_options", "t", {"bucket": 8})
+    [warning] = pg.take_messages("WARNING")
+    assert "commit.discard-duplicate-files" in warning.detail
+    with pytest.raises(JavaError, match="Total buckets of partition"):
+        table.write([(NEW, 1, 1)])
+    pg.call("rescale", "t")
+    table.write([(NEW, 1, 1)])
+    lake.confirm(table, [(NEW, 1, 1)])
+
+
 def test_a_partition_that_a_rescale_leaves_out_does_too(lake, pg):
     table = create_daily(lake)
     table.write([(OLD, 1, 0), (NEW, 1, 0)])

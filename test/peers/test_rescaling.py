@@ -106,8 +106,9 @@ def test_a_partition_that_was_left_out_is_rescaled_when_the_job_fails_on_it(star
     with stage.stopped():
         pg.call("set_options", "t", EIGHT_BUCKETS)
         pg.call("rescale", "t", partition=HOT, force=True)
-    [warning] = pg.take_messages("WARNING")
-    assert "a partition of 2 buckets" in warning.primary
+    of_option, of_rescale = pg.take_messages("WARNING")
+    assert of_option.primary == of_rescale.primary
+    assert "a partition of 2 buckets" in of_rescale.primary
     with pytest.raises(CrashLoopError, match="Total buckets of partition"):
         stage.job.commit([LATE])
 
