@@ -27,7 +27,7 @@ typedef struct Retention
 	bool keeps_changelogs;			 /* do the expired ones live on as changelogs? */
 	ArrayOf(Consumer) consumers;
 	ResumePointArray resumable; /* found only if snapshots are due */
-	ResumePointArray jobs; /* those whose last commit holds back snapshots that are due */
+	ResumePointArray jobs;		/* those whose last commit holds back snapshots that are due */
 } Retention;
 
 /* It says by NOTICE when a limit, or a tag that is yet to be made, holds snapshots back. */

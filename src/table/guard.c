@@ -471,10 +471,11 @@ changed_writer_option(const TableSchema *job, const TableSchema *before, const T
 }
 
 static const Refusal *
-option_refusal(const Guard *guard, const Job *job, const TableSchema *before, const TableSchema *after)
+option_refusal(const Guard *guard, const Job *job, const TableSchema *before,
+			   const TableSchema *after)
 {
-	const char *key = changed_writer_option(job != NULL ? job_schema(guard, job) : guard->schema,
-											before, after);
+	const char *key =
+		changed_writer_option(job != NULL ? job_schema(guard, job) : guard->schema, before, after);
 	Hazard hazard = {
 		psprintf("change option \"%s\" of", key != NULL ? key : ""),
 		"It would go on with the old value, and readers would misread or miss what it writes.",
@@ -496,8 +497,9 @@ guard_options_refusal(Guard *guard, const TableSchema *before, const TableSchema
 	jobs = guard_jobs(guard);
 	for (int i = jobs.count - 1; i >= 0 && refusal == NULL; i--)
 		refusal = option_refusal(guard, jobs.items[i], before, after);
-	return refusal == NULL && guard->declared != JOB_NONE ? option_refusal(guard, NULL, before, after)
-														  : refusal;
+	return refusal == NULL && guard->declared != JOB_NONE
+			   ? option_refusal(guard, NULL, before, after)
+			   : refusal;
 }
 
 bool

@@ -354,8 +354,8 @@ note_unexplained_file(const Surveyor *surveyor, Job *job, const ManifestEntry *e
 }
 
 /*
- * Snapshots since the horizon have expired. Returns the id up to which a summary stands in for them.
- * Without one, any file that they added in the last hour may be a job's.
+ * Snapshots since the horizon have expired. Returns the id up to which a summary stands in for
+ * them. Without one, any file that they added in the last hour may be a job's.
  */
 static int64
 bridge_gap(Surveyor *surveyor, int64 latest_id, const JobCommit *earliest, ManifestListName base)
