@@ -1,6 +1,7 @@
 #include "table/lineage.h"
 
 #include "table/manifest_cache.h"
+#include "table/partition.h"
 
 /* A running job can commit between the two steps of a replacement. */
 #define SNAPSHOTS_BEFORE_SCHEMA 3
@@ -16,6 +17,7 @@ typedef enum Succession
 /* What has been found out about one schema. */
 typedef struct Findings
 {
+	bool has_sought_proof;
 	bool is_judged;
 	Succession succession;
 	bool is_proven;		/* not just the likeliest */
@@ -24,8 +26,9 @@ typedef struct Findings
 
 typedef struct Differences
 {
-	int moved;	   /* fields whose id and whose name lead to different successors */
-	bool reshaped; /* more than names differ */
+	int moved;		   /* fields whose id and whose name lead to different successors */
+	bool reshaped;	   /* more than names differ */
+	bool reuses_names; /* a name has gone to another id */
 } Differences;
 
 const Field *
@@ -80,10 +83,22 @@ compare_types(const DataType *old, const DataType *new, Differences *differences
 				by_name = j;
 		}
 		differences->moved += by_id != by_name;
+		differences->reuses_names |= by_name >= 0 && by_name != by_id;
 		differences->reshaped |= by_id != i;
 		if (by_id >= 0)
 			compare_types(member->type, new->members.items[by_id].type, differences);
 	}
+}
+
+static Differences
+compare_columns(const TableSchema *old, const TableSchema *new)
+{
+	DataType old_row = row_type(old);
+	DataType new_row = row_type(new);
+	Differences differences = {0};
+
+	compare_types(&old_row, &new_row, &differences);
+	return differences;
 }
 
 static int
@@ -216,16 +231,46 @@ may_name_column(const TableSchema *schema, const char *key, const json_t *value)
 	return string_starts_with(key, "fields.");
 }
 
-/* Are the key, comments, defaults and options as a rename would leave them? */
-static bool
-has_same_trimmings(const TableSchema *old, const TableSchema *new)
+/* A REST catalog adds options of its own to the latest schema. */
+static json_t *
+options_in_file(const Table *table, const TableSchema *schema)
 {
+	const json_t *document =
+		table->rest != NULL ? table_schema_document(table, schema->id) : schema->document;
+
+	return member_of_type(document, "options", JSON_OBJECT, schema->origin);
+}
+
+static int64
+format_version(const TableSchema *schema)
+{
+	return member_integer_or(schema->document, "version", 1, schema->origin);
+}
+
+static bool
+has_same_options(const Table *table, const TableSchema *old, const TableSchema *new)
+{
+	json_t *before = options_in_file(table, old);
+	const json_t *after = options_in_file(table, new);
 	const char *key;
 	json_t *value;
 
-	if (!same_ids(old->primary_keys, new->primary_keys) ||
-		json_object_size(old->options) != json_object_size(new->options))
+	/* A schema of a newer format spells out the defaults of the older. */
+	if (format_version(old) == format_version(new) &&
+		json_object_size(before) != json_object_size(after))
 		return false;
+	json_object_foreach(before, key, value)
+	{
+		if (!json_equal(value, json_object_get(after, key)) && !may_name_column(old, key, value))
+			return false;
+	}
+	return true;
+}
+
+/* Are the key, comments, defaults and options as a rename would leave them? */
+static bool
+has_same_trimmings(const Table *table, const TableSchema *old, const TableSchema *new)
+{
 	array_each(field, old->fields)
 	{
 		const Field *successor = schema_field_by_id(new, field->id);
@@ -234,29 +279,39 @@ has_same_trimmings(const TableSchema *old, const TableSchema *new)
 								  !same_text(field->default_value, successor->default_value)))
 			return false;
 	}
-	json_object_foreach(unconstify(json_t *, old->options), key,
-						value) if (!json_equal(value, json_object_get(new->options, key)) &&
-								   !may_name_column(old, key, value)) return false;
-	return true;
+	return same_ids(old->primary_keys, new->primary_keys) && has_same_options(table, old, new);
 }
 
 /* In Flink's and Spark's SQL, a statement that renames a field changes nothing else. */
 static Succession
-judge_by_shape(const TableSchema *old, const TableSchema *new)
+judge_by_shape(const Table *table, const TableSchema *old, const TableSchema *new)
 {
-	DataType old_row = row_type(old);
-	DataType new_row = row_type(new);
-	Differences differences = {0};
+	Differences differences = compare_columns(old, new);
 
-	compare_types(&old_row, &new_row, &differences);
-	if (differences.moved > 0 && (differences.reshaped || !has_same_trimmings(old, new)))
+	if (differences.moved > 0 && (differences.reshaped || !has_same_trimmings(table, old, new)))
 		return SUCCESSION_REPLACED;
 	return differences.moved <= 1 ? SUCCESSION_ALTERED : SUCCESSION_UNKNOWN;
 }
 
+/* A replacement leaves no file of an older schema. This reads every manifest. */
+static Succession
+judge_by_files(Table *table, int64 schema_id, const TableSnapshot *after)
+{
+	PartitionQuery everything = {0};
+	PartitionSet partitions =
+		partitions_read(table, table_schema(table, after->schema_id), after, &everything);
+
+	array_each(partition, partitions.all)
+		array_each(entry, partition->files)
+			if (entry->file.schema_id < schema_id)
+				return SUCCESSION_ALTERED;
+	return SUCCESSION_UNKNOWN;
+}
+
 /* The evidence is taken in the order of its strength. */
 static void
-judge(const Table *table, const TableSchema *old, const TableSchema *new, Findings *findings)
+judge(Table *table, const TableSchema *old, const TableSchema *new, bool needs_proof,
+	  Findings *findings)
 {
 	const TableSnapshot *before = NULL;
 	const TableSnapshot *after = NULL;
@@ -267,11 +322,20 @@ judge(const Table *table, const TableSchema *old, const TableSchema *new, Findin
 	if (before != NULL)
 		verdict = judge_by_snapshots(table, new->id, before);
 	findings->is_proven = verdict != SUCCESSION_UNKNOWN;
+	findings->has_sought_proof = true;
+	if (needs_proof && !findings->is_proven)
+		return;
 	if (verdict == SUCCESSION_UNKNOWN && !is_freshly_numbered(new))
 		verdict = SUCCESSION_ALTERED;
 	if (verdict == SUCCESSION_UNKNOWN && before == NULL && after != NULL)
 		verdict = judge_by_manifests(table, new->id, after);
-	findings->succession = verdict != SUCCESSION_UNKNOWN ? verdict : judge_by_shape(old, new);
+	if (verdict == SUCCESSION_UNKNOWN)
+		verdict = judge_by_shape(table, old, new);
+
+	/* A job that ran on leaves such files too, and must not make two names change places. */
+	if (verdict == SUCCESSION_UNKNOWN && after != NULL && !compare_columns(old, new).reuses_names)
+		verdict = judge_by_files(table, new->id, after);
+	findings->succession = verdict;
 	findings->is_judged = true;
 }
 
@@ -289,8 +353,9 @@ findings_of(Table *table, int64 schema_id)
 	CHECK_FOR_INTERRUPTS();
 	if (findings != NULL)
 		return findings;
-	looks_altered = !reuses_ids(old, new) &&
-					(!is_freshly_numbered(new) || judge_by_shape(old, new) == SUCCESSION_ALTERED);
+	looks_altered =
+		!reuses_ids(old, new) &&
+		(!is_freshly_numbered(new) || judge_by_shape(table, old, new) == SUCCESSION_ALTERED);
 	caller = MemoryContextSwitchTo(table->context);
 	if (table->lineage == NULL)
 		table->lineage = map_create();
@@ -302,20 +367,21 @@ findings_of(Table *table, int64 schema_id)
 }
 
 static Succession
-succession_of(Table *table, int64 schema_id)
+succession_of(Table *table, int64 schema_id, bool needs_proof)
 {
 	Findings *findings = findings_of(table, schema_id);
 
-	if (!findings->is_judged)
+	if (!(needs_proof ? findings->has_sought_proof : findings->is_judged))
 	{
 		MemoryContext scratch = context_create("Paimon schema lineage");
 		MemoryContext caller = MemoryContextSwitchTo(scratch);
 
-		judge(table, table_schema(table, schema_id - 1), table_schema(table, schema_id), findings);
+		judge(table, table_schema(table, schema_id - 1), table_schema(table, schema_id),
+			  needs_proof, findings);
 		MemoryContextSwitchTo(caller);
 		MemoryContextDelete(scratch);
 	}
-	return findings->succession;
+	return needs_proof && !findings->is_proven ? SUCCESSION_UNKNOWN : findings->succession;
 }
 
 const Field *
@@ -332,7 +398,7 @@ lineage_follow(Table *table, int64 from, const Field *field, int64 to)
 		const Field *by_name = schema_field_by_name(next, name);
 		Succession succession = by_id != NULL && by_id == by_name
 									? SUCCESSION_ALTERED
-									: succession_of(table, Max(id, id + step));
+									: succession_of(table, Max(id, id + step), false);
 
 		CHECK_FOR_INTERRUPTS();
 		if (succession == SUCCESSION_UNKNOWN)
@@ -348,7 +414,7 @@ bool
 lineage_is_broken(Table *table, int64 earlier, int64 later)
 {
 	for (int64 id = later; id > earlier; id--)
-		if (succession_of(table, id) != SUCCESSION_ALTERED)
+		if (succession_of(table, id, false) != SUCCESSION_ALTERED)
 			return true;
 	return false;
 }
@@ -371,8 +437,7 @@ require_file_in_lineage(Table *table, const ManifestEntry *entry, const TableSch
 	{
 		const Findings *findings = findings_of(table, id);
 
-		if (!findings->looks_altered && succession_of(table, id) == SUCCESSION_REPLACED &&
-			findings->is_proven)
+		if (!findings->looks_altered && succession_of(table, id, true) == SUCCESSION_REPLACED)
 			ereport(
 				ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 				errmsg(

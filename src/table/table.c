@@ -188,6 +188,14 @@ table_latest_schema_id(const Table *table)
 	return table->catalog.methods->latest_schema_id(table);
 }
 
+json_t *
+table_schema_document(const Table *table, int64 id)
+{
+	const Origin *origin = table_schema_file(table, id);
+
+	return document_parse(storage_read(table->catalog.storage, origin, false), origin);
+}
+
 const TableSchema *
 table_schema(Table *table, int64 id)
 {
@@ -202,7 +210,7 @@ table_schema(Table *table, int64 id)
 
 	caller = MemoryContextSwitchTo(table->context);
 	origin = table_schema_file(table, Max(id, 0));
-	document = document_parse(storage_read(table->catalog.storage, origin, false), origin);
+	document = table_schema_document(table, Max(id, 0));
 	if (table->rest != NULL)
 		rest_table_amend_schema(table->rest, id, document);
 	schema = schema_from_json(document, origin);

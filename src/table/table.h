@@ -76,6 +76,9 @@ extern int64 table_last_id(const Table *table, const char *folder, const char *p
 
 extern const Origin *table_schema_file(const Table *table, int64 id);
 
+/* That file as it is, whatever a catalog says. */
+extern json_t *table_schema_document(const Table *table, int64 id);
+
 /* Asks the catalog each time. NO_ID if the table or branch does not exist. */
 extern int64 table_latest_schema_id(const Table *table);
 extern const TableSchema *table_schema(Table *table, int64 id);

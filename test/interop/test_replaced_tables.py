@@ -1,5 +1,6 @@
 """A column stays the one that was meant when its table is replaced, or dropped and made again."""
 
+import json
 from datetime import UTC, datetime
 
 import pytest
@@ -135,6 +136,42 @@ def test_a_rename_holds_when_its_history_is_gone(lake, pg):
     assert pg.rows("TABLE t") == [(2, 8)]
     assert refresh(pg) == {"id": "replaced", "boss": "renamed", "owner": "added"}
     assert pg.rows("SELECT owner, id, boss FROM t") == table.read()
+
+
+@pytest.mark.rest
+def test_a_catalogs_own_options_do_not_make_a_rename_a_replacement(lake, pg, catalog):
+    table = lake.create("id INT, owner INT")
+    table.rename_column("owner", "boss")
+    table.write([(1, 7)])
+    catalog.configure(table_options={"added.by.catalog": "yes"})
+    assert pg.rows("SELECT id, owner FROM t") == [(1, 7)]
+
+
+@pytest.mark.local_files
+def test_a_rename_that_also_updates_the_schemas_format(lake, pg):
+    table = lake.create("id INT, owner INT")
+    first = table.path / "schema" / "schema-0"
+    first.write_text(json.dumps(json.loads(first.read_text()) | {"version": 2, "options": {}}))
+    table.rename_column("owner", "boss")
+    assert json.loads(first.with_name("schema-1").read_text())["options"] == {"file.format": "orc"}
+    table.write([(1, 7)])
+    assert pg.rows("SELECT id, owner FROM t") == [(1, 7)]
+
+
+def test_an_old_file_shows_that_several_columns_were_renamed_at_once(lake, pg):
+    table = lake.create("id INT, a INT, b INT")
+    table.write([(1, 7, 8)])
+    table.ask("Replacements.rename", names={"a": "x", "b": "y"})
+    for _ in range(2):
+        table.with_options(MERGED_MANIFESTS).write([(2, 3, 4)])
+    table.expire_snapshots()
+    assert pg.rows("SELECT DISTINCT id, a, b FROM t") == [(1, 7, 8), (2, 3, 4)]
+
+    refresh(pg)
+    replace_table(table, "id INT, price INT, cost INT")
+    forget_history(table, [(1, 2, 3)])
+    with fails(STALE_COLUMN):
+        pg.run("SELECT x FROM t")
 
 
 def test_nested_fields_shift_the_ids_of_later_columns(lake, pg):
