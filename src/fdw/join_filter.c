@@ -22,6 +22,8 @@
 /* Above this share of surviving rows, the filter costs more than it saves. */
 #define MAX_USEFUL_FRACTION 0.5
 
+#define JUST_CHEAPER 0.9999
+
 typedef struct JoinCandidate
 {
 	PlannerInfo *root;
@@ -184,6 +186,18 @@ make_distinct(const JoinCandidate *candidate, Path *scan, double fraction)
 	return &filtered->path;
 }
 
+/* It then displaces the same join without a filter, and no plan that would have beaten that. */
+static void
+price_as_unfiltered(const JoinCandidate *candidate, Path *join, Path *inner, bool partial)
+{
+	Path *outer = partial ? linitial(candidate->outer->partial_pathlist)
+						  : candidate->outer->cheapest_total_path;
+	const Path *plain = create_join_path(candidate, outer, inner);
+
+	join->startup_cost = plain->startup_cost * JUST_CHEAPER;
+	join->total_cost = plain->total_cost * JUST_CHEAPER;
+}
+
 static Path *
 join_filtered_outer(const JoinCandidate *candidate, JoinFilter filter, Path *inner, bool partial)
 {
@@ -203,6 +217,11 @@ join_filtered_outer(const JoinCandidate *candidate, JoinFilter filter, Path *inn
 
 	if (candidate->type == JOIN_SEMI)
 		join->rows = Min(join->rows, scan->rows);
+
+	/* Our filter must not lure the planner away from streaming the other side. */
+	if (candidate->type != JOIN_SEMI &&
+		hashing_may_hang(candidate->root, candidate->join, candidate->inner))
+		price_as_unfiltered(candidate, join, inner, partial);
 	start_after(outer, collector);
 	return join;
 }
@@ -215,11 +234,6 @@ offer_filtered_outer(const JoinCandidate *candidate)
 	Path *worker_inner = get_cheapest_parallel_safe_total_inner(candidate->inner->pathlist);
 
 	if (filter.key == NULL)
-		return;
-
-	/* Our filter must not lure the planner away from streaming the other side. */
-	if (candidate->type != JOIN_SEMI &&
-		hashing_may_hang(candidate->root, candidate->join, candidate->inner))
 		return;
 
 	/* A semi-join that is turned around hashes the side that would otherwise be streamed. */
@@ -238,14 +252,26 @@ offer_filtered_outer(const JoinCandidate *candidate)
 						 join_filtered_outer(candidate, filter, worker_inner, true));
 }
 
+/*
+ * Other joins could hash the probing side instead, so reading ahead in it is fair. They need that
+ * only where it may have no end, because hashing it is then not made to look cheap.
+ */
+static ReadAhead
+choose_read_ahead(const JoinCandidate *candidate, Expr *key)
+{
+	if (candidate->type == JOIN_SEMI || candidate->type == JOIN_ANTI)
+		return judge_read_ahead(candidate->root, candidate->join, candidate->outer, key);
+	return hashing_may_hang(candidate->root, candidate->join, candidate->outer) ? READ_AHEAD_ALWAYS
+																				: READ_AHEAD_NEVER;
+}
+
 /* EXISTS and NOT EXISTS hash the subquery's table, however large. The probing keys filter it. */
 static void
 offer_filtered_inner(const JoinCandidate *candidate)
 {
 	JoinFilter filter = choose_filter(candidate, candidate->inner, candidate->outer);
-	ReadAhead read_ahead = filter.key != NULL ? judge_read_ahead(candidate->root, candidate->join,
-																 candidate->outer, filter.key)
-											  : READ_AHEAD_NEVER;
+	ReadAhead read_ahead =
+		filter.key != NULL ? choose_read_ahead(candidate, filter.key) : READ_AHEAD_NEVER;
 	int parameter;
 	Path *scan;
 	Path *collector;
@@ -287,7 +313,8 @@ offer_filtered_joins(PlannerInfo *root, RelOptInfo *join, RelOptInfo *outer, Rel
 		(type == JOIN_INNER || type == JOIN_SEMI || type == JOIN_RIGHT ||
 		 (type == JOIN_UNIQUE_OUTER && rescans_are_alike(root))))
 		offer_filtered_outer(&candidate);
-	if (is_paimon_base_relation(inner) && (type == JOIN_SEMI || type == JOIN_ANTI) &&
+	if (is_paimon_base_relation(inner) &&
+		(type == JOIN_INNER || type == JOIN_LEFT || type == JOIN_SEMI || type == JOIN_ANTI) &&
 		rescans_are_alike(root))
 		offer_filtered_inner(&candidate);
 }

@@ -83,6 +83,17 @@ def test_a_join_filter_does_not_turn_a_join_around(lake, pg):
     assert pg.scan_counts(f"{listed} {JOINS[0]} LIMIT 5".replace("@t", "t"))["Actual Rows"] < 1000
 
 
+def test_a_side_that_might_have_had_no_end_still_filters_the_scan(lake, pg):
+    create_twins(lake, pg)
+    series = "WITH r (n) AS (SELECT generate_series(599000::bigint, 599999))"
+    recursion = ENDLESS.replace("FROM r", "FROM r WHERE n < 900")
+    for source, join in itertools.product((series, recursion), JOINS):
+        query = f"{source} {join} LIMIT 1001"
+        assert_same(pg, query)
+        assert pg.scan_counts(query.replace("@t", "t"))["Actual Rows"] < 9000, query
+    assert pg.scan_counts(f"{series} {JOINS[0]} LIMIT 3".replace("@t", "t"))["Actual Rows"] < 9000
+
+
 def test_a_caller_that_fetches_one_row_gets_it(lake, pg):
     create_twins(lake, pg)
     for source in (ENDLESS, TRAPPED):
