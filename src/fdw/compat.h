@@ -68,6 +68,7 @@
 
 #define processed_group_clause(root) ((root)->processed_groupClause)
 #define query_permissions(query) ((query)->rteperminfos)
+#define executed_permissions(estate) ((estate)->es_rteperminfos)
 #define adopt_permissions(query, parser) ((query)->rteperminfos = (parser)->p_rteperminfos)
 #define entry_permissions(query, entry) getRTEPermissionInfo((query)->rteperminfos, entry)
 
@@ -118,6 +119,7 @@ typedef RangeTblEntry RTEPermissionInfo;
 
 #define processed_group_clause(root) ((root)->parse->groupClause)
 #define query_permissions(query) ((query)->rtable)
+#define executed_permissions(estate) ((estate)->es_range_table)
 #define adopt_permissions(query, parser) ((void) 0)
 #define entry_permissions(query, entry) (entry)
 #define drop_waived_permissions(plan, entry) ((void) 0)

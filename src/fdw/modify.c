@@ -151,7 +151,10 @@ begin_modification(ModifyTableState *state, ResultRelInfo *target, CmdType opera
 	if (operation != CMD_INSERT)
 		find_old_values(modification, state, relation);
 	else
+	{
 		require_upserts_within_policies(state, target, binding, modification->pin->schema);
+		require_merges_within_barriers(state->ps.state, target, binding, modification->pin->schema);
+	}
 	target->ri_FdwState = modification;
 }
 

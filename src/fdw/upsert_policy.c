@@ -1,11 +1,15 @@
 #include "fdw/upsert_policy.h"
 
+#include "access/table.h"
 #include "optimizer/optimizer.h"
+#include "parser/parsetree.h"
+#include "rewrite/rewriteHandler.h"
 #include "rewrite/rowsecurity.h"
 #include "utils/lsyscache.h"
 #include "utils/rls.h"
 
 #include "fdw/compat.h"
+#include "fdw/privileges.h"
 
 #define PARENT_INDEX 1
 
@@ -95,4 +99,56 @@ require_upserts_within_policies(const ModifyTableState *state, ResultRelInfo *ta
 					"A new row would be merged with a hidden row that has the same primary key."),
 				errhint("Use a policy that reads only columns of the primary key, and has the same "
 						"condition for USING and WITH CHECK."));
+}
+
+/* Could a row that the barrier hides come into sight if its other columns changed? */
+static bool
+hides_by_values(Relation view, Relation named, Relation table, const Binding *binding,
+				const TableSchema *schema)
+{
+	const Query *query = get_view_query(view);
+	const List *from = query->jointree->fromlist;
+	const RangeTblEntry *base;
+
+	if (!RelationIsSecurityView(view) || list_length(from) != 1 ||
+		!IsA(linitial(from), RangeTblRef))
+		return false;
+	base = rt_fetch(linitial_node(RangeTblRef, from)->rtindex, query->rtable);
+	if (base->relid != RelationGetRelid(named))
+		return base->relkind == RELKIND_VIEW;
+	return !reads_only_keys(query->jointree->quals, named, table, binding, schema);
+}
+
+/* The views that a statement writes through stay in its range table, for their grants' sake. */
+void
+require_merges_within_barriers(const EState *estate, const ResultRelInfo *target,
+							   const Binding *binding, const TableSchema *schema)
+{
+	const ResultRelInfo *named =
+		target->ri_RootResultRelInfo != NULL ? target->ri_RootResultRelInfo : target;
+	ListCell *cell;
+
+	if (!schema_has_primary_key(schema) || schema->engine == ENGINE_DEDUPLICATE ||
+		schema->engine == ENGINE_FIRST_ROW || may_read_every_row(binding->relation))
+		return;
+	foreach(cell, executed_permissions(estate))
+	{
+		const RTEPermissionInfo *needed = lfirst(cell);
+		Relation view;
+
+		if ((needed->requiredPerms & (ACL_INSERT | ACL_UPDATE)) == 0 ||
+			get_rel_relkind(needed->relid) != RELKIND_VIEW)
+			continue;
+		view = table_open(needed->relid, AccessShareLock);
+		if (hides_by_values(view, named->ri_RelationDesc, target->ri_RelationDesc, binding, schema))
+			ereport(
+				ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				errmsg("cannot insert into Paimon table \"%s\" through the security barrier \"%s\"",
+					   binding->table->name, RelationGetRelationName(view)),
+				errdetail(
+					"A new row would be merged with a hidden row that has the same primary key."),
+				errhint(
+					"Use a view of the table itself whose condition reads only columns of the primary key."));
+		table_close(view, AccessShareLock);
+	}
 }

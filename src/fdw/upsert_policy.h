@@ -13,4 +13,8 @@
 extern void require_upserts_within_policies(const ModifyTableState *state, ResultRelInfo *target,
 											const Binding *binding, const TableSchema *schema);
 
+/* Fails if a merge could bring a hidden row's values into a view that is a security barrier. */
+extern void require_merges_within_barriers(const EState *estate, const ResultRelInfo *target,
+										   const Binding *binding, const TableSchema *schema);
+
 #endif

@@ -130,6 +130,27 @@ def test_an_insert_cannot_merge_with_a_hidden_row(lake, pg, role, policy, check)
     assert table.read() == [(1, "us", "apple"), (2, "them", "zebra")]
 
 
+def test_an_insert_cannot_pull_a_hidden_row_through_a_barrier(lake, pg, role):
+    table = create_keyed(lake, "k INT, owner STRING, s STRING", {"merge-engine": "partial-update"})
+    table.write([(1, "me", "apple"), (2, "them", "zebra")])
+    pg.run(f"""
+        CREATE VIEW odd WITH (security_barrier) AS SELECT * FROM t WHERE k % 2 = 1;
+        CREATE VIEW whole WITH (security_barrier) AS TABLE t;
+        CREATE VIEW mine AS SELECT * FROM t WHERE owner = 'me';
+        CREATE VIEW above WITH (security_barrier) AS TABLE mine;
+        GRANT ALL ON odd, whole, above TO {role}""")
+    hide_by_view(pg, role, "owner = 'me'")
+    for view in ("shown", "above"):
+        with unchanged(table), fails(NOT_IMPLEMENTED, "security barrier", view):
+            pg.insert(view, [(2, "me", None)])
+    pg.insert("odd", [(1, None, "pear")])
+    pg.run("INSERT INTO whole SELECT 3, owner, s FROM shown")
+
+    pg.run(f"RESET ROLE; GRANT SELECT ON t TO {role}; SET ROLE {role}")
+    pg.insert("shown", [(2, "me", None)])
+    assert table.read() == [(1, "me", "pear"), (2, "me", "zebra"), (3, "me", "pear")]
+
+
 STATEMENTS = [
     "SELECT * FROM {0} WHERE stale = 1",
     "EXPLAIN SELECT count(*) FROM {0} WHERE stale = 1",
