@@ -3,7 +3,7 @@
 #
 #   make demo [WAREHOUSE=dir]                   a tour, or psql on your own tables
 #   make test [SUITES=sql,isolation,interop]    PYTEST_ADDOPTS='-k word' narrows the last
-#   make test POSTGRES=all                      or some of 15,16,17,18, or a minor release: 15.0
+#   make test POSTGRES=all                      or some of 15,16,17,18, or a minor release: 15.1
 #   make test [ASSERTIONS=yes] [PARALLEL=yes]   with assertions on, or with parallel plans forced
 #   make test-peers                             our changes beside the jobs of a real Flink
 #   make fuzz [TARGETS=orc,avro] [CPU=600]      searches for faults in the parsers
