@@ -136,7 +136,7 @@ def expire(pg: Session, now: datetime, lifetime: str | None, **named: object) ->
     return [record["partition"] for record in dropped]
 
 
-def commit_stray_orders(orders):
+def commit_stray_orders(orders: Table) -> None:
     """As a job would that began before a rescale, and goes on with the schema's count."""
     unchecked = orders.with_options({"commit.discard-duplicate-files": "false"})
     stray = unchecked.prepare_write([(1, n, "stray") for n in range(1, 10)], overwrite=True)

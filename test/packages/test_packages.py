@@ -58,10 +58,12 @@ def test_the_debian_package(deb, tmp_path):
     run_example(tmp_path)
 
 
-def test_the_debian_package_depends_on_what_it_links(deb, tmp_path):
+def test_the_debian_package_depends_on_what_it_links_or_loads(deb, tmp_path):
     run("dpkg-deb", "--extract", deb, tmp_path)
     [library] = tmp_path.rglob("*.so")
     needed = re.findall(r"NEEDED +(\S+)", run("objdump", "--private-headers", library))
+    [loaded] = set(re.findall(rb"libroaring\.so[.\d]*", library.read_bytes()))
+    needed.append(loaded.decode())
     folder = run("gcc", "-print-multiarch")
     owners = {run("dpkg-query", "-S", f"*/{folder}/{name}").partition(":")[0] for name in needed}
     depends = {item.split()[0] for item in run("dpkg-deb", "--field", deb, "Depends").split(",")}
