@@ -165,7 +165,7 @@ has_nanoseconds(const DataType *type)
 	array_each(member, type->members)
 		if (has_nanoseconds(member.type))
 			return true;
-	return type_is_timestamp(type) && type->scale > 6;
+	return type_is_cut(type);
 }
 
 /* A change record repeats the old row, which has passed through PostgreSQL's types. */

@@ -18,6 +18,9 @@ typedef struct RescaleRequest
 extern OperationSet check_rescale(const TableView *view, PartitionArray partitions,
 								  RescaleRequest request);
 
+/* The count of the first partition that has another than this one; or else this one. */
+extern int other_bucket_count(PartitionArray partitions, int bucket_count);
+
 /* Returns whether Java could not write a partition of this count. */
 extern bool warn_of_other_count(const TableSchema *schema, int bucket_count);
 

@@ -55,6 +55,19 @@ check_rescale(const TableView *view, PartitionArray partitions, RescaleRequest r
 	return changes_any ? guard_require(view->guard, OP_RESCALE, NULL, request.force) : 0;
 }
 
+int
+other_bucket_count(PartitionArray partitions, int bucket_count)
+{
+	array_each(partition, partitions)
+	{
+		int count = partition_bucket_count(partition);
+
+		if (count > 0 && count != bucket_count)
+			return count;
+	}
+	return bucket_count;
+}
+
 bool
 warn_of_other_count(const TableSchema *schema, int bucket_count)
 {

@@ -4,6 +4,7 @@
  */
 #include "action/restore_meaning.h"
 
+#include "table/bucket.h"
 #include "table/cast.h"
 #include "table/lineage.h"
 #include "table/options.h"
@@ -41,19 +42,7 @@ changed_option(const TableSchema *old, const TableSchema *new, const TableOption
 static bool
 keys_are_same(FieldArray old, FieldArray new)
 {
-	for (int i = 0; i < Min(old.count, new.count); i++)
-		if (old.items[i]->id != new.items[i]->id ||
-			strcmp(old.items[i]->type.name, new.items[i]->type.name) != 0)
-			return false;
-	return old.count == new.count;
-}
-
-static FieldArray
-bucket_keys(const TableSchema *schema)
-{
-	FieldArray keys = option_fields(schema, OPTION_BUCKET_KEY);
-
-	return keys.count > 0 ? keys : schema->sort_keys;
+	return fields_have_same_ids(old, new) && fields_have_same_types(old, new);
 }
 
 static bool
@@ -122,16 +111,14 @@ changed_layout(const TableSchema *old, const TableSchema *new)
 static const char *
 sequence_groups(const TableSchema *schema)
 {
-	static const char prefix[] = "fields.";
-	static const char suffix[] = ".sequence-group";
 	StringArray keys = option_keys_of(schema, OPTION_FIELDS_SEQUENCE_GROUP);
 	StringArray groups = {0};
 	StringInfo text = makeStringInfo();
 
 	array_each(key, keys)
 	{
-		int length = (int) (strlen(key) - strlen(prefix) - strlen(suffix));
-		FieldArray ordering = listed_fields(schema, key, pnstrdup(key + strlen(prefix), length));
+		FieldArray ordering =
+			listed_fields(schema, key, columns_in_key(OPTION_FIELDS_SEQUENCE_GROUP, key));
 		FieldArray members = listed_fields(schema, key, stored_option(schema, key));
 
 		array_each(member, members)
@@ -159,7 +146,7 @@ changed_column_merging(const TableSchema *old, const TableSchema *new, TableOpti
 		const char *before = stored != NULL ? field_option_string(old, stored, id) : NULL;
 		const char *after = field_option_string(new, field, id);
 
-		if (stored != NULL && strcmp(before != NULL ? before : "", after != NULL ? after : "") != 0)
+		if (stored != NULL && !strings_are_same(before, after))
 			return describe_option(field_option_key(field, id));
 	}
 	return NULL;

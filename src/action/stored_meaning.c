@@ -177,20 +177,9 @@ has_reordered_records(const Review *review)
 }
 
 static bool
-lists_column(const char *list, const Field *field)
-{
-	return string_array_find(string_split(list, ','), field->name) >= 0;
-}
-
-/* In "fields.<columns>.<rest>". */
-static bool
 key_names_column(const Review *review, const Field *field)
 {
-	const char *pattern = table_options[review->id].key;
-	size_t start = strcspn(pattern, "*");
-
-	return lists_column(pnstrdup(review->key + start, strlen(review->key) + 1 - strlen(pattern)),
-						field);
+	return list_names_field(columns_in_key(review->id, review->key), field);
 }
 
 static bool
@@ -200,14 +189,13 @@ merges_differently(const Review *review, const Field *field)
 	const char *new = stored_option(review->after, review->key);
 
 	if (review->id == OPTION_FIELDS_SEQUENCE_GROUP)
-		return lists_column(old, field) != lists_column(new, field) ||
+		return list_names_field(old, field) != list_names_field(new, field) ||
 			   ((old == NULL || new == NULL) && key_names_column(review, field));
 	if (review->id != OPTION_FIELDS_AGGREGATE_FUNCTION &&
 		review->id != OPTION_FIELDS_DEFAULT_AGGREGATE_FUNCTION)
 		return key_names_column(review, field);
-	old = field_aggregate(review->before, field);
-	new = field_aggregate(review->after, field);
-	return strcmp(old != NULL ? old : "", new != NULL ? new : "") != 0;
+	return !strings_are_same(field_aggregate(review->before, field),
+							 field_aggregate(review->after, field));
 }
 
 /* A column that was added after a file was written is NULL there, by any function. */

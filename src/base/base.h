@@ -108,6 +108,13 @@ string_copy_if_any(const char *string)
 	return string != NULL ? pstrdup(string) : NULL;
 }
 
+/* NULL counts as the empty string. */
+static inline bool
+strings_are_same(const char *a, const char *b)
+{
+	return strcmp(a != NULL ? a : "", b != NULL ? b : "") == 0;
+}
+
 /* Accepts a decimal integer and nothing else. */
 extern bool parse_integer(const char *text, int64 *result);
 

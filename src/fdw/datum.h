@@ -43,13 +43,6 @@ extern NumberRange range_of_datum(Datum datum, Oid sql_type, const DataType *typ
 /* The same, for any layout: the one value that equals the Datum, or NULL if there is none. */
 extern Value value_equal_to(Datum datum, Oid sql_type, const DataType *type);
 
-/* Do several values become the same Datum? Those of nanosecond timestamps do. */
-static inline bool
-type_is_cut(const DataType *type)
-{
-	return type_is_timestamp(type) && type->scale > 6;
-}
-
 /* A row's address as a ctid, whose offset number must not be 0. */
 static inline void
 set_row_address(ItemPointer ctid, int64 address)

@@ -159,7 +159,7 @@ paimon_expire_partitions(PG_FUNCTION_ARGS)
 	Call *call = call_begin(fcinfo, ACCESS_MAINTAIN);
 	ExpiryRequest request = expiry_request(fcinfo);
 	Reporter reporter = create_reporter(call, false);
-	OperationSet guarded = settings.jobs_are_stopped ? 0 : OPERATION_BIT(OP_EXPIRE_PARTITIONS);
+	OperationSet guarded = settings.jobs_are_stopped ? 0 : ONLY(OP_EXPIRE_PARTITIONS);
 	Expiry expiry;
 
 	refuse(schema_refusal(call->view->schema, OP_EXPIRE_PARTITIONS));

@@ -29,19 +29,15 @@ static int
 count_left_behind(const TableView *view, PartitionArray chosen)
 {
 	PartitionArray all = find_partitions(view, NULL);
+	PartitionArray left = {0};
 	Map *is_chosen = map_create();
 
 	array_each(partition, chosen)
 		map_put(is_chosen, partition->row, partition);
 	array_each(partition, all)
-	{
-		int count = partition_bucket_count(partition);
-
-		if (count > 0 && count != view->schema->bucket_count &&
-			map_get(is_chosen, partition->row) == NULL)
-			return count;
-	}
-	return view->schema->bucket_count;
+		if (map_get(is_chosen, partition->row) == NULL)
+			array_push(left, partition);
+	return other_bucket_count(left, view->schema->bucket_count);
 }
 
 static void

@@ -14,18 +14,9 @@ SQL_FUNCTION(paimon_set_options);
 static int
 outdated_count(const TableView *view, const TableSchema *before, const TableSchema *after)
 {
-	PartitionArray partitions = {0};
-
-	if (after->bucket_mode == BUCKETS_FIXED && after->bucket_count != before->bucket_count)
-		partitions = find_partitions(view, NULL);
-	array_each(partition, partitions)
-	{
-		int count = partition_bucket_count(partition);
-
-		if (count > 0 && count != after->bucket_count)
-			return count;
-	}
-	return after->bucket_count;
+	if (after->bucket_mode != BUCKETS_FIXED || after->bucket_count == before->bucket_count)
+		return after->bucket_count;
+	return other_bucket_count(find_partitions(view, NULL), after->bucket_count);
 }
 
 /* A new count invites Java to double keys just as a rescale does, and gets the same protection. */
@@ -62,7 +53,7 @@ paimon_set_options(PG_FUNCTION_ARGS)
 		Step *step = call_step(call, STEP_SCHEMA);
 
 		step->schema = after;
-		step->guarded = settings.jobs_are_stopped ? 0 : OPERATION_BIT(OP_SET_OPTIONS);
+		step->guarded = settings.jobs_are_stopped ? 0 : ONLY(OP_SET_OPTIONS);
 	}
 	call_end(call);
 	return Int64GetDatum(id);

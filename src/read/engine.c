@@ -2,9 +2,6 @@
 
 #include "table/options.h"
 
-#define GROUP_PREFIX "fields."
-#define GROUP_SUFFIX ".sequence-group"
-
 /* Partial update: columns that change together, when their ordering columns do not go back. */
 struct SequenceGroup
 {
@@ -34,9 +31,8 @@ static void
 add_group(MergeRules *rules, const char *key)
 {
 	const TableSchema *schema = rules->schema;
-	const char *list = pnstrdup(key + strlen(GROUP_PREFIX),
-								strlen(key) - strlen(GROUP_PREFIX) - strlen(GROUP_SUFFIX));
-	FieldArray ordering = listed_fields(schema, key, list);
+	FieldArray ordering =
+		listed_fields(schema, key, columns_in_key(OPTION_FIELDS_SEQUENCE_GROUP, key));
 	FieldArray covered = listed_fields(schema, key, stored_option(schema, key));
 	FieldArray removing =
 		option_fields(schema, OPTION_PARTIAL_UPDATE_REMOVE_RECORD_ON_SEQUENCE_GROUP);

@@ -35,6 +35,14 @@ find_slot_masks(FieldArray keys)
 	return keys.count <= NULL_BITS_IN_FIRST_WORD ? masks : NULL;
 }
 
+FieldArray
+bucket_keys(const TableSchema *schema)
+{
+	FieldArray keys = option_fields(schema, OPTION_BUCKET_KEY);
+
+	return keys.count > 0 ? keys : schema->sort_keys;
+}
+
 BucketFunction *
 bucket_function_find(const TableSchema *schema)
 {
@@ -50,9 +58,7 @@ bucket_function_find(const TableSchema *schema)
 	else
 		return NULL;
 
-	function->keys = option_fields(schema, OPTION_BUCKET_KEY);
-	if (function->keys.count == 0)
-		function->keys = schema->sort_keys;
+	function->keys = bucket_keys(schema);
 	array_each(key, function->keys)
 		if (!can_hash(function, &key->type))
 			return NULL;

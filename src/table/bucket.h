@@ -23,6 +23,9 @@ typedef struct BucketFunction
 	uint64 *slot_masks;
 } BucketFunction;
 
+/* The option's columns, or else the primary key without the partition columns. */
+extern FieldArray bucket_keys(const TableSchema *schema);
+
 /* Returns NULL if the table has no bucket key, or a function or key type that we do not know. */
 extern BucketFunction *bucket_function_find(const TableSchema *schema);
 

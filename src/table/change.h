@@ -5,10 +5,6 @@
 #include "table/operation.h"
 #include "table/partition.h"
 
-typedef uint32 OperationSet;
-
-#define OPERATION_BIT(operation) ((OperationSet) 1 << (operation))
-
 /* In the order of how much of the partition each depends on. */
 typedef enum PartitionEdit
 {

@@ -452,7 +452,7 @@ rebase_changes(const ChangeSet *set, const TableSnapshot *latest, Guard *guard)
 	array_each(change, changes)
 	{
 		bool only_expires =
-			change->guarded == OPERATION_BIT(OP_EXPIRE_PARTITIONS) && change->files.count == 0;
+			change->guarded == ONLY(OP_EXPIRE_PARTITIONS) && change->files.count == 0;
 
 		CHECK_FOR_INTERRUPTS();
 		if (only_expires && guard_refusal(guard, OP_EXPIRE_PARTITIONS, change->seen) != NULL)
@@ -461,7 +461,7 @@ rebase_changes(const ChangeSet *set, const TableSnapshot *latest, Guard *guard)
 			continue;
 		}
 		for (int operation = 0; change->guarded >> operation != 0; operation++)
-			if ((change->guarded & OPERATION_BIT(operation)) != 0)
+			if ((change->guarded & ONLY(operation)) != 0)
 				refuse(guard_refusal(guard, operation, change->seen));
 		array_push(rebased.changes, only_expires && set->schema->bucket_mode == BUCKETS_DYNAMIC &&
 											guard_sees_open_buckets(guard, change->seen)

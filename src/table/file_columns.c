@@ -3,7 +3,7 @@
 bool
 option_names_field(const TableSchema *schema, TableOptionId id, const Field *field)
 {
-	return string_array_find(string_split(option_string(schema, id), ','), field->name) >= 0;
+	return list_names_field(option_string(schema, id), field);
 }
 
 const char *

@@ -206,11 +206,7 @@ job_kind_name(JobKind kind)
 static bool
 indexes_all_keys(const TableSchema *schema)
 {
-	array_each(key, schema->partition_keys)
-		if (schema->bucket_mode == BUCKETS_DYNAMIC &&
-			fields_find(schema->primary_keys, key->id) < 0)
-			return true;
-	return false;
+	return schema->bucket_mode == BUCKETS_DYNAMIC && keys_span_partitions(schema);
 }
 
 static bool
@@ -358,7 +354,6 @@ static const Refusal *
 describe_refusal(const Guard *guard, const Hazard *hazard, const Job *job,
 				 const PartitionState *partition)
 {
-	Refusal *refusal = palloc(sizeof(Refusal));
 	const char *part = "";
 	const char *remedy = hazard->remedy;
 	const char *evidence;
@@ -379,14 +374,11 @@ describe_refusal(const Guard *guard, const Hazard *hazard, const Job *job,
 	else
 		evidence = psprintf("Job \"%s\" committed snapshot " INT64_FORMAT ".", job->user,
 							job->last_snapshot_id);
-	*refusal =
-		(Refusal){.sqlstate = ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE,
-				  .message = psprintf(
-					  "cannot %s %sPaimon table \"%s\" while a streaming job may be writing it",
-					  hazard->action, part, guard->table->name),
-				  .detail = psprintf("%s %s", evidence, hazard->harm),
-				  .remedy = remedy};
-	return refusal;
+	return refusal_create(
+		ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE,
+		psprintf("cannot %s %sPaimon table \"%s\" while a streaming job may be writing it",
+				 hazard->action, part, guard->table->name),
+		psprintf("%s %s", evidence, hazard->harm), remedy);
 }
 
 const Refusal *
@@ -420,7 +412,7 @@ guard_require(Guard *guard, TableOperation operation, const PartitionState *part
 	if (jobs_are_stopped)
 		return 0;
 	refuse(guard_refusal(guard, operation, partition));
-	return OPERATION_BIT(operation);
+	return ONLY(operation);
 }
 
 /* Unless the option is for one column, and the job does not have that. */

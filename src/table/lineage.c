@@ -204,21 +204,6 @@ judge_by_manifests(const Table *table, int64 schema_id, const TableSnapshot *aft
 	return old_files > 0 ? SUCCESSION_ALTERED : SUCCESSION_UNKNOWN;
 }
 
-static bool
-same_text(const char *old, const char *new)
-{
-	return strcmp(old != NULL ? old : "", new != NULL ? new : "") == 0;
-}
-
-static bool
-same_ids(FieldArray old, FieldArray new)
-{
-	for (int i = 0; i < Min(old.count, new.count); i++)
-		if (old.items[i]->id != new.items[i]->id)
-			return false;
-	return old.count == new.count;
-}
-
 /* A rename also rewrites the keys and values of options that name the column. */
 static bool
 may_name_column(const TableSchema *schema, const char *key, const json_t *value)
@@ -275,11 +260,13 @@ has_same_trimmings(const Table *table, const TableSchema *old, const TableSchema
 	{
 		const Field *successor = schema_field_by_id(new, field->id);
 
-		if (successor != NULL && (!same_text(field->comment, successor->comment) ||
-								  !same_text(field->default_value, successor->default_value)))
+		if (successor != NULL &&
+			(!strings_are_same(field->comment, successor->comment) ||
+			 !strings_are_same(field->default_value, successor->default_value)))
 			return false;
 	}
-	return same_ids(old->primary_keys, new->primary_keys) && has_same_options(table, old, new);
+	return fields_have_same_ids(old->primary_keys, new->primary_keys) &&
+		   has_same_options(table, old, new);
 }
 
 /* In Flink's and Spark's SQL, a statement that renames a field changes nothing else. */
@@ -450,15 +437,6 @@ require_file_in_lineage(Table *table, const ManifestEntry *entry, const TableSch
 	}
 }
 
-static bool
-partitions_are_alike(FieldArray old, FieldArray new)
-{
-	for (int i = 0; i < Min(old.count, new.count); i++)
-		if (strcmp(old.items[i]->type.name, new.items[i]->type.name) != 0)
-			return false;
-	return old.count == new.count;
-}
-
 ManifestMetaArray
 manifests_since_retyping(Table *table, const TableSchema *schema, ManifestMetaArray manifests)
 {
@@ -471,8 +449,8 @@ manifests_since_retyping(Table *table, const TableSchema *schema, ManifestMetaAr
 
 		live_files += (int128) manifest->added_count - manifest->deleted_count;
 		if (live_files == 0 && manifest->schema_id < schema->id &&
-			!partitions_are_alike(table_schema(table, manifest->schema_id)->partition_keys,
-								  schema->partition_keys))
+			!fields_have_same_types(table_schema(table, manifest->schema_id)->partition_keys,
+									schema->partition_keys))
 			first = i + 1;
 	}
 	return first == 0 ? manifests

@@ -3,7 +3,6 @@
 #include "table/options.h"
 
 #define FIELDS_PREFIX "fields"
-#define GROUP_SUFFIX ".sequence-group"
 
 #define KIND(kind) (1u << (kind))
 #define ANY_KIND (~0u)
@@ -84,9 +83,8 @@ require_outside_key(const TableSchema *schema, const char *key, FieldArray field
 static void
 add_group(const TableSchema *schema, const char *key, SequenceGroups *groups)
 {
-	const char *names = key + strlen(FIELDS_PREFIX ".");
 	FieldArray ordering =
-		option_fields_untrimmed(schema, key, pnstrdup(names, strlen(names) - strlen(GROUP_SUFFIX)));
+		option_fields_untrimmed(schema, key, columns_in_key(OPTION_FIELDS_SEQUENCE_GROUP, key));
 	FieldArray covered =
 		option_fields_untrimmed(schema, key, member_string(schema->options, key, schema->origin));
 

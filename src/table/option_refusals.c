@@ -89,8 +89,6 @@ refusal_by_option(const TableSchema *schema, const TableOption *option, const ch
 const Refusal *
 refusal_by_options(const TableSchema *schema, TableOperation operation)
 {
-	if (operation == OP_DELETE && !schema_has_primary_key(schema))
-		operation = OP_DELETE_WHERE;
 	for (TableOptionId id = 0; id < TABLE_OPTION_COUNT; id++)
 	{
 		const TableOption *option = &table_options[id];

@@ -55,6 +55,15 @@ field_option_key(const Field *field, TableOptionId id)
 	return psprintf("fields.%s%s", field->name, table_options[id].key + strlen(prefix));
 }
 
+const char *
+columns_in_key(TableOptionId id, const char *key)
+{
+	const char *pattern = table_options[id].key;
+
+	Assert(strchr(pattern, '*') != NULL && option_has_key(&table_options[id], key));
+	return pnstrdup(key + strcspn(pattern, "*"), strlen(key) + 1 - strlen(pattern));
+}
+
 /* Each of these reads the option that has this id, from under this key. */
 
 static const char *
@@ -180,6 +189,12 @@ listed_fields(const TableSchema *schema, const char *key, const char *list)
 		array_push(fields, field);
 	}
 	return fields;
+}
+
+bool
+list_names_field(const char *list, const Field *field)
+{
+	return string_array_find(string_split(list, ','), field->name) >= 0;
 }
 
 FieldArray

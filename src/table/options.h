@@ -42,6 +42,9 @@ extern const char *field_option_verbatim(const TableSchema *schema, const Field 
 extern bool field_option_boolean(const TableSchema *schema, const Field *field, TableOptionId id);
 extern int64 field_option_integer(const TableSchema *schema, const Field *field, TableOptionId id);
 
+/* What such a key has in place of its option's "*": a column, or a list of them. */
+extern const char *columns_in_key(TableOptionId id, const char *key);
+
 /* All that the table has, known or not; and those that are names of one option. */
 extern StringArray option_keys(const TableSchema *schema);
 extern StringArray option_keys_of(const TableSchema *schema, TableOptionId id);
@@ -51,6 +54,9 @@ extern const char *stored_option(const TableSchema *schema, const char *key);
 
 /* The columns of a comma-separated list. The key is for the error. */
 extern FieldArray listed_fields(const TableSchema *schema, const char *key, const char *list);
+
+/* Does such a list, which may be NULL, have the column? */
+extern bool list_names_field(const char *list, const Field *field);
 
 /* 22023, for a value that is stored already. */
 extern void fail_bad_option(const TableSchema *schema, const char *key, const char *expected)

@@ -262,6 +262,24 @@ fields_copy(FieldArray fields)
 	return copy;
 }
 
+bool
+fields_have_same_ids(FieldArray a, FieldArray b)
+{
+	for (int i = 0; i < Min(a.count, b.count); i++)
+		if (a.items[i]->id != b.items[i]->id)
+			return false;
+	return a.count == b.count;
+}
+
+bool
+fields_have_same_types(FieldArray a, FieldArray b)
+{
+	for (int i = 0; i < Min(a.count, b.count); i++)
+		if (strcmp(a.items[i]->type.name, b.items[i]->type.name) != 0)
+			return false;
+	return a.count == b.count;
+}
+
 const char *
 fields_describe(FieldArray fields)
 {

@@ -121,6 +121,10 @@ extern int fields_find(FieldArray fields, int id);
 extern int fields_include(FieldArray *fields, const Field *field);
 extern FieldArray fields_copy(FieldArray fields);
 
+/* Each compares them place by place. The second goes by the names of the types. */
+extern bool fields_have_same_ids(FieldArray a, FieldArray b);
+extern bool fields_have_same_types(FieldArray a, FieldArray b);
+
 /* "a, b", for messages. */
 extern const char *fields_describe(FieldArray fields);
 

@@ -97,6 +97,13 @@ type_is_timestamp(const DataType *type)
 	return type->kind == TYPE_TIMESTAMP || type->kind == TYPE_TIMESTAMP_LTZ;
 }
 
+/* Do several values become the same one in PostgreSQL? Those of nanosecond timestamps do. */
+static inline bool
+type_is_cut(const DataType *type)
+{
+	return type_is_timestamp(type) && type->scale > 6;
+}
+
 static inline size_t
 layout_width(Layout layout)
 {
