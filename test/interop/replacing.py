@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from judge import Table
+from judge.table import column_pairs
 
 
 def replace_table(
@@ -15,9 +16,7 @@ def replace_table(
 ) -> None:
     table.ask(
         "Replacements.replace",
-        columns=[column.split(maxsplit=1) for column in columns.split(",")]
-        if isinstance(columns, str)
-        else list(columns.items()),
+        columns=column_pairs(columns),
         primary_key=primary_key,
         partitioned_by=partitioned_by,
         table_options=options or {},

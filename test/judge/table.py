@@ -308,7 +308,7 @@ def create_table(
     table = Table(judge, warehouse, database, name, catalog=catalog)
     table.ask(
         "create_table",
-        columns=_split_columns(columns) if isinstance(columns, str) else list(columns.items()),
+        columns=column_pairs(columns),
         primary_key=primary_key,
         partitioned_by=partitioned_by,
         table_options=options or {},
@@ -324,6 +324,9 @@ def _records(rows: Iterable[Row | Change]) -> dict[str, object]:
     }
 
 
-def _split_columns(columns: str) -> list[list[str]]:
+def column_pairs(columns: str | Mapping[str, object]) -> Sequence[Sequence[object]]:
+    """Each column's name and type, from either form that create_table() takes."""
+    if not isinstance(columns, str):
+        return list(columns.items())
     outside_parentheses = r",(?![^(]*\))"
     return [column.strip().split(maxsplit=1) for column in re.split(outside_parentheses, columns)]

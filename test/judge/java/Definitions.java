@@ -5,7 +5,7 @@ import org.apache.paimon.types.DataTypeJsonParser;
 
 /** Creates tables and changes their schemas. Types are spelled as in a schema file. */
 final class Definitions {
-    static Object create(Request request) throws Exception {
+    static Schema schema(Request request) throws Exception {
         Schema.Builder schema = Schema.newBuilder();
         for (JsonNode column : request.get("columns")) {
             schema.column(
@@ -14,8 +14,12 @@ final class Definitions {
         schema.primaryKey(request.texts("primary_key"));
         schema.partitionKeys(request.texts("partitioned_by"));
         schema.options(request.textMap("table_options"));
+        return schema.build();
+    }
+
+    static Object create(Request request) throws Exception {
         request.catalog().createDatabase(request.text("database"), true);
-        request.catalog().createTable(request.identifier(), schema.build(), false);
+        request.catalog().createTable(request.identifier(), schema(request), false);
         return null;
     }
 

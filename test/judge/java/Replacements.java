@@ -6,25 +6,14 @@ import org.apache.paimon.data.BinaryRowWriter;
 import org.apache.paimon.fs.Path;
 import org.apache.paimon.io.DataFileMeta;
 import org.apache.paimon.migrate.FileMetaUtils;
-import org.apache.paimon.schema.Schema;
 import org.apache.paimon.schema.SchemaChange;
-import org.apache.paimon.shade.jackson2.com.fasterxml.jackson.databind.JsonNode;
 import org.apache.paimon.table.FileStoreTable;
-import org.apache.paimon.types.DataTypeJsonParser;
 
 /** Gives a table another definition, or another table's files. */
 final class Replacements {
     /** What Spark's CREATE OR REPLACE TABLE calls. */
     static Object replace(Request request) throws Exception {
-        Schema.Builder schema = Schema.newBuilder();
-        for (JsonNode column : request.get("columns")) {
-            schema.column(
-                    column.get(0).textValue(), DataTypeJsonParser.parseDataType(column.get(1)));
-        }
-        schema.primaryKey(request.texts("primary_key"));
-        schema.partitionKeys(request.texts("partitioned_by"));
-        schema.options(request.textMap("table_options"));
-        request.catalog().replaceTable(request.identifier(), schema.build(), false);
+        request.catalog().replaceTable(request.identifier(), Definitions.schema(request), false);
         return null;
     }
 
