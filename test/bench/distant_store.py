@@ -13,7 +13,7 @@ from typing import Any
 
 import machine
 import tables
-from store import Minio, ObjectPath, Proxy
+from support.store import Minio, ObjectPath, Proxy
 
 DELAY_MS = 20
 

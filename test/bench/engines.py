@@ -12,7 +12,7 @@ import java_paimon
 import machine
 import tables
 from races import DUCKDB, JAVA, RUST, Race
-from store import Location, ObjectPath
+from support.store import Location, ObjectPath
 
 OURS = "paimon_fdw"
 

@@ -15,7 +15,7 @@ from pathlib import Path
 import java_paimon
 import machine
 from java_paimon import SCRATCH, JavaPaimon
-from store import Location
+from support.store import Location
 
 DATABASE = "bench"
 

@@ -21,11 +21,11 @@ import pyarrow.parquet
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from interop import nested
-from interop.nested import array, mapping, row
-from interop.scalars import SCALARS
-from judge import OLDEST_RELEASE, Judge, Row, Table, create_table
-from judge.layouts import BITMAP64, DATA_EVOLUTION, DELETION_VECTORS, row_groups_of
+from support import nested
+from support.judge import OLDEST_RELEASE, Judge, Row, Table, create_table
+from support.judge.layouts import BITMAP64, DATA_EVOLUTION, DELETION_VECTORS, row_groups_of
+from support.nested import array, mapping, row
+from support.scalars import SCALARS
 
 HERE = Path(__file__).resolve().parent
 
@@ -38,7 +38,7 @@ COLUMNS: dict[str, nested.Type] = {name: each.paimon_type for name, each in SCAL
     "c_pairs": mapping("INT", array("BOOLEAN")),
     "c_row": row(a="BIGINT", b=row(c="STRING", d="TIMESTAMP(6)"), e=array(row(f="DOUBLE"))),
     "c_variant": "VARIANT",
-    "c": "STRING",  # as in interop/forged_files.py
+    "c": "STRING",  # as in interop/faults/forged_files.py
 }
 GROUPS = {
     "small": ["c_boolean", "c_tinyint", "c_smallint"],

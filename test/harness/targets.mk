@@ -45,7 +45,7 @@ sanitize:
 soak:
 	@$(HARNESS)/install-packages server java python
 	@bin=$$($(HARNESS)/python-env) && PAIMON_SOAK_MINUTES=$(or $(MINUTES),10) $(HARNESS)/with-server \
-		"$$bin/python" -m pytest --capture=no $(SOURCE_DIR)test/interop/test_soak.py
+		"$$bin/python" -m pytest --capture=no $(SOURCE_DIR)test/interop/faults/test_soak.py
 
 fuzz:
 	@$(HARNESS)/install-packages server fuzz

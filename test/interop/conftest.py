@@ -10,13 +10,13 @@ from pathlib import Path
 import psycopg
 import pytest
 
-from another_server import another_server
-from faults import faulty_server
-from interop.lake import Lake
-from interop.session import Session
-from interop.tables import create_docs, create_orders
-from judge import NEWEST_RELEASE, OLDEST_RELEASE, Judge, RestCatalog
-from store import Minio, MinioUnavailableError, Proxy
+from support.another_server import another_server
+from support.faults import faulty_server
+from support.judge import NEWEST_RELEASE, OLDEST_RELEASE, Judge, RestCatalog
+from support.lake import Lake
+from support.session import Session
+from support.store import Minio, MinioUnavailableError, Proxy
+from support.tables import create_docs, create_orders
 
 lake_numbers = itertools.count(1)
 

@@ -10,11 +10,11 @@ from unittest.mock import patch
 
 import pytest
 
-from another_server import another_server
-from interop.checks import NO_PRIVILEGE, fails, unchanged
-from interop.session import Session
-from interop.upgrades import members
-from judge import NEWEST_RELEASE, Judge, Table, create_table
+from support.another_server import another_server
+from support.checks import NO_PRIVILEGE, fails, unchanged
+from support.judge import NEWEST_RELEASE, Judge, Table, create_table
+from support.session import Session
+from support.upgrades import members
 
 ROOT = Path(__file__).parents[2]
 HARNESS = ROOT / "test/harness"

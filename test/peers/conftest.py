@@ -8,10 +8,10 @@ from pathlib import Path
 import psycopg
 import pytest
 
-from interop.lake import Lake
-from interop.session import Session
 from peers.flink import Flink
 from peers.stage import Stage
+from support.lake import Lake
+from support.session import Session
 
 lake_numbers = itertools.count(1)
 

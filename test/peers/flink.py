@@ -11,8 +11,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from judge import Change, JavaError, Judge, Row, Table, in_order
-from judge.jvm import PROJECT, class_path
+from support import PROJECT
+from support.judge import Change, JavaError, Judge, Row, Table, in_order
+from support.judge.jvm import class_path
 
 _HERE = Path(__file__).parent
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from interop.checks import WRONG_STATE, fails, unchanged
-from interop.lake import Lake
-from judge import Change, Row, in_order
 from peers.flink import Compactor, Flink, Reader, Writer, wait_for
+from support.checks import WRONG_STATE, fails, unchanged
+from support.judge import Change, Row, in_order
+from support.lake import Lake
 
 Options = Mapping[str, str]
 

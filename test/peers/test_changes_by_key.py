@@ -2,7 +2,6 @@
 
 import pytest
 
-from judge.layouts import DELETION_VECTORS, NO_COMPACTION
 from peers.flink import Compactor, Reader
 from peers.stage import (
     FIRST_ROW,
@@ -15,6 +14,7 @@ from peers.stage import (
     deletions,
     large_file,
 )
+from support.judge.layouts import DELETION_VECTORS, NO_COMPACTION
 
 
 def rows(keys, value):

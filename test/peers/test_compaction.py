@@ -2,7 +2,6 @@
 
 import pytest
 
-from judge.layouts import DELETION_VECTORS, NO_COMPACTION
 from peers.flink import Compactor
 from peers.stage import (
     BUCKETED_APPEND,
@@ -13,6 +12,7 @@ from peers.stage import (
     deletions,
     large_file,
 )
+from support.judge.layouts import DELETION_VECTORS, NO_COMPACTION
 
 ROWS = [(1, 0), (2, 0), (3, 0)]
 

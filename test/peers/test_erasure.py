@@ -2,10 +2,6 @@
 
 import pytest
 
-from interop.checks import NOT_IMPLEMENTED, WRONG_STATE, fails, unchanged
-from interop.reclaiming import expire, make_old, remove_orphans
-from interop.traces import MARKER, traces
-from judge.layouts import DATA_EVOLUTION, DELETION_VECTORS, NO_COMPACTION
 from peers.flink import Compactor
 from peers.stage import (
     CONSUMER,
@@ -17,6 +13,10 @@ from peers.stage import (
     Stage,
     deletions,
 )
+from support.checks import NOT_IMPLEMENTED, WRONG_STATE, fails, unchanged
+from support.judge.layouts import DATA_EVOLUTION, DELETION_VECTORS, NO_COMPACTION
+from support.reclaiming import expire, make_old, remove_orphans
+from support.traces import MARKER, traces
 
 ERASED = (7, MARKER)
 KEPT = [(1, "a"), (2, "b")]

@@ -2,7 +2,6 @@
 
 import pytest
 
-from judge.layouts import DELETION_VECTORS
 from peers.stage import (
     BUCKETED_APPEND,
     DYNAMIC_BUCKETS,
@@ -15,6 +14,7 @@ from peers.stage import (
     deletions,
     large_file,
 )
+from support.judge.layouts import DELETION_VECTORS
 
 CURRENT = (FUTURE, 0, 0)
 OLD = large_file(PAST)

@@ -5,10 +5,10 @@ from datetime import UTC, datetime
 
 import pytest
 
-from interop.reclaiming import expire, make_old, snapshot_ids
-from judge.layouts import DELETION_VECTORS, NO_COMPACTION
 from peers.flink import Compactor, CrashLoopError
 from peers.stage import CONSUMER, LOOKUP, ONE_BUCKET, large_file
+from support.judge.layouts import DELETION_VECTORS, NO_COMPACTION
+from support.reclaiming import expire, make_old, snapshot_ids
 
 ROWS = [(1, 0), (7, 0)]
 

@@ -2,11 +2,11 @@
 
 import pytest
 
-from interop.checks import WRONG_STATE, fails
-from interop.reclaiming import expire
-from judge.layouts import DELETION_VECTORS, NO_COMPACTION
 from peers.flink import Compactor, CrashLoopError
 from peers.stage import CONSUMER, FULL_COMPACTION, FUTURE, LOOKUP, PAST
+from support.checks import WRONG_STATE, fails
+from support.judge.layouts import DELETION_VECTORS, NO_COMPACTION
+from support.reclaiming import expire
 
 TWO_BUCKETS = {"bucket": "2"}
 EIGHT_BUCKETS = {"bucket": "8"}

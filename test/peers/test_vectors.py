@@ -2,10 +2,10 @@
 
 import pytest
 
-from interop.checks import CONFLICT, WRONG_STATE, fails
-from judge.layouts import DATA_EVOLUTION, DELETION_VECTORS, NO_COMPACTION
 from peers.flink import Compactor
 from peers.stage import BUCKETED_APPEND, ONE_BUCKET
+from support.checks import CONFLICT, WRONG_STATE, fails
+from support.judge.layouts import DATA_EVOLUTION, DELETION_VECTORS, NO_COMPACTION
 
 ROWS = [(1, 0), (2, 0), (3, 0)]
 

@@ -5,10 +5,10 @@ import re
 import time
 from dataclasses import dataclass
 
-from judge import Change, JavaError
-from judge.layouts import NO_COMPACTION
 from soak.model import Rows
 from soak.stage import BATCH_WRITER, STREAMING_WRITER, Stage, Subject
+from support.judge import Change, JavaError
+from support.judge.layouts import NO_COMPACTION
 
 # How Java says that another commit came first. Anything else fails the soak.
 _CONFLICT = re.compile(

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 
-from judge import Row
+from support.judge import Row
 
 LIVE_DAYS = 3
 

@@ -6,9 +6,9 @@ from datetime import UTC, datetime
 
 from psycopg.errors import SerializationFailure, TransactionResolutionUnknown
 
-from interop.session import Session, literal
 from soak.model import Rows
 from soak.stage import BUCKETS, Stage, Subject
+from support.session import Session, literal
 
 
 @dataclass

@@ -9,10 +9,10 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
-from interop.lake import Lake
-from judge import Table
-from judge.layouts import DATA_EVOLUTION, DELETION_VECTORS, NO_COMPACTION
 from soak.model import Model
+from support.judge import Table
+from support.judge.layouts import DATA_EVOLUTION, DELETION_VECTORS, NO_COMPACTION
+from support.lake import Lake
 
 POSTGRES_WRITERS = ["postgres 1", "postgres 2", "postgres 3"]
 STREAMING_WRITER = "java stream"

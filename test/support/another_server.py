@@ -6,11 +6,13 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
+from support import PROJECT
+
 
 @contextmanager
 def another_server(environment: Mapping[str, str], *options: str) -> Iterator[tuple[str, Path]]:
     """Yields its PGHOST and its PAIMON_SCRATCH. The options are those of with-server."""
-    launcher = Path(__file__).parent / "harness/with-server"
+    launcher = PROJECT / "test/harness/with-server"
     with subprocess.Popen(
         [launcher, *options, "sh", "-c", "printenv PGHOST PAIMON_SCRATCH; cat"],
         env={**os.environ, **environment},

@@ -10,7 +10,7 @@ import pyarrow
 import pyarrow.orc
 from pyarrow import types
 
-from interop.lake import Lake
+from support.lake import Lake
 
 EMPTY_ROW = bytes(12)
 NO_STATS = {"_MIN_VALUES": EMPTY_ROW, "_MAX_VALUES": EMPTY_ROW}

@@ -5,10 +5,8 @@ import subprocess
 from pathlib import Path
 
 
-def compile_library(name: str, folder: Path, *flags: str) -> Path:
-    """From the file NAME.c beside this one."""
-    library = folder / f"{name}.so"
-    source = Path(__file__).with_name(f"{name}.c")
+def compile_library(source: Path, folder: Path, *flags: str) -> Path:
+    library = folder / f"{source.stem}.so"
     headers = subprocess.check_output([os.environ["PG_CONFIG"], "--includedir-server"], text=True)
     options = ["-shared", "-fPIC", "-D_GNU_SOURCE", "-I", headers.strip(), *flags]
     subprocess.run(["cc", *options, "-o", library, source], check=True)

@@ -10,9 +10,9 @@ from typing import Any
 import psycopg
 import pytest
 
-from interop.session import Message, Session
-from judge import Row, Table
-from store import Location
+from support.judge import Row, Table
+from support.session import Message, Session
+from support.store import Location
 
 BAD_ARGUMENT = "22023"
 CANCELLED = "57014"

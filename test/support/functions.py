@@ -1,6 +1,6 @@
 """Finds the extension's functions in the catalog, so that a rule's test also covers a new one."""
 
-from interop.session import Session, literal
+from support.session import Session, literal
 
 
 def changing_calls(pg: Session, relation: str, dry_run: bool = False) -> dict[str, str]:

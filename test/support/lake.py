@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 
-from interop.session import Session, literal
-from judge import Judge, RestCatalog, Row, Table, create_table, in_order
-from store import Keys, Location, ObjectPath
+from support.judge import Judge, RestCatalog, Row, Table, create_table, in_order
+from support.session import Session, literal
+from support.store import Keys, Location, ObjectPath
 
 
 def options_clause(options: Mapping[str, object]) -> str:

@@ -8,9 +8,9 @@ from decimal import Decimal
 from random import Random
 from typing import Any
 
-from interop.scalars import SCALARS
-from interop.session import Session
-from judge import Row
+from support.judge import Row
+from support.scalars import SCALARS
+from support.session import Session
 
 Type = str | dict[str, Any]
 

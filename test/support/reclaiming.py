@@ -7,8 +7,8 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from interop.session import Record, Session
-from judge import Row, Table
+from support.judge import Row, Table
+from support.session import Record, Session
 
 HINTS = ("EARLIEST", "LATEST")
 

@@ -5,12 +5,11 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from pathlib import Path
 
-from judge import Table
+from support import PROJECT
+from support.judge import Table
 
-ROOT = Path(__file__).parents[2]
-OPTION_LIST = ROOT / "src/table/option_list.h"
+OPTION_LIST = PROJECT / "src/table/option_list.h"
 
 
 @dataclass(frozen=True)

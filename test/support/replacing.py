@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from judge import Table
-from judge.table import column_pairs
+from support.judge import Table
+from support.judge.table import column_pairs
 
 
 def replace_table(

@@ -9,8 +9,8 @@ from math import inf, nan
 from random import Random
 from typing import Any
 
-from interop.session import literal
-from judge import Row
+from support.judge import Row
+from support.session import literal
 
 
 @dataclass(frozen=True)

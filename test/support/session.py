@@ -13,8 +13,8 @@ from psycopg import sql
 from psycopg.errors import Diagnostic
 from psycopg.rows import dict_row
 
-from judge import Row, in_order
-from store import Location
+from support.judge import Row, in_order
+from support.store import Location
 
 Record = dict[str, Any]
 

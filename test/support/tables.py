@@ -5,10 +5,10 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
-from interop.lake import Lake
-from interop.session import Session
-from judge import Change, Row, Table
-from judge.layouts import DATA_EVOLUTION, DELETION_VECTORS
+from support.judge import Change, Row, Table
+from support.judge.layouts import DATA_EVOLUTION, DELETION_VECTORS
+from support.lake import Lake
+from support.session import Session
 
 DOC_LAYOUTS = {"evolving": DATA_EVOLUTION | DELETION_VECTORS, "append": DELETION_VECTORS}
 DOC_GROUPS = (range(10), range(10, 20), range(100, 110))

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from interop.checks import files_of
-from judge import Table
+from support.checks import files_of
+from support.judge import Table
 
 # Short enough for statistics to hold all of it, and the greatest value of its column.
 MARKER = "zq-7f3a9c1e"

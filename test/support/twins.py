@@ -4,7 +4,7 @@ from collections import Counter
 
 import psycopg
 
-from interop.session import Session
+from support.session import Session
 
 # The rows as the server spells them, or an error's SQLSTATE.
 Outcome = Counter[tuple[bytes | None, ...]] | str

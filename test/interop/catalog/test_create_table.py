@@ -8,7 +8,7 @@ from decimal import Decimal
 import psycopg
 import pytest
 
-from interop.checks import (
+from support.checks import (
     BAD_ARGUMENT,
     NO_PRIVILEGE,
     NOT_IMPLEMENTED,
@@ -18,8 +18,8 @@ from interop.checks import (
     fails,
     unchanged,
 )
-from interop.session import literal
-from judge import JavaError, Table, create_table
+from support.judge import JavaError, Table, create_table
+from support.session import literal
 
 TAKEN = "42P07"
 

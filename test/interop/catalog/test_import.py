@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from interop.checks import DAMAGED, NOT_IMPLEMENTED, fails
-from judge.layouts import DELETION_VECTORS
+from support.checks import DAMAGED, NOT_IMPLEMENTED, fails
+from support.judge.layouts import DELETION_VECTORS
 
 
 def import_all(lake):

@@ -1,6 +1,6 @@
 """paimon.refresh_schema() alters a foreign table in place."""
 
-from interop.checks import NO_PRIVILEGE, fails
+from support.checks import NO_PRIVILEGE, fails
 
 DEPENDED_ON = "2BP01"
 

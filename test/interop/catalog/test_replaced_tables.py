@@ -5,11 +5,11 @@ from datetime import UTC, datetime
 
 import pytest
 
-from interop import nested
-from interop.checks import CONFLICT, WRONG_STATE, fails, unchanged
-from interop.replacing import replace_table
-from judge import create_table
-from judge.layouts import DELETION_VECTORS
+from support import nested
+from support.checks import CONFLICT, WRONG_STATE, fails, unchanged
+from support.judge import create_table
+from support.judge.layouts import DELETION_VECTORS
+from support.replacing import replace_table
 
 STALE_COLUMN = "42703"
 BY_ID_ALONE = "id int OPTIONS (field_id '0'), owner int OPTIONS (field_id '1')"

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from interop.checks import (
+from support.checks import (
     BAD_ARGUMENT,
     CONFLICT,
     MISSING_TABLE,
@@ -15,8 +15,8 @@ from interop.checks import (
     fails,
     unchanged,
 )
-from interop.tables import DOC_IDS
-from judge import Table
+from support.judge import Table
+from support.tables import DOC_IDS
 
 pytestmark = pytest.mark.rest
 

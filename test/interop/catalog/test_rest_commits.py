@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from interop.checks import (
+from support.checks import (
     CONFLICT,
     MISSING_TABLE,
     NO_CONNECTION,
@@ -16,7 +16,7 @@ from interop.checks import (
     fails,
     unchanged,
 )
-from interop.tables import ORDERS, confirm_deleted, create_docs, create_events, expire, january
+from support.tables import ORDERS, confirm_deleted, create_docs, create_events, expire, january
 
 pytestmark = pytest.mark.rest
 

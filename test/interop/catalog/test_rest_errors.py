@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from interop.checks import BAD_ARGUMENT, MISSING_TABLE, NO_CONNECTION, NO_PRIVILEGE, fails
-from judge import RestCatalog
-from store import Proxy
-from store.certificates import Authority
+from support.checks import BAD_ARGUMENT, MISSING_TABLE, NO_CONNECTION, NO_PRIVILEGE, fails
+from support.judge import RestCatalog
+from support.store import Proxy
+from support.store.certificates import Authority
 
 pytestmark = pytest.mark.rest
 

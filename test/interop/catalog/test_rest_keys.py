@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from interop.checks import NO_PRIVILEGE, fails
-from interop.session import Session
-from interop.tables import DOC_IDS, confirm_deleted, doc, noise
-from store import faults
+from support.checks import NO_PRIVILEGE, fails
+from support.session import Session
+from support.store import faults
+from support.tables import DOC_IDS, confirm_deleted, doc, noise
 
 pytestmark = [pytest.mark.rest, pytest.mark.s3]
 

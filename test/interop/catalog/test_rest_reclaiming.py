@@ -5,10 +5,10 @@ from collections import Counter
 
 import pytest
 
-from interop.checks import NO_PRIVILEGE, NOT_IMPLEMENTED, WRONG_STATE, fails, unchanged
-from interop.reclaiming import everything_readable, expire, listing, remove_orphans, snapshot_ids
-from interop.tables import DOC_LAYOUTS, confirm_deleted, create_docs
-from judge.layouts import NO_COMPACTION
+from support.checks import NO_PRIVILEGE, NOT_IMPLEMENTED, WRONG_STATE, fails, unchanged
+from support.judge.layouts import NO_COMPACTION
+from support.reclaiming import everything_readable, expire, listing, remove_orphans, snapshot_ids
+from support.tables import DOC_LAYOUTS, confirm_deleted, create_docs
 
 pytestmark = pytest.mark.rest
 

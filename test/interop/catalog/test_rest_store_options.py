@@ -9,10 +9,10 @@ from dataclasses import replace
 
 import pytest
 
-from interop.checks import CANCELLED, NOT_IMPLEMENTED, WRONG_STATE, fails, unchanged, wait_until
-from interop.own_cluster import create_cluster, running
-from interop.session import Session
-from interop.tables import noise
+from support.checks import CANCELLED, NOT_IMPLEMENTED, WRONG_STATE, fails, unchanged, wait_until
+from support.own_cluster import create_cluster, running
+from support.session import Session
+from support.tables import noise
 
 pytestmark = [pytest.mark.rest, pytest.mark.s3]
 

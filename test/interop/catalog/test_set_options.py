@@ -5,7 +5,7 @@ import json
 import psycopg
 import pytest
 
-from interop.checks import (
+from support.checks import (
     BAD_ARGUMENT,
     CONFLICT,
     NO_PRIVILEGE,
@@ -15,7 +15,7 @@ from interop.checks import (
     fails,
     unchanged,
 )
-from judge import JavaError
+from support.judge import JavaError
 
 
 @pytest.fixture

@@ -5,10 +5,10 @@ from datetime import UTC, date, datetime
 
 import pytest
 
-from interop.checks import BAD_ARGUMENT, WRONG_STATE, fails, unchanged
-from interop.registry import store_options
-from interop.tables import create_keyed
-from judge import Change
+from support.checks import BAD_ARGUMENT, WRONG_STATE, fails, unchanged
+from support.judge import Change
+from support.registry import store_options
+from support.tables import create_keyed
 
 VECTORS = "deletion-vectors.enabled"
 MODIFIABLE = {"deletion-vectors.modifiable": "true"}

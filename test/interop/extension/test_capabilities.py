@@ -6,12 +6,13 @@ from contextlib import nullcontext
 import psycopg
 import pytest
 
-from interop.checks import NO_PRIVILEGE, WRONG_STATE, fails, unchanged
-from interop.registry import REFUSED, ROOT, store_options
-from interop.session import Message
-from judge.layouts import DATA_EVOLUTION, DELETION_VECTORS
+from support import PROJECT
+from support.checks import NO_PRIVILEGE, WRONG_STATE, fails, unchanged
+from support.judge.layouts import DATA_EVOLUTION, DELETION_VECTORS
+from support.registry import REFUSED, store_options
+from support.session import Message
 
-LIMITS = (ROOT / "docs/limits.md").read_text()
+LIMITS = (PROJECT / "docs/limits.md").read_text()
 OLD, NEW = "2001-01-01", "2999-01-01"
 ROWS = [(OLD, 1, 10), (NEW, 2, 20), (NEW, 3, 30)]
 

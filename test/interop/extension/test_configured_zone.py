@@ -8,10 +8,10 @@ from dataclasses import replace
 import psycopg
 import pytest
 
-from interop.checks import BAD_ARGUMENT, fails
-from interop.own_cluster import create_cluster, running
-from interop.session import Session
-from interop.tables import create_events
+from support.checks import BAD_ARGUMENT, fails
+from support.own_cluster import create_cluster, running
+from support.session import Session
+from support.tables import create_events
 
 pytestmark = pytest.mark.local_files
 

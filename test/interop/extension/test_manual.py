@@ -5,16 +5,15 @@ import shutil
 import subprocess
 import textwrap
 from contextlib import ExitStack
-from pathlib import Path
 
 import pytest
 
-from interop.checks import fails
-from judge import RestCatalog
+from support import PROJECT
+from support.checks import fails
+from support.judge import RestCatalog
 
-ROOT = Path(__file__).parents[2]
 EXAMPLE = re.compile(r"(?ms)^ *```(sql|crontab)\n(.*?)^ *```\n(?: *```\n(.*?)^ *```\n)?")
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))]
 
 EXTENSION = "CREATE EXTENSION paimon_fdw;"
 SHOP = f"""{EXTENSION}
@@ -86,7 +85,7 @@ def test_examples(page, warehouse, newest):
     if page.name == "creating.md":
         (data / "warehouse").mkdir(parents=True)
     else:
-        shutil.copytree(ROOT / "test/fixtures/warehouse", data / "warehouse")
+        shutil.copytree(PROJECT / "test/fixtures/warehouse", data / "warehouse")
     subprocess.run(["chmod", "-R", "a+rwX", data], check=True)
     psql("postgres", f"CREATE DATABASE {database}")
 
@@ -123,7 +122,7 @@ def test_links_lead_somewhere(page):
 
 def reference_rows(title):
     """The cells of each row in the first table under a heading."""
-    section = (ROOT / "docs/reference.md").read_text().partition(f"# {title}\n")[2]
+    section = (PROJECT / "docs/reference.md").read_text().partition(f"# {title}\n")[2]
     table = re.findall(r"(?m)(?:^\|.*\n)+", section)[0]
     return [row.split("|")[1:-1] for row in table.splitlines()[2:]]
 

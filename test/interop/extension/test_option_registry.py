@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from interop.registry import BY_KEY, OPTION_LIST, OPTIONS, ROOT, is_known
+from support import PROJECT
+from support.registry import BY_KEY, OPTION_LIST, OPTIONS, is_known
 
 # Some of our types are stricter than Java's, which fails later on such values.
 TYPES = {
@@ -58,6 +59,6 @@ def test_each_row_is_parsed_here_and_has_its_own_key():
 
 
 def test_the_code_reads_every_option_that_is_said_to_be_honoured():
-    code = "".join(file.read_text() for file in ROOT.glob("src/**/*.c"))
+    code = "".join(file.read_text() for file in PROJECT.glob("src/**/*.c"))
     used = set(re.findall(r"\bOPTION_\w+", code))
     assert [each.key for each in OPTIONS if "HONOURED(" in each.rest and each.id not in used] == []

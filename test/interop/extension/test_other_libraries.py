@@ -2,10 +2,11 @@
 
 import re
 import subprocess
+from pathlib import Path
 
-from interop.c_library import compile_library
-from interop.session import Session
-from interop.tables import docs_without
+from support.c_library import compile_library
+from support.session import Session
+from support.tables import docs_without
 
 
 def croaring_functions(pg):
@@ -19,7 +20,8 @@ def croaring_functions(pg):
 def test_each_library_calls_its_own_croaring_whichever_is_loaded_first(lake, pg, docs, warehouse):
     assert pg.run("DELETE FROM docs WHERE id = 0") == 1
     names = " ".join(f"IMPOSTOR({name})" for name in croaring_functions(pg))
-    other = compile_library("other_roaring", warehouse.parent, f"-DNAMES={names}")
+    source = Path(__file__).with_name("other_roaring.c")
+    other = compile_library(source, warehouse.parent, f"-DNAMES={names}")
     pg.run(f"CREATE FUNCTION calls_its_own() RETURNS boolean AS '{other}' LANGUAGE C")
     assert pg.value("SELECT calls_its_own()")
     assert pg.run("DELETE FROM docs WHERE id = 1") == 1

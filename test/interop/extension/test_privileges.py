@@ -2,7 +2,7 @@
 
 import pytest
 
-from interop.checks import (
+from support.checks import (
     BAD_ARGUMENT,
     NO_PRIVILEGE,
     NOT_IMPLEMENTED,
@@ -11,9 +11,9 @@ from interop.checks import (
     fails,
     unchanged,
 )
-from interop.functions import changing_calls
-from interop.session import literal
-from interop.tables import ORDERS, bucket_counts, doc, docs_without
+from support.functions import changing_calls
+from support.session import literal
+from support.tables import ORDERS, bucket_counts, doc, docs_without
 
 
 def grant_and_become(pg, role, *grants):

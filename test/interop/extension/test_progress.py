@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from interop.checks import wait_until
+from support.checks import wait_until
 
 LOCK = 4711
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from interop.checks import (
+from support.checks import (
     BAD_ARGUMENT,
     MISSING_TABLE,
     NOT_IMPLEMENTED,
@@ -16,8 +16,8 @@ from interop.checks import (
     fails,
     unchanged,
 )
-from interop.tables import create_docs, create_events
-from judge.layouts import DATA_EVOLUTION, DELETION_VECTORS
+from support.judge.layouts import DATA_EVOLUTION, DELETION_VECTORS
+from support.tables import create_docs, create_events
 
 
 @pytest.mark.parametrize(

@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from interop.checks import NOT_IMPLEMENTED, fails, unchanged
-from interop.tables import doc, docs_without
-from interop.twins import assert_same, copy_to_heap
+from support.checks import NOT_IMPLEMENTED, fails, unchanged
+from support.tables import doc, docs_without
+from support.twins import assert_same, copy_to_heap
 
 
 def require_version(pg, major):

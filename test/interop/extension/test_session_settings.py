@@ -4,9 +4,9 @@ from datetime import UTC, date, datetime, time, timedelta
 
 import pytest
 
-from interop.checks import BAD_ARGUMENT, NO_PRIVILEGE, WRONG_STATE, fails, unchanged
-from interop.session import literal
-from interop.tables import create_events, expire, january
+from support.checks import BAD_ARGUMENT, NO_PRIVILEGE, WRONG_STATE, fails, unchanged
+from support.session import literal
+from support.tables import create_events, expire, january
 
 SESSIONS = [
     ("UTC", "ISO, MDY", "Default"),

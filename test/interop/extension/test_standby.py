@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from interop.checks import READ_ONLY, fails, unchanged
-from interop.functions import changing_calls
-from interop.own_cluster import as_server
-from interop.session import Session
-from interop.tables import ORDERS, doc, docs_without
+from support.checks import READ_ONLY, fails, unchanged
+from support.functions import changing_calls
+from support.own_cluster import as_server
+from support.session import Session
+from support.tables import ORDERS, doc, docs_without
 
 
 @contextmanager

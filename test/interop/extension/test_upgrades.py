@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from interop.tables import docs_without
-from interop.upgrades import differences_from_fresh, empty_database, installable_versions
+from support.tables import docs_without
+from support.upgrades import differences_from_fresh, empty_database, installable_versions
 
 
 @pytest.mark.local_files

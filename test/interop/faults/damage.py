@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from random import Random
 
-from interop.session import Session
+from support.session import Session
 
 EXTREME_NUMBERS = [-(2**63), -(2**31), -2, -1, 0, 1, 2, 99, 2**31 - 1, 2**31, 2**62, 2**63 - 1]
 ODD_JSON = [b"null", b'""', b'"x"', b'"../x"', b"[]", b"{}", b"true", b"1.5", b'"ARRAY"', b'"INT"']

@@ -5,7 +5,7 @@ import struct
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from interop.damage import varint, zigzag
+from interop.faults.damage import varint, zigzag
 
 Message = Mapping[int, Any]
 

@@ -11,9 +11,9 @@ from pathlib import Path
 
 import pytest
 
-from interop.seeds import SEEDS
-from interop.tables import create_keyed
-from judge.layouts import DATA_EVOLUTION, DELETION_VECTORS
+from support.judge.layouts import DATA_EVOLUTION, DELETION_VECTORS
+from support.seeds import SEEDS
+from support.tables import create_keyed
 
 pytestmark = pytest.mark.local_files
 

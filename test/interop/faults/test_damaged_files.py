@@ -2,10 +2,10 @@
 
 import pytest
 
-from interop.checks import DAMAGED, MISSING_FILE, fails, unchanged
-from interop.damage import replaced, with_byte_flipped
-from interop.tables import DOC_LAYOUTS, create_docs, docs_without
-from judge.layouts import BITMAP64, DATA_EVOLUTION
+from interop.faults.damage import replaced, with_byte_flipped
+from support.checks import DAMAGED, MISSING_FILE, fails, unchanged
+from support.judge.layouts import BITMAP64, DATA_EVOLUTION
+from support.tables import DOC_LAYOUTS, create_docs, docs_without
 
 FILES = {
     "schema": lambda table: table.path / "schema/schema-0",

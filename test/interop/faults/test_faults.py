@@ -12,13 +12,13 @@ from functools import partial
 import psycopg
 import pytest
 
-from faults import Fault
-from faults.trials import Trials, sample
-from interop.checks import files_of
-from interop.reclaiming import everything_readable, listing, make_old, remove_orphans
-from interop.tables import DOC_LAYOUTS, create_docs, create_events, create_orders
-from judge import Table
-from judge.layouts import DATA_EVOLUTION, DELETION_VECTORS
+from support.checks import files_of
+from support.faults import Fault
+from support.faults.trials import Trials, sample
+from support.judge import Table
+from support.judge.layouts import DATA_EVOLUTION, DELETION_VECTORS
+from support.reclaiming import everything_readable, listing, make_old, remove_orphans
+from support.tables import DOC_LAYOUTS, create_docs, create_events, create_orders
 
 pytestmark = pytest.mark.local_files
 

@@ -1,14 +1,15 @@
 """A backend's memory and descriptors stay flat over thousands of statements, failing ones too."""
 
 import itertools
+from pathlib import Path
 
 import pytest
 
-from interop.c_library import compile_library
-from interop.checks import CANCELLED, DAMAGED, DIVISION_BY_ZERO, MISSING_FILE, MISSING_TABLE, fails
-from interop.seeds import SEEDS
-from interop.tables import create_docs, create_orders
-from store import ObjectPath
+from support.c_library import compile_library
+from support.checks import CANCELLED, DAMAGED, DIVISION_BY_ZERO, MISSING_FILE, MISSING_TABLE, fails
+from support.seeds import SEEDS
+from support.store import ObjectPath
+from support.tables import create_docs, create_orders
 
 pytestmark = pytest.mark.also_on_s3
 
@@ -30,7 +31,7 @@ CANCEL = "pg_cancel_backend(pg_backend_pid()) AND pg_sleep(60) IS NULL"
 
 @pytest.fixture(scope="module")
 def heap_library(warehouse):
-    return compile_library("heap_size", warehouse.parent)
+    return compile_library(Path(__file__).with_name("heap_size.c"), warehouse.parent)
 
 
 def growing(usage, slack):

@@ -9,11 +9,8 @@ import pyarrow
 import pyarrow.parquet
 import pytest
 
-from interop import nested
-from interop.bare_file import wrap
-from interop.checks import DAMAGED, NOT_IMPLEMENTED, fails, unchanged
-from interop.damage import cap_resources, overwritten, varint, zigzag
-from interop.forged_files import (
+from interop.faults.damage import cap_resources, overwritten, varint, zigzag
+from interop.faults.forged_files import (
     avro_file,
     orc_file,
     orc_tail,
@@ -22,8 +19,11 @@ from interop.forged_files import (
     thrift,
     zstd_frame,
 )
-from interop.seeds import SEEDS
-from judge.layouts import DATA_EVOLUTION, DELETION_VECTORS
+from support import nested
+from support.bare_file import wrap
+from support.checks import DAMAGED, NOT_IMPLEMENTED, fails, unchanged
+from support.judge.layouts import DATA_EVOLUTION, DELETION_VECTORS
+from support.seeds import SEEDS
 
 pytestmark = pytest.mark.local_files
 

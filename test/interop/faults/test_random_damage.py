@@ -10,13 +10,13 @@ import psycopg
 import pyarrow.orc
 import pytest
 
-from interop import nested
-from interop.checks import DAMAGED, MISSING_FILE, files_of
-from interop.damage import cap_resources, damaged
-from interop.seeds import SEEDS
-from interop.session import Message
-from judge import Change
-from judge.layouts import BITMAP64, DATA_EVOLUTION, DELETION_VECTORS
+from interop.faults.damage import cap_resources, damaged
+from support import nested
+from support.checks import DAMAGED, MISSING_FILE, files_of
+from support.judge import Change
+from support.judge.layouts import BITMAP64, DATA_EVOLUTION, DELETION_VECTORS
+from support.seeds import SEEDS
+from support.session import Message
 
 pytestmark = pytest.mark.local_files
 

@@ -5,11 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 import psycopg
 import pytest
 
-from faults import Fault
-from faults.trials import Trials, sample
-from interop.checks import CONFLICT
-from interop.reclaiming import everything_readable, make_old, snapshot_ids
-from judge.layouts import NO_COMPACTION
+from support.checks import CONFLICT
+from support.faults import Fault
+from support.faults.trials import Trials, sample
+from support.judge.layouts import NO_COMPACTION
+from support.reclaiming import everything_readable, make_old, snapshot_ids
 
 pytestmark = pytest.mark.local_files
 

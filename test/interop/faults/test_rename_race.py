@@ -9,7 +9,7 @@ from contextlib import contextmanager
 import psycopg
 import pytest
 
-from interop.checks import OUTCOME_UNKNOWN
+from support.checks import OUTCOME_UNKNOWN
 
 pytestmark = pytest.mark.local_files
 

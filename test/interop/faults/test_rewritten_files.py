@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from faults import Fault
-from faults.trials import Trials
+from support.faults import Fault
+from support.faults.trials import Trials
 
 pytestmark = pytest.mark.local_files
 

@@ -5,9 +5,9 @@ from contextlib import ExitStack
 
 import pytest
 
-from interop.session import Session
 from soak import java_actors, postgres_actors
 from soak.stage import POSTGRES_WRITERS, Stage
+from support.session import Session
 
 SECONDS = 60 * float(os.environ.get("PAIMON_SOAK_MINUTES", "0.2"))
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
-from interop.checks import WRONG_STATE, fails, unchanged
-from interop.reclaiming import snapshot_ids
-from interop.session import Session
-from judge import Table
+from support.checks import WRONG_STATE, fails, unchanged
+from support.judge import Table
+from support.reclaiming import snapshot_ids
+from support.session import Session
 
 
 @contextmanager

@@ -4,9 +4,11 @@ import random
 
 import pytest
 
-from interop.checks import NOT_IMPLEMENTED, WRONG_STATE, fails, unchanged
-from interop.seeds import SEEDS
-from interop.tables import (
+from support.checks import NOT_IMPLEMENTED, WRONG_STATE, fails, unchanged
+from support.judge import Change
+from support.judge.layouts import BITMAP64, DATA_EVOLUTION, DELETION_VECTORS, NO_COMPACTION
+from support.seeds import SEEDS
+from support.tables import (
     DOC_LAYOUTS,
     ORDERS,
     bucket_counts,
@@ -17,8 +19,6 @@ from interop.tables import (
     doc,
     docs_without,
 )
-from judge import Change
-from judge.layouts import BITMAP64, DATA_EVOLUTION, DELETION_VECTORS, NO_COMPACTION
 
 MATERIALIZE = "materialize_deletion_vectors"
 BOTH = ["compact", MATERIALIZE]

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from interop.checks import (
+from support.checks import (
     CONFLICT,
     NOT_IMPLEMENTED,
     WRONG_STATE,
@@ -15,9 +15,9 @@ from interop.checks import (
     wait_until,
     watch_and_cancel,
 )
-from interop.tables import DOC_LAYOUTS, ORDERS, create_docs, create_orders, doc, docs_without
-from judge import Change, JavaError
-from judge.layouts import DELETION_VECTORS, NO_COMPACTION
+from support.judge import Change, JavaError
+from support.judge.layouts import DELETION_VECTORS, NO_COMPACTION
+from support.tables import DOC_LAYOUTS, ORDERS, create_docs, create_orders, doc, docs_without
 
 MATERIALIZE = "materialize_deletion_vectors"
 both_functions = pytest.mark.parametrize("function", ["compact", MATERIALIZE])

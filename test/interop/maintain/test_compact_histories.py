@@ -5,10 +5,10 @@ from random import Random
 
 import pytest
 
-from interop.reclaiming import everything_readable, expire, remove_orphans
-from interop.seeds import SEEDS
-from judge import JavaError
-from judge.layouts import DATA_EVOLUTION, DELETION_VECTORS, NO_COMPACTION
+from support.judge import JavaError
+from support.judge.layouts import DATA_EVOLUTION, DELETION_VECTORS, NO_COMPACTION
+from support.reclaiming import everything_readable, expire, remove_orphans
+from support.seeds import SEEDS
 
 LAYOUTS = {
     "evolving": DATA_EVOLUTION | {"blob.target-file-size": "100 b"},

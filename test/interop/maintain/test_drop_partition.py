@@ -6,10 +6,10 @@ from datetime import UTC, timedelta
 import psycopg
 import pytest
 
-from interop.checks import BAD_ARGUMENT, fails, files_of, unchanged
-from interop.tables import ORDERS, create_events, create_orders, docs_without, expire, january
-from judge import JavaError
-from judge.layouts import DELETION_VECTORS, NO_COMPACTION
+from support.checks import BAD_ARGUMENT, fails, files_of, unchanged
+from support.judge import JavaError
+from support.judge.layouts import DELETION_VECTORS, NO_COMPACTION
+from support.tables import ORDERS, create_events, create_orders, docs_without, expire, january
 
 TWO_KEYS = "x STRING, y STRING"
 

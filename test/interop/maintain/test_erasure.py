@@ -2,9 +2,9 @@
 
 import pytest
 
-from interop.reclaiming import expire, remove_orphans
-from interop.traces import MARKER, traces
-from judge.layouts import DATA_EVOLUTION, DELETION_VECTORS
+from support.judge.layouts import DATA_EVOLUTION, DELETION_VECTORS
+from support.reclaiming import expire, remove_orphans
+from support.traces import MARKER, traces
 
 
 def person(n, name=None):

@@ -5,10 +5,10 @@ from random import Random
 
 import pytest
 
-from interop.checks import BAD_ARGUMENT, NOT_IMPLEMENTED, fails, unchanged
-from interop.seeds import SEEDS
-from interop.session import literal
-from interop.tables import create_events, expire, january
+from support.checks import BAD_ARGUMENT, NOT_IMPLEMENTED, fails, unchanged
+from support.seeds import SEEDS
+from support.session import literal
+from support.tables import create_events, expire, january
 
 # For each formatter, texts and their times. None: the text does not parse.
 PARSED = {

@@ -4,8 +4,8 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from interop.checks import BAD_ARGUMENT, WRONG_STATE, fails, mentions_number, unchanged
-from interop.tables import create_events, expire, january
+from support.checks import BAD_ARGUMENT, WRONG_STATE, fails, mentions_number, unchanged
+from support.tables import create_events, expire, january
 
 COMPACT_DATES = {"partition.timestamp-formatter": "yyyyMMdd"}
 TWO_KEYS = "day STRING, region STRING"

@@ -6,7 +6,7 @@ from random import Random
 
 import pytest
 
-from interop.checks import (
+from support.checks import (
     BAD_ARGUMENT,
     CONFLICT,
     DAMAGED,
@@ -16,7 +16,8 @@ from interop.checks import (
     fails,
     unchanged,
 )
-from interop.reclaiming import (
+from support.judge.layouts import DATA_EVOLUTION, DELETION_VECTORS, NO_COMPACTION
+from support.reclaiming import (
     copy_of,
     everything_readable,
     expire,
@@ -24,9 +25,8 @@ from interop.reclaiming import (
     remove_orphans,
     snapshot_ids,
 )
-from interop.seeds import SEEDS
-from interop.tables import DOC_LAYOUTS, create_docs, create_keyed, doc, docs_without
-from judge.layouts import DATA_EVOLUTION, DELETION_VECTORS, NO_COMPACTION
+from support.seeds import SEEDS
+from support.tables import DOC_LAYOUTS, create_docs, create_keyed, doc, docs_without
 
 IN_USE = "2BP01"
 

@@ -5,12 +5,12 @@ from datetime import timedelta
 
 import pytest
 
-from interop.checks import BAD_ARGUMENT, NOT_IMPLEMENTED, WRONG_STATE, fails, unchanged
-from interop.jobs import backdate, job_user
-from interop.reclaiming import expire, make_old, remove_orphans, snapshot_ids
-from interop.tables import create_keyed
-from judge import JavaError
-from judge.layouts import DELETION_VECTORS
+from interop.maintain.jobs import backdate, job_user
+from support.checks import BAD_ARGUMENT, NOT_IMPLEMENTED, WRONG_STATE, fails, unchanged
+from support.judge import JavaError
+from support.judge.layouts import DELETION_VECTORS
+from support.reclaiming import expire, make_old, remove_orphans, snapshot_ids
+from support.tables import create_keyed
 
 
 @pytest.fixture

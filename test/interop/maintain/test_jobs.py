@@ -5,13 +5,13 @@ from datetime import timedelta
 
 import pytest
 
-from interop.checks import BAD_ARGUMENT, CONFLICT, DAMAGED, WRONG_STATE, fails, unchanged
-from interop.jobs import backdate, job_stopped, job_user, refused
-from interop.reclaiming import expire
-from interop.registry import store_options
-from interop.tables import bucket_counts, create_keyed
-from judge import Change, JavaError
-from judge.layouts import DELETION_VECTORS, NO_COMPACTION
+from interop.maintain.jobs import backdate, job_stopped, job_user, refused
+from support.checks import BAD_ARGUMENT, CONFLICT, DAMAGED, WRONG_STATE, fails, unchanged
+from support.judge import Change, JavaError
+from support.judge.layouts import DELETION_VECTORS, NO_COMPACTION
+from support.reclaiming import expire
+from support.registry import store_options
+from support.tables import bucket_counts, create_keyed
 
 SUM = {"merge-engine": "aggregation", "fields.v.aggregate-function": "sum"}
 LOOKUP = {"changelog-producer": "lookup"}

@@ -6,8 +6,8 @@ from uuid import uuid4
 
 import pytest
 
-from interop.checks import DAMAGED, MISSING_FILE, NOT_IMPLEMENTED, WRONG_STATE, fails, unchanged
-from interop.reclaiming import (
+from support.checks import DAMAGED, MISSING_FILE, NOT_IMPLEMENTED, WRONG_STATE, fails, unchanged
+from support.reclaiming import (
     everything_readable,
     expire,
     listing,
@@ -15,7 +15,7 @@ from interop.reclaiming import (
     remove_orphans,
     snapshot_ids,
 )
-from interop.tables import doc, docs_without
+from support.tables import doc, docs_without
 
 pytestmark = pytest.mark.local_files
 

@@ -4,8 +4,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from judge import Change
-from judge.layouts import DELETION_VECTORS
+from support.judge import Change
+from support.judge.layouts import DELETION_VECTORS
 
 EXPIRY = {"record-level.expire-time": "1 d", "record-level.time-field": "at"}
 

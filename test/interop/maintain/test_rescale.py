@@ -5,11 +5,11 @@ from random import Random
 import pyarrow.parquet
 import pytest
 
-from interop.checks import BAD_ARGUMENT, fails, unchanged
-from interop.scalars import ALL_COLUMNS, SCALARS, sample_rows
-from interop.tables import ORDERS, bucket_counts, create_orders
-from judge import Change, in_order
-from judge.layouts import DELETION_VECTORS, NO_COMPACTION
+from support.checks import BAD_ARGUMENT, fails, unchanged
+from support.judge import Change, in_order
+from support.judge.layouts import DELETION_VECTORS, NO_COMPACTION
+from support.scalars import ALL_COLUMNS, SCALARS, sample_rows
+from support.tables import ORDERS, bucket_counts, create_orders
 
 
 def files_in(table, partition):

@@ -2,15 +2,15 @@
 
 import re
 from dataclasses import replace
-from pathlib import Path
 
 import pyarrow.parquet
 import pytest
 
-from interop.checks import BAD_ARGUMENT, WRONG_STATE, fails, unchanged
-from interop.tables import DOC_IDS, ORDERS, bucket_counts, create_docs, create_keyed, doc
-from judge import Change
-from judge.layouts import DELETION_VECTORS, NO_COMPACTION
+from support import PROJECT
+from support.checks import BAD_ARGUMENT, WRONG_STATE, fails, unchanged
+from support.judge import Change
+from support.judge.layouts import DELETION_VECTORS, NO_COMPACTION
+from support.tables import DOC_IDS, ORDERS, bucket_counts, create_docs, create_keyed, doc
 
 BUCKETED = {"bucket": "4", "bucket-key": "id"}
 
@@ -147,6 +147,6 @@ def test_partitions_shows_the_largest_bucket(pg, orders):
 
 
 def test_the_manuals_query_suggests_counts(pg, orders):
-    manual = (Path(__file__).parents[2] / "docs/rescaling.md").read_text()
+    manual = (PROJECT / "docs/rescaling.md").read_text()
     query = re.findall(r"```sql\n(.*?);", manual, re.DOTALL)[0]
     assert pg.rows(f"SELECT buckets, suggested FROM ({query}) AS report") == [(2, 1), (2, 1)]

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from interop.checks import (
+from support.checks import (
     CONFLICT,
     NOT_IMPLEMENTED,
     WRONG_STATE,
@@ -12,9 +12,9 @@ from interop.checks import (
     mentions_number,
     unchanged,
 )
-from interop.tables import ORDERS, bucket_counts, commit_stray_orders, create_orders
-from judge import Change, JavaError
-from judge.layouts import NO_COMPACTION
+from support.judge import Change, JavaError
+from support.judge.layouts import NO_COMPACTION
+from support.tables import ORDERS, bucket_counts, commit_stray_orders, create_orders
 
 
 def rescale_tenant_one(pg, buckets=4, **named):

@@ -2,9 +2,9 @@
 
 import pytest
 
-from interop.checks import WRONG_STATE, fails, unchanged
-from interop.replacing import replace_table
-from judge.layouts import DELETION_VECTORS
+from support.checks import WRONG_STATE, fails, unchanged
+from support.judge.layouts import DELETION_VECTORS
+from support.replacing import replace_table
 
 COLUMNS = "id INT, owner INT, day INT"
 BY_ID = {"options": {"bucket": "2", "bucket-key": "id"}}

@@ -5,14 +5,15 @@ from datetime import datetime
 import psycopg
 import pytest
 
-from interop.checks import (
+from support.checks import (
     CONFLICT,
     MISSING_FILE,
     WRONG_STATE,
     fails,
     unchanged,
 )
-from interop.tables import (
+from support.judge.layouts import DELETION_VECTORS
+from support.tables import (
     DOC_LAYOUTS,
     ORDERS,
     bucket_counts,
@@ -22,7 +23,6 @@ from interop.tables import (
     doc,
     docs_without,
 )
-from judge.layouts import DELETION_VECTORS
 
 
 def drop(pg):

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from interop.checks import BAD_ARGUMENT, fails, unchanged
-from interop.tables import doc, docs_without
+from support.checks import BAD_ARGUMENT, fails, unchanged
+from support.tables import doc, docs_without
 
 
 def tags(table):

@@ -5,9 +5,9 @@ from decimal import Decimal
 from random import Random
 from typing import Any
 
-from interop.random_rows import COLUMNS, KEY_COLUMNS, WORD_PARTS
-from interop.session import literal
-from judge import Row
+from interop.query.random_rows import COLUMNS, KEY_COLUMNS, WORD_PARTS
+from support.judge import Row
+from support.session import literal
 
 # What the queries need besides @t. The table "heap" has its rows.
 SETUP = [

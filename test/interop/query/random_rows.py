@@ -7,8 +7,8 @@ from math import inf, nan
 from random import Random
 from typing import Any
 
-from interop.scalars import SCALARS, Scalar
-from judge import Row
+from support.judge import Row
+from support.scalars import SCALARS, Scalar
 
 
 def _with_minus_zero(scalar: Scalar) -> Scalar:

@@ -4,9 +4,9 @@ from datetime import date, datetime
 
 import pytest
 
-from interop.checks import NOT_IMPLEMENTED, fails
-from interop.twins import assert_same, copy_to_heap
-from judge.layouts import DATA_EVOLUTION, DELETION_VECTORS, NO_COMPACTION
+from support.checks import NOT_IMPLEMENTED, fails
+from support.judge.layouts import DATA_EVOLUTION, DELETION_VECTORS, NO_COMPACTION
+from support.twins import assert_same, copy_to_heap
 
 OUT_OF_RANGE = "22003"
 

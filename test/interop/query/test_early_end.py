@@ -4,7 +4,7 @@ import itertools
 
 import pytest
 
-from interop.twins import assert_same
+from support.twins import assert_same
 
 ENDLESS = "WITH RECURSIVE r (n) AS (SELECT 1::bigint UNION ALL SELECT n + 1 FROM r)"
 HUGE = "WITH r (n) AS (SELECT generate_series(1, (SELECT 9000000000000)))"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from interop.checks import (
+from support.checks import (
     MISSING_FILE,
     NO_PRIVILEGE,
     NOT_IMPLEMENTED,
@@ -10,8 +10,8 @@ from interop.checks import (
     fails,
     unchanged,
 )
-from interop.functions import changing_calls
-from interop.tables import create_keyed
+from support.functions import changing_calls
+from support.tables import create_keyed
 
 STALE_COLUMN = "42703"
 VISIBLE = [(1, "apple", "open"), (3, "cherry", "open")]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from interop.twins import assert_same, copy_to_heap
+from support.twins import assert_same, copy_to_heap
 
 ROWS = 100_000
 MATCH = "SELECT FROM @t WHERE id = n AND v <> m"

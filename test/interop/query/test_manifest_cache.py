@@ -2,7 +2,7 @@
 
 import pytest
 
-from judge.layouts import NO_COMPACTION
+from support.judge.layouts import NO_COMPACTION
 
 CACHED_KILOBYTES = """
     SELECT coalesce(sum(total_bytes), 0) / 1024 FROM pg_backend_memory_contexts

@@ -2,11 +2,11 @@
 
 import pytest
 
-from interop.checks import DIVISION_BY_ZERO, fails
-from interop.scalars import ALL_COLUMNS, SCALARS, sample_rows
-from interop.tables import DOC_LAYOUTS, ORDERS
-from judge import Change
-from judge.layouts import DELETION_VECTORS, row_groups_of
+from support.checks import DIVISION_BY_ZERO, fails
+from support.judge import Change
+from support.judge.layouts import DELETION_VECTORS, row_groups_of
+from support.scalars import ALL_COLUMNS, SCALARS, sample_rows
+from support.tables import DOC_LAYOUTS, ORDERS
 
 OPTIMIZATIONS = [
     "filter_pushdown",

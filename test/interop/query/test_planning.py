@@ -2,7 +2,7 @@
 
 import pytest
 
-from interop.twins import assert_same, copy_to_heap
+from support.twins import assert_same, copy_to_heap
 
 
 def estimated_rows(pg, query):

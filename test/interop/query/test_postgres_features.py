@@ -5,7 +5,7 @@ import subprocess
 import psycopg
 import pytest
 
-from judge.layouts import DELETION_VECTORS
+from support.judge.layouts import DELETION_VECTORS
 
 
 @pytest.fixture

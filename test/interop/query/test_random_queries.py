@@ -6,18 +6,18 @@ from random import Random
 
 import pytest
 
-from interop.random_queries import SETUP, QueryGenerator
-from interop.random_rows import COLUMNS, random_rows
-from interop.seeds import SEEDS
-from interop.twins import copy_to_heap, outcome, switches
-from judge import Change
-from judge.layouts import (
+from interop.query.random_queries import SETUP, QueryGenerator
+from interop.query.random_rows import COLUMNS, random_rows
+from support.judge import Change
+from support.judge.layouts import (
     DATA_EVOLUTION,
     DELETION_VECTORS,
     NO_COMPACTION,
     bloom_filters_on,
     row_groups_of,
 )
+from support.seeds import SEEDS
+from support.twins import copy_to_heap, outcome, switches
 
 QUERIES_PER_TABLE = 70
 

@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from interop.twins import assert_same, copy_to_heap
-from judge.layouts import DATA_EVOLUTION, DELETION_VECTORS
+from support.judge.layouts import DATA_EVOLUTION, DELETION_VECTORS
+from support.twins import assert_same, copy_to_heap
 
 
 def is_indexed(pg, query):

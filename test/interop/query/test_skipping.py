@@ -5,9 +5,9 @@ from random import Random
 import pyarrow.parquet
 import pytest
 
-from interop.scalars import ALL_COLUMNS, SCALARS, sample_rows
-from interop.twins import assert_same, copy_to_heap
-from judge.layouts import DELETION_VECTORS, NO_COMPACTION, bloom_filters_on, row_groups_of
+from support.judge.layouts import DELETION_VECTORS, NO_COMPACTION, bloom_filters_on, row_groups_of
+from support.scalars import ALL_COLUMNS, SCALARS, sample_rows
+from support.twins import assert_same, copy_to_heap
 
 PAGES_OF_100 = {"parquet.page.row.count.limit": "100", "parquet.page.size.row.check.min": "100"}
 

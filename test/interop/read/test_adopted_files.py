@@ -4,11 +4,11 @@ from itertools import count
 
 import pytest
 
-from interop import nested
-from interop.checks import DAMAGED, NOT_IMPLEMENTED, WRONG_STATE, fails, unchanged
-from judge import create_table
-from judge.layouts import DELETION_VECTORS
-from judge.table import Prepared
+from support import nested
+from support.checks import DAMAGED, NOT_IMPLEMENTED, WRONG_STATE, fails, unchanged
+from support.judge import create_table
+from support.judge.layouts import DELETION_VECTORS
+from support.judge.table import Prepared
 
 FORMATS = ["parquet", "orc", "avro"]
 CASELESS = {"case-sensitive": "false"}

@@ -2,10 +2,10 @@
 
 import pytest
 
-from interop import nested
-from interop.checks import DAMAGED, NOT_IMPLEMENTED, fails, unchanged
-from judge import Change
-from judge.layouts import DATA_EVOLUTION, DELETION_VECTORS
+from support import nested
+from support.checks import DAMAGED, NOT_IMPLEMENTED, fails, unchanged
+from support.judge import Change
+from support.judge.layouts import DATA_EVOLUTION, DELETION_VECTORS
 
 UNLISTED_COLUMNS = {"data-evolution.write-cols-optimization.enabled": "true"}
 ONE_BUCKET = {"bucket": "1"}

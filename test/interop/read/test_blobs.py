@@ -4,9 +4,9 @@ from decimal import Decimal
 
 import pytest
 
-from interop import nested
-from interop.checks import NOT_IMPLEMENTED, fails, unchanged
-from judge.layouts import DATA_EVOLUTION, DELETION_VECTORS
+from support import nested
+from support.checks import NOT_IMPLEMENTED, fails, unchanged
+from support.judge.layouts import DATA_EVOLUTION, DELETION_VECTORS
 
 EVOLVING = DATA_EVOLUTION | DELETION_VECTORS
 

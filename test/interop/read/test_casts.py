@@ -6,10 +6,10 @@ from decimal import Decimal
 
 import pytest
 
-from interop.checks import NOT_IMPLEMENTED, fails
-from interop.nested import array, mapping, row
-from judge import Judge
-from judge.layouts import DELETION_VECTORS, NO_COMPACTION
+from support.checks import NOT_IMPLEMENTED, fails
+from support.judge import Judge
+from support.judge.layouts import DELETION_VECTORS, NO_COMPACTION
+from support.nested import array, mapping, row
 
 BAD_CAST = "22018"
 

@@ -4,11 +4,11 @@ from random import Random
 
 import pytest
 
-from interop import nested
-from interop.checks import NOT_IMPLEMENTED, fails
-from interop.nested import array, mapping, row
-from judge import Change
-from judge.layouts import NO_COMPACTION
+from support import nested
+from support.checks import NOT_IMPLEMENTED, fails
+from support.judge import Change
+from support.judge.layouts import NO_COMPACTION
+from support.nested import array, mapping, row
 
 ITEMS = array(row(k="INT", v="STRING"))
 COLUMNS = {

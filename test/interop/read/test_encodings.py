@@ -3,9 +3,9 @@
 import pyarrow.parquet
 import pytest
 
-from interop.scalars import ALL_COLUMNS, sample_rows
-from judge import in_order
-from judge.layouts import row_groups_of
+from support.judge import in_order
+from support.judge.layouts import row_groups_of
+from support.scalars import ALL_COLUMNS, sample_rows
 
 ROWS = sample_rows(700)
 

@@ -6,10 +6,10 @@ from random import Random
 
 import pytest
 
-from interop.seeds import SEEDS
-from interop.tables import create_keyed
-from judge import Change
-from judge.layouts import DELETION_VECTORS, NO_COMPACTION
+from support.judge import Change
+from support.judge.layouts import DELETION_VECTORS, NO_COMPACTION
+from support.seeds import SEEDS
+from support.tables import create_keyed
 
 COLUMNS = (
     "p INT, k INT, kind STRING, s1 INT, s2 INT, "

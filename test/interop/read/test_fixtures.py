@@ -1,13 +1,13 @@
 """Java agrees with what the SQL tests and the demo read from the bundled warehouse."""
 
 import shutil
-from pathlib import Path
 
 import pytest
 
-from judge import Table
+from support import PROJECT
+from support.judge import Table
 
-BUNDLED = Path(__file__).resolve().parents[1] / "fixtures/warehouse"
+BUNDLED = PROJECT / "test/fixtures/warehouse"
 
 # We refuse at least one column of each but the last, which has a date that Python cannot hold.
 INCOMPARABLE = {"aggregated", "bad_text", "nested", "scalars"}

@@ -9,10 +9,12 @@ import psycopg
 import pyarrow.orc
 import pytest
 
-from interop.checks import DAMAGED, NOT_IMPLEMENTED, fails
-from interop.nested import multiset, vector
-from interop.scalars import ALL_COLUMNS, SCALARS, sample_rows
-from interop.tables import (
+from support.checks import DAMAGED, NOT_IMPLEMENTED, fails
+from support.judge import Judge, create_table, in_order
+from support.judge.layouts import DELETION_VECTORS
+from support.nested import multiset, vector
+from support.scalars import ALL_COLUMNS, SCALARS, sample_rows
+from support.tables import (
     DOC_LAYOUTS,
     ORDERS,
     bucket_counts,
@@ -24,8 +26,6 @@ from interop.tables import (
     expire,
     january,
 )
-from judge import Judge, create_table, in_order
-from judge.layouts import DELETION_VECTORS
 
 ORC = {"file.format": "orc"}
 AVRO = {"file.format": "avro"}

@@ -2,8 +2,8 @@
 
 import pytest
 
-from interop.twins import assert_same
-from judge.layouts import NO_COMPACTION
+from support.judge.layouts import NO_COMPACTION
+from support.twins import assert_same
 
 COLUMNS = "k BIGINT, n INT, price DECIMAL(15, 2), repeated STRING, s STRING"
 

@@ -4,10 +4,10 @@ from random import Random
 
 import pytest
 
-from interop.scalars import SCALARS
-from interop.tables import ORDERS, create_keyed, create_orders
-from judge import Change
-from judge.layouts import BITMAP64, DELETION_VECTORS, NO_COMPACTION, row_groups_of
+from support.judge import Change
+from support.judge.layouts import BITMAP64, DELETION_VECTORS, NO_COMPACTION, row_groups_of
+from support.scalars import SCALARS
+from support.tables import ORDERS, create_keyed, create_orders
 
 
 @pytest.mark.also_on_s3

@@ -7,12 +7,12 @@ import psycopg
 import pyarrow.parquet
 import pytest
 
-from interop import nested
-from interop.checks import BAD_ARGUMENT, DAMAGED, NOT_IMPLEMENTED, fails, unchanged
-from interop.nested import array, draw_rows, mapping, multiset, row, shown, vector
-from interop.scalars import SCALARS
-from judge import Table
-from judge.layouts import DATA_EVOLUTION, DELETION_VECTORS, row_groups_of
+from support import nested
+from support.checks import BAD_ARGUMENT, DAMAGED, NOT_IMPLEMENTED, fails, unchanged
+from support.judge import Table
+from support.judge.layouts import DATA_EVOLUTION, DELETION_VECTORS, row_groups_of
+from support.nested import array, draw_rows, mapping, multiset, row, shown, vector
+from support.scalars import SCALARS
 
 NOT_NULL = "23502"
 OUT_OF_RANGE = "22003"

@@ -2,9 +2,9 @@
 
 import pytest
 
-from interop.checks import BAD_ARGUMENT, NOT_IMPLEMENTED, fails, unchanged
-from interop.registry import store_options
-from interop.tables import create_keyed
+from support.checks import BAD_ARGUMENT, NOT_IMPLEMENTED, fails, unchanged
+from support.registry import store_options
+from support.tables import create_keyed
 
 
 def test_an_aggregate_outside_the_sequence_groups(lake, pg):

@@ -5,8 +5,8 @@ from decimal import Decimal
 
 import pytest
 
-from interop.session import literal
-from interop.tables import create_events
+from support.session import literal
+from support.tables import create_events
 
 MOMENTS = [
     datetime(2024, 1, 2, 3, 4),

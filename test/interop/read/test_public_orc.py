@@ -15,8 +15,8 @@ import pyarrow.orc
 import pytest
 from pyarrow import types
 
-from interop.bare_file import wrap
-from interop.checks import NOT_IMPLEMENTED, fails
+from support.bare_file import wrap
+from support.checks import NOT_IMPLEMENTED, fails
 
 PUBLIC_FILES = os.environ.get("PAIMON_PUBLIC_FILES")
 FOLDER = Path(PUBLIC_FILES or "") / "orc-files"

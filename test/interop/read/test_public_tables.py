@@ -11,10 +11,10 @@ from pathlib import Path
 
 import pytest
 
-from interop import nested
-from interop.checks import WRONG_STATE, fails
-from interop.session import literal
-from judge import JavaError, Table
+from support import nested
+from support.checks import WRONG_STATE, fails
+from support.judge import JavaError, Table
+from support.session import literal
 
 PUBLIC_FILES = os.environ.get("PAIMON_PUBLIC_FILES")
 ROOT = Path(PUBLIC_FILES or "") / "paimon-tables"

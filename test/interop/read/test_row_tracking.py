@@ -2,8 +2,8 @@
 
 import pytest
 
-from interop.tables import DOC_IDS, DOC_LAYOUTS, create_docs, doc
-from judge.layouts import DATA_EVOLUTION, DELETION_VECTORS, row_groups_of
+from support.judge.layouts import DATA_EVOLUTION, DELETION_VECTORS, row_groups_of
+from support.tables import DOC_IDS, DOC_LAYOUTS, create_docs, doc
 
 
 def confirm_with_row_ids(lake, table):

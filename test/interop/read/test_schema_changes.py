@@ -5,7 +5,7 @@ from decimal import Decimal
 
 import pytest
 
-from interop.checks import fails
+from support.checks import fails
 
 
 @pytest.mark.parametrize("primary_key", [[], ["id"]], ids=["append", "keyed"])

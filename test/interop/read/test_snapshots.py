@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from interop.checks import fails
-from judge.layouts import DELETION_VECTORS
+from support.checks import fails
+from support.judge.layouts import DELETION_VECTORS
 
 
 @pytest.fixture

@@ -7,10 +7,10 @@ from operator import itemgetter
 
 import pytest
 
-from interop.checks import NOT_IMPLEMENTED, WRONG_STATE, fails, unchanged
-from judge import Change, in_order
-from judge.layouts import DATA_EVOLUTION, DELETION_VECTORS, NO_COMPACTION
-from store import ObjectPath
+from support.checks import NOT_IMPLEMENTED, WRONG_STATE, fails, unchanged
+from support.judge import Change, in_order
+from support.judge.layouts import DATA_EVOLUTION, DELETION_VECTORS, NO_COMPACTION
+from support.store import ObjectPath
 
 WRONG_KIND = "42809"
 

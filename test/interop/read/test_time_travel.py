@@ -5,9 +5,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from interop.checks import BAD_ARGUMENT, NOT_IMPLEMENTED, WRONG_STATE, fails, unchanged
-from judge import Change
-from judge.layouts import DELETION_VECTORS, NO_COMPACTION
+from support.checks import BAD_ARGUMENT, NOT_IMPLEMENTED, WRONG_STATE, fails, unchanged
+from support.judge import Change
+from support.judge.layouts import DELETION_VECTORS, NO_COMPACTION
 
 SECOND_BRANCH_OPTIONS = ["scan.fallback-branch", "scan.primary-branch"]
 

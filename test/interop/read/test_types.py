@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from interop.checks import fails
-from interop.scalars import ALL_COLUMNS, SCALARS, sample_rows
+from support.checks import fails
+from support.scalars import ALL_COLUMNS, SCALARS, sample_rows
 
 
 def test_import_chooses_the_documented_types(lake, pg):

@@ -5,8 +5,8 @@ import json
 import pyarrow.parquet
 import pytest
 
-from interop import nested
-from interop.session import literal
+from support import nested
+from support.session import literal
 
 COLUMNS = {"id": "INT", "v": "VARIANT"}
 

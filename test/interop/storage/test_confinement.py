@@ -8,9 +8,9 @@ from contextlib import suppress
 import psycopg
 import pytest
 
-from interop.checks import fails
-from interop.session import literal
-from judge.layouts import DELETION_VECTORS
+from support.checks import fails
+from support.judge.layouts import DELETION_VECTORS
+from support.session import literal
 
 pytestmark = pytest.mark.local_files
 

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 import pytest
 
-from interop.checks import BAD_ARGUMENT, MISSING_FILE, NO_CONNECTION, NO_PRIVILEGE, fails
-from interop.tables import create_numbers
-from store import Proxy, faults
-from store.certificates import Authority
+from support.checks import BAD_ARGUMENT, MISSING_FILE, NO_CONNECTION, NO_PRIVILEGE, fails
+from support.store import Proxy, faults
+from support.store.certificates import Authority
+from support.tables import create_numbers
 
 pytestmark = pytest.mark.s3
 

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psycopg
 import pytest
 
-from interop.checks import (
+from support.checks import (
     CANCELLED,
     CONFLICT,
     NO_PRIVILEGE,
@@ -17,10 +17,10 @@ from interop.checks import (
     fails,
     unchanged,
 )
-from interop.tables import ORDERS, bucket_counts, create_numbers
-from judge.layouts import DELETION_VECTORS
-from store import faults
-from store.proxy import Exchange
+from support.judge.layouts import DELETION_VECTORS
+from support.store import faults
+from support.store.proxy import Exchange
+from support.tables import ORDERS, bucket_counts, create_numbers
 
 pytestmark = pytest.mark.s3
 

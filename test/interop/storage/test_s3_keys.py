@@ -10,10 +10,11 @@ from uuid import uuid4
 
 import pytest
 
-from interop.checks import DIVISION_BY_ZERO, NO_PRIVILEGE, WRONG_STATE, fails, unchanged
-from interop.reclaiming import expire, remove_orphans
-from interop.tables import ORDERS, create_numbers, noise
-from store import Keys, faults
+from support import PROJECT
+from support.checks import DIVISION_BY_ZERO, NO_PRIVILEGE, WRONG_STATE, fails, unchanged
+from support.reclaiming import expire, remove_orphans
+from support.store import Keys, faults
+from support.tables import ORDERS, create_numbers, noise
 
 pytestmark = pytest.mark.s3
 
@@ -251,7 +252,7 @@ def test_writing_needs_the_word_that_no_other_engine_commits(lake, pg, numbers):
 
 
 def manuals_policy(statements):
-    manual = (Path(__file__).parents[2] / "docs/object-stores.md").read_text()
+    manual = (PROJECT / "docs/object-stores.md").read_text()
     policy = json.loads(re.findall("```json(.*?)```", manual, re.S)[0].replace("my-bucket", "lake"))
     return policy | {"Statement": policy["Statement"][:statements]}
 

@@ -9,11 +9,11 @@ from random import Random
 
 import pytest
 
-from interop.checks import CANCELLED, DAMAGED, MISSING_FILE, MISSING_TABLE, fails, wait_until
-from interop.session import Session
-from interop.tables import ORDERS, create_numbers
-from judge.layouts import DELETION_VECTORS
-from store import faults
+from support.checks import CANCELLED, DAMAGED, MISSING_FILE, MISSING_TABLE, fails, wait_until
+from support.judge.layouts import DELETION_VECTORS
+from support.session import Session
+from support.store import faults
+from support.tables import ORDERS, create_numbers
 
 pytestmark = pytest.mark.s3
 

@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from interop.checks import CANCELLED, DIVISION_BY_ZERO, NO_PRIVILEGE, fails, unchanged
-from interop.tables import ORDERS, noise
-from store import faults
+from support.checks import CANCELLED, DIVISION_BY_ZERO, NO_PRIVILEGE, fails, unchanged
+from support.store import faults
+from support.tables import ORDERS, noise
 
 pytestmark = pytest.mark.s3
 

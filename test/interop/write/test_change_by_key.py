@@ -2,10 +2,10 @@
 
 import pytest
 
-from interop.checks import BAD_ARGUMENT, CONFLICT, NOT_IMPLEMENTED, WRONG_STATE, fails, unchanged
-from interop.tables import ORDERS, create_keyed
-from judge import Change
-from judge.layouts import DELETION_VECTORS
+from support.checks import BAD_ARGUMENT, CONFLICT, NOT_IMPLEMENTED, WRONG_STATE, fails, unchanged
+from support.judge import Change
+from support.judge.layouts import DELETION_VECTORS
+from support.tables import ORDERS, create_keyed
 
 SUMMING = {"merge-engine": "aggregation", "fields.n.aggregate-function": "sum"}
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from interop.checks import (
+from support.checks import (
     DIVISION_BY_ZERO,
     NO_PRIVILEGE,
     NOT_IMPLEMENTED,
@@ -16,8 +16,8 @@ from interop.checks import (
     files_of,
     unchanged,
 )
-from interop.tables import ORDERS, create_docs, create_events, create_orders, doc, docs_without
-from judge import Row, Table
+from support.judge import Row, Table
+from support.tables import ORDERS, create_docs, create_events, create_orders, doc, docs_without
 
 
 @dataclass

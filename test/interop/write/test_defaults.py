@@ -2,9 +2,9 @@
 
 import pytest
 
-from interop.checks import NO_PRIVILEGE, NOT_IMPLEMENTED, fails, unchanged
-from interop.nested import array, mapping, row
-from interop.tables import create_keyed
+from support.checks import NO_PRIVILEGE, NOT_IMPLEMENTED, fails, unchanged
+from support.nested import array, mapping, row
+from support.tables import create_keyed
 
 ZONED = "TIMESTAMP(3) WITH LOCAL TIME ZONE"
 

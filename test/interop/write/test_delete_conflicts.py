@@ -2,9 +2,9 @@
 
 import pytest
 
-from interop.checks import CONFLICT, fails, files_of, mentions_number
-from interop.tables import DOC_LAYOUTS, create_docs, doc, docs_without
-from judge import JavaError
+from support.checks import CONFLICT, fails, files_of, mentions_number
+from support.judge import JavaError
+from support.tables import DOC_LAYOUTS, create_docs, doc, docs_without
 
 TOLERANCE = "paimon_fdw.delete_tolerates_inserts"
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from interop.tables import DOC_LAYOUTS, confirm_deleted, create_docs, doc
+from support.tables import DOC_LAYOUTS, confirm_deleted, create_docs, doc
 
 
 def owners(table):

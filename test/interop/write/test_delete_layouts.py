@@ -2,9 +2,9 @@
 
 import pytest
 
-from interop.tables import DOC_LAYOUTS, confirm_deleted, create_docs, doc, docs_without
-from judge import JavaError
-from judge.layouts import BITMAP64, DELETION_VECTORS, row_groups_of
+from support.judge import JavaError
+from support.judge.layouts import BITMAP64, DELETION_VECTORS, row_groups_of
+from support.tables import DOC_LAYOUTS, confirm_deleted, create_docs, doc, docs_without
 
 EVOLVING = DOC_LAYOUTS["evolving"]
 

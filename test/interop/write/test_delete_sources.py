@@ -6,7 +6,7 @@ from pathlib import Path
 import psycopg
 import pytest
 
-from interop.checks import (
+from support.checks import (
     BAD_ARGUMENT,
     DIVISION_BY_ZERO,
     SYNTAX_ERROR,
@@ -14,8 +14,8 @@ from interop.checks import (
     mentions_number,
     unchanged,
 )
-from interop.session import literal
-from interop.tables import confirm_deleted, docs_without
+from support.session import literal
+from support.tables import confirm_deleted, docs_without
 
 SECRET = "made-up-passphrase"
 

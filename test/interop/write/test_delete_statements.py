@@ -5,8 +5,8 @@ from contextlib import suppress
 import psycopg
 import pytest
 
-from interop.checks import unchanged
-from interop.tables import DOC_IDS, DOC_LAYOUTS, confirm_deleted, create_docs, doc, docs_without
+from support.checks import unchanged
+from support.tables import DOC_IDS, DOC_LAYOUTS, confirm_deleted, create_docs, doc, docs_without
 
 
 @pytest.fixture(params=DOC_LAYOUTS)

@@ -2,8 +2,8 @@
 
 import pytest
 
-from interop.checks import CANCELLED, CONFLICT, DIVISION_BY_ZERO, fails, unchanged
-from interop.tables import confirm_deleted, doc, docs_without
+from support.checks import CANCELLED, CONFLICT, DIVISION_BY_ZERO, fails, unchanged
+from support.tables import confirm_deleted, doc, docs_without
 
 
 def test_several_deletes_give_one_snapshot_and_see_each_other(lake, pg, docs):

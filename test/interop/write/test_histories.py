@@ -4,10 +4,10 @@ from random import Random
 
 import pytest
 
-from interop.seeds import SEEDS
-from interop.tables import DOC_LAYOUTS, create_docs, doc
-from judge import Change
-from judge.layouts import BITMAP64, DELETION_VECTORS, row_groups_of
+from support.judge import Change
+from support.judge.layouts import BITMAP64, DELETION_VECTORS, row_groups_of
+from support.seeds import SEEDS
+from support.tables import DOC_LAYOUTS, create_docs, doc
 
 STEPS = 25
 

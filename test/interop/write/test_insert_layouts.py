@@ -2,9 +2,9 @@
 
 import pytest
 
-from interop.checks import NOT_IMPLEMENTED, fails
-from interop.tables import DOC_IDS, ORDERS, create_docs, create_keyed, create_orders, doc
-from judge.layouts import DATA_EVOLUTION, DELETION_VECTORS, NO_COMPACTION
+from support.checks import NOT_IMPLEMENTED, fails
+from support.judge.layouts import DATA_EVOLUTION, DELETION_VECTORS, NO_COMPACTION
+from support.tables import DOC_IDS, ORDERS, create_docs, create_keyed, create_orders, doc
 
 ROW_TRACKING = {"row-tracking.enabled": "true"}
 

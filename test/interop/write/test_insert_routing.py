@@ -5,10 +5,10 @@ from random import Random
 
 import pytest
 
-from interop.checks import CONFLICT, NOT_IMPLEMENTED, WRONG_STATE, fails, unchanged
-from interop.scalars import SCALARS
-from interop.tables import ORDERS, bucket_counts, create_keyed
-from judge import in_order
+from support.checks import CONFLICT, NOT_IMPLEMENTED, WRONG_STATE, fails, unchanged
+from support.judge import in_order
+from support.scalars import SCALARS
+from support.tables import ORDERS, bucket_counts, create_keyed
 
 KEY_CASES = [
     *(("default", column) for column in SCALARS),

@@ -6,9 +6,9 @@ from decimal import Decimal
 import pyarrow.parquet
 import pytest
 
-from interop.checks import fails, unchanged
-from interop.scalars import ALL_COLUMNS, SCALARS, sample_rows
-from interop.tables import create_keyed
+from support.checks import fails, unchanged
+from support.scalars import ALL_COLUMNS, SCALARS, sample_rows
+from support.tables import create_keyed
 
 
 def test_java_reads_every_type_and_its_filters_find_the_edges(lake, pg):

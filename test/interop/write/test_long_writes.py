@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 import pytest
 
-from interop.checks import fails, progress, unchanged, wait_until, watch_and_cancel
-from interop.tables import bucket_counts, create_keyed
+from support.checks import fails, progress, unchanged, wait_until, watch_and_cancel
+from support.tables import bucket_counts, create_keyed
 
 TEMPORARY_FILE_LIMIT = "53400"
 

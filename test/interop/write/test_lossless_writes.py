@@ -4,10 +4,10 @@ import math
 
 import pytest
 
-from interop.checks import CONFLICT, NOT_IMPLEMENTED, WRONG_STATE, fails, unchanged
-from interop.nested import row
-from interop.tables import create_keyed
-from judge.layouts import DELETION_VECTORS
+from support.checks import CONFLICT, NOT_IMPLEMENTED, WRONG_STATE, fails, unchanged
+from support.judge.layouts import DELETION_VECTORS
+from support.nested import row
+from support.tables import create_keyed
 
 PARTIAL = {"merge-engine": "partial-update"}
 AGGREGATION = {"merge-engine": "aggregation"}

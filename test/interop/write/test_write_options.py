@@ -2,10 +2,10 @@
 
 import pytest
 
-from interop.checks import BAD_ARGUMENT, WRONG_STATE, fails, unchanged
-from interop.tables import create_keyed
-from judge import JavaError
-from judge.layouts import DELETION_VECTORS
+from support.checks import BAD_ARGUMENT, WRONG_STATE, fails, unchanged
+from support.judge import JavaError
+from support.judge.layouts import DELETION_VECTORS
+from support.tables import create_keyed
 
 KINDS = [(1, "+I"), (2, "-U"), (3, "+u"), (4, "-D")]
 STRICT = {"partition.timestamp-format.strict": "true"}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from interop.checks import (
+from support.checks import (
     DIVISION_BY_ZERO,
     NOT_IMPLEMENTED,
     READ_ONLY,
@@ -10,7 +10,7 @@ from interop.checks import (
     fails,
     unchanged,
 )
-from interop.tables import create_keyed, doc
+from support.tables import create_keyed, doc
 
 
 @pytest.fixture

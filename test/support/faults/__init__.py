@@ -12,7 +12,7 @@ from pathlib import Path
 
 import psycopg
 
-from another_server import another_server
+from support.another_server import another_server
 
 HERE = Path(__file__).parent
 PATIENCE_SECONDS = 60

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from random import Random
 
-from faults import FaultyServer
-from interop.lake import Lake
-from interop.session import Session
+from support.faults import FaultyServer
+from support.lake import Lake
+from support.session import Session
 
 EVERY_CALL = os.environ.get("PAIMON_FAULTS") == "all"
 

@@ -1,10 +1,10 @@
 """Released Java Paimon, driven from Python: it writes what we read and reads what we write."""
 
-from judge.jvm import NEWEST_RELEASE, OLDEST_RELEASE, JavaError, Judge
-from judge.listings import DataFile, DeletionVector, IndexFile
-from judge.rest import RestCatalog
-from judge.table import Change, Prepared, Table, create_table
-from judge.values import Row, in_order
+from support.judge.jvm import NEWEST_RELEASE, OLDEST_RELEASE, JavaError, Judge
+from support.judge.listings import DataFile, DeletionVector, IndexFile
+from support.judge.rest import RestCatalog
+from support.judge.table import Change, Prepared, Table, create_table
+from support.judge.values import Row, in_order
 
 __all__ = [
     "NEWEST_RELEASE",

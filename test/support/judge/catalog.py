@@ -1,6 +1,6 @@
 """How Java reaches a warehouse."""
 
-from store import Location, ObjectPath
+from support.store import Location, ObjectPath
 
 
 def catalog_options(warehouse: Location) -> dict[str, str]:

@@ -10,13 +10,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
 
-from judge.values import decode
+from support import PROJECT
+from support.judge.values import decode
 
 NEWEST_RELEASE = "2.1.0"
 OLDEST_RELEASE = "2.0.0"
 
-PROJECT = Path(__file__).resolve().parents[2]
-_SOURCES = sorted((PROJECT / "test/judge/java").glob("*.java"))
+_SOURCES = sorted((Path(__file__).parent / "java").glob("*.java"))
 
 # The tables are tiny, so starting quickly matters more than peak speed.
 _JVM_FLAGS = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx1g"]

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Self
 
-from judge.values import Row
-from store import Location
+from support.judge.values import Row
+from support.store import Location
 
 
 @dataclass(frozen=True)

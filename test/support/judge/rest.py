@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
-from judge.catalog import catalog_options
-from judge.jvm import Judge
-from store import Location
+from support.judge.catalog import catalog_options
+from support.judge.jvm import Judge
+from support.store import Location
 
 Step = Literal["act", "reply", "say", "cut", "hold"]
 

@@ -8,12 +8,12 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from judge.catalog import catalog_options
-from judge.jvm import Judge
-from judge.listings import DataFile, DeletionVector, IndexFile
-from judge.rest import RestCatalog
-from judge.values import Row, encode, in_order
-from store import Location
+from support.judge.catalog import catalog_options
+from support.judge.jvm import Judge
+from support.judge.listings import DataFile, DeletionVector, IndexFile
+from support.judge.rest import RestCatalog
+from support.judge.values import Row, encode, in_order
+from support.store import Location
 
 Options = Mapping[str, str]
 

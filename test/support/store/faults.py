@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Self
 
-from store.proxy import Exchange, Fault, Request
+from support.store.proxy import Exchange, Fault, Request
 
 
 def error(status: int, code: str, message: str = "", **headers: str) -> Fault:

@@ -11,8 +11,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
 
-from store.client import REGION, Client, Keys, StoreError
-from store.paths import ObjectPath
+from support import PROJECT
+from support.store.client import REGION, Client, Keys, StoreError
+from support.store.paths import ObjectPath
 
 _SETTINGS = {
     # It talks to its clients and to nobody else.
@@ -94,7 +95,7 @@ class Minio:
 
 
 def _program() -> str:
-    script = Path(__file__).parents[1] / "harness/minio-program"
+    script = PROJECT / "test/harness/minio-program"
     result = subprocess.run([script], capture_output=True, text=True)
     if result.returncode != 0:
         raise MinioUnavailableError(result.stderr.strip())

@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 from types import SimpleNamespace
 from typing import Self
 
-from store.client import Client
+from support.store.client import Client
 
 _TOP = PurePosixPath("/")
 

@@ -1,0 +1,1 @@
+"""Finding, creating and altering tables, in a warehouse's folders or through a catalog."""

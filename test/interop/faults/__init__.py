@@ -1,0 +1,1 @@
+"""Damaged files, failing calls, cancels, races and long runs."""

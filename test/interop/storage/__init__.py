@@ -1,0 +1,1 @@
+"""Folders and object stores: how they are named, reached and kept within bounds."""

@@ -1,0 +1,1 @@
+"""INSERT, UPDATE, DELETE and COPY, and the transactions that publish them."""
