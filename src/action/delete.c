@@ -1,6 +1,6 @@
 #include "action/delete.h"
 
-#include "table/deletion_vector.h"
+#include "table/manifest/deletion_vector.h"
 
 typedef struct TouchedPartition
 {

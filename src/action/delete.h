@@ -2,7 +2,7 @@
 #ifndef PAIMON_ACTION_DELETE_H
 #define PAIMON_ACTION_DELETE_H
 
-#include "table/paths.h"
+#include "table/manifest/paths.h"
 #include "table/view.h"
 
 /* The number of data files whose vectors change if these addresses are deleted. */

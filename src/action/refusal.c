@@ -2,9 +2,9 @@
 #include "action/refusal.h"
 
 #include "base/settings.h"
-#include "read/aggregator.h"
-#include "table/bucket.h"
-#include "table/options.h"
+#include "read/merge/aggregator.h"
+#include "table/schema/options.h"
+#include "table/value/bucket.h"
 
 /* Following either makes the same statement work on the same table. */
 static const char accept_delay[] = "To accept the delay, set paimon_fdw.allow_delayed_writes.";

@@ -2,12 +2,12 @@
 #ifndef PAIMON_ACTION_REFUSAL_H
 #define PAIMON_ACTION_REFUSAL_H
 
-#include "table/operation.h"
-#include "table/schema.h"
+#include "table/options/operation.h"
+#include "table/schema/schema.h"
 
 /*
  * NULL if the schema has nothing against the operation. The state of a partition, or a running job
- * (table/guard.h), still may.
+ * (table/jobs/guard.h), still may.
  */
 extern const Refusal *schema_refusal(const TableSchema *schema, TableOperation operation);
 

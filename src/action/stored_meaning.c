@@ -4,13 +4,13 @@
  */
 #include "action/stored_meaning.h"
 
-#include "read/aggregator.h"
-#include "read/plan.h"
-#include "table/holder.h"
-#include "table/manifest_reader.h"
-#include "table/options.h"
-#include "table/paths.h"
-#include "table/tag.h"
+#include "read/merge/aggregator.h"
+#include "read/plan/plan.h"
+#include "table/catalog/gc_root.h"
+#include "table/catalog/tag.h"
+#include "table/manifest/manifest_reader.h"
+#include "table/manifest/paths.h"
+#include "table/schema/options.h"
 #include "write/data_writer.h"
 
 typedef struct Review

@@ -1,8 +1,8 @@
 /* The one routine that publishes snapshots. */
-#ifndef PAIMON_TABLE_COMMIT_H
-#define PAIMON_TABLE_COMMIT_H
+#ifndef PAIMON_COMMIT_COMMIT_H
+#define PAIMON_COMMIT_COMMIT_H
 
-#include "table/guard.h"
+#include "table/jobs/guard.h"
 
 typedef struct ChangeSet
 {

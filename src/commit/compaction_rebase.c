@@ -1,6 +1,6 @@
-#include "table/compaction_rebase.h"
+#include "commit/compaction_rebase.h"
 
-#include "table/deletion_vector.h"
+#include "table/manifest/deletion_vector.h"
 
 static IndexEntryArray
 indexes_without(IndexEntryArray indexes, IndexEntryArray others)

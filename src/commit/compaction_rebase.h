@@ -1,6 +1,6 @@
 /* Moves a compaction on top of commits that left the files which it rewrote alone. */
-#ifndef PAIMON_TABLE_COMPACTION_REBASE_H
-#define PAIMON_TABLE_COMPACTION_REBASE_H
+#ifndef PAIMON_COMMIT_COMPACTION_REBASE_H
+#define PAIMON_COMMIT_COMPACTION_REBASE_H
 
 #include "table/change.h"
 

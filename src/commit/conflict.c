@@ -3,13 +3,13 @@
  * each later commit's delta, that stays right when snapshots expire or are rolled back, and when a
  * commit rewrites the base manifests.
  */
-#include "table/conflict.h"
+#include "commit/conflict.h"
 
-#include "table/binary_row.h"
-#include "table/compaction_rebase.h"
-#include "table/features.h"
-#include "table/lineage.h"
-#include "table/options.h"
+#include "commit/compaction_rebase.h"
+#include "table/manifest/lineage.h"
+#include "table/schema/features.h"
+#include "table/schema/options.h"
+#include "table/value/binary_row.h"
 
 typedef enum Difference
 {

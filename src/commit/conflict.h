@@ -1,8 +1,8 @@
 /* Decides whether changes still hold on top of what others have committed since. */
-#ifndef PAIMON_TABLE_CONFLICT_H
-#define PAIMON_TABLE_CONFLICT_H
+#ifndef PAIMON_COMMIT_CONFLICT_H
+#define PAIMON_COMMIT_CONFLICT_H
 
-#include "table/commit.h"
+#include "commit/commit.h"
 
 typedef struct RebasedChanges
 {

@@ -1,7 +1,7 @@
-#include "table/manifest_merge.h"
+#include "commit/manifest_merge.h"
 
-#include "table/manifest_reader.h"
-#include "table/options.h"
+#include "table/manifest/manifest_reader.h"
+#include "table/schema/options.h"
 
 typedef struct Merged
 {

@@ -1,8 +1,8 @@
 /* Rewrites the manifests that a snapshot inherits: into fewer, or without removed files. */
-#ifndef PAIMON_TABLE_MANIFEST_MERGE_H
-#define PAIMON_TABLE_MANIFEST_MERGE_H
+#ifndef PAIMON_COMMIT_MANIFEST_MERGE_H
+#define PAIMON_COMMIT_MANIFEST_MERGE_H
 
-#include "table/manifest_writer.h"
+#include "table/manifest/manifest_writer.h"
 
 /*
  * Returns manifests that describe the same files; the same ones, unless small ones have piled up.

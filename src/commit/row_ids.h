@@ -1,8 +1,8 @@
 /* Hands out row ids to new files. */
-#ifndef PAIMON_TABLE_ROW_IDS_H
-#define PAIMON_TABLE_ROW_IDS_H
+#ifndef PAIMON_COMMIT_ROW_IDS_H
+#define PAIMON_COMMIT_ROW_IDS_H
 
-#include "table/manifest.h"
+#include "table/manifest/manifest.h"
 
 typedef struct RowIdCounter
 {

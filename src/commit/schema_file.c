@@ -1,6 +1,6 @@
-#include "table/schema_file.h"
+#include "commit/schema_file.h"
 
-#include "table/catalog.h"
+#include "table/catalog/catalog.h"
 
 void
 schema_publish(const Table *table, const TableSchema *schema, bool *may_be_visible)

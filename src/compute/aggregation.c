@@ -1,4 +1,4 @@
-#include "vector/aggregation.h"
+#include "compute/aggregation.h"
 
 #include "vector/filter.h"
 #include "vector/kernels.h"

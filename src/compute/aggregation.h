@@ -1,9 +1,9 @@
 /* Counts, sums and extremes of expressions, by group. */
-#ifndef PAIMON_VECTOR_AGGREGATION_H
-#define PAIMON_VECTOR_AGGREGATION_H
+#ifndef PAIMON_COMPUTE_AGGREGATION_H
+#define PAIMON_COMPUTE_AGGREGATION_H
 
-#include "vector/expression.h"
-#include "vector/grouping.h"
+#include "compute/expression.h"
+#include "compute/grouping.h"
 
 /* Every measure also counts the values that are not NULL. Reals are added in the order of their
  * rows. */

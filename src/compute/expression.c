@@ -1,5 +1,5 @@
 /* Whole numbers stay in 64 bits whenever the sizes of a batch's operands prove that they fit. */
-#include "vector/expression.h"
+#include "compute/expression.h"
 
 #include "vector/kernels.h"
 

@@ -2,8 +2,8 @@
  * Arithmetic on the selected rows of a batch, exactly as PostgreSQL does it, or not at all: where a
  * result is out of reach, or PostgreSQL would raise an error, the batch is left to PostgreSQL.
  */
-#ifndef PAIMON_VECTOR_EXPRESSION_H
-#define PAIMON_VECTOR_EXPRESSION_H
+#ifndef PAIMON_COMPUTE_EXPRESSION_H
+#define PAIMON_COMPUTE_EXPRESSION_H
 
 #include "base/array.h"
 #include "vector/batch.h"

@@ -2,7 +2,7 @@
  * Each column's values are numbered on their own, once for each dictionary entry. The group of the
  * first two columns is the number of their pair of numbers, and so on for further columns.
  */
-#include "vector/grouping.h"
+#include "compute/grouping.h"
 
 #include "vector/kernels.h"
 

@@ -1,6 +1,6 @@
 /* Numbers the distinct combinations of some columns' values, from 0. Reals differ by their bits. */
-#ifndef PAIMON_VECTOR_GROUPING_H
-#define PAIMON_VECTOR_GROUPING_H
+#ifndef PAIMON_COMPUTE_GROUPING_H
+#define PAIMON_COMPUTE_GROUPING_H
 
 #include "vector/batch.h"
 #include "vector/value_set.h"

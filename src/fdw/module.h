@@ -2,7 +2,7 @@
 #ifndef PAIMON_FDW_MODULE_H
 #define PAIMON_FDW_MODULE_H
 
-#include "fdw/compat.h"
+#include "fdw/common/compat.h"
 
 #include "fmgr.h"
 #include "foreign/fdwapi.h"

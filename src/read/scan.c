@@ -2,11 +2,11 @@
 
 #include "base/settings.h"
 #include "read/lookahead.h"
-#include "read/merge.h"
+#include "read/merge/merge.h"
+#include "read/plan/second_scan.h"
 #include "read/row_kinds.h"
-#include "read/second_scan.h"
 #include "read/segment_reader.h"
-#include "table/options.h"
+#include "table/schema/options.h"
 
 /* Yields the batches of one source after another, each opened in a fresh context. */
 typedef struct Chain

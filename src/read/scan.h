@@ -2,7 +2,7 @@
 #ifndef PAIMON_READ_SCAN_H
 #define PAIMON_READ_SCAN_H
 
-#include "read/split.h"
+#include "read/plan/split.h"
 
 /* Returns the next split to read, or NULL. It may allocate it in the current context. */
 typedef const Split *(*SplitSupplier)(void *argument);

@@ -1,7 +1,7 @@
 #include "read/segment_reader.h"
 
 #include "base/settings.h"
-#include "read/segment_columns.h"
+#include "read/column/segment_columns.h"
 
 #define MAX_BLOOM_PROBES 256
 

@@ -2,7 +2,7 @@
 #ifndef PAIMON_READ_SEGMENT_READER_H
 #define PAIMON_READ_SEGMENT_READER_H
 
-#include "read/split.h"
+#include "read/plan/split.h"
 
 /* Reads the given columns and filter instead of the spec's. It lives in the current context. */
 extern BatchSource *segment_reader_open(const ScanSpec *spec, const Segment *segment,

@@ -1,6 +1,6 @@
 /* Reading, wherever a file lies. */
-#include "storage/s3_input.h"
-#include "storage/s3_objects.h"
+#include "storage/object/input.h"
+#include "storage/s3/objects.h"
 
 /* Returns NULL if there is no such file. part is NULL unless only that will be read. */
 static InputFile *

@@ -1,5 +1,5 @@
 /* Which paths belong to a warehouse. */
-#include "storage/s3_request.h"
+#include "storage/s3/request.h"
 
 #include <limits.h>
 

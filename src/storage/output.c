@@ -1,5 +1,5 @@
 /* Creating, publishing and removing, wherever a file lies. */
-#include "storage/s3_output.h"
+#include "storage/s3/output.h"
 
 #define COPY_STEP (INT64CONST(1024) * 1024)
 

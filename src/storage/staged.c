@@ -1,5 +1,5 @@
 /* Keeps track of files that are written but not yet published. */
-#include "storage/s3_output.h"
+#include "storage/s3/output.h"
 
 #include <unistd.h>
 

@@ -6,7 +6,7 @@
 #define PAIMON_STORAGE_STORAGE_H
 
 #include "base/cursor.h"
-#include "storage/http.h"
+#include "storage/http/http.h"
 
 #define UNKNOWN_SIZE (-1)
 

@@ -4,7 +4,7 @@
 #include <ftw.h>
 #include <unistd.h>
 
-#include "storage/s3_output.h"
+#include "storage/s3/output.h"
 
 #define OPEN_FOLDER_LIMIT 4
 

@@ -1,7 +1,7 @@
 #include "system/contents.h"
 
 #include "system/row_text.h"
-#include "table/manifest_reader.h"
+#include "table/manifest/manifest_reader.h"
 #include "vector/nested.h"
 
 /* The live files of a partition or a bucket. */

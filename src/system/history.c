@@ -1,10 +1,10 @@
 #include "system/history.h"
 
-#include "table/consumer.h"
-#include "table/holder.h"
-#include "table/options.h"
-#include "table/tag.h"
-#include "table/value_text.h"
+#include "table/catalog/consumer.h"
+#include "table/catalog/gc_root.h"
+#include "table/catalog/tag.h"
+#include "table/schema/options.h"
+#include "table/value/value_text.h"
 
 static void
 add_wall_clock(ListingRow *row, const Table *table, int64 instant)

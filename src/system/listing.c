@@ -1,6 +1,6 @@
 #include "system/listing.h"
 
-#include "table/features.h"
+#include "table/schema/features.h"
 
 #define ROWS_AT_ONCE 256
 

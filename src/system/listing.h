@@ -2,7 +2,7 @@
 #ifndef PAIMON_SYSTEM_LISTING_H
 #define PAIMON_SYSTEM_LISTING_H
 
-#include "read/split.h"
+#include "read/plan/split.h"
 
 typedef struct ListingColumn
 {

@@ -1,10 +1,10 @@
 #include "system/row_text.h"
 
-#include "table/binary_row.h"
-#include "table/cast.h"
-#include "table/file_stats.h"
-#include "table/paths.h"
-#include "table/value_text.h"
+#include "table/manifest/file_stats.h"
+#include "table/manifest/paths.h"
+#include "table/value/binary_row.h"
+#include "table/value/cast.h"
+#include "table/value/value_text.h"
 
 /* For bytes Java prints an address in its memory, which is of no use. */
 static void

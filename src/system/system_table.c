@@ -1,8 +1,8 @@
-#include "system/variant.h"
+#include "system/system_table.h"
 
 #include "system/contents.h"
 #include "system/history.h"
-#include "table/options.h"
+#include "table/schema/options.h"
 
 #define BRANCH_PREFIX "$branch_"
 

@@ -1,6 +1,6 @@
 /* What a name such as t$snapshots or t$branch_dev$ro asks for. */
-#ifndef PAIMON_SYSTEM_VARIANT_H
-#define PAIMON_SYSTEM_VARIANT_H
+#ifndef PAIMON_SYSTEM_SYSTEM_TABLE_H
+#define PAIMON_SYSTEM_SYSTEM_TABLE_H
 
 #include "system/listing.h"
 

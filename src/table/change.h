@@ -2,8 +2,8 @@
 #ifndef PAIMON_TABLE_CHANGE_H
 #define PAIMON_TABLE_CHANGE_H
 
-#include "table/operation.h"
-#include "table/partition.h"
+#include "table/manifest/partition.h"
+#include "table/options/operation.h"
 
 /* In the order of how much of the partition each depends on. */
 typedef enum PartitionEdit
@@ -30,7 +30,7 @@ typedef struct PartitionChange
 	IndexEntryArray indexes;
 	EntryArray changelog; /* of an append */
 	IfOvertaken if_overtaken;
-	OperationSet guarded; /* what the commit must ask table/guard.h about again */
+	OperationSet guarded; /* what the commit must ask table/jobs/guard.h about again */
 	bool guards_keys;	  /* of an append: its buckets must still be as they were in the base */
 	bool guards_table;	  /* of an append: no partition may have got a file in its range of keys */
 	bool renumbers_rows;  /* of a compaction: the commit gives its new files new row ids */

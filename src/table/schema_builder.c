@@ -1,7 +1,7 @@
 #include "table/schema_builder.h"
 
-#include "table/options.h"
-#include "table/snapshot.h"
+#include "table/catalog/snapshot.h"
+#include "table/schema/options.h"
 
 #define SCHEMA_VERSION 3
 

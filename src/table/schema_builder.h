@@ -2,8 +2,8 @@
 #ifndef PAIMON_TABLE_SCHEMA_BUILDER_H
 #define PAIMON_TABLE_SCHEMA_BUILDER_H
 
-#include "table/option_checks.h"
-#include "table/table.h"
+#include "table/catalog/table.h"
+#include "table/schema/option_checks.h"
 
 typedef struct ColumnDefinition
 {

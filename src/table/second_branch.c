@@ -1,6 +1,6 @@
 #include "table/second_branch.h"
 
-#include "table/options.h"
+#include "table/schema/options.h"
 
 #define FIRST_SNAPSHOT_ID 1
 

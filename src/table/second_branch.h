@@ -5,7 +5,7 @@
 #ifndef PAIMON_TABLE_SECOND_BRANCH_H
 #define PAIMON_TABLE_SECOND_BRANCH_H
 
-#include "table/time_travel.h"
+#include "table/catalog/time_travel.h"
 #include "table/view.h"
 
 /* The second branch, fixed at one snapshot. */

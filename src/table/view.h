@@ -2,8 +2,8 @@
 #ifndef PAIMON_TABLE_VIEW_H
 #define PAIMON_TABLE_VIEW_H
 
-#include "table/guard.h"
-#include "table/row_address.h"
+#include "table/jobs/guard.h"
+#include "table/manifest/row_address.h"
 #include "vector/bitmap.h"
 
 typedef struct TableView

@@ -1,4 +1,4 @@
-#include "vector/tally.h"
+#include "vector/stats_builder.h"
 
 void
 tally_init(Tally *tally, Layout layout)

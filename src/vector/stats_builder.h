@@ -1,6 +1,6 @@
 /* Gathers exact statistics over the rows of a column. */
-#ifndef PAIMON_VECTOR_TALLY_H
-#define PAIMON_VECTOR_TALLY_H
+#ifndef PAIMON_VECTOR_STATS_BUILDER_H
+#define PAIMON_VECTOR_STATS_BUILDER_H
 
 #include "vector/batch.h"
 

@@ -1,7 +1,7 @@
 #include "write/blob_files.h"
 
 #include "format/blob/writer.h"
-#include "table/options.h"
+#include "table/schema/options.h"
 
 struct BlobFiles
 {

@@ -2,8 +2,8 @@
 
 #include "base/progress.h"
 #include "format/parquet/writer.h"
-#include "table/binary_row.h"
-#include "table/options.h"
+#include "table/schema/options.h"
+#include "table/value/binary_row.h"
 #include "write/blob_files.h"
 #include "write/stats_mode.h"
 

@@ -2,7 +2,7 @@
 #ifndef PAIMON_WRITE_DATA_WRITER_H
 #define PAIMON_WRITE_DATA_WRITER_H
 
-#include "table/paths.h"
+#include "table/manifest/paths.h"
 #include "vector/batch.h"
 
 #define DATA_FILE_SUFFIX ".parquet"

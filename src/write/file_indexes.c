@@ -1,6 +1,6 @@
 #include "write/file_indexes.h"
 
-#include "table/options.h"
+#include "table/schema/options.h"
 
 /* Parquet's options name a column after a "#". Giving its number of values turns its filter on. */
 static bool

@@ -2,7 +2,7 @@
 #ifndef PAIMON_WRITE_FILE_INDEXES_H
 #define PAIMON_WRITE_FILE_INDEXES_H
 
-#include "table/schema.h"
+#include "table/schema/schema.h"
 
 /* For each statement that writes data files. It is silent unless the table asks for an index. */
 extern void warn_of_missing_file_indexes(const TableSchema *schema);

@@ -5,10 +5,10 @@
 #include "write/key_probe.h"
 
 #include "base/sorter.h"
-#include "read/plan.h"
+#include "read/plan/plan.h"
 #include "read/scan.h"
-#include "table/binary_row.h"
-#include "table/value_text.h"
+#include "table/value/binary_row.h"
+#include "table/value/value_text.h"
 
 #define SKETCH_MEMORY (1024 * 1024)
 

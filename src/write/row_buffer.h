@@ -2,7 +2,7 @@
 #ifndef PAIMON_WRITE_ROW_BUFFER_H
 #define PAIMON_WRITE_ROW_BUFFER_H
 
-#include "table/schema.h"
+#include "table/schema/schema.h"
 #include "vector/batch.h"
 
 typedef struct RowBuffer RowBuffer;

@@ -1,6 +1,6 @@
 #include "write/sort.h"
 
-#include "read/merge.h"
+#include "read/merge/merge.h"
 
 #define MAX_RUNS_AT_ONCE 32
 #define PREFETCH_DISTANCE 8

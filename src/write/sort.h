@@ -2,7 +2,7 @@
 #ifndef PAIMON_WRITE_SORT_H
 #define PAIMON_WRITE_SORT_H
 
-#include "read/engine.h"
+#include "read/merge/engine.h"
 #include "vector/filter.h"
 #include "write/spool.h"
 

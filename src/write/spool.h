@@ -3,7 +3,7 @@
 #ifndef PAIMON_WRITE_SPOOL_H
 #define PAIMON_WRITE_SPOOL_H
 
-#include "table/schema.h"
+#include "table/schema/schema.h"
 #include "vector/batch.h"
 
 typedef struct Spool Spool;

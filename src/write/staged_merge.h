@@ -2,7 +2,7 @@
 #ifndef PAIMON_WRITE_STAGED_MERGE_H
 #define PAIMON_WRITE_STAGED_MERGE_H
 
-#include "read/split.h"
+#include "read/plan/split.h"
 #include "write/spool.h"
 
 /* Are its runs too many, and does merging them in groups give the same rows? */

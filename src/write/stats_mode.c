@@ -1,8 +1,8 @@
 #include "write/stats_mode.h"
 
-#include "table/binary_row.h"
-#include "table/options.h"
-#include "vector/tally.h"
+#include "table/schema/options.h"
+#include "table/value/binary_row.h"
+#include "vector/stats_builder.h"
 
 /* A mode is the length at which bounds are cut, or one of these. */
 #define MODE_NONE (-1)

@@ -2,8 +2,8 @@
 #ifndef PAIMON_WRITE_STATS_MODE_H
 #define PAIMON_WRITE_STATS_MODE_H
 
-#include "table/manifest.h"
-#include "table/schema.h"
+#include "table/manifest/manifest.h"
+#include "table/schema/schema.h"
 #include "vector/value.h"
 
 /* Takes statistics by the fields' positions, and fills in the file's key and value stats. */

@@ -2,7 +2,7 @@
 #ifndef PAIMON_WRITE_TABLE_WRITER_H
 #define PAIMON_WRITE_TABLE_WRITER_H
 
-#include "table/paths.h"
+#include "table/manifest/paths.h"
 #include "table/view.h"
 
 typedef struct TableWriter TableWriter;

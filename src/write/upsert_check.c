@@ -1,7 +1,7 @@
 #include "write/upsert_check.h"
 
-#include "table/default_value.h"
-#include "table/options.h"
+#include "table/schema/options.h"
+#include "table/value/default_value.h"
 #include "write/key_probe.h"
 
 struct UpsertCheck

@@ -5,7 +5,7 @@
 #ifndef PAIMON_WRITE_UPSERT_CHECK_H
 #define PAIMON_WRITE_UPSERT_CHECK_H
 
-#include "read/engine.h"
+#include "read/merge/engine.h"
 #include "table/view.h"
 
 typedef struct UpsertCheck UpsertCheck;

@@ -1,7 +1,7 @@
 /* Drives a FileReader as a scan does, and holds it to the promises of format/reader.h. */
 #include "fuzz.h"
 
-#include "table/schema.h"
+#include "table/schema/schema.h"
 
 #define MAX_BATCHES 12
 

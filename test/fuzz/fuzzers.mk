@@ -10,8 +10,9 @@ PARSERS = $(patsubst $(ROOT)/%.c,%.o,$(filter-out %writer.c %/output_schema.c, \
 	$(wildcard $(addprefix $(ROOT)/src/, \
 		$(patsubst %,base/%.c,array base clock failure json map) \
 		$(patsubst %,vector/%.c,batch bitmap croaring kernels type value value_set) \
-		$(patsubst %,table/%.c,binary_row deletion_vector manifest manifest_reader schema value_*) \
-		format/*.c format/*/*.c action/time_format_*.c))))
+		$(patsubst %,table/manifest/%.c,deletion_vector manifest manifest_reader) \
+		$(patsubst %,table/value/%.c,binary_row value_*) table/schema/schema.c \
+		format/*.c format/*/*.c action/expire/time_format_*.c))))
 
 CC = clang-14
 

@@ -5,16 +5,55 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+# From the top down. A folder stands for its own files, not for those of its subfolders. A single
+# file is listed where it holds the table of an interface's implementations, and so lies above them.
 LAYERS = [
     "fdw",
+    "fdw/functions",
+    "fdw/modify",
+    "fdw/plan",
+    "fdw/exec",
+    "fdw/expr",
+    "fdw/xact",
+    "fdw/foreign",
+    "fdw/datum",
+    "fdw/common",
+    "action/compact",
+    "action/rescale",
+    "action/restore",
+    "action/expire",
+    "action/reclaim",
     "action",
     "write",
     "system",
     "read",
+    "read/merge",
+    "read/column",
+    "read/plan",
+    "commit",
+    "metastore",
+    "metastore/rest",
+    "metastore/filesystem",
     "table",
+    "table/jobs",
+    "table/manifest",
+    "table/catalog",
+    "table/value",
+    "table/schema",
+    "table/options",
+    "format/reader.c",
+    "format/parquet",
+    "format/orc",
+    "format/avro",
+    "format/blob",
     "format",
+    "compute",
     "vector",
     "storage",
+    "storage/s3",
+    "storage/object",
+    "storage/local",
+    "storage/http",
     "base",
 ]
 MAY_INCLUDE_POSTGRES = {"fdw", "base"}
@@ -26,25 +65,31 @@ POSTGRES_IN_BRACKETS = re.compile(
 )
 
 
+def layer_of(file: Path) -> str:
+    return str(file if str(file) in LAYERS else file.parent)
+
+
 def objection(source: Path, layer: str, header: str, quoted: bool) -> str | None:
     if ".." in Path(header).parts:
         return 'write it as "folder/file.h"'
 
     # PostgreSQL has a storage/ too, so the folder's name does not tell whose header it is.
     if (source / header).is_file():
-        target = header.split("/")[0]
+        target = layer_of(Path(header))
         if target not in LAYERS[LAYERS.index(layer) :]:
-            return f"{target}/ is not below {layer}/"
-    elif layer not in MAY_INCLUDE_POSTGRES and (quoted or POSTGRES_IN_BRACKETS.fullmatch(header)):
-        return f"it is not in src/, and {layer}/ reaches PostgreSQL only through base/"
+            return f"{target} is not below {layer}"
+    elif Path(layer).parts[0] not in MAY_INCLUDE_POSTGRES and (
+        quoted or POSTGRES_IN_BRACKETS.fullmatch(header)
+    ):
+        return f"it is not in src/, and {layer} reaches PostgreSQL only through base/"
     return None
 
 
 def violations(source: Path) -> Iterator[str]:
     for path in sorted(source.rglob("*.[ch]")):
-        layer = path.relative_to(source).parts[0]
+        layer = layer_of(path.relative_to(source))
         if layer not in LAYERS:
-            yield f"{path}: lies in none of the layers {', '.join(LAYERS)}"
+            yield f"{path}: give its folder a place in LAYERS of {Path(__file__).name}"
             continue
         for number, line in enumerate(path.read_text().splitlines(), start=1):
             if not (include := INCLUDE.match(line)):

@@ -1,8 +1,8 @@
 /* Turns the files that a compaction has written into a change for each partition. */
-#include "action/compact.h"
+#include "action/compact/compact.h"
 
-#include "action/compact_task.h"
-#include "table/row_ids.h"
+#include "action/compact/task.h"
+#include "commit/row_ids.h"
 #include "write/file_indexes.h"
 
 typedef struct Finisher

@@ -1,8 +1,8 @@
 /* Rewrites files into fewer, or without their dead rows. The table's rows stay as they are. */
-#ifndef PAIMON_ACTION_COMPACT_H
-#define PAIMON_ACTION_COMPACT_H
+#ifndef PAIMON_ACTION_COMPACT_COMPACT_H
+#define PAIMON_ACTION_COMPACT_COMPACT_H
 
-#include "read/split.h"
+#include "read/plan/split.h"
 
 typedef enum CompactionGoal
 {

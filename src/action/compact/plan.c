@@ -1,10 +1,10 @@
 /* Chooses the files to rewrite, and packs them into rewrites of about one file's size. */
-#include "action/compact.h"
+#include "action/compact/compact.h"
 
-#include "action/record_expiry.h"
-#include "read/plan.h"
-#include "table/file_stats.h"
-#include "table/options.h"
+#include "action/compact/record_expiry.h"
+#include "read/plan/plan.h"
+#include "table/manifest/file_stats.h"
+#include "table/schema/options.h"
 #include "write/data_writer.h"
 
 /* Java's default for compaction.small-file-ratio. */

@@ -1,9 +1,9 @@
 /* When a compaction is safe. */
-#include "action/compact.h"
+#include "action/compact/compact.h"
 
 #include "action/refusal.h"
-#include "table/features.h"
-#include "table/options.h"
+#include "table/schema/features.h"
+#include "table/schema/options.h"
 
 static void
 require_known_files(const TableSchema *schema, const PartitionState *partition)

@@ -1,7 +1,7 @@
-#include "action/record_expiry.h"
+#include "action/compact/record_expiry.h"
 
-#include "read/prune.h"
-#include "table/options.h"
+#include "read/plan/prune.h"
+#include "table/schema/options.h"
 
 /* A BIGINT counts seconds below this, and milliseconds from it on. */
 #define FIRST_MILLIS INT64CONST(1000000000000)

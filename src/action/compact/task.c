@@ -1,10 +1,10 @@
-#include "action/compact_task.h"
+#include "action/compact/task.h"
 
-#include "action/record_expiry.h"
+#include "action/compact/record_expiry.h"
 #include "base/progress.h"
 #include "base/settings.h"
 #include "base/tasks.h"
-#include "read/blob_column.h"
+#include "read/column/blob_column.h"
 #include "read/scan.h"
 #include "write/blob_files.h"
 #include "write/staged_merge.h"

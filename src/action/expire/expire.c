@@ -1,9 +1,9 @@
-#include "action/expire.h"
+#include "action/expire/expire.h"
 
-#include "table/option_checks.h"
-#include "table/options.h"
-#include "table/paths.h"
-#include "table/value_text.h"
+#include "table/manifest/paths.h"
+#include "table/schema/option_checks.h"
+#include "table/schema/options.h"
+#include "table/value/value_text.h"
 
 static bool
 is_given(const char *argument)

@@ -1,9 +1,9 @@
 /* Selects the partitions that have outlived their lifetime, as Java does. */
-#ifndef PAIMON_ACTION_EXPIRE_H
-#define PAIMON_ACTION_EXPIRE_H
+#ifndef PAIMON_ACTION_EXPIRE_EXPIRE_H
+#define PAIMON_ACTION_EXPIRE_EXPIRE_H
 
-#include "action/partition_clock.h"
-#include "table/operation.h"
+#include "action/expire/partition_clock.h"
+#include "table/options/operation.h"
 #include "table/view.h"
 
 /* What is NULL, blank or NULL_INTEGER comes from the table's options. */

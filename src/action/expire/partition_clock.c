@@ -1,7 +1,7 @@
-#include "action/partition_clock.h"
+#include "action/expire/partition_clock.h"
 
-#include "table/options.h"
-#include "table/value_text.h"
+#include "table/schema/options.h"
+#include "table/value/value_text.h"
 
 #define NO_KEY (-1)
 

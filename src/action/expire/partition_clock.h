@@ -1,9 +1,9 @@
 /* The time that a partition's values stand for. */
-#ifndef PAIMON_ACTION_PARTITION_CLOCK_H
-#define PAIMON_ACTION_PARTITION_CLOCK_H
+#ifndef PAIMON_ACTION_EXPIRE_PARTITION_CLOCK_H
+#define PAIMON_ACTION_EXPIRE_PARTITION_CLOCK_H
 
-#include "action/time_format.h"
-#include "table/partition.h"
+#include "action/expire/time_format.h"
+#include "table/manifest/partition.h"
 
 typedef struct ClockOptions
 {

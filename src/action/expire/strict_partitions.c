@@ -1,8 +1,8 @@
-#include "action/strict_partitions.h"
+#include "action/expire/strict_partitions.h"
 
-#include "action/partition_clock.h"
-#include "table/binary_row.h"
-#include "table/options.h"
+#include "action/expire/partition_clock.h"
+#include "table/schema/options.h"
+#include "table/value/binary_row.h"
 
 struct StrictPartitions
 {

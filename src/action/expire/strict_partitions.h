@@ -2,10 +2,10 @@
  * The option partition.timestamp-format.strict: only partitions that stand for a time are written.
  * Java throws whenever it opens another, even to compact it.
  */
-#ifndef PAIMON_ACTION_STRICT_PARTITIONS_H
-#define PAIMON_ACTION_STRICT_PARTITIONS_H
+#ifndef PAIMON_ACTION_EXPIRE_STRICT_PARTITIONS_H
+#define PAIMON_ACTION_EXPIRE_STRICT_PARTITIONS_H
 
-#include "table/table.h"
+#include "table/catalog/table.h"
 #include "vector/value.h"
 
 typedef struct StrictPartitions StrictPartitions;

@@ -2,8 +2,8 @@
  * Parses times as Java's DateTimeFormatter does for Paimon. Accepting one text more than Java would
  * drop a partition that Java keeps, so each rule here is Java's, however odd.
  */
-#ifndef PAIMON_ACTION_TIME_FORMAT_H
-#define PAIMON_ACTION_TIME_FORMAT_H
+#ifndef PAIMON_ACTION_EXPIRE_TIME_FORMAT_H
+#define PAIMON_ACTION_EXPIRE_TIME_FORMAT_H
 
 #include "base/array.h"
 

@@ -1,5 +1,5 @@
 /* Turns a DateTimeFormatter pattern into steps. */
-#include "action/time_format.h"
+#include "action/expire/time_format.h"
 
 #define MAX_DIGITS 19
 #define MAX_FRACTION_DIGITS 9

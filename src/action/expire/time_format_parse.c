@@ -1,5 +1,5 @@
 /* Follows a format's steps over a text, then resolves the fields that they found to a time. */
-#include "action/time_format.h"
+#include "action/expire/time_format.h"
 
 #include "base/clock.h"
 #include "vector/type.h"

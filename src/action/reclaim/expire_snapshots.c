@@ -3,14 +3,14 @@
  * read. A journal keeps their JSON meanwhile, one to a line. It only proposes files: the call that
  * finds one checks them against the table as it is then, so a stale journal does no harm.
  */
-#include "action/expire_snapshots.h"
+#include "action/reclaim/expire_snapshots.h"
 
-#include "action/removal.h"
+#include "action/reclaim/removal.h"
 #include "base/progress.h"
-#include "table/job_summary.h"
-#include "table/manifest_reader.h"
-#include "table/options.h"
-#include "table/paths.h"
+#include "table/jobs/job_summary.h"
+#include "table/manifest/manifest_reader.h"
+#include "table/manifest/paths.h"
+#include "table/schema/options.h"
 
 typedef struct Expiration
 {

@@ -1,9 +1,9 @@
 /* Removes old snapshots, and the files that only they needed. */
-#ifndef PAIMON_ACTION_EXPIRE_SNAPSHOTS_H
-#define PAIMON_ACTION_EXPIRE_SNAPSHOTS_H
+#ifndef PAIMON_ACTION_RECLAIM_EXPIRE_SNAPSHOTS_H
+#define PAIMON_ACTION_RECLAIM_EXPIRE_SNAPSHOTS_H
 
-#include "action/census.h"
-#include "action/retention.h"
+#include "action/reclaim/reachable.h"
+#include "action/reclaim/retention.h"
 
 typedef struct ExpiredSnapshots
 {

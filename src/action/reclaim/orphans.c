@@ -1,9 +1,9 @@
-#include "action/orphans.h"
+#include "action/reclaim/orphans.h"
 
-#include "action/removal.h"
+#include "action/reclaim/removal.h"
 #include "base/progress.h"
-#include "table/file_names.h"
-#include "table/job_survey.h"
+#include "table/jobs/job_survey.h"
+#include "table/manifest/file_names.h"
 
 typedef struct OrphanSearch
 {

@@ -1,8 +1,8 @@
 /* Removes the files that Paimon made and nothing needs, such as those of a failed write. */
-#ifndef PAIMON_ACTION_ORPHANS_H
-#define PAIMON_ACTION_ORPHANS_H
+#ifndef PAIMON_ACTION_RECLAIM_ORPHANS_H
+#define PAIMON_ACTION_RECLAIM_ORPHANS_H
 
-#include "action/census.h"
+#include "action/reclaim/reachable.h"
 
 typedef struct OrphanRequest
 {

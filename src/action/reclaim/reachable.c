@@ -2,13 +2,13 @@
  * Files are matched by name. That does not depend on how a writer spelled a folder, and where it
  * errs, it keeps a file.
  */
-#include "action/census.h"
+#include "action/reclaim/reachable.h"
 
 #include "base/progress.h"
-#include "table/file_names.h"
-#include "table/manifest_reader.h"
-#include "table/options.h"
-#include "table/paths.h"
+#include "table/manifest/file_names.h"
+#include "table/manifest/manifest_reader.h"
+#include "table/manifest/paths.h"
+#include "table/schema/options.h"
 
 #define MAX_PASSES 20
 #define FILES_IN_FLIGHT 16

@@ -3,11 +3,11 @@
  * table, on all branches, and gives back the proposed files that none of them uses. Each manifest
  * is read once.
  */
-#ifndef PAIMON_ACTION_CENSUS_H
-#define PAIMON_ACTION_CENSUS_H
+#ifndef PAIMON_ACTION_RECLAIM_REACHABLE_H
+#define PAIMON_ACTION_RECLAIM_REACHABLE_H
 
-#include "action/ledger.h"
-#include "table/holder.h"
+#include "action/reclaim/references.h"
+#include "table/catalog/gc_root.h"
 
 /* The data files that the latest snapshot does not use, and something else does. */
 typedef struct Pinned

@@ -4,7 +4,7 @@
  * DELETEs. Nothing is assumed about how snapshots follow from each other, which rollbacks and
  * branches would upset.
  */
-#include "action/ledger.h"
+#include "action/reclaim/references.h"
 
 #include "base/sorter.h"
 #include "storage/storage.h"

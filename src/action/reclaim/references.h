@@ -4,10 +4,10 @@
  * Memory holds the names of manifests. What is known of data files goes through a sort that can
  * spill.
  */
-#ifndef PAIMON_ACTION_LEDGER_H
-#define PAIMON_ACTION_LEDGER_H
+#ifndef PAIMON_ACTION_RECLAIM_REFERENCES_H
+#define PAIMON_ACTION_RECLAIM_REFERENCES_H
 
-#include "table/manifest.h"
+#include "table/manifest/manifest.h"
 
 /* A file names only files of earlier tiers. */
 typedef enum FileTier

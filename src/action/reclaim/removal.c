@@ -1,7 +1,7 @@
-#include "action/removal.h"
+#include "action/reclaim/removal.h"
 
 #include "base/progress.h"
-#include "table/file_names.h"
+#include "table/manifest/file_names.h"
 
 /* As many as S3 takes in one request. */
 #define BATCH_SIZE 1000

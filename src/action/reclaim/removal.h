@@ -1,9 +1,9 @@
 /* Removes files in batches. All files of a tier are gone for good before any of the next. */
-#ifndef PAIMON_ACTION_REMOVAL_H
-#define PAIMON_ACTION_REMOVAL_H
+#ifndef PAIMON_ACTION_RECLAIM_REMOVAL_H
+#define PAIMON_ACTION_RECLAIM_REMOVAL_H
 
-#include "action/ledger.h"
-#include "table/table.h"
+#include "action/reclaim/references.h"
+#include "table/catalog/table.h"
 
 typedef struct Removal Removal;
 

@@ -1,9 +1,9 @@
-#include "action/retention.h"
+#include "action/reclaim/retention.h"
 
-#include "table/consumer.h"
-#include "table/holder.h"
-#include "table/options.h"
-#include "table/tag.h"
+#include "table/catalog/consumer.h"
+#include "table/catalog/gc_root.h"
+#include "table/catalog/tag.h"
+#include "table/schema/options.h"
 
 static int64
 count_option(const TableSchema *schema, TableOptionId id)

@@ -1,8 +1,8 @@
 /* Chooses the snapshots that expire, as Java does. */
-#ifndef PAIMON_ACTION_RETENTION_H
-#define PAIMON_ACTION_RETENTION_H
+#ifndef PAIMON_ACTION_RECLAIM_RETENTION_H
+#define PAIMON_ACTION_RECLAIM_RETENTION_H
 
-#include "table/job_survey.h"
+#include "table/jobs/job_survey.h"
 
 /* What is NULL_INTEGER comes from the table's options. */
 typedef struct RetentionRequest

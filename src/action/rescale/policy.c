@@ -1,7 +1,7 @@
 /* When a rescale is safe. */
-#include "action/rescale.h"
+#include "action/rescale/rescale.h"
 
-#include "table/options.h"
+#include "table/schema/options.h"
 
 bool
 needs_rescale(const PartitionState *partition, RescaleRequest request)

@@ -1,10 +1,10 @@
 /* Divides one partition's rescale into tasks, and collects their files. */
-#include "action/rescale.h"
+#include "action/rescale/rescale.h"
 
-#include "action/rescale_task.h"
+#include "action/rescale/task.h"
 #include "base/settings.h"
 #include "base/tasks.h"
-#include "read/plan.h"
+#include "read/plan/plan.h"
 #include "write/data_writer.h"
 
 int64

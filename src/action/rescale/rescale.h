@@ -1,8 +1,8 @@
 /* Gives partitions another number of buckets. */
-#ifndef PAIMON_ACTION_RESCALE_H
-#define PAIMON_ACTION_RESCALE_H
+#ifndef PAIMON_ACTION_RESCALE_RESCALE_H
+#define PAIMON_ACTION_RESCALE_RESCALE_H
 
-#include "table/paths.h"
+#include "table/manifest/paths.h"
 #include "table/view.h"
 
 #define MAX_BUCKET_COUNT 100000

@@ -3,14 +3,14 @@
  * sorted run from each old one. Those are merged as the new bucket is written. Nothing is sorted.
  * Where nothing needs merging and the new buckets are few, they are all written as the rows arrive.
  */
-#include "action/rescale_task.h"
+#include "action/rescale/task.h"
 
 #include "base/progress.h"
 #include "base/tasks.h"
-#include "read/plan.h"
+#include "read/plan/plan.h"
 #include "read/scan.h"
-#include "table/bucket.h"
-#include "table/options.h"
+#include "table/schema/options.h"
+#include "table/value/bucket.h"
 #include "write/data_writer.h"
 #include "write/sort.h"
 

@@ -2,7 +2,7 @@
 #ifndef PAIMON_ACTION_RESCALE_TASK_H
 #define PAIMON_ACTION_RESCALE_TASK_H
 
-#include "table/partition.h"
+#include "table/manifest/partition.h"
 
 #define RESCALE_TASK_FUNCTION "paimon_rescale_task"
 

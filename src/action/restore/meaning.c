@@ -2,12 +2,12 @@
  * While a partition is away, the table can be replaced, or altered in a way that its files would
  * have forbidden. Each function here returns what has changed, or NULL.
  */
-#include "action/restore_meaning.h"
+#include "action/restore/meaning.h"
 
-#include "table/bucket.h"
-#include "table/cast.h"
-#include "table/lineage.h"
-#include "table/options.h"
+#include "table/manifest/lineage.h"
+#include "table/schema/options.h"
+#include "table/value/bucket.h"
+#include "table/value/cast.h"
 
 static const TableOptionId layout_options[] = {
 	OPTION_BUCKET_FUNCTION_TYPE, OPTION_DATA_EVOLUTION_ENABLED, OPTION_ROW_TRACKING_ENABLED};

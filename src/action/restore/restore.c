@@ -2,10 +2,10 @@
  * Every file comes back under a new name, as a hard link. Under its old one, the drop's DELETE
  * entry would go on hiding it, and Java would remove it when the drop's snapshot expires.
  */
-#include "action/restore.h"
+#include "action/restore/restore.h"
 
-#include "action/restore_meaning.h"
-#include "table/paths.h"
+#include "action/restore/meaning.h"
+#include "table/manifest/paths.h"
 
 #define MARK_LENGTH 8
 

@@ -1,6 +1,6 @@
 /* Brings a dropped partition back from an older snapshot. */
-#ifndef PAIMON_ACTION_RESTORE_H
-#define PAIMON_ACTION_RESTORE_H
+#ifndef PAIMON_ACTION_RESTORE_RESTORE_H
+#define PAIMON_ACTION_RESTORE_RESTORE_H
 
 #include "table/view.h"
 

@@ -3,8 +3,8 @@
  * can, this gives older servers the newest one's interface. No other file of fdw/ tests the
  * version.
  */
-#ifndef PAIMON_FDW_COMPAT_H
-#define PAIMON_FDW_COMPAT_H
+#ifndef PAIMON_FDW_COMMON_COMPAT_H
+#define PAIMON_FDW_COMMON_COMPAT_H
 
 #include "base/base.h"
 

@@ -1,6 +1,6 @@
 /* Functions for an ErrorContextCallback. */
-#ifndef PAIMON_FDW_ERROR_CALLBACKS_H
-#define PAIMON_FDW_ERROR_CALLBACKS_H
+#ifndef PAIMON_FDW_COMMON_ERROR_CALLBACKS_H
+#define PAIMON_FDW_COMMON_ERROR_CALLBACKS_H
 
 #include "base/base.h"
 

@@ -1,11 +1,11 @@
-#include "fdw/datetime_text.h"
+#include "fdw/datum/datetime_text.h"
 
 #include "catalog/pg_type.h"
 #include "utils/datetime.h"
 #include "utils/lsyscache.h"
 
 #include "base/clock.h"
-#include "table/option_checks.h"
+#include "table/schema/option_checks.h"
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyz"
 

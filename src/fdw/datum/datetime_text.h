@@ -1,6 +1,6 @@
 /* Dates and times as users type them, read alike in every session. */
-#ifndef PAIMON_FDW_DATETIME_TEXT_H
-#define PAIMON_FDW_DATETIME_TEXT_H
+#ifndef PAIMON_FDW_DATUM_DATETIME_TEXT_H
+#define PAIMON_FDW_DATUM_DATETIME_TEXT_H
 
 #include "base/base.h"
 

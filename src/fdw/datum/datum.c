@@ -1,4 +1,4 @@
-#include "fdw/datum.h"
+#include "fdw/datum/datum.h"
 
 #include "catalog/pg_type.h"
 #include "mb/pg_wchar.h"
@@ -7,9 +7,9 @@
 #include "utils/timestamp.h"
 
 #include "base/clock.h"
-#include "fdw/nested_datum.h"
-#include "fdw/nested_value.h"
-#include "fdw/scaled_numeric.h"
+#include "fdw/datum/nested_datum.h"
+#include "fdw/datum/nested_value.h"
+#include "fdw/datum/scaled_numeric.h"
 
 #define EPOCH_DIFFERENCE_DAYS (POSTGRES_EPOCH_JDATE - UNIX_EPOCH_JDATE)
 #define EPOCH_DIFFERENCE_MICROS (EPOCH_DIFFERENCE_DAYS * USECS_PER_DAY)

@@ -1,8 +1,8 @@
 /* Values to Datums and back. */
-#ifndef PAIMON_FDW_DATUM_H
-#define PAIMON_FDW_DATUM_H
+#ifndef PAIMON_FDW_DATUM_DATUM_H
+#define PAIMON_FDW_DATUM_DATUM_H
 
-#include "table/schema.h"
+#include "table/schema/schema.h"
 #include "vector/value.h"
 
 #include "storage/itemptr.h"

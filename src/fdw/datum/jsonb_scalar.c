@@ -1,13 +1,13 @@
-#include "fdw/jsonb_scalar.h"
+#include "fdw/datum/jsonb_scalar.h"
 
 #include "catalog/pg_type.h"
 #include "utils/builtins.h"
 #include "utils/json.h"
 
-#include "fdw/nested_datum.h"
-#include "fdw/scaled_numeric.h"
-#include "fdw/types.h"
-#include "table/value_text.h"
+#include "fdw/datum/nested_datum.h"
+#include "fdw/datum/scaled_numeric.h"
+#include "fdw/datum/types.h"
+#include "table/value/value_text.h"
 
 JsonbValue
 jsonb_string(const TypedField *column, Bytes text)

@@ -1,10 +1,10 @@
 /*
  * Scalars inside jsonb. They are spelled as to_jsonb() spells them in UTC, whatever the settings.
  */
-#ifndef PAIMON_FDW_JSONB_SCALAR_H
-#define PAIMON_FDW_JSONB_SCALAR_H
+#ifndef PAIMON_FDW_DATUM_JSONB_SCALAR_H
+#define PAIMON_FDW_DATUM_JSONB_SCALAR_H
 
-#include "fdw/datum.h"
+#include "fdw/datum/datum.h"
 
 #include "utils/jsonb.h"
 

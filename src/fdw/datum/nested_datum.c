@@ -1,11 +1,11 @@
-#include "fdw/nested_datum.h"
+#include "fdw/datum/nested_datum.h"
 
 #include "catalog/pg_type.h"
 #include "utils/array.h"
 #include "utils/typcache.h"
 
-#include "fdw/jsonb_scalar.h"
-#include "fdw/variant.h"
+#include "fdw/datum/jsonb_scalar.h"
+#include "fdw/datum/variant.h"
 #include "vector/nested.h"
 
 static void push_value(JsonbBuilder *builder, JsonbIteratorToken token, const DataType *type,

@@ -1,8 +1,8 @@
 /* Nested values to arrays and jsonb. */
-#ifndef PAIMON_FDW_NESTED_DATUM_H
-#define PAIMON_FDW_NESTED_DATUM_H
+#ifndef PAIMON_FDW_DATUM_NESTED_DATUM_H
+#define PAIMON_FDW_DATUM_NESTED_DATUM_H
 
-#include "fdw/datum.h"
+#include "fdw/datum/datum.h"
 
 extern Datum datum_of_nested(const TypedField *column, Bytes items);
 

@@ -1,4 +1,4 @@
-#include "fdw/nested_value.h"
+#include "fdw/datum/nested_value.h"
 
 #include "catalog/pg_type.h"
 #include "utils/arrayaccess.h"
@@ -9,10 +9,10 @@
 
 #include "base/clock.h"
 #include "base/map.h"
-#include "fdw/datetime_text.h"
-#include "fdw/nested_datum.h"
-#include "fdw/types.h"
-#include "fdw/variant.h"
+#include "fdw/datum/datetime_text.h"
+#include "fdw/datum/nested_datum.h"
+#include "fdw/datum/types.h"
+#include "fdw/datum/variant.h"
 #include "vector/nested.h"
 
 typedef struct Encoder

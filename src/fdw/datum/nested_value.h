@@ -1,8 +1,8 @@
 /* Arrays and jsonb to nested values. */
-#ifndef PAIMON_FDW_NESTED_VALUE_H
-#define PAIMON_FDW_NESTED_VALUE_H
+#ifndef PAIMON_FDW_DATUM_NESTED_VALUE_H
+#define PAIMON_FDW_DATUM_NESTED_VALUE_H
 
-#include "fdw/datum.h"
+#include "fdw/datum/datum.h"
 
 /* Does for each scalar inside what value_of_datum() does. The result is in the current context. */
 extern Value nested_of_datum(const TypedField *column, Datum datum);

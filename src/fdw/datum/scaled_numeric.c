@@ -1,4 +1,4 @@
-#include "fdw/scaled_numeric.h"
+#include "fdw/datum/scaled_numeric.h"
 
 #include "fmgr.h"
 

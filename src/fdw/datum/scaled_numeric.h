@@ -1,6 +1,6 @@
 /* PostgreSQL's numeric to and from whole numbers in a column's unit. */
-#ifndef PAIMON_FDW_SCALED_NUMERIC_H
-#define PAIMON_FDW_SCALED_NUMERIC_H
+#ifndef PAIMON_FDW_DATUM_SCALED_NUMERIC_H
+#define PAIMON_FDW_DATUM_SCALED_NUMERIC_H
 
 #include "base/cursor.h"
 #include "vector/value.h"

@@ -1,4 +1,4 @@
-#include "fdw/types.h"
+#include "fdw/datum/types.h"
 
 #include "access/htup_details.h"
 #include "catalog/pg_type.h"

@@ -1,6 +1,6 @@
 /* Which PostgreSQL type stands for which Paimon type. */
-#ifndef PAIMON_FDW_TYPES_H
-#define PAIMON_FDW_TYPES_H
+#ifndef PAIMON_FDW_DATUM_TYPES_H
+#define PAIMON_FDW_DATUM_TYPES_H
 
 #include "vector/type.h"
 

@@ -1,4 +1,4 @@
-#include "fdw/variant.h"
+#include "fdw/datum/variant.h"
 
 #include "catalog/pg_type.h"
 #include "utils/builtins.h"

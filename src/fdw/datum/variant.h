@@ -1,8 +1,8 @@
 /* VARIANT values to jsonb and back. */
-#ifndef PAIMON_FDW_VARIANT_H
-#define PAIMON_FDW_VARIANT_H
+#ifndef PAIMON_FDW_DATUM_VARIANT_H
+#define PAIMON_FDW_DATUM_VARIANT_H
 
-#include "fdw/jsonb_scalar.h"
+#include "fdw/datum/jsonb_scalar.h"
 
 /* Takes the nested form. The token is the one for a scalar at this place. */
 extern void variant_push(JsonbBuilder *builder, JsonbIteratorToken token, Bytes items);

@@ -1,5 +1,5 @@
 /* Runs a scan that yields partial aggregates. */
-#include "fdw/aggregate.h"
+#include "fdw/plan/aggregate.h"
 
 #include "access/table.h"
 #include "catalog/pg_type.h"
@@ -7,10 +7,10 @@
 #include "utils/builtins.h"
 
 #include "base/settings.h"
-#include "fdw/feed.h"
-#include "fdw/partial_state.h"
-#include "fdw/plan.h"
-#include "read/prune.h"
+#include "fdw/exec/paimon_scan.h"
+#include "fdw/exec/partial_state.h"
+#include "fdw/plan/scan_plan.h"
+#include "read/plan/prune.h"
 
 #define NO_MEASURE (-1)
 

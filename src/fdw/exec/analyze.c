@@ -6,8 +6,8 @@
 #include "commands/vacuum.h"
 #include "common/pg_prng.h"
 
-#include "fdw/transaction.h"
-#include "read/plan.h"
+#include "fdw/xact/transaction.h"
+#include "read/plan/plan.h"
 #include "read/scan.h"
 
 /* The rows to read for each that is kept. */

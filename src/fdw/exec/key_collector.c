@@ -1,4 +1,4 @@
-#include "fdw/key_collector.h"
+#include "fdw/exec/key_collector.h"
 
 #include "executor/executor.h"
 #include "lib/ilist.h"
@@ -9,8 +9,8 @@
 #include "utils/lsyscache.h"
 
 #include "base/settings.h"
-#include "fdw/compat.h"
-#include "fdw/condition.h"
+#include "fdw/common/compat.h"
+#include "fdw/expr/condition.h"
 
 #define COLLECTOR_NAME "Paimon Join Keys"
 

@@ -2,10 +2,10 @@
  * A plan node that notes a key of each row that goes by in a sketch, for a scan to filter by. The
  * sketch only has to never lose a key, and so stays within work_mem however many there are.
  */
-#ifndef PAIMON_FDW_KEY_COLLECTOR_H
-#define PAIMON_FDW_KEY_COLLECTOR_H
+#ifndef PAIMON_FDW_EXEC_KEY_COLLECTOR_H
+#define PAIMON_FDW_EXEC_KEY_COLLECTOR_H
 
-#include "fdw/read_ahead.h"
+#include "fdw/plan/read_ahead.h"
 #include "vector/key_sketch.h"
 
 #include "nodes/pathnodes.h"

@@ -1,16 +1,16 @@
-#include "fdw/feed.h"
+#include "fdw/exec/paimon_scan.h"
 
 #include "access/parallel.h"
 #include "access/sysattr.h"
 #include "access/table.h"
 #include "executor/executor.h"
 
-#include "fdw/condition.h"
-#include "fdw/plan.h"
-#include "fdw/privileges.h"
-#include "fdw/row_writer.h"
-#include "fdw/transaction.h"
-#include "read/plan.h"
+#include "fdw/expr/condition.h"
+#include "fdw/foreign/privileges.h"
+#include "fdw/modify/row_writer.h"
+#include "fdw/plan/scan_plan.h"
+#include "fdw/xact/transaction.h"
+#include "read/plan/plan.h"
 #include "read/scan.h"
 
 static void *

@@ -1,10 +1,10 @@
 /* The batches of a foreign table for one plan node: its snapshot, its filter and its splits. */
-#ifndef PAIMON_FDW_FEED_H
-#define PAIMON_FDW_FEED_H
+#ifndef PAIMON_FDW_EXEC_PAIMON_SCAN_H
+#define PAIMON_FDW_EXEC_PAIMON_SCAN_H
 
-#include "fdw/binding.h"
-#include "fdw/key_collector.h"
-#include "fdw/rescan_index.h"
+#include "fdw/exec/key_collector.h"
+#include "fdw/exec/rescan_index.h"
+#include "fdw/foreign/binding.h"
 
 #include "foreign/fdwapi.h"
 
@@ -66,7 +66,7 @@ extern void feed_restart(Feed *feed);
 extern void feed_end(Feed *feed);
 extern void feed_explain(const Feed *feed, ExplainState *explain);
 
-/* For fdw/feed_parallel.c. */
+/* For fdw/exec/parallel_scan.c. */
 extern void feed_bind(Feed *feed, const TableView *view);
 extern SplitArray feed_plan(Feed *feed);
 extern const Split *feed_claim_split(const Feed *feed);

@@ -1,5 +1,5 @@
 /* The leader plans a parallel scan, and every process takes its splits from shared memory. */
-#include "fdw/feed.h"
+#include "fdw/exec/paimon_scan.h"
 
 #include "port/atomics.h"
 #include "utils/dsa.h"

@@ -1,4 +1,4 @@
-#include "fdw/partial_state.h"
+#include "fdw/exec/partial_state.h"
 
 #include "access/htup_details.h"
 #include "catalog/pg_aggregate.h"
@@ -9,7 +9,7 @@
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
 
-#include "fdw/scaled_numeric.h"
+#include "fdw/datum/scaled_numeric.h"
 
 struct StateMaker
 {

@@ -1,9 +1,9 @@
 /* The states of partial aggregates, in the form in which PostgreSQL's Finalize node takes them. */
-#ifndef PAIMON_FDW_PARTIAL_STATE_H
-#define PAIMON_FDW_PARTIAL_STATE_H
+#ifndef PAIMON_FDW_EXEC_PARTIAL_STATE_H
+#define PAIMON_FDW_EXEC_PARTIAL_STATE_H
 
-#include "fdw/datum.h"
-#include "vector/aggregation.h"
+#include "compute/aggregation.h"
+#include "fdw/datum/datum.h"
 
 #include "nodes/execnodes.h"
 

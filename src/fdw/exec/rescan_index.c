@@ -1,7 +1,7 @@
-#include "fdw/rescan_index.h"
+#include "fdw/exec/rescan_index.h"
 
 #include "base/settings.h"
-#include "read/plan.h"
+#include "read/plan/plan.h"
 #include "read/scan.h"
 #include "write/spool.h"
 

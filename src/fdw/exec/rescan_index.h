@@ -5,10 +5,10 @@
  * the key's hash to a spool, and each further rescan reads one short run. It lasts for one
  * statement.
  */
-#ifndef PAIMON_FDW_RESCAN_INDEX_H
-#define PAIMON_FDW_RESCAN_INDEX_H
+#ifndef PAIMON_FDW_EXEC_RESCAN_INDEX_H
+#define PAIMON_FDW_EXEC_RESCAN_INDEX_H
 
-#include "read/split.h"
+#include "read/plan/split.h"
 
 #define NO_KEY_COLUMN (-1)
 

@@ -1,5 +1,5 @@
 /* Hands a foreign table's rows to the executor.  */
-#include "fdw/feed.h"
+#include "fdw/exec/paimon_scan.h"
 
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
@@ -7,9 +7,9 @@
 #include "utils/lsyscache.h"
 #include "utils/ruleutils.h"
 
-#include "fdw/aggregate.h"
 #include "fdw/module.h"
-#include "fdw/plan.h"
+#include "fdw/plan/aggregate.h"
+#include "fdw/plan/scan_plan.h"
 
 typedef struct RowScan
 {

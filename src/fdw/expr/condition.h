@@ -2,10 +2,10 @@
  * Conditions that a scan runs itself. The planner recognises them and puts them in the plan without
  * looking at the Paimon table; the executor turns them into a filter on its columns.
  */
-#ifndef PAIMON_FDW_CONDITION_H
-#define PAIMON_FDW_CONDITION_H
+#ifndef PAIMON_FDW_EXPR_CONDITION_H
+#define PAIMON_FDW_EXPR_CONDITION_H
 
-#include "fdw/datum.h"
+#include "fdw/datum/datum.h"
 #include "vector/filter.h"
 
 #include "nodes/execnodes.h"

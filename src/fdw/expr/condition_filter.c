@@ -1,5 +1,5 @@
 /* Turns a plan's conditions into a filter, with each constant in the column's own unit. */
-#include "fdw/condition.h"
+#include "fdw/expr/condition.h"
 
 #include "access/sysattr.h"
 #include "executor/executor.h"

@@ -1,5 +1,5 @@
 /* Recognises the clauses that a filter can run. */
-#include "fdw/condition.h"
+#include "fdw/expr/condition.h"
 
 #include "access/stratnum.h"
 #include "access/sysattr.h"
@@ -13,7 +13,7 @@
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 
-#include "fdw/compat.h"
+#include "fdw/common/compat.h"
 
 typedef struct Recognizer
 {
@@ -31,7 +31,7 @@ without_relabeling(Expr *expression)
 	return expression;
 }
 
-/* fdw/not_null.c wraps a null test's column in a COALESCE. */
+/* fdw/plan/not_null.c wraps a null test's column in a COALESCE. */
 static Expr *
 tested_expression(const NullTest *test)
 {

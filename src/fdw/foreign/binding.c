@@ -1,16 +1,16 @@
-#include "fdw/binding.h"
+#include "fdw/foreign/binding.h"
 
 #include "access/sysattr.h"
 #include "catalog/pg_type.h"
 #include "storage/lmgr.h"
 #include "utils/lsyscache.h"
 
-#include "fdw/options.h"
-#include "fdw/server.h"
-#include "fdw/types.h"
-#include "table/features.h"
-#include "table/head.h"
-#include "table/lineage.h"
+#include "fdw/datum/types.h"
+#include "fdw/foreign/options.h"
+#include "fdw/foreign/server.h"
+#include "table/catalog/head.h"
+#include "table/manifest/lineage.h"
+#include "table/schema/features.h"
 
 bool
 relation_is_paimon(Oid relation)

@@ -1,10 +1,10 @@
 /* Ties a foreign table, and its columns, to a Paimon table. */
-#ifndef PAIMON_FDW_BINDING_H
-#define PAIMON_FDW_BINDING_H
+#ifndef PAIMON_FDW_FOREIGN_BINDING_H
+#define PAIMON_FDW_FOREIGN_BINDING_H
 
-#include "fdw/compat.h"
-#include "fdw/datum.h"
-#include "system/variant.h"
+#include "fdw/common/compat.h"
+#include "fdw/datum/datum.h"
+#include "system/system_table.h"
 #include "table/second_branch.h"
 
 #include "utils/rel.h"
@@ -71,7 +71,7 @@ typedef struct ColumnOptions
 
 extern ColumnOptions column_options(Relation relation, AttrNumber column);
 
-/* NULL unless the column matches a field. One with an id follows it by table/lineage.h. */
+/* NULL unless the column matches a field. One with an id follows it by table/manifest/lineage.h. */
 extern const Field *find_field(const Binding *binding, const TableSchema *schema, Relation relation,
 							   AttrNumber column);
 

@@ -2,7 +2,7 @@
  * A client's, role's or database's own zone replaces even the value that RESET goes back to. Such a
  * connection has to find the server's zone again where the postmaster found it.
  */
-#include "fdw/configured_zone.h"
+#include "fdw/foreign/configured_zone.h"
 
 #include <sys/stat.h>
 
@@ -14,7 +14,7 @@
 #include "storage/fd.h"
 #include "utils/timestamp.h"
 
-#include "fdw/compat.h"
+#include "fdw/common/compat.h"
 
 PGDLLEXPORT void paimon_zone_worker(Datum handle);
 

@@ -1,5 +1,5 @@
 /* IMPORT FOREIGN SCHEMA. */
-#include "fdw/import.h"
+#include "fdw/foreign/import.h"
 
 #include "access/htup_details.h"
 #include "access/xact.h"
@@ -7,12 +7,12 @@
 #include "utils/builtins.h"
 #include "utils/resowner.h"
 
-#include "fdw/binding.h"
+#include "fdw/datum/types.h"
+#include "fdw/foreign/binding.h"
+#include "fdw/foreign/options.h"
+#include "fdw/foreign/server.h"
 #include "fdw/module.h"
-#include "fdw/options.h"
-#include "fdw/server.h"
-#include "fdw/types.h"
-#include "table/features.h"
+#include "table/schema/features.h"
 
 typedef struct Importer
 {

@@ -1,7 +1,7 @@
-#ifndef PAIMON_FDW_IMPORT_H
-#define PAIMON_FDW_IMPORT_H
+#ifndef PAIMON_FDW_FOREIGN_IMPORT_H
+#define PAIMON_FDW_FOREIGN_IMPORT_H
 
-#include "system/variant.h"
+#include "system/system_table.h"
 
 typedef struct ImportedTable
 {

@@ -1,7 +1,7 @@
-#include "fdw/job_guard.h"
+#include "fdw/foreign/job_guard.h"
 
 #include "base/settings.h"
-#include "fdw/options.h"
+#include "fdw/foreign/options.h"
 
 #define WRITERS_OPTION "java_writers"
 

@@ -1,9 +1,9 @@
 /* Puts the guard for running jobs together from a foreign table's options and the settings. */
-#ifndef PAIMON_FDW_JOB_GUARD_H
-#define PAIMON_FDW_JOB_GUARD_H
+#ifndef PAIMON_FDW_FOREIGN_JOB_GUARD_H
+#define PAIMON_FDW_FOREIGN_JOB_GUARD_H
 
-#include "fdw/binding.h"
-#include "table/operation.h"
+#include "fdw/foreign/binding.h"
+#include "table/options/operation.h"
 #include "table/view.h"
 
 /* By the option "java_writers". */

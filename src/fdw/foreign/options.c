@@ -1,11 +1,11 @@
-#include "fdw/options.h"
+#include "fdw/foreign/options.h"
 
 #include "catalog/pg_type.h"
 #include "commands/defrem.h"
 #include "utils/builtins.h"
 #include "utils/timestamp.h"
 
-#include "fdw/datetime_text.h"
+#include "fdw/datum/datetime_text.h"
 
 const char *
 fdw_option(List *options, const char *name)

@@ -1,8 +1,8 @@
 /* Reads the options of servers, user mappings, foreign tables and their columns. */
-#ifndef PAIMON_FDW_OPTIONS_H
-#define PAIMON_FDW_OPTIONS_H
+#ifndef PAIMON_FDW_FOREIGN_OPTIONS_H
+#define PAIMON_FDW_FOREIGN_OPTIONS_H
 
-#include "table/time_travel.h"
+#include "table/catalog/time_travel.h"
 
 #include "foreign/foreign.h"
 

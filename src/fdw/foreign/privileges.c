@@ -1,10 +1,10 @@
-#include "fdw/privileges.h"
+#include "fdw/foreign/privileges.h"
 
 #include "access/sysattr.h"
 #include "utils/formatting.h"
 #include "utils/guc.h"
 
-#include "fdw/compat.h"
+#include "fdw/common/compat.h"
 
 /* The columns are offset as pull_varattnos() does it. With none, any one column will do. */
 static bool

@@ -1,6 +1,6 @@
 /* What the current user may learn of a foreign table, beyond the rows that PostgreSQL lets out. */
-#ifndef PAIMON_FDW_PRIVILEGES_H
-#define PAIMON_FDW_PRIVILEGES_H
+#ifndef PAIMON_FDW_FOREIGN_PRIVILEGES_H
+#define PAIMON_FDW_FOREIGN_PRIVILEGES_H
 
 #include "base/base.h"
 

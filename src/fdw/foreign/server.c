@@ -1,14 +1,14 @@
-#include "fdw/server.h"
+#include "fdw/foreign/server.h"
 
 #include "mb/pg_wchar.h"
 #include "utils/formatting.h"
 #include "utils/syscache.h"
 
-#include "fdw/configured_zone.h"
+#include "fdw/foreign/configured_zone.h"
+#include "fdw/foreign/options.h"
+#include "fdw/foreign/privileges.h"
 #include "fdw/module.h"
-#include "fdw/options.h"
-#include "fdw/privileges.h"
-#include "table/rest/table.h"
+#include "metastore/rest/table.h"
 
 bool
 server_is_paimon(const ForeignServer *server)

@@ -1,8 +1,8 @@
 /* A foreign server and a user's mapping, as the catalog and the storage that they describe. */
-#ifndef PAIMON_FDW_SERVER_H
-#define PAIMON_FDW_SERVER_H
+#ifndef PAIMON_FDW_FOREIGN_SERVER_H
+#define PAIMON_FDW_FOREIGN_SERVER_H
 
-#include "table/catalog.h"
+#include "table/catalog/catalog.h"
 
 #include "foreign/foreign.h"
 

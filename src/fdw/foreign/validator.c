@@ -10,10 +10,10 @@
 #include "utils/acl.h"
 #include "utils/varlena.h"
 
-#include "fdw/error_callbacks.h"
-#include "fdw/job_guard.h"
-#include "fdw/options.h"
-#include "table/option_checks.h"
+#include "fdw/common/error_callbacks.h"
+#include "fdw/foreign/job_guard.h"
+#include "fdw/foreign/options.h"
+#include "table/schema/option_checks.h"
 
 typedef enum OptionKind
 {

@@ -1,4 +1,4 @@
-#include "fdw/call.h"
+#include "fdw/functions/call.h"
 
 #include "access/xact.h"
 #include "catalog/pg_type.h"
@@ -9,7 +9,7 @@
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
 
-#include "action/rescale.h"
+#include "action/rescale/rescale.h"
 
 const char *
 text_argument(FunctionCallInfo fcinfo, int number)

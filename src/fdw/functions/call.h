@@ -1,9 +1,9 @@
 /* What the SQL functions on a table have in common: arguments, rights, the pin and the result. */
-#ifndef PAIMON_FDW_CALL_H
-#define PAIMON_FDW_CALL_H
+#ifndef PAIMON_FDW_FUNCTIONS_CALL_H
+#define PAIMON_FDW_FUNCTIONS_CALL_H
 
 #include "fdw/module.h"
-#include "fdw/transaction.h"
+#include "fdw/xact/transaction.h"
 
 typedef enum Access
 {

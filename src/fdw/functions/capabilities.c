@@ -1,5 +1,5 @@
 /* paimon.capabilities(). It asks the same checks as the operations do, in the same order. */
-#include "fdw/call.h"
+#include "fdw/functions/call.h"
 
 #include "access/table.h"
 #include "access/xact.h"
@@ -7,11 +7,11 @@
 #include "utils/resowner.h"
 
 #include "action/refusal.h"
-#include "fdw/delete_function.h"
-#include "fdw/job_guard.h"
-#include "fdw/row_writer.h"
-#include "read/engine.h"
-#include "table/holder.h"
+#include "fdw/foreign/job_guard.h"
+#include "fdw/functions/delete_where.h"
+#include "fdw/modify/row_writer.h"
+#include "read/merge/engine.h"
+#include "table/catalog/gc_root.h"
 #include "write/data_writer.h"
 
 SQL_FUNCTION(paimon_capabilities);

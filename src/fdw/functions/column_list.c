@@ -1,4 +1,4 @@
-#include "fdw/column_list.h"
+#include "fdw/functions/column_list.h"
 
 #include "access/htup_details.h"
 #include "catalog/pg_type.h"
@@ -6,8 +6,8 @@
 #include "parser/parser.h"
 #include "utils/lsyscache.h"
 
-#include "fdw/error_callbacks.h"
-#include "fdw/types.h"
+#include "fdw/common/error_callbacks.h"
+#include "fdw/datum/types.h"
 
 #define MAX_TIME_DIGITS 3
 #define DEFAULT_TIMESTAMP_DIGITS 6

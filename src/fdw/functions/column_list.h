@@ -1,6 +1,6 @@
 /* Reads what stands between the parentheses of CREATE TABLE. */
-#ifndef PAIMON_FDW_COLUMN_LIST_H
-#define PAIMON_FDW_COLUMN_LIST_H
+#ifndef PAIMON_FDW_FUNCTIONS_COLUMN_LIST_H
+#define PAIMON_FDW_FUNCTIONS_COLUMN_LIST_H
 
 #include "table/schema_builder.h"
 

@@ -1,10 +1,10 @@
 /* paimon.compact() and materialize_deletion_vectors(). */
-#include "fdw/call.h"
+#include "fdw/functions/call.h"
 
-#include "action/compact.h"
+#include "action/compact/compact.h"
 #include "base/progress.h"
-#include "fdw/partition_argument.h"
-#include "fdw/partition_result.h"
+#include "fdw/functions/partition_argument.h"
+#include "fdw/functions/partition_result.h"
 
 SQL_FUNCTION(paimon_compact);
 SQL_FUNCTION(paimon_materialize_deletion_vectors);

@@ -1,5 +1,5 @@
 /* paimon.create_table(). */
-#include "fdw/call.h"
+#include "fdw/functions/call.h"
 
 #include "access/xact.h"
 #include "catalog/namespace.h"
@@ -10,13 +10,13 @@
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
-#include "fdw/column_list.h"
-#include "fdw/import.h"
-#include "fdw/new_tables.h"
-#include "fdw/options.h"
-#include "fdw/server.h"
-#include "fdw/options_argument.h"
-#include "table/creation.h"
+#include "fdw/foreign/import.h"
+#include "fdw/foreign/options.h"
+#include "fdw/foreign/server.h"
+#include "fdw/functions/column_list.h"
+#include "fdw/functions/options_argument.h"
+#include "fdw/xact/new_tables.h"
+#include "table/catalog/creation.h"
 
 SQL_FUNCTION(paimon_create_table);
 

@@ -1,5 +1,5 @@
 /* paimon.delete_where(). */
-#include "fdw/delete_function.h"
+#include "fdw/functions/delete_where.h"
 
 #include "access/table.h"
 #include "access/xact.h"
@@ -11,9 +11,9 @@
 #include "action/delete.h"
 #include "action/refusal.h"
 #include "base/settings.h"
-#include "fdw/call.h"
-#include "fdw/error_callbacks.h"
-#include "fdw/search.h"
+#include "fdw/common/error_callbacks.h"
+#include "fdw/functions/call.h"
+#include "fdw/functions/search.h"
 
 SQL_FUNCTION(paimon_delete_where);
 

@@ -1,6 +1,6 @@
 /* paimon.delete_where(). */
-#ifndef PAIMON_FDW_DELETE_FUNCTION_H
-#define PAIMON_FDW_DELETE_FUNCTION_H
+#ifndef PAIMON_FDW_FUNCTIONS_DELETE_WHERE_H
+#define PAIMON_FDW_FUNCTIONS_DELETE_WHERE_H
 
 #include "base/base.h"
 

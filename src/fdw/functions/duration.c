@@ -4,7 +4,7 @@
 #include "utils/builtins.h"
 #include "utils/timestamp.h"
 
-#include "table/value_text.h"
+#include "table/value/value_text.h"
 
 SQL_FUNCTION(paimon_duration_text);
 

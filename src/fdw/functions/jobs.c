@@ -1,11 +1,11 @@
 /* paimon.jobs() and confirm_checkpoint(). */
-#include "fdw/call.h"
+#include "fdw/functions/call.h"
 
 #include "utils/builtins.h"
 #include "utils/timestamp.h"
 
-#include "fdw/job_guard.h"
-#include "table/features.h"
+#include "fdw/foreign/job_guard.h"
+#include "table/schema/features.h"
 
 SQL_FUNCTION(paimon_jobs);
 SQL_FUNCTION(paimon_confirm_checkpoint);

@@ -1,4 +1,4 @@
-#include "fdw/options_argument.h"
+#include "fdw/functions/options_argument.h"
 
 #include "utils/jsonb.h"
 

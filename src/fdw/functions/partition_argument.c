@@ -1,17 +1,17 @@
-#include "fdw/partition_argument.h"
+#include "fdw/functions/partition_argument.h"
 
 #include "catalog/pg_type.h"
 #include "utils/builtins.h"
 #include "utils/jsonb.h"
 #include "utils/lsyscache.h"
 
-#include "fdw/datetime_text.h"
-#include "fdw/datum.h"
-#include "fdw/types.h"
-#include "table/options.h"
-#include "table/paths.h"
-#include "table/value_parse.h"
-#include "table/value_text.h"
+#include "fdw/datum/datetime_text.h"
+#include "fdw/datum/datum.h"
+#include "fdw/datum/types.h"
+#include "table/manifest/paths.h"
+#include "table/schema/options.h"
+#include "table/value/value_parse.h"
+#include "table/value/value_text.h"
 
 static const char usage[] =
 	"Write it as 'k=v,k2=v2', or as a JSON object such as '{\"k\": \"a,b\", \"k2\": null}'.";

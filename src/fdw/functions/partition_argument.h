@@ -1,6 +1,6 @@
 /* Partitions as the SQL functions take them. */
-#ifndef PAIMON_FDW_PARTITION_ARGUMENT_H
-#define PAIMON_FDW_PARTITION_ARGUMENT_H
+#ifndef PAIMON_FDW_FUNCTIONS_PARTITION_ARGUMENT_H
+#define PAIMON_FDW_FUNCTIONS_PARTITION_ARGUMENT_H
 
 #include "table/view.h"
 

@@ -1,8 +1,8 @@
-#include "fdw/partition_result.h"
+#include "fdw/functions/partition_result.h"
 
 #include "base/clock.h"
-#include "fdw/jsonb_scalar.h"
-#include "fdw/types.h"
+#include "fdw/datum/jsonb_scalar.h"
+#include "fdw/datum/types.h"
 
 /* PostgreSQL would cut the fraction to microseconds. */
 static const char *

@@ -1,14 +1,14 @@
 /* paimon.partitions(), expire_partitions(), drop_partition() and restore_partition(). */
-#include "fdw/call.h"
+#include "fdw/functions/call.h"
 
 #include "utils/timestamp.h"
 
-#include "action/expire.h"
+#include "action/expire/expire.h"
 #include "action/refusal.h"
-#include "action/restore.h"
+#include "action/restore/restore.h"
 #include "base/settings.h"
-#include "fdw/partition_argument.h"
-#include "fdw/partition_result.h"
+#include "fdw/functions/partition_argument.h"
+#include "fdw/functions/partition_result.h"
 
 SQL_FUNCTION(paimon_partitions);
 SQL_FUNCTION(paimon_expire_partitions);

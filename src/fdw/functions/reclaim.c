@@ -1,5 +1,5 @@
 /* paimon.expire_snapshots() and remove_orphan_files(), which act at once and cannot be undone. */
-#include "fdw/call.h"
+#include "fdw/functions/call.h"
 
 #include "access/xact.h"
 #include "catalog/pg_type.h"
@@ -7,8 +7,8 @@
 #include "utils/builtins.h"
 #include "utils/timestamp.h"
 
-#include "action/expire_snapshots.h"
-#include "action/orphans.h"
+#include "action/reclaim/expire_snapshots.h"
+#include "action/reclaim/orphans.h"
 #include "action/refusal.h"
 #include "base/progress.h"
 

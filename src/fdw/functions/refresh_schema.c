@@ -1,5 +1,5 @@
 /* paimon.refresh_schema(): alters a foreign table in place, so that views and grants stay. */
-#include "fdw/call.h"
+#include "fdw/functions/call.h"
 
 #include "access/table.h"
 #include "catalog/partition.h"
@@ -9,9 +9,9 @@
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
-#include "fdw/import.h"
-#include "fdw/types.h"
-#include "table/lineage.h"
+#include "fdw/datum/types.h"
+#include "fdw/foreign/import.h"
+#include "table/manifest/lineage.h"
 
 /* In this order, each statement finds the names that it needs. */
 typedef enum Phase

@@ -1,11 +1,11 @@
 /* paimon.rescale(). */
-#include "fdw/call.h"
+#include "fdw/functions/call.h"
 
 #include "action/refusal.h"
-#include "action/rescale.h"
+#include "action/rescale/rescale.h"
 #include "base/progress.h"
-#include "fdw/partition_argument.h"
-#include "fdw/partition_result.h"
+#include "fdw/functions/partition_argument.h"
+#include "fdw/functions/partition_result.h"
 #include "write/file_indexes.h"
 
 SQL_FUNCTION(paimon_rescale);

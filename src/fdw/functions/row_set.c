@@ -2,7 +2,7 @@
  * The aggregate paimon.row_set(ctid), with which a delete's search builds its bitmap in parallel
  * workers, and paimon.row_id(ctid).
  */
-#include "fdw/datum.h"
+#include "fdw/datum/datum.h"
 #include "fdw/module.h"
 #include "vector/bitmap.h"
 

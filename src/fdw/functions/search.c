@@ -2,7 +2,7 @@
  * PostgreSQL never runs a DELETE in parallel, so the statement is parsed as one and then run as
  * "SELECT paimon.row_set(ctid) FROM relation WHERE predicate".
  */
-#include "fdw/search.h"
+#include "fdw/functions/search.h"
 
 #include "access/sysattr.h"
 #include "access/xact.h"
@@ -19,8 +19,8 @@
 #include "utils/lsyscache.h"
 #include "utils/snapmgr.h"
 
-#include "fdw/compat.h"
-#include "fdw/error_callbacks.h"
+#include "fdw/common/compat.h"
+#include "fdw/common/error_callbacks.h"
 
 struct Search
 {

@@ -1,8 +1,8 @@
 /* Finds the rows that "DELETE FROM relation WHERE predicate" would delete. */
-#ifndef PAIMON_FDW_SEARCH_H
-#define PAIMON_FDW_SEARCH_H
+#ifndef PAIMON_FDW_FUNCTIONS_SEARCH_H
+#define PAIMON_FDW_FUNCTIONS_SEARCH_H
 
-#include "table/schema.h"
+#include "table/schema/schema.h"
 #include "vector/bitmap.h"
 
 typedef struct Search Search;

@@ -1,11 +1,11 @@
 /* paimon.set_options(). */
-#include "action/rescale.h"
+#include "action/rescale/rescale.h"
 #include "action/stored_meaning.h"
 #include "base/settings.h"
-#include "fdw/call.h"
-#include "fdw/options_argument.h"
-#include "fdw/partition_argument.h"
-#include "table/options.h"
+#include "fdw/functions/call.h"
+#include "fdw/functions/options_argument.h"
+#include "fdw/functions/partition_argument.h"
+#include "table/schema/options.h"
 #include "table/schema_builder.h"
 
 SQL_FUNCTION(paimon_set_options);

@@ -1,11 +1,11 @@
 /* paimon.create_tag(), delete_tag() and last_commits(). */
-#include "fdw/call.h"
+#include "fdw/functions/call.h"
 
 #include "funcapi.h"
 #include "utils/builtins.h"
 
-#include "fdw/publishing.h"
-#include "table/tag.h"
+#include "fdw/xact/publishing.h"
+#include "table/catalog/tag.h"
 
 SQL_FUNCTION(paimon_create_tag);
 SQL_FUNCTION(paimon_delete_tag);

@@ -12,10 +12,10 @@
 
 #include "action/delete.h"
 #include "action/refusal.h"
-#include "fdw/privileges.h"
-#include "fdw/row_writer.h"
-#include "fdw/transaction.h"
-#include "fdw/upsert_policy.h"
+#include "fdw/foreign/privileges.h"
+#include "fdw/modify/row_writer.h"
+#include "fdw/modify/upsert_policy.h"
+#include "fdw/xact/transaction.h"
 
 typedef struct Modification
 {

@@ -1,8 +1,8 @@
 /* Turns the rows of INSERT, COPY, and UPDATE and DELETE by primary key, into records. */
-#ifndef PAIMON_FDW_ROW_WRITER_H
-#define PAIMON_FDW_ROW_WRITER_H
+#ifndef PAIMON_FDW_MODIFY_ROW_WRITER_H
+#define PAIMON_FDW_MODIFY_ROW_WRITER_H
 
-#include "fdw/pin.h"
+#include "fdw/xact/snapshot_ref.h"
 
 #include "executor/tuptable.h"
 #include "nodes/nodes.h"

@@ -1,4 +1,4 @@
-#include "fdw/upsert_policy.h"
+#include "fdw/modify/upsert_policy.h"
 
 #include "access/table.h"
 #include "optimizer/optimizer.h"
@@ -8,8 +8,8 @@
 #include "utils/lsyscache.h"
 #include "utils/rls.h"
 
-#include "fdw/compat.h"
-#include "fdw/privileges.h"
+#include "fdw/common/compat.h"
+#include "fdw/foreign/privileges.h"
 
 #define PARENT_INDEX 1
 

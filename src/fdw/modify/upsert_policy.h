@@ -2,10 +2,10 @@
  * An INSERT replaces or merges with the row that has its key, without reading it. Under a parent's
  * row security that row could be a hidden one, which the role would then destroy or get to see.
  */
-#ifndef PAIMON_FDW_UPSERT_POLICY_H
-#define PAIMON_FDW_UPSERT_POLICY_H
+#ifndef PAIMON_FDW_MODIFY_UPSERT_POLICY_H
+#define PAIMON_FDW_MODIFY_UPSERT_POLICY_H
 
-#include "fdw/binding.h"
+#include "fdw/foreign/binding.h"
 
 #include "nodes/execnodes.h"
 

@@ -4,11 +4,11 @@
  *
  * The plan's fdw_scan_tlist has the columns to group by, then the Aggrefs.
  */
-#ifndef PAIMON_FDW_AGGREGATE_H
-#define PAIMON_FDW_AGGREGATE_H
+#ifndef PAIMON_FDW_PLAN_AGGREGATE_H
+#define PAIMON_FDW_PLAN_AGGREGATE_H
 
-#include "fdw/datum.h"
-#include "vector/aggregation.h"
+#include "compute/aggregation.h"
+#include "fdw/datum/datum.h"
 
 #include "foreign/fdwapi.h"
 

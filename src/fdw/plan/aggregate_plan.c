@@ -1,5 +1,5 @@
 /* Offers the planner paths that aggregate inside the scan. */
-#include "fdw/aggregate.h"
+#include "fdw/plan/aggregate.h"
 
 #include "access/transam.h"
 #include "catalog/pg_aggregate.h"
@@ -23,9 +23,9 @@
 #include "utils/selfuncs.h"
 
 #include "base/settings.h"
-#include "fdw/compat.h"
-#include "fdw/condition.h"
-#include "fdw/plan.h"
+#include "fdw/common/compat.h"
+#include "fdw/expr/condition.h"
+#include "fdw/plan/scan_plan.h"
 
 /* Making a partial aggregate's state, in units of cpu_operator_cost. */
 #define STATE_COST_FACTOR 4

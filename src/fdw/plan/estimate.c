@@ -1,4 +1,4 @@
-#include "fdw/estimate.h"
+#include "fdw/plan/estimate.h"
 
 #include "access/sysattr.h"
 #include "access/table.h"
@@ -6,11 +6,11 @@
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 
-#include "fdw/binding.h"
-#include "fdw/condition.h"
-#include "fdw/privileges.h"
-#include "read/plan.h"
-#include "read/prune.h"
+#include "fdw/expr/condition.h"
+#include "fdw/foreign/binding.h"
+#include "fdw/foreign/privileges.h"
+#include "read/plan/plan.h"
+#include "read/plan/prune.h"
 
 /* Counting the rows of a listing would cost as much as reading them. */
 #define LISTING_ROWS 100

@@ -2,7 +2,7 @@
  * Offers the planner hash joins in which a scan skips the rows that the join would reject, by the
  * keys of the other side. The join itself stays PostgreSQL's.
  */
-#include "fdw/key_collector.h"
+#include "fdw/exec/key_collector.h"
 
 #include "optimizer/clauses.h"
 #include "optimizer/cost.h"
@@ -14,10 +14,10 @@
 #include "utils/selfuncs.h"
 
 #include "base/settings.h"
-#include "fdw/condition.h"
-#include "fdw/lookup_join.h"
+#include "fdw/expr/condition.h"
 #include "fdw/module.h"
-#include "fdw/plan.h"
+#include "fdw/plan/lookup_join.h"
+#include "fdw/plan/scan_plan.h"
 
 /* Above this share of surviving rows, the filter costs more than it saves. */
 #define MAX_USEFUL_FRACTION 0.5

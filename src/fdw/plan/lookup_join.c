@@ -1,11 +1,11 @@
-#include "fdw/lookup_join.h"
+#include "fdw/plan/lookup_join.h"
 
 #include "optimizer/cost.h"
 #include "optimizer/pathnode.h"
 
-#include "fdw/condition.h"
-#include "fdw/plan.h"
-#include "fdw/read_ahead.h"
+#include "fdw/expr/condition.h"
+#include "fdw/plan/read_ahead.h"
+#include "fdw/plan/scan_plan.h"
 
 static bool
 searches_by_key(const Path *path)

@@ -3,8 +3,8 @@
  * even if the join's other side does not. Our lookups cost more, and would lose to hashing that
  * side.
  */
-#ifndef PAIMON_FDW_LOOKUP_JOIN_H
-#define PAIMON_FDW_LOOKUP_JOIN_H
+#ifndef PAIMON_FDW_PLAN_LOOKUP_JOIN_H
+#define PAIMON_FDW_PLAN_LOOKUP_JOIN_H
 
 #include "base/base.h"
 

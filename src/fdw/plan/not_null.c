@@ -11,7 +11,7 @@
 #include "optimizer/plancat.h"
 #include "utils/rel.h"
 
-#include "fdw/plan.h"
+#include "fdw/plan/scan_plan.h"
 
 typedef struct Disguiser
 {

@@ -1,13 +1,13 @@
-#include "fdw/read_ahead.h"
+#include "fdw/plan/read_ahead.h"
 
 #include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
 #include "utils/fmgroids.h"
 
-#include "fdw/binding.h"
-#include "fdw/compat.h"
-#include "fdw/plan.h"
+#include "fdw/common/compat.h"
+#include "fdw/foreign/binding.h"
+#include "fdw/plan/scan_plan.h"
 
 /* What is leakproof raises no error that depends on a row. */
 static bool

@@ -2,8 +2,8 @@
  * Whether one side of a join may be read to its end before the join yields a row. A query that
  * stops early would otherwise wait for rows, raise errors or call functions that it never needed.
  */
-#ifndef PAIMON_FDW_READ_AHEAD_H
-#define PAIMON_FDW_READ_AHEAD_H
+#ifndef PAIMON_FDW_PLAN_READ_AHEAD_H
+#define PAIMON_FDW_PLAN_READ_AHEAD_H
 
 #include "base/base.h"
 

@@ -1,5 +1,5 @@
 /* Sizes, paths and plans for scanning a foreign table. */
-#include "fdw/plan.h"
+#include "fdw/plan/scan_plan.h"
 
 #include "access/sysattr.h"
 #include "access/table.h"
@@ -13,12 +13,12 @@
 #include "utils/rel.h"
 
 #include "base/settings.h"
-#include "fdw/aggregate.h"
-#include "fdw/binding.h"
-#include "fdw/condition.h"
-#include "fdw/estimate.h"
+#include "fdw/expr/condition.h"
+#include "fdw/foreign/binding.h"
+#include "fdw/foreign/privileges.h"
 #include "fdw/module.h"
-#include "fdw/privileges.h"
+#include "fdw/plan/aggregate.h"
+#include "fdw/plan/estimate.h"
 
 /* Decoding and testing one value in a vector, as a share of cpu_operator_cost. */
 #define VECTOR_COST_FACTOR 0.5

@@ -1,6 +1,6 @@
 /* What the planner knows about a foreign table, and what its plans carry. */
-#ifndef PAIMON_FDW_PLAN_H
-#define PAIMON_FDW_PLAN_H
+#ifndef PAIMON_FDW_PLAN_SCAN_PLAN_H
+#define PAIMON_FDW_PLAN_SCAN_PLAN_H
 
 #include "base/base.h"
 
@@ -30,7 +30,7 @@ typedef enum ScanPrivate
 {
 	SCAN_RELATION,	 /* Integer: its OID */
 	SCAN_ATTRIBUTES, /* integer list: the columns that are read for the output */
-	SCAN_CONDITIONS, /* see fdw/condition.h; their operands are in fdw_exprs */
+	SCAN_CONDITIONS, /* see fdw/expr/condition.h; their operands are in fdw_exprs */
 	SCAN_JOIN_KEY, /* NIL, or an integer list: a column, and the parameter that has its JoinKeys */
 	SCAN_LIMIT,	   /* Integer: no more rows than this will be fetched; 0 if that is not known */
 	SCAN_USER,	   /* Integer: whose user mapping applies; InvalidOid for the current user's */

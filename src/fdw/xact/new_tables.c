@@ -1,9 +1,9 @@
-#include "fdw/new_tables.h"
+#include "fdw/xact/new_tables.h"
 
 #include "access/xact.h"
 
 #include "fdw/module.h"
-#include "table/creation.h"
+#include "table/catalog/creation.h"
 
 typedef struct NewTable
 {

@@ -1,8 +1,8 @@
 /* The Paimon tables that the current transaction has created, which a rollback removes. */
-#ifndef PAIMON_FDW_NEW_TABLES_H
-#define PAIMON_FDW_NEW_TABLES_H
+#ifndef PAIMON_FDW_XACT_NEW_TABLES_H
+#define PAIMON_FDW_XACT_NEW_TABLES_H
 
-#include "table/table.h"
+#include "table/catalog/table.h"
 
 extern void publish_new_table(const Table *table, const TableSchema *schema);
 

@@ -1,13 +1,13 @@
-#include "fdw/publishing.h"
+#include "fdw/xact/publishing.h"
 
 #include "action/delete.h"
 #include "action/stored_meaning.h"
 #include "base/settings.h"
-#include "fdw/transaction.h"
-#include "table/conflict.h"
+#include "commit/conflict.h"
+#include "commit/schema_file.h"
+#include "fdw/xact/transaction.h"
+#include "table/catalog/tag.h"
 #include "table/schema_builder.h"
-#include "table/schema_file.h"
-#include "table/tag.h"
 
 static MemoryContext published_context;
 static PublishedSnapshotArray published;

@@ -1,8 +1,8 @@
 /* Turns a transaction's steps into snapshots, schemas and tags. */
-#ifndef PAIMON_FDW_PUBLISHING_H
-#define PAIMON_FDW_PUBLISHING_H
+#ifndef PAIMON_FDW_XACT_PUBLISHING_H
+#define PAIMON_FDW_XACT_PUBLISHING_H
 
-#include "fdw/pin.h"
+#include "fdw/xact/snapshot_ref.h"
 
 /* How far it has come, for PostgreSQL can still abort afterwards. */
 typedef struct Publishing

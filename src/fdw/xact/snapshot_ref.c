@@ -1,14 +1,14 @@
 /*
  * Pins are counted, not owned by the transaction: an executor can be cleaned up after it has ended.
  */
-#include "fdw/pin.h"
+#include "fdw/xact/snapshot_ref.h"
 
 #include "access/xact.h"
 #include "storage/lock.h"
 
 #include "base/hash.h"
-#include "fdw/job_guard.h"
-#include "table/features.h"
+#include "fdw/foreign/job_guard.h"
+#include "table/schema/features.h"
 
 /* Sets our advisory locks apart from those of pg_advisory_lock(), which have 1 or 2. */
 #define LOCK_CLASS 0x7061

@@ -2,10 +2,10 @@
  * Keeps a table at one snapshot for as long as that must look fixed: for a statement, for a
  * transaction under REPEATABLE READ, and from a transaction's first change to its end.
  */
-#ifndef PAIMON_FDW_PIN_H
-#define PAIMON_FDW_PIN_H
+#ifndef PAIMON_FDW_XACT_SNAPSHOT_REF_H
+#define PAIMON_FDW_XACT_SNAPSHOT_REF_H
 
-#include "fdw/binding.h"
+#include "fdw/foreign/binding.h"
 #include "table/view.h"
 
 #include "lib/ilist.h"
@@ -39,7 +39,7 @@ typedef struct Pin
 	int writers; /* among the users */
 	bool held_by_transaction;
 
-	/* The transaction's changes. fdw/transaction.c keeps them. */
+	/* The transaction's changes. fdw/xact/transaction.c keeps them. */
 	ArrayOf(Step *) steps;
 	ArrayOf(PendingChange) changes;
 	Bitmap *deleted; /* by all steps; NULL if there never was any */

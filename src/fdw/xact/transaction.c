@@ -1,13 +1,13 @@
-#include "fdw/transaction.h"
+#include "fdw/xact/transaction.h"
 
 #include "access/xact.h"
 #include "tcop/utility.h"
 
 #include "base/settings.h"
-#include "fdw/error_callbacks.h"
+#include "fdw/common/error_callbacks.h"
 #include "fdw/module.h"
-#include "fdw/publishing.h"
-#include "table/rest/access.h"
+#include "fdw/xact/publishing.h"
+#include "metastore/rest/access.h"
 
 static Publishing publishing;
 static bool hides_statement;

@@ -1,8 +1,8 @@
 /* The changes of the current transaction, which are published when it commits. */
-#ifndef PAIMON_FDW_TRANSACTION_H
-#define PAIMON_FDW_TRANSACTION_H
+#ifndef PAIMON_FDW_XACT_TRANSACTION_H
+#define PAIMON_FDW_XACT_TRANSACTION_H
 
-#include "fdw/pin.h"
+#include "fdw/xact/snapshot_ref.h"
 
 typedef enum StepKind
 {

@@ -4,7 +4,7 @@
 
 #include "format/parquet/levels.h"
 #include "format/parquet/metadata.h"
-#include "vector/tally.h"
+#include "vector/stats_builder.h"
 
 /* What the chunks of one file share. */
 typedef struct PageWorkshop

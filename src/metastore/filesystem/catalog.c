@@ -1,5 +1,5 @@
 /* Paimon's file system catalog: a folder for each database, and in it one for each table. */
-#include "table/catalog.h"
+#include "table/catalog/catalog.h"
 
 #include "base/hash.h"
 #include "base/network.h"

@@ -1,7 +1,7 @@
-#include "table/rest/access.h"
+#include "metastore/rest/access.h"
 
-#include "table/rest/memo.h"
-#include "table/rest/store_options.h"
+#include "metastore/rest/memo.h"
+#include "metastore/rest/store_options.h"
 
 /* The options by which Java's file systems take their keys. */
 #define MAX_SPELLINGS 6

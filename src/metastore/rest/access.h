@@ -1,8 +1,8 @@
 /* Access to the files of a REST catalog's table: where they may lie, and with which keys. */
-#ifndef PAIMON_TABLE_REST_ACCESS_H
-#define PAIMON_TABLE_REST_ACCESS_H
+#ifndef PAIMON_METASTORE_REST_ACCESS_H
+#define PAIMON_METASTORE_REST_ACCESS_H
 
-#include "table/rest/table.h"
+#include "metastore/rest/table.h"
 
 /* Gives the table its root, and a storage that is confined to that and the allowed locations. */
 extern void rest_open_storage(Table *table, const char *location);

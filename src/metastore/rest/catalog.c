@@ -1,6 +1,6 @@
 /* The methods of a REST catalog. */
-#include "table/catalog.h"
-#include "table/rest/publish.h"
+#include "metastore/rest/publish.h"
+#include "table/catalog/catalog.h"
 
 static StringArray
 list_databases(const Catalog *catalog)

@@ -1,4 +1,4 @@
-#include "table/rest/change.h"
+#include "metastore/rest/change.h"
 
 #include "base/clock.h"
 

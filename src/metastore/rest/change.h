@@ -1,8 +1,8 @@
 /* Asks a REST catalog for a change, and learns what came of it even if replies are lost. */
-#ifndef PAIMON_TABLE_REST_CHANGE_H
-#define PAIMON_TABLE_REST_CHANGE_H
+#ifndef PAIMON_METASTORE_REST_CHANGE_H
+#define PAIMON_METASTORE_REST_CHANGE_H
 
-#include "table/rest/client.h"
+#include "metastore/rest/client.h"
 
 typedef enum Finding
 {

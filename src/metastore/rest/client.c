@@ -1,8 +1,8 @@
-#include "table/rest/client.h"
+#include "metastore/rest/client.h"
 
 #include "base/clock.h"
 #include "base/map.h"
-#include "table/rest/memo.h"
+#include "metastore/rest/memo.h"
 
 #define CONFIG_PATH "/v1/config"
 #define CONFIG_LIFETIME_MILLIS (60 * MILLIS_PER_SECOND)

@@ -1,9 +1,9 @@
 /* Requests to a REST catalog, and the errors that its replies become. */
-#ifndef PAIMON_TABLE_REST_CLIENT_H
-#define PAIMON_TABLE_REST_CLIENT_H
+#ifndef PAIMON_METASTORE_REST_CLIENT_H
+#define PAIMON_METASTORE_REST_CLIENT_H
 
 #include "base/json.h"
-#include "storage/http.h"
+#include "storage/http/http.h"
 
 typedef struct RestClient
 {

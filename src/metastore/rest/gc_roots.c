@@ -1,7 +1,7 @@
-#include "table/rest/holders.h"
+#include "metastore/rest/gc_roots.h"
 
-#include "table/consumer.h"
-#include "table/holder.h"
+#include "table/catalog/consumer.h"
+#include "table/catalog/gc_root.h"
 
 static void
 fail_disagreement(const Table *table, const char *subject)

@@ -1,8 +1,8 @@
 /* Removing files goes by the snapshots, tags, branches and consumers that a table's files show. */
-#ifndef PAIMON_TABLE_REST_HOLDERS_H
-#define PAIMON_TABLE_REST_HOLDERS_H
+#ifndef PAIMON_METASTORE_REST_GC_ROOTS_H
+#define PAIMON_METASTORE_REST_GC_ROOTS_H
 
-#include "table/rest/table.h"
+#include "metastore/rest/table.h"
 
 /* Fails if the catalog knows of others. */
 extern void rest_require_holders_in_files(const Table *table);

@@ -1,4 +1,4 @@
-#include "table/rest/memo.h"
+#include "metastore/rest/memo.h"
 
 #include "base/clock.h"
 #include "base/cursor.h"

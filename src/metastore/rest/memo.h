@@ -1,8 +1,8 @@
 /* Replies that this process may use again for a while. Each token has its own. */
-#ifndef PAIMON_TABLE_REST_MEMO_H
-#define PAIMON_TABLE_REST_MEMO_H
+#ifndef PAIMON_METASTORE_REST_MEMO_H
+#define PAIMON_METASTORE_REST_MEMO_H
 
-#include "table/rest/client.h"
+#include "metastore/rest/client.h"
 
 /* A copy in the current context. NULL if there is none, or its time is up. */
 extern const json_t *memo_recall(const RestClient *client, const char *subject);

@@ -1,9 +1,9 @@
-/* The methods of table/catalog.h by which a REST catalog is changed. */
-#ifndef PAIMON_TABLE_REST_PUBLISH_H
-#define PAIMON_TABLE_REST_PUBLISH_H
+/* The methods of table/catalog/catalog.h by which a REST catalog is changed. */
+#ifndef PAIMON_METASTORE_REST_PUBLISH_H
+#define PAIMON_METASTORE_REST_PUBLISH_H
 
-#include "table/rest/table.h"
-#include "table/snapshot.h"
+#include "metastore/rest/table.h"
+#include "table/catalog/snapshot.h"
 
 extern bool rest_publish_schema(const Table *table, const TableSchema *schema,
 								bool *may_be_visible);

@@ -1,7 +1,7 @@
 /* Creates and alters tables through a REST catalog, which writes their schema files itself. */
-#include "table/catalog.h"
-#include "table/rest/change.h"
-#include "table/rest/publish.h"
+#include "metastore/rest/change.h"
+#include "metastore/rest/publish.h"
+#include "table/catalog/catalog.h"
 
 typedef struct Request
 {

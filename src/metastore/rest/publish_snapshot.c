@@ -1,9 +1,9 @@
 /* Commits through a REST catalog, which takes a snapshot only on top of the parent that we name. */
-#include "table/catalog.h"
-#include "table/manifest_reader.h"
-#include "table/paths.h"
-#include "table/rest/change.h"
-#include "table/rest/publish.h"
+#include "metastore/rest/change.h"
+#include "metastore/rest/publish.h"
+#include "table/catalog/catalog.h"
+#include "table/manifest/manifest_reader.h"
+#include "table/manifest/paths.h"
 
 /* What a commit does to one partition. The catalog adds these up. */
 typedef struct PartitionDelta

@@ -1,6 +1,6 @@
-#include "table/rest/store_options.h"
+#include "metastore/rest/store_options.h"
 
-#include "table/option_checks.h"
+#include "table/schema/option_checks.h"
 
 /* Java takes each of these for the last. */
 static const char *const s3_prefixes[] = {"s3.", "s3a.", "fs.s3a."};

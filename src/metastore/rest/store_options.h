@@ -2,10 +2,10 @@
  * What a REST catalog says about a table's store, in the options of Java's file systems. They come
  * in its configuration and, overriding those, in the grant that holds a table's temporary keys.
  */
-#ifndef PAIMON_TABLE_REST_STORE_OPTIONS_H
-#define PAIMON_TABLE_REST_STORE_OPTIONS_H
+#ifndef PAIMON_METASTORE_REST_STORE_OPTIONS_H
+#define PAIMON_METASTORE_REST_STORE_OPTIONS_H
 
-#include "table/rest/table.h"
+#include "metastore/rest/table.h"
 
 /*
  * Sets the store's encryption. Fails if its keys would go to AWS although they are another

@@ -1,8 +1,8 @@
-#include "table/rest/table.h"
+#include "metastore/rest/table.h"
 
-#include "table/catalog.h"
-#include "table/option_checks.h"
-#include "table/rest/access.h"
+#include "metastore/rest/access.h"
+#include "table/catalog/catalog.h"
+#include "table/schema/option_checks.h"
 
 const char *
 rest_database_path(const char *database)

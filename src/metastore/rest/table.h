@@ -1,10 +1,10 @@
 /* What a REST catalog says of a table. Everything else is read from the table's files, as Java
  * does. */
-#ifndef PAIMON_TABLE_REST_TABLE_H
-#define PAIMON_TABLE_REST_TABLE_H
+#ifndef PAIMON_METASTORE_REST_TABLE_H
+#define PAIMON_METASTORE_REST_TABLE_H
 
-#include "table/rest/client.h"
-#include "table/table.h"
+#include "metastore/rest/client.h"
+#include "table/catalog/table.h"
 
 struct RestCatalog
 {
@@ -40,7 +40,7 @@ extern const char *rest_table_path(const RestTable *table, const char *suffix);
 /* One that the catalog has yet to create. */
 extern Table *rest_table_unborn(const Catalog *catalog, const char *database, const char *name);
 
-/* These are methods of table/catalog.h. */
+/* These are methods of table/catalog/catalog.h. */
 extern Table *rest_table_load(const Catalog *catalog, const char *database, const char *name);
 extern int64 rest_table_latest_schema_id(const Table *table);
 

@@ -1,8 +1,8 @@
-#include "read/blob_column.h"
+#include "read/column/blob_column.h"
 
 #include "format/blob/collection.h"
 #include "format/blob/reader.h"
-#include "table/file_columns.h"
+#include "table/manifest/file_columns.h"
 
 typedef struct BlobSource
 {

@@ -1,10 +1,10 @@
 /* A BLOB column, put together row by row from the blob files of a segment. */
-#ifndef PAIMON_READ_BLOB_COLUMN_H
-#define PAIMON_READ_BLOB_COLUMN_H
+#ifndef PAIMON_READ_COLUMN_BLOB_COLUMN_H
+#define PAIMON_READ_COLUMN_BLOB_COLUMN_H
 
 #include "format/blob/reader.h"
 #include "format/reader.h"
-#include "read/split.h"
+#include "read/plan/split.h"
 
 /* A batch ends with the blob that takes it past this. */
 #define BLOB_BATCH_BYTES (INT64CONST(4) * 1024 * 1024)

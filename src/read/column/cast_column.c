@@ -1,7 +1,7 @@
-#include "read/cast_column.h"
+#include "read/column/cast_column.h"
 
-#include "read/derived_column.h"
-#include "table/cast.h"
+#include "read/column/derived_column.h"
+#include "table/value/cast.h"
 
 /* For one read of a type whose length, and so whose padding, the schema dictates. */
 #define MAX_PADDED_BYTES (16 * 1024 * 1024)

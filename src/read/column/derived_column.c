@@ -1,4 +1,4 @@
-#include "read/derived_column.h"
+#include "read/column/derived_column.h"
 
 typedef struct ConstantColumn
 {

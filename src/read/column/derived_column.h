@@ -1,6 +1,6 @@
 /* Columns that are computed instead of read from a file, or computed from one that is. */
-#ifndef PAIMON_READ_DERIVED_COLUMN_H
-#define PAIMON_READ_DERIVED_COLUMN_H
+#ifndef PAIMON_READ_COLUMN_DERIVED_COLUMN_H
+#define PAIMON_READ_COLUMN_DERIVED_COLUMN_H
 
 #include "format/reader.h"
 

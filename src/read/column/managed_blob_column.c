@@ -1,8 +1,8 @@
-#include "read/managed_blob_column.h"
+#include "read/column/managed_blob_column.h"
 
 #include "format/blob/reader.h"
-#include "read/blob_column.h"
-#include "table/paths.h"
+#include "read/column/blob_column.h"
+#include "table/manifest/paths.h"
 #include "vector/nested.h"
 
 #define DESCRIPTOR_VERSION 2

@@ -2,11 +2,11 @@
  * A BLOB column of a primary-key table. The data file has a descriptor in place of each blob, which
  * points into a .managed.blob file. Compactions copy only the descriptors.
  */
-#ifndef PAIMON_READ_MANAGED_BLOB_COLUMN_H
-#define PAIMON_READ_MANAGED_BLOB_COLUMN_H
+#ifndef PAIMON_READ_COLUMN_MANAGED_BLOB_COLUMN_H
+#define PAIMON_READ_COLUMN_MANAGED_BLOB_COLUMN_H
 
 #include "format/reader.h"
-#include "read/split.h"
+#include "read/plan/split.h"
 
 /*
  * The descriptors are read ahead, so no other column may share their FileReader. The type is BLOB,

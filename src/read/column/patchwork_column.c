@@ -1,4 +1,4 @@
-#include "read/patchwork_column.h"
+#include "read/column/patchwork_column.h"
 
 typedef struct PatchworkColumn
 {

@@ -1,6 +1,6 @@
 /* A column whose rows lie in several files, as those of a VECTOR in vector files do. */
-#ifndef PAIMON_READ_PATCHWORK_COLUMN_H
-#define PAIMON_READ_PATCHWORK_COLUMN_H
+#ifndef PAIMON_READ_COLUMN_PATCHWORK_COLUMN_H
+#define PAIMON_READ_COLUMN_PATCHWORK_COLUMN_H
 
 #include "format/reader.h"
 

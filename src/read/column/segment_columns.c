@@ -1,17 +1,17 @@
-#include "read/segment_columns.h"
+#include "read/column/segment_columns.h"
 
 #include "base/settings.h"
 #include "format/stored_names.h"
-#include "read/blob_column.h"
-#include "read/cast_column.h"
-#include "read/column_group.h"
-#include "read/derived_column.h"
-#include "read/managed_blob_column.h"
-#include "read/patchwork_column.h"
-#include "table/binary_row.h"
-#include "table/file_stats.h"
-#include "table/lineage.h"
-#include "table/options.h"
+#include "read/column/blob_column.h"
+#include "read/column/cast_column.h"
+#include "read/column/derived_column.h"
+#include "read/column/managed_blob_column.h"
+#include "read/column/patchwork_column.h"
+#include "read/plan/column_group.h"
+#include "table/manifest/file_stats.h"
+#include "table/manifest/lineage.h"
+#include "table/schema/options.h"
+#include "table/value/binary_row.h"
 
 typedef struct Opener
 {

@@ -1,9 +1,9 @@
 /* Finds where each column of a segment comes from: a file, the manifest, or nowhere. */
-#ifndef PAIMON_READ_SEGMENT_COLUMNS_H
-#define PAIMON_READ_SEGMENT_COLUMNS_H
+#ifndef PAIMON_READ_COLUMN_SEGMENT_COLUMNS_H
+#define PAIMON_READ_COLUMN_SEGMENT_COLUMNS_H
 
 #include "format/reader.h"
-#include "read/split.h"
+#include "read/plan/split.h"
 
 typedef struct SegmentColumns
 {

@@ -1,8 +1,8 @@
-#include "read/aggregator.h"
+#include "read/merge/aggregator.h"
 
-#include "read/collector.h"
-#include "table/options.h"
-#include "table/value_text.h"
+#include "read/merge/collector.h"
+#include "table/schema/options.h"
+#include "table/value/value_text.h"
 
 typedef enum AggregateKind
 {

@@ -1,8 +1,8 @@
 /* Paimon's aggregate functions for one column, as the merge engines use them. */
-#ifndef PAIMON_READ_AGGREGATOR_H
-#define PAIMON_READ_AGGREGATOR_H
+#ifndef PAIMON_READ_MERGE_AGGREGATOR_H
+#define PAIMON_READ_MERGE_AGGREGATOR_H
 
-#include "table/schema.h"
+#include "table/schema/schema.h"
 #include "vector/value.h"
 
 typedef struct Aggregator Aggregator;

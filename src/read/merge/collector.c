@@ -1,8 +1,8 @@
 /* Where Java leaves entries in the order of a hash table, they keep that of their arrival here. */
-#include "read/collector.h"
+#include "read/merge/collector.h"
 
 #include "base/map.h"
-#include "table/options.h"
+#include "table/schema/options.h"
 #include "vector/nested.h"
 
 typedef enum CollectorKind

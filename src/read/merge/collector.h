@@ -1,8 +1,8 @@
 /* The aggregate functions that gather the entries of arrays and maps. */
-#ifndef PAIMON_READ_COLLECTOR_H
-#define PAIMON_READ_COLLECTOR_H
+#ifndef PAIMON_READ_MERGE_COLLECTOR_H
+#define PAIMON_READ_MERGE_COLLECTOR_H
 
-#include "table/schema.h"
+#include "table/schema/schema.h"
 #include "vector/value.h"
 
 typedef struct EntryCollector EntryCollector;

@@ -1,6 +1,6 @@
-#include "read/engine.h"
+#include "read/merge/engine.h"
 
-#include "table/options.h"
+#include "table/schema/options.h"
 
 /* Partial update: columns that change together, when their ordering columns do not go back. */
 struct SequenceGroup

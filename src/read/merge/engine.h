@@ -1,8 +1,8 @@
 /* The merge engines: how the records of one key become its row. */
-#ifndef PAIMON_READ_ENGINE_H
-#define PAIMON_READ_ENGINE_H
+#ifndef PAIMON_READ_MERGE_ENGINE_H
+#define PAIMON_READ_MERGE_ENGINE_H
 
-#include "read/aggregator.h"
+#include "read/merge/aggregator.h"
 
 typedef struct SequenceGroup SequenceGroup;
 

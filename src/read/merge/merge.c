@@ -3,10 +3,10 @@
  * list of places in the inputs' batches, from which a column is gathered when it is asked for. So
  * an output batch ends when any input's batch does.
  */
-#include "read/merge.h"
+#include "read/merge/merge.h"
 
 #include "base/settings.h"
-#include "read/ranked_merge.h"
+#include "read/merge/ranked_merge.h"
 
 /* Each round of merging in bulk does some work for every input. */
 #define MAX_BULK_INPUTS 32

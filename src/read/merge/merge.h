@@ -1,8 +1,8 @@
 /* Merges sorted runs of records by key. */
-#ifndef PAIMON_READ_MERGE_H
-#define PAIMON_READ_MERGE_H
+#ifndef PAIMON_READ_MERGE_MERGE_H
+#define PAIMON_READ_MERGE_MERGE_H
 
-#include "read/engine.h"
+#include "read/merge/engine.h"
 #include "vector/filter.h"
 
 typedef struct SortedRun

@@ -1,4 +1,4 @@
-#include "read/ranked_merge.h"
+#include "read/merge/ranked_merge.h"
 
 static RankedList
 merge_two(RankedList a, RankedList b, RankedKey *out)

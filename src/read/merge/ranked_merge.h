@@ -2,8 +2,8 @@
  * Merges lists of one-word keys in which the higher rank wins. Unlike a heap, it has no branch that
  * depends on the keys.
  */
-#ifndef PAIMON_READ_RANKED_MERGE_H
-#define PAIMON_READ_RANKED_MERGE_H
+#ifndef PAIMON_READ_MERGE_RANKED_MERGE_H
+#define PAIMON_READ_MERGE_RANKED_MERGE_H
 
 #include "base/base.h"
 

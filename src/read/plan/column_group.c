@@ -1,6 +1,6 @@
-#include "read/column_group.h"
+#include "read/plan/column_group.h"
 
-#include "table/file_stats.h"
+#include "table/manifest/file_stats.h"
 
 static int64
 end_row_id(const DataFile *file)

@@ -1,8 +1,8 @@
 /* Data Evolution: which files hold the columns of the same rows. */
-#ifndef PAIMON_READ_COLUMN_GROUP_H
-#define PAIMON_READ_COLUMN_GROUP_H
+#ifndef PAIMON_READ_PLAN_COLUMN_GROUP_H
+#define PAIMON_READ_PLAN_COLUMN_GROUP_H
 
-#include "read/split.h"
+#include "read/plan/split.h"
 
 /* Groups a partition's files by their ranges of row ids, ascending. */
 extern SegmentArray group_column_files(EntryArray files);

@@ -1,11 +1,11 @@
-#include "read/plan.h"
+#include "read/plan/plan.h"
 
 #include "base/settings.h"
-#include "read/column_group.h"
-#include "read/prune.h"
-#include "read/second_scan.h"
-#include "read/section.h"
-#include "table/options.h"
+#include "read/plan/column_group.h"
+#include "read/plan/prune.h"
+#include "read/plan/second_scan.h"
+#include "read/plan/section.h"
+#include "table/schema/options.h"
 
 typedef struct Planner
 {

@@ -1,8 +1,8 @@
 /* Turns a scan's request into splits, leaving out the files that cannot matter. */
-#ifndef PAIMON_READ_PLAN_H
-#define PAIMON_READ_PLAN_H
+#ifndef PAIMON_READ_PLAN_PLAN_H
+#define PAIMON_READ_PLAN_PLAN_H
 
-#include "read/split.h"
+#include "read/plan/split.h"
 
 extern SplitArray plan_scan(const ScanSpec *spec);
 

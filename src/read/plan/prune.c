@@ -1,11 +1,11 @@
-#include "read/prune.h"
+#include "read/plan/prune.h"
 
 #include "base/settings.h"
-#include "read/column_group.h"
-#include "table/binary_row.h"
-#include "table/bucket.h"
-#include "table/file_stats.h"
-#include "table/lineage.h"
+#include "read/plan/column_group.h"
+#include "table/manifest/file_stats.h"
+#include "table/manifest/lineage.h"
+#include "table/value/binary_row.h"
+#include "table/value/bucket.h"
 
 #define MAX_KEY_COMBINATIONS 1000
 

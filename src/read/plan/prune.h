@@ -1,8 +1,8 @@
 /* Tests a scan's filter against what manifests say about files. */
-#ifndef PAIMON_READ_PRUNE_H
-#define PAIMON_READ_PRUNE_H
+#ifndef PAIMON_READ_PLAN_PRUNE_H
+#define PAIMON_READ_PLAN_PRUNE_H
 
-#include "read/split.h"
+#include "read/plan/split.h"
 
 typedef struct Pruner Pruner;
 

@@ -1,6 +1,6 @@
-#include "read/second_scan.h"
+#include "read/plan/second_scan.h"
 
-#include "table/features.h"
+#include "table/schema/features.h"
 
 static bool
 types_are_alike(const DataType *a, const DataType *b)

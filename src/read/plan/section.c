@@ -1,7 +1,7 @@
-#include "read/section.h"
+#include "read/plan/section.h"
 
 #include "base/settings.h"
-#include "table/binary_row.h"
+#include "table/value/binary_row.h"
 
 typedef struct KeyRange
 {

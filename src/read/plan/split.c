@@ -1,4 +1,4 @@
-#include "read/split.h"
+#include "read/plan/split.h"
 
 /* Each piece opens the file and reads its dictionaries again. */
 #define MIN_PIECE_ROWS 100000

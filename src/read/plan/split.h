@@ -1,8 +1,8 @@
 /* What a scan asks for, and the pieces of work that answer it. */
-#ifndef PAIMON_READ_SPLIT_H
-#define PAIMON_READ_SPLIT_H
+#ifndef PAIMON_READ_PLAN_SPLIT_H
+#define PAIMON_READ_PLAN_SPLIT_H
 
-#include "table/deletion_vector.h"
+#include "table/manifest/deletion_vector.h"
 #include "table/view.h"
 
 typedef struct ScanCounters

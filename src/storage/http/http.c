@@ -1,4 +1,4 @@
-#include "storage/http.h"
+#include "storage/http/http.h"
 
 #include <curl/curl.h>
 #include <signal.h>

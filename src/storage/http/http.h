@@ -2,8 +2,8 @@
  * HTTP requests, many at once, over connections that the process keeps. There are no threads:
  * transfers advance while one is awaited, and in http_advance(). No redirect is followed.
  */
-#ifndef PAIMON_STORAGE_HTTP_H
-#define PAIMON_STORAGE_HTTP_H
+#ifndef PAIMON_STORAGE_HTTP_HTTP_H
+#define PAIMON_STORAGE_HTTP_HTTP_H
 
 #include "base/array.h"
 

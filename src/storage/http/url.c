@@ -1,5 +1,5 @@
 /* The text of URLs. */
-#include "storage/http.h"
+#include "storage/http/http.h"
 
 #include <curl/curl.h>
 

@@ -4,12 +4,12 @@
  * piece. If memory cannot hold pieces for so many readers, their ranges are parked on disk instead.
  * Hints decide only when bytes are fetched, so a wrong one costs time and nothing else.
  */
-#include "storage/s3_input.h"
+#include "storage/object/input.h"
 
 #include "base/settings.h"
-#include "storage/parking.h"
-#include "storage/s3_ahead.h"
-#include "storage/s3_objects.h"
+#include "storage/object/range_spill.h"
+#include "storage/object/read_ahead.h"
+#include "storage/s3/objects.h"
 
 #define KILOBYTE INT64CONST(1024)
 

@@ -1,7 +1,7 @@
 /* Reads ranges of one object with few requests, and ahead of the readers that say what they want.
  */
-#ifndef PAIMON_STORAGE_S3_INPUT_H
-#define PAIMON_STORAGE_S3_INPUT_H
+#ifndef PAIMON_STORAGE_OBJECT_INPUT_H
+#define PAIMON_STORAGE_OBJECT_INPUT_H
 
 #include "storage/backend.h"
 

@@ -1,4 +1,4 @@
-#include "storage/parking.h"
+#include "storage/object/range_spill.h"
 
 #include "base/spill.h"
 

@@ -1,6 +1,6 @@
 /* Ranges of a remote object that wait in a temporary file until they are read. */
-#ifndef PAIMON_STORAGE_PARKING_H
-#define PAIMON_STORAGE_PARKING_H
+#ifndef PAIMON_STORAGE_OBJECT_RANGE_SPILL_H
+#define PAIMON_STORAGE_OBJECT_RANGE_SPILL_H
 
 #include "storage/storage.h"
 

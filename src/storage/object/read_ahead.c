@@ -1,4 +1,4 @@
-#include "storage/s3_ahead.h"
+#include "storage/object/read_ahead.h"
 
 #include "base/list.h"
 #include "base/settings.h"

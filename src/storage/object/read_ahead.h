@@ -1,8 +1,8 @@
 /* Requests that are started before their answer is asked for, and the memory that they may take. */
-#ifndef PAIMON_STORAGE_S3_AHEAD_H
-#define PAIMON_STORAGE_S3_AHEAD_H
+#ifndef PAIMON_STORAGE_OBJECT_READ_AHEAD_H
+#define PAIMON_STORAGE_OBJECT_READ_AHEAD_H
 
-#include "storage/s3_request.h"
+#include "storage/s3/request.h"
 
 typedef enum PrefetchKind
 {

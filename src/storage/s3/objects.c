@@ -1,10 +1,10 @@
-#include "storage/s3_objects.h"
+#include "storage/s3/objects.h"
 
 #include <time.h>
 
 #include "base/clock.h"
 #include "base/xml.h"
-#include "storage/s3_ahead.h"
+#include "storage/object/read_ahead.h"
 
 #define RESULT "/ListBucketResult"
 

@@ -3,7 +3,7 @@
 #ifndef PAIMON_STORAGE_S3_OBJECTS_H
 #define PAIMON_STORAGE_S3_OBJECTS_H
 
-#include "storage/s3_request.h"
+#include "storage/s3/request.h"
 
 /* What a reply to a request with a Range header holds. */
 typedef struct ObjectPart

@@ -1,8 +1,8 @@
-#include "storage/s3_output.h"
+#include "storage/s3/output.h"
 
 #include "base/clock.h"
 #include "base/hash.h"
-#include "storage/s3_objects.h"
+#include "storage/s3/objects.h"
 
 /* S3 copies up to 5 GB, but is nearly silent meanwhile, which would count as a stall. */
 #define MAX_COPY_SIZE (INT64CONST(512) * 1024 * 1024)

@@ -1,4 +1,4 @@
-#include "storage/s3_request.h"
+#include "storage/s3/request.h"
 
 #include "base/clock.h"
 #include "base/network.h"

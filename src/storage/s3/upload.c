@@ -1,8 +1,8 @@
 /* A small file is one PUT. A larger one goes in parts, each sent while the next is filled. */
-#include "storage/s3_output.h"
+#include "storage/s3/output.h"
 
 #include "base/xml.h"
-#include "storage/s3_objects.h"
+#include "storage/s3/objects.h"
 
 /* S3 takes parts of 5 MB or more, and 10,000 of them. */
 #define PART_SIZE (8 * 1024 * 1024)

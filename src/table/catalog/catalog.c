@@ -1,4 +1,4 @@
-#include "table/catalog.h"
+#include "table/catalog/catalog.h"
 
 const char *
 catalog_find_database(const Catalog *catalog, const char *database)

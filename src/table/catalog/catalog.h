@@ -1,8 +1,8 @@
 /* Catalogs: they know the names of tables, and say which schema and snapshot are the latest. */
-#ifndef PAIMON_TABLE_CATALOG_H
-#define PAIMON_TABLE_CATALOG_H
+#ifndef PAIMON_TABLE_CATALOG_CATALOG_H
+#define PAIMON_TABLE_CATALOG_CATALOG_H
 
-#include "table/snapshot.h"
+#include "table/catalog/snapshot.h"
 
 /*
  * Names are exact here. The two that publish return false if another writer came first, and keep

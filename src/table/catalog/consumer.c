@@ -1,4 +1,4 @@
-#include "table/consumer.h"
+#include "table/catalog/consumer.h"
 
 StringArray
 consumer_names(const Table *table)

@@ -1,8 +1,8 @@
 /* Consumers: the places that streaming readers have reached. */
-#ifndef PAIMON_TABLE_CONSUMER_H
-#define PAIMON_TABLE_CONSUMER_H
+#ifndef PAIMON_TABLE_CATALOG_CONSUMER_H
+#define PAIMON_TABLE_CATALOG_CONSUMER_H
 
-#include "table/table.h"
+#include "table/catalog/table.h"
 
 extern StringArray consumer_names(const Table *table);
 

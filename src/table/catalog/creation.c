@@ -1,8 +1,8 @@
-#include "table/creation.h"
+#include "table/catalog/creation.h"
 
+#include "metastore/rest/table.h"
 #include "storage/undo.h"
-#include "table/catalog.h"
-#include "table/rest/table.h"
+#include "table/catalog/catalog.h"
 
 #define SYSTEM_DATABASE "sys"
 

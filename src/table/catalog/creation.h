@@ -1,8 +1,8 @@
 /* Puts a new table into a catalog, and takes it out again. */
-#ifndef PAIMON_TABLE_CREATION_H
-#define PAIMON_TABLE_CREATION_H
+#ifndef PAIMON_TABLE_CATALOG_CREATION_H
+#define PAIMON_TABLE_CATALOG_CREATION_H
 
-#include "table/table.h"
+#include "table/catalog/table.h"
 
 typedef struct Creation Creation;
 

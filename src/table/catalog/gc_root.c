@@ -1,7 +1,7 @@
-#include "table/holder.h"
+#include "table/catalog/gc_root.h"
 
-#include "table/options.h"
-#include "table/rest/holders.h"
+#include "metastore/rest/gc_roots.h"
+#include "table/schema/options.h"
 
 #define CHANGELOG_PREFIX "changelog-"
 

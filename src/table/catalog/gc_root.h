@@ -2,10 +2,10 @@
  * The files that give other files a reason to exist: the snapshots, tags and long-lived changelogs
  * of every branch. Each holds a snapshot's JSON.
  */
-#ifndef PAIMON_TABLE_HOLDER_H
-#define PAIMON_TABLE_HOLDER_H
+#ifndef PAIMON_TABLE_CATALOG_GC_ROOT_H
+#define PAIMON_TABLE_CATALOG_GC_ROOT_H
 
-#include "table/snapshot.h"
+#include "table/catalog/snapshot.h"
 
 typedef enum HolderKind
 {

@@ -1,8 +1,8 @@
-#include "table/head.h"
+#include "table/catalog/head.h"
 
 #include "base/hash.h"
-#include "table/catalog.h"
-#include "table/rest/table.h"
+#include "metastore/rest/table.h"
+#include "table/catalog/catalog.h"
 
 #define GUESS_COUNT 256
 

@@ -1,6 +1,6 @@
-#include "table/snapshot.h"
+#include "table/catalog/snapshot.h"
 
-#include "table/catalog.h"
+#include "table/catalog/catalog.h"
 
 #define SNAPSHOT_VERSION 3
 #define JOBS_PROPERTY "paimon_fdw.jobs"

@@ -1,9 +1,9 @@
 /* Snapshots: finding and reading them, and the JSON of a new one. */
-#ifndef PAIMON_TABLE_SNAPSHOT_H
-#define PAIMON_TABLE_SNAPSHOT_H
+#ifndef PAIMON_TABLE_CATALOG_SNAPSHOT_H
+#define PAIMON_TABLE_CATALOG_SNAPSHOT_H
 
 #include "format/avro/record.h"
-#include "table/table.h"
+#include "table/catalog/table.h"
 
 #define SNAPSHOT_PREFIX "snapshot-"
 
@@ -40,7 +40,7 @@ typedef struct TableSnapshot
 
 	/* From its properties. The first is Java's, and the others are ours. */
 	const char *reassignment_plan; /* a file among the manifests */
-	const char *job_summary;	   /* see table/job_summary.h */
+	const char *job_summary;	   /* see table/jobs/job_summary.h */
 
 	/* If we made it in a job's name, when that job really last committed. */
 	int64 confirmed_millis;

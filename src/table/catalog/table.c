@@ -1,7 +1,7 @@
-#include "table/table.h"
+#include "table/catalog/table.h"
 
-#include "table/catalog.h"
-#include "table/rest/table.h"
+#include "metastore/rest/table.h"
+#include "table/catalog/catalog.h"
 #include "vector/value.h"
 
 #define EMPTY_FILE_RETRIES 25

@@ -1,10 +1,10 @@
 /* A table that a catalog has found: where its files are, and its schemas. */
-#ifndef PAIMON_TABLE_TABLE_H
-#define PAIMON_TABLE_TABLE_H
+#ifndef PAIMON_TABLE_CATALOG_TABLE_H
+#define PAIMON_TABLE_CATALOG_TABLE_H
 
 #include "base/clock.h"
 #include "storage/storage.h"
-#include "table/schema.h"
+#include "table/schema/schema.h"
 
 #define NO_ID (-1)
 #define MAIN_BRANCH "main"
@@ -13,7 +13,7 @@ typedef struct CatalogMethods CatalogMethods;
 typedef struct RestCatalog RestCatalog;
 typedef struct RestTable RestTable;
 
-/* See table/catalog.h. */
+/* See table/catalog/catalog.h. */
 typedef struct Catalog
 {
 	const CatalogMethods *methods;
@@ -32,7 +32,7 @@ typedef struct Table
 	const char *branch_root; /* holds schema/, snapshot/ and tag/; the root, on the main branch */
 	RestTable *rest;		 /* NULL without a REST catalog */
 	ArrayOf(const TableSchema *) schemas; /* those read so far */
-	Map *lineage; /* what table/lineage.c has found out about them, or NULL */
+	Map *lineage; /* what table/manifest/lineage.c has found out about them, or NULL */
 } Table;
 
 /* Fails unless the name of a database, table or branch can be one component of a path. */

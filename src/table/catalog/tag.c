@@ -1,7 +1,7 @@
-#include "table/tag.h"
+#include "table/catalog/tag.h"
 
-#include "table/holder.h"
-#include "table/options.h"
+#include "table/catalog/gc_root.h"
+#include "table/schema/options.h"
 
 const Origin *
 tag_file(const Table *table, const char *name)

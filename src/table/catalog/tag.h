@@ -1,8 +1,8 @@
 /* Tags: named copies of a snapshot, whose files expiration keeps. */
-#ifndef PAIMON_TABLE_TAG_H
-#define PAIMON_TABLE_TAG_H
+#ifndef PAIMON_TABLE_CATALOG_TAG_H
+#define PAIMON_TABLE_CATALOG_TAG_H
 
-#include "table/snapshot.h"
+#include "table/catalog/snapshot.h"
 
 extern const Origin *tag_file(const Table *table, const char *name);
 

@@ -1,7 +1,7 @@
-#include "table/time_travel.h"
+#include "table/catalog/time_travel.h"
 
-#include "table/tag.h"
-#include "table/value_text.h"
+#include "table/catalog/tag.h"
+#include "table/value/value_text.h"
 
 const TableSnapshot *
 snapshot_as_of(const Table *table, int64 millis)

@@ -1,8 +1,8 @@
 /* Which of a branch's snapshots a reader asks for. */
-#ifndef PAIMON_TABLE_TIME_TRAVEL_H
-#define PAIMON_TABLE_TIME_TRAVEL_H
+#ifndef PAIMON_TABLE_CATALOG_TIME_TRAVEL_H
+#define PAIMON_TABLE_CATALOG_TIME_TRAVEL_H
 
-#include "table/snapshot.h"
+#include "table/catalog/snapshot.h"
 
 typedef enum TravelKind
 {

@@ -3,9 +3,9 @@
  * (AbstractFileStoreWrite). Its commit notices only that a file which it removes is gone, and then
  * it restarts with no harm done. What is refused here is what it would not notice.
  */
-#include "table/guard.h"
+#include "table/jobs/guard.h"
 
-#include "table/options.h"
+#include "table/schema/options.h"
 
 /* A job closes a bucket at the second checkpoint that brings it nothing; we allow one more. */
 #define CHECKPOINTS_TO_CLOSE 3

@@ -2,11 +2,11 @@
  * Says which changes are safe beside a table's streaming jobs. A change asks before it writes, and
  * its commit asks again, since a job may have shown itself meanwhile.
  */
-#ifndef PAIMON_TABLE_GUARD_H
-#define PAIMON_TABLE_GUARD_H
+#ifndef PAIMON_TABLE_JOBS_GUARD_H
+#define PAIMON_TABLE_JOBS_GUARD_H
 
 #include "table/change.h"
-#include "table/job_survey.h"
+#include "table/jobs/job_survey.h"
 
 /* In the order of how much each rules out. */
 typedef enum JobKind

@@ -1,4 +1,4 @@
-#include "table/job.h"
+#include "table/jobs/job.h"
 
 #include "format/codec.h"
 

@@ -1,8 +1,8 @@
 /* A streaming job of Flink or Spark, as far as its commits show it. */
-#ifndef PAIMON_TABLE_JOB_H
-#define PAIMON_TABLE_JOB_H
+#ifndef PAIMON_TABLE_JOBS_JOB_H
+#define PAIMON_TABLE_JOBS_JOB_H
 
-#include "table/snapshot.h"
+#include "table/catalog/snapshot.h"
 
 /* A job counts as running for this long after a commit, and as able to resume for that long. */
 #define JOB_RUNNING_MILLIS MILLIS_PER_HOUR

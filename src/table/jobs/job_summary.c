@@ -1,4 +1,4 @@
-#include "table/job_summary.h"
+#include "table/jobs/job_summary.h"
 
 #define MAX_SUMMARY_HOLDS 5000
 

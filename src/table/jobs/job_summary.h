@@ -2,10 +2,10 @@
  * Writes down the jobs that a snapshot's history shows, so that they stay known when that history
  * expires, and so that the next survey need not read it again.
  */
-#ifndef PAIMON_TABLE_JOB_SUMMARY_H
-#define PAIMON_TABLE_JOB_SUMMARY_H
+#ifndef PAIMON_TABLE_JOBS_JOB_SUMMARY_H
+#define PAIMON_TABLE_JOBS_JOB_SUMMARY_H
 
-#include "table/job.h"
+#include "table/jobs/job.h"
 
 /* For the snapshot's job_summary. NULL if the jobs hold too many partitions to list. */
 extern const char *job_summary_text(const TableSnapshot *snapshot, JobArray jobs);

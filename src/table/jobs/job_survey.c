@@ -2,11 +2,11 @@
  * A survey walks back from a snapshot until it finds a summary or leaves the last hour, and then
  * replays the jobs' commits from there.
  */
-#include "table/job_survey.h"
+#include "table/jobs/job_survey.h"
 
-#include "table/job_summary.h"
-#include "table/manifest_reader.h"
-#include "table/options.h"
+#include "table/jobs/job_summary.h"
+#include "table/manifest/manifest_reader.h"
+#include "table/schema/options.h"
 
 #define SNAPSHOTS_IN_FLIGHT 16
 

@@ -2,10 +2,10 @@
  * Finds a table's streaming jobs in its history. Such a job numbers its commits by checkpoint,
  * where a batch job gives the greatest identifier. Nothing here proves that a job has stopped.
  */
-#ifndef PAIMON_TABLE_JOB_SURVEY_H
-#define PAIMON_TABLE_JOB_SURVEY_H
+#ifndef PAIMON_TABLE_JOBS_JOB_SURVEY_H
+#define PAIMON_TABLE_JOBS_JOB_SURVEY_H
 
-#include "table/job.h"
+#include "table/jobs/job.h"
 
 typedef struct JobSurvey
 {

@@ -2,10 +2,10 @@
  * A record is a big-endian size, then a magic number and a bitmap, then their big-endian CRC-32.
  * The manifest's length is that size for 32-bit vectors, and the whole record's for 64-bit ones.
  */
-#include "table/deletion_vector.h"
+#include "table/manifest/deletion_vector.h"
 
 #include "format/codec.h"
-#include "table/options.h"
+#include "table/schema/options.h"
 
 #define FILE_VERSION 1
 #define FRAME_SIZE 8

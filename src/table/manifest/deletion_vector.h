@@ -1,9 +1,9 @@
 /* Deletion vectors in their index files. */
-#ifndef PAIMON_TABLE_DELETION_VECTOR_H
-#define PAIMON_TABLE_DELETION_VECTOR_H
+#ifndef PAIMON_TABLE_MANIFEST_DELETION_VECTOR_H
+#define PAIMON_TABLE_MANIFEST_DELETION_VECTOR_H
 
-#include "table/partition.h"
-#include "table/paths.h"
+#include "table/manifest/partition.h"
+#include "table/manifest/paths.h"
 #include "vector/bitmap.h"
 
 /* One data file's vector. */

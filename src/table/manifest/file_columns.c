@@ -1,4 +1,4 @@
-#include "table/file_columns.h"
+#include "table/manifest/file_columns.h"
 
 bool
 option_names_field(const TableSchema *schema, TableOptionId id, const Field *field)

@@ -1,10 +1,10 @@
 /* Which of a table's columns a data file holds. */
-#ifndef PAIMON_TABLE_FILE_COLUMNS_H
-#define PAIMON_TABLE_FILE_COLUMNS_H
+#ifndef PAIMON_TABLE_MANIFEST_FILE_COLUMNS_H
+#define PAIMON_TABLE_MANIFEST_FILE_COLUMNS_H
 
-#include "table/manifest.h"
-#include "table/options.h"
-#include "table/table.h"
+#include "table/catalog/table.h"
+#include "table/manifest/manifest.h"
+#include "table/schema/options.h"
 
 /* The field as the file's own schema has it, or NULL if the file does not hold it. */
 extern const Field *file_field(Table *table, const ManifestEntry *entry, int field_id);

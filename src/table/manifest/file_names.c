@@ -1,8 +1,8 @@
-#include "table/file_names.h"
+#include "table/manifest/file_names.h"
 
-#include "table/option_checks.h"
-#include "table/options.h"
-#include "table/paths.h"
+#include "table/manifest/paths.h"
+#include "table/schema/option_checks.h"
+#include "table/schema/options.h"
 
 #define UUID_SHAPE "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx"
 #define UUID_LENGTH (sizeof(UUID_SHAPE) - 1)

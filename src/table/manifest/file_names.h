@@ -1,8 +1,8 @@
 /* Tells Paimon's own files from others by their names and places. */
-#ifndef PAIMON_TABLE_FILE_NAMES_H
-#define PAIMON_TABLE_FILE_NAMES_H
+#ifndef PAIMON_TABLE_MANIFEST_FILE_NAMES_H
+#define PAIMON_TABLE_MANIFEST_FILE_NAMES_H
 
-#include "table/schema.h"
+#include "table/schema/schema.h"
 
 /* Files that were migrated from Hive have none, and their names recur in other partitions. */
 extern bool name_has_uuid(const char *name);

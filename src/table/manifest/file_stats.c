@@ -1,7 +1,7 @@
-#include "table/file_stats.h"
+#include "table/manifest/file_stats.h"
 
 #include "base/clock.h"
-#include "table/binary_row.h"
+#include "table/value/binary_row.h"
 
 #define DAYS_AT_1900 (-25567)
 

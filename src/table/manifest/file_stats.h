@@ -1,8 +1,8 @@
 /* The statistics in manifests, in terms of today's columns and types. */
-#ifndef PAIMON_TABLE_FILE_STATS_H
-#define PAIMON_TABLE_FILE_STATS_H
+#ifndef PAIMON_TABLE_MANIFEST_FILE_STATS_H
+#define PAIMON_TABLE_MANIFEST_FILE_STATS_H
 
-#include "table/file_columns.h"
+#include "table/manifest/file_columns.h"
 #include "vector/value.h"
 
 /* Of one field of a RowStats. It cannot tell whether all rows are NULL. */

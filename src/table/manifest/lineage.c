@@ -1,7 +1,7 @@
-#include "table/lineage.h"
+#include "table/manifest/lineage.h"
 
-#include "table/manifest_cache.h"
-#include "table/partition.h"
+#include "table/manifest/manifest_cache.h"
+#include "table/manifest/partition.h"
 
 /* A running job can commit between the two steps of a replacement. */
 #define SNAPSHOTS_BEFORE_SCHEMA 3

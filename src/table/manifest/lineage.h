@@ -5,11 +5,11 @@
  * but numbers the fields from 0 again, so that only names carry over. A schema file does not say
  * which of the two made it.
  */
-#ifndef PAIMON_TABLE_LINEAGE_H
-#define PAIMON_TABLE_LINEAGE_H
+#ifndef PAIMON_TABLE_MANIFEST_LINEAGE_H
+#define PAIMON_TABLE_MANIFEST_LINEAGE_H
 
-#include "table/manifest.h"
-#include "table/snapshot.h"
+#include "table/catalog/snapshot.h"
+#include "table/manifest/manifest.h"
 
 /* By the rules of match_name(). NULL if there is none. */
 extern const Field *fields_match_name(FieldArray fields, const char *name);

@@ -1,4 +1,4 @@
-#include "table/manifest.h"
+#include "table/manifest/manifest.h"
 
 #define REQUIRED(type, member, field_name, avro_kind)                                              \
 	{                                                                                              \

@@ -2,8 +2,8 @@
  * The records of manifest lists, manifests and index manifests. Members follow the rules of
  * format/avro/record.h, and keep every field that Java writes, so a record can be written back.
  */
-#ifndef PAIMON_TABLE_MANIFEST_H
-#define PAIMON_TABLE_MANIFEST_H
+#ifndef PAIMON_TABLE_MANIFEST_MANIFEST_H
+#define PAIMON_TABLE_MANIFEST_MANIFEST_H
 
 #include "base/map.h"
 #include "format/avro/record.h"

@@ -1,9 +1,9 @@
-#include "table/manifest_cache.h"
+#include "table/manifest/manifest_cache.h"
 
 #include "base/cache.h"
 #include "base/settings.h"
-#include "table/manifest_reader.h"
-#include "table/partition_bounds.h"
+#include "table/manifest/manifest_reader.h"
+#include "table/manifest/partition_bounds.h"
 
 /* A parsed entry of a table of some twenty columns. */
 #define USUAL_ENTRY_SIZE 1024

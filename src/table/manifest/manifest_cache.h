@@ -1,10 +1,10 @@
 /* Keeps parsed manifests, which never change, for later statements of this connection. */
-#ifndef PAIMON_TABLE_MANIFEST_CACHE_H
-#define PAIMON_TABLE_MANIFEST_CACHE_H
+#ifndef PAIMON_TABLE_MANIFEST_MANIFEST_CACHE_H
+#define PAIMON_TABLE_MANIFEST_MANIFEST_CACHE_H
 
-#include "table/manifest.h"
-#include "table/schema.h"
-#include "table/snapshot.h"
+#include "table/catalog/snapshot.h"
+#include "table/manifest/manifest.h"
+#include "table/schema/schema.h"
 
 /* Neighbours in a manifest. They mostly come from one commit, and so from few partitions. */
 typedef struct EntryBlock

@@ -1,8 +1,8 @@
-#include "table/manifest_reader.h"
+#include "table/manifest/manifest_reader.h"
 
 #include "format/avro/container.h"
 #include "format/orc/record_reader.h"
-#include "table/options.h"
+#include "table/schema/options.h"
 
 struct ManifestReader
 {

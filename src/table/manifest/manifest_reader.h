@@ -1,10 +1,10 @@
 /* Reads manifest lists, manifests and index manifests. */
-#ifndef PAIMON_TABLE_MANIFEST_READER_H
-#define PAIMON_TABLE_MANIFEST_READER_H
+#ifndef PAIMON_TABLE_MANIFEST_MANIFEST_READER_H
+#define PAIMON_TABLE_MANIFEST_MANIFEST_READER_H
 
-#include "table/manifest.h"
-#include "table/schema.h"
-#include "table/snapshot.h"
+#include "table/catalog/snapshot.h"
+#include "table/manifest/manifest.h"
+#include "table/schema/schema.h"
 
 /*
  * Yields the records of one file. Most are looked at and dropped, so keeping one is a second step.

@@ -1,9 +1,9 @@
-#include "table/manifest_writer.h"
+#include "table/manifest/manifest_writer.h"
 
 #include "format/avro/container.h"
 #include "format/orc/record_writer.h"
-#include "table/options.h"
-#include "table/partition_bounds.h"
+#include "table/manifest/partition_bounds.h"
+#include "table/schema/options.h"
 
 typedef struct RecordOutput
 {

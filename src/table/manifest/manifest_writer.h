@@ -1,9 +1,9 @@
 /* Writes manifest lists, manifests and index manifests. */
-#ifndef PAIMON_TABLE_MANIFEST_WRITER_H
-#define PAIMON_TABLE_MANIFEST_WRITER_H
+#ifndef PAIMON_TABLE_MANIFEST_MANIFEST_WRITER_H
+#define PAIMON_TABLE_MANIFEST_MANIFEST_WRITER_H
 
-#include "table/paths.h"
-#include "table/snapshot.h"
+#include "table/catalog/snapshot.h"
+#include "table/manifest/paths.h"
 
 /* Writes entries in order, into as many manifests as the table's target size asks for. */
 typedef struct ManifestWriter ManifestWriter;

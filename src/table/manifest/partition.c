@@ -1,12 +1,12 @@
-#include "table/partition.h"
+#include "table/manifest/partition.h"
 
-#include "table/binary_row.h"
-#include "table/file_stats.h"
-#include "table/lineage.h"
-#include "table/manifest_cache.h"
-#include "table/manifest_reader.h"
-#include "table/options.h"
-#include "table/value_text.h"
+#include "table/manifest/file_stats.h"
+#include "table/manifest/lineage.h"
+#include "table/manifest/manifest_cache.h"
+#include "table/manifest/manifest_reader.h"
+#include "table/schema/options.h"
+#include "table/value/binary_row.h"
+#include "table/value/value_text.h"
 
 typedef struct Collector
 {

@@ -2,11 +2,11 @@
  * The live files of a snapshot, by partition. A partition is identified by the bytes of its binary
  * row, never by text: different partitions can print alike and share a folder.
  */
-#ifndef PAIMON_TABLE_PARTITION_H
-#define PAIMON_TABLE_PARTITION_H
+#ifndef PAIMON_TABLE_MANIFEST_PARTITION_H
+#define PAIMON_TABLE_MANIFEST_PARTITION_H
 
-#include "table/manifest.h"
-#include "table/snapshot.h"
+#include "table/catalog/snapshot.h"
+#include "table/manifest/manifest.h"
 #include "vector/filter.h"
 
 typedef struct PartitionState

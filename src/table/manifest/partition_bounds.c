@@ -1,7 +1,7 @@
-#include "table/partition_bounds.h"
+#include "table/manifest/partition_bounds.h"
 
-#include "table/binary_row.h"
-#include "vector/tally.h"
+#include "table/value/binary_row.h"
+#include "vector/stats_builder.h"
 
 struct PartitionBounds
 {

@@ -1,9 +1,9 @@
 /* Gathers the range of the partitions of some manifest entries, as a manifest list states it. */
-#ifndef PAIMON_TABLE_PARTITION_BOUNDS_H
-#define PAIMON_TABLE_PARTITION_BOUNDS_H
+#ifndef PAIMON_TABLE_MANIFEST_PARTITION_BOUNDS_H
+#define PAIMON_TABLE_MANIFEST_PARTITION_BOUNDS_H
 
-#include "table/manifest.h"
-#include "table/schema.h"
+#include "table/manifest/manifest.h"
+#include "table/schema/schema.h"
 
 typedef struct PartitionBounds PartitionBounds;
 

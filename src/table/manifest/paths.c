@@ -1,8 +1,8 @@
-#include "table/paths.h"
+#include "table/manifest/paths.h"
 
-#include "table/binary_row.h"
-#include "table/options.h"
-#include "table/value_text.h"
+#include "table/schema/options.h"
+#include "table/value/binary_row.h"
+#include "table/value/value_text.h"
 
 FileMaker *
 file_maker_create(Table *table, const TableSchema *schema, StagedFiles *staged)

@@ -1,9 +1,9 @@
 /* Where data and index files lie, and the names of new files. */
-#ifndef PAIMON_TABLE_PATHS_H
-#define PAIMON_TABLE_PATHS_H
+#ifndef PAIMON_TABLE_MANIFEST_PATHS_H
+#define PAIMON_TABLE_MANIFEST_PATHS_H
 
-#include "table/manifest.h"
-#include "table/table.h"
+#include "table/catalog/table.h"
+#include "table/manifest/manifest.h"
 
 /* Makes the new files of one change: unique names, all noted for removal on abort. */
 typedef struct FileMaker

@@ -1,4 +1,4 @@
-#include "table/row_address.h"
+#include "table/manifest/row_address.h"
 
 AddressBook *
 address_book_create(void)

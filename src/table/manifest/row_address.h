@@ -4,11 +4,11 @@
  * In a Data Evolution table a row's address is its row id. In other tables each file gets
  * the next free range of addresses when it is first scanned.
  */
-#ifndef PAIMON_TABLE_ROW_ADDRESS_H
-#define PAIMON_TABLE_ROW_ADDRESS_H
+#ifndef PAIMON_TABLE_MANIFEST_ROW_ADDRESS_H
+#define PAIMON_TABLE_MANIFEST_ROW_ADDRESS_H
 
-#include "table/manifest.h"
-#include "table/schema.h"
+#include "table/manifest/manifest.h"
+#include "table/schema/schema.h"
 
 /* So that an address fits in a ctid. */
 #define ROW_ADDRESS_LIMIT (INT64CONST(1) << 47)

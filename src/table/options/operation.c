@@ -1,4 +1,4 @@
-#include "table/operation.h"
+#include "table/options/operation.h"
 
 Refusal *
 refusal_create(int sqlstate, const char *message, const char *detail, const char *remedy)

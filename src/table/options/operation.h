@@ -1,6 +1,6 @@
 /* What can be done to a table, and the answer when it cannot. */
-#ifndef PAIMON_TABLE_OPERATION_H
-#define PAIMON_TABLE_OPERATION_H
+#ifndef PAIMON_TABLE_OPTIONS_OPERATION_H
+#define PAIMON_TABLE_OPTIONS_OPERATION_H
 
 #include "base/base.h"
 

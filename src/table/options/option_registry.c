@@ -1,4 +1,4 @@
-#include "table/option_registry.h"
+#include "table/options/option_registry.h"
 
 #include "base/array.h"
 
@@ -24,7 +24,7 @@
 const TableOption table_options[TABLE_OPTION_COUNT] = {
 #define OPTION(id, name, value_type, fallback, ...)                                                \
 	[id] = {.key = (name), .type = (value_type), .default_value = (fallback), __VA_ARGS__},
-#include "table/option_list.h"
+#include "table/options/option_list.h"
 #undef OPTION
 };
 

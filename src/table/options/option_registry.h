@@ -1,13 +1,13 @@
-/* What is known of each of Paimon's table options. The rows are in table/option_list.h. */
-#ifndef PAIMON_TABLE_OPTION_REGISTRY_H
-#define PAIMON_TABLE_OPTION_REGISTRY_H
+/* What is known of each of Paimon's table options. The rows are in table/options/option_list.h. */
+#ifndef PAIMON_TABLE_OPTIONS_OPTION_REGISTRY_H
+#define PAIMON_TABLE_OPTIONS_OPTION_REGISTRY_H
 
-#include "table/operation.h"
+#include "table/options/operation.h"
 
 typedef enum TableOptionId
 {
 #define OPTION(id, ...) id,
-#include "table/option_list.h"
+#include "table/options/option_list.h"
 #undef OPTION
 	TABLE_OPTION_COUNT
 } TableOptionId;

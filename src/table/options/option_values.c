@@ -1,5 +1,5 @@
 /* Parses the values of Paimon's options. Java parses most only when a job needs them. */
-#include "table/options.h"
+#include "table/schema/options.h"
 
 #include "base/clock.h"
 

@@ -1,4 +1,4 @@
-#include "table/features.h"
+#include "table/schema/features.h"
 
 void
 require_listable(const TableSchema *schema)

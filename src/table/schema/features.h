@@ -1,8 +1,8 @@
 /* Refuses, by name, the table features that we would get wrong. */
-#ifndef PAIMON_TABLE_FEATURES_H
-#define PAIMON_TABLE_FEATURES_H
+#ifndef PAIMON_TABLE_SCHEMA_FEATURES_H
+#define PAIMON_TABLE_SCHEMA_FEATURES_H
 
-#include "table/options.h"
+#include "table/schema/options.h"
 
 /* Each check includes those above it. */
 extern void require_listable(const TableSchema *schema);

@@ -1,5 +1,5 @@
 /* Which values an option may be given, and whether it may change once a table exists. */
-#include "table/option_checks.h"
+#include "table/schema/option_checks.h"
 
 static void
 warn_if_misspelled(const char *table, const char *key)

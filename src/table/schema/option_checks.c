@@ -1,5 +1,5 @@
 /* What the checks of options have in common. */
-#include "table/option_checks.h"
+#include "table/schema/option_checks.h"
 
 void
 fail_option(const char *table, const char *key, const char *format, ...)

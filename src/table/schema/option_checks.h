@@ -1,8 +1,8 @@
 /* Refuses the options that Java Paimon 2.1 would refuse, before they reach a schema file. */
-#ifndef PAIMON_TABLE_OPTION_CHECKS_H
-#define PAIMON_TABLE_OPTION_CHECKS_H
+#ifndef PAIMON_TABLE_SCHEMA_OPTION_CHECKS_H
+#define PAIMON_TABLE_SCHEMA_OPTION_CHECKS_H
 
-#include "table/options.h"
+#include "table/schema/options.h"
 
 typedef struct OptionChange
 {

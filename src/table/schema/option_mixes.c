@@ -1,6 +1,6 @@
 /* Which options go together, and with which columns and keys. */
-#include "table/option_checks.h"
-#include "table/options.h"
+#include "table/schema/option_checks.h"
+#include "table/schema/options.h"
 
 /* For these rules Java counts a blank value too. */
 static bool

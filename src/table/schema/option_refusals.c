@@ -1,5 +1,5 @@
 /* Refuses an operation by the name of the option that rules it out. */
-#include "table/options.h"
+#include "table/schema/options.h"
 
 static bool
 belongs_to(const TableSchema *schema, TableClass tables)

@@ -1,4 +1,4 @@
-#include "table/options.h"
+#include "table/schema/options.h"
 
 const char *
 stored_option(const TableSchema *schema, const char *key)

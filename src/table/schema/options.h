@@ -2,11 +2,11 @@
  * Reads a table's options as Java parses them: also under their old names, and with their defaults.
  * A blank value counts as absent, and one that Java would reject is an error.
  */
-#ifndef PAIMON_TABLE_OPTIONS_H
-#define PAIMON_TABLE_OPTIONS_H
+#ifndef PAIMON_TABLE_SCHEMA_OPTIONS_H
+#define PAIMON_TABLE_SCHEMA_OPTIONS_H
 
-#include "table/option_registry.h"
-#include "table/schema.h"
+#include "table/options/option_registry.h"
+#include "table/schema/schema.h"
 
 extern bool option_is_set(const TableSchema *schema, TableOptionId id);
 

@@ -1,7 +1,7 @@
-#include "table/schema.h"
+#include "table/schema/schema.h"
 
 #include "base/file_limits.h"
-#include "table/options.h"
+#include "table/schema/options.h"
 
 #define NEWEST_SCHEMA_VERSION 3
 

@@ -1,6 +1,6 @@
 /* One version of a table's definition: its columns, keys and options. */
-#ifndef PAIMON_TABLE_SCHEMA_H
-#define PAIMON_TABLE_SCHEMA_H
+#ifndef PAIMON_TABLE_SCHEMA_SCHEMA_H
+#define PAIMON_TABLE_SCHEMA_SCHEMA_H
 
 #include "base/array.h"
 #include "base/json.h"
@@ -26,7 +26,7 @@ extern const Field sequence_number_field;
 extern const Field value_kind_field;
 extern const Field row_kind_field; /* the same as text, such as "+I" */
 
-/* Ours: a number that finds a row again within one snapshot. See table/row_address.h. */
+/* Ours: a number that finds a row again within one snapshot. See table/manifest/row_address.h. */
 extern const Field row_address_field;
 
 /* Ours: when the file that holds a record was made. */

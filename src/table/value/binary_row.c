@@ -1,4 +1,4 @@
-#include "table/binary_row.h"
+#include "table/value/binary_row.h"
 
 #include "base/clock.h"
 

@@ -1,9 +1,9 @@
 /* Java's BinaryRow, in which manifests hold partitions, keys and bounds, after a field count. */
-#ifndef PAIMON_TABLE_BINARY_ROW_H
-#define PAIMON_TABLE_BINARY_ROW_H
+#ifndef PAIMON_TABLE_VALUE_BINARY_ROW_H
+#define PAIMON_TABLE_VALUE_BINARY_ROW_H
 
 #include "base/cursor.h"
-#include "table/schema.h"
+#include "table/schema/schema.h"
 #include "vector/value.h"
 
 #define BINARY_ROW_PREFIX_SIZE 4

@@ -1,7 +1,7 @@
-#include "table/bucket.h"
+#include "table/value/bucket.h"
 
-#include "table/binary_row.h"
-#include "table/options.h"
+#include "table/schema/options.h"
+#include "table/value/binary_row.h"
 
 #define MURMUR_SEED 42
 #define NULL_BITS_IN_FIRST_WORD 56

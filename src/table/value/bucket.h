@@ -1,9 +1,9 @@
 /* Which bucket a row belongs to. */
-#ifndef PAIMON_TABLE_BUCKET_H
-#define PAIMON_TABLE_BUCKET_H
+#ifndef PAIMON_TABLE_VALUE_BUCKET_H
+#define PAIMON_TABLE_VALUE_BUCKET_H
 
-#include "table/operation.h"
-#include "table/schema.h"
+#include "table/options/operation.h"
+#include "table/schema/schema.h"
 #include "vector/value.h"
 
 typedef enum BucketHash

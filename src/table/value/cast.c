@@ -1,7 +1,7 @@
-#include "table/cast.h"
+#include "table/value/cast.h"
 
-#include "table/value_parse.h"
-#include "table/value_text.h"
+#include "table/value/value_parse.h"
+#include "table/value/value_text.h"
 #include "vector/nested.h"
 
 /* The value is not NULL, and the result is zeroed. */

@@ -2,8 +2,8 @@
  * What Java makes of a value that was written before its column changed type. Where PostgreSQL
  * would raise an error, these often wrap around, cut, or give NULL.
  */
-#ifndef PAIMON_TABLE_CAST_H
-#define PAIMON_TABLE_CAST_H
+#ifndef PAIMON_TABLE_VALUE_CAST_H
+#define PAIMON_TABLE_VALUE_CAST_H
 
 #include "base/clock.h"
 #include "vector/value.h"

@@ -4,9 +4,9 @@
  * are ordinary characters. This follows Java 2.1; before it, quotes and backslashes were mostly
  * kept.
  */
-#include "table/default_value.h"
+#include "table/value/default_value.h"
 
-#include "table/cast.h"
+#include "table/value/cast.h"
 #include "vector/nested.h"
 
 #define BLANKS " \t\n\r\f\v"

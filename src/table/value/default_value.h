@@ -1,9 +1,9 @@
 /* A column's default. The schema has it as text, which a writer casts by Java's rules. */
-#ifndef PAIMON_TABLE_DEFAULT_VALUE_H
-#define PAIMON_TABLE_DEFAULT_VALUE_H
+#ifndef PAIMON_TABLE_VALUE_DEFAULT_VALUE_H
+#define PAIMON_TABLE_VALUE_DEFAULT_VALUE_H
 
 #include "base/clock.h"
-#include "table/schema.h"
+#include "table/schema/schema.h"
 #include "vector/value.h"
 
 /*

@@ -1,4 +1,4 @@
-#include "table/value_parse.h"
+#include "table/value/value_parse.h"
 
 #define DIGITS "0123456789"
 

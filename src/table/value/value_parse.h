@@ -2,8 +2,8 @@
  * Values from text, as Paimon's casts read them. Each returns false for text that Java rejects, and
  * for the odd spellings that it accepts and we do not follow, such as February 30.
  */
-#ifndef PAIMON_TABLE_VALUE_PARSE_H
-#define PAIMON_TABLE_VALUE_PARSE_H
+#ifndef PAIMON_TABLE_VALUE_VALUE_PARSE_H
+#define PAIMON_TABLE_VALUE_VALUE_PARSE_H
 
 #include "base/clock.h"
 #include "vector/value.h"

@@ -1,4 +1,4 @@
-#include "table/value_text.h"
+#include "table/value/value_text.h"
 
 char *
 decimal_text(int128 unscaled, int scale)

@@ -1,6 +1,6 @@
 /* Values as Java prints them. Folder names and expiration depend on every character. */
-#ifndef PAIMON_TABLE_VALUE_TEXT_H
-#define PAIMON_TABLE_VALUE_TEXT_H
+#ifndef PAIMON_TABLE_VALUE_VALUE_TEXT_H
+#define PAIMON_TABLE_VALUE_VALUE_TEXT_H
 
 #include "base/clock.h"
 #include "vector/value.h"

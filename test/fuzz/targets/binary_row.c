@@ -2,8 +2,8 @@
  */
 #include "fuzz.h"
 
-#include "table/binary_row.h"
-#include "table/value_text.h"
+#include "table/value/binary_row.h"
+#include "table/value/value_text.h"
 
 #define MAX_FIELDS 80
 

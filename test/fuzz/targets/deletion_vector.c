@@ -1,7 +1,7 @@
 /* An index file, of which the first deletion vector is read, used and written back. */
 #include "fuzz.h"
 
-#include "table/deletion_vector.h"
+#include "table/manifest/deletion_vector.h"
 
 #define FRAME_SIZE 8
 

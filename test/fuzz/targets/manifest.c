@@ -1,7 +1,7 @@
 /* A manifest, a manifest list or an index manifest, in Avro or ORC. */
 #include "fuzz.h"
 
-#include "table/manifest_reader.h"
+#include "table/manifest/manifest_reader.h"
 
 static Table table;
 

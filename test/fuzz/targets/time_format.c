@@ -1,8 +1,8 @@
 /* A formatter's pattern on one line, and then a text, which is also read as a cast would. */
 #include "fuzz.h"
 
-#include "action/time_format.h"
-#include "table/value_parse.h"
+#include "action/expire/time_format.h"
+#include "table/value/value_parse.h"
 
 static void
 parse_as_each_type(const char *text)
