@@ -1,5 +1,6 @@
 /*
- * Differences between PostgreSQL's versions that reach every layer. The rest are in fdw/common/compat.h.
+ * Differences between PostgreSQL's versions that reach every layer. The rest are in
+ * fdw/common/compat.h.
  */
 #ifndef PAIMON_BASE_COMPAT_H
 #define PAIMON_BASE_COMPAT_H

@@ -1,9 +1,17 @@
 /* The library's entry points and settings. */
-#include "fdw/module.h"
+#include "fdw/common/sql_function.h"
 
 #include "utils/guc.h"
 
 #include "base/settings.h"
+#include "fdw/exec/analyze.h"
+#include "fdw/exec/row_scan.h"
+#include "fdw/foreign/import.h"
+#include "fdw/modify/modify.h"
+#include "fdw/plan/join_filter.h"
+#include "fdw/plan/not_null.h"
+#include "fdw/plan/scan_plan.h"
+#include "fdw/xact/transaction.h"
 #include "vector/kernels.h"
 
 PG_MODULE_MAGIC;

@@ -63,7 +63,7 @@ lookahead_create(const ScanSpec *spec, SplitSupplier supplier, void *supplier_ar
 {
 	Lookahead *lookahead;
 
-	if (!settings.read_ahead || !path_is_remote(spec->view->table->root))
+	if (!settings.read_ahead || !store_traits(spec->view->table->root)->is_slow)
 		return NULL;
 	lookahead = palloc(sizeof(Lookahead));
 	*lookahead = (Lookahead){CurrentMemoryContext, spec,   supplier,

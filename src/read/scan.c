@@ -177,7 +177,7 @@ open_merged(Scan *scan, const Split *split)
 	{
 		readers[i].chain = create_chain(open_next_segment);
 		readers[i].scan = scan;
-		if (path_is_remote(scan->spec->view->table->root))
+		if (store_traits(scan->spec->view->table->root)->is_slow)
 			open_next_in_chain(&readers[i].chain);
 		array_push(runs, (SortedRun){&readers[i].chain.source,
 									 readers[i].segments.items[0]->anchor->file.level});

@@ -325,3 +325,12 @@ storage_deserialize(Cursor *cursor)
 		array_push(storage->roots, cursor_string(cursor));
 	return storage;
 }
+
+const StoreTraits *
+store_traits(const char *path)
+{
+	static const StoreTraits local = {.has_folders = true, .creates_atomically = true};
+	static const StoreTraits remote = {.is_slow = true};
+
+	return path_is_remote(path) ? &remote : &local;
+}

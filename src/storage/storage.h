@@ -85,6 +85,16 @@ typedef struct StagedFiles
 /* The path of an absolute path or a file:, s3:, s3a: or oss: URI. NULL for any other location. */
 extern char *location_path(const char *location);
 
+/* What callers may want to know of the store that a path lies in. */
+typedef struct StoreTraits
+{
+	bool is_slow;	  /* each request waits for a network, so start them early and spare them */
+	bool has_folders; /* else a folder is only a prefix that the names of some files share */
+	bool creates_atomically; /* else Java's commit can overwrite a snapshot of another writer */
+} StoreTraits;
+
+extern const StoreTraits *store_traits(const char *path);
+
 static inline bool
 path_is_remote(const char *path)
 {

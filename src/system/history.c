@@ -271,7 +271,7 @@ describe_branch(const TableView *view, const void *name, ListingRow *row)
 	StoredFile file;
 
 	if (!storage_describe(branch->catalog.storage,
-						  path_is_remote(branch->root)
+						  !store_traits(branch->root)->has_folders
 							  ? table_schema_file(branch, table_latest_schema_id(branch))
 							  : origin_create(branch->name, branch->branch_root),
 						  &file))

@@ -64,7 +64,7 @@ check_external_file(const Table *table, const Origin *file, const char *name, co
 		return;
 	if (!string_ends_with(file->path, psprintf("/%s", name)))
 		fail_damaged(source, "it gives \"%s\" the path \"%s\"", name, file->path);
-	if (table->rest != NULL)
+	if (!table_lies_in_warehouse(table))
 		fail_unsupported(
 			"expire snapshots of", table->name,
 			"the external file \"%s\", which may lie in another table of the REST catalog,",

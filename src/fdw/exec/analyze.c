@@ -1,6 +1,6 @@
-/* ANALYZE: a sample of rows, from all of a small table and from evenly spread pieces of a large
- * one. */
-#include "fdw/module.h"
+#include "fdw/exec/analyze.h"
+
+#include "fdw/common/compat.h"
 
 #include "access/htup_details.h"
 #include "commands/vacuum.h"

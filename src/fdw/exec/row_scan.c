@@ -1,4 +1,5 @@
-/* Hands a foreign table's rows to the executor.  */
+#include "fdw/exec/row_scan.h"
+
 #include "fdw/exec/paimon_scan.h"
 
 #include "nodes/makefuncs.h"
@@ -7,7 +8,7 @@
 #include "utils/lsyscache.h"
 #include "utils/ruleutils.h"
 
-#include "fdw/module.h"
+#include "fdw/common/compat.h"
 #include "fdw/plan/aggregate.h"
 #include "fdw/plan/scan_plan.h"
 

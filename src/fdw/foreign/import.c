@@ -7,11 +7,11 @@
 #include "utils/builtins.h"
 #include "utils/resowner.h"
 
+#include "fdw/common/compat.h"
 #include "fdw/datum/types.h"
 #include "fdw/foreign/binding.h"
 #include "fdw/foreign/options.h"
 #include "fdw/foreign/server.h"
-#include "fdw/module.h"
 #include "table/schema/features.h"
 
 typedef struct Importer

@@ -3,6 +3,8 @@
 
 #include "system/system_table.h"
 
+#include "foreign/fdwapi.h"
+
 typedef struct ImportedTable
 {
 	const char *local_name; /* quoted, and qualified if need be */
@@ -20,5 +22,7 @@ extern char *foreign_table_definition(const ImportedTable *table, const TableSch
 extern char *column_definition(const Field *field, const TableSchema *schema);
 extern const char *imported_name(const Field *field, const TableSchema *schema);
 extern bool imported_not_null(const Field *field);
+
+extern void add_import_callbacks(FdwRoutine *routine);
 
 #endif

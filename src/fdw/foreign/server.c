@@ -4,10 +4,10 @@
 #include "utils/formatting.h"
 #include "utils/syscache.h"
 
+#include "fdw/common/sql_function.h"
 #include "fdw/foreign/configured_zone.h"
 #include "fdw/foreign/options.h"
 #include "fdw/foreign/privileges.h"
-#include "fdw/module.h"
 #include "metastore/rest/table.h"
 
 bool
@@ -39,7 +39,7 @@ server_read_only_reason(const ForeignServer *server)
 	if (!fdw_option_boolean(server->options, "updatable", false))
 		return psprintf("Set the option \"updatable\" of server \"%s\" to true.",
 						server->servername);
-	if (warehouse != NULL && path_is_remote(warehouse) &&
+	if (warehouse != NULL && !store_traits(warehouse)->creates_atomically &&
 		!fdw_option_boolean(server->options, "sole_writer", false))
 		return psprintf(
 			"On an object store, Flink and Spark can overwrite a snapshot that another writer has just committed. Use their REST catalog or, if none of them commits at the same time, set the option \"sole_writer\" of server \"%s\" to true.",

@@ -1,5 +1,5 @@
 /* Checks options as they are set, and who may set them. It does no I/O. */
-#include "fdw/module.h"
+#include "fdw/common/sql_function.h"
 
 #include "access/reloptions.h"
 #include "catalog/pg_attribute.h"

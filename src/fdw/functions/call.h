@@ -2,7 +2,7 @@
 #ifndef PAIMON_FDW_FUNCTIONS_CALL_H
 #define PAIMON_FDW_FUNCTIONS_CALL_H
 
-#include "fdw/module.h"
+#include "fdw/common/sql_function.h"
 #include "fdw/xact/transaction.h"
 
 typedef enum Access

@@ -1,5 +1,5 @@
 /* paimon.duration_text(), by which expire_partitions takes an interval. */
-#include "fdw/module.h"
+#include "fdw/common/sql_function.h"
 
 #include "utils/builtins.h"
 #include "utils/timestamp.h"

@@ -1,5 +1,5 @@
 /* paimon.running_work(), which the view paimon.progress shows. */
-#include "fdw/module.h"
+#include "fdw/common/sql_function.h"
 
 #include "catalog/pg_authid.h"
 #include "funcapi.h"

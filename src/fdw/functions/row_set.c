@@ -2,8 +2,8 @@
  * The aggregate paimon.row_set(ctid), with which a delete's search builds its bitmap in parallel
  * workers, and paimon.row_id(ctid).
  */
+#include "fdw/common/sql_function.h"
 #include "fdw/datum/datum.h"
-#include "fdw/module.h"
 #include "vector/bitmap.h"
 
 #include "fmgr.h"

@@ -3,7 +3,7 @@
  * it has loaded, and an older one must fail to find the function rather than misread its arguments:
  * version 0.1 takes the last for dry_run. The former names serve until the extension is updated.
  */
-#include "fdw/module.h"
+#include "fdw/common/sql_function.h"
 
 #define SQL_FUNCTION_OF_VERSION(name, version)                                                     \
 	extern PGDLLEXPORT Datum name(PG_FUNCTION_ARGS);                                               \

@@ -1,5 +1,6 @@
-/* INSERT, COPY FROM, UPDATE and DELETE. */
-#include "fdw/module.h"
+#include "fdw/modify/modify.h"
+
+#include "fdw/common/compat.h"
 
 #include "access/sysattr.h"
 #include "access/xact.h"

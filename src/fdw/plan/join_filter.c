@@ -1,7 +1,5 @@
-/*
- * Offers the planner hash joins in which a scan skips the rows that the join would reject, by the
- * keys of the other side. The join itself stays PostgreSQL's.
- */
+#include "fdw/plan/join_filter.h"
+
 #include "fdw/exec/key_collector.h"
 
 #include "optimizer/clauses.h"
@@ -14,8 +12,8 @@
 #include "utils/selfuncs.h"
 
 #include "base/settings.h"
+#include "fdw/common/compat.h"
 #include "fdw/expr/condition.h"
-#include "fdw/module.h"
 #include "fdw/plan/lookup_join.h"
 #include "fdw/plan/scan_plan.h"
 

@@ -1,8 +1,6 @@
-/*
- * Keeps the planner from drawing conclusions from NOT NULL on our foreign tables. Paimon can make a
- * column nullable at any moment, also after a plan was cached, and the catalog does not follow.
- */
-#include "fdw/module.h"
+#include "fdw/plan/not_null.h"
+
+#include "fdw/common/compat.h"
 
 #include "access/table.h"
 #include "nodes/nodeFuncs.h"

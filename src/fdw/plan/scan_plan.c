@@ -13,10 +13,10 @@
 #include "utils/rel.h"
 
 #include "base/settings.h"
+#include "fdw/common/compat.h"
 #include "fdw/expr/condition.h"
 #include "fdw/foreign/binding.h"
 #include "fdw/foreign/privileges.h"
-#include "fdw/module.h"
 #include "fdw/plan/aggregate.h"
 #include "fdw/plan/estimate.h"
 

@@ -4,6 +4,7 @@
 
 #include "base/base.h"
 
+#include "foreign/fdwapi.h"
 #include "nodes/pathnodes.h"
 
 /* Reading the metadata and the first footer, which each rescan repeats. */
@@ -63,5 +64,7 @@ extern double process_share(const RelationPlan *plan, bool parallel);
 
 /* Called where something does not run on vectors. It fails under debug_require_pushdown. */
 extern void require_pushdown(const char *what);
+
+extern void add_planner_callbacks(FdwRoutine *routine);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "access/xact.h"
 
-#include "fdw/module.h"
+#include "fdw/common/compat.h"
 #include "table/catalog/creation.h"
 
 typedef struct NewTable

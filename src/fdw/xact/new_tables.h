@@ -6,4 +6,6 @@
 
 extern void publish_new_table(const Table *table, const TableSchema *schema);
 
+extern void install_creation_callbacks(void);
+
 #endif

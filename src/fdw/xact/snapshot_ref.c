@@ -150,8 +150,7 @@ lock_location(const Table *table, const char *location, LOCKMODE mode, bool wait
 				errdetail("Its rows are locked all together."));
 
 	/* What a catalog said of the schema may not have outlasted the wait. */
-	if (table->rest != NULL)
-		(void) table_latest_schema_id(table);
+	table_refresh(table);
 }
 
 void

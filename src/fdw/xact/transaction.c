@@ -4,10 +4,10 @@
 #include "tcop/utility.h"
 
 #include "base/settings.h"
+#include "fdw/common/compat.h"
 #include "fdw/common/error_callbacks.h"
-#include "fdw/module.h"
+#include "fdw/xact/new_tables.h"
 #include "fdw/xact/publishing.h"
-#include "metastore/rest/access.h"
 
 static Publishing publishing;
 static bool hides_statement;
@@ -19,8 +19,7 @@ require_changeable(const Binding *binding)
 {
 	PreventCommandDuringRecovery(ANY_CHANGE);
 	require_updatable(binding->relation);
-	if (binding->table->rest != NULL)
-		rest_require_safe_commits(binding->table);
+	table_require_safe_commits(binding->table);
 }
 
 Pin *

@@ -62,4 +62,6 @@ extern void step_delete_rows(Pin *pin, Step *step, const Bitmap *addresses);
 /* Keeps the statement's text, which may hold a password, out of the log if the commit fails. */
 extern void transaction_hide_statement(void);
 
+extern void install_transaction_callbacks(void);
+
 #endif

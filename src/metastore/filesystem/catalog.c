@@ -89,7 +89,7 @@ load_table(const Catalog *catalog, const char *database, const char *name)
 {
 	Table *table = table_in_folder(catalog, database, name);
 
-	if (path_is_remote(table->root))
+	if (!store_traits(table->root)->has_folders)
 		return remote_table_exists(table) ? table : NULL;
 	return storage_has_folder(catalog->storage, schema_folder(table)) ? table : NULL;
 }

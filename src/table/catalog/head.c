@@ -33,7 +33,7 @@ guess_for(const Table *table)
 static bool
 gains_by_guessing(const Table *table)
 {
-	return path_is_remote(table->root) && table->catalog.methods == &folder_catalog;
+	return store_traits(table->root)->is_slow && table->catalog.methods == &folder_catalog;
 }
 
 static void

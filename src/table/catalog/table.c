@@ -1,5 +1,6 @@
 #include "table/catalog/table.h"
 
+#include "metastore/rest/access.h"
 #include "metastore/rest/table.h"
 #include "table/catalog/catalog.h"
 #include "vector/value.h"
@@ -236,4 +237,30 @@ table_wall_clock_millis(const Table *table)
 	int64 now = clock_now_millis();
 
 	return now + zone_offset_millis(table->catalog.writer_zone, now);
+}
+
+const json_t *
+table_stored_document(const Table *table, const TableSchema *schema)
+{
+	return table->rest != NULL ? table_schema_document(table, schema->id) : schema->document;
+}
+
+void
+table_refresh(const Table *table)
+{
+	if (table->rest != NULL)
+		(void) table_latest_schema_id(table);
+}
+
+void
+table_require_safe_commits(const Table *table)
+{
+	if (table->rest != NULL)
+		rest_require_safe_commits(table);
+}
+
+bool
+table_lies_in_warehouse(const Table *table)
+{
+	return table->rest == NULL;
 }

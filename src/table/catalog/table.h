@@ -89,4 +89,16 @@ extern void table_borrow_schema(Table *table, const TableSchema *schema);
 /* The writers' wall clock now. */
 extern int64 table_wall_clock_millis(const Table *table);
 
+/* The schema's file as it is stored. A catalog may add options of its own to what it hands out. */
+extern const json_t *table_stored_document(const Table *table, const TableSchema *schema);
+
+/* Forgets what the catalog has said of the table, as is needed after waiting for a lock. */
+extern void table_refresh(const Table *table);
+
+/* Fails if the table's catalog or store could lose a commit, or refuse its files. */
+extern void table_require_safe_commits(const Table *table);
+
+/* Does every table of its catalog lie in <warehouse>/<database>.db/<table>? */
+extern bool table_lies_in_warehouse(const Table *table);
+
 #endif

@@ -5,8 +5,9 @@
 #ifndef PAIMON_TABLE_JOBS_GUARD_H
 #define PAIMON_TABLE_JOBS_GUARD_H
 
-#include "table/change.h"
 #include "table/jobs/job_survey.h"
+#include "table/manifest/partition.h"
+#include "table/options/operation.h"
 
 /* In the order of how much each rules out. */
 typedef enum JobKind

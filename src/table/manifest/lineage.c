@@ -216,12 +216,10 @@ may_name_column(const TableSchema *schema, const char *key, const json_t *value)
 	return string_starts_with(key, "fields.");
 }
 
-/* A REST catalog adds options of its own to the latest schema. */
 static json_t *
 options_in_file(const Table *table, const TableSchema *schema)
 {
-	const json_t *document =
-		table->rest != NULL ? table_schema_document(table, schema->id) : schema->document;
+	const json_t *document = table_stored_document(table, schema);
 
 	return member_of_type(document, "options", JSON_OBJECT, schema->origin);
 }

@@ -67,7 +67,8 @@ cache_limit(void)
 static bool
 takes_small_files(const Table *table)
 {
-	return path_is_remote(table->root) && cache_shrink(&cache, cache_limit()) && cache_limit() > 0;
+	return store_traits(table->root)->is_slow && cache_shrink(&cache, cache_limit()) &&
+		   cache_limit() > 0;
 }
 
 ManifestMetaArray
@@ -126,7 +127,8 @@ manifest_cache_index(const Table *table, const TableSnapshot *snapshot)
 void
 manifest_cache_prefetch_index(const Table *table, const TableSnapshot *snapshot)
 {
-	if (snapshot != NULL && snapshot->index_manifest != NULL && path_is_remote(table->root) &&
+	if (snapshot != NULL && snapshot->index_manifest != NULL &&
+		store_traits(table->root)->is_slow &&
 		cache_find(&cache, index_key(table, snapshot)) == NULL)
 		manifest_prefetch(table, snapshot->index_manifest, NULL_INTEGER);
 }
@@ -134,7 +136,7 @@ manifest_cache_prefetch_index(const Table *table, const TableSnapshot *snapshot)
 void
 manifest_cache_prefetch(const Table *table, const ManifestMeta *manifest)
 {
-	if (path_is_remote(table->root) &&
+	if (store_traits(table->root)->is_slow &&
 		cache_find(&cache, key_of(table, manifest->name, manifest->size)) == NULL)
 		manifest_prefetch(table, manifest->name, manifest->size);
 }

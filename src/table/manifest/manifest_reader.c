@@ -116,7 +116,7 @@ check_version(const ManifestReader *reader, int64 version, int64 expected)
 void
 manifest_prefetch(const Table *table, const char *name, int64 size)
 {
-	if (path_is_remote(table->root))
+	if (store_traits(table->root)->is_slow)
 		storage_prefetch(table->catalog.storage, table_file(table, table->root, "manifest", name),
 						 size);
 }
