@@ -12,7 +12,7 @@ typedef struct Rewrite
 {
 	const TableView *view;
 	const TouchedPartition *touched;
-	VectorWriter *writer;
+	DeletionVectorWriter *writer;
 	MemoryContext vector_context;
 } Rewrite;
 
@@ -37,7 +37,7 @@ static void
 write_vector(const Rewrite *rewrite, const Anchor *anchor, Bitmap *positions)
 {
 	bitmap_add_slice(positions, rewrite->view->deleted, anchor->first_address, anchor->row_count);
-	vector_writer_add(rewrite->writer, anchor->file_name, positions);
+	deletion_vector_writer_add(rewrite->writer, anchor->file_name, positions);
 }
 
 /* Moves every vector of an index file to new ones, with the new deletions merged in. */
@@ -53,12 +53,13 @@ rewrite_index_file(const Rewrite *rewrite, const IndexEntry *index)
 	{
 		const Anchor *anchor =
 			map_get(rewrite->touched->anchors_by_name, bytes_of_string(range->data_file));
-		Bytes record = vector_read_record(file, range);
+		Bytes record = deletion_vector_read_record(file, range);
 
 		if (anchor != NULL)
-			write_vector(rewrite, anchor, vector_decode(record, anchor->row_count, origin));
+			write_vector(rewrite, anchor,
+						 deletion_vector_decode(record, anchor->row_count, origin));
 		else
-			vector_writer_copy(rewrite->writer, range, record);
+			deletion_vector_writer_copy(rewrite->writer, range, record);
 		MemoryContextReset(rewrite->vector_context);
 	}
 	MemoryContextSwitchTo(caller);
@@ -91,9 +92,9 @@ delete_in_partition(const TableView *view, FileMaker *maker, const PartitionStat
 {
 	PartitionChange *change = change_create(EDIT_VECTORS, partition);
 	Rewrite rewrite = {view, touched,
-					   vector_writer_create(maker, partition->row, 0, &change->indexes),
+					   deletion_vector_writer_create(maker, partition->row, 0, &change->indexes),
 					   context_create("Paimon deletion vector")};
-	Map *old_vectors = partition_vector_places(partition);
+	Map *old_vectors = partition_deletion_vectors(partition);
 	Map *live_files = files_by_name(partition);
 
 	array_each(index, partition->indexes)
@@ -121,7 +122,7 @@ delete_in_partition(const TableView *view, FileMaker *maker, const PartitionStat
 		MemoryContextSwitchTo(caller);
 		MemoryContextReset(rewrite.vector_context);
 	}
-	vector_writer_finish(rewrite.writer);
+	deletion_vector_writer_finish(rewrite.writer);
 	MemoryContextDelete(rewrite.vector_context);
 	return change;
 }

@@ -127,27 +127,27 @@ has_moving_folders(const Review *review)
 {
 	Table *table = review->view.table;
 	MemoryContext context;
-	HolderArray holders;
+	GcRootArray gc_roots;
 	bool found = false;
 
 	if (review->before->partition_keys.count == 0)
 		return false;
 	if (holds_moving_folder(review, review->view.snapshot))
 		return true;
-	holders = holders_list(table);
+	gc_roots = gc_roots_list(table);
 	context = context_create("Paimon snapshot");
-	array_each(holder, holders)
+	array_each(gc_root, gc_roots)
 	{
 		MemoryContext caller = MemoryContextSwitchTo(context);
 
-		if (!found && holder.branch == NULL && holder.kind == HOLDER_TAG)
-			found = holds_moving_folder(review, tag_read(table, holder.name));
-		else if (!found && holder.branch == NULL && holder.kind == HOLDER_SNAPSHOT)
+		if (!found && gc_root.branch == NULL && gc_root.kind == GC_ROOT_TAG)
+			found = holds_moving_folder(review, tag_read(table, gc_root.name));
+		else if (!found && gc_root.branch == NULL && gc_root.kind == GC_ROOT_SNAPSHOT)
 		{
-			const TableSnapshot *snapshot = snapshot_read(table, holder.id);
+			const TableSnapshot *snapshot = snapshot_read(table, gc_root.id);
 
 			/* What the oldest snapshot removed is in none that remains. */
-			found = snapshot != NULL && snapshot_read(table, holder.id - 1) != NULL &&
+			found = snapshot != NULL && snapshot_read(table, gc_root.id - 1) != NULL &&
 					edits_moving_folder(review, snapshot);
 		}
 		MemoryContextSwitchTo(caller);
@@ -295,7 +295,7 @@ has_ignored_vectors(const Review *review)
 	if (!review->after->deletion_vectors)
 		array_each(partition, review->partitions)
 		{
-			Map *places = partition_vector_places(partition);
+			Map *places = partition_deletion_vectors(partition);
 
 			array_each(entry, partition->files)
 				if (map_get(places, bytes_of_string(entry->file.name)) != NULL)

@@ -3,55 +3,55 @@
 #include "base/file_limits.h"
 
 static void
-release_document(void *holder)
+release_document(void *gc_root)
 {
-	json_decref(*(json_t **) holder);
+	json_decref(*(json_t **) gc_root);
 }
 
 static json_t **
-create_holder(void)
+create_gc_root(void)
 {
-	json_t **holder = palloc0(sizeof(json_t *));
+	json_t **gc_root = palloc0(sizeof(json_t *));
 
-	on_context_reset(release_document, holder);
-	return holder;
+	on_context_reset(release_document, gc_root);
+	return gc_root;
 }
 
 json_t *
 document_parse(Bytes text, const Origin *origin)
 {
-	json_t **holder = create_holder();
+	json_t **gc_root = create_gc_root();
 	json_error_t error;
 
 	limit_size(text.size, MAX_JSON_SIZE, "a JSON text", origin);
-	*holder = json_loadb((const char *) text.data, text.size, JSON_ALLOW_NUL, &error);
-	if (*holder == NULL)
+	*gc_root = json_loadb((const char *) text.data, text.size, JSON_ALLOW_NUL, &error);
+	if (*gc_root == NULL)
 		fail_damaged(origin, "invalid JSON at byte %d: %s", error.position, error.text);
-	return *holder;
+	return *gc_root;
 }
 
 json_t *
 document_parse_or_null(Bytes text)
 {
-	json_t **holder = create_holder();
+	json_t **gc_root = create_gc_root();
 
-	*holder = json_loadb((const char *) text.data, text.size, JSON_ALLOW_NUL, NULL);
-	return *holder;
+	*gc_root = json_loadb((const char *) text.data, text.size, JSON_ALLOW_NUL, NULL);
+	return *gc_root;
 }
 
 json_t *
 document_build(const char *format, ...)
 {
-	json_t **holder = create_holder();
+	json_t **gc_root = create_gc_root();
 	json_error_t error;
 	va_list arguments;
 
 	va_start(arguments, format);
-	*holder = json_vpack_ex(&error, 0, format, arguments);
+	*gc_root = json_vpack_ex(&error, 0, format, arguments);
 	va_end(arguments);
-	if (*holder == NULL)
+	if (*gc_root == NULL)
 		elog(ERROR, "could not build JSON: %s", error.text);
-	return *holder;
+	return *gc_root;
 }
 
 void

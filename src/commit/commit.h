@@ -2,6 +2,7 @@
 #ifndef PAIMON_COMMIT_COMMIT_H
 #define PAIMON_COMMIT_COMMIT_H
 
+#include "table/change.h"
 #include "table/jobs/guard.h"
 
 typedef struct ChangeSet

@@ -39,7 +39,7 @@ indexes_allow(const PartitionChange *change, EntryArray removed, const Partition
 {
 	IndexEntryArray replaced = indexes_without(change->seen->indexes, change->indexes);
 	PartitionState arrived = {.indexes = indexes_without(now->indexes, change->seen->indexes)};
-	Map *new_vectors = partition_vector_places(&arrived);
+	Map *new_vectors = partition_deletion_vectors(&arrived);
 
 	if (indexes_without(replaced, now->indexes).count > 0)
 		return false;

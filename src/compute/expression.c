@@ -21,7 +21,7 @@ add_to_program(Program *program, Expression wanted)
 	Expression *expression;
 
 	array_each(known, *program)
-		if (known->operator== wanted.operator&& known->layout == wanted.layout &&
+		if (known->op == wanted.op && known->layout == wanted.layout &&
 			known->scale == wanted.scale && known->width == wanted.width &&
 			known->column == wanted.column && known->constant.wide == wanted.constant.wide &&
 			known->left == wanted.left && known->right == wanted.right)
@@ -36,7 +36,7 @@ add_to_program(Program *program, Expression wanted)
 const Expression *
 program_column(Program *program, int column, const DataType *type)
 {
-	return add_to_program(program, (Expression){.operator= OPERATOR_COLUMN,
+	return add_to_program(program, (Expression){.op = OPERATOR_COLUMN,
 												.layout = type->layout,
 												.scale = type->scale,
 												.column = column});
@@ -45,7 +45,7 @@ program_column(Program *program, int column, const DataType *type)
 const Expression *
 program_constant(Program *program, Layout layout, int scale, Value constant)
 {
-	Expression wanted = {.operator= OPERATOR_CONSTANT, .layout = layout, .scale = scale};
+	Expression wanted = {.op = OPERATOR_CONSTANT, .layout = layout, .scale = scale};
 	Expression *expression;
 
 	memcpy(&wanted.constant.wide, &constant.wide, layout_width(layout));
@@ -62,7 +62,7 @@ in_scale(Program *program, const Expression *operand, int scale)
 {
 	int128 factor = power_of_ten(scale - operand->scale);
 
-	if (operand->operator!= OPERATOR_CONSTANT || operand->layout != LAYOUT_INTEGER ||
+	if (operand->op != OPERATOR_CONSTANT || operand->layout != LAYOUT_INTEGER ||
 		operand->bits + bits_of(factor) > MAX_NARROW_BITS)
 		return operand;
 	return program_constant(program, LAYOUT_INTEGER, scale,
@@ -70,21 +70,21 @@ in_scale(Program *program, const Expression *operand, int scale)
 }
 
 const Expression *
-program_operation(Program *program, Operator operator, const Expression * left,
-				  const Expression *right, int width)
+program_operation(Program *program, Operator op, const Expression *left, const Expression *right,
+				  int width)
 {
-	int scale = operator== OPERATOR_MULTIPLY ? left->scale + right->scale
-											 : Max(left->scale, right->scale);
+	int scale =
+		op == OPERATOR_MULTIPLY ? left->scale + right->scale : Max(left->scale, right->scale);
 
 	if (scale > MAX_DECIMAL_DIGITS)
 		return NULL;
-	if (operator!= OPERATOR_MULTIPLY)
+	if (op != OPERATOR_MULTIPLY)
 	{
 		left = in_scale(program, left, scale);
 		right = in_scale(program, right, scale);
 	}
 	return add_to_program(
-		program, (Expression){.operator= operator,
+		program, (Expression){.op = op,
 							  .layout = left->layout == LAYOUT_REAL ? LAYOUT_REAL : LAYOUT_INTEGER,
 							  .scale = scale,
 							  .width = width,
@@ -171,7 +171,7 @@ compute_reals(Expression *expression, int count)
 	const double *left = (const double *) expression->left->space->integers;
 	const double *right = (const double *) expression->right->space->integers;
 	double *out = (double *) expression->space->integers;
-	Operator operator= expression->operator;
+	Operator op = expression->op;
 	bool fails = false;
 
 	for (int place = 0; place < count; place++)
@@ -179,9 +179,9 @@ compute_reals(Expression *expression, int count)
 		double a = left[place];
 		double b = right[place];
 
-		out[place] = operator== OPERATOR_ADD ? a + b : operator== OPERATOR_SUBTRACT ? a - b : a * b;
+		out[place] = op == OPERATOR_ADD ? a + b : op == OPERATOR_SUBTRACT ? a - b : a * b;
 		fails |= (isinf(out[place]) && !isinf(a) && !isinf(b)) ||
-				 (operator== OPERATOR_MULTIPLY && out[place] == 0 && a != 0 && b != 0);
+				 (op == OPERATOR_MULTIPLY && out[place] == 0 && a != 0 && b != 0);
 	}
 	clear_null_cells(expression, count);
 	return !fails;
@@ -216,11 +216,11 @@ compute_numbers(Expression *expression, int count)
 	const Expression *left = expression->left;
 	const Expression *right = expression->right;
 	VectorSpace *out = expression->space;
-	bool multiplies = expression->operator== OPERATOR_MULTIPLY;
+	bool multiplies = expression->op == OPERATOR_MULTIPLY;
 	int128 left_factor = multiplies ? 1 : power_of_ten(expression->scale - left->scale);
 	int128 right_factor = multiplies ? 1
 									 : power_of_ten(expression->scale - right->scale) *
-										   (expression->operator== OPERATOR_SUBTRACT ? -1 : 1);
+										   (expression->op == OPERATOR_SUBTRACT ? -1 : 1);
 
 	expression->bits =
 		multiplies
@@ -252,9 +252,9 @@ program_run(const Program *program, Batch *batch, const RowNumber *rows, int cou
 {
 	array_each(expression, *program)
 	{
-		if (expression->operator== OPERATOR_COLUMN)
+		if (expression->op == OPERATOR_COLUMN)
 			gather_column(expression, batch_column(batch, expression->column), rows, count);
-		else if (expression->operator!= OPERATOR_CONSTANT)
+		else if (expression->op != OPERATOR_CONSTANT)
 		{
 			join_nulls(expression, count);
 			if (!(expression->layout == LAYOUT_REAL ? compute_reals(expression, count)

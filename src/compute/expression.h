@@ -23,7 +23,7 @@ typedef enum Operator
 
 typedef struct Expression
 {
-	Operator operator;
+	Operator op;
 	Layout layout; /* for whole numbers, as the last batch needed it */
 	int scale;
 	int width; /* the bits of the integer type that must hold the result; 0 if any will do */
@@ -46,9 +46,8 @@ extern const Expression *program_constant(Program *program, Layout layout, int s
 										  Value constant);
 
 /* Returns NULL if the result's scale is too large. */
-extern const Expression *program_operation(Program *program, Operator operator,
-										   const Expression * left, const Expression *right,
-										   int width);
+extern const Expression *program_operation(Program *program, Operator op, const Expression *left,
+										   const Expression *right, int width);
 
 /* Returns false if the batch has to be left to PostgreSQL. */
 extern bool program_run(const Program *program, Batch *batch, const RowNumber *rows, int count);

@@ -17,17 +17,17 @@ typedef struct VariantNames
 	Cursor text;
 } VariantNames;
 
-typedef enum VariantKind
+typedef enum SystemTableKind
 {
 	VARIANT_SCALAR,
 	VARIANT_OBJECT,
 	VARIANT_ARRAY
-} VariantKind;
+} SystemTableKind;
 
 /* The outermost level of a value. */
 typedef struct Variant
 {
-	VariantKind kind;
+	SystemTableKind kind;
 	Bytes encoded; /* all of it, and no more */
 
 	/* A scalar. A UUID is given as its text. */

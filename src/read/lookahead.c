@@ -53,8 +53,8 @@ segment_prefetch(const ScanSpec *spec, const Segment *segment)
 		if (segment->files.count == 1 || holds_wanted_column(spec, entry))
 			storage_prefetch_input(storage, data_file_origin(view->table, view->schema, entry),
 								   entry->file.size);
-	if (segment->vector.index != NULL)
-		vector_prefetch(view->table, view->schema, segment->vector);
+	if (segment->deletion_vector.index != NULL)
+		deletion_vector_prefetch(view->table, view->schema, segment->deletion_vector);
 }
 
 Lookahead *

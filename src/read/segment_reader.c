@@ -190,8 +190,8 @@ read_dead_rows(const TableView *view, const Segment *segment)
 	int64 row_count = segment->anchor->file.row_count;
 	Bitmap *dead = NULL;
 
-	if (segment->vector.index != NULL)
-		dead = vector_read(view->table, view->schema, segment->vector, row_count);
+	if (segment->deletion_vector.index != NULL)
+		dead = deletion_vector_read(view->table, view->schema, segment->deletion_vector, row_count);
 	if (view->deleted != NULL && segment->first_address != NO_ADDRESS)
 	{
 		if (dead == NULL)

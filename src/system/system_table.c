@@ -6,23 +6,23 @@
 
 #define BRANCH_PREFIX "$branch_"
 
-const TableVariant plain_variant = {"", VARIANT_PLAIN};
+const SystemTable no_system_table = {"", SYSTEM_TABLE_NONE};
 
-static const TableVariant system_tables[] = {
-	{"$audit_log", VARIANT_AUDIT_LOG},
-	{"$branches", VARIANT_LISTING, &branch_listing},
-	{"$buckets", VARIANT_LISTING, &bucket_listing},
-	{"$consumers", VARIANT_LISTING, &consumer_listing},
-	{"$files", VARIANT_LISTING, &file_listing},
-	{"$manifests", VARIANT_LISTING, &manifest_listing},
-	{"$options", VARIANT_LISTING, &option_listing},
-	{"$partitions", VARIANT_LISTING, &partition_listing},
-	{"$ro", VARIANT_READ_OPTIMIZED},
-	{"$row_tracking", VARIANT_ROW_TRACKING},
-	{"$schemas", VARIANT_LISTING, &schema_listing},
-	{"$snapshots", VARIANT_LISTING, &snapshot_listing},
-	{"$table_indexes", VARIANT_LISTING, &index_listing},
-	{"$tags", VARIANT_LISTING, &tag_listing},
+static const SystemTable system_tables[] = {
+	{"$audit_log", SYSTEM_TABLE_AUDIT_LOG},
+	{"$branches", SYSTEM_TABLE_LISTING, &branch_listing},
+	{"$buckets", SYSTEM_TABLE_LISTING, &bucket_listing},
+	{"$consumers", SYSTEM_TABLE_LISTING, &consumer_listing},
+	{"$files", SYSTEM_TABLE_LISTING, &file_listing},
+	{"$manifests", SYSTEM_TABLE_LISTING, &manifest_listing},
+	{"$options", SYSTEM_TABLE_LISTING, &option_listing},
+	{"$partitions", SYSTEM_TABLE_LISTING, &partition_listing},
+	{"$ro", SYSTEM_TABLE_READ_OPTIMIZED},
+	{"$row_tracking", SYSTEM_TABLE_ROW_TRACKING},
+	{"$schemas", SYSTEM_TABLE_LISTING, &schema_listing},
+	{"$snapshots", SYSTEM_TABLE_LISTING, &snapshot_listing},
+	{"$table_indexes", SYSTEM_TABLE_LISTING, &index_listing},
+	{"$tags", SYSTEM_TABLE_LISTING, &tag_listing},
 };
 
 static const char *
@@ -47,11 +47,11 @@ fail_system_table(const char *name, const char *suffix)
 			errhint("The supported ones are: %s.", known->data));
 }
 
-VariantName
-variant_name_parse(const char *name)
+TableName
+table_name_parse(const char *name)
 {
 	const char *rest = name;
-	VariantName parsed = {take_until_dollar(&rest), NULL, &plain_variant};
+	TableName parsed = {take_until_dollar(&rest), NULL, &no_system_table};
 
 	if (string_starts_with(rest, BRANCH_PREFIX))
 	{
@@ -60,16 +60,16 @@ variant_name_parse(const char *name)
 	}
 	for (size_t i = 0; i < lengthof(system_tables); i++)
 		if (pg_strcasecmp(rest, system_tables[i].suffix) == 0)
-			parsed.variant = &system_tables[i];
-	if (*rest != '\0' && parsed.variant == &plain_variant)
+			parsed.system_table = &system_tables[i];
+	if (*rest != '\0' && parsed.system_table == &no_system_table)
 		fail_system_table(name, rest);
 	return parsed;
 }
 
 void
-require_variant(const TableVariant *variant, const TableSchema *schema)
+require_system_table(const SystemTable *system_table, const TableSchema *schema)
 {
-	if (variant->kind == VARIANT_ROW_TRACKING && !schema->row_tracking)
+	if (system_table->kind == SYSTEM_TABLE_ROW_TRACKING && !schema->row_tracking)
 		ereport(
 			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 			errmsg(
@@ -79,13 +79,13 @@ require_variant(const TableVariant *variant, const TableSchema *schema)
 }
 
 FieldArray
-variant_fields(const TableVariant *variant, const TableSchema *schema)
+system_table_fields(const SystemTable *system_table, const TableSchema *schema)
 {
 	FieldArray fields = {0};
 
-	if (variant->listing != NULL)
-		return listing_fields(variant->listing);
-	if (variant->kind == VARIANT_AUDIT_LOG)
+	if (system_table->listing != NULL)
+		return listing_fields(system_table->listing);
+	if (system_table->kind == SYSTEM_TABLE_AUDIT_LOG)
 	{
 		array_push(fields, &row_kind_field);
 		if (schema_has_primary_key(schema) &&
@@ -94,7 +94,7 @@ variant_fields(const TableVariant *variant, const TableSchema *schema)
 	}
 	array_each(field, schema->fields)
 		array_push(fields, field);
-	if (variant->kind == VARIANT_ROW_TRACKING)
+	if (system_table->kind == SYSTEM_TABLE_ROW_TRACKING)
 	{
 		array_push(fields, &row_id_field);
 		array_push(fields, &sequence_number_field);
@@ -103,8 +103,8 @@ variant_fields(const TableVariant *variant, const TableSchema *schema)
 }
 
 void
-variant_shape_scan(const TableVariant *variant, ScanSpec *spec)
+system_table_shape_scan(const SystemTable *system_table, ScanSpec *spec)
 {
-	spec->top_level_only = variant->kind == VARIANT_READ_OPTIMIZED;
-	spec->keeps_retractions = variant->kind == VARIANT_AUDIT_LOG;
+	spec->top_level_only = system_table->kind == SYSTEM_TABLE_READ_OPTIMIZED;
+	spec->keeps_retractions = system_table->kind == SYSTEM_TABLE_AUDIT_LOG;
 }

@@ -4,48 +4,49 @@
 
 #include "system/listing.h"
 
-typedef enum VariantKind
+typedef enum SystemTableKind
 {
-	VARIANT_PLAIN,
-	VARIANT_ROW_TRACKING,
-	VARIANT_READ_OPTIMIZED,
-	VARIANT_AUDIT_LOG,
-	VARIANT_LISTING
-} VariantKind;
+	SYSTEM_TABLE_NONE,
+	SYSTEM_TABLE_ROW_TRACKING,
+	SYSTEM_TABLE_READ_OPTIMIZED,
+	SYSTEM_TABLE_AUDIT_LOG,
+	SYSTEM_TABLE_LISTING
+} SystemTableKind;
 
 /* A table itself, or one of its system tables. */
-typedef struct TableVariant
+typedef struct SystemTable
 {
 	const char *suffix; /* with its "$" */
-	VariantKind kind;
+	SystemTableKind kind;
 	const Listing *listing; /* or NULL */
-} TableVariant;
+} SystemTable;
 
-extern const TableVariant plain_variant;
+extern const SystemTable no_system_table;
 
-typedef struct VariantName
+typedef struct TableName
 {
 	const char *table;
 	const char *branch; /* or NULL */
-	const TableVariant *variant;
-} VariantName;
+	const SystemTable *system_table;
+} TableName;
 
 /* Fails for a system table that we lack. */
-extern VariantName variant_name_parse(const char *name);
+extern TableName table_name_parse(const char *name);
 
 /* Fails if the table cannot have this variant. */
-extern void require_variant(const TableVariant *variant, const TableSchema *schema);
+extern void require_system_table(const SystemTable *system_table, const TableSchema *schema);
 
 /* Its columns, in Java's order. */
-extern FieldArray variant_fields(const TableVariant *variant, const TableSchema *schema);
+extern FieldArray system_table_fields(const SystemTable *system_table, const TableSchema *schema);
 
 /* Sets what makes its scan differ from the table's. */
-extern void variant_shape_scan(const TableVariant *variant, ScanSpec *spec);
+extern void system_table_shape_scan(const SystemTable *system_table, ScanSpec *spec);
 
 static inline bool
-variant_is_read_only(const TableVariant *variant)
+system_table_is_read_only(const SystemTable *system_table)
 {
-	return variant->kind != VARIANT_PLAIN && variant->kind != VARIANT_ROW_TRACKING;
+	return system_table->kind != SYSTEM_TABLE_NONE &&
+		   system_table->kind != SYSTEM_TABLE_ROW_TRACKING;
 }
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef PAIMON_TABLE_VIEW_H
 #define PAIMON_TABLE_VIEW_H
 
+#include "table/change.h"
 #include "table/jobs/guard.h"
 #include "table/manifest/row_address.h"
 #include "vector/bitmap.h"

@@ -1,19 +1,19 @@
 #include "vector/stats_builder.h"
 
 void
-tally_init(Tally *tally, Layout layout)
+stats_builder_init(StatsBuilder *builder, Layout layout)
 {
-	tally->layout = layout;
-	scratch_init(&tally->min_bytes);
-	scratch_init(&tally->max_bytes);
-	tally_reset(tally);
+	builder->layout = layout;
+	scratch_init(&builder->min_bytes);
+	scratch_init(&builder->max_bytes);
+	stats_builder_reset(builder);
 }
 
 void
-tally_reset(Tally *tally)
+stats_builder_reset(StatsBuilder *builder)
 {
-	tally->row_count = tally->null_count = 0;
-	tally->min = tally->max = NULL_VALUE;
+	builder->row_count = builder->null_count = 0;
+	builder->min = builder->max = NULL_VALUE;
 }
 
 static void
@@ -26,18 +26,18 @@ keep_bound(Layout layout, Value *bound, Scratch *scratch, const Value *value)
 }
 
 static void
-extend_bounds(Tally *tally, const Value *min, const Value *max)
+extend_bounds(StatsBuilder *builder, const Value *min, const Value *max)
 {
 	if (min->is_null)
 		return;
-	if (tally->min.is_null || value_compare(tally->layout, min, &tally->min) < 0)
-		keep_bound(tally->layout, &tally->min, &tally->min_bytes, min);
-	if (value_compare(tally->layout, max, &tally->max) > 0)
-		keep_bound(tally->layout, &tally->max, &tally->max_bytes, max);
+	if (builder->min.is_null || value_compare(builder->layout, min, &builder->min) < 0)
+		keep_bound(builder->layout, &builder->min, &builder->min_bytes, min);
+	if (value_compare(builder->layout, max, &builder->max) > 0)
+		keep_bound(builder->layout, &builder->max, &builder->max_bytes, max);
 }
 
 static void
-bound_integers(Tally *tally, const int64 *numbers, int count)
+bound_integers(StatsBuilder *builder, const int64 *numbers, int count)
 {
 	int64 min = numbers[0];
 	int64 max = numbers[0];
@@ -47,16 +47,17 @@ bound_integers(Tally *tally, const int64 *numbers, int count)
 		min = Min(min, numbers[i]);
 		max = Max(max, numbers[i]);
 	}
-	extend_bounds(tally, &(Value){.integer = min}, &(Value){.integer = max});
+	extend_bounds(builder, &(Value){.integer = min}, &(Value){.integer = max});
 }
 
 /* A NaN, or a zero that equals a bound, fails the quick test and gets the full comparison. */
 static void
-bound_reals(Tally *tally, const double *numbers, int count)
+bound_reals(StatsBuilder *builder, const double *numbers, int count)
 {
 	for (int i = 0; i < count; i++)
-		if (tally->min.is_null || !(numbers[i] > tally->min.real && numbers[i] < tally->max.real))
-			extend_bounds(tally, &(Value){.real = numbers[i]}, &(Value){.real = numbers[i]});
+		if (builder->min.is_null ||
+			!(numbers[i] > builder->min.real && numbers[i] < builder->max.real))
+			extend_bounds(builder, &(Value){.real = numbers[i]}, &(Value){.real = numbers[i]});
 }
 
 /* Its first bytes show most strings to lie between the bounds, without a comparison. */
@@ -73,10 +74,10 @@ leading_word(Bytes string)
 }
 
 static void
-bound_strings(Tally *tally, const Bytes *strings, int count)
+bound_strings(StatsBuilder *builder, const Bytes *strings, int count)
 {
-	uint64 low = tally->min.is_null ? PG_UINT64_MAX : leading_word(tally->min.bytes);
-	uint64 high = tally->max.is_null ? 0 : leading_word(tally->max.bytes);
+	uint64 low = builder->min.is_null ? PG_UINT64_MAX : leading_word(builder->min.bytes);
+	uint64 high = builder->max.is_null ? 0 : leading_word(builder->max.bytes);
 	Value min = NULL_VALUE;
 	Value max = NULL_VALUE;
 
@@ -93,50 +94,50 @@ bound_strings(Tally *tally, const Bytes *strings, int count)
 		if (min.is_null || bytes_compare(strings[i], min.bytes) < 0)
 			min = (Value){.bytes = strings[i]};
 	}
-	extend_bounds(tally, &min, &max);
+	extend_bounds(builder, &min, &max);
 }
 
 void
-tally_add_bounds(Tally *tally, const void *cells, int count)
+stats_builder_add_bounds(StatsBuilder *builder, const void *cells, int count)
 {
-	if (count > 0 && tally->layout == LAYOUT_INTEGER)
-		bound_integers(tally, cells, count);
-	else if (tally->layout == LAYOUT_REAL)
-		bound_reals(tally, cells, count);
-	else if (tally->layout == LAYOUT_BYTES)
-		bound_strings(tally, cells, count);
+	if (count > 0 && builder->layout == LAYOUT_INTEGER)
+		bound_integers(builder, cells, count);
+	else if (builder->layout == LAYOUT_REAL)
+		bound_reals(builder, cells, count);
+	else if (builder->layout == LAYOUT_BYTES)
+		bound_strings(builder, cells, count);
 	else
 		for (int i = 0; i < count; i++)
 		{
-			Value value = vector_cell(&(Vector){.layout = tally->layout, .cells = cells}, i);
+			Value value = vector_cell(&(Vector){.layout = builder->layout, .cells = cells}, i);
 
-			extend_bounds(tally, &value, &value);
+			extend_bounds(builder, &value, &value);
 		}
 }
 
 void
-tally_add_value(Tally *tally, const Value *value)
+stats_builder_add_value(StatsBuilder *builder, const Value *value)
 {
-	extend_bounds(tally, value, value);
-	tally->row_count++;
-	tally->null_count += value->is_null;
+	extend_bounds(builder, value, value);
+	builder->row_count++;
+	builder->null_count += value->is_null;
 }
 
 void
-tally_merge(Tally *tally, const Tally *other)
+stats_builder_merge(StatsBuilder *builder, const StatsBuilder *other)
 {
-	extend_bounds(tally, &other->min, &other->max);
-	tally->row_count += other->row_count;
-	tally->null_count += other->null_count;
+	extend_bounds(builder, &other->min, &other->max);
+	builder->row_count += other->row_count;
+	builder->null_count += other->null_count;
 }
 
 ColumnStats
-tally_stats(const Tally *tally)
+stats_builder_finish(const StatsBuilder *builder)
 {
-	ColumnStats stats = {tally->min, tally->max, tally->null_count,
-						 tally->null_count == tally->row_count};
+	ColumnStats stats = {builder->min, builder->max, builder->null_count,
+						 builder->null_count == builder->row_count};
 
-	if (tally->layout == LAYOUT_REAL && !stats.max.is_null && isnan(stats.max.real))
+	if (builder->layout == LAYOUT_REAL && !stats.max.is_null && isnan(stats.max.real))
 		stats.min = stats.max = NULL_VALUE;
 	return stats;
 }

@@ -4,7 +4,7 @@
 
 #include "vector/batch.h"
 
-typedef struct Tally
+typedef struct StatsBuilder
 {
 	Layout layout;
 	int64 row_count;
@@ -13,18 +13,18 @@ typedef struct Tally
 	Value max;
 	Scratch min_bytes;
 	Scratch max_bytes;
-} Tally;
+} StatsBuilder;
 
-extern void tally_init(Tally *tally, Layout layout);
-extern void tally_reset(Tally *tally);
+extern void stats_builder_init(StatsBuilder *builder, Layout layout);
+extern void stats_builder_reset(StatsBuilder *builder);
 
 /* Takes values that are not NULL, laid out as a vector's cells. The caller counts the rows. */
-extern void tally_add_bounds(Tally *tally, const void *cells, int count);
-extern void tally_add_value(Tally *tally, const Value *value);
-extern void tally_merge(Tally *tally, const Tally *other);
+extern void stats_builder_add_bounds(StatsBuilder *builder, const void *cells, int count);
+extern void stats_builder_add_value(StatsBuilder *builder, const Value *value);
+extern void stats_builder_merge(StatsBuilder *builder, const StatsBuilder *other);
 
 /* Readers disagree about where NaN sorts, so a column that has one gets no bounds. */
-extern ColumnStats tally_stats(const Tally *tally);
+extern ColumnStats stats_builder_finish(const StatsBuilder *builder);
 
 /* A lower or upper bound for a string of at most this many characters (or, for binary, bytes). */
 extern Value truncate_bound(Value bound, const DataType *type, int length, bool upper);

@@ -16,7 +16,7 @@ typedef struct Finisher
 	/* Of the current partition. */
 	PartitionChange *change;
 	Map *replaced; /* its files, by name */
-	VectorWriter *vectors;
+	DeletionVectorWriter *vectors;
 } Finisher;
 
 static void
@@ -82,23 +82,23 @@ carry_vectors(const Finisher *finisher, const Rewrite *rewrite)
 	MemoryContextSwitchTo(reading);
 	array_each(split, rewrite->splits)
 	{
-		VectorPlace place = split->segments.items[0]->vector;
+		DeletionVectorPlace place = split->segments.items[0]->deletion_vector;
 		int64 rows = split_row_count(split);
 
 		if (place.index != NULL)
-			bitmap_add_slice(joined, vector_read(view->table, view->schema, place, rows), -offset,
-							 offset + rows);
+			bitmap_add_slice(joined, deletion_vector_read(view->table, view->schema, place, rows),
+							 -offset, offset + rows);
 		offset += rows;
 		MemoryContextReset(reading);
 	}
 	if (bitmap_count(joined) > 0)
-		vector_writer_add(finisher->vectors, rewrite->written.items[0]->file.name, joined);
+		deletion_vector_writer_add(finisher->vectors, rewrite->written.items[0]->file.name, joined);
 	MemoryContextSwitchTo(caller);
 	MemoryContextReset(finisher->scratch);
 }
 
 static bool
-names_replaced_file(const Finisher *finisher, const VectorRange *range)
+names_replaced_file(const Finisher *finisher, const DeletionVectorRange *range)
 {
 	return map_get(finisher->replaced, bytes_of_string(range->data_file)) != NULL;
 }
@@ -117,7 +117,8 @@ copy_remaining_vectors(const Finisher *finisher, const IndexEntry *index)
 		if (file == NULL)
 			file = input_open(view->table->catalog.storage,
 							  index_file_origin(view->table, view->schema, index));
-		vector_writer_copy(finisher->vectors, range, vector_read_record(file, range));
+		deletion_vector_writer_copy(finisher->vectors, range,
+									deletion_vector_read_record(file, range));
 	}
 	MemoryContextSwitchTo(caller);
 	MemoryContextReset(finisher->scratch);
@@ -173,7 +174,7 @@ finish_partition(Finisher *finisher, const PartitionCompaction *part)
 	finisher->change = change;
 	finisher->replaced = map_create();
 	finisher->vectors =
-		vector_writer_create(finisher->maker, part->partition->row, 0, &change->indexes);
+		deletion_vector_writer_create(finisher->maker, part->partition->row, 0, &change->indexes);
 
 	settle_files(finisher, part);
 	array_each(index, part->partition->indexes)
@@ -181,7 +182,7 @@ finish_partition(Finisher *finisher, const PartitionCompaction *part)
 	if (keeps_dead_rows(schema, finisher->compaction->goal))
 		array_each(rewrite, part->rewrites)
 			carry_vectors(finisher, rewrite);
-	vector_writer_finish(finisher->vectors);
+	deletion_vector_writer_finish(finisher->vectors);
 	return change;
 }
 

@@ -31,7 +31,7 @@ typedef struct Pack
 static bool
 has_dead_rows(const TableSchema *schema, const Split *split)
 {
-	return split->segments.count > 1 || split->segments.items[0]->vector.index != NULL ||
+	return split->segments.count > 1 || split->segments.items[0]->deletion_vector.index != NULL ||
 		   (schema_has_primary_key(schema) &&
 			split_first_anchor(split)->file.retraction_count != 0);
 }

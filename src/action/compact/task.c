@@ -107,7 +107,7 @@ write_split(const Task *task, Split *split, DataWriter *writer)
 	MemoryContext caller = MemoryContextSwitchTo(context);
 
 	if (keeps_dead_rows(task->view.schema, task->header.goal))
-		split->segments.items[0]->vector = (VectorPlace){0};
+		split->segments.items[0]->deletion_vector = (DeletionVectorPlace){0};
 	if (should_merge_in_stages(&task->spec, split))
 	{
 		Spool *spool = spool_create(task->spec.columns, task->header.memory_limit / 4);
@@ -139,10 +139,10 @@ copy_live_blobs(const Task *task, const Segment *segment, const Field *field, Bl
 	int64 row_count = segment->anchor->file.row_count;
 	ColumnReader *column = blob_column_open(&task->spec, segment, field);
 	BlobWindow *window = blob_window_create();
-	const Bitmap *dead =
-		segment->vector.index != NULL
-			? vector_read(task->view.table, task->view.schema, segment->vector, row_count)
-			: bitmap_create();
+	const Bitmap *dead = segment->deletion_vector.index != NULL
+							 ? deletion_vector_read(task->view.table, task->view.schema,
+													segment->deletion_vector, row_count)
+							 : bitmap_create();
 
 	MemoryContextSwitchTo(caller);
 	for (int64 position = 0; position < row_count; position++)

@@ -19,7 +19,7 @@ typedef struct Expiration
 	const Retention *retention;
 	bool dry_run;
 	bool resumes; /* then a manifest's word does not show that a file exists */
-	Census *census;
+	Reachable *reachable;
 	Removal *removal;
 	MemoryContext context;
 	MemoryContext file_context;
@@ -46,7 +46,7 @@ propose_metadata(const Expiration *expiration, FileTier tier, const char *folder
 	if (map_get(expiration->proposed, bytes_of_string(name)) != NULL)
 		return false;
 	path = table_file(expiration->table, expiration->table->root, folder, name)->path;
-	census_propose(expiration->census, (Candidate){tier, path, size, NULL_INTEGER}, NULL);
+	reachable_propose(expiration->reachable, (Candidate){tier, path, size, NULL_INTEGER}, NULL);
 	caller = MemoryContextSwitchTo(expiration->context);
 	map_put(expiration->proposed, bytes_copy(bytes_of_string(name)), expiration);
 	MemoryContextSwitchTo(caller);
@@ -84,15 +84,15 @@ propose_data_file(const Expiration *expiration, const ManifestEntry *entry, bool
 
 	if (entry->file.external_path != NULL)
 		check_external_file(expiration->table, file, entry->file.name, entry->provenance.origin);
-	census_propose(expiration->census,
-				   (Candidate){TIER_LEAF, file->path, entry->file.size, NULL_INTEGER}, entry);
+	reachable_propose(expiration->reachable,
+					  (Candidate){TIER_LEAF, file->path, entry->file.size, NULL_INTEGER}, entry);
 	if (!with_extra_files)
 		return;
 	array_each(name, entry->file.extra_files)
-		census_propose(expiration->census,
-					   (Candidate){TIER_LEAF, extra_file_origin(entry, file, name)->path,
-								   NULL_INTEGER, NULL_INTEGER},
-					   entry);
+		reachable_propose(expiration->reachable,
+						  (Candidate){TIER_LEAF, extra_file_origin(entry, file, name)->path,
+									  NULL_INTEGER, NULL_INTEGER},
+						  entry);
 }
 
 /* Java takes a changelog's files without their extra files. */
@@ -152,8 +152,8 @@ propose_indexes(const Expiration *expiration, const TableSnapshot *snapshot)
 
 		if (entry->external_path != NULL)
 			check_external_file(expiration->table, file, entry->name, entry->provenance.origin);
-		census_propose(expiration->census,
-					   (Candidate){TIER_LEAF, file->path, entry->size, NULL_INTEGER}, NULL);
+		reachable_propose(expiration->reachable,
+						  (Candidate){TIER_LEAF, file->path, entry->size, NULL_INTEGER}, NULL);
 	}
 }
 
@@ -348,12 +348,12 @@ expire_snapshots(Table *table, const TableSchema *schema, const Retention *reten
 
 	if (retention->first_kept == NULL)
 		return expiration.result;
-	expiration.census = census_create(table, schema, false);
+	expiration.reachable = reachable_create(table, schema, false);
 	propose_unfinished(&expiration);
 	if (expires)
 		propose_expired(&expiration);
-	census_take(expiration.census, expires ? retention->first_kept->id : NO_ID,
-				retention->keeps_changelogs);
+	reachable_mark(expiration.reachable, expires ? retention->first_kept->id : NO_ID,
+				   retention->keeps_changelogs);
 
 	if (!dry_run && expires)
 		remove_snapshots(&expiration);
@@ -362,9 +362,9 @@ expire_snapshots(Table *table, const TableSchema *schema, const Retention *reten
 		snapshot_write_earliest_hint(table, retention->first_kept->id);
 
 		/* Until its file went, a snapshot could still be tagged. */
-		census_take(expiration.census, NO_ID, false);
+		reachable_mark(expiration.reachable, NO_ID, false);
 	}
-	expiration.result.pinned = census_sweep(expiration.census, remove_file, &expiration);
+	expiration.result.pinned = reachable_sweep(expiration.reachable, remove_file, &expiration);
 	removal_flush(expiration.removal);
 	if (!dry_run && (expires || expiration.resumes))
 		storage_remove(table->catalog.storage, journal_file(table));

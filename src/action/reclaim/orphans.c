@@ -10,7 +10,7 @@ typedef struct OrphanSearch
 	const Table *table;
 	const TableSchema *schema;
 	const OrphanRequest *request;
-	Census *census;
+	Reachable *reachable;
 	Removal *removal;
 	MemoryContext file_context;
 	int64 candidate_count;
@@ -28,8 +28,9 @@ consider_file(const StoredFile *file, void *argument)
 	if (file->modified_millis < search->request->older_than_millis &&
 		is_paimon_file(search->schema, file->path + strlen(search->table->root) + 1))
 	{
-		census_propose(search->census,
-					   (Candidate){TIER_LEAF, file->path, file->size, file->modified_millis}, NULL);
+		reachable_propose(search->reachable,
+						  (Candidate){TIER_LEAF, file->path, file->size, file->modified_millis},
+						  NULL);
 		search->candidate_count++;
 	}
 	MemoryContextSwitchTo(caller);
@@ -95,16 +96,16 @@ remove_orphans(Table *table, const TableSchema *schema, const OrphanRequest *req
 	OrphanSearch search = {table,
 						   schema,
 						   request,
-						   census_create(table, schema, true),
+						   reachable_create(table, schema, true),
 						   removal_create(table, schema, true),
 						   context_create("Paimon orphan")};
 
-	census_take(search.census, NO_ID, false);
+	reachable_mark(search.reachable, NO_ID, false);
 	storage_walk(table->catalog.storage, origin_create(table->name, table->root), consider_file,
 				 &search);
 
 	/* Again, for what was committed, tagged or branched during all that. */
-	census_take(search.census, NO_ID, false);
+	reachable_mark(search.reachable, NO_ID, false);
 	if (search.candidate_count > 0 &&
 		table_last_id(table_on_branch(table, MAIN_BRANCH), "snapshot", SNAPSHOT_PREFIX) == NO_ID &&
 		table_last_id(table, "snapshot", SNAPSHOT_PREFIX) == NO_ID)
@@ -114,7 +115,7 @@ remove_orphans(Table *table, const TableSchema *schema, const OrphanRequest *req
 				errdetail("If its snapshots were lost, all its data would look like orphans."),
 				errhint("Call again after the table's first commit."));
 	find_pending_files(&search);
-	census_sweep(search.census, remove_orphan, &search);
+	reachable_sweep(search.reachable, remove_orphan, &search);
 	removal_flush(search.removal);
 	if (search.spared_count > 0)
 		ereport(

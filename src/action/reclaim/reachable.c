@@ -24,55 +24,56 @@ typedef enum ManifestContent
 	CONTENT_INDEX
 } ManifestContent;
 
-typedef struct KnownHolder
+typedef struct KnownGcRoot
 {
-	Holder holder;
+	GcRoot gc_root;
 	const char *base_list; /* ids and names are used again, so this tells what was read */
 	const Origin *missing; /* a file that it needs and lacks, or NULL */
-} KnownHolder;
+} KnownGcRoot;
 
-struct Census
+struct Reachable
 {
 	MemoryContext context;
 	Table *table;
 	const TableSchema *schema;
-	Ledger *ledger;
+	References *references;
 	StringInfo identity;
-	ArrayOf(KnownHolder *) holders; /* as the ledger numbers them */
-	Map *holders_by_path;
+	ArrayOf(KnownGcRoot *) gc_roots; /* as the ledger numbers them */
+	Map *gc_roots_by_path;
 	int64 latest_id; /* when the census began */
 	bool is_strict;
 };
 
-Census *
-census_create(Table *table, const TableSchema *schema, bool is_strict)
+Reachable *
+reachable_create(Table *table, const TableSchema *schema, bool is_strict)
 {
-	Census *census = palloc(sizeof(Census));
+	Reachable *reachable = palloc(sizeof(Reachable));
 
-	*census = (Census){.context = CurrentMemoryContext,
-					   .table = table,
-					   .schema = schema,
-					   .ledger = ledger_create(schema->origin),
-					   .identity = makeStringInfo(),
-					   .holders_by_path = map_create(),
-					   .latest_id = table_last_id(table, "snapshot", SNAPSHOT_PREFIX),
-					   .is_strict = is_strict};
-	return census;
+	*reachable = (Reachable){.context = CurrentMemoryContext,
+							 .table = table,
+							 .schema = schema,
+							 .references = references_create(schema->origin),
+							 .identity = makeStringInfo(),
+							 .gc_roots_by_path = map_create(),
+							 .latest_id = table_last_id(table, "snapshot", SNAPSHOT_PREFIX),
+							 .is_strict = is_strict};
+	return reachable;
 }
 
 /* A name without a UUID can recur in other folders. */
 static const char *
-entry_key(const Census *census, const ManifestEntry *entry)
+entry_key(const Reachable *reachable, const ManifestEntry *entry)
 {
 	return name_has_uuid(entry->file.name)
 			   ? entry->file.name
-			   : data_file_origin(census->table, census->schema, entry)->path;
+			   : data_file_origin(reachable->table, reachable->schema, entry)->path;
 }
 
 void
-census_propose(Census *census, Candidate candidate, const ManifestEntry *owner)
+reachable_propose(Reachable *reachable, Candidate candidate, const ManifestEntry *owner)
 {
-	ledger_propose(census->ledger, candidate, owner != NULL ? entry_key(census, owner) : NULL);
+	references_propose(reachable->references, candidate,
+					   owner != NULL ? entry_key(reachable, owner) : NULL);
 }
 
 /*
@@ -80,177 +81,178 @@ census_propose(Census *census, Candidate candidate, const ManifestEntry *owner)
  * changelog's manifests before the changelog. Neither is damage.
  */
 static void
-note_missing(Census *census, const char *name, ManifestContent content)
+note_missing(Reachable *reachable, const char *name, ManifestContent content)
 {
-	KnownHolder *known = array_last(census->holders);
-	MemoryContext caller = MemoryContextSwitchTo(census->context);
+	KnownGcRoot *known = array_last(reachable->gc_roots);
+	MemoryContext caller = MemoryContextSwitchTo(reachable->context);
 
 	if (known->missing == NULL && content != CONTENT_CHANGELOG &&
-		known->holder.kind != HOLDER_CHANGELOG)
-		known->missing = table_file(census->table, census->table->root, "manifest", name);
+		known->gc_root.kind != GC_ROOT_CHANGELOG)
+		known->missing = table_file(reachable->table, reachable->table->root, "manifest", name);
 	MemoryContextSwitchTo(caller);
 }
 
 static void
-check_fields(const Census *census, const Provenance *record)
+check_fields(const Reachable *reachable, const Provenance *record)
 {
-	if (census->is_strict && record->unknown_field != NULL)
+	if (reachable->is_strict && record->unknown_field != NULL)
 		fail_unsupported_file(record->origin, "the field \"%s\", which may name files",
 							  record->unknown_field);
 }
 
 static void
-mention_entry(const Census *census, const ManifestEntry *entry, const NamedFile *manifest,
+mention_entry(const Reachable *reachable, const ManifestEntry *entry, const NamedFile *manifest,
 			  ManifestContent content)
 {
 	Bytes identity =
-		content == CONTENT_DATA ? entry_identity(entry, census->identity) : bytes_of_string("");
+		content == CONTENT_DATA ? entry_identity(entry, reachable->identity) : bytes_of_string("");
 
-	check_fields(census, &entry->provenance);
-	ledger_mention(census->ledger, manifest,
-				   (Mention){entry_key(census, entry), identity, entry->kind, entry->file.size});
+	check_fields(reachable, &entry->provenance);
+	references_mention(
+		reachable->references, manifest,
+		(Mention){entry_key(reachable, entry), identity, entry->kind, entry->file.size});
 	array_each(name, entry->file.extra_files)
-		ledger_mention(census->ledger, manifest,
-					   (Mention){name, identity, entry->kind, NULL_INTEGER});
+		references_mention(reachable->references, manifest,
+						   (Mention){name, identity, entry->kind, NULL_INTEGER});
 }
 
 static bool
-read_manifest(const Census *census, const ManifestMeta *manifest, const NamedFile *file,
+read_manifest(const Reachable *reachable, const ManifestMeta *manifest, const NamedFile *file,
 			  ManifestContent content)
 {
 	MemoryContext context = context_create("Paimon census of a manifest");
 	MemoryContext caller = MemoryContextSwitchTo(context);
-	ManifestReader *reader = manifest_open_if_present(census->table, manifest);
+	ManifestReader *reader = manifest_open_if_present(reachable->table, manifest);
 
 	if (reader != NULL)
 		for (const ManifestEntry *entry; (entry = manifest_next(reader)) != NULL;)
-			mention_entry(census, entry, file, content);
+			mention_entry(reachable, entry, file, content);
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(context);
 	return reader != NULL;
 }
 
 static void
-read_manifests(Census *census, ManifestMetaArray manifests, ManifestContent content)
+read_manifests(Reachable *reachable, ManifestMetaArray manifests, ManifestContent content)
 {
 	MemoryContext context = context_create("Paimon census of manifests");
 	MemoryContext caller = MemoryContextSwitchTo(context);
 
 	array_each(manifest, manifests)
-		if (!ledger_name_file(census->ledger, manifest->name)->was_read)
-			manifest_prefetch(census->table, manifest->name, manifest->size);
+		if (!references_name_file(reachable->references, manifest->name)->was_read)
+			manifest_prefetch(reachable->table, manifest->name, manifest->size);
 	array_each(manifest, manifests)
 	{
-		NamedFile *file = ledger_name_file(census->ledger, manifest->name);
+		NamedFile *file = references_name_file(reachable->references, manifest->name);
 
 		CHECK_FOR_INTERRUPTS();
-		check_fields(census, &manifest->provenance);
+		check_fields(reachable, &manifest->provenance);
 		array_each(name, manifest->extra_files)
-			ledger_name_file(census->ledger, name);
+			references_name_file(reachable->references, name);
 		if (!file->was_read)
-			file->was_read = read_manifest(census, manifest, file, content);
+			file->was_read = read_manifest(reachable, manifest, file, content);
 		if (!file->was_read)
-			note_missing(census, manifest->name, content);
+			note_missing(reachable, manifest->name, content);
 	}
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(context);
 }
 
 static void
-read_list(Census *census, ManifestListName list, ManifestContent content)
+read_list(Reachable *reachable, ManifestListName list, ManifestContent content)
 {
 	ManifestMetaArray all = {0};
 
-	ledger_name_file(census->ledger, list.name);
-	if (!manifest_list_read_if_present(census->table, list, &all))
-		note_missing(census, list.name, content);
+	references_name_file(reachable->references, list.name);
+	if (!manifest_list_read_if_present(reachable->table, list, &all))
+		note_missing(reachable, list.name, content);
 	for (int i = 0; i < all.count; i += FILES_IN_FLIGHT)
-		read_manifests(census,
+		read_manifests(reachable,
 					   (ManifestMetaArray){all.items + i, Min(all.count - i, FILES_IN_FLIGHT)},
 					   content);
 }
 
 static void
-read_index_manifest(Census *census, const TableSnapshot *snapshot)
+read_index_manifest(Reachable *reachable, const TableSnapshot *snapshot)
 {
-	NamedFile *file = ledger_name_file(census->ledger, snapshot->index_manifest);
+	NamedFile *file = references_name_file(reachable->references, snapshot->index_manifest);
 	IndexEntryArray entries = {0};
 
 	if (!file->was_read)
 		file->was_read =
-			index_entries_read_if_present(census->table, snapshot->index_manifest, &entries);
+			index_entries_read_if_present(reachable->table, snapshot->index_manifest, &entries);
 	if (!file->was_read)
-		note_missing(census, snapshot->index_manifest, CONTENT_INDEX);
+		note_missing(reachable, snapshot->index_manifest, CONTENT_INDEX);
 	array_each(entry, entries)
 	{
-		check_fields(census, &entry->provenance);
-		ledger_mention(census->ledger, file,
-					   (Mention){entry->name, bytes_of_string(""), ENTRY_ADD, NULL_INTEGER});
+		check_fields(reachable, &entry->provenance);
+		references_mention(reachable->references, file,
+						   (Mention){entry->name, bytes_of_string(""), ENTRY_ADD, NULL_INTEGER});
 	}
 }
 
 static void
-add_holder(Census *census, const Holder *holder, const TableSnapshot *snapshot)
+add_gc_root(Reachable *reachable, const GcRoot *gc_root, const TableSnapshot *snapshot)
 {
-	MemoryContext caller = MemoryContextSwitchTo(census->context);
-	KnownHolder *known = palloc0(sizeof(KnownHolder));
-	bool is_current = holder->kind == HOLDER_SNAPSHOT && holder->branch == NULL &&
-					  holder->id >= census->latest_id;
+	MemoryContext caller = MemoryContextSwitchTo(reachable->context);
+	KnownGcRoot *known = palloc0(sizeof(KnownGcRoot));
+	bool is_current = gc_root->kind == GC_ROOT_SNAPSHOT && gc_root->branch == NULL &&
+					  gc_root->id >= reachable->latest_id;
 
-	known->holder = *holder;
-	known->holder.branch = string_copy_if_any(holder->branch);
-	known->holder.name = pstrdup(holder->name);
-	known->holder.file = origin_create(census->table->name, pstrdup(holder->file->path));
+	known->gc_root = *gc_root;
+	known->gc_root.branch = string_copy_if_any(gc_root->branch);
+	known->gc_root.name = pstrdup(gc_root->name);
+	known->gc_root.file = origin_create(reachable->table->name, pstrdup(gc_root->file->path));
 	known->base_list = pstrdup(snapshot->base.name);
-	array_push(census->holders, known);
-	map_put(census->holders_by_path, bytes_of_string(known->holder.file->path), known);
+	array_push(reachable->gc_roots, known);
+	map_put(reachable->gc_roots_by_path, bytes_of_string(known->gc_root.file->path), known);
 	MemoryContextSwitchTo(caller);
 
-	ledger_begin_holder(census->ledger, is_current);
-	if (holder->needs_data)
+	references_begin_gc_root(reachable->references, is_current);
+	if (gc_root->needs_data)
 	{
-		manifest_prefetch(census->table, snapshot->delta.name, snapshot->delta.size);
-		read_list(census, snapshot->base, CONTENT_DATA);
-		read_list(census, snapshot->delta, CONTENT_DATA);
+		manifest_prefetch(reachable->table, snapshot->delta.name, snapshot->delta.size);
+		read_list(reachable, snapshot->base, CONTENT_DATA);
+		read_list(reachable, snapshot->delta, CONTENT_DATA);
 	}
-	if (holder->kind != HOLDER_TAG && snapshot->changelog.name != NULL)
-		read_list(census, snapshot->changelog, CONTENT_CHANGELOG);
-	if (holder->kind != HOLDER_CHANGELOG && snapshot->index_manifest != NULL)
-		read_index_manifest(census, snapshot);
+	if (gc_root->kind != GC_ROOT_TAG && snapshot->changelog.name != NULL)
+		read_list(reachable, snapshot->changelog, CONTENT_CHANGELOG);
+	if (gc_root->kind != GC_ROOT_CHANGELOG && snapshot->index_manifest != NULL)
+		read_index_manifest(reachable, snapshot);
 	if (snapshot->reassignment_plan != NULL)
-		ledger_name_file(census->ledger, snapshot->reassignment_plan);
-	if (holder->kind != HOLDER_CHANGELOG && snapshot->statistics != NULL)
-		ledger_name_statistics(census->ledger, snapshot->statistics);
+		references_name_file(reachable->references, snapshot->reassignment_plan);
+	if (gc_root->kind != GC_ROOT_CHANGELOG && snapshot->statistics != NULL)
+		references_name_statistics(reachable->references, snapshot->statistics);
 }
 
 static void
-name_holder(void *holder)
+name_gc_root(void *gc_root)
 {
-	errcontext("finding the files that %s needs", holder_describe(holder));
+	errcontext("finding the files that %s needs", gc_root_describe(gc_root));
 }
 
 /* Returns false if the holder went before it could be read. */
 static bool
-read_holder(Census *census, const Holder *holder)
+read_gc_root(Reachable *reachable, const GcRoot *gc_root)
 {
-	ErrorContextCallback callback = {error_context_stack, name_holder,
-									 unconstify(Holder *, holder)};
-	const KnownHolder *known =
-		map_get(census->holders_by_path, bytes_of_string(holder->file->path));
+	ErrorContextCallback callback = {error_context_stack, name_gc_root,
+									 unconstify(GcRoot *, gc_root)};
+	const KnownGcRoot *known =
+		map_get(reachable->gc_roots_by_path, bytes_of_string(gc_root->file->path));
 	MemoryContext context = context_create("Paimon census of a holder");
 	MemoryContext caller = MemoryContextSwitchTo(context);
 	Bytes text;
 
 	CHECK_FOR_INTERRUPTS();
 	error_context_stack = &callback;
-	text = table_read_settled(census->table, holder->file);
+	text = table_read_settled(reachable->table, gc_root->file);
 	if (text.data != NULL)
 	{
-		const TableSnapshot *snapshot = snapshot_parse(text, holder->file);
+		const TableSnapshot *snapshot = snapshot_parse(text, gc_root->file);
 
-		if (known == NULL || known->missing != NULL || known->holder.kind != holder->kind ||
+		if (known == NULL || known->missing != NULL || known->gc_root.kind != gc_root->kind ||
 			strcmp(known->base_list, snapshot->base.name) != 0)
-			add_holder(census, holder, snapshot);
+			add_gc_root(reachable, gc_root, snapshot);
 	}
 	error_context_stack = callback.previous;
 	MemoryContextSwitchTo(caller);
@@ -260,15 +262,15 @@ read_holder(Census *census, const Holder *holder)
 
 /* A holder may lack files only because it is being removed. */
 static void
-await_vanishing(const Census *census, const KnownHolder *known, int *patience_millis)
+await_vanishing(const Reachable *reachable, const KnownGcRoot *known, int *patience_millis)
 {
-	while (storage_exists(census->table->catalog.storage, known->holder.file))
+	while (storage_exists(reachable->table->catalog.storage, known->gc_root.file))
 	{
 		if (*patience_millis <= 0)
 			ereport(
 				ERROR, errcode(ERRCODE_UNDEFINED_FILE),
 				errmsg("could not tell which files %s of Paimon table \"%s\" needs",
-					   holder_describe(&known->holder), census->table->name),
+					   gc_root_describe(&known->gc_root), reachable->table->name),
 				errdetail("File \"%s\" is missing.", known->missing->path),
 				errhint(
 					"If another job is expiring snapshots, try again. Otherwise restore the file, or expire or delete what lacks it."));
@@ -277,66 +279,68 @@ await_vanishing(const Census *census, const KnownHolder *known, int *patience_mi
 	}
 }
 
-static HolderArray
-holders_that_stay(const Census *census, int64 first_id, bool as_changelogs)
+static GcRootArray
+gc_roots_that_stay(const Reachable *reachable, int64 first_id, bool as_changelogs)
 {
-	HolderArray all = holders_list(census->table);
-	HolderArray holders = {0};
+	GcRootArray all = gc_roots_list(reachable->table);
+	GcRootArray gc_roots = {0};
 
-	array_each(holder, all)
+	array_each(gc_root, all)
 	{
-		if (holder.kind == HOLDER_SNAPSHOT && holder.branch == NULL && holder.id < first_id)
+		if (gc_root.kind == GC_ROOT_SNAPSHOT && gc_root.branch == NULL && gc_root.id < first_id)
 		{
 			if (!as_changelogs)
 				continue;
-			holder.kind = HOLDER_CHANGELOG;
-			holder.needs_data = !produces_changelog(census->schema);
+			gc_root.kind = GC_ROOT_CHANGELOG;
+			gc_root.needs_data = !produces_changelog(reachable->schema);
 		}
-		array_push(holders, holder);
+		array_push(gc_roots, gc_root);
 	}
-	return holders;
+	return gc_roots;
 }
 
 /* Returns false if a holder went meanwhile. What took its place may then have been missed. */
 static bool
-read_holders(Census *census, HolderArray holders)
+read_gc_roots(Reachable *reachable, GcRootArray gc_roots)
 {
 	MemoryContext context = context_create("Paimon census of holders");
 	MemoryContext caller = MemoryContextSwitchTo(context);
-	int first_new = census->holders.count;
+	int first_new = reachable->gc_roots.count;
 	int patience_millis = VANISH_WAIT_MILLIS;
 	bool is_complete = true;
 
-	progress_expect(holders.count);
-	for (int first = 0; first < holders.count; first += FILES_IN_FLIGHT)
+	progress_expect(gc_roots.count);
+	for (int first = 0; first < gc_roots.count; first += FILES_IN_FLIGHT)
 	{
-		int end = Min(first + FILES_IN_FLIGHT, holders.count);
+		int end = Min(first + FILES_IN_FLIGHT, gc_roots.count);
 
 		for (int i = first; i < end; i++)
-			storage_prefetch(census->table->catalog.storage, holders.items[i].file, NULL_INTEGER);
+			storage_prefetch(reachable->table->catalog.storage, gc_roots.items[i].file,
+							 NULL_INTEGER);
 		for (int i = first; i < end; i++)
-			is_complete &= read_holder(census, &holders.items[i]);
+			is_complete &= read_gc_root(reachable, &gc_roots.items[i]);
 		MemoryContextReset(context);
 		progress_advance(end - first);
 	}
 	MemoryContextSwitchTo(caller);
-	for (int i = first_new; i < census->holders.count; i++)
-		if (census->holders.items[i]->missing != NULL)
+	for (int i = first_new; i < reachable->gc_roots.count; i++)
+		if (reachable->gc_roots.items[i]->missing != NULL)
 		{
-			await_vanishing(census, census->holders.items[i], &patience_millis);
+			await_vanishing(reachable, reachable->gc_roots.items[i], &patience_millis);
 			is_complete = false;
 		}
 	return is_complete;
 }
 
 void
-census_take(Census *census, int64 first_id, bool as_changelogs)
+reachable_mark(Reachable *reachable, int64 first_id, bool as_changelogs)
 {
 	for (int pass = 0; pass < MAX_PASSES; pass++)
 	{
 		MemoryContext context = context_create("Paimon census pass");
 		MemoryContext caller = MemoryContextSwitchTo(context);
-		bool is_complete = read_holders(census, holders_that_stay(census, first_id, as_changelogs));
+		bool is_complete =
+			read_gc_roots(reachable, gc_roots_that_stay(reachable, first_id, as_changelogs));
 
 		MemoryContextSwitchTo(caller);
 		MemoryContextDelete(context);
@@ -347,17 +351,17 @@ census_take(Census *census, int64 first_id, bool as_changelogs)
 		ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
 		errmsg(
 			"could not tell which files Paimon table \"%s\" needs: %d times, a snapshot or tag was listed and could not be found",
-			census->table->name, MAX_PASSES),
+			reachable->table->name, MAX_PASSES),
 		errhint("Try again when no other job is expiring snapshots."));
 }
 
 Pinned
-census_sweep(Census *census, CandidateVisitor visit, void *argument)
+reachable_sweep(Reachable *reachable, CandidateVisitor visit, void *argument)
 {
-	Leftovers leftovers = ledger_sweep(census->ledger, visit, argument);
+	Leftovers leftovers = references_sweep(reachable->references, visit, argument);
 	Pinned pinned = {leftovers.file_count, leftovers.bytes};
 
-	array_each(number, leftovers.holders)
-		array_push(pinned.holders, census->holders.items[number]->holder);
+	array_each(number, leftovers.gc_roots)
+		array_push(pinned.gc_roots, reachable->gc_roots.items[number]->gc_root);
 	return pinned;
 }

@@ -14,25 +14,26 @@ typedef struct Pinned
 {
 	int64 file_count;
 	int64 bytes;
-	HolderArray holders; /* also those that keep only statistics which the latest lacks */
+	GcRootArray gc_roots; /* also those that keep only statistics which the latest lacks */
 } Pinned;
 
-typedef struct Census Census;
+typedef struct Reachable Reachable;
 
 /* A strict one refuses manifests with a field that we do not know. */
-extern Census *census_create(Table *table, const TableSchema *schema, bool is_strict);
+extern Reachable *reachable_create(Table *table, const TableSchema *schema, bool is_strict);
 
 /*
  * Reads the holders that the census has not seen yet, and fails if one cannot be read. The
  * branch's snapshots before first_id are left out or, if they are to become changelogs, read as
  * such.
  */
-extern void census_take(Census *census, int64 first_id, bool as_changelogs);
+extern void reachable_mark(Reachable *reachable, int64 first_id, bool as_changelogs);
 
 /* With an owner, the file is needed exactly if that data file is. */
-extern void census_propose(Census *census, Candidate candidate, const ManifestEntry *owner);
+extern void reachable_propose(Reachable *reachable, Candidate candidate,
+							  const ManifestEntry *owner);
 
 /* Ends the census. It visits each unneeded file once, tier by tier. */
-extern Pinned census_sweep(Census *census, CandidateVisitor visit, void *argument);
+extern Pinned reachable_sweep(Reachable *reachable, CandidateVisitor visit, void *argument);
 
 #endif

@@ -17,7 +17,7 @@ typedef enum RecordKind
 	RECORD_CANDIDATE
 } RecordKind;
 
-struct Ledger
+struct References
 {
 	MemoryContext context;
 	const Origin *origin;
@@ -32,13 +32,13 @@ struct Ledger
 /* At this holder, a file's ADDs less its DELETEs change by this much. */
 typedef struct Edge
 {
-	int holder;
+	int gc_root;
 	int change;
 } Edge;
 
 typedef struct Sweep
 {
-	const Ledger *ledger;
+	const References *references;
 	int64 *pin_changes; /* how many more leftovers each holder has than the one before */
 	Leftovers leftovers;
 
@@ -52,108 +52,109 @@ typedef struct Sweep
 	int64 data_size;
 } Sweep;
 
-Ledger *
-ledger_create(const Origin *origin)
+References *
+references_create(const Origin *origin)
 {
-	Ledger *ledger = palloc(sizeof(Ledger));
+	References *references = palloc(sizeof(References));
 
-	*ledger = (Ledger){.context = CurrentMemoryContext,
-					   .origin = origin,
-					   .sorter = sorter_create(),
-					   .record = makeStringInfo(),
-					   .files_by_name = map_create()};
-	array_push(ledger->current_before, 0);
-	return ledger;
+	*references = (References){.context = CurrentMemoryContext,
+							   .origin = origin,
+							   .sorter = sorter_create(),
+							   .record = makeStringInfo(),
+							   .files_by_name = map_create()};
+	array_push(references->current_before, 0);
+	return references;
 }
 
 static int
-count_holders(const Ledger *ledger)
+count_gc_roots(const References *references)
 {
-	return ledger->current_before.count - 1;
+	return references->current_before.count - 1;
 }
 
 void
-ledger_begin_holder(Ledger *ledger, bool is_current)
+references_begin_gc_root(References *references, bool is_current)
 {
-	MemoryContext caller = MemoryContextSwitchTo(ledger->context);
-	int64 count = array_last(ledger->current_before) + is_current;
+	MemoryContext caller = MemoryContextSwitchTo(references->context);
+	int64 count = array_last(references->current_before) + is_current;
 
-	array_push(ledger->current_before, count);
+	array_push(references->current_before, count);
 	MemoryContextSwitchTo(caller);
 }
 
 NamedFile *
-ledger_name_file(Ledger *ledger, const char *name)
+references_name_file(References *references, const char *name)
 {
-	MemoryContext caller = MemoryContextSwitchTo(ledger->context);
-	NamedFile *file = map_get(ledger->files_by_name, bytes_of_string(name));
-	int holder = count_holders(ledger) - 1;
+	MemoryContext caller = MemoryContextSwitchTo(references->context);
+	NamedFile *file = map_get(references->files_by_name, bytes_of_string(name));
+	int gc_root = count_gc_roots(references) - 1;
 
 	if (file == NULL)
 	{
 		file = palloc0(sizeof(NamedFile));
-		file->number = ledger->files.count;
-		array_push(ledger->files, file);
-		map_put(ledger->files_by_name, bytes_copy(bytes_of_string(name)), file);
+		file->number = references->files.count;
+		array_push(references->files, file);
+		map_put(references->files_by_name, bytes_copy(bytes_of_string(name)), file);
 	}
-	if (file->holders.count > 0 && array_last(file->holders).end >= holder)
-		array_last(file->holders).end = holder + 1;
+	if (file->gc_roots.count > 0 && array_last(file->gc_roots).end >= gc_root)
+		array_last(file->gc_roots).end = gc_root + 1;
 	else
-		array_push(file->holders, (Span){holder, holder + 1});
+		array_push(file->gc_roots, (Span){gc_root, gc_root + 1});
 	MemoryContextSwitchTo(caller);
 	return file;
 }
 
 void
-ledger_name_statistics(Ledger *ledger, const char *name)
+references_name_statistics(References *references, const char *name)
 {
-	MemoryContext caller = MemoryContextSwitchTo(ledger->context);
-	NamedFile *file = ledger_name_file(ledger, name);
+	MemoryContext caller = MemoryContextSwitchTo(references->context);
+	NamedFile *file = references_name_file(references, name);
 
 	if (!file->was_read)
-		array_push(ledger->statistics, file);
+		array_push(references->statistics, file);
 	file->was_read = true;
 	MemoryContextSwitchTo(caller);
 }
 
 static StringInfo
-begin_record(const Ledger *ledger, FileTier tier, const char *key, RecordKind kind)
+begin_record(const References *references, FileTier tier, const char *key, RecordKind kind)
 {
-	resetStringInfo(ledger->record);
-	append_byte(ledger->record, tier);
-	append_bytes(ledger->record, key, strlen(key) + 1);
-	append_byte(ledger->record, kind);
-	return ledger->record;
+	resetStringInfo(references->record);
+	append_byte(references->record, tier);
+	append_bytes(references->record, key, strlen(key) + 1);
+	append_byte(references->record, kind);
+	return references->record;
 }
 
 void
-ledger_mention(const Ledger *ledger, const NamedFile *manifest, Mention mention)
+references_mention(const References *references, const NamedFile *manifest, Mention mention)
 {
-	StringInfo record = begin_record(ledger, TIER_LEAF, mention.key, RECORD_MENTION);
+	StringInfo record = begin_record(references, TIER_LEAF, mention.key, RECORD_MENTION);
 
 	append_sized(record, mention.identity);
 	append_zigzag(record, manifest->number);
 	append_byte(record, mention.kind);
 	append_zigzag(record, mention.data_size);
-	sorter_add(ledger->sorter, bytes_of_buffer(record));
+	sorter_add(references->sorter, bytes_of_buffer(record));
 }
 
 void
-ledger_propose(const Ledger *ledger, Candidate candidate, const char *key)
+references_propose(const References *references, Candidate candidate, const char *key)
 {
-	StringInfo record = begin_record(
-		ledger, candidate.tier, key != NULL ? key : base_name(candidate.path), RECORD_CANDIDATE);
+	StringInfo record =
+		begin_record(references, candidate.tier, key != NULL ? key : base_name(candidate.path),
+					 RECORD_CANDIDATE);
 
 	append_string(record, candidate.path);
 	append_zigzag(record, candidate.size);
 	append_zigzag(record, candidate.modified_millis);
-	sorter_add(ledger->sorter, bytes_of_buffer(record));
+	sorter_add(references->sorter, bytes_of_buffer(record));
 }
 
 static int
-by_holder(const void *a, const void *b, void *unused)
+by_gc_root(const void *a, const void *b, void *unused)
 {
-	return THREE_WAY(((const Edge *) a)->holder, ((const Edge *) b)->holder);
+	return THREE_WAY(((const Edge *) a)->gc_root, ((const Edge *) b)->gc_root);
 }
 
 /* Turns the edges of one identity into the spans of holders that use it. */
@@ -162,10 +163,10 @@ finish_identity(Sweep *sweep)
 {
 	int surplus = 0;
 
-	array_sort(sweep->edges, by_holder, NULL);
+	array_sort(sweep->edges, by_gc_root, NULL);
 	for (int i = 0; i + 1 < sweep->edges.count; i++)
 	{
-		Span span = {sweep->edges.items[i].holder, sweep->edges.items[i + 1].holder};
+		Span span = {sweep->edges.items[i].gc_root, sweep->edges.items[i + 1].gc_root};
 
 		surplus += sweep->edges.items[i].change;
 		if (surplus > 0 && span.first < span.end)
@@ -176,19 +177,19 @@ finish_identity(Sweep *sweep)
 
 /* Blames the holders, unless there are none or a current one is among them. */
 static bool
-pin_if_outdated(const Sweep *sweep, SpanArray holders)
+pin_if_outdated(const Sweep *sweep, SpanArray gc_roots)
 {
-	const int64 *current_before = sweep->ledger->current_before.items;
+	const int64 *current_before = sweep->references->current_before.items;
 
-	array_each(span, holders)
+	array_each(span, gc_roots)
 		if (current_before[span.first] != current_before[span.end])
 			return false;
-	array_each(span, holders)
+	array_each(span, gc_roots)
 	{
 		sweep->pin_changes[span.first]++;
 		sweep->pin_changes[span.end]--;
 	}
-	return holders.count > 0;
+	return gc_roots.count > 0;
 }
 
 static void
@@ -230,10 +231,10 @@ sweep_mention(Sweep *sweep, Cursor *record)
 	Assert(sweep->last_path->len == 0);
 	if (replace_contents(sweep->identity, cursor_sized(record)))
 		finish_identity(sweep);
-	manifest = sweep->ledger->files.items[cursor_zigzag(record)];
+	manifest = sweep->references->files.items[cursor_zigzag(record)];
 	change = cursor_byte(record) == ENTRY_ADD ? 1 : -1;
 	sweep->data_size = cursor_zigzag(record);
-	array_each(span, manifest->holders)
+	array_each(span, manifest->gc_roots)
 	{
 		array_push(sweep->edges, (Edge){span.first, change});
 		array_push(sweep->edges, (Edge){span.end, -change});
@@ -253,25 +254,25 @@ sweep_candidate(Sweep *sweep, Cursor *record, Candidate *candidate)
 	candidate->size = cursor_zigzag(record);
 	candidate->modified_millis = cursor_zigzag(record);
 	return is_new && sweep->users.count == 0 &&
-		   map_get(sweep->ledger->files_by_name, bytes_of_string(base_name(candidate->path))) ==
+		   map_get(sweep->references->files_by_name, bytes_of_string(base_name(candidate->path))) ==
 			   NULL;
 }
 
 Leftovers
-ledger_sweep(Ledger *ledger, CandidateVisitor visit, void *argument)
+references_sweep(References *references, CandidateVisitor visit, void *argument)
 {
-	Sweep sweep = {.ledger = ledger,
-				   .pin_changes = palloc0((count_holders(ledger) + 1) * sizeof(int64)),
+	Sweep sweep = {.references = references,
+				   .pin_changes = palloc0((count_gc_roots(references) + 1) * sizeof(int64)),
 				   .key = makeStringInfo(),
 				   .identity = makeStringInfo(),
 				   .last_path = makeStringInfo(),
 				   .data_size = NULL_INTEGER};
 	int64 pins = 0;
 
-	sorter_sort(ledger->sorter);
-	for (Bytes item; (item = sorter_next(ledger->sorter)).data != NULL;)
+	sorter_sort(references->sorter);
+	for (Bytes item; (item = sorter_next(references->sorter)).data != NULL;)
 	{
-		Cursor record = cursor_over(item, ledger->origin);
+		Cursor record = cursor_over(item, references->origin);
 		Bytes key = cursor_take(&record, 1 + strlen((const char *) item.data + 1) + 1);
 		Candidate candidate;
 
@@ -284,10 +285,10 @@ ledger_sweep(Ledger *ledger, CandidateVisitor visit, void *argument)
 			visit(&candidate, argument);
 	}
 	finish_key(&sweep);
-	array_each(file, ledger->statistics)
-		pin_if_outdated(&sweep, file->holders);
-	for (int i = 0; i < count_holders(ledger); i++)
+	array_each(file, references->statistics)
+		pin_if_outdated(&sweep, file->gc_roots);
+	for (int i = 0; i < count_gc_roots(references); i++)
 		if ((pins += sweep.pin_changes[i]) > 0)
-			array_push(sweep.leftovers.holders, i);
+			array_push(sweep.leftovers.gc_roots, i);
 	return sweep.leftovers;
 }

@@ -41,7 +41,7 @@ typedef struct NamedFile
 {
 	int number;
 	bool was_read;
-	SpanArray holders;
+	SpanArray gc_roots;
 } NamedFile;
 
 /* What one entry of a manifest says of one file. */
@@ -58,27 +58,28 @@ typedef struct Leftovers
 {
 	int64 file_count; /* the data files that only other holders use */
 	int64 bytes;
-	IntegerArray holders; /* those that keep such a file, or statistics, which hold values too */
+	IntegerArray gc_roots; /* those that keep such a file, or statistics, which hold values too */
 } Leftovers;
 
-typedef struct Ledger Ledger;
+typedef struct References References;
 
-extern Ledger *ledger_create(const Origin *origin);
+extern References *references_create(const Origin *origin);
 
 /* Holders are numbered from 0. The current ones are the latest snapshot, and any later one. */
-extern void ledger_begin_holder(Ledger *ledger, bool is_current);
+extern void references_begin_gc_root(References *references, bool is_current);
 
 /* Each notes that the holder begun last needs the file. */
-extern NamedFile *ledger_name_file(Ledger *ledger, const char *name);
-extern void ledger_name_statistics(Ledger *ledger, const char *name);
+extern NamedFile *references_name_file(References *references, const char *name);
+extern void references_name_statistics(References *references, const char *name);
 
 /* It counts for every holder that names the manifest, before or after. */
-extern void ledger_mention(const Ledger *ledger, const NamedFile *manifest, Mention mention);
+extern void references_mention(const References *references, const NamedFile *manifest,
+							   Mention mention);
 
 /* The key is that of the mentions which keep the file; NULL for its own name. */
-extern void ledger_propose(const Ledger *ledger, Candidate candidate, const char *key);
+extern void references_propose(const References *references, Candidate candidate, const char *key);
 
 /* Ends the ledger. It visits each unneeded file once, tier by tier. */
-extern Leftovers ledger_sweep(Ledger *ledger, CandidateVisitor visit, void *argument);
+extern Leftovers references_sweep(References *references, CandidateVisitor visit, void *argument);
 
 #endif

@@ -84,7 +84,8 @@ restore_index(const Restorer *restorer, const IndexEntry *old)
 		memset(&index->ranges, 0, sizeof(index->ranges));
 	array_each(old_range, old->ranges)
 	{
-		VectorRange *range = memcpy(palloc(sizeof(VectorRange)), old_range, sizeof(VectorRange));
+		DeletionVectorRange *range =
+			memcpy(palloc(sizeof(DeletionVectorRange)), old_range, sizeof(DeletionVectorRange));
 
 		range->data_file = marked_name(restorer, old_range->data_file);
 		array_push(index->ranges, range);

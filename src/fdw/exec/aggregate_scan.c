@@ -23,10 +23,10 @@ typedef struct PartialAggregate
 
 typedef struct AggregateScan
 {
-	Feed feed;
+	PaimonScan paimon;
 	bool is_prepared;
 	Aggregation aggregation;
-	ArrayOf(const FeedColumn *) keys;
+	ArrayOf(const ScanColumn *) keys;
 	ArrayOf(PartialAggregate) aggregates;
 	Value *key_values;
 	bool is_computable; /* the Paimon types allow our arithmetic */
@@ -77,7 +77,7 @@ compile(AggregateScan *scan, Expr *expression)
 	Program *program = &scan->aggregation.program;
 	const Expression *left;
 	const Expression *right;
-	Operator operator;
+	Operator op;
 	int width;
 
 	check_stack_depth();
@@ -87,24 +87,24 @@ compile(AggregateScan *scan, Expr *expression)
 		return compile_constant(program, (Const *) expression);
 	if (IsA(expression, Var))
 	{
-		const FeedColumn *column = feed_column(&scan->feed, ((Var *) expression)->varattno);
+		const ScanColumn *column = scan_column(&scan->paimon, ((Var *) expression)->varattno);
 
 		return program_column(program, column->place, &column->typed.field->type);
 	}
-	if (!recognize_arithmetic(castNode(OpExpr, expression), &operator, & width))
+	if (!recognize_arithmetic(castNode(OpExpr, expression), &op, &width))
 		elog(ERROR, "unexpected operator in a pushed aggregate");
 	left = compile(scan, linitial(((OpExpr *) expression)->args));
 	right = compile(scan, lsecond(((OpExpr *) expression)->args));
-	return left != NULL && right != NULL ? program_operation(program, operator, left, right, width)
+	return left != NULL && right != NULL ? program_operation(program, op, left, right, width)
 										 : NULL;
 }
 
 static const TypedField *
-column_at(const Feed *feed, int place)
+column_at(const PaimonScan *paimon, int place)
 {
-	for (int i = 0; i < feed->columns.count; i++)
-		if (feed->columns.items[i].place == place)
-			return &feed->columns.items[i].typed;
+	for (int i = 0; i < paimon->columns.count; i++)
+		if (paimon->columns.items[i].place == place)
+			return &paimon->columns.items[i].typed;
 	return NULL;
 }
 
@@ -112,7 +112,7 @@ static void
 prepare_aggregate(AggregateScan *scan, const Aggref *aggregate)
 {
 	PartialAggregate partial = {
-		state_maker_create(aggregate, scan->feed.node->ss.ps.ps_ExprContext), NO_MEASURE};
+		state_maker_create(aggregate, scan->paimon.node->ss.ps.ps_ExprContext), NO_MEASURE};
 	const Expression *input = aggregate->args != NIL
 								  ? compile(scan, linitial_node(TargetEntry, aggregate->args)->expr)
 								  : NULL;
@@ -122,7 +122,7 @@ prepare_aggregate(AggregateScan *scan, const Aggref *aggregate)
 	{
 		partial.measure = aggregation_measure(&scan->aggregation, kind, input);
 		partial.column =
-			input->operator== OPERATOR_COLUMN ? column_at(&scan->feed, input->column) : NULL;
+			input->op == OPERATOR_COLUMN ? column_at(&scan->paimon, input->column) : NULL;
 	}
 	else if (aggregate->args != NIL)
 		scan->is_computable = false;
@@ -143,18 +143,18 @@ stats_answer(const Measure *measure, const ColumnStats *stats, bool is_whole_fil
 
 /* Returns true if the manifests said all that is needed about the split. */
 static bool
-absorb_split(Feed *feed, const Split *split)
+absorb_split(PaimonScan *paimon, const Split *split)
 {
-	AggregateScan *scan = container_of(feed, AggregateScan, feed);
+	AggregateScan *scan = container_of(paimon, AggregateScan, paimon);
 	const Segment *segment = split->segments.items[0];
-	int64 rows = split_live_row_count(feed->spec.view, split);
+	int64 rows = split_live_row_count(paimon->spec.view, split);
 	ColumnStats *stats = palloc(scan->aggregation.measures.count * sizeof(ColumnStats));
 
 	if (scan->pruner == NULL)
 	{
-		MemoryContext caller = MemoryContextSwitchTo(feed->run_context);
+		MemoryContext caller = MemoryContextSwitchTo(paimon->run_context);
 
-		scan->pruner = pruner_create(&feed->spec);
+		scan->pruner = pruner_create(&paimon->spec);
 		MemoryContextSwitchTo(caller);
 	}
 	if (rows == UNKNOWN_COUNT || !segment_must_match(scan->pruner, segment))
@@ -164,17 +164,17 @@ absorb_split(Feed *feed, const Split *split)
 		const Measure *measure = &scan->aggregation.measures.items[i];
 
 		/* Statistics cover deleted rows too, also those outside this piece of the file. */
-		if (measure->input->operator!= OPERATOR_COLUMN || segment->vector.index != NULL ||
-			feed->spec.view->deleted != NULL)
+		if (measure->input->op != OPERATOR_COLUMN || segment->deletion_vector.index != NULL ||
+			paimon->spec.view->deleted != NULL)
 			return false;
-		stats[i] =
-			segment_stats(scan->pruner, segment, feed->spec.columns.items[measure->input->column]);
+		stats[i] = segment_stats(scan->pruner, segment,
+								 paimon->spec.columns.items[measure->input->column]);
 		if (!stats_answer(measure, &stats[i], rows == segment->anchor->file.row_count))
 			return false;
 	}
 	aggregation_add_summary(&scan->aggregation, rows, stats);
 	if (split->first_row == 0)
-		feed->counters.files_skipped += segment->files.count;
+		paimon->counters.files_skipped += segment->files.count;
 	return true;
 }
 
@@ -182,9 +182,9 @@ absorb_split(Feed *feed, const Split *split)
 static void
 prepare(AggregateScan *scan)
 {
-	ForeignScanState *node = scan->feed.node;
-	MemoryContext caller = MemoryContextSwitchTo(scan->feed.context);
-	Relation relation = table_open(scan->feed.binding->relation, NoLock);
+	ForeignScanState *node = scan->paimon.node;
+	MemoryContext caller = MemoryContextSwitchTo(scan->paimon.context);
+	Relation relation = table_open(scan->paimon.binding->relation, NoLock);
 	ListCell *cell;
 
 	scan->is_computable = true;
@@ -197,7 +197,7 @@ prepare(AggregateScan *scan)
 		else
 		{
 			Assert(scan->aggregates.count == 0);
-			array_push(scan->keys, feed_column(&scan->feed, ((const Var *) output)->varattno));
+			array_push(scan->keys, scan_column(&scan->paimon, ((const Var *) output)->varattno));
 			array_push(scan->aggregation.keys, array_last(scan->keys)->place);
 		}
 	}
@@ -205,7 +205,7 @@ prepare(AggregateScan *scan)
 	scan->slow_row = ExecInitExtraTupleSlot(
 		node->ss.ps.state, CreateTupleDescCopy(RelationGetDescr(relation)), &TTSOpsVirtual);
 	if (settings.metadata_aggregates && scan->keys.count == 0 && scan->is_computable)
-		scan->feed.absorb = absorb_split;
+		scan->paimon.absorb = absorb_split;
 	aggregation_clear(&scan->aggregation);
 	scan->is_prepared = true;
 	table_close(relation, NoLock);
@@ -216,7 +216,7 @@ void
 aggregate_scan_begin(ForeignScanState *node)
 {
 	node->fdw_state = palloc0(sizeof(AggregateScan));
-	feed_begin(node->fdw_state, node);
+	paimon_scan_begin(node->fdw_state, node);
 }
 
 static void
@@ -263,9 +263,10 @@ yield_slow_row(AggregateScan *scan, TupleTableSlot *slot)
 	TupleTableSlot *row = scan->slow_row;
 	int place = 0;
 
-	feed_fill_slot(&scan->feed, scan->slow_batch,
-				   scan->slow_batch->selection.rows[scan->next_slow_row++], ExecClearTuple(row));
-	scan->feed.node->ss.ps.ps_ExprContext->ecxt_scantuple = row;
+	paimon_scan_fill_slot(&scan->paimon, scan->slow_batch,
+						  scan->slow_batch->selection.rows[scan->next_slow_row++],
+						  ExecClearTuple(row));
+	scan->paimon.node->ss.ps.ps_ExprContext->ecxt_scantuple = row;
 	array_each(key, scan->keys)
 		store(slot, place++,
 			  (NullableDatum){row->tts_values[key->attribute - 1],
@@ -286,7 +287,7 @@ consume(AggregateScan *scan)
 	while (!aggregation_is_full(&scan->aggregation, query_memory_limit()) ||
 		   scan->aggregation.total_rows == 0)
 	{
-		Batch *batch = feed_next(&scan->feed);
+		Batch *batch = paimon_scan_next(&scan->paimon);
 
 		scan->finished = batch == NULL;
 		if (batch == NULL)
@@ -330,7 +331,7 @@ aggregate_scan_restart(ForeignScanState *node)
 {
 	AggregateScan *scan = node->fdw_state;
 
-	feed_restart(&scan->feed);
+	paimon_scan_restart(&scan->paimon);
 	scan->pruner = NULL;
 	scan->slow_batch = NULL;
 	scan->yields_groups = scan->finished = false;

@@ -140,9 +140,9 @@ acquire_sample(Relation relation, int level, HeapTuple *rows, int capacity, doub
 	double share = 1;
 
 	choose_columns(&sampler, binding, relation, &spec);
-	variant_shape_scan(binding->variant, &spec);
-	if (binding->variant->listing != NULL)
-		source = listing_open(binding->variant->listing, &spec);
+	system_table_shape_scan(binding->system_table, &spec);
+	if (binding->system_table->listing != NULL)
+		source = listing_open(binding->system_table->listing, &spec);
 	else
 	{
 		SplitArray splits = plan_scan(&spec);

@@ -14,30 +14,30 @@
 #include "read/scan.h"
 
 static void *
-plan_item(const Feed *feed, ScanPrivate item)
+plan_item(const PaimonScan *paimon, ScanPrivate item)
 {
-	return list_nth(((ForeignScan *) feed->node->ss.ps.plan)->fdw_private, item);
+	return list_nth(((ForeignScan *) paimon->node->ss.ps.plan)->fdw_private, item);
 }
 
-const FeedColumn *
-feed_column(const Feed *feed, AttrNumber attribute)
+const ScanColumn *
+scan_column(const PaimonScan *paimon, AttrNumber attribute)
 {
-	for (int i = 0; i < feed->columns.count; i++)
-		if (feed->columns.items[i].attribute == attribute)
-			return &feed->columns.items[i];
+	for (int i = 0; i < paimon->columns.count; i++)
+		if (paimon->columns.items[i].attribute == attribute)
+			return &paimon->columns.items[i];
 	return NULL;
 }
 
 static void
-add_column(Feed *feed, Relation relation, AttrNumber attribute)
+add_column(PaimonScan *paimon, Relation relation, AttrNumber attribute)
 {
-	FeedColumn column = {attribute};
+	ScanColumn column = {attribute};
 
-	if (feed_column(feed, attribute) != NULL)
+	if (scan_column(paimon, attribute) != NULL)
 		return;
-	column.typed = bind_column(feed->binding, feed->spec.view->schema, relation, attribute);
-	column.place = fields_include(&feed->spec.columns, column.typed.field);
-	array_push(feed->columns, column);
+	column.typed = bind_column(paimon->binding, paimon->spec.view->schema, relation, attribute);
+	column.place = fields_include(&paimon->spec.columns, column.typed.field);
+	array_push(paimon->columns, column);
 }
 
 /* Equal values of the other types can differ in their bits, and so in their hashes. */
@@ -48,58 +48,58 @@ is_found_by_bits(const DataType *type)
 }
 
 static void
-prepare_join_keys(Feed *feed, Relation relation, List *join_key)
+prepare_join_keys(PaimonScan *paimon, Relation relation, List *join_key)
 {
 	const DataType *type;
 
-	feed->join_attribute = (AttrNumber) linitial_int(join_key);
-	add_column(feed, relation, feed->join_attribute);
-	type = &feed_column(feed, feed->join_attribute)->typed.field->type;
+	paimon->join_attribute = (AttrNumber) linitial_int(join_key);
+	add_column(paimon, relation, paimon->join_attribute);
+	type = &scan_column(paimon, paimon->join_attribute)->typed.field->type;
 
 	if (is_found_by_bits(type))
-		feed->join_keys.type = type;
-	feed->node->ss.ps.state->es_param_exec_vals[lsecond_int(join_key)].value =
-		PointerGetDatum(&feed->join_keys);
+		paimon->join_keys.type = type;
+	paimon->node->ss.ps.state->es_param_exec_vals[lsecond_int(join_key)].value =
+		PointerGetDatum(&paimon->join_keys);
 }
 
 static void
-find_steady_conditions(Feed *feed)
+find_steady_conditions(PaimonScan *paimon)
 {
 	ListCell *cell;
 
-	feed->key_column = NO_KEY_COLUMN;
-	foreach(cell, plan_item(feed, SCAN_CONDITIONS))
+	paimon->key_column = NO_KEY_COLUMN;
+	foreach(cell, plan_item(paimon, SCAN_CONDITIONS))
 	{
-		const FeedColumn *column = feed_column(feed, condition_equated_column(lfirst(cell)));
+		const ScanColumn *column = scan_column(paimon, condition_equated_column(lfirst(cell)));
 
-		if (!condition_varies(lfirst(cell), ((ForeignScan *) feed->node->ss.ps.plan)->fdw_exprs))
-			feed->steady_conditions = lappend(feed->steady_conditions, lfirst(cell));
-		else if (feed->key_column == NO_KEY_COLUMN && column != NULL &&
+		if (!condition_varies(lfirst(cell), ((ForeignScan *) paimon->node->ss.ps.plan)->fdw_exprs))
+			paimon->steady_conditions = lappend(paimon->steady_conditions, lfirst(cell));
+		else if (paimon->key_column == NO_KEY_COLUMN && column != NULL &&
 				 is_found_by_bits(&column->typed.field->type))
-			feed->key_column = column->place;
+			paimon->key_column = column->place;
 	}
-	if (feed->key_column == NO_KEY_COLUMN && feed->join_keys.type != NULL)
-		feed->key_column = feed_column(feed, feed->join_attribute)->place;
+	if (paimon->key_column == NO_KEY_COLUMN && paimon->join_keys.type != NULL)
+		paimon->key_column = scan_column(paimon, paimon->join_attribute)->place;
 }
 
 void
-feed_bind(Feed *feed, const TableView *view)
+paimon_scan_bind(PaimonScan *paimon, const TableView *view)
 {
-	Relation relation = table_open(feed->binding->relation, AccessShareLock);
+	Relation relation = table_open(paimon->binding->relation, AccessShareLock);
 	Bitmapset *filtered = NULL;
 	ListCell *cell;
 
-	feed->spec.view = view;
-	foreach(cell, plan_item(feed, SCAN_ATTRIBUTES))
-		add_column(feed, relation, (AttrNumber) lfirst_int(cell));
-	feed->output_count = feed->columns.count;
-	foreach(cell, plan_item(feed, SCAN_CONDITIONS))
+	paimon->spec.view = view;
+	foreach(cell, plan_item(paimon, SCAN_ATTRIBUTES))
+		add_column(paimon, relation, (AttrNumber) lfirst_int(cell));
+	paimon->output_count = paimon->columns.count;
+	foreach(cell, plan_item(paimon, SCAN_CONDITIONS))
 		filtered = condition_attributes(lfirst(cell), filtered);
 	for (int member = -1; (member = bms_next_member(filtered, member)) >= 0;)
-		add_column(feed, relation, (AttrNumber) (member + FirstLowInvalidHeapAttributeNumber));
-	if (plan_item(feed, SCAN_JOIN_KEY) != NIL)
-		prepare_join_keys(feed, relation, plan_item(feed, SCAN_JOIN_KEY));
-	find_steady_conditions(feed);
+		add_column(paimon, relation, (AttrNumber) (member + FirstLowInvalidHeapAttributeNumber));
+	if (plan_item(paimon, SCAN_JOIN_KEY) != NIL)
+		prepare_join_keys(paimon, relation, plan_item(paimon, SCAN_JOIN_KEY));
+	find_steady_conditions(paimon);
 	table_close(relation, NoLock);
 }
 
@@ -145,142 +145,146 @@ obey_locking_clauses(EState *estate, const Binding *binding)
 }
 
 void
-feed_begin(Feed *feed, ForeignScanState *node)
+paimon_scan_begin(PaimonScan *paimon, ForeignScanState *node)
 {
 	const EState *estate = node->ss.ps.state;
 	const Pin *pin;
 
-	Assert(node->fdw_state == feed);
+	Assert(node->fdw_state == paimon);
 	Assert(list_length(((ForeignScan *) node->ss.ps.plan)->fdw_private) == SCAN_CLAUSES + 1);
-	feed->node = node;
-	feed->context = CurrentMemoryContext;
-	feed->run_context = context_create("Paimon scan");
-	feed->binding = binding_open_as((Oid) intVal(plan_item(feed, SCAN_RELATION)),
-									(Oid) intVal(plan_item(feed, SCAN_USER)));
-	feed->hides_rows =
-		boolVal(plan_item(feed, SCAN_SHIELDED)) && !may_read_every_row(feed->binding->relation);
-	variant_shape_scan(feed->binding->variant, &feed->spec);
-	feed->spec.counters = &feed->counters;
-	feed->spec.shares_splits = node->ss.ps.plan->parallel_aware;
-	feed->spec.row_limit = intVal(plan_item(feed, SCAN_LIMIT));
-	feed->operands = ExecInitExprList(((ForeignScan *) node->ss.ps.plan)->fdw_exprs, &node->ss.ps);
+	paimon->node = node;
+	paimon->context = CurrentMemoryContext;
+	paimon->run_context = context_create("Paimon scan");
+	paimon->binding = binding_open_as((Oid) intVal(plan_item(paimon, SCAN_RELATION)),
+									  (Oid) intVal(plan_item(paimon, SCAN_USER)));
+	paimon->hides_rows =
+		boolVal(plan_item(paimon, SCAN_SHIELDED)) && !may_read_every_row(paimon->binding->relation);
+	system_table_shape_scan(paimon->binding->system_table, &paimon->spec);
+	paimon->spec.counters = &paimon->counters;
+	paimon->spec.shares_splits = node->ss.ps.plan->parallel_aware;
+	paimon->spec.row_limit = intVal(plan_item(paimon, SCAN_LIMIT));
+	paimon->operands =
+		ExecInitExprList(((ForeignScan *) node->ss.ps.plan)->fdw_exprs, &node->ss.ps);
 	if (IsParallelWorker() && node->ss.ps.plan->parallel_aware)
 		return;
 
-	obey_locking_clauses(node->ss.ps.state, feed->binding);
-	pin = statement_changes(estate, feed->binding)
-			  ? pin_for_writing(feed->binding)
-			  : pin_for_reading(feed->binding, estate->es_snapshot);
-	table_borrow_schema(feed->binding->table, pin->schema);
+	obey_locking_clauses(node->ss.ps.state, paimon->binding);
+	pin = statement_changes(estate, paimon->binding)
+			  ? pin_for_writing(paimon->binding)
+			  : pin_for_reading(paimon->binding, estate->es_snapshot);
+	table_borrow_schema(paimon->binding->table, pin->schema);
 	row_writers_flush(pin, estate->es_snapshot->curcid);
-	feed_bind(feed, transaction_view(pin, feed->binding->table, estate->es_snapshot->curcid));
+	paimon_scan_bind(paimon,
+					 transaction_view(pin, paimon->binding->table, estate->es_snapshot->curcid));
 }
 
 static int
-locate_column(void *feed, AttrNumber attribute, const DataType **type)
+locate_column(void *paimon, AttrNumber attribute, const DataType **type)
 {
-	const FeedColumn *column = feed_column(feed, attribute);
+	const ScanColumn *column = scan_column(paimon, attribute);
 
 	*type = &column->typed.field->type;
 	return column->place;
 }
 
 static void
-set_filter(Feed *feed, List *conditions)
+set_filter(PaimonScan *paimon, List *conditions)
 {
-	FilterBuilder builder = {feed->operands, feed->node->ss.ps.ps_ExprContext, locate_column, feed};
+	FilterBuilder builder = {paimon->operands, paimon->node->ss.ps.ps_ExprContext, locate_column,
+							 paimon};
 
-	feed->spec.filter = build_filter(&builder, conditions);
+	paimon->spec.filter = build_filter(&builder, conditions);
 }
 
 SplitArray
-feed_plan(Feed *feed)
+paimon_scan_plan(PaimonScan *paimon)
 {
-	set_filter(feed, plan_item(feed, SCAN_CONDITIONS));
-	return plan_scan(&feed->spec);
+	set_filter(paimon, plan_item(paimon, SCAN_CONDITIONS));
+	return plan_scan(&paimon->spec);
 }
 
 static const Split *
-take_split(Feed *feed)
+take_split(PaimonScan *paimon)
 {
-	if (feed->shared != NULL)
-		return feed_claim_split(feed);
-	if (feed->splits.count == 0)
+	if (paimon->shared != NULL)
+		return paimon_scan_claim_split(paimon);
+	if (paimon->splits.count == 0)
 		return NULL;
-	feed->splits.count--;
-	return *feed->splits.items++;
+	paimon->splits.count--;
+	return *paimon->splits.items++;
 }
 
 static const Split *
 next_split(void *argument)
 {
-	Feed *feed = argument;
+	PaimonScan *paimon = argument;
 	const Split *split;
 
 	do
 	{
 		CHECK_FOR_INTERRUPTS();
-		split = take_split(feed);
-	} while (split != NULL && feed->absorb != NULL && feed->absorb(feed, split));
+		split = take_split(paimon);
+	} while (split != NULL && paimon->absorb != NULL && paimon->absorb(paimon, split));
 	return split;
 }
 
 static void
-build_index(Feed *feed)
+build_index(PaimonScan *paimon)
 {
-	MemoryContext caller = MemoryContextSwitchTo(feed->context);
-	Filter *whole = feed->spec.filter;
+	MemoryContext caller = MemoryContextSwitchTo(paimon->context);
+	Filter *whole = paimon->spec.filter;
 
-	set_filter(feed, feed->steady_conditions);
-	feed->index = rescan_index_build(&feed->spec, feed->key_column);
-	feed->spec.filter = whole;
+	set_filter(paimon, paimon->steady_conditions);
+	paimon->index = rescan_index_build(&paimon->spec, paimon->key_column);
+	paimon->spec.filter = whole;
 	MemoryContextSwitchTo(caller);
 }
 
 static void
-start_run(Feed *feed)
+start_run(PaimonScan *paimon)
 {
-	const Listing *listing = feed->binding->variant->listing;
-	MemoryContext caller = MemoryContextSwitchTo(feed->run_context);
+	const Listing *listing = paimon->binding->system_table->listing;
+	MemoryContext caller = MemoryContextSwitchTo(paimon->run_context);
 
-	set_filter(feed, plan_item(feed, SCAN_CONDITIONS));
-	if (feed->join_keys.sketch != NULL)
-		filter_add(feed->spec.filter, filter_sketch(feed_column(feed, feed->join_attribute)->place,
-													feed->join_keys.sketch));
+	set_filter(paimon, plan_item(paimon, SCAN_CONDITIONS));
+	if (paimon->join_keys.sketch != NULL)
+		filter_add(paimon->spec.filter,
+				   filter_sketch(scan_column(paimon, paimon->join_attribute)->place,
+								 paimon->join_keys.sketch));
 	if (listing != NULL)
-		feed->source = listing_open(listing, &feed->spec);
-	else if (feed->index == NULL && !feed->node->ss.ps.plan->parallel_aware &&
-			 rescan_index_pays(&feed->spec, feed->key_column, feed->run_count++))
-		build_index(feed);
-	if (feed->index != NULL)
-		feed->source = rescan_index_search(feed->index, &feed->spec);
-	if (feed->source == NULL)
+		paimon->source = listing_open(listing, &paimon->spec);
+	else if (paimon->index == NULL && !paimon->node->ss.ps.plan->parallel_aware &&
+			 rescan_index_pays(&paimon->spec, paimon->key_column, paimon->run_count++))
+		build_index(paimon);
+	if (paimon->index != NULL)
+		paimon->source = rescan_index_search(paimon->index, &paimon->spec);
+	if (paimon->source == NULL)
 	{
-		feed->splits = feed->shared == NULL ? plan_scan(&feed->spec) : (SplitArray){0};
-		feed->source = scan_open(&feed->spec, next_split, feed);
+		paimon->splits = paimon->shared == NULL ? plan_scan(&paimon->spec) : (SplitArray){0};
+		paimon->source = scan_open(&paimon->spec, next_split, paimon);
 	}
 	MemoryContextSwitchTo(caller);
 }
 
 Batch *
-feed_next(Feed *feed)
+paimon_scan_next(PaimonScan *paimon)
 {
 	Batch *batch;
 
-	if (feed->source == NULL)
-		start_run(feed);
-	batch = feed->source->next(feed->source);
+	if (paimon->source == NULL)
+		start_run(paimon);
+	batch = paimon->source->next(paimon->source);
 	Assert(batch == NULL || (batch->selection.count > 0 && batch_is_in_order(batch)));
 	return batch;
 }
 
 void
-feed_fill_slot(const Feed *feed, Batch *batch, int row, TupleTableSlot *slot)
+paimon_scan_fill_slot(const PaimonScan *paimon, Batch *batch, int row, TupleTableSlot *slot)
 {
 	memset(slot->tts_isnull, true, slot->tts_tupleDescriptor->natts);
-	for (int i = 0; i < feed->output_count; i++)
+	for (int i = 0; i < paimon->output_count; i++)
 	{
-		const FeedColumn *column = &feed->columns.items[i];
+		const ScanColumn *column = &paimon->columns.items[i];
 		Value value = vector_value(batch_column(batch, column->place), row);
 
 		Assert(column->attribute <= slot->tts_tupleDescriptor->natts);
@@ -296,38 +300,38 @@ feed_fill_slot(const Feed *feed, Batch *batch, int row, TupleTableSlot *slot)
 }
 
 void
-feed_restart(Feed *feed)
+paimon_scan_restart(PaimonScan *paimon)
 {
-	feed->source = NULL;
-	MemoryContextReset(feed->run_context);
+	paimon->source = NULL;
+	MemoryContextReset(paimon->run_context);
 }
 
 void
-feed_end(Feed *feed)
+paimon_scan_end(PaimonScan *paimon)
 {
-	feed_restart(feed);
-	if (feed->index != NULL)
-		rescan_index_close(feed->index);
+	paimon_scan_restart(paimon);
+	if (paimon->index != NULL)
+		rescan_index_close(paimon->index);
 }
 
 void
-feed_explain(const Feed *feed, ExplainState *explain)
+paimon_scan_explain(const PaimonScan *paimon, ExplainState *explain)
 {
-	const ScanCounters *counters = &feed->counters;
+	const ScanCounters *counters = &paimon->counters;
 	HttpUsage usage = counters->workers_usage;
 
-	usage_add(&usage, storage_usage(feed->spec.view->table->catalog.storage));
+	usage_add(&usage, storage_usage(paimon->spec.view->table->catalog.storage));
 
-	if (feed->spec.view->snapshot != NULL)
-		ExplainPropertyInteger("Snapshot", NULL, feed->spec.view->snapshot->id, explain);
-	if (feed->hides_rows)
+	if (paimon->spec.view->snapshot != NULL)
+		ExplainPropertyInteger("Snapshot", NULL, paimon->spec.view->snapshot->id, explain);
+	if (paimon->hides_rows)
 		return;
 	if (usage.requests > 0)
 	{
 		ExplainPropertyInteger("Requests", NULL, usage.requests, explain);
 		ExplainPropertyInteger("Bytes Fetched", NULL, usage.bytes_received, explain);
 	}
-	if (feed->binding->variant->listing != NULL)
+	if (paimon->binding->system_table->listing != NULL)
 		return;
 	ExplainPropertyInteger("Manifests Read", NULL, counters->manifests_read, explain);
 	ExplainPropertyInteger("Manifests Skipped", NULL, counters->manifests_skipped, explain);
@@ -335,8 +339,8 @@ feed_explain(const Feed *feed, ExplainState *explain)
 	ExplainPropertyInteger("Data Files Skipped", NULL, counters->files_skipped, explain);
 	ExplainPropertyInteger("Row Groups Read", NULL, counters->row_groups_read, explain);
 	ExplainPropertyInteger("Row Groups Skipped", NULL, counters->row_groups_skipped, explain);
-	if (feed->index != NULL)
-		ExplainPropertyInteger("Indexed After Scans", NULL, feed->run_count - 1, explain);
+	if (paimon->index != NULL)
+		ExplainPropertyInteger("Indexed After Scans", NULL, paimon->run_count - 1, explain);
 	if (counters->rows_in_skipped_pages > 0 || explain->format != EXPLAIN_FORMAT_TEXT)
 		ExplainPropertyInteger("Rows in Skipped Pages", NULL, counters->rows_in_skipped_pages,
 							   explain);

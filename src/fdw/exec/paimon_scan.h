@@ -8,16 +8,16 @@
 
 #include "foreign/fdwapi.h"
 
-typedef struct FeedColumn
+typedef struct ScanColumn
 {
 	AttrNumber attribute;
 	TypedField typed;
 	int place; /* in the batches */
-} FeedColumn;
+} ScanColumn;
 
-typedef struct SharedFeed SharedFeed;
+typedef struct ParallelScan ParallelScan;
 
-typedef struct Feed
+typedef struct PaimonScan
 {
 	ForeignScanState *node;
 	MemoryContext context;
@@ -29,7 +29,7 @@ typedef struct Feed
 	bool hides_rows;
 
 	/* First those of SCAN_ATTRIBUTES, in that order. */
-	ArrayOf(FeedColumn) columns;
+	ArrayOf(ScanColumn) columns;
 	int output_count;
 
 	List *operands;
@@ -42,34 +42,35 @@ typedef struct Feed
 	SplitArray splits; /* those not read yet, unless they are shared */
 
 	/* May deal with a split in another way, and then returns true. The pointer may be NULL. */
-	bool (*absorb)(struct Feed *feed, const Split *split);
+	bool (*absorb)(struct PaimonScan *paimon, const Split *split);
 
 	int64 run_count;
 	List *steady_conditions; /* that are the same in every run */
 	int key_column;			 /* that one of the others equates; or NO_KEY_COLUMN */
 	RescanIndex *index;		 /* NULL until it pays */
 
-	SharedFeed *shared; /* NULL unless processes share the splits */
+	ParallelScan *shared; /* NULL unless processes share the splits */
 	dsa_area *area;
-} Feed;
+} PaimonScan;
 
 /* The feed must be the first member of the node's fdw_state. */
-extern void feed_begin(Feed *feed, ForeignScanState *node);
+extern void paimon_scan_begin(PaimonScan *paimon, ForeignScanState *node);
 
-extern const FeedColumn *feed_column(const Feed *feed, AttrNumber attribute);
+extern const ScanColumn *scan_column(const PaimonScan *paimon, AttrNumber attribute);
 
 /* Stores the output columns of one row in a slot of the table's own shape. */
-extern void feed_fill_slot(const Feed *feed, Batch *batch, int row, TupleTableSlot *slot);
+extern void paimon_scan_fill_slot(const PaimonScan *paimon, Batch *batch, int row,
+								  TupleTableSlot *slot);
 
-extern Batch *feed_next(Feed *feed);
-extern void feed_restart(Feed *feed);
-extern void feed_end(Feed *feed);
-extern void feed_explain(const Feed *feed, ExplainState *explain);
+extern Batch *paimon_scan_next(PaimonScan *paimon);
+extern void paimon_scan_restart(PaimonScan *paimon);
+extern void paimon_scan_end(PaimonScan *paimon);
+extern void paimon_scan_explain(const PaimonScan *paimon, ExplainState *explain);
 
 /* For fdw/exec/parallel_scan.c. */
-extern void feed_bind(Feed *feed, const TableView *view);
-extern SplitArray feed_plan(Feed *feed);
-extern const Split *feed_claim_split(const Feed *feed);
+extern void paimon_scan_bind(PaimonScan *paimon, const TableView *view);
+extern SplitArray paimon_scan_plan(PaimonScan *paimon);
+extern const Split *paimon_scan_claim_split(const PaimonScan *paimon);
 extern void add_parallel_callbacks(FdwRoutine *routine);
 
 #endif

@@ -10,7 +10,7 @@ StaticAssertDecl(sizeof(ScanCounters) % sizeof(int64) == 0,
 				 "workers add up ScanCounters as an array of int64");
 
 /* The work is kept apart because its size can change with each rescan. */
-struct SharedFeed
+struct ParallelScan
 {
 	dsa_pointer work; /* the view, then where each split ends, then the splits */
 	int64 view_size;
@@ -49,16 +49,16 @@ deserialize_view(Cursor cursor)
 }
 
 static void
-share_splits(Feed *feed)
+share_splits(PaimonScan *paimon)
 {
 	MemoryContext context = context_create("Paimon parallel planning");
 	MemoryContext caller = MemoryContextSwitchTo(context);
-	SharedFeed *shared = feed->shared;
-	SplitArray splits = splits_balance(feed_plan(feed), shared->process_count);
+	ParallelScan *shared = paimon->shared;
+	SplitArray splits = splits_balance(paimon_scan_plan(paimon), shared->process_count);
 	StringInfo work = makeStringInfo();
 	StringInfo encoded = makeStringInfo();
 
-	serialize_view(feed->spec.view, work);
+	serialize_view(paimon->spec.view, work);
 	shared->view_size = work->len;
 	append_le32(work, 0);
 	array_each(split, splits)
@@ -68,8 +68,8 @@ share_splits(Feed *feed)
 	}
 	append_bytes(work, encoded->data, encoded->len);
 
-	shared->work = dsa_allocate(feed->area, work->len);
-	memcpy(dsa_get_address(feed->area, shared->work), work->data, work->len);
+	shared->work = dsa_allocate(paimon->area, work->len);
+	memcpy(dsa_get_address(paimon->area, shared->work), work->data, work->len);
 	shared->split_count = splits.count;
 	pg_atomic_write_u32(&shared->next_split, 0);
 	MemoryContextSwitchTo(caller);
@@ -77,99 +77,99 @@ share_splits(Feed *feed)
 }
 
 const Split *
-feed_claim_split(const Feed *feed)
+paimon_scan_claim_split(const PaimonScan *paimon)
 {
-	SharedFeed *shared = feed->shared;
+	ParallelScan *shared = paimon->shared;
 	uint32 number = pg_atomic_fetch_add_u32(&shared->next_split, 1);
 	const uint8 *bounds;
 	uint32 start, end;
 
 	if (number >= shared->split_count)
 		return NULL;
-	bounds = (const uint8 *) dsa_get_address(feed->area, shared->work) + shared->view_size;
+	bounds = (const uint8 *) dsa_get_address(paimon->area, shared->work) + shared->view_size;
 	start = load_le32(bounds + number * sizeof(uint32));
 	end = load_le32(bounds + (number + 1) * sizeof(uint32));
 	Assert(start < end);
 	return split_deserialize(
 		cursor_over(bytes_copy(bytes_of(bounds + (shared->split_count + 1) * sizeof(uint32) + start,
 										end - start)),
-					feed->spec.view->schema->origin));
+					paimon->spec.view->schema->origin));
 }
 
 static Size
 paimonEstimateDSMForeignScan(ForeignScanState *node, ParallelContext *parallel)
 {
-	return sizeof(SharedFeed);
+	return sizeof(ParallelScan);
 }
 
 static void
 paimonInitializeDSMForeignScan(ForeignScanState *node, ParallelContext *parallel, void *memory)
 {
-	Feed *feed = node->fdw_state;
+	PaimonScan *paimon = node->fdw_state;
 
 	/* There is no area if no shared memory was to be had. The leader then works alone. */
-	feed->area = node->ss.ps.state->es_query_dsa;
-	if (feed->area == NULL)
+	paimon->area = node->ss.ps.state->es_query_dsa;
+	if (paimon->area == NULL)
 		return;
-	feed->shared = memory;
-	feed->shared->process_count = parallel->nworkers + 1;
-	pg_atomic_init_u32(&feed->shared->next_split, 0);
+	paimon->shared = memory;
+	paimon->shared->process_count = parallel->nworkers + 1;
+	pg_atomic_init_u32(&paimon->shared->next_split, 0);
 	for (size_t i = 0; i < COUNTER_COUNT; i++)
-		pg_atomic_init_u64(&feed->shared->worker_counters[i], 0);
-	share_splits(feed);
+		pg_atomic_init_u64(&paimon->shared->worker_counters[i], 0);
+	share_splits(paimon);
 }
 
 static void
 paimonReInitializeDSMForeignScan(ForeignScanState *node, ParallelContext *parallel, void *memory)
 {
-	Feed *feed = node->fdw_state;
+	PaimonScan *paimon = node->fdw_state;
 
-	if (feed->area == NULL)
+	if (paimon->area == NULL)
 		return;
-	feed->shared = memory;
-	dsa_free(feed->area, feed->shared->work);
-	share_splits(feed);
+	paimon->shared = memory;
+	dsa_free(paimon->area, paimon->shared->work);
+	share_splits(paimon);
 }
 
 static void
 paimonInitializeWorkerForeignScan(ForeignScanState *node, shm_toc *toc, void *memory)
 {
-	Feed *feed = node->fdw_state;
-	MemoryContext caller = MemoryContextSwitchTo(feed->context);
+	PaimonScan *paimon = node->fdw_state;
+	MemoryContext caller = MemoryContextSwitchTo(paimon->context);
 
-	feed->shared = memory;
-	feed->area = node->ss.ps.state->es_query_dsa;
-	feed_bind(feed,
-			  deserialize_view(cursor_over(bytes_of(dsa_get_address(feed->area, feed->shared->work),
-													feed->shared->view_size),
-										   NULL)));
+	paimon->shared = memory;
+	paimon->area = node->ss.ps.state->es_query_dsa;
+	paimon_scan_bind(paimon, deserialize_view(cursor_over(
+								 bytes_of(dsa_get_address(paimon->area, paimon->shared->work),
+										  paimon->shared->view_size),
+								 NULL)));
 	MemoryContextSwitchTo(caller);
 }
 
 static void
 paimonShutdownForeignScan(ForeignScanState *node)
 {
-	Feed *feed = node->fdw_state;
+	PaimonScan *paimon = node->fdw_state;
 	int64 *counters;
 
-	if (feed == NULL || feed->shared == NULL)
+	if (paimon == NULL || paimon->shared == NULL)
 		return;
 	if (IsParallelWorker())
 	{
-		usage_add(&feed->counters.workers_usage,
-				  storage_usage(feed->binding->table->catalog.storage));
-		usage_add(&feed->counters.workers_usage,
-				  storage_usage(feed->spec.view->table->catalog.storage));
+		usage_add(&paimon->counters.workers_usage,
+				  storage_usage(paimon->binding->table->catalog.storage));
+		usage_add(&paimon->counters.workers_usage,
+				  storage_usage(paimon->spec.view->table->catalog.storage));
 	}
-	counters = (int64 *) &feed->counters;
+	counters = (int64 *) &paimon->counters;
 	for (size_t i = 0; i < COUNTER_COUNT; i++)
 	{
 		if (IsParallelWorker())
-			pg_atomic_fetch_add_u64(&feed->shared->worker_counters[i], counters[i]);
+			pg_atomic_fetch_add_u64(&paimon->shared->worker_counters[i], counters[i]);
 		else
-			counters[i] += (int64) pg_atomic_exchange_u64(&feed->shared->worker_counters[i], 0);
+			counters[i] += (int64) pg_atomic_exchange_u64(&paimon->shared->worker_counters[i], 0);
 	}
-	feed->shared = NULL;
+	paimon->shared = NULL;
 }
 
 void

@@ -14,7 +14,7 @@
 
 typedef struct RowScan
 {
-	Feed feed;
+	PaimonScan paimon;
 	Batch *batch; /* NULL before the first */
 	int next;	  /* in its selection */
 	bool finished;
@@ -37,7 +37,7 @@ paimonBeginForeignScan(ForeignScanState *node, int flags)
 		return;
 	}
 	node->fdw_state = palloc0(sizeof(RowScan));
-	feed_begin(node->fdw_state, node);
+	paimon_scan_begin(node->fdw_state, node);
 }
 
 static void
@@ -53,17 +53,18 @@ fetch_row(ForeignScanState *node)
 	}
 	if (!scan->finished && (scan->batch == NULL || scan->next == scan->batch->selection.count))
 	{
-		scan->batch = feed_next(&scan->feed);
+		scan->batch = paimon_scan_next(&scan->paimon);
 		scan->next = 0;
 		scan->finished = scan->batch == NULL;
 	}
 	if (!scan->finished)
-		feed_fill_slot(&scan->feed, scan->batch, scan->batch->selection.rows[scan->next++], slot);
+		paimon_scan_fill_slot(&scan->paimon, scan->batch, scan->batch->selection.rows[scan->next++],
+							  slot);
 }
 
 /* A data file's path spells out its partition. The server's log gets the whole message. */
 static void
-rethrow_without_path(const Feed *feed)
+rethrow_without_path(const PaimonScan *paimon)
 {
 	const ErrorData *error = CopyErrorData();
 	const char *text = psprintf("%s%s%s", error->message, error->detail != NULL ? ". " : "",
@@ -73,7 +74,7 @@ rethrow_without_path(const Feed *feed)
 		PG_RE_THROW();
 	FlushErrorState();
 	ereport(ERROR, errcode(error->sqlerrcode),
-			errmsg("could not read a file of Paimon table \"%s\"", feed->binding->table->name),
+			errmsg("could not read a file of Paimon table \"%s\"", paimon->binding->table->name),
 			errdetail_log("%s", text),
 			errhint("The server's log names the file and the cause. They are not shown to a role "
 					"from which rows are hidden."));
@@ -102,7 +103,7 @@ fetch_row_discreetly(ForeignScanState *node)
 static TupleTableSlot *
 paimonIterateForeignScan(ForeignScanState *node)
 {
-	if (((const Feed *) node->fdw_state)->hides_rows)
+	if (((const PaimonScan *) node->fdw_state)->hides_rows)
 		fetch_row_discreetly(node);
 	else
 		fetch_row(node);
@@ -139,14 +140,14 @@ paimonReScanForeignScan(ForeignScanState *node)
 	}
 	scan->batch = NULL;
 	scan->finished = false;
-	feed_restart(&scan->feed);
+	paimon_scan_restart(&scan->paimon);
 }
 
 static void
 paimonEndForeignScan(ForeignScanState *node)
 {
 	if (node->fdw_state != NULL)
-		feed_end(node->fdw_state);
+		paimon_scan_end(node->fdw_state);
 }
 
 /*
@@ -196,7 +197,7 @@ paimonExplainForeignScan(ForeignScanState *node, ExplainState *explain)
 							  set_deparse_context_plan(explain->deparse_cxt, &plan->scan.plan, NIL),
 							  explain->verbose, explain);
 	if (explain->analyze && node->fdw_state != NULL)
-		feed_explain(node->fdw_state, explain);
+		paimon_scan_explain(node->fdw_state, explain);
 }
 
 void

@@ -42,7 +42,7 @@ extern List *recognize_condition(Expr *clause, const RelOptInfo *relation, List 
 extern AttrNumber recognize_column(Expr *expression, const RelOptInfo *relation);
 
 /* What "column operator operand" accepts, or 0 if we do not know the operator to be exact. */
-extern Comparison recognize_comparison(Oid operator, Oid collation, bool column_is_left);
+extern Comparison recognize_comparison(Oid op, Oid collation, bool column_is_left);
 
 /* Finds the place in the batches of a foreign table's column. */
 typedef int (*ColumnLocator)(void *argument, AttrNumber attribute, const DataType **type);

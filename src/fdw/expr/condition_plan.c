@@ -114,14 +114,13 @@ compares_bytes(Oid collation)
 }
 
 Comparison
-recognize_comparison(Oid operator, Oid collation, bool column_is_left)
+recognize_comparison(Oid op, Oid collation, bool column_is_left)
 {
-	Comparison comparison = operator<FirstGenbkiObjectId ? comparison_by_name(get_opname(operator))
-														 : 0;
+	Comparison comparison = op < FirstGenbkiObjectId ? comparison_by_name(get_opname(op)) : 0;
 	bool is_equality = comparison == COMPARE_EQUAL || comparison == COMPARE_UNEQUAL;
 	Oid left, right;
 
-	op_input_types(operator, & left, &right);
+	op_input_types(op, &left, &right);
 	if (comparison == 0 || type_family(left) == 0 || type_family(left) != type_family(right))
 		return 0;
 	if (left == TEXTOID &&

@@ -42,16 +42,16 @@ name_option(List *options, const char *name, const char *fallback)
 	return value != NULL ? string_trim(value) : fallback;
 }
 
-static VariantName
+static TableName
 parse_table_option(const ForeignTable *foreign)
 {
-	return variant_name_parse(name_option(foreign->options, "table", get_rel_name(foreign->relid)));
+	return table_name_parse(name_option(foreign->options, "table", get_rel_name(foreign->relid)));
 }
 
-const TableVariant *
+const SystemTable *
 relation_variant(Oid relation)
 {
-	return parse_table_option(GetForeignTable(relation)).variant;
+	return parse_table_option(GetForeignTable(relation)).system_table;
 }
 
 const char *
@@ -67,7 +67,7 @@ read_only_reason(Oid relation)
 	if (fdw_travel_option(table->options) != NULL)
 		return psprintf("It shows the past. Use a foreign table without the option \"%s\".",
 						fdw_travel_option(table->options));
-	if (variant_is_read_only(relation_variant(relation)))
+	if (system_table_is_read_only(relation_variant(relation)))
 		return "It is a system table.";
 	return NULL;
 }
@@ -84,7 +84,7 @@ require_updatable(Oid relation)
 }
 
 static const char *
-branch_of(const ForeignTable *foreign, const VariantName *name)
+branch_of(const ForeignTable *foreign, const TableName *name)
 {
 	const char *branch = name_option(foreign->options, "branch", name->branch);
 
@@ -109,15 +109,15 @@ binding_open_as(Oid relation, Oid user)
 	Binding *binding = palloc0(sizeof(Binding));
 	const char *database =
 		name_option(foreign->options, "database", get_namespace_name(get_rel_namespace(relation)));
-	VariantName name = parse_table_option(foreign);
+	TableName name = parse_table_option(foreign);
 
 	binding->relation = relation;
 	binding->table = table_find(&catalog, database, name.table, branch_of(foreign, &name));
-	binding->variant = name.variant;
+	binding->system_table = name.system_table;
 	binding->travel = fdw_time_travel(foreign->options, catalog.writer_zone);
-	if (name.variant->listing != NULL)
+	if (name.system_table->listing != NULL)
 	{
-		binding->listed_fields = listing_fields(name.variant->listing);
+		binding->listed_fields = listing_fields(name.system_table->listing);
 		binding->options_only = true;
 	}
 	return binding;
@@ -154,7 +154,7 @@ const SecondBranch *
 binding_second_branch(const Binding *binding, Table *table, const TableSnapshot *snapshot,
 					  const TableSchema *schema)
 {
-	if (binding->variant->listing != NULL && binding_travels(binding))
+	if (binding->system_table->listing != NULL && binding_travels(binding))
 		return NULL;
 	return second_branch_find(table, binding->travel, snapshot, schema);
 }
@@ -164,9 +164,9 @@ readable_fields(const Binding *binding, const TableSchema *schema)
 {
 	FieldArray fields;
 
-	if (binding->variant->listing != NULL)
+	if (binding->system_table->listing != NULL)
 		return binding->listed_fields;
-	fields = variant_fields(binding->variant, schema);
+	fields = system_table_fields(binding->system_table, schema);
 	if (schema->row_tracking)
 	{
 		fields_include(&fields, &row_id_field);
@@ -260,7 +260,7 @@ find_field(const Binding *binding, const TableSchema *schema, Relation relation,
 
 	if (options.field_id == NO_ID)
 		return fields_match_name(fields, name);
-	if (binding->variant->listing != NULL ||
+	if (binding->system_table->listing != NULL ||
 		(field != NULL && (field->position < 0 || strcmp(field->name, name) == 0)))
 		return field;
 
@@ -287,7 +287,7 @@ fail_unmatched_column(const Binding *binding, const TableSchema *schema, Relatio
 		ERROR, errcode(ERRCODE_UNDEFINED_COLUMN),
 		errmsg("column \"%s\" of foreign table \"%s\" matches no column of Paimon table \"%s\"",
 			   NameStr(attribute->attname), RelationGetRelationName(relation),
-			   psprintf("%s%s", binding->table->name, binding->variant->suffix)),
+			   psprintf("%s%s", binding->table->name, binding->system_table->suffix)),
 		options.field_id == NO_ID ? errdetail("Its columns are: %s.", fields_describe(fields))
 								  : errdetail("The column with field_id " INT64_FORMAT
 											  " has been dropped, or the table has been replaced.",
@@ -320,9 +320,9 @@ bind_column(const Binding *binding, const TableSchema *schema, Relation relation
 	const DataType *unknown;
 	SqlType declared;
 
-	if (column == SelfItemPointerAttributeNumber && binding->variant->listing != NULL)
+	if (column == SelfItemPointerAttributeNumber && binding->system_table->listing != NULL)
 		fail_unsupported("read", binding->table->name, "the ctid of a row of \"%s\"",
-						 binding->variant->suffix);
+						 binding->system_table->suffix);
 	if (column == SelfItemPointerAttributeNumber)
 		return (TypedField){&row_address_field, TIDOID, binding->table->name};
 	attribute = TupleDescAttr(RelationGetDescr(relation), column - 1);

@@ -13,7 +13,7 @@ typedef struct Binding
 {
 	Oid relation;
 	Table *table;
-	const TableVariant *variant;
+	const SystemTable *system_table;
 	FieldArray listed_fields; /* of a variant that is a listing */
 	TimeTravel travel;
 	bool options_only; /* no row is read, so no option is refused */
@@ -34,7 +34,7 @@ extern Binding *binding_open(Oid relation);
 extern Binding *binding_open_as(Oid relation, Oid user);
 
 /* It reads no file. */
-extern const TableVariant *relation_variant(Oid relation);
+extern const SystemTable *relation_variant(Oid relation);
 
 static inline bool
 binding_travels(const Binding *binding)

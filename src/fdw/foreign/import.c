@@ -87,18 +87,19 @@ require_definable(FieldArray fields, const char *table)
 char *
 foreign_table_definition(const ImportedTable *table, const TableSchema *schema)
 {
-	FieldArray fields = variant_fields(table->variant, schema);
+	FieldArray fields = system_table_fields(table->system_table, schema);
 	StringInfo sql = makeStringInfo();
 
-	require_variant(table->variant, schema);
+	require_system_table(table->system_table, schema);
 	require_definable(fields, schema->origin->table);
 	appendStringInfo(sql, "CREATE FOREIGN TABLE %s (", table->local_name);
 	for (int i = 0; i < fields.count; i++)
 		appendStringInfo(sql, "%s\n  %s", i > 0 ? "," : "",
 						 column_definition(fields.items[i], schema));
-	appendStringInfo(sql, "\n) SERVER %s OPTIONS (database %s, \"table\" %s",
-					 quote_identifier(table->server), quote_literal_cstr(table->database),
-					 quote_literal_cstr(psprintf("%s%s", table->name, table->variant->suffix)));
+	appendStringInfo(
+		sql, "\n) SERVER %s OPTIONS (database %s, \"table\" %s", quote_identifier(table->server),
+		quote_literal_cstr(table->database),
+		quote_literal_cstr(psprintf("%s%s", table->name, table->system_table->suffix)));
 	if (table->branch != NULL)
 		appendStringInfo(sql, ", branch %s", quote_literal_cstr(table->branch));
 	appendStringInfoChar(sql, ')');
@@ -109,14 +110,14 @@ foreign_table_definition(const ImportedTable *table, const TableSchema *schema)
 static char *
 import_table(const Importer *importer, const char *listed_name)
 {
-	VariantName name = variant_name_parse(listed_name);
+	TableName name = table_name_parse(listed_name);
 	Table *table = table_find(&importer->catalog, importer->database, name.table, name.branch);
 	ImportedTable imported = {.local_name = quote_identifier(listed_name),
 							  .server = importer->server,
 							  .database = importer->database,
 							  .name = table->own_name,
 							  .branch = name.branch,
-							  .variant = name.variant};
+							  .system_table = name.system_table};
 
 	require_short_name("table", listed_name, table->name);
 	return foreign_table_definition(&imported, table_schema(table, table_latest_schema_id(table)));

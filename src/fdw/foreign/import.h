@@ -12,7 +12,7 @@ typedef struct ImportedTable
 	const char *database;
 	const char *name;
 	const char *branch; /* or NULL */
-	const TableVariant *variant;
+	const SystemTable *system_table;
 } ImportedTable;
 
 /* The CREATE FOREIGN TABLE statement. */

@@ -117,7 +117,7 @@ call_begin(FunctionCallInfo fcinfo, Access access)
 	call->context = context_create("Paimon call");
 	call->caller = MemoryContextSwitchTo(call->context);
 	call->binding = binding_open(relation);
-	if (access != ACCESS_INSPECT && variant_is_read_only(call->binding->variant))
+	if (access != ACCESS_INSPECT && system_table_is_read_only(call->binding->system_table))
 		ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
 				errmsg("foreign table \"%s\" is a system table", get_rel_name(relation)),
 				errhint("Pass a foreign table for Paimon table \"%s\" itself.",

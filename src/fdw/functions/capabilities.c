@@ -43,7 +43,7 @@ static void
 require_selectable(const Call *call)
 {
 	Table *table = call->view->table;
-	TableOperation operation = call->binding->variant->listing != NULL ? OP_LIST : OP_READ;
+	TableOperation operation = call->binding->system_table->listing != NULL ? OP_LIST : OP_READ;
 
 	refuse(schema_refusal(call->view->schema, operation));
 	if (binding_travels(call->binding))
@@ -93,7 +93,7 @@ require_possible(const Call *call, TableOperation operation)
 			break;
 		case OP_EXPIRE_SNAPSHOTS:
 		case OP_REMOVE_ORPHANS:
-			require_holders_in_files(call->view->table);
+			require_gc_roots_in_files(call->view->table);
 			break;
 		default:
 			break;

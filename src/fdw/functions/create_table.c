@@ -127,7 +127,7 @@ create_table(FunctionCallInfo fcinfo)
 	const ForeignServer *server =
 		usable_server(NameStr(*DatumGetName(required_argument(fcinfo, 0, "server"))));
 	ImportedTable imported = {.server = server->servername,
-							  .variant = &plain_variant,
+							  .system_table = &no_system_table,
 							  .name =
 								  TextDatumGetCString(required_argument(fcinfo, 2, "table_name"))};
 	bool dry_run = DatumGetBool(required_argument(fcinfo, 7, "dry_run"));

@@ -27,7 +27,7 @@ begin_reclaiming(FunctionCallInfo fcinfo, TableOperation operation, const char *
 		PreventInTransactionBlock(true, function);
 	call = call_begin(fcinfo, ACCESS_MAINTAIN);
 	refuse(schema_refusal(call->view->schema, operation));
-	require_holders_in_files(call->view->table);
+	require_gc_roots_in_files(call->view->table);
 
 	/* One statement, or a DO block, can have uncommitted files without a transaction block. */
 	if (pin_with_steps() != NULL || call->pin->writers > 1)
@@ -103,7 +103,7 @@ add_range(StringArray *pins, const char *kind, IntegerArray ids)
 
 /* Those that only somebody's action removes come first, and are counted. */
 static StringArray
-describe_pins(HolderArray holders, const Retention *retention, int *lasting_count)
+describe_pins(GcRootArray gc_roots, const Retention *retention, int *lasting_count)
 {
 	StringArray pins = {0};
 	StringArray branches = {0};
@@ -111,22 +111,22 @@ describe_pins(HolderArray holders, const Retention *retention, int *lasting_coun
 	IntegerArray changelogs = {0};
 	int64 newest_id = NO_ID;
 
-	array_each(holder, holders)
+	array_each(gc_root, gc_roots)
 	{
-		if (holder.branch != NULL)
+		if (gc_root.branch != NULL)
 		{
-			if (string_array_find(branches, holder.branch) < 0)
-				array_push(branches, holder.branch);
+			if (string_array_find(branches, gc_root.branch) < 0)
+				array_push(branches, gc_root.branch);
 		}
-		else if (holder.kind == HOLDER_TAG)
-			add_pin(&pins, "tag", holder.name);
+		else if (gc_root.kind == GC_ROOT_TAG)
+			add_pin(&pins, "tag", gc_root.name);
 		else
 		{
-			IntegerArray *ids = holder.kind == HOLDER_SNAPSHOT ? &snapshots : &changelogs;
+			IntegerArray *ids = gc_root.kind == GC_ROOT_SNAPSHOT ? &snapshots : &changelogs;
 
-			if (ids->count == 0 || array_last(*ids) < holder.id)
-				array_push(*ids, holder.id);
-			newest_id = Max(newest_id, holder.id);
+			if (ids->count == 0 || array_last(*ids) < gc_root.id)
+				array_push(*ids, gc_root.id);
+			newest_id = Max(newest_id, gc_root.id);
 		}
 	}
 	array_each(name, branches)
@@ -153,7 +153,7 @@ report_pins(const Table *table, const Pinned *pinned, StringArray pins, bool by_
 		appendStringInfo(list, " and %d more", pins.count - MAX_PINS_IN_NOTICE);
 	ereport(
 		NOTICE,
-		pinned->holders.count == 0
+		pinned->gc_roots.count == 0
 			? errmsg("Paimon table \"%s\" keeps snapshots that are due to expire", table->name)
 		: pinned->file_count == 0
 			? errmsg("Paimon table \"%s\" keeps statistics that its latest snapshot does not use",
@@ -192,7 +192,7 @@ paimon_expire_snapshots(PG_FUNCTION_ARGS)
 	ExpiredSnapshots result =
 		expire_snapshots(view->table, view->schema, &retention, call->dry_run);
 	int lasting_count;
-	StringArray pins = describe_pins(result.pinned.holders, &retention, &lasting_count);
+	StringArray pins = describe_pins(result.pinned.gc_roots, &retention, &lasting_count);
 	Datum values[] = {Int64GetDatum(result.snapshot_count), Int64GetDatum(result.file_count),
 					  Int64GetDatum(result.bytes), Int64GetDatum(result.pinned.bytes),
 					  text_array(pins)};

@@ -88,7 +88,7 @@ former_bearers(const Refresh *refresh, const char *name)
 {
 	FieldArray bearers = {0};
 
-	if (refresh->binding->variant->listing != NULL)
+	if (refresh->binding->system_table->listing != NULL)
 		return bearers;
 	for (int64 id = refresh->schema->id - 1; id >= 0; id--)
 	{
@@ -337,8 +337,8 @@ paimon_refresh_schema(PG_FUNCTION_ARGS)
 	refresh.binding = binding_open(relation);
 	refresh.schema =
 		binding_read(refresh.binding, refresh.binding->table, &(const TableSnapshot *){NULL});
-	require_variant(refresh.binding->variant, refresh.schema);
-	refresh.fields = variant_fields(refresh.binding->variant, refresh.schema);
+	require_system_table(refresh.binding->system_table, refresh.schema);
+	refresh.fields = system_table_fields(refresh.binding->system_table, refresh.schema);
 	plan_refresh(&refresh);
 	table_close(refresh.relation, NoLock);
 	if (!dry_run)

@@ -16,7 +16,7 @@
 extern bool recognize_aggregate(const Aggref *aggregate, MeasureKind *kind);
 
 /* An addition, subtraction or multiplication that a Program can do; width as in Expression. */
-extern bool recognize_arithmetic(const OpExpr *operation, Operator *operator, int * width);
+extern bool recognize_arithmetic(const OpExpr *operation, Operator *op, int *width);
 
 /* The argument of a conversion that changes no value; or NULL. */
 extern Expr *lossless_cast_argument(Expr *expression);

@@ -86,7 +86,7 @@ recognize_aggregate(const Aggref *aggregate, MeasureKind *kind)
 }
 
 bool
-recognize_arithmetic(const OpExpr *operation, Operator *operator, int * width)
+recognize_arithmetic(const OpExpr *operation, Operator *op, int *width)
 {
 	const char *name = operation->opno < FirstGenbkiObjectId && list_length(operation->args) == 2
 						   ? get_opname(operation->opno)
@@ -96,9 +96,7 @@ recognize_arithmetic(const OpExpr *operation, Operator *operator, int * width)
 
 	if (strlen(name) != 1 || strchr("+-*", name[0]) == NULL)
 		return false;
-	*operator= name[0] == '+' ? OPERATOR_ADD
-	: name[0] == '-'		  ? OPERATOR_SUBTRACT
-							  : OPERATOR_MULTIPLY;
+	*op = name[0] == '+' ? OPERATOR_ADD : name[0] == '-' ? OPERATOR_SUBTRACT : OPERATOR_MULTIPLY;
 	*width = is_integer_type(type) ? get_typlen(type) * BITS_PER_BYTE : 0;
 	op_input_types(operation->opno, &left, &right);
 	if (type == FLOAT8OID)
@@ -134,7 +132,7 @@ lossless_cast_argument(Expr *expression)
 static bool
 is_computable(const AggregatePlan *plan, Expr *expression)
 {
-	Operator operator;
+	Operator op;
 	int width;
 
 	check_stack_depth();
@@ -149,7 +147,7 @@ is_computable(const AggregatePlan *plan, Expr *expression)
 				constant->consttype == FLOAT8OID);
 	}
 	if (IsA(expression, OpExpr))
-		return recognize_arithmetic((OpExpr *) expression, &operator, & width) &&
+		return recognize_arithmetic((OpExpr *) expression, &op, &width) &&
 			   is_computable(plan, linitial(((OpExpr *) expression)->args)) &&
 			   is_computable(plan, lsecond(((OpExpr *) expression)->args));
 	return recognize_column(expression, plan->input) > 0;

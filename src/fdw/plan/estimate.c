@@ -192,7 +192,7 @@ estimate_from_table(PlannerInfo *root, RelOptInfo *relation, Oid relation_id, Re
 	Estimator estimator = {root, relation, table_open(relation_id, NoLock),
 						   binding_open_as(relation_id, relation->userid)};
 	ScanCounters counters = {0};
-	bool is_listing = estimator.binding->variant->listing != NULL;
+	bool is_listing = estimator.binding->system_table->listing != NULL;
 
 	estimator.view = (TableView){.table = estimator.binding->table,
 
@@ -203,7 +203,7 @@ estimate_from_table(PlannerInfo *root, RelOptInfo *relation, Oid relation_id, Re
 						   binding_second_branch(estimator.binding, estimator.view.table,
 												 estimator.view.snapshot, estimator.view.schema));
 	estimator.spec = (ScanSpec){.view = &estimator.view, .counters = &counters, .is_quiet = true};
-	variant_shape_scan(estimator.binding->variant, &estimator.spec);
+	system_table_shape_scan(estimator.binding->system_table, &estimator.spec);
 	relation->tuples = plan->scanned_rows =
 		is_listing ? LISTING_ROWS : total_records(&estimator.view);
 

@@ -120,7 +120,7 @@ acquire_pin(const Binding *binding, const char *location, Snapshot statement, bo
 								   relation_writers(binding->relation));
 	if (!binding->options_only)
 		require_readable(pin->schema);
-	require_variant(binding->variant, pin->schema);
+	require_system_table(binding->system_table, pin->schema);
 	return pin;
 }
 

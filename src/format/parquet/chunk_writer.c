@@ -26,14 +26,14 @@ struct ChunkWriter
 	Bytes dictionary_page;
 
 	/* The open page. It has codes or plain values. */
-	Tally page_tally;
+	StatsBuilder page_stats_builder;
 	CodeArray levels; /* of definition; may be empty until the page has a NULL */
 	CodeArray repetitions;
 	int continuations; /* entries that do not start a row */
 	CodeArray codes;
 	StringInfoData plain;
 
-	Tally tally; /* its rows are entries, as are the page's */
+	StatsBuilder builder; /* its rows are entries, as are the page's */
 	int64 row_count;
 	ArrayOf(Bytes) page_texts;
 	PageIndex pages; /* offsets count from the first data page */
@@ -165,8 +165,8 @@ chunk_writer_create(const DataType *type, Levels greatest, PageWorkshop *worksho
 	writer->has_page_bounds = true;
 	dictionary_init(&writer->dictionary);
 	initStringInfo(&writer->plain);
-	tally_init(&writer->page_tally, type->layout);
-	tally_init(&writer->tally, type->layout);
+	stats_builder_init(&writer->page_stats_builder, type->layout);
+	stats_builder_init(&writer->builder, type->layout);
 	writer->uses_dictionary = writer->physical != PARQUET_BOOLEAN && type->layout != LAYOUT_WIDE;
 	return writer;
 }
@@ -276,7 +276,7 @@ append_levels(const ChunkWriter *writer, CodeArray levels, uint32 greatest, Stri
 		run_encode(levels.items, levels.count, level_width(greatest), body);
 	else
 	{
-		append_varint(body, (uint64) writer->page_tally.row_count << 1);
+		append_varint(body, (uint64) writer->page_stats_builder.row_count << 1);
 		append_byte(body, 1);
 	}
 	size = body->len - start - sizeof(size);
@@ -305,7 +305,7 @@ append_values(const ChunkWriter *writer, StringInfo body)
 static void
 index_page(ChunkWriter *writer, Bytes text)
 {
-	ColumnStats stats = tally_stats(&writer->page_tally);
+	ColumnStats stats = stats_builder_finish(&writer->page_stats_builder);
 	IndexedPage page = {.range = {writer->size, (int64) text.size},
 						.first_row = writer->row_count,
 						.all_null = stats.all_null,
@@ -330,15 +330,16 @@ finish_page(ChunkWriter *writer)
 	append_levels(writer, writer->repetitions, writer->greatest.repetition, body);
 	append_levels(writer, writer->levels, writer->greatest.definition, body);
 	append_values(writer, body);
-	text = seal_page(writer, PAGE_DATA, bytes_of_buffer(body), (int) writer->page_tally.row_count,
+	text = seal_page(writer, PAGE_DATA, bytes_of_buffer(body),
+					 (int) writer->page_stats_builder.row_count,
 					 page_is_coded(writer) ? ENCODING_PLAIN_DICTIONARY : ENCODING_PLAIN);
 	array_push(writer->page_texts, text);
 	index_page(writer, text);
 	writer->size += (int64) text.size;
 
-	writer->row_count += writer->page_tally.row_count - writer->continuations;
-	tally_merge(&writer->tally, &writer->page_tally);
-	tally_reset(&writer->page_tally);
+	writer->row_count += writer->page_stats_builder.row_count - writer->continuations;
+	stats_builder_merge(&writer->builder, &writer->page_stats_builder);
+	stats_builder_reset(&writer->page_stats_builder);
 	writer->levels.count = writer->repetitions.count = writer->codes.count = 0;
 	writer->continuations = 0;
 	resetStringInfo(&writer->plain);
@@ -367,12 +368,12 @@ note_nulls(ChunkWriter *writer, const Vector *vector, const RowNumber *rows, int
 		present[kept] = rows[i];
 		kept += !vector_is_null(vector, rows[i]);
 	}
-	writer->page_tally.null_count += count - kept;
-	if (writer->page_tally.null_count == 0)
+	writer->page_stats_builder.null_count += count - kept;
+	if (writer->page_stats_builder.null_count == 0)
 		return kept;
 	if (!writer->type->nullable)
 		elog(ERROR, "a NULL reached a required Parquet column");
-	while (writer->levels.count < writer->page_tally.row_count)
+	while (writer->levels.count < writer->page_stats_builder.row_count)
 		array_push(writer->levels, 1);
 	for (int i = 0; i < count; i++)
 		array_push(writer->levels, !vector_is_null(vector, rows[i]));
@@ -410,7 +411,7 @@ append_coded(ChunkWriter *writer, int count)
 		for (; known < dictionary->entries.count; known++)
 			append_plain(writer, &dictionary->entries.items[known].word, 1, &dictionary->text);
 	}
-	tally_add_bounds(&writer->page_tally, workshop->numbers, count);
+	stats_builder_add_bounds(&writer->page_stats_builder, workshop->numbers, count);
 }
 
 static void
@@ -428,7 +429,7 @@ append_present(ChunkWriter *writer, const Vector *vector, const RowNumber *rows,
 		append_coded(writer, value_count);
 	else
 	{
-		tally_add_bounds(&writer->page_tally, cells, value_count);
+		stats_builder_add_bounds(&writer->page_stats_builder, cells, value_count);
 		append_plain(writer, cells, value_count, &writer->plain);
 	}
 }
@@ -444,7 +445,7 @@ append_rows(ChunkWriter *writer, const Vector *vector, const RowNumber *rows, in
 		value_count = note_nulls(writer, vector, rows, count, present);
 		rows = present;
 	}
-	writer->page_tally.row_count += count;
+	writer->page_stats_builder.row_count += count;
 	append_present(writer, vector, rows, value_count);
 }
 
@@ -452,7 +453,8 @@ append_rows(ChunkWriter *writer, const Vector *vector, const RowNumber *rows, in
 static int
 rows_left_in_page(const ChunkWriter *writer)
 {
-	return Min(MAX_PAGE_ROWS, writer->workshop->page_size / 8) - (int) writer->page_tally.row_count;
+	return Min(MAX_PAGE_ROWS, writer->workshop->page_size / 8) -
+		   (int) writer->page_stats_builder.row_count;
 }
 
 static bool
@@ -514,10 +516,10 @@ chunk_writer_append_entries(ChunkWriter *writer, const Vector *vector, const Lev
 			array_push(writer->repetitions, levels[next].repetition);
 			array_push(writer->levels, levels[next].definition);
 			writer->continuations += levels[next].repetition > 0;
-			writer->page_tally.row_count++;
+			writer->page_stats_builder.row_count++;
 			if (levels[next].definition < writer->greatest.definition)
 			{
-				writer->page_tally.null_count++;
+				writer->page_stats_builder.null_count++;
 				continue;
 			}
 			present[value_count++] = next;
@@ -539,13 +541,13 @@ chunk_writer_size(const ChunkWriter *writer)
 }
 
 WrittenChunk
-chunk_writer_finish(ChunkWriter *writer, OutputFile *file, Tally *file_tally)
+chunk_writer_finish(ChunkWriter *writer, OutputFile *file, StatsBuilder *file_stats_builder)
 {
 	MemoryContext caller = MemoryContextSwitchTo(writer->context);
 	WrittenChunk written = {.chunk = {.codec = PARQUET_ZSTD, .pages.offset = output_size(file)}};
 	ColumnStats stats;
 
-	if (writer->page_tally.row_count > 0)
+	if (writer->page_stats_builder.row_count > 0)
 		finish_page(writer);
 	written.has_dictionary = writer->dictionary.entries.count > 0;
 	if (written.has_dictionary && writer->dictionary_page.data == NULL)
@@ -566,15 +568,15 @@ chunk_writer_finish(ChunkWriter *writer, OutputFile *file, Tally *file_tally)
 		page.max = bytes_copy(page.max);
 		array_push(written.pages, page);
 	}
-	stats = tally_stats(&writer->tally);
+	stats = stats_builder_finish(&writer->builder);
 	written.chunk.pages.size = output_size(file) - written.chunk.pages.offset;
 	written.chunk.min = encode_bound(writer, stats.min, false);
 	written.chunk.max = encode_bound(writer, stats.max, true);
 	written.chunk.null_count = stats.null_count;
-	written.chunk.value_count = writer->tally.row_count;
+	written.chunk.value_count = writer->builder.row_count;
 	written.chunk.expanded_size = writer->expanded_size;
 	written.has_page_bounds = writer->has_page_bounds;
-	if (file_tally != NULL)
-		tally_merge(file_tally, &writer->tally);
+	if (file_stats_builder != NULL)
+		stats_builder_merge(file_stats_builder, &writer->builder);
 	return written;
 }

@@ -53,6 +53,7 @@ extern size_t chunk_writer_size(const ChunkWriter *writer);
  * Writes the pages and adds to the tally, if there is one; again, if it is called again. The result
  * is allocated in the current context.
  */
-extern WrittenChunk chunk_writer_finish(ChunkWriter *writer, OutputFile *file, Tally *file_tally);
+extern WrittenChunk chunk_writer_finish(ChunkWriter *writer, OutputFile *file,
+										StatsBuilder *file_stats_builder);
 
 #endif

@@ -19,7 +19,7 @@ struct ParquetWriter
 	NestedWriter **nested; /* by column; NULL for a scalar one */
 	size_t row_group_size;
 	PageWorkshop workshop;
-	Tally *tallies;
+	StatsBuilder *stats_builders;
 	WrittenRowGroupArray row_groups;
 
 	MemoryContext group_context;
@@ -44,11 +44,11 @@ parquet_writer_open(OutputFile *file, OutputColumnArray columns, ParquetOptions 
 	initStringInfo(&writer->workshop.body);
 	initStringInfo(&writer->workshop.header);
 	scratch_init(&writer->workshop.compressed);
-	writer->tallies = palloc(columns.count * sizeof(Tally));
+	writer->stats_builders = palloc(columns.count * sizeof(StatsBuilder));
 	writer->nested = palloc0(columns.count * sizeof(NestedWriter *));
 	for (int i = 0; i < columns.count; i++)
 	{
-		tally_init(&writer->tallies[i], columns.items[i].type->layout);
+		stats_builder_init(&writer->stats_builders[i], columns.items[i].type->layout);
 		if (type_is_nested(columns.items[i].type))
 			writer->nested[i] = nested_writer_create(writer->schema.columns.items[i]);
 	}
@@ -95,7 +95,7 @@ finish_row_group(ParquetWriter *writer)
 		for (int leaf = column->first_leaf; leaf < column->end_leaf; leaf++)
 			group.chunks[leaf] =
 				chunk_writer_finish(writer->chunks[leaf], writer->file,
-									writer->nested[i] == NULL ? &writer->tallies[i] : NULL);
+									writer->nested[i] == NULL ? &writer->stats_builders[i] : NULL);
 	}
 	array_push(writer->row_groups, group);
 	MemoryContextReset(writer->group_context);
@@ -150,5 +150,6 @@ parquet_writer_finish(ParquetWriter *writer)
 ColumnStats
 parquet_writer_stats(const ParquetWriter *writer, int column)
 {
-	return writer->nested[column] != NULL ? UNKNOWN_STATS : tally_stats(&writer->tallies[column]);
+	return writer->nested[column] != NULL ? UNKNOWN_STATS
+										  : stats_builder_finish(&writer->stats_builders[column]);
 }

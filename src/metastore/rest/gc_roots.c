@@ -62,7 +62,7 @@ check_branch(const Table *branch, const char *name)
 }
 
 void
-rest_require_holders_in_files(const Table *table)
+rest_require_gc_roots_in_files(const Table *table)
 {
 	StringArray listed;
 	StringArray folders;

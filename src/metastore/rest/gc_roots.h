@@ -5,6 +5,6 @@
 #include "metastore/rest/table.h"
 
 /* Fails if the catalog knows of others. */
-extern void rest_require_holders_in_files(const Table *table);
+extern void rest_require_gc_roots_in_files(const Table *table);
 
 #endif

@@ -162,20 +162,20 @@ open_stored_column(Opener *opener, const ManifestEntry *entry, const Field *stor
 static ColumnReader *
 open_blob_column(const Opener *opener, const Field *field)
 {
-	const ManifestEntry *holder = segment_file_holding(opener->table, opener->segment, field);
+	const ManifestEntry *gc_root = segment_file_holding(opener->table, opener->segment, field);
 	const TableSchema *schema;
 	const Field *stored;
 
-	if (holder == NULL)
+	if (gc_root == NULL)
 		return blob_column_open(opener->spec, opener->segment, field);
-	schema = table_schema(opener->table, holder->file.schema_id);
-	stored = file_field(opener->table, holder, field->id);
+	schema = table_schema(opener->table, gc_root->file.schema_id);
+	stored = file_field(opener->table, gc_root, field->id);
 	require_stored_blobs(schema, stored);
 	if (schema_has_primary_key(schema))
 		return cast_column(
 			managed_blob_column(
-				opener->spec, holder,
-				open_column_of(opener, holder, open_unshared_file(opener, holder), stored),
+				opener->spec, gc_root,
+				open_column_of(opener, gc_root, open_unshared_file(opener, gc_root), stored),
 				&stored->type),
 			&stored->type, opener->table, field);
 	if (!schema->data_evolution)
@@ -216,7 +216,7 @@ open_table_column(Opener *opener, const Field *field)
 {
 	const ManifestEntry *anchor = opener->segment->anchor;
 	int partition_key = fields_find(opener->schema->partition_keys, field->id);
-	const ManifestEntry *holder;
+	const ManifestEntry *gc_root;
 	const Field *stored;
 
 	if (partition_key >= 0)
@@ -226,12 +226,12 @@ open_table_column(Opener *opener, const Field *field)
 	require_file_in_lineage(opener->table, anchor, opener->schema, field);
 	if (type_find(&field->type, TYPE_BLOB) != NULL)
 		return open_blob_column(opener, field);
-	holder = segment_file_holding(opener->table, opener->segment, field);
-	if (holder == NULL)
+	gc_root = segment_file_holding(opener->table, opener->segment, field);
+	if (gc_root == NULL)
 		return open_vector_column(opener, field);
 
-	stored = file_field(opener->table, holder, field->id);
-	return cast_column(open_stored_column(opener, holder, stored), &stored->type, opener->table,
+	stored = file_field(opener->table, gc_root, field->id);
+	return cast_column(open_stored_column(opener, gc_root, stored), &stored->type, opener->table,
 					   field);
 }
 

@@ -72,15 +72,15 @@ visible_files(const Planner *planner, const PartitionState *partition)
 static void
 attach_vectors(const PartitionState *partition, SegmentArray segments)
 {
-	Map *places = partition->indexes.count > 0 ? partition_vector_places(partition) : NULL;
+	Map *places = partition->indexes.count > 0 ? partition_deletion_vectors(partition) : NULL;
 
 	for (int i = 0; places != NULL && i < segments.count; i++)
 	{
-		const VectorPlace *place =
+		const DeletionVectorPlace *place =
 			map_get(places, bytes_of_string(segments.items[i]->anchor->file.name));
 
 		if (place != NULL && place->index->bucket == segments.items[i]->anchor->bucket)
-			segments.items[i]->vector = *place;
+			segments.items[i]->deletion_vector = *place;
 	}
 }
 

@@ -130,7 +130,7 @@ segment_stats(const Pruner *pruner, const Segment *segment, const Field *field)
 {
 	const DataFile *anchor = &segment->anchor->file;
 	Table *table = pruner->spec->view->table;
-	const ManifestEntry *holder;
+	const ManifestEntry *gc_root;
 
 	if (field == &row_address_field || field == &row_id_field)
 		return pruner->schema->data_evolution ? range_stats(anchor->first_row_id, anchor->row_count)
@@ -141,12 +141,13 @@ segment_stats(const Pruner *pruner, const Segment *segment, const Field *field)
 		fields_find(pruner->schema->sort_keys, field->id) >= 0)
 		return key_column_stats(pruner, segment->anchor, field);
 	require_file_in_lineage(table, segment->anchor, pruner->schema, field);
-	holder = segment_file_holding(table, segment, field);
+	gc_root = segment_file_holding(table, segment, field);
 
 	/* Java gathers statistics by name, even where it reads by position. */
-	if (holder != NULL && file_positional_levels(pruner->schema, holder) > 0)
+	if (gc_root != NULL && file_positional_levels(pruner->schema, gc_root) > 0)
 		return UNKNOWN_STATS;
-	return holder != NULL ? file_value_stats(table, holder, field) : stats_of_constant(NULL_VALUE);
+	return gc_root != NULL ? file_value_stats(table, gc_root, field)
+						   : stats_of_constant(NULL_VALUE);
 }
 
 bool

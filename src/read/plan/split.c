@@ -40,7 +40,8 @@ split_live_row_count(const TableView *view, const Split *split)
 {
 	const Segment *segment = split->segments.items[0];
 	const DataFile *file = &segment->anchor->file;
-	int64 dead = segment->vector.index != NULL ? segment->vector.range->cardinality : 0;
+	int64 dead =
+		segment->deletion_vector.index != NULL ? segment->deletion_vector.range->cardinality : 0;
 
 	if (split->segments.count > 1 || split->in_second_branch ||
 		(schema_has_primary_key(view->schema) && file->retraction_count != 0) || dead < 0 ||
@@ -105,11 +106,11 @@ serialize_segment(const Segment *segment, StringInfo out)
 		avro_encode(&manifest_entry_record, entry, out);
 	}
 
-	append_byte(out, segment->vector.index != NULL);
-	if (segment->vector.index != NULL)
+	append_byte(out, segment->deletion_vector.index != NULL);
+	if (segment->deletion_vector.index != NULL)
 	{
-		IndexEntry index = *segment->vector.index;
-		const VectorRange *range = segment->vector.range;
+		IndexEntry index = *segment->deletion_vector.index;
+		const DeletionVectorRange *range = segment->deletion_vector.range;
 
 		index.ranges.items = &range;
 		index.ranges.count = 1;
@@ -148,7 +149,7 @@ deserialize_segment(Cursor *cursor)
 	{
 		const IndexEntry *index = index_entry_decode(cursor);
 
-		segment->vector = (VectorPlace){index, index->ranges.items[0]};
+		segment->deletion_vector = (DeletionVectorPlace){index, index->ranges.items[0]};
 	}
 	return segment;
 }

@@ -39,10 +39,10 @@ typedef struct ScanSpec
 /* The files that hold one range of rows. Only Data Evolution has more than one. */
 typedef struct Segment
 {
-	EntryArray files;			 /* the newest first */
-	const ManifestEntry *anchor; /* the one that positions refer to */
-	VectorPlace vector;			 /* index is NULL if there is none */
-	int64 first_address;		 /* or NO_ADDRESS */
+	EntryArray files;					 /* the newest first */
+	const ManifestEntry *anchor;		 /* the one that positions refer to */
+	DeletionVectorPlace deletion_vector; /* index is NULL if there is none */
+	int64 first_address;				 /* or NO_ADDRESS */
 
 	/* In a merge, the segments of one run follow each other in key order. */
 	int run;

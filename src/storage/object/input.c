@@ -55,7 +55,7 @@ struct RemoteInput
 	LaneArray lanes;
 	int new_lane_count;
 	Piece strays[STRAY_COUNT]; /* the newest first */
-	Parking *parking;		   /* NULL until it is needed */
+	RangeSpill *spill;		   /* NULL until it is needed */
 };
 
 static int64
@@ -334,7 +334,7 @@ start_lanes(const RemoteInput *input, LaneArray lanes)
 }
 
 static bool
-must_park(LaneArray lanes)
+must_spill(LaneArray lanes)
 {
 	int64 room = ahead_room();
 
@@ -369,14 +369,14 @@ merge_lanes(LaneArray lanes)
 
 /* Fetches them at once, in large pieces. */
 static void
-park_lanes(RemoteInput *input, LaneArray lanes)
+spill_lanes(RemoteInput *input, LaneArray lanes)
 {
 	Lane all = merge_lanes(lanes);
 
 	cut_lane(&all, LARGE_PIECE);
-	if (input->parking == NULL)
-		input->parking = parking_create();
-	parking_clear(input->parking);
+	if (input->spill == NULL)
+		input->spill = range_spill_create();
+	range_spill_clear(input->spill);
 	for (int place = 0; place < all.pieces.count; place++)
 	{
 		Piece *piece = &all.pieces.items[place];
@@ -385,7 +385,8 @@ park_lanes(RemoteInput *input, LaneArray lanes)
 		for (int ahead = 1; ahead < PARKED_PIECES_AHEAD; ahead++)
 			start_if_room(input, &all, place + ahead);
 		await_piece(input, piece);
-		parking_add(input->parking, piece->range.offset, bytes_of(piece->data, piece->range.size));
+		range_spill_add(input->spill, piece->range.offset,
+						bytes_of(piece->data, piece->range.size));
 		drop_piece(piece);
 	}
 	pfree(all.pieces.items);
@@ -407,8 +408,8 @@ remote_fetch_expected(RemoteInput *input)
 		lane->is_new = false;
 	}
 	array_sort(fresh, by_first_offset, NULL);
-	if (must_park(fresh))
-		park_lanes(input, fresh);
+	if (must_spill(fresh))
+		spill_lanes(input, fresh);
 	else
 		start_lanes(input, fresh);
 	input->new_lane_count = 0;
@@ -485,7 +486,7 @@ read_start(RemoteInput *input, FileRange wanted, uint8 *out)
 
 	if (!holds(&input->tail, wanted.offset))
 		remote_fetch_expected(input);
-	if (input->parking != NULL && (size = parking_read(input->parking, wanted, out)) > 0)
+	if (input->spill != NULL && (size = range_spill_read(input->spill, wanted, out)) > 0)
 		return size;
 	piece = find_piece(input, wanted.offset);
 	if (piece == NULL && wanted.size > LARGE_PIECE && settings.read_ahead)

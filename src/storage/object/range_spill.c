@@ -2,72 +2,71 @@
 
 #include "base/spill.h"
 
-typedef struct ParkedRange
+typedef struct SpilledRange
 {
 	FileRange range;
 	int64 place; /* in the file */
-} ParkedRange;
+} SpilledRange;
 
-struct Parking
+struct RangeSpill
 {
 	MemoryContext context;
 	SpillFile *file;
-	ArrayOf(ParkedRange) ranges;
+	ArrayOf(SpilledRange) ranges;
 };
 
-Parking *
-parking_create(void)
+RangeSpill *
+range_spill_create(void)
 {
-	Parking *parking = palloc(sizeof(Parking));
+	RangeSpill *spill = palloc(sizeof(RangeSpill));
 
-	*parking = (Parking){CurrentMemoryContext, spill_create_in(CurrentMemoryContext)};
-	return parking;
+	*spill = (RangeSpill){CurrentMemoryContext, spill_create_in(CurrentMemoryContext)};
+	return spill;
 }
 
 void
-parking_clear(Parking *parking)
+range_spill_clear(RangeSpill *spill)
 {
-	parking->ranges.count = 0;
+	spill->ranges.count = 0;
 }
 
 void
-parking_add(Parking *parking, int64 offset, Bytes bytes)
+range_spill_add(RangeSpill *spill, int64 offset, Bytes bytes)
 {
-	MemoryContext caller = MemoryContextSwitchTo(parking->context);
-	ParkedRange parked = {{offset, (int64) bytes.size}};
+	MemoryContext caller = MemoryContextSwitchTo(spill->context);
+	SpilledRange spilled = {{offset, (int64) bytes.size}};
 
-	Assert(parking->ranges.count == 0 || offset >= array_last(parking->ranges).range.offset +
-													   array_last(parking->ranges).range.size);
-	if (parking->ranges.count > 0)
-		parked.place = array_last(parking->ranges).place + array_last(parking->ranges).range.size;
-	spill_write(parking->file, parked.place, bytes);
-	array_push(parking->ranges, parked);
+	Assert(spill->ranges.count == 0 ||
+		   offset >= array_last(spill->ranges).range.offset + array_last(spill->ranges).range.size);
+	if (spill->ranges.count > 0)
+		spilled.place = array_last(spill->ranges).place + array_last(spill->ranges).range.size;
+	spill_write(spill->file, spilled.place, bytes);
+	array_push(spill->ranges, spilled);
 	MemoryContextSwitchTo(caller);
 }
 
 static int
-compare_to_range(const void *offset, const void *parked)
+compare_to_range(const void *offset, const void *spilled)
 {
-	FileRange range = ((const ParkedRange *) parked)->range;
+	FileRange range = ((const SpilledRange *) spilled)->range;
 
 	return (*(const int64 *) offset >= range.offset + range.size) -
 		   (*(const int64 *) offset < range.offset);
 }
 
 int64
-parking_read(const Parking *parking, FileRange wanted, uint8 *out)
+range_spill_read(const RangeSpill *spill, FileRange wanted, uint8 *out)
 {
-	const ParkedRange *parked =
-		parking->ranges.count == 0
-			? NULL
-			: bsearch(&wanted.offset, parking->ranges.items, parking->ranges.count,
-					  sizeof(ParkedRange), compare_to_range);
+	const SpilledRange *spilled =
+		spill->ranges.count == 0 ? NULL
+								 : bsearch(&wanted.offset, spill->ranges.items, spill->ranges.count,
+										   sizeof(SpilledRange), compare_to_range);
 	int64 skipped, size;
 
-	if (parked == NULL)
+	if (spilled == NULL)
 		return 0;
-	skipped = wanted.offset - parked->range.offset;
-	size = Min(wanted.size, parked->range.size - skipped);
-	spill_read(parking->file, parked->place + skipped, out, size);
+	skipped = wanted.offset - spilled->range.offset;
+	size = Min(wanted.size, spilled->range.size - skipped);
+	spill_read(spill->file, spilled->place + skipped, out, size);
 	return size;
 }

@@ -4,16 +4,16 @@
 
 #include "storage/storage.h"
 
-typedef struct Parking Parking;
+typedef struct RangeSpill RangeSpill;
 
 /* The file goes with the current context. */
-extern Parking *parking_create(void);
-extern void parking_clear(Parking *parking);
+extern RangeSpill *range_spill_create(void);
+extern void range_spill_clear(RangeSpill *spill);
 
 /* Ranges must come in order, and not overlap. */
-extern void parking_add(Parking *parking, int64 offset, Bytes bytes);
+extern void range_spill_add(RangeSpill *spill, int64 offset, Bytes bytes);
 
 /* Copies the start of the wanted range, if it is here. Returns how many bytes that was. */
-extern int64 parking_read(const Parking *parking, FileRange wanted, uint8 *out);
+extern int64 range_spill_read(const RangeSpill *spill, FileRange wanted, uint8 *out);
 
 #endif

@@ -9,10 +9,10 @@
 #define SUCCESS_FOLDER "success-file"
 
 void
-require_holders_in_files(const Table *table)
+require_gc_roots_in_files(const Table *table)
 {
 	if (table->rest != NULL)
-		rest_require_holders_in_files(table);
+		rest_require_gc_roots_in_files(table);
 }
 
 StringArray
@@ -107,56 +107,56 @@ changelog_file(const Table *table, int64 id)
 }
 
 static void
-list_changelogs(HolderArray *holders, Table *table, const char *branch)
+list_changelogs(GcRootArray *gc_roots, Table *table, const char *branch)
 {
 	IntegerArray ids = table_list_ids(table, "changelog", CHANGELOG_PREFIX);
 	bool needs_data =
 		ids.count > 0 && !produces_changelog(table_schema(table, table_latest_schema_id(table)));
 
 	array_each(id, ids)
-		array_push(*holders, (Holder){HOLDER_CHANGELOG, branch, psprintf(INT64_FORMAT, id), id,
-									  changelog_file(table, id), needs_data});
+		array_push(*gc_roots, (GcRoot){GC_ROOT_CHANGELOG, branch, psprintf(INT64_FORMAT, id), id,
+									   changelog_file(table, id), needs_data});
 }
 
 /* Changelogs are made from snapshots, so they are listed later: a move cannot then be missed. */
 static void
-list_branch(HolderArray *holders, Table *table, const char *branch)
+list_branch(GcRootArray *gc_roots, Table *table, const char *branch)
 {
 	IntegerArray ids = snapshot_ids(table);
 	StringArray tags = tag_names(table);
 
-	list_changelogs(holders, table, branch);
+	list_changelogs(gc_roots, table, branch);
 	array_each(id, ids)
-		array_push(*holders, (Holder){HOLDER_SNAPSHOT, branch, psprintf(INT64_FORMAT, id), id,
-									  snapshot_file(table, id), true});
+		array_push(*gc_roots, (GcRoot){GC_ROOT_SNAPSHOT, branch, psprintf(INT64_FORMAT, id), id,
+									   snapshot_file(table, id), true});
 	array_each(name, tags)
-		array_push(*holders,
-				   (Holder){HOLDER_TAG, branch, name, NO_ID, listed_tag_file(table, name), true});
+		array_push(*gc_roots,
+				   (GcRoot){GC_ROOT_TAG, branch, name, NO_ID, listed_tag_file(table, name), true});
 }
 
-HolderArray
-holders_list(const Table *table)
+GcRootArray
+gc_roots_list(const Table *table)
 {
 	BranchArray branches = branches_find(table);
-	HolderArray holders = {0};
+	GcRootArray gc_roots = {0};
 
 	array_each(branch, branches)
-		list_branch(&holders, branch.table,
+		list_branch(&gc_roots, branch.table,
 					strcmp(branch.table->branch_root, table->branch_root) == 0 ? NULL
 																			   : branch.name);
-	return holders;
+	return gc_roots;
 }
 
 const char *
-holder_describe(const Holder *holder)
+gc_root_describe(const GcRoot *gc_root)
 {
 	const char *text =
-		holder->kind == HOLDER_TAG
-			? psprintf("tag \"%s\"", holder->name)
-			: psprintf("%s %s", holder->kind == HOLDER_SNAPSHOT ? "snapshot" : "changelog",
-					   holder->name);
+		gc_root->kind == GC_ROOT_TAG
+			? psprintf("tag \"%s\"", gc_root->name)
+			: psprintf("%s %s", gc_root->kind == GC_ROOT_SNAPSHOT ? "snapshot" : "changelog",
+					   gc_root->name);
 
-	return holder->branch == NULL ? text : psprintf("%s of branch \"%s\"", text, holder->branch);
+	return gc_root->branch == NULL ? text : psprintf("%s of branch \"%s\"", text, gc_root->branch);
 }
 
 void

@@ -7,24 +7,24 @@
 
 #include "table/catalog/snapshot.h"
 
-typedef enum HolderKind
+typedef enum GcRootKind
 {
-	HOLDER_SNAPSHOT,
-	HOLDER_TAG,
-	HOLDER_CHANGELOG
-} HolderKind;
+	GC_ROOT_SNAPSHOT,
+	GC_ROOT_TAG,
+	GC_ROOT_CHANGELOG
+} GcRootKind;
 
-typedef struct Holder
+typedef struct GcRoot
 {
-	HolderKind kind;
+	GcRootKind kind;
 	const char *branch; /* NULL for the branch that the table was opened on */
 	const char *name;	/* a tag's, or else the id as text */
 	int64 id;			/* NO_ID for a tag */
 	const Origin *file;
 	bool needs_data; /* false for a changelog that has files of its own */
-} Holder;
+} GcRoot;
 
-typedef ArrayOf(Holder) HolderArray;
+typedef ArrayOf(GcRoot) GcRootArray;
 
 typedef struct Branch
 {
@@ -35,7 +35,7 @@ typedef struct Branch
 typedef ArrayOf(Branch) BranchArray;
 
 /* Fails if a catalog knows of holders that have no file. */
-extern void require_holders_in_files(const Table *table);
+extern void require_gc_roots_in_files(const Table *table);
 
 /* With "main" first. Only the second has those whose names hold a slash, which we cannot open. */
 extern StringArray branch_names(const Table *table);
@@ -44,10 +44,10 @@ extern BranchArray branches_find(const Table *table);
 extern StringArray tag_names(const Table *table);
 
 /* Within a branch: changelogs and snapshots by id, then tags. */
-extern HolderArray holders_list(const Table *table);
+extern GcRootArray gc_roots_list(const Table *table);
 
 /* Such as: tag "w51" of branch "dev". */
-extern const char *holder_describe(const Holder *holder);
+extern const char *gc_root_describe(const GcRoot *gc_root);
 
 /* Lets the snapshot's changelog outlive it. Snapshots must be given oldest first. */
 extern void changelog_preserve(const Table *table, int64 id, Bytes snapshot_text);

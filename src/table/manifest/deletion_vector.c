@@ -14,7 +14,7 @@
 #define NARROW_MAGIC 0x5E43F2D0
 #define WIDE_MAGIC 0xD1D33964
 
-struct VectorWriter
+struct DeletionVectorWriter
 {
 	MemoryContext context;
 	FileMaker *maker;
@@ -28,7 +28,7 @@ struct VectorWriter
 };
 
 Map *
-partition_vector_places(const PartitionState *partition)
+partition_deletion_vectors(const PartitionState *partition)
 {
 	Map *places = map_create();
 
@@ -39,12 +39,12 @@ partition_vector_places(const PartitionState *partition)
 		CHECK_FOR_INTERRUPTS();
 		array_each(range, index->ranges)
 		{
-			VectorPlace *place = palloc(sizeof(VectorPlace));
+			DeletionVectorPlace *place = palloc(sizeof(DeletionVectorPlace));
 
 			if (map_get(places, bytes_of_string(range->data_file)) != NULL)
 				fail_damaged(index->provenance.origin, "it has two deletion vectors for \"%s\"",
 							 range->data_file);
-			*place = (VectorPlace){index, range};
+			*place = (DeletionVectorPlace){index, range};
 			map_put(places, bytes_of_string(range->data_file), place);
 		}
 	}
@@ -52,7 +52,7 @@ partition_vector_places(const PartitionState *partition)
 }
 
 Bytes
-vector_read_record(InputFile *index_file, const VectorRange *range)
+deletion_vector_read_record(InputFile *index_file, const DeletionVectorRange *range)
 {
 	const Origin *origin = input_origin(index_file);
 	Scratch scratch;
@@ -80,7 +80,7 @@ vector_read_record(InputFile *index_file, const VectorRange *range)
 }
 
 Bitmap *
-vector_decode(Bytes record, int64 row_count, const Origin *origin)
+deletion_vector_decode(Bytes record, int64 row_count, const Origin *origin)
 {
 	Cursor frame = cursor_over(record, origin);
 	Cursor body = cursor_split(&frame, cursor_be32(&frame));
@@ -91,33 +91,36 @@ vector_decode(Bytes record, int64 row_count, const Origin *origin)
 
 /* For a 64-bit vector it is a little more than the record. */
 static FileRange
-extent_of(const VectorRange *range)
+extent_of(const DeletionVectorRange *range)
 {
 	return (FileRange){range->offset, Min(range->length, PG_INT32_MAX) + FRAME_SIZE};
 }
 
 void
-vector_prefetch(const Table *table, const TableSchema *schema, VectorPlace place)
+deletion_vector_prefetch(const Table *table, const TableSchema *schema, DeletionVectorPlace place)
 {
 	storage_prefetch_part(table->catalog.storage, index_file_origin(table, schema, place.index),
 						  extent_of(place.range));
 }
 
 Bitmap *
-vector_read(const Table *table, const TableSchema *schema, VectorPlace place, int64 row_count)
+deletion_vector_read(const Table *table, const TableSchema *schema, DeletionVectorPlace place,
+					 int64 row_count)
 {
 	const Origin *origin = index_file_origin(table, schema, place.index);
 	InputFile *file = input_open_part(table->catalog.storage, origin, extent_of(place.range));
 
-	return vector_decode(vector_read_record(file, place.range), row_count, origin);
+	return deletion_vector_decode(deletion_vector_read_record(file, place.range), row_count,
+								  origin);
 }
 
-VectorWriter *
-vector_writer_create(FileMaker *maker, Bytes partition, int64 bucket, IndexEntryArray *entries)
+DeletionVectorWriter *
+deletion_vector_writer_create(FileMaker *maker, Bytes partition, int64 bucket,
+							  IndexEntryArray *entries)
 {
-	VectorWriter *writer = palloc(sizeof(VectorWriter));
+	DeletionVectorWriter *writer = palloc(sizeof(DeletionVectorWriter));
 
-	*writer = (VectorWriter){
+	*writer = (DeletionVectorWriter){
 		.context = CurrentMemoryContext,
 		.maker = maker,
 		.partition = partition,
@@ -133,7 +136,7 @@ vector_writer_create(FileMaker *maker, Bytes partition, int64 bucket, IndexEntry
 }
 
 static void
-start_file(VectorWriter *writer)
+start_file(DeletionVectorWriter *writer)
 {
 	static const uint8 version = FILE_VERSION;
 	FileMaker *maker = writer->maker;
@@ -152,7 +155,7 @@ start_file(VectorWriter *writer)
 }
 
 void
-vector_writer_finish(VectorWriter *writer)
+deletion_vector_writer_finish(DeletionVectorWriter *writer)
 {
 	if (writer->open == NULL)
 		return;
@@ -164,10 +167,11 @@ vector_writer_finish(VectorWriter *writer)
 }
 
 void
-vector_writer_copy(VectorWriter *writer, const VectorRange *range, Bytes record)
+deletion_vector_writer_copy(DeletionVectorWriter *writer, const DeletionVectorRange *range,
+							Bytes record)
 {
 	MemoryContext caller = MemoryContextSwitchTo(writer->context);
-	VectorRange *placed = palloc(sizeof(VectorRange));
+	DeletionVectorRange *placed = palloc(sizeof(DeletionVectorRange));
 
 	if (writer->open == NULL)
 		start_file(writer);
@@ -176,14 +180,15 @@ vector_writer_copy(VectorWriter *writer, const VectorRange *range, Bytes record)
 	output_append(writer->file, record);
 	array_push(writer->open->ranges, placed);
 	if (output_size(writer->file) > writer->target_size)
-		vector_writer_finish(writer);
+		deletion_vector_writer_finish(writer);
 	MemoryContextSwitchTo(caller);
 }
 
 void
-vector_writer_add(VectorWriter *writer, const char *data_file, const Bitmap *positions)
+deletion_vector_writer_add(DeletionVectorWriter *writer, const char *data_file,
+						   const Bitmap *positions)
 {
-	VectorRange range = {.data_file = data_file, .cardinality = bitmap_count(positions)};
+	DeletionVectorRange range = {.data_file = data_file, .cardinality = bitmap_count(positions)};
 	StringInfo body = makeStringInfo();
 	StringInfo record = makeStringInfo();
 
@@ -198,5 +203,5 @@ vector_writer_add(VectorWriter *writer, const char *data_file, const Bitmap *pos
 	append_bytes(record, body->data, body->len);
 	append_be32(record, checksum_crc32(bytes_of_buffer(body)));
 	range.length = writer->format == BITMAP_WIDE ? record->len : body->len;
-	vector_writer_copy(writer, &range, bytes_of_buffer(record));
+	deletion_vector_writer_copy(writer, &range, bytes_of_buffer(record));
 }

@@ -7,36 +7,39 @@
 #include "vector/bitmap.h"
 
 /* One data file's vector. */
-typedef struct VectorPlace
+typedef struct DeletionVectorPlace
 {
 	const IndexEntry *index;
-	const VectorRange *range;
-} VectorPlace;
+	const DeletionVectorRange *range;
+} DeletionVectorPlace;
 
-/* A VectorPlace for each data file that has one, by the file's name. */
-extern Map *partition_vector_places(const PartitionState *partition);
+/* A DeletionVectorPlace for each data file that has one, by the file's name. */
+extern Map *partition_deletion_vectors(const PartitionState *partition);
 
 /* The whole record as it lies in the index file, with its checksum verified. */
-extern Bytes vector_read_record(InputFile *index_file, const VectorRange *range);
+extern Bytes deletion_vector_read_record(InputFile *index_file, const DeletionVectorRange *range);
 
 /* The deleted positions of a data file that has this many rows. */
-extern Bitmap *vector_decode(Bytes record, int64 row_count, const Origin *origin);
+extern Bitmap *deletion_vector_decode(Bytes record, int64 row_count, const Origin *origin);
 
 /* Both of the above. The index file stays open until the current context is reset. */
-extern Bitmap *vector_read(const Table *table, const TableSchema *schema, VectorPlace place,
-						   int64 row_count);
+extern Bitmap *deletion_vector_read(const Table *table, const TableSchema *schema,
+									DeletionVectorPlace place, int64 row_count);
 
 /* A hint that it is about to be read. */
-extern void vector_prefetch(const Table *table, const TableSchema *schema, VectorPlace place);
+extern void deletion_vector_prefetch(const Table *table, const TableSchema *schema,
+									 DeletionVectorPlace place);
 
 /* Writes one bucket's vectors, into as many index files as the table's target size asks for. */
-typedef struct VectorWriter VectorWriter;
+typedef struct DeletionVectorWriter DeletionVectorWriter;
 
 /* Appends the entry of each index file that it finishes to *entries. */
-extern VectorWriter *vector_writer_create(FileMaker *maker, Bytes partition, int64 bucket,
-										  IndexEntryArray *entries);
-extern void vector_writer_add(VectorWriter *writer, const char *data_file, const Bitmap *positions);
-extern void vector_writer_copy(VectorWriter *writer, const VectorRange *range, Bytes record);
-extern void vector_writer_finish(VectorWriter *writer);
+extern DeletionVectorWriter *deletion_vector_writer_create(FileMaker *maker, Bytes partition,
+														   int64 bucket, IndexEntryArray *entries);
+extern void deletion_vector_writer_add(DeletionVectorWriter *writer, const char *data_file,
+									   const Bitmap *positions);
+extern void deletion_vector_writer_copy(DeletionVectorWriter *writer,
+										const DeletionVectorRange *range, Bytes record);
+extern void deletion_vector_writer_finish(DeletionVectorWriter *writer);
 
 #endif

@@ -100,12 +100,12 @@ static const AvroField entry_fields[] = {
 const AvroRecord manifest_entry_record = RECORD(ManifestEntry, entry_fields);
 
 static const AvroField range_fields[] = {
-	REQUIRED(VectorRange, data_file, "f0", AVRO_STRING),
-	REQUIRED(VectorRange, offset, "f1", AVRO_INT),
-	REQUIRED(VectorRange, length, "f2", AVRO_INT),
-	OPTIONAL(VectorRange, cardinality, "_CARDINALITY", AVRO_LONG),
+	REQUIRED(DeletionVectorRange, data_file, "f0", AVRO_STRING),
+	REQUIRED(DeletionVectorRange, offset, "f1", AVRO_INT),
+	REQUIRED(DeletionVectorRange, length, "f2", AVRO_INT),
+	OPTIONAL(DeletionVectorRange, cardinality, "_CARDINALITY", AVRO_LONG),
 };
-static const AvroRecord range_record = RECORD(VectorRange, range_fields);
+static const AvroRecord range_record = RECORD(DeletionVectorRange, range_fields);
 static const AvroField range_item = {
 	.name = "item", .kind = AVRO_RECORD, .nullable = true, .record = &range_record};
 

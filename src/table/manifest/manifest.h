@@ -97,13 +97,13 @@ typedef struct ManifestEntry
 } ManifestEntry;
 
 /* Where in an index file the deletion vector of one data file lies. */
-typedef struct VectorRange
+typedef struct DeletionVectorRange
 {
 	const char *data_file;
 	int64 offset;
 	int64 length;
 	int64 cardinality;
-} VectorRange;
+} DeletionVectorRange;
 
 typedef struct GlobalIndex
 {
@@ -126,7 +126,7 @@ typedef struct IndexEntry
 	const char *name;
 	int64 size;
 	int64 row_count;
-	ArrayOf(const VectorRange *) ranges;
+	ArrayOf(const DeletionVectorRange *) ranges;
 	const char *external_path;
 	const GlobalIndex *global_index;
 } IndexEntry;

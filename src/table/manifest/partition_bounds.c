@@ -6,7 +6,7 @@
 struct PartitionBounds
 {
 	FieldArray keys;
-	Tally *tallies;
+	StatsBuilder *stats_builders;
 	Value *min;
 	Value *max;
 };
@@ -18,10 +18,10 @@ partition_bounds_create(const TableSchema *schema)
 	PartitionBounds *bounds = palloc(sizeof(PartitionBounds));
 
 	*bounds =
-		(PartitionBounds){keys, palloc(keys.count * sizeof(Tally)),
+		(PartitionBounds){keys, palloc(keys.count * sizeof(StatsBuilder)),
 						  palloc(keys.count * sizeof(Value)), palloc(keys.count * sizeof(Value))};
 	for (int i = 0; i < keys.count; i++)
-		tally_init(&bounds->tallies[i], keys.items[i]->type.layout);
+		stats_builder_init(&bounds->stats_builders[i], keys.items[i]->type.layout);
 	return bounds;
 }
 
@@ -33,7 +33,7 @@ partition_bounds_add(PartitionBounds *bounds, const ManifestEntry *entry)
 		Value value = binary_row_value(entry->partition, i, &bounds->keys.items[i]->type,
 									   entry->provenance.origin);
 
-		tally_add_value(&bounds->tallies[i], &value);
+		stats_builder_add_value(&bounds->stats_builders[i], &value);
 	}
 }
 
@@ -44,12 +44,12 @@ partition_bounds_take(PartitionBounds *bounds)
 
 	for (int i = 0; i < bounds->keys.count; i++)
 	{
-		Tally *tally = &bounds->tallies[i];
+		StatsBuilder *builder = &bounds->stats_builders[i];
 
-		bounds->min[i] = tally->min;
-		bounds->max[i] = tally->max;
-		array_push(stats.null_counts, tally->null_count);
-		tally_reset(tally);
+		bounds->min[i] = builder->min;
+		bounds->max[i] = builder->max;
+		array_push(stats.null_counts, builder->null_count);
+		stats_builder_reset(builder);
 	}
 	stats.min = binary_row_create(bounds->keys, bounds->min);
 	stats.max = binary_row_create(bounds->keys, bounds->max);

@@ -16,9 +16,9 @@ static int64 length;
 static void
 read_vector(Bytes input)
 {
-	VectorRange range = {.data_file = "data", .offset = 1, .length = length};
-	Bitmap *dead =
-		vector_decode(vector_read_record(fuzzed_file(input), &range), ROW_COUNT, &fuzzed_origin);
+	DeletionVectorRange range = {.data_file = "data", .offset = 1, .length = length};
+	Bitmap *dead = deletion_vector_decode(deletion_vector_read_record(fuzzed_file(input), &range),
+										  ROW_COUNT, &fuzzed_origin);
 	int64 count = bitmap_count(dead);
 	Selection selection = {.count = 3, .rows = {0, 1, BATCH_ROWS - 1}};
 	StringInfo written = makeStringInfo();
