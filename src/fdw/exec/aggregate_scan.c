@@ -1,5 +1,4 @@
-/* Runs a scan that yields partial aggregates. */
-#include "fdw/plan/aggregate.h"
+#include "fdw/exec/aggregate_scan.h"
 
 #include "access/table.h"
 #include "catalog/pg_type.h"
@@ -9,7 +8,8 @@
 #include "base/settings.h"
 #include "fdw/exec/paimon_scan.h"
 #include "fdw/exec/partial_state.h"
-#include "fdw/plan/scan_plan.h"
+#include "fdw/expr/aggregate.h"
+#include "fdw/expr/pushdown.h"
 #include "read/plan/prune.h"
 
 #define NO_MEASURE (-1)
@@ -23,7 +23,7 @@ typedef struct PartialAggregate
 
 typedef struct AggregateScan
 {
-	PaimonScan paimon;
+	PaimonScan base;
 	bool is_prepared;
 	Aggregation aggregation;
 	ArrayOf(const ScanColumn *) keys;
@@ -87,9 +87,9 @@ compile(AggregateScan *scan, Expr *expression)
 		return compile_constant(program, (Const *) expression);
 	if (IsA(expression, Var))
 	{
-		const ScanColumn *column = scan_column(&scan->paimon, ((Var *) expression)->varattno);
+		const ScanColumn *column = paimon_scan_column(&scan->base, ((Var *) expression)->varattno);
 
-		return program_column(program, column->place, &column->typed.field->type);
+		return program_column(program, column->index, &column->typed.field->type);
 	}
 	if (!recognize_arithmetic(castNode(OpExpr, expression), &op, &width))
 		elog(ERROR, "unexpected operator in a pushed aggregate");
@@ -100,11 +100,11 @@ compile(AggregateScan *scan, Expr *expression)
 }
 
 static const TypedField *
-column_at(const PaimonScan *paimon, int place)
+column_at(const PaimonScan *base, int index)
 {
-	for (int i = 0; i < paimon->columns.count; i++)
-		if (paimon->columns.items[i].place == place)
-			return &paimon->columns.items[i].typed;
+	for (int i = 0; i < base->columns.count; i++)
+		if (base->columns.items[i].index == index)
+			return &base->columns.items[i].typed;
 	return NULL;
 }
 
@@ -112,7 +112,7 @@ static void
 prepare_aggregate(AggregateScan *scan, const Aggref *aggregate)
 {
 	PartialAggregate partial = {
-		state_maker_create(aggregate, scan->paimon.node->ss.ps.ps_ExprContext), NO_MEASURE};
+		state_maker_create(aggregate, scan->base.node->ss.ps.ps_ExprContext), NO_MEASURE};
 	const Expression *input = aggregate->args != NIL
 								  ? compile(scan, linitial_node(TargetEntry, aggregate->args)->expr)
 								  : NULL;
@@ -122,7 +122,7 @@ prepare_aggregate(AggregateScan *scan, const Aggref *aggregate)
 	{
 		partial.measure = aggregation_measure(&scan->aggregation, kind, input);
 		partial.column =
-			input->op == OPERATOR_COLUMN ? column_at(&scan->paimon, input->column) : NULL;
+			input->op == OPERATOR_COLUMN ? column_at(&scan->base, input->column) : NULL;
 	}
 	else if (aggregate->args != NIL)
 		scan->is_computable = false;
@@ -143,18 +143,18 @@ stats_answer(const Measure *measure, const ColumnStats *stats, bool is_whole_fil
 
 /* Returns true if the manifests said all that is needed about the split. */
 static bool
-absorb_split(PaimonScan *paimon, const Split *split)
+answer_from_metadata(PaimonScan *base, const Split *split)
 {
-	AggregateScan *scan = container_of(paimon, AggregateScan, paimon);
+	AggregateScan *scan = container_of(base, AggregateScan, base);
 	const Segment *segment = split->segments.items[0];
-	int64 rows = split_live_row_count(paimon->spec.view, split);
+	int64 rows = split_live_row_count(base->spec.view, split);
 	ColumnStats *stats = palloc(scan->aggregation.measures.count * sizeof(ColumnStats));
 
 	if (scan->pruner == NULL)
 	{
-		MemoryContext caller = MemoryContextSwitchTo(paimon->run_context);
+		MemoryContext caller = MemoryContextSwitchTo(base->pass_context);
 
-		scan->pruner = pruner_create(&paimon->spec);
+		scan->pruner = pruner_create(&base->spec);
 		MemoryContextSwitchTo(caller);
 	}
 	if (rows == UNKNOWN_COUNT || !segment_must_match(scan->pruner, segment))
@@ -165,16 +165,16 @@ absorb_split(PaimonScan *paimon, const Split *split)
 
 		/* Statistics cover deleted rows too, also those outside this piece of the file. */
 		if (measure->input->op != OPERATOR_COLUMN || segment->deletion_vector.index != NULL ||
-			paimon->spec.view->deleted != NULL)
+			base->spec.view->deleted != NULL)
 			return false;
-		stats[i] = segment_stats(scan->pruner, segment,
-								 paimon->spec.columns.items[measure->input->column]);
+		stats[i] =
+			segment_stats(scan->pruner, segment, base->spec.columns.items[measure->input->column]);
 		if (!stats_answer(measure, &stats[i], rows == segment->anchor->file.row_count))
 			return false;
 	}
 	aggregation_add_summary(&scan->aggregation, rows, stats);
 	if (split->first_row == 0)
-		paimon->counters.files_skipped += segment->files.count;
+		base->counters.files_skipped += segment->files.count;
 	return true;
 }
 
@@ -182,9 +182,9 @@ absorb_split(PaimonScan *paimon, const Split *split)
 static void
 prepare(AggregateScan *scan)
 {
-	ForeignScanState *node = scan->paimon.node;
-	MemoryContext caller = MemoryContextSwitchTo(scan->paimon.context);
-	Relation relation = table_open(scan->paimon.binding->relation, NoLock);
+	ForeignScanState *node = scan->base.node;
+	MemoryContext caller = MemoryContextSwitchTo(scan->base.context);
+	Relation relation = table_open(scan->base.binding->relation, NoLock);
 	ListCell *cell;
 
 	scan->is_computable = true;
@@ -197,15 +197,16 @@ prepare(AggregateScan *scan)
 		else
 		{
 			Assert(scan->aggregates.count == 0);
-			array_push(scan->keys, scan_column(&scan->paimon, ((const Var *) output)->varattno));
-			array_push(scan->aggregation.keys, array_last(scan->keys)->place);
+			array_push(scan->keys,
+					   paimon_scan_column(&scan->base, ((const Var *) output)->varattno));
+			array_push(scan->aggregation.keys, array_last(scan->keys)->index);
 		}
 	}
 	scan->key_values = palloc(scan->keys.count * sizeof(Value));
 	scan->slow_row = ExecInitExtraTupleSlot(
 		node->ss.ps.state, CreateTupleDescCopy(RelationGetDescr(relation)), &TTSOpsVirtual);
 	if (settings.metadata_aggregates && scan->keys.count == 0 && scan->is_computable)
-		scan->paimon.absorb = absorb_split;
+		scan->base.answer_from_metadata = answer_from_metadata;
 	aggregation_clear(&scan->aggregation);
 	scan->is_prepared = true;
 	table_close(relation, NoLock);
@@ -220,10 +221,10 @@ aggregate_scan_begin(ForeignScanState *node)
 }
 
 static void
-store(TupleTableSlot *slot, int place, NullableDatum datum)
+store(TupleTableSlot *slot, int index, NullableDatum datum)
 {
-	slot->tts_values[place] = datum.value;
-	slot->tts_isnull[place] = datum.isnull;
+	slot->tts_values[index] = datum.value;
+	slot->tts_isnull[index] = datum.isnull;
 }
 
 static TupleTableSlot *
@@ -231,15 +232,15 @@ yield_group(const AggregateScan *scan, uint32 group, TupleTableSlot *slot)
 {
 	const Aggregation *aggregation = &scan->aggregation;
 	int64 rows = aggregation->row_counts[group];
-	int place = 0;
+	int index = 0;
 
 	Assert(scan->keys.count + scan->aggregates.count == slot->tts_tupleDescriptor->natts);
 	grouping_values(aggregation->grouping, group, scan->key_values);
 	array_each(key, scan->keys)
 	{
-		const Value *value = &scan->key_values[place];
+		const Value *value = &scan->key_values[index];
 
-		store(slot, place++,
+		store(slot, index++,
 			  (NullableDatum){value->is_null ? 0 : datum_of_value(&key->typed, value),
 							  value->is_null});
 	}
@@ -248,7 +249,7 @@ yield_group(const AggregateScan *scan, uint32 group, TupleTableSlot *slot)
 		const MeasureState *state =
 			aggregate.measure != NO_MEASURE ? &aggregation->states[aggregate.measure][group] : NULL;
 
-		store(slot, place++,
+		store(slot, index++,
 			  state == NULL ? (NullableDatum){Int64GetDatum(rows), false}
 							: state_of_measure(aggregate.maker,
 											   &aggregation->measures.items[aggregate.measure],
@@ -261,18 +262,18 @@ static TupleTableSlot *
 yield_slow_row(AggregateScan *scan, TupleTableSlot *slot)
 {
 	TupleTableSlot *row = scan->slow_row;
-	int place = 0;
+	int index = 0;
 
-	paimon_scan_fill_slot(&scan->paimon, scan->slow_batch,
+	paimon_scan_fill_slot(&scan->base, scan->slow_batch,
 						  scan->slow_batch->selection.rows[scan->next_slow_row++],
 						  ExecClearTuple(row));
-	scan->paimon.node->ss.ps.ps_ExprContext->ecxt_scantuple = row;
+	scan->base.node->ss.ps.ps_ExprContext->ecxt_scantuple = row;
 	array_each(key, scan->keys)
-		store(slot, place++,
+		store(slot, index++,
 			  (NullableDatum){row->tts_values[key->attribute - 1],
 							  row->tts_isnull[key->attribute - 1]});
 	array_each(aggregate, scan->aggregates)
-		store(slot, place++, state_of_row(aggregate.maker));
+		store(slot, index++, state_of_row(aggregate.maker));
 	return ExecStoreVirtualTuple(slot);
 }
 
@@ -287,7 +288,7 @@ consume(AggregateScan *scan)
 	while (!aggregation_is_full(&scan->aggregation, query_memory_limit()) ||
 		   scan->aggregation.total_rows == 0)
 	{
-		Batch *batch = paimon_scan_next(&scan->paimon);
+		Batch *batch = paimon_scan_next(&scan->base);
 
 		scan->finished = batch == NULL;
 		if (batch == NULL)
@@ -331,7 +332,7 @@ aggregate_scan_restart(ForeignScanState *node)
 {
 	AggregateScan *scan = node->fdw_state;
 
-	paimon_scan_restart(&scan->paimon);
+	paimon_scan_restart(&scan->base);
 	scan->pruner = NULL;
 	scan->slow_batch = NULL;
 	scan->yields_groups = scan->finished = false;

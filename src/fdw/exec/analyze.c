@@ -6,30 +6,25 @@
 #include "commands/vacuum.h"
 #include "common/pg_prng.h"
 
+#include "fdw/exec/paimon_scan.h"
 #include "fdw/xact/transaction.h"
 #include "read/plan/plan.h"
-#include "read/scan.h"
 
-/* The rows to read for each that is kept. */
+/* Neighbouring rows are alike, so this many are read for each one that the sample keeps. */
 #define OVERSAMPLING 300
-#define MIN_PIECES 100
 
-typedef struct Sampled
-{
-	AttrNumber attribute;
-	TypedField typed;
-	int place;
-} Sampled;
+/* splits_balance() cuts the table as if for this many processes. */
+#define BALANCING_PROCESSES 100
 
 typedef struct Sampler
 {
 	TupleDesc descriptor;
-	ArrayOf(Sampled) columns;
-	HeapTuple *rows;
+	ArrayOf(ScanColumn) columns;
+	HeapTuple *rows; /* the sample */
 	int capacity;
-	int64 seen;
+	int64 seen; /* rows read so far */
 	MemoryContext row_context;
-	MemoryContext lasting_context;
+	MemoryContext sample_context;
 } Sampler;
 
 /* Whoever runs ANALYZE, the owner's user mapping applies, as in postgres_fdw. */
@@ -53,17 +48,20 @@ choose_columns(Sampler *sampler, const Binding *binding, Relation relation, Scan
 		if (field != NULL && type_find(&field->type, TYPE_UNKNOWN) == NULL &&
 			type_find(&field->type, TYPE_BLOB) == NULL)
 			array_push(sampler->columns,
-					   (Sampled){attribute,
-								 bind_column(binding, spec->view->schema, relation, attribute),
-								 fields_include(&spec->columns, field)});
+					   (ScanColumn){attribute,
+									bind_column(binding, spec->view->schema, relation, attribute),
+									fields_include(&spec->columns, field)});
 	}
 }
 
-/* Returns the share of the table's rows that the chosen pieces hold. */
+/*
+ * Replaces the splits by pieces of them with about wanted_rows rows, taking a piece whenever the
+ * choice has fallen behind its proportion. Returns the share of the table's rows that they hold.
+ */
 static double
 choose_pieces(SplitArray *splits, int64 wanted_rows)
 {
-	SplitArray pieces = splits_balance(*splits, MIN_PIECES);
+	SplitArray pieces = splits_balance(*splits, BALANCING_PROCESSES);
 	int64 total = 0;
 	int64 passed = 0;
 	int64 chosen = 0;
@@ -86,7 +84,7 @@ choose_pieces(SplitArray *splits, int64 wanted_rows)
 }
 
 static void
-keep_row(Sampler *sampler, Batch *batch, int row, int place)
+keep_row(Sampler *sampler, Batch *batch, int row, int slot)
 {
 	MemoryContext caller = MemoryContextSwitchTo(sampler->row_context);
 	Datum *values = palloc0(sampler->descriptor->natts * sizeof(Datum));
@@ -94,31 +92,32 @@ keep_row(Sampler *sampler, Batch *batch, int row, int place)
 
 	array_each(column, sampler->columns)
 	{
-		Value value = vector_value(batch_column(batch, column.place), row);
+		Value value = vector_value(batch_column(batch, column.index), row);
 
 		nulls[column.attribute - 1] = value.is_null;
 		values[column.attribute - 1] = value.is_null ? 0 : datum_of_value(&column.typed, &value);
 	}
-	MemoryContextSwitchTo(sampler->lasting_context);
+	MemoryContextSwitchTo(sampler->sample_context);
 	if (sampler->seen >= sampler->capacity)
-		heap_freetuple(sampler->rows[place]);
-	sampler->rows[place] = heap_form_tuple(sampler->descriptor, values, nulls);
+		heap_freetuple(sampler->rows[slot]);
+	sampler->rows[slot] = heap_form_tuple(sampler->descriptor, values, nulls);
 	MemoryContextSwitchTo(caller);
 	MemoryContextReset(sampler->row_context);
 }
 
+/* Reservoir sampling: once the sample is full, each row may replace a random one. */
 static void
 sample_batch(Sampler *sampler, Batch *batch)
 {
 	vacuum_delay_point(true);
 	for (int i = 0; i < batch->selection.count; i++, sampler->seen++)
 	{
-		int64 place = sampler->seen < sampler->capacity
-						  ? sampler->seen
-						  : (int64) pg_prng_uint64_range(&pg_global_prng_state, 0, sampler->seen);
+		int64 slot = sampler->seen < sampler->capacity
+						 ? sampler->seen
+						 : (int64) pg_prng_uint64_range(&pg_global_prng_state, 0, sampler->seen);
 
-		if (place < sampler->capacity)
-			keep_row(sampler, batch, batch->selection.rows[i], (int) place);
+		if (slot < sampler->capacity)
+			keep_row(sampler, batch, batch->selection.rows[i], (int) slot);
 	}
 }
 
@@ -130,7 +129,7 @@ acquire_sample(Relation relation, int level, HeapTuple *rows, int capacity, doub
 	MemoryContext caller = MemoryContextSwitchTo(context);
 	Sampler sampler = {RelationGetDescr(relation), .rows = rows, .capacity = capacity,
 					   .row_context = context_create("Paimon sampled row"),
-					   .lasting_context = caller};
+					   .sample_context = caller};
 	const Binding *binding = open_as_owner(relation);
 	ScanCounters counters = {0};
 	ScanSpec spec = {
@@ -163,7 +162,10 @@ acquire_sample(Relation relation, int level, HeapTuple *rows, int capacity, doub
 	return (int) Min(sampler.seen, capacity);
 }
 
-/* The pages only weigh the tables of an inheritance tree against each other. */
+/*
+ * The page count is made up. PostgreSQL uses it to divide a sample among the tables of an
+ * inheritance tree.
+ */
 static bool
 paimonAnalyzeForeignTable(Relation relation, AcquireSampleRowsFunc *acquire, BlockNumber *pages)
 {

@@ -1,5 +1,4 @@
-/* ANALYZE: a sample of rows, from all of a small table and from evenly spread pieces of a large
- * one. */
+/* ANALYZE. A small table is read whole, and a large one in evenly spread pieces. */
 #ifndef PAIMON_FDW_EXEC_ANALYZE_H
 #define PAIMON_FDW_EXEC_ANALYZE_H
 

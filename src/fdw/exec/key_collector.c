@@ -3,25 +3,12 @@
 #include "executor/executor.h"
 #include "lib/ilist.h"
 #include "miscadmin.h"
-#include "nodes/extensible.h"
 #include "nodes/nodeFuncs.h"
-#include "optimizer/optimizer.h"
 #include "utils/lsyscache.h"
 
 #include "base/settings.h"
 #include "fdw/common/compat.h"
-#include "fdw/expr/condition.h"
-
-#define COLLECTOR_NAME "Paimon Join Keys"
-
-/* In CustomScan.custom_private, as Integers. A path's list has the key after them. */
-typedef enum CollectorPrivate
-{
-	COLLECTOR_PARAMETER,
-	COLLECTOR_READ_AHEAD,
-	COLLECTOR_MAX_ROWS,
-	COLLECTOR_KEY
-} CollectorPrivate;
+#include "fdw/datum/datum.h"
 
 typedef struct KeyCollector
 {
@@ -93,10 +80,10 @@ collector_begin(CustomScanState *node, EState *estate, int flags)
 	collector->key = ExecInitExpr(linitial(plan->custom_exprs), &node->ss.ps);
 	collector->key_type = getBaseType(exprType(linitial(plan->custom_exprs)));
 	collector->context = context_create("Paimon join keys");
-	if (plan_item(node, COLLECTOR_READ_AHEAD) != READ_AHEAD_NEVER)
+	if (plan_item(node, COLLECTOR_EAGER_READ) != EAGER_READ_NEVER)
 		collector->held_row = ExecInitExtraTupleSlot(
 			estate, node->ss.ss_ScanTupleSlot->tts_tupleDescriptor, &TTSOpsMinimalTuple);
-	if (plan_item(node, COLLECTOR_READ_AHEAD) == READ_AHEAD_IF_ALL_IS_FETCHED)
+	if (plan_item(node, COLLECTOR_EAGER_READ) == EAGER_READ_IF_ALL_IS_FETCHED)
 	{
 		on_context_reset(unlist_collector, collector);
 		dlist_push_head(&conditional_collectors, &collector->link);
@@ -249,61 +236,7 @@ collector_create(CustomScan *plan)
 	return (Node *) collector;
 }
 
-static const CustomScanMethods collector_scan_methods = {COLLECTOR_NAME, collector_create};
-
-/* The child has applied the clauses. */
-static Plan *
-collector_plan(PlannerInfo *root, RelOptInfo *relation, CustomPath *path, List *target_list,
-			   List *clauses, List *children)
-{
-	CustomScan *plan = makeNode(CustomScan);
-
-	plan->scan.plan.targetlist = target_list;
-	plan->custom_scan_tlist = copyObject(((Plan *) linitial(children))->targetlist);
-	plan->custom_plans = children;
-	plan->custom_private = list_truncate(list_copy(path->custom_private), COLLECTOR_KEY);
-	plan->custom_exprs = list_make1(copyObjectImpl(list_nth(path->custom_private, COLLECTOR_KEY)));
-	plan->methods = &collector_scan_methods;
-	return &plan->scan.plan;
-}
-
-static const CustomPathMethods collector_path_methods = {.CustomName = COLLECTOR_NAME,
-														 .PlanCustomPath = collector_plan};
-
-static Path *
-create_path(Path *child, Expr *key, int parameter, ReadAhead read_ahead, int max_rows)
-{
-	CustomPath *path = makeNode(CustomPath);
-
-	path->path = *child;
-	path->path.type = T_CustomPath;
-	path->path.pathtype = T_CustomScan;
-	path->path.parallel_aware = false;
-	path->path.total_cost += child->rows * cpu_operator_cost;
-	path->custom_paths = list_make1(child);
-	path->custom_private =
-		list_make4(makeInteger(parameter), makeInteger(read_ahead), makeInteger(max_rows), key);
-	path->methods = &collector_path_methods;
-	return &path->path;
-}
-
-Path *
-create_collector_path(Path *child, Expr *key, int parameter)
-{
-	return create_path(child, key, parameter, READ_AHEAD_NEVER, 0);
-}
-
-Path *
-create_holding_collector_path(Path *child, Expr *key, int parameter, ReadAhead read_ahead,
-							  double max_rows)
-{
-	Path *path = create_path(child, key, parameter, read_ahead, (int) Min(max_rows, PG_INT32_MAX));
-
-	Assert(read_ahead != READ_AHEAD_NEVER);
-	path->total_cost += child->rows * cpu_tuple_cost;
-	path->startup_cost = path->total_cost;
-	return path;
-}
+const CustomScanMethods collector_scan_methods = {COLLECTOR_NAME, collector_create};
 
 void
 register_key_collector(void)

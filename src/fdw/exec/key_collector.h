@@ -1,14 +1,34 @@
 /*
- * A plan node that notes a key of each row that goes by in a sketch, for a scan to filter by. The
- * sketch only has to never lose a key, and so stays within work_mem however many there are.
+ * A plan node that passes on its child's rows, and adds each row's join key to a KeySketch for the
+ * scan on the join's other side. See fdw/plan/join_filter.h.
+ *
+ * The scan is given the sketch only once every key is in it. A sketch may accept keys that were
+ * never added, and so stays within a fixed size however many there are.
  */
 #ifndef PAIMON_FDW_EXEC_KEY_COLLECTOR_H
 #define PAIMON_FDW_EXEC_KEY_COLLECTOR_H
 
-#include "fdw/plan/read_ahead.h"
 #include "vector/key_sketch.h"
 
-#include "nodes/pathnodes.h"
+#include "nodes/extensible.h"
+
+#define COLLECTOR_NAME "Paimon Join Keys"
+
+typedef enum EagerRead
+{
+	EAGER_READ_NEVER,
+	EAGER_READ_IF_ALL_IS_FETCHED, /* only the executor's caller knows whether it stops early */
+	EAGER_READ_ALWAYS
+} EagerRead;
+
+/* In CustomScan.custom_private, as Integers. A path's list has the key after them. */
+typedef enum CollectorPrivate
+{
+	COLLECTOR_PARAMETER,
+	COLLECTOR_EAGER_READ,
+	COLLECTOR_MAX_ROWS,
+	COLLECTOR_KEY
+} CollectorPrivate;
 
 /* The scan owns this, and leaves its address in an executor parameter. */
 typedef struct JoinKeys
@@ -17,15 +37,7 @@ typedef struct JoinKeys
 	const KeySketch *sketch; /* NULL until every key is in it */
 } JoinKeys;
 
-/* Rows pass at once, and the sketch is ready after the last. */
-extern Path *create_collector_path(Path *child, Expr *key, int parameter);
-
-/*
- * All rows are held back until the sketch is ready. If there are more than max_rows, or read_ahead
- * turns out to forbid it, they pass on and there is no sketch.
- */
-extern Path *create_holding_collector_path(Path *child, Expr *key, int parameter,
-										   ReadAhead read_ahead, double max_rows);
+extern const CustomScanMethods collector_scan_methods;
 
 extern void register_key_collector(void);
 

@@ -5,107 +5,117 @@
 #include "access/table.h"
 #include "executor/executor.h"
 
+#include "fdw/exec/scan_private.h"
 #include "fdw/expr/condition.h"
 #include "fdw/foreign/privileges.h"
 #include "fdw/modify/row_writer.h"
-#include "fdw/plan/scan_plan.h"
 #include "fdw/xact/transaction.h"
 #include "read/plan/plan.h"
-#include "read/scan.h"
 
 static void *
-plan_item(const PaimonScan *paimon, ScanPrivate item)
+plan_item(const PaimonScan *scan, ScanPrivate item)
 {
-	return list_nth(((ForeignScan *) paimon->node->ss.ps.plan)->fdw_private, item);
+	return list_nth(((ForeignScan *) scan->node->ss.ps.plan)->fdw_private, item);
 }
 
 const ScanColumn *
-scan_column(const PaimonScan *paimon, AttrNumber attribute)
+paimon_scan_column(const PaimonScan *scan, AttrNumber attribute)
 {
-	for (int i = 0; i < paimon->columns.count; i++)
-		if (paimon->columns.items[i].attribute == attribute)
-			return &paimon->columns.items[i];
+	for (int i = 0; i < scan->columns.count; i++)
+		if (scan->columns.items[i].attribute == attribute)
+			return &scan->columns.items[i];
 	return NULL;
 }
 
 static void
-add_column(PaimonScan *paimon, Relation relation, AttrNumber attribute)
+add_column(PaimonScan *scan, Relation relation, AttrNumber attribute)
 {
 	ScanColumn column = {attribute};
 
-	if (scan_column(paimon, attribute) != NULL)
+	if (paimon_scan_column(scan, attribute) != NULL)
 		return;
-	column.typed = bind_column(paimon->binding, paimon->spec.view->schema, relation, attribute);
-	column.place = fields_include(&paimon->spec.columns, column.typed.field);
-	array_push(paimon->columns, column);
+	column.typed = bind_column(scan->binding, scan->spec.view->schema, relation, attribute);
+	column.index = fields_include(&scan->spec.columns, column.typed.field);
+	array_push(scan->columns, column);
 }
 
-/* Equal values of the other types can differ in their bits, and so in their hashes. */
+/*
+ * Are values that PostgreSQL calls equal also equal in their bits? Not so 0 and -0, or nanosecond
+ * timestamps within one microsecond.
+ */
 static bool
-is_found_by_bits(const DataType *type)
+is_hashable_by_bits(const DataType *type)
 {
 	return type_is_scalar(type) && type->layout != LAYOUT_REAL && !type_is_cut(type);
 }
 
+/* Leaves the address of the scan's JoinKeys in the parameter where the key collector looks. */
 static void
-prepare_join_keys(PaimonScan *paimon, Relation relation, List *join_key)
+prepare_join_keys(PaimonScan *scan, Relation relation, List *join_key)
 {
 	const DataType *type;
 
-	paimon->join_attribute = (AttrNumber) linitial_int(join_key);
-	add_column(paimon, relation, paimon->join_attribute);
-	type = &scan_column(paimon, paimon->join_attribute)->typed.field->type;
+	scan->join_attribute = (AttrNumber) linitial_int(join_key);
+	add_column(scan, relation, scan->join_attribute);
+	type = &paimon_scan_column(scan, scan->join_attribute)->typed.field->type;
 
-	if (is_found_by_bits(type))
-		paimon->join_keys.type = type;
-	paimon->node->ss.ps.state->es_param_exec_vals[lsecond_int(join_key)].value =
-		PointerGetDatum(&paimon->join_keys);
+	if (is_hashable_by_bits(type))
+		scan->join_keys.type = type;
+	scan->node->ss.ps.state->es_param_exec_vals[lsecond_int(join_key)].value =
+		PointerGetDatum(&scan->join_keys);
 }
 
+/*
+ * A rescan index holds the rows that pass the fixed conditions. Its key is the first column that is
+ * equated with a changing parameter, or else the join's column.
+ */
 static void
-find_steady_conditions(PaimonScan *paimon)
+prepare_for_rescans(PaimonScan *scan)
 {
 	ListCell *cell;
 
-	paimon->key_column = NO_KEY_COLUMN;
-	foreach(cell, plan_item(paimon, SCAN_CONDITIONS))
+	scan->key_column = NO_KEY_COLUMN;
+	foreach(cell, plan_item(scan, SCAN_CONDITIONS))
 	{
-		const ScanColumn *column = scan_column(paimon, condition_equated_column(lfirst(cell)));
+		const ScanColumn *column = paimon_scan_column(scan, condition_equated_column(lfirst(cell)));
 
-		if (!condition_varies(lfirst(cell), ((ForeignScan *) paimon->node->ss.ps.plan)->fdw_exprs))
-			paimon->steady_conditions = lappend(paimon->steady_conditions, lfirst(cell));
-		else if (paimon->key_column == NO_KEY_COLUMN && column != NULL &&
-				 is_found_by_bits(&column->typed.field->type))
-			paimon->key_column = column->place;
+		if (!condition_varies(lfirst(cell), ((ForeignScan *) scan->node->ss.ps.plan)->fdw_exprs))
+			scan->fixed_conditions = lappend(scan->fixed_conditions, lfirst(cell));
+		else if (scan->key_column == NO_KEY_COLUMN && column != NULL &&
+				 is_hashable_by_bits(&column->typed.field->type))
+			scan->key_column = column->index;
 	}
-	if (paimon->key_column == NO_KEY_COLUMN && paimon->join_keys.type != NULL)
-		paimon->key_column = scan_column(paimon, paimon->join_attribute)->place;
+	if (scan->key_column == NO_KEY_COLUMN && scan->join_keys.type != NULL)
+		scan->key_column = paimon_scan_column(scan, scan->join_attribute)->index;
 }
 
 void
-paimon_scan_bind(PaimonScan *paimon, const TableView *view)
+paimon_scan_bind(PaimonScan *scan, const TableView *view)
 {
-	Relation relation = table_open(paimon->binding->relation, AccessShareLock);
+	Relation relation = table_open(scan->binding->relation, AccessShareLock);
 	Bitmapset *filtered = NULL;
 	ListCell *cell;
 
-	paimon->spec.view = view;
-	foreach(cell, plan_item(paimon, SCAN_ATTRIBUTES))
-		add_column(paimon, relation, (AttrNumber) lfirst_int(cell));
-	paimon->output_count = paimon->columns.count;
-	foreach(cell, plan_item(paimon, SCAN_CONDITIONS))
+	scan->spec.view = view;
+	foreach(cell, plan_item(scan, SCAN_ATTRIBUTES))
+		add_column(scan, relation, (AttrNumber) lfirst_int(cell));
+	scan->output_count = scan->columns.count;
+	foreach(cell, plan_item(scan, SCAN_CONDITIONS))
 		filtered = condition_attributes(lfirst(cell), filtered);
 	for (int member = -1; (member = bms_next_member(filtered, member)) >= 0;)
-		add_column(paimon, relation, (AttrNumber) (member + FirstLowInvalidHeapAttributeNumber));
-	if (plan_item(paimon, SCAN_JOIN_KEY) != NIL)
-		prepare_join_keys(paimon, relation, plan_item(paimon, SCAN_JOIN_KEY));
-	find_steady_conditions(paimon);
+		add_column(scan, relation, (AttrNumber) (member + FirstLowInvalidHeapAttributeNumber));
+	if (plan_item(scan, SCAN_JOIN_KEY) != NIL)
+		prepare_join_keys(scan, relation, plan_item(scan, SCAN_JOIN_KEY));
+	prepare_for_rescans(scan);
 	table_close(relation, NoLock);
 }
 
-/* Scans start before their ModifyTable does, yet must already read the snapshot that it changes. */
+/*
+ * Is the table a target of this statement, maybe through another foreign table? A scan starts
+ * before its ModifyTable does, yet must already read the snapshot that the statement will change.
+ */
 static bool
-statement_changes(const EState *estate, const Binding *binding)
+statement_modifies(const EState *estate, const Binding *binding)
 {
 	ListCell *cell;
 
@@ -125,9 +135,12 @@ statement_changes(const EState *estate, const Binding *binding)
 	return false;
 }
 
-/* Whichever scan of the table starts first takes the lock, since the others share its snapshot. */
+/*
+ * FOR UPDATE and FOR SHARE lock the whole table. The lock must precede the snapshot, which all
+ * scans of the table share, so the first of them takes it even if the clause names another.
+ */
 static void
-obey_locking_clauses(EState *estate, const Binding *binding)
+lock_for_row_marks(EState *estate, const Binding *binding)
 {
 	ListCell *cell;
 
@@ -145,147 +158,151 @@ obey_locking_clauses(EState *estate, const Binding *binding)
 }
 
 void
-paimon_scan_begin(PaimonScan *paimon, ForeignScanState *node)
+paimon_scan_begin(PaimonScan *scan, ForeignScanState *node)
 {
 	const EState *estate = node->ss.ps.state;
 	const Pin *pin;
 
-	Assert(node->fdw_state == paimon);
+	Assert(node->fdw_state == scan);
 	Assert(list_length(((ForeignScan *) node->ss.ps.plan)->fdw_private) == SCAN_CLAUSES + 1);
-	paimon->node = node;
-	paimon->context = CurrentMemoryContext;
-	paimon->run_context = context_create("Paimon scan");
-	paimon->binding = binding_open_as((Oid) intVal(plan_item(paimon, SCAN_RELATION)),
-									  (Oid) intVal(plan_item(paimon, SCAN_USER)));
-	paimon->hides_rows =
-		boolVal(plan_item(paimon, SCAN_SHIELDED)) && !may_read_every_row(paimon->binding->relation);
-	system_table_shape_scan(paimon->binding->system_table, &paimon->spec);
-	paimon->spec.counters = &paimon->counters;
-	paimon->spec.shares_splits = node->ss.ps.plan->parallel_aware;
-	paimon->spec.row_limit = intVal(plan_item(paimon, SCAN_LIMIT));
-	paimon->operands =
-		ExecInitExprList(((ForeignScan *) node->ss.ps.plan)->fdw_exprs, &node->ss.ps);
+	scan->node = node;
+	scan->context = CurrentMemoryContext;
+	scan->pass_context = context_create("Paimon scan");
+	scan->binding = binding_open_as((Oid) intVal(plan_item(scan, SCAN_RELATION)),
+									(Oid) intVal(plan_item(scan, SCAN_USER)));
+	scan->hides_rows = boolVal(plan_item(scan, SCAN_BEHIND_BARRIER)) &&
+					   !may_read_every_row(scan->binding->relation);
+	system_table_shape_scan(scan->binding->system_table, &scan->spec);
+	scan->spec.counters = &scan->counters;
+	scan->spec.shares_splits = node->ss.ps.plan->parallel_aware;
+	scan->spec.row_limit = intVal(plan_item(scan, SCAN_LIMIT));
+	scan->operands = ExecInitExprList(((ForeignScan *) node->ss.ps.plan)->fdw_exprs, &node->ss.ps);
+
+	/* A worker must not take a snapshot of its own. It gets the leader's view later. */
 	if (IsParallelWorker() && node->ss.ps.plan->parallel_aware)
 		return;
 
-	obey_locking_clauses(node->ss.ps.state, paimon->binding);
-	pin = statement_changes(estate, paimon->binding)
-			  ? pin_for_writing(paimon->binding)
-			  : pin_for_reading(paimon->binding, estate->es_snapshot);
-	table_borrow_schema(paimon->binding->table, pin->schema);
+	lock_for_row_marks(node->ss.ps.state, scan->binding);
+	pin = statement_modifies(estate, scan->binding)
+			  ? pin_for_writing(scan->binding)
+			  : pin_for_reading(scan->binding, estate->es_snapshot);
+	table_borrow_schema(scan->binding->table, pin->schema);
 	row_writers_flush(pin, estate->es_snapshot->curcid);
-	paimon_scan_bind(paimon,
-					 transaction_view(pin, paimon->binding->table, estate->es_snapshot->curcid));
+	paimon_scan_bind(scan,
+					 transaction_view(pin, scan->binding->table, estate->es_snapshot->curcid));
 }
 
+/* A ColumnLocator. */
 static int
-locate_column(void *paimon, AttrNumber attribute, const DataType **type)
+locate_column(void *scan, AttrNumber attribute, const DataType **type)
 {
-	const ScanColumn *column = scan_column(paimon, attribute);
+	const ScanColumn *column = paimon_scan_column(scan, attribute);
 
 	*type = &column->typed.field->type;
-	return column->place;
+	return column->index;
 }
 
 static void
-set_filter(PaimonScan *paimon, List *conditions)
+set_filter(PaimonScan *scan, List *conditions)
 {
-	FilterBuilder builder = {paimon->operands, paimon->node->ss.ps.ps_ExprContext, locate_column,
-							 paimon};
+	FilterBuilder builder = {scan->operands, scan->node->ss.ps.ps_ExprContext, locate_column, scan};
 
-	paimon->spec.filter = build_filter(&builder, conditions);
+	scan->spec.filter = build_filter(&builder, conditions);
 }
 
 SplitArray
-paimon_scan_plan(PaimonScan *paimon)
+paimon_scan_plan(PaimonScan *scan)
 {
-	set_filter(paimon, plan_item(paimon, SCAN_CONDITIONS));
-	return plan_scan(&paimon->spec);
+	set_filter(scan, plan_item(scan, SCAN_CONDITIONS));
+	return plan_scan(&scan->spec);
 }
 
 static const Split *
-take_split(PaimonScan *paimon)
+take_split(PaimonScan *scan)
 {
-	if (paimon->shared != NULL)
-		return paimon_scan_claim_split(paimon);
-	if (paimon->splits.count == 0)
+	if (scan->supplier != NULL)
+		return scan->supplier(scan->supplier_argument);
+	if (scan->splits.count == 0)
 		return NULL;
-	paimon->splits.count--;
-	return *paimon->splits.items++;
+	scan->splits.count--;
+	return *scan->splits.items++;
 }
 
+/* The SplitSupplier for read/scan.c. */
 static const Split *
 next_split(void *argument)
 {
-	PaimonScan *paimon = argument;
+	PaimonScan *scan = argument;
 	const Split *split;
 
 	do
 	{
 		CHECK_FOR_INTERRUPTS();
-		split = take_split(paimon);
-	} while (split != NULL && paimon->absorb != NULL && paimon->absorb(paimon, split));
+		split = take_split(scan);
+	} while (split != NULL && scan->answer_from_metadata != NULL &&
+			 scan->answer_from_metadata(scan, split));
 	return split;
 }
 
 static void
-build_index(PaimonScan *paimon)
+build_rescan_index(PaimonScan *scan)
 {
-	MemoryContext caller = MemoryContextSwitchTo(paimon->context);
-	Filter *whole = paimon->spec.filter;
+	MemoryContext caller = MemoryContextSwitchTo(scan->context);
+	Filter *full_filter = scan->spec.filter;
 
-	set_filter(paimon, paimon->steady_conditions);
-	paimon->index = rescan_index_build(&paimon->spec, paimon->key_column);
-	paimon->spec.filter = whole;
+	set_filter(scan, scan->fixed_conditions);
+	scan->rescan_index = rescan_index_build(&scan->spec, scan->key_column);
+	scan->spec.filter = full_filter;
 	MemoryContextSwitchTo(caller);
 }
 
+/* Chooses where the batches come from: a listing of metadata, the rescan index, or data files. */
 static void
-start_run(PaimonScan *paimon)
+start_pass(PaimonScan *scan)
 {
-	const Listing *listing = paimon->binding->system_table->listing;
-	MemoryContext caller = MemoryContextSwitchTo(paimon->run_context);
+	const Listing *listing = scan->binding->system_table->listing;
+	MemoryContext caller = MemoryContextSwitchTo(scan->pass_context);
 
-	set_filter(paimon, plan_item(paimon, SCAN_CONDITIONS));
-	if (paimon->join_keys.sketch != NULL)
-		filter_add(paimon->spec.filter,
-				   filter_sketch(scan_column(paimon, paimon->join_attribute)->place,
-								 paimon->join_keys.sketch));
+	set_filter(scan, plan_item(scan, SCAN_CONDITIONS));
+	if (scan->join_keys.sketch != NULL)
+		filter_add(scan->spec.filter,
+				   filter_sketch(paimon_scan_column(scan, scan->join_attribute)->index,
+								 scan->join_keys.sketch));
 	if (listing != NULL)
-		paimon->source = listing_open(listing, &paimon->spec);
-	else if (paimon->index == NULL && !paimon->node->ss.ps.plan->parallel_aware &&
-			 rescan_index_pays(&paimon->spec, paimon->key_column, paimon->run_count++))
-		build_index(paimon);
-	if (paimon->index != NULL)
-		paimon->source = rescan_index_search(paimon->index, &paimon->spec);
-	if (paimon->source == NULL)
+		scan->source = listing_open(listing, &scan->spec);
+	else if (scan->rescan_index == NULL && !scan->node->ss.ps.plan->parallel_aware &&
+			 rescan_index_pays(&scan->spec, scan->key_column, scan->pass_count++))
+		build_rescan_index(scan);
+	if (scan->rescan_index != NULL)
+		scan->source = rescan_index_search(scan->rescan_index, &scan->spec);
+	if (scan->source == NULL)
 	{
-		paimon->splits = paimon->shared == NULL ? plan_scan(&paimon->spec) : (SplitArray){0};
-		paimon->source = scan_open(&paimon->spec, next_split, paimon);
+		scan->splits = scan->supplier == NULL ? plan_scan(&scan->spec) : (SplitArray){0};
+		scan->source = scan_open(&scan->spec, next_split, scan);
 	}
 	MemoryContextSwitchTo(caller);
 }
 
 Batch *
-paimon_scan_next(PaimonScan *paimon)
+paimon_scan_next(PaimonScan *scan)
 {
 	Batch *batch;
 
-	if (paimon->source == NULL)
-		start_run(paimon);
-	batch = paimon->source->next(paimon->source);
+	if (scan->source == NULL)
+		start_pass(scan);
+	batch = scan->source->next(scan->source);
 	Assert(batch == NULL || (batch->selection.count > 0 && batch_is_in_order(batch)));
 	return batch;
 }
 
 void
-paimon_scan_fill_slot(const PaimonScan *paimon, Batch *batch, int row, TupleTableSlot *slot)
+paimon_scan_fill_slot(const PaimonScan *scan, Batch *batch, int row, TupleTableSlot *slot)
 {
 	memset(slot->tts_isnull, true, slot->tts_tupleDescriptor->natts);
-	for (int i = 0; i < paimon->output_count; i++)
+	for (int i = 0; i < scan->output_count; i++)
 	{
-		const ScanColumn *column = &paimon->columns.items[i];
-		Value value = vector_value(batch_column(batch, column->place), row);
+		const ScanColumn *column = &scan->columns.items[i];
+		Value value = vector_value(batch_column(batch, column->index), row);
 
 		Assert(column->attribute <= slot->tts_tupleDescriptor->natts);
 		if (column->attribute == SelfItemPointerAttributeNumber)
@@ -300,48 +317,16 @@ paimon_scan_fill_slot(const PaimonScan *paimon, Batch *batch, int row, TupleTabl
 }
 
 void
-paimon_scan_restart(PaimonScan *paimon)
+paimon_scan_restart(PaimonScan *scan)
 {
-	paimon->source = NULL;
-	MemoryContextReset(paimon->run_context);
+	scan->source = NULL;
+	MemoryContextReset(scan->pass_context);
 }
 
 void
-paimon_scan_end(PaimonScan *paimon)
+paimon_scan_end(PaimonScan *scan)
 {
-	paimon_scan_restart(paimon);
-	if (paimon->index != NULL)
-		rescan_index_close(paimon->index);
-}
-
-void
-paimon_scan_explain(const PaimonScan *paimon, ExplainState *explain)
-{
-	const ScanCounters *counters = &paimon->counters;
-	HttpUsage usage = counters->workers_usage;
-
-	usage_add(&usage, storage_usage(paimon->spec.view->table->catalog.storage));
-
-	if (paimon->spec.view->snapshot != NULL)
-		ExplainPropertyInteger("Snapshot", NULL, paimon->spec.view->snapshot->id, explain);
-	if (paimon->hides_rows)
-		return;
-	if (usage.requests > 0)
-	{
-		ExplainPropertyInteger("Requests", NULL, usage.requests, explain);
-		ExplainPropertyInteger("Bytes Fetched", NULL, usage.bytes_received, explain);
-	}
-	if (paimon->binding->system_table->listing != NULL)
-		return;
-	ExplainPropertyInteger("Manifests Read", NULL, counters->manifests_read, explain);
-	ExplainPropertyInteger("Manifests Skipped", NULL, counters->manifests_skipped, explain);
-	ExplainPropertyInteger("Data Files Read", NULL, counters->files_read, explain);
-	ExplainPropertyInteger("Data Files Skipped", NULL, counters->files_skipped, explain);
-	ExplainPropertyInteger("Row Groups Read", NULL, counters->row_groups_read, explain);
-	ExplainPropertyInteger("Row Groups Skipped", NULL, counters->row_groups_skipped, explain);
-	if (paimon->index != NULL)
-		ExplainPropertyInteger("Indexed After Scans", NULL, paimon->run_count - 1, explain);
-	if (counters->rows_in_skipped_pages > 0 || explain->format != EXPLAIN_FORMAT_TEXT)
-		ExplainPropertyInteger("Rows in Skipped Pages", NULL, counters->rows_in_skipped_pages,
-							   explain);
+	paimon_scan_restart(scan);
+	if (scan->rescan_index != NULL)
+		rescan_index_close(scan->rescan_index);
 }

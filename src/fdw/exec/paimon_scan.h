@@ -1,10 +1,19 @@
-/* The batches of a foreign table for one plan node: its snapshot, its filter and its splits. */
+/*
+ * The part of a ForeignScan that a row scan and an aggregate share: it yields a foreign table's
+ * rows in batches.
+ *
+ * When the executor starts, the scan takes a snapshot of the Paimon table and binds the plan's
+ * columns to its fields. Both stay for the whole statement. Each pass, from the first row to the
+ * end or to a rescan, evaluates the operands of the pushed conditions anew, and prunes files by
+ * them.
+ */
 #ifndef PAIMON_FDW_EXEC_PAIMON_SCAN_H
 #define PAIMON_FDW_EXEC_PAIMON_SCAN_H
 
 #include "fdw/exec/key_collector.h"
 #include "fdw/exec/rescan_index.h"
 #include "fdw/foreign/binding.h"
+#include "read/scan.h"
 
 #include "foreign/fdwapi.h"
 
@@ -12,65 +21,69 @@ typedef struct ScanColumn
 {
 	AttrNumber attribute;
 	TypedField typed;
-	int place; /* in the batches */
+	int index; /* among the columns of a batch */
 } ScanColumn;
-
-typedef struct ParallelScan ParallelScan;
 
 typedef struct PaimonScan
 {
 	ForeignScanState *node;
-	MemoryContext context;
+	MemoryContext context; /* lasts as long as the node */
 	Binding *binding;
-	ScanSpec spec; /* in a parallel worker, its view is NULL until the leader has told it */
+	ScanSpec spec; /* in a parallel worker, its view is NULL until paimon_scan_bind() */
 	ScanCounters counters;
 
-	/* From this user, by a policy or a barrier. Counters and files' paths would tell of them. */
+	/*
+	 * Row security or a security barrier hides rows from this user. EXPLAIN's counters and the
+	 * paths in error messages would reveal something of those rows, so they are withheld.
+	 */
 	bool hides_rows;
 
-	/* First those of SCAN_ATTRIBUTES, in that order. */
+	/* The output_count columns of SCAN_ATTRIBUTES, in that order; then those only filtered by. */
 	ArrayOf(ScanColumn) columns;
 	int output_count;
 
-	List *operands;
-	AttrNumber join_attribute;
+	List *operands;			   /* an ExprState for each of fdw_exprs */
+	AttrNumber join_attribute; /* the column that join_keys filter */
 	JoinKeys join_keys;
 
-	MemoryContext run_context; /* reset by a rescan */
-	BatchSource *source;	   /* NULL until the first batch */
+	MemoryContext pass_context; /* reset by a rescan */
+	BatchSource *source;		/* NULL until the pass has begun */
 
-	SplitArray splits; /* those not read yet, unless they are shared */
+	/* The splits come from the supplier if one is set. Otherwise each pass plans its own. */
+	SplitSupplier supplier;
+	void *supplier_argument;
+	SplitArray splits; /* those of its own that are not read yet */
 
-	/* May deal with a split in another way, and then returns true. The pointer may be NULL. */
-	bool (*absorb)(struct PaimonScan *paimon, const Split *split);
+	/* An aggregate's hook, or NULL. It returns true if the split need not be read. */
+	bool (*answer_from_metadata)(struct PaimonScan *scan, const Split *split);
 
-	int64 run_count;
-	List *steady_conditions; /* that are the same in every run */
-	int key_column;			 /* that one of the others equates; or NO_KEY_COLUMN */
-	RescanIndex *index;		 /* NULL until it pays */
-
-	ParallelScan *shared; /* NULL unless processes share the splits */
-	dsa_area *area;
+	/* For a scan that is repeated with other parameters. See fdw/exec/rescan_index.h. */
+	int64 pass_count;
+	List *fixed_conditions;	   /* the conditions that no rescan changes */
+	int key_column;			   /* the batch column that rescans look up, or NO_KEY_COLUMN */
+	RescanIndex *rescan_index; /* NULL until it is worth building */
 } PaimonScan;
 
-/* The feed must be the first member of the node's fdw_state. */
-extern void paimon_scan_begin(PaimonScan *paimon, ForeignScanState *node);
+/* The PaimonScan must be zeroed, and be the first member of the node's fdw_state. */
+extern void paimon_scan_begin(PaimonScan *scan, ForeignScanState *node);
 
-extern const ScanColumn *scan_column(const PaimonScan *paimon, AttrNumber attribute);
+/* NULL if the scan does not read that column. */
+extern const ScanColumn *paimon_scan_column(const PaimonScan *scan, AttrNumber attribute);
 
 /* Stores the output columns of one row in a slot of the table's own shape. */
-extern void paimon_scan_fill_slot(const PaimonScan *paimon, Batch *batch, int row,
+extern void paimon_scan_fill_slot(const PaimonScan *scan, Batch *batch, int row,
 								  TupleTableSlot *slot);
 
-extern Batch *paimon_scan_next(PaimonScan *paimon);
-extern void paimon_scan_restart(PaimonScan *paimon);
-extern void paimon_scan_end(PaimonScan *paimon);
-extern void paimon_scan_explain(const PaimonScan *paimon, ExplainState *explain);
+/* The next batch, which has selected rows and is valid until the next call; or NULL at the end. */
+extern Batch *paimon_scan_next(PaimonScan *scan);
 
-/* For fdw/exec/parallel_scan.c. */
-extern void paimon_scan_bind(PaimonScan *paimon, const TableView *view);
-extern SplitArray paimon_scan_plan(PaimonScan *paimon);
-extern const Split *paimon_scan_claim_split(const PaimonScan *paimon);
-extern void add_parallel_callbacks(FdwRoutine *routine);
+extern void paimon_scan_restart(PaimonScan *scan);
+extern void paimon_scan_end(PaimonScan *scan);
+
+/* Binds the columns. paimon_scan_begin() does it, except in a worker, which has no view yet. */
+extern void paimon_scan_bind(PaimonScan *scan, const TableView *view);
+
+/* Evaluates the operands and plans the splits, for a leader to share out. */
+extern SplitArray paimon_scan_plan(PaimonScan *scan);
 
 #endif

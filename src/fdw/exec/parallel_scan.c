@@ -1,25 +1,37 @@
-/* The leader plans a parallel scan, and every process takes its splits from shared memory. */
-#include "fdw/exec/paimon_scan.h"
+#include "fdw/exec/parallel_scan.h"
 
 #include "port/atomics.h"
 #include "utils/dsa.h"
+
+#include "fdw/exec/paimon_scan.h"
 
 #define COUNTER_COUNT (sizeof(ScanCounters) / sizeof(int64))
 
 StaticAssertDecl(sizeof(ScanCounters) % sizeof(int64) == 0,
 				 "workers add up ScanCounters as an array of int64");
 
-/* The work is kept apart because its size can change with each rescan. */
-struct ParallelScan
+/*
+ * In the node's shared memory. The splits are allocated apart, since a rescan changes their size.
+ */
+typedef struct ParallelScan
 {
-	dsa_pointer work; /* the view, then where each split ends, then the splits */
+	dsa_pointer work; /* the view, then split_count + 1 offsets, then the splits */
 	int64 view_size;
 	uint32 split_count;
 	pg_atomic_uint32 next_split;
 	pg_atomic_uint64 worker_counters[COUNTER_COUNT];
 	int process_count;
-};
+} ParallelScan;
 
+/* One process's hold on the shared state, as the argument of its scan's SplitSupplier. */
+typedef struct Participant
+{
+	PaimonScan *scan;
+	ParallelScan *shared;
+	dsa_area *area;
+} Participant;
+
+/* Only what reading needs. The snapshot and the transaction's files are implied by the splits. */
 static void
 serialize_view(const TableView *view, StringInfo out)
 {
@@ -48,17 +60,19 @@ deserialize_view(Cursor cursor)
 	return view;
 }
 
+/* In the leader: plans the splits, and fills the queue with them. */
 static void
-share_splits(PaimonScan *paimon)
+share_splits(const Participant *participant)
 {
+	PaimonScan *scan = participant->scan;
 	MemoryContext context = context_create("Paimon parallel planning");
 	MemoryContext caller = MemoryContextSwitchTo(context);
-	ParallelScan *shared = paimon->shared;
-	SplitArray splits = splits_balance(paimon_scan_plan(paimon), shared->process_count);
+	ParallelScan *shared = participant->shared;
+	SplitArray splits = splits_balance(paimon_scan_plan(scan), shared->process_count);
 	StringInfo work = makeStringInfo();
 	StringInfo encoded = makeStringInfo();
 
-	serialize_view(paimon->spec.view, work);
+	serialize_view(scan->spec.view, work);
 	shared->view_size = work->len;
 	append_le32(work, 0);
 	array_each(split, splits)
@@ -68,32 +82,48 @@ share_splits(PaimonScan *paimon)
 	}
 	append_bytes(work, encoded->data, encoded->len);
 
-	shared->work = dsa_allocate(paimon->area, work->len);
-	memcpy(dsa_get_address(paimon->area, shared->work), work->data, work->len);
+	shared->work = dsa_allocate(participant->area, work->len);
+	memcpy(dsa_get_address(participant->area, shared->work), work->data, work->len);
 	shared->split_count = splits.count;
 	pg_atomic_write_u32(&shared->next_split, 0);
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(context);
 }
 
-const Split *
-paimon_scan_claim_split(const PaimonScan *paimon)
+static const Split *
+claim_split(void *argument)
 {
-	ParallelScan *shared = paimon->shared;
+	const Participant *participant = argument;
+	ParallelScan *shared = participant->shared;
 	uint32 number = pg_atomic_fetch_add_u32(&shared->next_split, 1);
 	const uint8 *bounds;
 	uint32 start, end;
 
 	if (number >= shared->split_count)
 		return NULL;
-	bounds = (const uint8 *) dsa_get_address(paimon->area, shared->work) + shared->view_size;
+	bounds = (const uint8 *) dsa_get_address(participant->area, shared->work) + shared->view_size;
 	start = load_le32(bounds + number * sizeof(uint32));
 	end = load_le32(bounds + (number + 1) * sizeof(uint32));
 	Assert(start < end);
 	return split_deserialize(
 		cursor_over(bytes_copy(bytes_of(bounds + (shared->split_count + 1) * sizeof(uint32) + start,
 										end - start)),
-					paimon->spec.view->schema->origin));
+					participant->scan->spec.view->schema->origin));
+}
+
+/* Makes the node's scan take its splits from shared memory, until the node is shut down. */
+static const Participant *
+attach(ForeignScanState *node, ParallelScan *shared)
+{
+	PaimonScan *scan = node->fdw_state;
+	Participant *participant = scan->supplier_argument;
+
+	if (participant == NULL)
+		participant = MemoryContextAlloc(scan->context, sizeof(Participant));
+	*participant = (Participant){scan, shared, node->ss.ps.state->es_query_dsa};
+	scan->supplier = claim_split;
+	scan->supplier_argument = participant;
+	return participant;
 }
 
 static Size
@@ -105,71 +135,71 @@ paimonEstimateDSMForeignScan(ForeignScanState *node, ParallelContext *parallel)
 static void
 paimonInitializeDSMForeignScan(ForeignScanState *node, ParallelContext *parallel, void *memory)
 {
-	PaimonScan *paimon = node->fdw_state;
+	ParallelScan *shared = memory;
 
 	/* There is no area if no shared memory was to be had. The leader then works alone. */
-	paimon->area = node->ss.ps.state->es_query_dsa;
-	if (paimon->area == NULL)
+	if (node->ss.ps.state->es_query_dsa == NULL)
 		return;
-	paimon->shared = memory;
-	paimon->shared->process_count = parallel->nworkers + 1;
-	pg_atomic_init_u32(&paimon->shared->next_split, 0);
+	shared->process_count = parallel->nworkers + 1;
+	pg_atomic_init_u32(&shared->next_split, 0);
 	for (size_t i = 0; i < COUNTER_COUNT; i++)
-		pg_atomic_init_u64(&paimon->shared->worker_counters[i], 0);
-	share_splits(paimon);
+		pg_atomic_init_u64(&shared->worker_counters[i], 0);
+	share_splits(attach(node, shared));
 }
 
 static void
 paimonReInitializeDSMForeignScan(ForeignScanState *node, ParallelContext *parallel, void *memory)
 {
-	PaimonScan *paimon = node->fdw_state;
+	const Participant *participant;
 
-	if (paimon->area == NULL)
+	if (node->ss.ps.state->es_query_dsa == NULL)
 		return;
-	paimon->shared = memory;
-	dsa_free(paimon->area, paimon->shared->work);
-	share_splits(paimon);
+	participant = attach(node, memory);
+	dsa_free(participant->area, participant->shared->work);
+	share_splits(participant);
 }
 
 static void
 paimonInitializeWorkerForeignScan(ForeignScanState *node, shm_toc *toc, void *memory)
 {
-	PaimonScan *paimon = node->fdw_state;
-	MemoryContext caller = MemoryContextSwitchTo(paimon->context);
+	PaimonScan *scan = node->fdw_state;
+	MemoryContext caller = MemoryContextSwitchTo(scan->context);
+	const Participant *participant = attach(node, memory);
+	Bytes view = bytes_of(dsa_get_address(participant->area, participant->shared->work),
+						  participant->shared->view_size);
 
-	paimon->shared = memory;
-	paimon->area = node->ss.ps.state->es_query_dsa;
-	paimon_scan_bind(paimon, deserialize_view(cursor_over(
-								 bytes_of(dsa_get_address(paimon->area, paimon->shared->work),
-										  paimon->shared->view_size),
-								 NULL)));
+	paimon_scan_bind(scan, deserialize_view(cursor_over(view, NULL)));
 	MemoryContextSwitchTo(caller);
 }
 
+/* Workers add their counters to shared memory, and the leader takes the sums from there. */
 static void
 paimonShutdownForeignScan(ForeignScanState *node)
 {
-	PaimonScan *paimon = node->fdw_state;
+	PaimonScan *scan = node->fdw_state;
+	const Participant *participant;
 	int64 *counters;
 
-	if (paimon == NULL || paimon->shared == NULL)
+	if (scan == NULL || scan->supplier == NULL)
 		return;
+	participant = scan->supplier_argument;
 	if (IsParallelWorker())
 	{
-		usage_add(&paimon->counters.workers_usage,
-				  storage_usage(paimon->binding->table->catalog.storage));
-		usage_add(&paimon->counters.workers_usage,
-				  storage_usage(paimon->spec.view->table->catalog.storage));
+		usage_add(&scan->counters.workers_usage,
+				  storage_usage(scan->binding->table->catalog.storage));
+		usage_add(&scan->counters.workers_usage,
+				  storage_usage(scan->spec.view->table->catalog.storage));
 	}
-	counters = (int64 *) &paimon->counters;
+	counters = (int64 *) &scan->counters;
 	for (size_t i = 0; i < COUNTER_COUNT; i++)
 	{
 		if (IsParallelWorker())
-			pg_atomic_fetch_add_u64(&paimon->shared->worker_counters[i], counters[i]);
+			pg_atomic_fetch_add_u64(&participant->shared->worker_counters[i], counters[i]);
 		else
-			counters[i] += (int64) pg_atomic_exchange_u64(&paimon->shared->worker_counters[i], 0);
+			counters[i] +=
+				(int64) pg_atomic_exchange_u64(&participant->shared->worker_counters[i], 0);
 	}
-	paimon->shared = NULL;
+	scan->supplier = NULL;
 }
 
 void

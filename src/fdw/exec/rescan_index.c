@@ -36,16 +36,6 @@ typedef struct IndexSearch
 	Filter *filter;
 } IndexSearch;
 
-static int64
-table_rows(const ScanSpec *spec)
-{
-	int64 rows = 0;
-
-	for (const TableView *view = spec->view; view != NULL; view = view->second_branch)
-		rows += view->snapshot != NULL ? Max(view->snapshot->total_records, 0) : 0;
-	return rows;
-}
-
 /* An index reads every row, so it would fail on an old value that no key asks for. */
 static bool
 casts_can_fail(const ScanSpec *spec)
@@ -76,7 +66,7 @@ bool
 rescan_index_pays(const ScanSpec *spec, int key_column, int64 rescans)
 {
 	if (!settings.rescan_index || rescans < MIN_RESCANS || spec->row_limit > 0 ||
-		(key_column == NO_KEY_COLUMN ? table_rows(spec) > MAX_ROWS_WITHOUT_KEY
+		(key_column == NO_KEY_COLUMN ? records_in_view(spec->view) > MAX_ROWS_WITHOUT_KEY
 									 : wanted_keys(spec, key_column) == NULL))
 		return false;
 
@@ -87,7 +77,7 @@ rescan_index_pays(const ScanSpec *spec, int key_column, int64 rescans)
 		if (field->type.kind == TYPE_BLOB)
 			return false;
 	return (rescans * RESCAN_OVERHEAD + spec->counters->rows_examined) / SPOOLING_COST >=
-			   table_rows(spec) &&
+			   records_in_view(spec->view) &&
 		   !casts_can_fail(spec);
 }
 
@@ -123,9 +113,10 @@ RescanIndex *
 rescan_index_build(const ScanSpec *spec, int key_column)
 {
 	RescanIndex *index = palloc0(sizeof(RescanIndex));
-	uint32 run_count = key_column != NO_KEY_COLUMN
-						   ? pg_nextpower2_32(Min(table_rows(spec) / ROWS_PER_RUN + 1, MAX_RUNS))
-						   : 1;
+	uint32 run_count =
+		key_column != NO_KEY_COLUMN
+			? pg_nextpower2_32(Min(records_in_view(spec->view) / ROWS_PER_RUN + 1, MAX_RUNS))
+			: 1;
 
 	index->key_column = key_column;
 	if (key_column != NO_KEY_COLUMN)

@@ -1,37 +1,24 @@
 #include "fdw/exec/row_scan.h"
 
+#include "fdw/exec/aggregate_scan.h"
+#include "fdw/exec/explain.h"
 #include "fdw/exec/paimon_scan.h"
-
-#include "nodes/makefuncs.h"
-#include "nodes/nodeFuncs.h"
-#include "utils/builtins.h"
-#include "utils/lsyscache.h"
-#include "utils/ruleutils.h"
-
-#include "fdw/common/compat.h"
-#include "fdw/plan/aggregate.h"
-#include "fdw/plan/scan_plan.h"
+#include "fdw/exec/parallel_scan.h"
 
 typedef struct RowScan
 {
-	PaimonScan paimon;
+	PaimonScan base;
 	Batch *batch; /* NULL before the first */
 	int next;	  /* in its selection */
 	bool finished;
 } RowScan;
-
-static bool
-aggregates(const ForeignScanState *node)
-{
-	return ((const Scan *) node->ss.ps.plan)->scanrelid == 0;
-}
 
 static void
 paimonBeginForeignScan(ForeignScanState *node, int flags)
 {
 	if ((flags & EXEC_FLAG_EXPLAIN_ONLY) != 0)
 		return;
-	if (aggregates(node))
+	if (scan_aggregates(node))
 	{
 		aggregate_scan_begin(node);
 		return;
@@ -46,25 +33,25 @@ fetch_row(ForeignScanState *node)
 	RowScan *scan = node->fdw_state;
 	TupleTableSlot *slot = ExecClearTuple(node->ss.ss_ScanTupleSlot);
 
-	if (aggregates(node))
+	if (scan_aggregates(node))
 	{
 		aggregate_scan_next(node);
 		return;
 	}
 	if (!scan->finished && (scan->batch == NULL || scan->next == scan->batch->selection.count))
 	{
-		scan->batch = paimon_scan_next(&scan->paimon);
+		scan->batch = paimon_scan_next(&scan->base);
 		scan->next = 0;
 		scan->finished = scan->batch == NULL;
 	}
 	if (!scan->finished)
-		paimon_scan_fill_slot(&scan->paimon, scan->batch, scan->batch->selection.rows[scan->next++],
+		paimon_scan_fill_slot(&scan->base, scan->batch, scan->batch->selection.rows[scan->next++],
 							  slot);
 }
 
 /* A data file's path spells out its partition. The server's log gets the whole message. */
 static void
-rethrow_without_path(const PaimonScan *paimon)
+rethrow_without_path(const PaimonScan *scan)
 {
 	const ErrorData *error = CopyErrorData();
 	const char *text = psprintf("%s%s%s", error->message, error->detail != NULL ? ". " : "",
@@ -74,7 +61,7 @@ rethrow_without_path(const PaimonScan *paimon)
 		PG_RE_THROW();
 	FlushErrorState();
 	ereport(ERROR, errcode(error->sqlerrcode),
-			errmsg("could not read a file of Paimon table \"%s\"", paimon->binding->table->name),
+			errmsg("could not read a file of Paimon table \"%s\"", scan->binding->table->name),
 			errdetail_log("%s", text),
 			errhint("The server's log names the file and the cause. They are not shown to a role "
 					"from which rows are hidden."));
@@ -119,7 +106,7 @@ paimonRecheckForeignScan(ForeignScanState *node, TupleTableSlot *slot)
 {
 	MemoryContext caller;
 
-	if (!aggregates(node))
+	if (!scan_aggregates(node))
 		return true;
 	Assert(slot == node->ss.ss_ScanTupleSlot);
 	caller = MemoryContextSwitchTo(node->ss.ps.ps_ExprContext->ecxt_per_tuple_memory);
@@ -133,14 +120,14 @@ paimonReScanForeignScan(ForeignScanState *node)
 {
 	RowScan *scan = node->fdw_state;
 
-	if (aggregates(node))
+	if (scan_aggregates(node))
 	{
 		aggregate_scan_restart(node);
 		return;
 	}
 	scan->batch = NULL;
 	scan->finished = false;
-	paimon_scan_restart(&scan->paimon);
+	paimon_scan_restart(&scan->base);
 }
 
 static void
@@ -150,54 +137,10 @@ paimonEndForeignScan(ForeignScanState *node)
 		paimon_scan_end(node->fdw_state);
 }
 
-/*
- * A wrapper is not given its node's ancestors, among which PostgreSQL 17 insists on finding the
- * source of an executor's parameter. A client's parameter is simply printed by its number.
- */
-static Node *
-number_parameters(Node *node, void *unused)
+bool
+is_paimon_routine(const FdwRoutine *routine)
 {
-	Node *copy = expression_tree_mutator(node, number_parameters, NULL);
-
-	if (copy != NULL && IsA(copy, Param))
-		((Param *) copy)->paramkind = PARAM_EXTERN;
-	return copy;
-}
-
-static void
-explain_pushed_filter(List *clauses, List *context, bool qualified, ExplainState *explain)
-{
-	Node *filter = number_parameters((Node *) make_ands_explicit(clauses), NULL);
-
-	if (clauses != NIL)
-		ExplainPropertyText("Pushed Filter", deparse_expression(filter, context, qualified, false),
-							explain);
-}
-
-static void
-explain_aggregation(const ForeignScan *plan, ExplainState *explain)
-{
-	Oid relation = (Oid) intVal(list_nth(plan->fdw_private, SCAN_RELATION));
-	List *clauses = list_nth(plan->fdw_private, SCAN_CLAUSES);
-
-	ExplainPropertyText("Aggregated Table", quote_identifier(get_rel_name(relation)), explain);
-	explain_pushed_filter(clauses, deparse_context_for(get_rel_name(relation), relation), false,
-						  explain);
-}
-
-static void
-paimonExplainForeignScan(ForeignScanState *node, ExplainState *explain)
-{
-	ForeignScan *plan = (ForeignScan *) node->ss.ps.plan;
-
-	if (aggregates(node))
-		explain_aggregation(plan, explain);
-	else
-		explain_pushed_filter(plan->fdw_recheck_quals,
-							  set_deparse_context_plan(explain->deparse_cxt, &plan->scan.plan, NIL),
-							  explain->verbose, explain);
-	if (explain->analyze && node->fdw_state != NULL)
-		paimon_scan_explain(node->fdw_state, explain);
+	return routine->BeginForeignScan == paimonBeginForeignScan;
 }
 
 void

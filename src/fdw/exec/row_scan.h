@@ -8,4 +8,7 @@
 
 extern void add_scan_callbacks(FdwRoutine *routine);
 
+/* Tells our foreign tables from those of other wrappers, without a catalog lookup. */
+extern bool is_paimon_routine(const FdwRoutine *routine);
+
 #endif

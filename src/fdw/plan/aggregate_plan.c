@@ -1,9 +1,5 @@
-/* Offers the planner paths that aggregate inside the scan. */
-#include "fdw/plan/aggregate.h"
+#include "fdw/plan/aggregate_plan.h"
 
-#include "access/transam.h"
-#include "catalog/pg_aggregate.h"
-#include "catalog/pg_type.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
@@ -16,16 +12,16 @@
 #include "optimizer/prep.h"
 #include "optimizer/restrictinfo.h"
 #include "optimizer/tlist.h"
-#include "parser/parsetree.h"
 #include "rewrite/rewriteManip.h"
-#include "utils/fmgroids.h"
-#include "utils/lsyscache.h"
 #include "utils/selfuncs.h"
 
 #include "base/settings.h"
 #include "fdw/common/compat.h"
+#include "fdw/exec/scan_private.h"
+#include "fdw/expr/aggregate.h"
 #include "fdw/expr/condition.h"
-#include "fdw/plan/scan_plan.h"
+#include "fdw/expr/pushdown.h"
+#include "fdw/plan/cost.h"
 
 /* Making a partial aggregate's state, in units of cpu_operator_cost. */
 #define STATE_COST_FACTOR 4
@@ -44,116 +40,6 @@ typedef struct AggregatePlan
 } AggregatePlan;
 
 static bool
-is_integer_type(Oid type)
-{
-	return type == INT2OID || type == INT4OID || type == INT8OID;
-}
-
-static MeasureKind
-sum_kind(Oid type, bool averages)
-{
-	if (type != FLOAT4OID && type != FLOAT8OID)
-		return MEASURE_SUM;
-	return averages ? MEASURE_MOMENTS : type == FLOAT4OID ? MEASURE_FLOAT_SUM : MEASURE_DOUBLE_SUM;
-}
-
-bool
-recognize_aggregate(const Aggref *aggregate, MeasureKind *kind)
-{
-	const char *name =
-		aggregate->aggfnoid < FirstGenbkiObjectId ? get_func_name(aggregate->aggfnoid) : "";
-	Oid type = aggregate->aggargtypes != NIL ? linitial_oid(aggregate->aggargtypes) : InvalidOid;
-	bool is_number =
-		is_integer_type(type) || type == NUMERICOID || type == FLOAT4OID || type == FLOAT8OID;
-
-	if (aggregate->aggfilter != NULL || aggregate->aggdistinct != NIL || aggregate->aggorder != NIL)
-		return false;
-	*kind = MEASURE_COUNT;
-	if (strcmp(name, "sum") == 0 || strcmp(name, "avg") == 0)
-	{
-		*kind = sum_kind(type, strcmp(name, "avg") == 0);
-		return is_number;
-	}
-	if (strcmp(name, "min") == 0 || strcmp(name, "max") == 0)
-	{
-		*kind = strcmp(name, "min") == 0 ? MEASURE_MIN : MEASURE_MAX;
-		return is_number || type == DATEOID || type == TIMEOID || type == TIMESTAMPOID ||
-			   type == TIMESTAMPTZOID ||
-			   (type == TEXTOID && OidIsValid(aggregate->inputcollid) &&
-				collation_is_c(aggregate->inputcollid));
-	}
-	return strcmp(name, "count") == 0;
-}
-
-bool
-recognize_arithmetic(const OpExpr *operation, Operator *op, int *width)
-{
-	const char *name = operation->opno < FirstGenbkiObjectId && list_length(operation->args) == 2
-						   ? get_opname(operation->opno)
-						   : "";
-	Oid type = operation->opresulttype;
-	Oid left, right;
-
-	if (strlen(name) != 1 || strchr("+-*", name[0]) == NULL)
-		return false;
-	*op = name[0] == '+' ? OPERATOR_ADD : name[0] == '-' ? OPERATOR_SUBTRACT : OPERATOR_MULTIPLY;
-	*width = is_integer_type(type) ? get_typlen(type) * BITS_PER_BYTE : 0;
-	op_input_types(operation->opno, &left, &right);
-	if (type == FLOAT8OID)
-		return (left == FLOAT4OID || left == FLOAT8OID) &&
-			   (right == FLOAT4OID || right == FLOAT8OID);
-	return type == NUMERICOID
-			   ? left == NUMERICOID && right == NUMERICOID
-			   : is_integer_type(type) && is_integer_type(left) && is_integer_type(right);
-}
-
-Expr *
-lossless_cast_argument(Expr *expression)
-{
-	if (IsA(expression, RelabelType))
-		return ((RelabelType *) expression)->arg;
-	if (!IsA(expression, FuncExpr))
-		return NULL;
-	switch (((FuncExpr *) expression)->funcid)
-	{
-		case F_INT4_INT2:
-		case F_INT8_INT2:
-		case F_INT8_INT4:
-		case F_NUMERIC_INT2:
-		case F_NUMERIC_INT4:
-		case F_NUMERIC_INT8:
-		case F_FLOAT8_FLOAT4:
-			return linitial(((FuncExpr *) expression)->args);
-		default:
-			return NULL;
-	}
-}
-
-static bool
-is_computable(const AggregatePlan *plan, Expr *expression)
-{
-	Operator op;
-	int width;
-
-	check_stack_depth();
-	if (lossless_cast_argument(expression) != NULL)
-		return is_computable(plan, lossless_cast_argument(expression));
-	if (IsA(expression, Const))
-	{
-		const Const *constant = (Const *) expression;
-
-		return !constant->constisnull &&
-			   (is_integer_type(constant->consttype) || constant->consttype == NUMERICOID ||
-				constant->consttype == FLOAT8OID);
-	}
-	if (IsA(expression, OpExpr))
-		return recognize_arithmetic((OpExpr *) expression, &op, &width) &&
-			   is_computable(plan, linitial(((OpExpr *) expression)->args)) &&
-			   is_computable(plan, lsecond(((OpExpr *) expression)->args));
-	return recognize_column(expression, plan->input) > 0;
-}
-
-static bool
 add_aggregate(AggregatePlan *plan, const Aggref *aggregate)
 {
 	Aggref *partial = copyObjectImpl(aggregate);
@@ -161,7 +47,7 @@ add_aggregate(AggregatePlan *plan, const Aggref *aggregate)
 
 	if (!recognize_aggregate(aggregate, &kind) ||
 		(aggregate->args != NIL &&
-		 !is_computable(plan, linitial_node(TargetEntry, aggregate->args)->expr)))
+		 !is_computable(plan->input, linitial_node(TargetEntry, aggregate->args)->expr)))
 		return false;
 	mark_partial_aggref(partial, AGGSPLIT_INITIAL_SERIAL);
 	plan->aggregates = list_append_unique(plan->aggregates, partial);
@@ -221,7 +107,7 @@ static List *
 describe_scan(const AggregatePlan *plan)
 {
 	List *pushed =
-		extract_actual_clauses(((RelationPlan *) plan->input->fdw_private)->pushed, false);
+		extract_actual_clauses(((PaimonRelInfo *) plan->input->fdw_private)->pushed, false);
 	List *scan_targets = add_to_flat_tlist(add_to_flat_tlist(NIL, plan->keys), plan->aggregates);
 	List *attributes = NIL;
 	List *operands = NIL;
@@ -230,7 +116,7 @@ describe_scan(const AggregatePlan *plan)
 
 	foreach(cell, plan->columns)
 		attributes = list_append_unique_int(attributes, lfirst_node(Var, cell)->varattno);
-	private = scan_private(plan->root, plan->input, attributes, pushed, &operands);
+	private = make_scan_private(plan->root, plan->input, attributes, pushed, &operands);
 	pushed = copyObject(pushed);
 	ChangeVarNodes((Node *) pushed, (int) plan->input->relid, 1, 0);
 	lfirst(list_nth_cell(private, SCAN_CLAUSES)) = pushed;
@@ -249,14 +135,14 @@ plan_aggregate_scan(ForeignPath *path, List *target_list)
 static Path *
 create_partial_aggregation(const AggregatePlan *plan, bool parallel)
 {
-	const RelationPlan *scan = plan->input->fdw_private;
-	double share = process_share(scan, parallel);
+	const PaimonRelInfo *info = plan->input->fdw_private;
+	double share = process_share(info, parallel);
 	double groups = plan->keys != NIL ? estimate_num_groups(plan->root, plan->keys,
 															plan->input->rows * share, NULL, NULL)
 									  : 1;
 	int aggregates = list_length(plan->aggregates);
 	Cost cost = SCAN_STARTUP_COST +
-				(reading_cost(scan, 0) +
+				(reading_cost(info, 0) +
 				 vector_cost(plan->input->rows, list_length(plan->columns) + aggregates)) *
 					share +
 				groups * (cpu_tuple_cost + aggregates * STATE_COST_FACTOR * cpu_operator_cost +
@@ -267,7 +153,7 @@ create_partial_aggregation(const AggregatePlan *plan, bool parallel)
 	double gathered = groups / share;
 
 	path->parallel_safe = path->parallel_aware = parallel;
-	path->parallel_workers = parallel ? scan->workers : 0;
+	path->parallel_workers = parallel ? info->workers : 0;
 	return parallel ? (Path *) create_gather_path(plan->root, plan->output, path, plan->target,
 												  NULL, &gathered)
 					: path;
@@ -308,12 +194,12 @@ paimonGetForeignUpperPaths(PlannerInfo *root, UpperRelationKind stage, RelOptInf
 						   RelOptInfo *output, void *extra)
 {
 	AggregatePlan plan = {root, input, output, extra, create_empty_pathtarget()};
-	const RelationPlan *scan = input->fdw_private;
+	const PaimonRelInfo *info = input->fdw_private;
 
 	if (stage != UPPERREL_GROUP_AGG || !settings.aggregate_pushdown ||
 		!is_paimon_base_relation(input) || IS_DUMMY_REL(input))
 		return;
-	if ((plan.extra->flags & GROUPING_CAN_PARTIAL_AGG) == 0 || scan->local != NIL ||
+	if ((plan.extra->flags & GROUPING_CAN_PARTIAL_AGG) == 0 || info->local != NIL ||
 		root->hasPseudoConstantQuals || !build_target(&plan))
 	{
 		require_pushdown("an aggregate");

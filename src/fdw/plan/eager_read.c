@@ -1,4 +1,4 @@
-#include "fdw/plan/read_ahead.h"
+#include "fdw/plan/eager_read.h"
 
 #include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
@@ -7,7 +7,7 @@
 
 #include "fdw/common/compat.h"
 #include "fdw/foreign/binding.h"
-#include "fdw/plan/scan_plan.h"
+#include "fdw/plan/rel_info.h"
 
 /* What is leakproof raises no error that depends on a row. */
 static bool
@@ -128,13 +128,13 @@ has_exists_join(const PlannerInfo *root)
 }
 
 /* Follows the join's rows up through the queries around it, to the first that decides. */
-static ReadAhead
+static EagerRead
 judge_consumers(const PlannerInfo *root, const RelOptInfo *join)
 {
 	if (is_inside_exists(root, join->relids))
-		return READ_AHEAD_NEVER;
+		return EAGER_READ_NEVER;
 	if (needs_every_row(root))
-		return READ_AHEAD_ALWAYS;
+		return EAGER_READ_ALWAYS;
 	for (const PlannerInfo *level = root;; level = level->parent_root)
 	{
 		const Query *query = level->parse;
@@ -142,18 +142,18 @@ judge_consumers(const PlannerInfo *root, const RelOptInfo *join)
 		/* A condition on row_number() and its like ends a subquery as a LIMIT does. */
 		if (query->limitCount != NULL || level->tuple_fraction > 0 ||
 			(query->hasWindowFuncs && level->parent_root != NULL))
-			return READ_AHEAD_NEVER;
+			return EAGER_READ_NEVER;
 		if (level->parent_root == NULL)
-			return READ_AHEAD_IF_ALL_IS_FETCHED;
+			return EAGER_READ_IF_ALL_IS_FETCHED;
 		if (!is_in_from_clause(level) || has_exists_join(level->parent_root))
-			return READ_AHEAD_NEVER;
+			return EAGER_READ_NEVER;
 	}
 }
 
-ReadAhead
-judge_read_ahead(PlannerInfo *root, const RelOptInfo *join, const RelOptInfo *side, Expr *key)
+EagerRead
+judge_eager_read(PlannerInfo *root, const RelOptInfo *join, const RelOptInfo *side, Expr *key)
 {
-	return !can_be_noticed(key) && is_harmless(root, side->relids) ? READ_AHEAD_ALWAYS
+	return !can_be_noticed(key) && is_harmless(root, side->relids) ? EAGER_READ_ALWAYS
 																   : judge_consumers(root, join);
 }
 
@@ -205,6 +205,6 @@ bool
 hashing_may_hang(PlannerInfo *root, const RelOptInfo *join, const RelOptInfo *side)
 {
 	/* Such a side has no order, so a sort would need all of it on any table. */
-	return root->sort_pathkeys == NIL && judge_consumers(root, join) == READ_AHEAD_NEVER &&
+	return root->sort_pathkeys == NIL && judge_consumers(root, join) == EAGER_READ_NEVER &&
 		   may_have_no_end(root, side->relids);
 }

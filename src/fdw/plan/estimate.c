@@ -9,13 +9,14 @@
 #include "fdw/expr/condition.h"
 #include "fdw/foreign/binding.h"
 #include "fdw/foreign/privileges.h"
+#include "fdw/plan/cost.h"
 #include "read/plan/plan.h"
 #include "read/plan/prune.h"
 
-/* Counting the rows of a listing would cost as much as reading them. */
+/* For a system table such as $files, whose rows cost as much to count as to read. */
 #define LISTING_ROWS 100
 
-/* For a table that must not be opened. */
+/* For a table that the user may not read: opening it could raise errors that describe it. */
 #define UNKNOWN_ROWS 1000
 
 typedef struct Estimator
@@ -28,6 +29,7 @@ typedef struct Estimator
 	ScanSpec spec;
 } Estimator;
 
+/* A ColumnLocator. */
 static int
 locate_column(void *argument, AttrNumber attribute, const DataType **type)
 {
@@ -48,7 +50,7 @@ are_constants(List *expressions, int first)
 	return true;
 }
 
-/* The conditions whose operands are known by now. Returns whether those are all. */
+/* Filters by the clauses whose operands the planner can evaluate. Returns whether those are all. */
 static bool
 build_known_filter(Estimator *estimator, List *clauses)
 {
@@ -77,7 +79,9 @@ build_known_filter(Estimator *estimator, List *clauses)
 }
 
 /*
- * Reading every manifest of a partitioned table twice could cost more than a good estimate gains.
+ * Should the files be planned now, as well as by the executor? Not for a partitioned table without
+ * a condition on its partitions: reading every manifest twice could cost more than a good estimate
+ * gains.
  */
 static bool
 is_worth_planning(const Estimator *estimator)
@@ -90,9 +94,12 @@ is_worth_planning(const Estimator *estimator)
 	return schema->partition_keys.count == 0 && estimator->spec.columns.count > 0;
 }
 
-/* Files that surely match count whole. For the rest, PostgreSQL's selectivity has to do. */
+/*
+ * A file whose statistics show that every row matches is counted whole. For the other files,
+ * PostgreSQL's selectivity has to do.
+ */
 static void
-estimate_from_files(const Estimator *estimator, bool filter_is_complete, RelationPlan *plan)
+estimate_from_files(const Estimator *estimator, bool filter_is_complete, PaimonRelInfo *info)
 {
 	SplitArray splits = plan_scan(&estimator->spec);
 	Pruner *pruner = pruner_create(&estimator->spec);
@@ -110,8 +117,8 @@ estimate_from_files(const Estimator *estimator, bool filter_is_complete, Relatio
 		else
 			unsure += rows;
 	}
-	plan->scanned_rows = sure + unsure;
-	plan->pushed_rows = sure + Min(unsure, plan->pushed_rows);
+	info->scanned_rows = sure + unsure;
+	info->pushed_rows = sure + Min(unsure, info->pushed_rows);
 }
 
 /* An equality on one of these lets a scan skip nearly everything. */
@@ -123,6 +130,7 @@ is_lookup_key(const TableSchema *schema, const Field *field)
 		   (schema->data_evolution && (field == &row_id_field || field == &row_address_field));
 }
 
+/* Does the filter allow at most one value of the first column that files are sorted by? */
 static bool
 filters_by_sort_key(const Estimator *estimator)
 {
@@ -136,9 +144,10 @@ filters_by_sort_key(const Estimator *estimator)
 }
 
 static void
-find_lookup_keys(const Estimator *estimator, RelationPlan *plan, MemoryContext lasting)
+find_lookup_keys(const Estimator *estimator, PaimonRelInfo *info, MemoryContext planner_context)
 {
 	const RelOptInfo *relation = estimator->relation;
+	MemoryContext caller = CurrentMemoryContext;
 
 	/* Only columns that the query uses are bound: another may be one that we cannot read. */
 	for (AttrNumber attribute = 1; attribute <= relation->max_attr; attribute++)
@@ -148,44 +157,36 @@ find_lookup_keys(const Estimator *estimator, RelationPlan *plan, MemoryContext l
 						   bind_field(estimator->binding, estimator->view.schema, estimator->table,
 									  attribute)))
 			continue;
-		lasting = MemoryContextSwitchTo(lasting);
-		plan->lookup_keys = bms_add_member(plan->lookup_keys, attribute);
-		lasting = MemoryContextSwitchTo(lasting);
+		MemoryContextSwitchTo(planner_context);
+		info->lookup_keys = bms_add_member(info->lookup_keys, attribute);
+		MemoryContextSwitchTo(caller);
 	}
 }
 
-static double
-total_records(const TableView *view)
-{
-	double own = view->snapshot != NULL ? (double) Max(view->snapshot->total_records, 0) : 0;
-
-	return view->second_branch != NULL ? own + total_records(view->second_branch) : own;
-}
-
 static void
-refine_by_metadata(Estimator *estimator, RelationPlan *plan, MemoryContext lasting)
+refine_by_metadata(Estimator *estimator, PaimonRelInfo *info, MemoryContext planner_context)
 {
 	const RelOptInfo *relation = estimator->relation;
-	bool filter_is_complete = build_known_filter(estimator, plan->pushed);
+	bool filter_is_complete = build_known_filter(estimator, info->pushed);
 
 	/* The files' statistics cover hidden rows too, and EXPLAIN would show what they say. */
-	estimator->root->glob->dependsOnRole |= plan->is_shielded;
+	estimator->root->glob->dependsOnRole |= info->is_behind_barrier;
 	if (is_worth_planning(estimator) &&
-		(!plan->is_shielded || may_read_every_row(estimator->binding->relation)))
-		estimate_from_files(estimator, filter_is_complete, plan);
+		(!info->is_behind_barrier || may_read_every_row(estimator->binding->relation)))
+		estimate_from_files(estimator, filter_is_complete, info);
 	if (filters_by_sort_key(estimator))
 	{
-		plan->scanned_rows = Min(plan->scanned_rows, LOOKUP_ROWS);
+		info->scanned_rows = Min(info->scanned_rows, LOOKUP_ROWS);
 		if (estimator->view.schema->sort_keys.count == 1 &&
 			estimator->view.schema->partition_keys.count < estimator->spec.columns.count)
-			plan->pushed_rows = 1;
+			info->pushed_rows = 1;
 	}
 	if (relation->joininfo != NIL || relation->has_eclass_joins)
-		find_lookup_keys(estimator, plan, lasting);
+		find_lookup_keys(estimator, info, planner_context);
 }
 
 static void
-estimate_from_table(PlannerInfo *root, RelOptInfo *relation, Oid relation_id, RelationPlan *plan)
+estimate_from_table(PlannerInfo *root, RelOptInfo *relation, Oid relation_id, PaimonRelInfo *info)
 {
 	MemoryContext context = context_create("Paimon size estimate");
 	MemoryContext caller = MemoryContextSwitchTo(context);
@@ -194,9 +195,8 @@ estimate_from_table(PlannerInfo *root, RelOptInfo *relation, Oid relation_id, Re
 	ScanCounters counters = {0};
 	bool is_listing = estimator.binding->system_table->listing != NULL;
 
-	estimator.view = (TableView){.table = estimator.binding->table,
-
-								 .addresses = address_book_create()};
+	estimator.view =
+		(TableView){.table = estimator.binding->table, .addresses = address_book_create()};
 	estimator.view.schema =
 		binding_read(estimator.binding, estimator.view.table, &estimator.view.snapshot);
 	view_add_second_branch(&estimator.view,
@@ -204,17 +204,17 @@ estimate_from_table(PlannerInfo *root, RelOptInfo *relation, Oid relation_id, Re
 												 estimator.view.snapshot, estimator.view.schema));
 	estimator.spec = (ScanSpec){.view = &estimator.view, .counters = &counters, .is_quiet = true};
 	system_table_shape_scan(estimator.binding->system_table, &estimator.spec);
-	relation->tuples = plan->scanned_rows =
-		is_listing ? LISTING_ROWS : total_records(&estimator.view);
+	relation->tuples = info->scanned_rows =
+		is_listing ? LISTING_ROWS : (double) records_in_view(&estimator.view);
 
-	/* It caches selectivities in the clauses, and may build statistics that must last. */
+	/* clauselist_selectivity() caches things in the clauses, so it needs the planner's context. */
 	MemoryContextSwitchTo(caller);
-	plan->pushed_rows =
-		relation->tuples * clauselist_selectivity(root, plan->pushed, 0, JOIN_INNER, NULL);
+	info->pushed_rows =
+		relation->tuples * clauselist_selectivity(root, info->pushed, 0, JOIN_INNER, NULL);
 	MemoryContextSwitchTo(context);
 
 	if (!is_listing)
-		refine_by_metadata(&estimator, plan, caller);
+		refine_by_metadata(&estimator, info, caller);
 
 	table_close(estimator.table, NoLock);
 	MemoryContextSwitchTo(caller);
@@ -222,10 +222,10 @@ estimate_from_table(PlannerInfo *root, RelOptInfo *relation, Oid relation_id, Re
 }
 
 void
-estimate_scan(PlannerInfo *root, RelOptInfo *relation, Oid relation_id, RelationPlan *plan)
+estimate_scan(PlannerInfo *root, RelOptInfo *relation, Oid relation_id, PaimonRelInfo *info)
 {
 	if (statement_is_permitted(root))
-		estimate_from_table(root, relation, relation_id, plan);
+		estimate_from_table(root, relation, relation_id, info);
 	else
-		relation->tuples = plan->scanned_rows = plan->pushed_rows = UNKNOWN_ROWS;
+		relation->tuples = info->scanned_rows = info->pushed_rows = UNKNOWN_ROWS;
 }

@@ -2,10 +2,10 @@
 #ifndef PAIMON_FDW_PLAN_ESTIMATE_H
 #define PAIMON_FDW_PLAN_ESTIMATE_H
 
-#include "fdw/plan/scan_plan.h"
+#include "fdw/plan/rel_info.h"
 
-/* Sets the relation's tuples, and the plan's row counts and key columns. */
+/* Sets relation->tuples, and scanned_rows, pushed_rows and lookup_keys in the info. */
 extern void estimate_scan(PlannerInfo *root, RelOptInfo *relation, Oid relation_id,
-						  RelationPlan *plan);
+						  PaimonRelInfo *info);
 
 #endif

@@ -1,7 +1,5 @@
 #include "fdw/plan/join_filter.h"
 
-#include "fdw/exec/key_collector.h"
-
 #include "optimizer/clauses.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
@@ -14,8 +12,11 @@
 #include "base/settings.h"
 #include "fdw/common/compat.h"
 #include "fdw/expr/condition.h"
+#include "fdw/plan/collector_path.h"
+#include "fdw/plan/eager_read.h"
 #include "fdw/plan/lookup_join.h"
-#include "fdw/plan/scan_plan.h"
+#include "fdw/plan/rel_info.h"
+#include "fdw/plan/scan_path.h"
 
 /* Above this share of surviving rows, the filter costs more than it saves. */
 #define MAX_USEFUL_FRACTION 0.5
@@ -209,7 +210,7 @@ join_filtered_outer(const JoinCandidate *candidate, JoinFilter filter, Path *inn
 	/* A rescan keeps the distinct rows even if it hashes anew, so it must hash the same keys. */
 	Path *collector =
 		outer != scan ? create_holding_collector_path(inner, filter.key, parameter,
-													  READ_AHEAD_ALWAYS, candidate->outer->tuples)
+													  EAGER_READ_ALWAYS, candidate->outer->tuples)
 					  : create_collector_path(inner, filter.key, parameter);
 	Path *join = create_join_path(candidate, outer, collector);
 
@@ -236,8 +237,8 @@ offer_filtered_outer(const JoinCandidate *candidate)
 
 	/* A semi-join that is turned around hashes the side that would otherwise be streamed. */
 	if (candidate->type == JOIN_UNIQUE_OUTER &&
-		judge_read_ahead(candidate->root, candidate->join, candidate->inner, filter.key) !=
-			READ_AHEAD_ALWAYS)
+		judge_eager_read(candidate->root, candidate->join, candidate->inner, filter.key) !=
+			EAGER_READ_ALWAYS)
 		return;
 	add_path(candidate->join,
 			 join_filtered_outer(candidate, filter, candidate->inner->cheapest_total_path, false));
@@ -254,13 +255,13 @@ offer_filtered_outer(const JoinCandidate *candidate)
  * Other joins could hash the probing side instead, so reading ahead in it is fair. They need that
  * only where it may have no end, because hashing it is then not made to look cheap.
  */
-static ReadAhead
-choose_read_ahead(const JoinCandidate *candidate, Expr *key)
+static EagerRead
+choose_eager_read(const JoinCandidate *candidate, Expr *key)
 {
 	if (candidate->type == JOIN_SEMI || candidate->type == JOIN_ANTI)
-		return judge_read_ahead(candidate->root, candidate->join, candidate->outer, key);
-	return hashing_may_hang(candidate->root, candidate->join, candidate->outer) ? READ_AHEAD_ALWAYS
-																				: READ_AHEAD_NEVER;
+		return judge_eager_read(candidate->root, candidate->join, candidate->outer, key);
+	return hashing_may_hang(candidate->root, candidate->join, candidate->outer) ? EAGER_READ_ALWAYS
+																				: EAGER_READ_NEVER;
 }
 
 /* EXISTS and NOT EXISTS hash the subquery's table, however large. The probing keys filter it. */
@@ -268,14 +269,14 @@ static void
 offer_filtered_inner(const JoinCandidate *candidate)
 {
 	JoinFilter filter = choose_filter(candidate, candidate->inner, candidate->outer);
-	ReadAhead read_ahead =
-		filter.key != NULL ? choose_read_ahead(candidate, filter.key) : READ_AHEAD_NEVER;
+	EagerRead eager_read =
+		filter.key != NULL ? choose_eager_read(candidate, filter.key) : EAGER_READ_NEVER;
 	int parameter;
 	Path *scan;
 	Path *collector;
 	Path *join;
 
-	if (read_ahead == READ_AHEAD_NEVER)
+	if (eager_read == EAGER_READ_NEVER)
 		return;
 	parameter = new_parameter(candidate->root);
 	scan = create_scan_path(candidate->root, candidate->inner, false, filter.fraction,
@@ -283,7 +284,7 @@ offer_filtered_inner(const JoinCandidate *candidate)
 
 	/* The estimate may be far off. Past the table's own size, hashing all of that is less work. */
 	collector = create_holding_collector_path(candidate->outer->cheapest_total_path, filter.key,
-											  parameter, read_ahead, candidate->inner->tuples);
+											  parameter, eager_read, candidate->inner->tuples);
 	join = create_join_path(candidate, collector, scan);
 	start_after(scan, collector);
 	add_path(candidate->join, join);

@@ -4,13 +4,13 @@
 #include "optimizer/pathnode.h"
 
 #include "fdw/expr/condition.h"
-#include "fdw/plan/read_ahead.h"
-#include "fdw/plan/scan_plan.h"
+#include "fdw/plan/eager_read.h"
+#include "fdw/plan/rel_info.h"
 
 static bool
 searches_by_key(const Path *path)
 {
-	const RelationPlan *plan = path->parent->fdw_private;
+	const PaimonRelInfo *info = path->parent->fdw_private;
 	ListCell *cell;
 
 	foreach(cell, path->param_info->ppi_clauses)
@@ -20,7 +20,7 @@ searches_by_key(const Path *path)
 			recognize_condition(lfirst_node(RestrictInfo, cell)->clause, path->parent, &operands);
 		AttrNumber column = condition != NIL ? condition_equated_column(condition) : 0;
 
-		if (column > 0 && bms_is_member(column, plan->lookup_keys))
+		if (column > 0 && bms_is_member(column, info->lookup_keys))
 			return true;
 	}
 	return false;

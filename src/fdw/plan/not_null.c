@@ -9,7 +9,7 @@
 #include "optimizer/plancat.h"
 #include "utils/rel.h"
 
-#include "fdw/plan/scan_plan.h"
+#include "fdw/plan/rel_info.h"
 
 typedef struct Disguiser
 {

@@ -1,41 +1,25 @@
-/* Sizes, paths and plans for scanning a foreign table. */
 #include "fdw/plan/scan_plan.h"
 
 #include "access/sysattr.h"
 #include "access/table.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
-#include "optimizer/pathnode.h"
 #include "optimizer/paths.h"
 #include "optimizer/planmain.h"
 #include "optimizer/restrictinfo.h"
-#include "parser/parsetree.h"
 #include "utils/rel.h"
 
 #include "base/settings.h"
-#include "fdw/common/compat.h"
+#include "fdw/exec/scan_private.h"
 #include "fdw/expr/condition.h"
+#include "fdw/expr/pushdown.h"
 #include "fdw/foreign/binding.h"
 #include "fdw/foreign/privileges.h"
-#include "fdw/plan/aggregate.h"
+#include "fdw/plan/aggregate_plan.h"
 #include "fdw/plan/estimate.h"
-
-/* Decoding and testing one value in a vector, as a share of cpu_operator_cost. */
-#define VECTOR_COST_FACTOR 0.5
+#include "fdw/plan/scan_path.h"
 
 #define BYTES_PER_VALUE 8
-
-/* How many times a correlated subquery is taken to run. Its own planning cannot know. */
-#define CORRELATED_SCANS 100
-
-void
-require_pushdown(const char *what)
-{
-	if (settings.require_pushdown)
-		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-				errmsg("%s does not run on vectors", what),
-				errdetail("paimon_fdw.debug_require_pushdown is on."));
-}
 
 /* As in an index scan, only what is leakproof may run before a policy or a barrier has. */
 static void
@@ -79,166 +63,21 @@ equates_outer_value(const RelOptInfo *relation, List *pushed)
 static void
 paimonGetForeignRelSize(PlannerInfo *root, RelOptInfo *relation, Oid relation_id)
 {
-	RelationPlan *plan = relation->fdw_private = palloc0(sizeof(RelationPlan));
+	PaimonRelInfo *info = relation->fdw_private = palloc0(sizeof(PaimonRelInfo));
 
-	divide_clauses(relation, relation->baserestrictinfo, &plan->pushed, &plan->local);
-	if (plan->local != NIL)
+	divide_clauses(relation, relation->baserestrictinfo, &info->pushed, &info->local);
+	if (info->local != NIL)
 		require_pushdown("a condition");
-	plan->is_correlated = settings.rescan_index && root->query_level > 1 &&
-						  equates_outer_value(relation, plan->pushed);
-	plan->is_shielded = scan_is_behind_barrier(root, relation);
-	estimate_scan(root, relation, relation_id, plan);
+	info->is_correlated = settings.rescan_index && root->query_level > 1 &&
+						  equates_outer_value(relation, info->pushed);
+	info->is_behind_barrier = scan_is_behind_barrier(root, relation);
+	estimate_scan(root, relation, relation_id, info);
 	set_baserel_size_estimates(root, relation);
-	relation->rows = clamp_row_est(plan->pushed_rows *
-								   clauselist_selectivity(root, plan->local, 0, JOIN_INNER, NULL));
-	plan->workers = compute_parallel_worker(
-		relation, plan->scanned_rows * Max(relation->max_attr, 1) * BYTES_PER_VALUE / BLCKSZ, -1,
+	relation->rows = clamp_row_est(info->pushed_rows *
+								   clauselist_selectivity(root, info->local, 0, JOIN_INNER, NULL));
+	info->workers = compute_parallel_worker(
+		relation, info->scanned_rows * Max(relation->max_attr, 1) * BYTES_PER_VALUE / BLCKSZ, -1,
 		max_parallel_workers_per_gather);
-}
-
-/* As costsize.c's get_parallel_divisor(). */
-double
-process_share(const RelationPlan *plan, bool parallel)
-{
-	return parallel ? 1 / (plan->workers +
-						   (parallel_leader_participation ? Max(1.0 - 0.3 * plan->workers, 0) : 0))
-					: 1;
-}
-
-Cost
-vector_cost(double rows, int vectors)
-{
-	return rows * vectors * cpu_operator_cost * VECTOR_COST_FACTOR;
-}
-
-Cost
-reading_cost(const RelationPlan *plan, int columns)
-{
-	return vector_cost(plan->scanned_rows, list_length(plan->pushed) + columns) /
-		   (plan->is_correlated ? CORRELATED_SCANS : 1);
-}
-
-Path *
-create_scan_path(PlannerInfo *root, RelOptInfo *relation, bool partial, double fraction,
-				 List *join_key)
-{
-	const RelationPlan *plan = relation->fdw_private;
-	double share = process_share(plan, partial);
-
-	double rows = clamp_row_est(relation->rows * fraction * share);
-	QualCost local;
-	Cost startup, run;
-	Path *path;
-
-	cost_qual_eval(&local, plan->local, root);
-	startup = SCAN_STARTUP_COST + local.startup + relation->reltarget->cost.startup;
-	run = reading_cost(plan, list_length(relation->reltarget->exprs)) +
-		  vector_cost(plan->pushed_rows, join_key != NIL) +
-		  plan->pushed_rows * fraction * (cpu_tuple_cost + local.per_tuple);
-	path =
-		&create_foreignscan_path(root, relation, NULL, rows, 0, startup,
-								 startup + run * share + rows * relation->reltarget->cost.per_tuple,
-								 NIL, relation->lateral_relids, NULL, NIL, join_key)
-			 ->path;
-
-	/* Only a parallel-aware scan can be told the leader's snapshot. */
-	path->parallel_safe = path->parallel_aware = partial;
-	path->parallel_workers = partial ? plan->workers : 0;
-	return path;
-}
-
-/* A scan for one outer row at a time, whose values prune and filter like constants. */
-static void
-add_lookup_path(PlannerInfo *root, RelOptInfo *relation, AttrNumber column, Relids outer)
-{
-	const RelationPlan *plan = relation->fdw_private;
-	const ParamPathInfo *parameters = get_baserel_parampathinfo(root, relation, outer);
-	int vectors = list_length(plan->pushed) + list_length(parameters->ppi_clauses) +
-				  list_length(relation->reltarget->exprs);
-	double scanned = bms_is_member(column, plan->lookup_keys)
-						 ? Min(plan->scanned_rows, LOOKUP_ROWS + parameters->ppi_rows)
-						 : plan->scanned_rows;
-	Cost cost = SCAN_STARTUP_COST + vector_cost(scanned, vectors);
-	Path *path = &create_foreignscan_path(root, relation, NULL, parameters->ppi_rows, 0, cost,
-										  cost + parameters->ppi_rows * cpu_tuple_cost, NIL, outer,
-										  NULL, NIL, NIL)
-					  ->path;
-
-	path->parallel_safe = false;
-	add_path(relation, path);
-}
-
-static bool
-is_column(PlannerInfo *root, RelOptInfo *relation, EquivalenceClass *class,
-		  EquivalenceMember *member, void *attribute)
-{
-	return recognize_column(member->em_expr, relation) == *(int *) attribute;
-}
-
-static void
-add_lookup_paths(PlannerInfo *root, RelOptInfo *relation)
-{
-
-	/* Even without a key, it is far cheaper than a plain rescan if there turn out to be many. */
-	for (int attribute = 1; attribute <= relation->max_attr; attribute++)
-	{
-		List *equalities = generate_implied_equalities_for_column(
-			root, relation, is_column, &attribute, relation->lateral_referencers);
-		List *clauses = list_concat(equalities, relation->joininfo);
-		ListCell *cell;
-
-		foreach(cell, clauses)
-		{
-			RestrictInfo *clause = lfirst(cell);
-			List *operands = NIL;
-			List *condition = join_clause_is_movable_to(clause, relation) &&
-									  restriction_is_securely_promotable(clause, relation)
-								  ? recognize_condition(clause->clause, relation, &operands)
-								  : NIL;
-
-			if (condition != NIL && condition_equated_column(condition) == attribute)
-				add_lookup_path(root, relation, (AttrNumber) attribute,
-								bms_union(bms_difference(clause->clause_relids, relation->relids),
-										  relation->lateral_relids));
-		}
-	}
-}
-
-/*
- * The leader of a parallel scan evaluates the operands to plan the files, before any one-time
- * filter has run. That would raise the error which "$1 <> 0 AND id = 10 / $1" means to avoid.
- */
-static bool
-has_guarded_operand(const PlannerInfo *root, const RelOptInfo *relation)
-{
-	List *operands = NIL;
-	ListCell *cell;
-
-	while (root != NULL && !root->hasPseudoConstantQuals)
-		root = root->parent_root;
-	if (root == NULL)
-		return false;
-	foreach(cell, ((const RelationPlan *) relation->fdw_private)->pushed)
-		recognize_condition(lfirst_node(RestrictInfo, cell)->clause, relation, &operands);
-	foreach(cell, operands)
-		if (!IsA(lfirst(cell), Const) && !IsA(lfirst(cell), Param))
-			return true;
-	return false;
-}
-
-static void
-paimonGetForeignPaths(PlannerInfo *root, RelOptInfo *relation, Oid relation_id)
-{
-	const RelationPlan *plan = relation->fdw_private;
-
-	add_path(relation, create_scan_path(root, relation, false, 1, NIL));
-	if (relation->consider_parallel && relation->lateral_relids == NULL && plan->workers > 0 &&
-		!has_guarded_operand(root, relation))
-		add_partial_path(relation, create_scan_path(root, relation, true, 1, NIL));
-	if (settings.filter_pushdown && settings.semijoin_pushdown &&
-		relation->reloptkind == RELOPT_BASEREL &&
-		(relation->joininfo != NIL || relation->has_eclass_joins))
-		add_lookup_paths(root, relation);
 }
 
 static List *
@@ -260,25 +99,6 @@ needed_attributes(const RelOptInfo *relation, Oid relation_id, List *local_claus
 			attributes = lappend_int(attributes, attribute);
 	table_close(table, NoLock);
 	return attributes;
-}
-
-List *
-scan_private(PlannerInfo *root, const RelOptInfo *relation, List *attributes, List *pushed,
-			 List **operands)
-{
-	const RelationPlan *plan = relation->fdw_private;
-	List *conditions = NIL;
-	ListCell *cell;
-
-	foreach(cell, pushed)
-	{
-		conditions = lappend(conditions, recognize_condition(lfirst(cell), relation, operands));
-		Assert(llast(conditions) != NIL);
-	}
-	return list_concat(
-		list_make5(makeInteger((int) planner_rt_fetch(relation->relid, root)->relid), attributes,
-				   conditions, NIL, makeInteger(0)),
-		list_make3(makeInteger((int) relation->userid), makeBoolean(plan->is_shielded), NIL));
 }
 
 /* The LIMIT and OFFSET, if nothing between them and the scan can drop or reorder a row; else 0. */
@@ -312,8 +132,8 @@ paimonGetForeignPlan(PlannerInfo *root, RelOptInfo *relation, Oid relation_id, F
 	divide_clauses(relation, clauses, &pushed, &local);
 	pushed = extract_actual_clauses(pushed, false);
 	local = extract_actual_clauses(local, false);
-	private = scan_private(root, relation, needed_attributes(relation, relation_id, local), pushed,
-						   &operands);
+	private = make_scan_private(root, relation, needed_attributes(relation, relation_id, local),
+								pushed, &operands);
 	lfirst(list_nth_cell(private, SCAN_JOIN_KEY)) = path->fdw_private;
 	lfirst(list_nth_cell(private, SCAN_LIMIT)) = makeInteger(row_limit(root, relation, local));
 	return make_foreignscan(target_list, local, relation->relid, copyObject(operands), private, NIL,
@@ -325,20 +145,6 @@ static bool
 paimonIsForeignScanParallelSafe(PlannerInfo *root, RelOptInfo *relation, RangeTblEntry *entry)
 {
 	return relation_variant(entry->relid)->listing == NULL;
-}
-
-bool
-is_paimon_relation(const RelOptInfo *relation)
-{
-	return relation->fdwroutine != NULL &&
-		   relation->fdwroutine->GetForeignPlan == paimonGetForeignPlan;
-}
-
-bool
-is_paimon_base_relation(const RelOptInfo *relation)
-{
-	return relation->reloptkind == RELOPT_BASEREL && is_paimon_relation(relation) &&
-		   relation->fdw_private != NULL;
 }
 
 void

@@ -254,3 +254,15 @@ plan_scan(const ScanSpec *spec)
 		plan_second_branch(spec, taken, &splits);
 	return splits;
 }
+
+int64
+records_in_view(const TableView *view)
+{
+	int64 records = 0;
+
+	for (; view != NULL; view = view->second_branch)
+		if (view->snapshot != NULL &&
+			pg_add_s64_overflow(records, Max(view->snapshot->total_records, 0), &records))
+			return PG_INT64_MAX;
+	return records;
+}

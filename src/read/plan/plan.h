@@ -10,4 +10,10 @@ extern SplitArray plan_scan(const ScanSpec *spec);
 extern void plan_partition(const ScanSpec *spec, const PartitionState *partition,
 						   SplitArray *splits);
 
+/*
+ * The records in the snapshots of both branches, for estimates. It reads no file, and counts old
+ * versions and deleted rows too.
+ */
+extern int64 records_in_view(const TableView *view);
+
 #endif

@@ -1,0 +1,19 @@
+/* Paths for the node in fdw/exec/key_collector.h. */
+#ifndef PAIMON_FDW_PLAN_COLLECTOR_PATH_H
+#define PAIMON_FDW_PLAN_COLLECTOR_PATH_H
+
+#include "fdw/exec/key_collector.h"
+
+#include "nodes/pathnodes.h"
+
+/* Rows pass at once, and the sketch is ready after the last. */
+extern Path *create_collector_path(Path *child, Expr *key, int parameter);
+
+/*
+ * All rows are held back until the sketch is ready. If there are more than max_rows, or eager_read
+ * turns out to forbid it, they pass on and there is no sketch.
+ */
+extern Path *create_holding_collector_path(Path *child, Expr *key, int parameter,
+										   EagerRead eager_read, double max_rows);
+
+#endif

@@ -1,0 +1,22 @@
+/* What scans cost, in the planner's units. */
+#ifndef PAIMON_FDW_PLAN_COST_H
+#define PAIMON_FDW_PLAN_COST_H
+
+#include "fdw/plan/rel_info.h"
+
+/* Reading the metadata and the first footer, which each rescan repeats. */
+#define SCAN_STARTUP_COST 30.0
+
+/* The rows in the pages that a lookup by key has to decode. */
+#define LOOKUP_ROWS 50000.0
+
+/* Of decoding and testing this many vectors of so many rows. */
+extern Cost vector_cost(double rows, int vectors);
+
+/* Of running the pushed clauses, and decoding this many more columns, for one whole scan. */
+extern Cost reading_cost(const PaimonRelInfo *info, int columns);
+
+/* The share of a scan's work that falls to one process. */
+extern double process_share(const PaimonRelInfo *info, bool parallel);
+
+#endif
