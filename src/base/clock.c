@@ -130,6 +130,22 @@ zone_instant_of_wall_clock(TimeZone *zone, int64 wall_clock_millis)
 	return wall_clock_millis - (has_changed ? after : before);
 }
 
+int128
+wall_clock_of_instant_nanos(TimeZone *zone, int128 nanos)
+{
+	int64 millis = (int64) floor_divide(nanos, NANOS_PER_MILLI);
+
+	return nanos + (int128) zone_offset_millis(zone, millis) * NANOS_PER_MILLI;
+}
+
+int128
+instant_of_wall_clock_nanos(TimeZone *zone, int128 nanos)
+{
+	int64 millis = (int64) floor_divide(nanos, NANOS_PER_MILLI);
+
+	return nanos + ((int128) zone_instant_of_wall_clock(zone, millis) - millis) * NANOS_PER_MILLI;
+}
+
 bool
 zone_shows_once(TimeZone *zone, int64 wall_clock_millis)
 {

@@ -50,6 +50,9 @@ extern bool zone_has_one_offset(TimeZone *zone);
 extern int64 zone_offset_millis(TimeZone *zone, int64 instant_millis);
 extern int64 zone_instant_of_wall_clock(TimeZone *zone, int64 wall_clock_millis);
 
+extern int128 wall_clock_of_instant_nanos(TimeZone *zone, int128 nanos);
+extern int128 instant_of_wall_clock_nanos(TimeZone *zone, int128 nanos);
+
 /* False for a reading that the zone's clocks skip or repeat. */
 extern bool zone_shows_once(TimeZone *zone, int64 wall_clock_millis);
 

@@ -111,12 +111,17 @@ cursor_varint(Cursor *cursor)
 	fail_damaged(cursor->origin, "an integer is longer than 10 bytes");
 }
 
+/* Zigzag encoding numbers 0, -1, 1, -2 and so on from 0, so that small negatives stay short. */
+static inline int64
+unzigzag(uint64 value)
+{
+	return (int64) ((value >> 1) ^ -(value & 1));
+}
+
 static inline int64
 cursor_zigzag(Cursor *cursor)
 {
-	uint64 value = cursor_varint(cursor);
-
-	return (int64) ((value >> 1) ^ -(value & 1));
+	return unzigzag(cursor_varint(cursor));
 }
 
 /* A zigzag length, then that many bytes. */

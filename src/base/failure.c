@@ -2,6 +2,8 @@
 
 #include "access/xact.h"
 
+#include "base/refusal.h"
+
 #define FORMAT_ARGUMENTS(buffer, format)                                                           \
 	do                                                                                             \
 	{                                                                                              \
@@ -80,7 +82,6 @@ fail_unsupported(const char *action, const char *table, const char *format, ...)
 	char feature[MAX_CAUSE_LENGTH];
 
 	FORMAT_ARGUMENTS(feature, format);
-	ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-			errmsg("cannot %s Paimon table \"%s\": %s is not supported", action, table, feature),
-			errhint("Use Flink or Spark for this."));
+	refuse(refusal_of_feature(action, table, feature));
+	pg_unreachable();
 }

@@ -25,7 +25,7 @@ extern void fail_damaged(const Origin *origin, const char *format, ...) pg_attri
 extern void fail_unsupported_file(const Origin *origin, const char *format, ...)
 	pg_attribute_printf(2, 3) pg_attribute_noreturn();
 
-/* 0A000: "cannot <action> Paimon table <table>: <feature> is not supported". */
+/* Raises refusal_of_feature(). The format names the feature. */
 extern void fail_unsupported(const char *action, const char *table, const char *format, ...)
 	pg_attribute_printf(3, 4) pg_attribute_noreturn();
 

@@ -3,55 +3,55 @@
 #include "base/file_limits.h"
 
 static void
-release_document(void *gc_root)
+release_document(void *owner)
 {
-	json_decref(*(json_t **) gc_root);
+	json_decref(*(json_t **) owner);
 }
 
 static json_t **
-create_gc_root(void)
+create_owner(void)
 {
-	json_t **gc_root = palloc0(sizeof(json_t *));
+	json_t **owner = palloc0(sizeof(json_t *));
 
-	on_context_reset(release_document, gc_root);
-	return gc_root;
+	on_context_reset(release_document, owner);
+	return owner;
 }
 
 json_t *
 document_parse(Bytes text, const Origin *origin)
 {
-	json_t **gc_root = create_gc_root();
+	json_t **owner = create_owner();
 	json_error_t error;
 
 	limit_size(text.size, MAX_JSON_SIZE, "a JSON text", origin);
-	*gc_root = json_loadb((const char *) text.data, text.size, JSON_ALLOW_NUL, &error);
-	if (*gc_root == NULL)
+	*owner = json_loadb((const char *) text.data, text.size, JSON_ALLOW_NUL, &error);
+	if (*owner == NULL)
 		fail_damaged(origin, "invalid JSON at byte %d: %s", error.position, error.text);
-	return *gc_root;
+	return *owner;
 }
 
 json_t *
 document_parse_or_null(Bytes text)
 {
-	json_t **gc_root = create_gc_root();
+	json_t **owner = create_owner();
 
-	*gc_root = json_loadb((const char *) text.data, text.size, JSON_ALLOW_NUL, NULL);
-	return *gc_root;
+	*owner = json_loadb((const char *) text.data, text.size, JSON_ALLOW_NUL, NULL);
+	return *owner;
 }
 
 json_t *
 document_build(const char *format, ...)
 {
-	json_t **gc_root = create_gc_root();
+	json_t **owner = create_owner();
 	json_error_t error;
 	va_list arguments;
 
 	va_start(arguments, format);
-	*gc_root = json_vpack_ex(&error, 0, format, arguments);
+	*owner = json_vpack_ex(&error, 0, format, arguments);
 	va_end(arguments);
-	if (*gc_root == NULL)
+	if (*owner == NULL)
 		elog(ERROR, "could not build JSON: %s", error.text);
-	return *gc_root;
+	return *owner;
 }
 
 void

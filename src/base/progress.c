@@ -66,7 +66,7 @@ command_of_view(void)
 }
 
 bool
-progress_begin(Operation operation, Oid relation)
+progress_begin(ProgressOperation operation, Oid relation)
 {
 	bool idle = MyBEEntry->st_progress_command == PROGRESS_COMMAND_INVALID;
 

@@ -5,7 +5,7 @@
 #include "base/array.h"
 
 /* Other connections read these numbers, and may have loaded another version of the library. */
-typedef enum Operation
+typedef enum ProgressOperation
 {
 	OPERATION_RESCALE = 1,
 	OPERATION_WRITE = 2,
@@ -13,7 +13,7 @@ typedef enum Operation
 	OPERATION_MATERIALIZE = 4,
 	OPERATION_EXPIRE_SNAPSHOTS = 5,
 	OPERATION_REMOVE_ORPHANS = 6
-} Operation;
+} ProgressOperation;
 
 typedef struct ProgressReport
 {
@@ -28,7 +28,7 @@ typedef struct ProgressReport
 typedef ArrayOf(ProgressReport) ProgressReportArray;
 
 /* Returns whether progress_end() is due. An abort ends it too. */
-extern bool progress_begin(Operation operation, Oid relation);
+extern bool progress_begin(ProgressOperation operation, Oid relation);
 extern void progress_end(void);
 
 /* A row counts when it is written and, except in a compaction, also when it is read. */

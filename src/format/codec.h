@@ -1,4 +1,4 @@
-/* Compression and checksums. */
+/* The compression codecs that Parquet, ORC and Avro files use. */
 #ifndef PAIMON_FORMAT_CODEC_H
 #define PAIMON_FORMAT_CODEC_H
 
@@ -31,10 +31,5 @@ extern size_t codec_expand_within(Codec codec, Bytes input, uint8 *out, size_t r
 extern Bytes codec_expand_all(Codec codec, Bytes input, Scratch *out, const Origin *origin);
 
 extern Bytes codec_compress_zstd(Bytes input, int level, Scratch *out);
-
-/* gzip's CRC-32. */
-extern uint32 checksum_crc32(Bytes bytes);
-extern uint32 checksum_crc32_extend(uint32 checksum, Bytes more);
-extern bool checksum_holds(Bytes bytes, uint32 expected);
 
 #endif

@@ -17,17 +17,17 @@ typedef struct VariantNames
 	Cursor text;
 } VariantNames;
 
-typedef enum SystemTableKind
+typedef enum VariantKind
 {
 	VARIANT_SCALAR,
 	VARIANT_OBJECT,
 	VARIANT_ARRAY
-} SystemTableKind;
+} VariantKind;
 
 /* The outermost level of a value. */
 typedef struct Variant
 {
-	SystemTableKind kind;
+	VariantKind kind;
 	Bytes encoded; /* all of it, and no more */
 
 	/* A scalar. A UUID is given as its text. */

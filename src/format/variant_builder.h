@@ -22,7 +22,7 @@ typedef struct VariantMember
 /* An object or an array whose members are being appended to the builder. */
 typedef struct VariantContainer
 {
-	SystemTableKind kind;
+	VariantKind kind;
 	int start;
 	ArrayOf(VariantMember) members;
 } VariantContainer;
@@ -36,7 +36,7 @@ extern void variant_adopt_names(VariantBuilder *builder, const VariantNames *nam
 extern void variant_append_scalar(VariantBuilder *builder, const DataType *type, Value value);
 
 static inline VariantContainer
-variant_open(const VariantBuilder *builder, SystemTableKind kind)
+variant_open(const VariantBuilder *builder, VariantKind kind)
 {
 	return (VariantContainer){kind, builder->value.len};
 }

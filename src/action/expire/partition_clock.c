@@ -139,11 +139,8 @@ native_time(const PartitionClock *clock, const DataType *type, const Value *valu
 	int128 nanos = value_number(type->layout, value) *
 				   (type->kind == TYPE_DATE ? NANOS_PER_DAY : power_of_ten(9 - type->scale));
 
-	if (type->kind == TYPE_TIMESTAMP_LTZ)
-		nanos +=
-			(int128) zone_offset_millis(clock->zone, (int64) floor_divide(nanos, NANOS_PER_MILLI)) *
-			NANOS_PER_MILLI;
-	return nanos;
+	return type->kind == TYPE_TIMESTAMP_LTZ ? wall_clock_of_instant_nanos(clock->zone, nanos)
+											: nanos;
 }
 
 bool

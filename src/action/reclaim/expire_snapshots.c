@@ -7,6 +7,7 @@
 
 #include "action/reclaim/removal.h"
 #include "base/progress.h"
+#include "table/jobs/job_roles.h"
 #include "table/jobs/job_summary.h"
 #include "table/manifest/manifest_reader.h"
 #include "table/manifest/paths.h"

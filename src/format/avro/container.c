@@ -1,6 +1,7 @@
 #include "format/avro/container.h"
 
 #include "format/avro/schema.h"
+#include "format/checksum.h"
 
 #define BLOCK_TARGET_SIZE (128 * 1024)
 #define ZSTD_LEVEL 1

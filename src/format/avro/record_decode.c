@@ -3,8 +3,6 @@
 
 #include "base/file_limits.h"
 
-typedef ArrayOf(int64) AnyArray;
-
 /* How one value of the file is decoded. */
 struct AvroDecoder
 {
@@ -104,7 +102,7 @@ store_null(const AvroField *field, void *out)
 	else if (field->kind == AVRO_BYTES)
 		*(Bytes *) out = bytes_of(NULL, 0);
 	else if (field->kind == AVRO_ARRAY)
-		*(AnyArray *) out = (AnyArray){0};
+		*(IntegerArray *) out = (IntegerArray){0};
 	else
 		*(void **) out = NULL;
 }
@@ -124,9 +122,9 @@ decode_record(const AvroDecoder *decoder, Cursor *cursor, char *out)
 }
 
 static void
-decode_array(const AvroDecoder *decoder, Cursor *cursor, AnyArray *out)
+decode_array(const AvroDecoder *decoder, Cursor *cursor, IntegerArray *out)
 {
-	*out = (AnyArray) EMPTY_ARRAY;
+	*out = (IntegerArray) EMPTY_ARRAY;
 	for (int64 count; (count = avro_next_item_count(cursor)) > 0;)
 		for (; count > 0; count--)
 		{

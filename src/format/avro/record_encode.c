@@ -3,8 +3,6 @@
 
 #include "base/json.h"
 
-typedef ArrayOf(int64) AnyArray;
-
 bool
 avro_holds_null(const AvroField *field, const void *value)
 {
@@ -18,7 +16,7 @@ avro_holds_null(const AvroField *field, const void *value)
 static void
 encode_value(const AvroField *field, const void *value, StringInfo out)
 {
-	const AnyArray *array = value;
+	const IntegerArray *array = value;
 
 	if (field->nullable)
 	{

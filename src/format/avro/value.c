@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file_limits.h"
+#include "format/column_failure.h"
 #include "format/stored_names.h"
 #include "vector/nested.h"
 
@@ -104,7 +105,7 @@ avro_reading_create(const AvroSchema *written, const DataType *type, const char 
 
 	check_stack_depth();
 	if (value == NULL || !can_hold(value, type))
-		fail_damaged(origin, "column \"%s\" is not stored as a %s is", column, type->name);
+		fail_column_type(origin, column, type);
 	*reading = (AvroReading){.written = written, .value = value, .type = type, .column = column};
 	if ((type_is_timestamp(type) || type->kind == TYPE_TIME) && value->scale > 0)
 		reading->extra_digits = (int) value->scale - (type->kind == TYPE_TIME ? 3 : type->scale);
@@ -123,8 +124,7 @@ checked_number(const AvroReading *reading, int128 number, const Origin *origin)
 												   : number == (int64) number;
 
 	if (!fits && type->layout != LAYOUT_WIDE)
-		fail_damaged(origin, "a value of column \"%s\" is too large for %s", reading->column,
-					 type->name);
+		fail_value_too_large(origin, reading->column, type);
 	return value_of_number(type->layout, number);
 }
 
@@ -150,8 +150,7 @@ read_bytes(const AvroReading *reading, Cursor *input)
 	if (reading->type->kind != TYPE_DECIMAL)
 		return (Value){.bytes = bytes};
 	if (bytes.size < 1 || bytes.size > sizeof(int128))
-		fail_damaged(input->origin, "a decimal of column \"%s\" has %zu bytes", reading->column,
-					 bytes.size);
+		fail_decimal_size(input->origin, reading->column, bytes.size);
 	return checked_number(reading, wide_from_big_endian(bytes), input->origin);
 }
 

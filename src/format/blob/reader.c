@@ -1,7 +1,7 @@
 #include "format/blob/reader.h"
 
 #include "format/blob/collection.h"
-#include "format/codec.h"
+#include "format/checksum.h"
 
 #define TAIL_SIZE 5
 #define MAX_WINDOW_SIZE (INT64CONST(4) * 1024 * 1024)

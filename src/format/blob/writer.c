@@ -1,7 +1,7 @@
 #include "format/blob/writer.h"
 
 #include "format/blob/layout.h"
-#include "format/codec.h"
+#include "format/checksum.h"
 
 BlobWriter *
 blob_writer_open(OutputFile *file)

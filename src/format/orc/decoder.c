@@ -1,6 +1,7 @@
 #include "format/orc/decoder.h"
 
 #include "base/file_limits.h"
+#include "format/column_failure.h"
 #include "format/orc/decimal.h"
 #include "format/orc/protobuf.h"
 #include "format/orc/runs.h"
@@ -129,10 +130,9 @@ orc_decoder_create(OrcFile *file, const OrcType *column, const DataType *type,
 		fail_unsupported_file(origin, "the %s ORC type of column \"%s\"",
 							  column->kind == ORC_UNION ? "union" : "unknown", column->name);
 	if (column->kind == ORC_STRUCT && type->kind == TYPE_MAP)
-		fail_unsupported_file(origin, "the shared-shredding layout of map column \"%s\"",
-							  column->name);
+		fail_shared_shredding(origin, column->name);
 	if (!can_hold(column->kind, type))
-		fail_damaged(origin, "column \"%s\" is not stored as a %s is", column->name, type->name);
+		fail_column_type(origin, column->name, type);
 	decoder->file = file;
 	decoder->origin = origin;
 	decoder->column = column;
@@ -189,9 +189,7 @@ load_dictionary(OrcDecoder *decoder, const OrcChunk *chunk, RunEncoding encoding
 
 	/* Entries differ, so only one is empty. */
 	if (chunk->dictionary_size > whole.size + 1)
-		fail_damaged(decoder->origin,
-					 "the dictionary of column \"%s\" claims more entries than it has bytes",
-					 decoder->column->name);
+		fail_dictionary_size(decoder->origin, decoder->column->name);
 	limit_size(count * sizeof(Bytes), MAX_PIECE_SIZE, "a dictionary", decoder->origin);
 
 	/* NULL rows get code 0, so there is an entry even if all rows are NULL. */
@@ -340,8 +338,7 @@ read_integers(OrcDecoder *decoder, int count)
 	for (int i = 0; i < count; i++)
 		all_bits |= out[i] + half;
 	if (all_bits >> bits != 0)
-		fail_damaged(decoder->origin, "a value of column \"%s\" is too large for %s",
-					 decoder->column->name, decoder->type->name);
+		fail_value_too_large(decoder->origin, decoder->column->name, decoder->type);
 }
 
 static void
@@ -376,8 +373,7 @@ read_codes(OrcDecoder *decoder, int count)
 		decoder->codes[i] = (uint32) codes[i];
 	}
 	if (signs >> 63 != 0)
-		fail_damaged(decoder->origin, "a value of column \"%s\" lies outside its dictionary",
-					 decoder->column->name);
+		fail_dictionary_code(decoder->origin, decoder->column->name);
 }
 
 static void

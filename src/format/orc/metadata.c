@@ -33,10 +33,10 @@ codec_of(uint64 compression, const Origin *origin)
 }
 
 /* Takes size bytes off the front of a range. */
-static OrcRange
-take_range(OrcRange *rest, uint64 size, const Origin *origin)
+static FileRange
+take_range(FileRange *rest, uint64 size, const Origin *origin)
 {
-	OrcRange taken = {rest->offset, (int64) size};
+	FileRange taken = {rest->offset, (int64) size};
 
 	if (size > (uint64) rest->size)
 		fail_damaged(origin, "it claims " UINT64_FORMAT " bytes where there are " INT64_FORMAT,
@@ -46,10 +46,10 @@ take_range(OrcRange *rest, uint64 size, const Origin *origin)
 	return taken;
 }
 
-static OrcRange
-take_range_from_end(OrcRange *rest, uint64 size, const Origin *origin)
+static FileRange
+take_range_from_end(FileRange *rest, uint64 size, const Origin *origin)
 {
-	OrcRange taken = take_range(rest, size, origin);
+	FileRange taken = take_range(rest, size, origin);
 
 	rest->offset = taken.offset;
 	taken.offset += rest->size;
@@ -57,8 +57,8 @@ take_range_from_end(OrcRange *rest, uint64 size, const Origin *origin)
 }
 
 /* Returns where the footer is, and leaves in *rest what comes before the statistics. */
-static OrcRange
-read_postscript(OrcFile *file, OrcRange *rest)
+static FileRange
+read_postscript(OrcFile *file, FileRange *rest)
 {
 	const Origin *origin = file->source.origin;
 	int64 tail_size = Min(rest->size, MAX_POSTSCRIPT_SIZE + 1);
@@ -67,7 +67,7 @@ read_postscript(OrcFile *file, OrcRange *rest)
 	size_t size;
 	ProtoField version;
 	uint64 limit;
-	OrcRange footer;
+	FileRange footer;
 
 	scratch_init(&scratch);
 	text = input_read(file->source.file, rest->size - tail_size, tail_size, &scratch);
@@ -170,7 +170,7 @@ parse_types(OrcFile *file, Bytes footer)
 }
 
 static void
-parse_stripe(OrcFile *file, Bytes message, OrcRange content)
+parse_stripe(OrcFile *file, Bytes message, FileRange content)
 {
 	const Origin *origin = file->source.origin;
 	uint64 row_count = proto_find(message, STRIPE_ROW_COUNT, origin).integer;
@@ -194,8 +194,8 @@ orc_file_open(InputFile *input)
 {
 	const Origin *origin = input_origin(input);
 	OrcFile *file = palloc0(sizeof(OrcFile));
-	OrcRange content = {0, input_size(input)};
-	OrcRange footer_range;
+	FileRange content = {0, input_size(input)};
+	FileRange footer_range;
 	Bytes footer;
 	MessageArray stripes;
 
@@ -248,7 +248,7 @@ orc_find_stripe(const OrcFile *file, int64 row)
 
 /* Streams lie one after another, in the order in which they are listed. */
 static void
-parse_stripe_footer(OrcFile *file, Bytes message, OrcRange streams)
+parse_stripe_footer(OrcFile *file, Bytes message, FileRange streams)
 {
 	const Origin *origin = file->source.origin;
 	OrcChunk *chunks = palloc0(file->type_count * sizeof(OrcChunk));
@@ -262,7 +262,7 @@ parse_stripe_footer(OrcFile *file, Bytes message, OrcRange streams)
 		{
 			uint64 kind = proto_find(field.bytes, STREAM_ENTRY_KIND, origin).integer;
 			uint64 column = proto_find(field.bytes, STREAM_ENTRY_COLUMN, origin).integer;
-			OrcRange range = take_range(
+			FileRange range = take_range(
 				&streams, proto_find(field.bytes, STREAM_ENTRY_SIZE, origin).integer, origin);
 
 			if (column >= (uint64) file->type_count)
@@ -337,7 +337,7 @@ orc_stripe_statistics(OrcFile *file, const OrcStripe *stripe, const OrcType *col
 MessageArray
 orc_read_row_index(OrcFile *file, const OrcStripe *stripe, const OrcType *column)
 {
-	OrcRange range = orc_stripe_footer(file, stripe)->chunks[column->id].streams[STREAM_ROW_INDEX];
+	FileRange range = orc_stripe_footer(file, stripe)->chunks[column->id].streams[STREAM_ROW_INDEX];
 	MessageArray entries;
 
 	if (file->index_stride == 0)

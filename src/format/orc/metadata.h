@@ -131,8 +131,8 @@ typedef struct OrcStripe
 {
 	int64 first_row;
 	int64 end_row;
-	OrcRange streams;
-	OrcRange footer;
+	FileRange streams;
+	FileRange footer;
 } OrcStripe;
 
 /* One column in one stripe. A stream that is absent is empty. */
@@ -140,7 +140,7 @@ typedef struct OrcChunk
 {
 	OrcEncoding encoding;
 	uint64 dictionary_size;
-	OrcRange streams[STREAM_KINDS];
+	FileRange streams[STREAM_KINDS];
 } OrcChunk;
 
 typedef struct OrcStripeFooter
@@ -161,7 +161,7 @@ typedef struct OrcFile
 
 	/* What is read on demand. */
 	MemoryContext context;
-	OrcRange statistics_range;
+	FileRange statistics_range;
 	MessageArray stripe_statistics;
 	MemoryContext stripe_context;
 	const OrcStripe *described_stripe;

@@ -20,12 +20,6 @@ typedef struct ProtoField
 	Bytes bytes;
 } ProtoField;
 
-static inline int64
-unzigzag(uint64 value)
-{
-	return (int64) ((value >> 1) ^ -(value & 1));
-}
-
 /* Returns false at the message's end. */
 static inline bool
 proto_next(Cursor *message, ProtoField *field)

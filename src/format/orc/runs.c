@@ -19,7 +19,7 @@ static const uint8 bit_widths[32] = {1,	 2,	 3,	 4,	 5,	 6,	 7,	 8,	 9,	 10, 11,
 									 23, 24, 26, 28, 30, 32, 40, 48, 56, 64};
 
 void
-orc_runs_start(OrcRuns *runs, OrcRange range, RunEncoding encoding, bool is_signed)
+orc_runs_start(OrcRuns *runs, FileRange range, RunEncoding encoding, bool is_signed)
 {
 	orc_stream_start(&runs->stream, range);
 	runs->encoding = encoding;

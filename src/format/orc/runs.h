@@ -28,7 +28,7 @@ typedef struct OrcRuns
 	int bit_count;
 } OrcRuns;
 
-extern void orc_runs_start(OrcRuns *runs, OrcRange range, RunEncoding encoding, bool is_signed);
+extern void orc_runs_start(OrcRuns *runs, FileRange range, RunEncoding encoding, bool is_signed);
 extern void orc_runs_read(OrcRuns *runs, int64 *out, int count);
 
 /* Takes the stream's numbers from the positions of a row index entry. */

@@ -9,11 +9,11 @@ orc_stream_init(OrcStream *stream, const OrcSource *source)
 {
 	stream->source = source;
 	scratch_init(&stream->expanded);
-	orc_stream_start(stream, (OrcRange){0});
+	orc_stream_start(stream, (FileRange){0});
 }
 
 void
-orc_stream_start(OrcStream *stream, OrcRange range)
+orc_stream_start(OrcStream *stream, FileRange range)
 {
 	static const uint8 nothing[ORC_WINDOW_SLACK];
 
@@ -22,7 +22,7 @@ orc_stream_start(OrcStream *stream, OrcRange range)
 	stream->next_chunk = 0;
 	stream->last_chunk = -1;
 	if (range.size > 0)
-		input_expect(stream->source->file, stream, &(FileRange){range.offset, range.size}, 1);
+		input_expect(stream->source->file, stream, &range, 1);
 }
 
 static Bytes
@@ -133,7 +133,7 @@ orc_stream_seek(OrcStream *stream, Cursor *positions)
 }
 
 static Bytes
-read_whole(const OrcSource *source, OrcRange range, size_t limit, const char *what)
+read_whole(const OrcSource *source, FileRange range, size_t limit, const char *what)
 {
 	OrcStream stream;
 	StringInfoData whole;
@@ -150,13 +150,13 @@ read_whole(const OrcSource *source, OrcRange range, size_t limit, const char *wh
 }
 
 Bytes
-orc_read_metadata(const OrcSource *source, OrcRange range)
+orc_read_metadata(const OrcSource *source, FileRange range)
 {
 	return read_whole(source, range, MAX_FOOTER_SIZE, "a footer or index");
 }
 
 Bytes
-orc_read_dictionary(const OrcSource *source, OrcRange range)
+orc_read_dictionary(const OrcSource *source, FileRange range)
 {
 	return read_whole(source, range, MAX_PIECE_SIZE, "a dictionary");
 }

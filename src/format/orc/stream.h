@@ -22,16 +22,10 @@ typedef struct OrcSource
 	Scratch *stored;	/* for any stream's chunk, until it is expanded */
 } OrcSource;
 
-typedef struct OrcRange
-{
-	int64 offset;
-	int64 size;
-} OrcRange;
-
 typedef struct OrcStream
 {
 	const OrcSource *source;
-	OrcRange range;
+	FileRange range;
 	Cursor window;
 	int64 next_chunk; /* within the range, as is last_chunk */
 	int64 last_chunk; /* or -1 */
@@ -40,7 +34,7 @@ typedef struct OrcStream
 } OrcStream;
 
 extern void orc_stream_init(OrcStream *stream, const OrcSource *source);
-extern void orc_stream_start(OrcStream *stream, OrcRange range);
+extern void orc_stream_start(OrcStream *stream, FileRange range);
 extern void orc_stream_refill(OrcStream *stream);
 
 /* The window then has ORC_PEEK_SIZE bytes or more, or all that the stream has left. */
@@ -59,7 +53,7 @@ extern Bytes orc_stream_take(OrcStream *stream, uint64 size, StringInfo buffer);
 extern void orc_stream_seek(OrcStream *stream, Cursor *positions);
 
 /* Each returns a whole stream, in the current context. */
-extern Bytes orc_read_metadata(const OrcSource *source, OrcRange range);
-extern Bytes orc_read_dictionary(const OrcSource *source, OrcRange range);
+extern Bytes orc_read_metadata(const OrcSource *source, FileRange range);
+extern Bytes orc_read_dictionary(const OrcSource *source, FileRange range);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file_limits.h"
+#include "format/checksum.h"
 #include "format/parquet/dictionary_writer.h"
 #include "format/parquet/output_schema.h"
 #include "format/parquet/thrift.h"

@@ -1,5 +1,7 @@
 #include "format/parquet/output_schema.h"
 
+#include "vector/value.h"
+
 /* Elements, keys and values get ids that Paimon derives from the nearest field's. */
 #define DERIVED_ID_BASE (PG_INT32_MAX / 4)
 #define DERIVED_ID_DEPTHS 1024

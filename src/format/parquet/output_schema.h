@@ -4,7 +4,7 @@
 
 #include "format/parquet/levels.h"
 #include "format/parquet/metadata.h"
-#include "format/parquet/writer.h"
+#include "format/parquet/output_column.h"
 
 #define NO_FIELD_ID (-1)
 

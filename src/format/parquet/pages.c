@@ -1,6 +1,8 @@
 #include "format/parquet/pages.h"
 
 #include "base/file_limits.h"
+#include "format/checksum.h"
+#include "format/column_failure.h"
 #include "format/parquet/thrift.h"
 #include "vector/kernels.h"
 
@@ -160,9 +162,7 @@ load_dictionary(PageReader *pages)
 		fail_damaged(pages->origin, "column \"%s\" lacks its dictionary", pages->field->name);
 	text = expand(pages, fetch_body(pages, &pages->dictionary_page), header->size, NULL);
 	if (pages->field->physical == PARQUET_BOOLEAN ? count > 2 : count > header->size / least_size)
-		fail_damaged(pages->origin,
-					 "the dictionary of column \"%s\" claims more entries than it has bytes",
-					 pages->field->name);
+		fail_dictionary_size(pages->origin, pages->field->name);
 	limit_size(count * width, MAX_PIECE_SIZE, "a dictionary", pages->origin);
 	if (pages->type->layout == LAYOUT_BYTES)
 		text = cursor_over(bytes_copy(cursor_take(&text, header->size)), pages->origin);
@@ -251,6 +251,5 @@ page_reader_codes(PageReader *pages, int count)
 	run_decoder_read(&pages->code_runs, pages->codes, count);
 	if (count > 0 && kernels->greatest(pages->codes, count) >=
 						 (uint32) pages->dictionary_page.header.value_count)
-		fail_damaged(pages->origin, "a value of column \"%s\" lies outside its dictionary",
-					 pages->field->name);
+		fail_dictionary_code(pages->origin, pages->field->name);
 }

@@ -1,6 +1,7 @@
 #include "format/parquet/shape.h"
 
 #include "base/file_limits.h"
+#include "format/column_failure.h"
 #include "format/parquet/shredded_variant.h"
 #include "format/stored_names.h"
 
@@ -22,8 +23,7 @@ static void fail_mismatch(const Matcher *matcher, const ParquetField *field, con
 static void
 fail_mismatch(const Matcher *matcher, const ParquetField *field, const DataType *type)
 {
-	fail_damaged(input_origin(matcher->file), "column \"%s\" is not stored as a %s is", field->name,
-				 type->name);
+	fail_column_type(input_origin(matcher->file), field->name, type);
 }
 
 /* Named by its path, for messages. */
@@ -92,8 +92,7 @@ static void
 match_map(Matcher *matcher, const ParquetField *field, Shape *shape, Levels inside)
 {
 	if (find_child(field, "__field_mapping") >= 0)
-		fail_unsupported_file(input_origin(matcher->file),
-							  "the shared-shredding layout of map column \"%s\"", field->name);
+		fail_shared_shredding(input_origin(matcher->file), field->name);
 	if (!wraps_repeated(field) || field->children[0].child_count < 1 ||
 		field->children[0].child_count > 2)
 		fail_mismatch(matcher, field, shape->type);

@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/file_limits.h"
+#include "format/column_failure.h"
 
 static bool
 is_read_as_bytes(PhysicalType physical)
@@ -67,7 +68,7 @@ value_decoder_init(ValueDecoder *decoder, const ParquetField *column, const Data
 	if (column->is_float16)
 		fail_unsupported_file(origin, "the FLOAT16 column \"%s\"", column->name);
 	if (!can_hold(column, type))
-		fail_damaged(origin, "column \"%s\" is not stored as a %s is", column->name, type->name);
+		fail_column_type(origin, column->name, type);
 	if (column->is_unsigned)
 		fail_unsupported_file(origin, "the unsigned integer column \"%s\"", column->name);
 	if (scale == NO_SCALE || (type->kind != TYPE_TIME && !type_is_timestamp(type)))
@@ -292,8 +293,7 @@ number_of_bytes(const ValueDecoder *decoder, Bytes bytes)
 		return ((int128) (int32) load_le32(bytes.data + 8) - JULIAN_DAY_OF_1970) * NANOS_PER_DAY +
 			   (int64) load_le64(bytes.data);
 	if (bytes.size < 1 || bytes.size > sizeof(int128))
-		fail_damaged(decoder->input.origin, "a decimal of column \"%s\" has %zu bytes",
-					 decoder->column->name, bytes.size);
+		fail_decimal_size(decoder->input.origin, decoder->column->name, bytes.size);
 	return wide_from_big_endian(bytes);
 }
 
@@ -320,8 +320,7 @@ convert(const ValueDecoder *decoder, void *cells, int count)
 		else if (number == (int64) number)
 			((int64 *) cells)[i] = (int64) number;
 		else
-			fail_damaged(decoder->input.origin, "a value of column \"%s\" is too large for %s",
-						 decoder->column->name, decoder->type->name);
+			fail_value_too_large(decoder->input.origin, decoder->column->name, decoder->type);
 	}
 }
 

@@ -2,18 +2,9 @@
 #ifndef PAIMON_FORMAT_PARQUET_WRITER_H
 #define PAIMON_FORMAT_PARQUET_WRITER_H
 
+#include "format/parquet/output_column.h"
 #include "storage/storage.h"
 #include "vector/batch.h"
-
-typedef struct OutputColumn
-{
-	const char *name;
-	int field_id;
-	const DataType *type;
-	int repeats; /* the earlier scalar column that has the same values, or -1 */
-} OutputColumn;
-
-typedef ArrayOf(OutputColumn) OutputColumnArray;
 
 typedef struct ParquetOptions
 {

@@ -1,6 +1,6 @@
 #include "table/jobs/job.h"
 
-#include "format/codec.h"
+#include "format/checksum.h"
 
 Job *
 job_create(const char *user)

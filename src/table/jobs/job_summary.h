@@ -20,15 +20,4 @@ extern void job_summary_save(const Table *table, const TableSnapshot *snapshot, 
 /* Returns the id of the snapshot that this file describes; NO_ID if either is gone. */
 extern int64 job_summary_load(const Table *table, JobArray *jobs);
 
-/* The commit users that are known to have written rows, and those that have only compacted. */
-typedef struct JobRoles
-{
-	StringArray writers;
-	StringArray compactors;
-} JobRoles;
-
-/* What a job needs to restart depends on its role, which its last snapshots may not show. */
-extern void job_roles_save(const Table *table, JobRoles roles);
-extern JobRoles job_roles_load(const Table *table);
-
 #endif

@@ -5,144 +5,9 @@
 #include "table/jobs/job_survey.h"
 
 #include "table/jobs/job_summary.h"
+#include "table/jobs/snapshot_walk.h"
 #include "table/manifest/manifest_reader.h"
 #include "table/schema/options.h"
-
-#define SNAPSHOTS_IN_FLIGHT 16
-
-/* Yields a table's snapshots from one backwards. Each lasts until the next is asked for. */
-typedef struct Walk
-{
-	const Table *table;
-	MemoryContext context;
-	int64 first_id;
-	int64 next_id;
-	int64 fetched_to; /* the lowest id that has been asked for */
-} Walk;
-
-static Walk
-walk_from(const Table *table, const TableSnapshot *snapshot)
-{
-	return (Walk){table, context_create("Paimon snapshot walk"), snapshot->id, snapshot->id - 1,
-				  snapshot->id};
-}
-
-/* Most walks are short, so it fetches further ahead the further it has come. */
-static const TableSnapshot *
-walk_back(Walk *walk)
-{
-	MemoryContext caller = MemoryContextSwitchTo(walk->context);
-	const TableSnapshot *snapshot = NULL;
-
-	CHECK_FOR_INTERRUPTS();
-	if (walk->next_id < walk->fetched_to)
-	{
-		int64 count = Min(walk->first_id - walk->next_id, SNAPSHOTS_IN_FLIGHT);
-
-		MemoryContextReset(walk->context);
-		for (; count > 0 && walk->fetched_to > 1; count--)
-			storage_prefetch(walk->table->catalog.storage,
-							 snapshot_file(walk->table, --walk->fetched_to), UNKNOWN_SIZE);
-	}
-	if (walk->next_id >= 1)
-		snapshot = snapshot_read(walk->table, walk->next_id--);
-	MemoryContextSwitchTo(caller);
-	return snapshot;
-}
-
-/* A branch begins with a copy of a snapshot, whose job goes on committing to the main branch. */
-static bool
-begins_branch(const Table *table, const TableSnapshot *snapshot)
-{
-	return strcmp(table->branch_root, table->root) != 0 &&
-		   !storage_exists(table->catalog.storage, snapshot_file(table, snapshot->id - 1)) &&
-		   snapshots_are_same(snapshot,
-							  snapshot_read(table_on_branch(table, MAIN_BRANCH), snapshot->id));
-}
-
-/* One job's snapshots, as a walk meets them. */
-typedef struct Trail
-{
-	ResumePoint point;
-	int64 previous_id; /* the last snapshot of the checkpoint before; or NO_ID */
-	bool is_confirmed;
-	bool has_compacted;
-} Trail;
-
-static Trail *
-begin_trail(const TableSnapshot *newest)
-{
-	Trail *trail = palloc0(sizeof(Trail));
-
-	trail->is_confirmed = newest->confirmed_millis != NULL_INTEGER;
-	trail->point = (ResumePoint){
-		pstrdup(newest->commit_user), newest->commit_identifier,
-		trail->is_confirmed ? newest->confirmed_millis : newest->time_millis, newest->id};
-	trail->previous_id = NO_ID;
-	return trail;
-}
-
-static void
-extend_trail(Trail *trail, const TableSnapshot *snapshot)
-{
-	if (trail->previous_id == NO_ID && snapshot->commit_identifier != trail->point.identifier)
-		trail->previous_id = snapshot->id;
-	trail->point.has_written |=
-		strcmp(snapshot->commit_kind, "APPEND") == 0 && snapshot->delta_records != 0;
-	trail->has_compacted |= strcmp(snapshot->commit_kind, "COMPACT") == 0;
-}
-
-ResumePointArray
-find_resume_points(const Table *table, const TableSnapshot *latest)
-{
-	int64 since = clock_now_millis() - JOB_RESUMABLE_MILLIS;
-	ResumePointArray points = {0};
-	ArrayOf(Trail *) trails = {0};
-	Map *by_user = map_create();
-	JobRoles roles;
-	Walk walk;
-
-	if (latest == NULL)
-		return points;
-	walk = walk_from(table, latest);
-	for (const TableSnapshot *snapshot = latest; snapshot != NULL && snapshot->time_millis > since;
-		 snapshot = walk_back(&walk))
-	{
-		Trail *trail = map_get(by_user, bytes_of_string(snapshot->commit_user));
-
-		if (snapshot->commit_identifier == BATCH_COMMIT_IDENTIFIER ||
-			begins_branch(table, snapshot))
-			continue;
-		if (trail == NULL)
-		{
-			trail = begin_trail(snapshot);
-			array_push(trails, trail);
-			map_put(by_user, bytes_of_string(trail->point.user), trail);
-		}
-		extend_trail(trail, snapshot);
-	}
-	MemoryContextDelete(walk.context);
-
-	if (trails.count == 0)
-		return points;
-	roles = job_roles_load(table);
-	array_each(trail, trails)
-	{
-		ResumePoint point = trail->point;
-
-		point.has_written |= string_array_find(roles.writers, point.user) >= 0;
-		point.only_compacts =
-			!point.has_written && !trail->is_confirmed &&
-			(trail->has_compacted || string_array_find(roles.compactors, point.user) >= 0);
-
-		/* A compactor also reads the table as a stream, from where it was at its checkpoint. */
-		if (point.only_compacts)
-			point.first_needed_id =
-				trail->previous_id != NO_ID ? trail->previous_id : walk.next_id + 1;
-		array_push(points, point);
-	}
-	return points;
-}
 
 /* What a survey keeps of a streaming job's snapshot. */
 typedef struct JobCommit
@@ -421,11 +286,11 @@ has_best_summary(const Surveyor *surveyor, const TableSnapshot *snapshot)
 static int64
 walk_history(Surveyor *surveyor, const TableSnapshot *snapshot, const JobSurvey *earlier)
 {
-	Walk walk = walk_from(surveyor->table, snapshot);
+	SnapshotWalk walk = snapshot_walk_begin(surveyor->table, snapshot);
 	int64 known_id = NO_ID;
 
 	while (snapshot != NULL && snapshot->time_millis > surveyor->horizon &&
-		   !begins_branch(surveyor->table, snapshot))
+		   !snapshot_begins_branch(surveyor->table, snapshot))
 	{
 		JobCommit commit;
 		ManifestListName base;
@@ -443,11 +308,11 @@ walk_history(Surveyor *surveyor, const TableSnapshot *snapshot, const JobSurvey 
 		if (commit.identifier != BATCH_COMMIT_IDENTIFIER &&
 			snapshot->confirmed_millis == NULL_INTEGER)
 			array_push(surveyor->commits, commit);
-		snapshot = walk_back(&walk);
+		snapshot = snapshot_walk_next(&walk);
 		if (snapshot == NULL && commit.snapshot_id > 1)
 			known_id = bridge_gap(surveyor, walk.first_id, &commit, base);
 	}
-	MemoryContextDelete(walk.context);
+	snapshot_walk_end(&walk);
 	return known_id;
 }
 

@@ -4,7 +4,7 @@
  */
 #include "table/manifest/deletion_vector.h"
 
-#include "format/codec.h"
+#include "format/checksum.h"
 #include "table/schema/options.h"
 
 #define FILE_VERSION 1

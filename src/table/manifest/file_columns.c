@@ -1,11 +1,5 @@
 #include "table/manifest/file_columns.h"
 
-bool
-option_names_field(const TableSchema *schema, TableOptionId id, const Field *field)
-{
-	return list_names_field(option_string(schema, id), field);
-}
-
 const char *
 blob_reference_option(const TableSchema *schema, const Field *field)
 {

@@ -15,9 +15,6 @@ extern FieldArray file_unlisted_fields(Table *table, const ManifestEntry *entry)
 /* To what depth the file's columns may go by place, by the options of this schema; or 0. */
 extern int file_positional_levels(const TableSchema *schema, const ManifestEntry *entry);
 
-/* Is the column in the option's comma-separated list? */
-extern bool option_names_field(const TableSchema *schema, TableOptionId id, const Field *field);
-
 /* The option by which a BLOB column holds references to others' files; or NULL. */
 extern const char *blob_reference_option(const TableSchema *schema, const Field *field);
 

@@ -1,7 +1,6 @@
 #include "table/manifest/file_names.h"
 
 #include "table/manifest/paths.h"
-#include "table/schema/option_checks.h"
 #include "table/schema/options.h"
 
 #define UUID_SHAPE "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx"

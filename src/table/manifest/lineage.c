@@ -224,12 +224,6 @@ options_in_file(const Table *table, const TableSchema *schema)
 	return member_of_type(document, "options", JSON_OBJECT, schema->origin);
 }
 
-static int64
-format_version(const TableSchema *schema)
-{
-	return member_integer_or(schema->document, "version", 1, schema->origin);
-}
-
 static bool
 has_same_options(const Table *table, const TableSchema *old, const TableSchema *new)
 {
@@ -239,7 +233,7 @@ has_same_options(const Table *table, const TableSchema *old, const TableSchema *
 	json_t *value;
 
 	/* A schema of a newer format spells out the defaults of the older. */
-	if (format_version(old) == format_version(new) &&
+	if (old->format_version == new->format_version &&
 		json_object_size(before) != json_object_size(after))
 		return false;
 	json_object_foreach(before, key, value)
@@ -433,24 +427,4 @@ require_file_in_lineage(Table *table, const ManifestEntry *entry, const TableSch
 					".",
 					own->id));
 	}
-}
-
-ManifestMetaArray
-manifests_since_retyping(Table *table, const TableSchema *schema, ManifestMetaArray manifests)
-{
-	int128 live_files = 0;
-	int first = 0;
-
-	for (int i = 0; i < manifests.count && schema->partition_keys.count > 0; i++)
-	{
-		const ManifestMeta *manifest = manifests.items[i];
-
-		live_files += (int128) manifest->added_count - manifest->deleted_count;
-		if (live_files == 0 && manifest->schema_id < schema->id &&
-			!fields_have_same_types(table_schema(table, manifest->schema_id)->partition_keys,
-									schema->partition_keys))
-			first = i + 1;
-	}
-	return first == 0 ? manifests
-					  : (ManifestMetaArray){manifests.items + first, manifests.count - first};
 }

@@ -30,13 +30,6 @@ extern bool lineage_is_broken(Table *table, int64 earlier, int64 later);
 extern void require_file_in_lineage(Table *table, const ManifestEntry *entry,
 									const TableSchema *schema, const Field *field);
 
-/*
- * A replacement can give the partition columns other types. This leaves out the first manifests if
- * they are from before that, and hold no live file: their partitions cannot be decoded.
- */
-extern ManifestMetaArray manifests_since_retyping(Table *table, const TableSchema *schema,
-												  ManifestMetaArray manifests);
-
 /* A replacement first empties the table by such a snapshot, and then adds its schema. */
 extern bool snapshot_begins_replacement(const TableSnapshot *snapshot);
 

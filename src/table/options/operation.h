@@ -2,7 +2,7 @@
 #ifndef PAIMON_TABLE_OPTIONS_OPERATION_H
 #define PAIMON_TABLE_OPTIONS_OPERATION_H
 
-#include "base/base.h"
+#include "base/refusal.h"
 
 typedef enum TableOperation
 {
@@ -28,30 +28,5 @@ typedef enum TableOperation
 typedef uint32 OperationSet;
 
 #define ONLY(operation) ((OperationSet) 1 << (operation))
-
-/* An error that has not been raised, so that paimon.capabilities() can show it instead. */
-typedef struct Refusal
-{
-	int sqlstate;
-	const char *message;
-	const char *detail; /* or NULL */
-	const char *remedy; /* or NULL */
-} Refusal;
-
-extern Refusal *refusal_create(int sqlstate, const char *message, const char *detail,
-							   const char *remedy);
-
-/* What fail_unsupported() would raise. */
-extern Refusal *refusal_of_feature(const char *action, const char *table, const char *feature);
-
-/* Does nothing for NULL. */
-static inline void
-refuse(const Refusal *refusal)
-{
-	if (refusal != NULL)
-		ereport(ERROR, errcode(refusal->sqlstate), errmsg("%s", refusal->message),
-				refusal->detail != NULL ? errdetail("%s", refusal->detail) : 0,
-				refusal->remedy != NULL ? errhint("%s", refusal->remedy) : 0);
-}
 
 #endif

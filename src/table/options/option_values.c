@@ -1,6 +1,6 @@
-/* Parses the values of Paimon's options. Java parses most only when a job needs them. */
-#include "table/schema/options.h"
+#include "table/options/option_values.h"
 
+#include "base/array.h"
 #include "base/clock.h"
 
 typedef struct Unit
@@ -97,8 +97,7 @@ is_bucket_count(const char *text)
 {
 	int64 count;
 
-	return parse_integer(text, &count) && count >= POSTPONED_BUCKET && count != 0 &&
-		   count <= PG_INT32_MAX;
+	return parse_integer(text, &count) && count >= -2 && count != 0 && count <= PG_INT32_MAX;
 }
 
 static bool

@@ -1,6 +1,5 @@
 /* The rules for sequence fields, sequence groups and aggregate functions. */
 #include "table/schema/option_checks.h"
-#include "table/schema/options.h"
 
 #define FIELDS_PREFIX "fields"
 

@@ -1,6 +1,5 @@
 /* Which options go together, and with which columns and keys. */
 #include "table/schema/option_checks.h"
-#include "table/schema/options.h"
 
 /* For these rules Java counts a blank value too. */
 static bool
@@ -39,9 +38,7 @@ check_buckets(const TableSchema *schema)
 	FieldArray key = checked_bucket_key(schema);
 	bool keyed = schema_has_primary_key(schema);
 	bool hashed = schema->bucket_count != UNHASHED_BUCKETS;
-	bool predates_bucket_keys =
-		schema->bucket_count == 1 &&
-		member_integer_or(schema->document, "version", 1, schema->origin) == 1;
+	bool predates_bucket_keys = schema->bucket_count == 1 && schema->format_version == 1;
 	bool key_is_integer = key.count == 1 && (key.items[0]->type.kind == TYPE_INT ||
 											 key.items[0]->type.kind == TYPE_BIGINT);
 	const OptionRule rules[] = {

@@ -5,7 +5,7 @@
 #ifndef PAIMON_TABLE_SCHEMA_OPTIONS_H
 #define PAIMON_TABLE_SCHEMA_OPTIONS_H
 
-#include "table/options/option_registry.h"
+#include "table/options/option_values.h"
 #include "table/schema/schema.h"
 
 extern bool option_is_set(const TableSchema *schema, TableOptionId id);
@@ -58,6 +58,9 @@ extern FieldArray listed_fields(const TableSchema *schema, const char *key, cons
 /* Does such a list, which may be NULL, have the column? */
 extern bool list_names_field(const char *list, const Field *field);
 
+/* Is the column in the option's comma-separated list? */
+extern bool option_names_field(const TableSchema *schema, TableOptionId id, const Field *field);
+
 /* 22023, for a value that is stored already. */
 extern void fail_bad_option(const TableSchema *schema, const char *key, const char *expected)
 	pg_attribute_noreturn();
@@ -81,12 +84,5 @@ extern int top_level(const TableSchema *schema);
 
 /* Until a compaction has looked them up, such records could repeat a key that is read raw. */
 extern bool hides_level_zero(const TableSchema *schema);
-
-/* Parses "7 d" and the like. *has_unit is false for a bare number, which counts milliseconds. */
-extern bool parse_duration(const char *text, int128 *nanos, bool *has_unit);
-extern bool parse_size(const char *text, int64 *size);
-
-/* NULL if the option can have this value; else what it must be, such as "true or false". */
-extern const char *option_expectation(const TableOption *option, const char *value);
 
 #endif

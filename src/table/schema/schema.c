@@ -1,7 +1,7 @@
 #include "table/schema/schema.h"
 
 #include "base/file_limits.h"
-#include "table/schema/options.h"
+#include "table/options/option_map.h"
 
 #define NEWEST_SCHEMA_VERSION 3
 
@@ -149,13 +149,13 @@ named_fields(const TableSchema *schema, const char *key)
 }
 
 static MergeEngine
-merge_engine(const TableSchema *schema)
+merge_engine(OptionMap options)
 {
 	static const char *const names[] = {[ENGINE_DEDUPLICATE] = "deduplicate",
 										[ENGINE_PARTIAL_UPDATE] = "partial-update",
 										[ENGINE_AGGREGATION] = "aggregation",
 										[ENGINE_FIRST_ROW] = "first-row"};
-	const char *name = option_string(schema, OPTION_MERGE_ENGINE);
+	const char *name = option_slot_string(option_map_slot(options, OPTION_MERGE_ENGINE));
 	MergeEngine engine = ENGINE_DEDUPLICATE;
 
 	while (engine < ENGINE_UNKNOWN && pg_strcasecmp(name, names[engine]) != 0)
@@ -164,12 +164,15 @@ merge_engine(const TableSchema *schema)
 }
 
 static void
-read_common_options(TableSchema *schema, int64 version)
+read_common_options(TableSchema *schema)
 {
+	OptionMap options = {schema->options, schema->origin};
+
 	/* The first version of the format had another default. */
-	int64 buckets = version == 1 && !option_is_set(schema, OPTION_BUCKET)
-						? 1
-						: option_integer(schema, OPTION_BUCKET);
+	int64 buckets =
+		schema->format_version == 1 && !option_slot_is_set(option_map_slot(options, OPTION_BUCKET))
+			? 1
+			: option_slot_integer(option_map_slot(options, OPTION_BUCKET));
 
 	if (buckets == 0 || buckets < POSTPONED_BUCKET || buckets > PG_INT32_MAX)
 		fail_damaged(schema->origin, "option \"bucket\" is " INT64_FORMAT, buckets);
@@ -181,10 +184,13 @@ read_common_options(TableSchema *schema, int64 version)
 	else
 		schema->bucket_mode = schema_has_primary_key(schema) ? BUCKETS_DYNAMIC : BUCKETS_UNAWARE;
 
-	schema->engine = schema_has_primary_key(schema) ? merge_engine(schema) : ENGINE_DEDUPLICATE;
-	schema->deletion_vectors = option_boolean(schema, OPTION_DELETION_VECTORS_ENABLED);
-	schema->row_tracking = option_boolean(schema, OPTION_ROW_TRACKING_ENABLED);
-	schema->data_evolution = option_boolean(schema, OPTION_DATA_EVOLUTION_ENABLED);
+	schema->engine = schema_has_primary_key(schema) ? merge_engine(options) : ENGINE_DEDUPLICATE;
+	schema->deletion_vectors =
+		option_slot_boolean(option_map_slot(options, OPTION_DELETION_VECTORS_ENABLED));
+	schema->row_tracking =
+		option_slot_boolean(option_map_slot(options, OPTION_ROW_TRACKING_ENABLED));
+	schema->data_evolution =
+		option_slot_boolean(option_map_slot(options, OPTION_DATA_EVOLUTION_ENABLED));
 }
 
 TableSchema *
@@ -198,6 +204,7 @@ schema_from_json(const json_t *document, const Origin *origin)
 		fail_unsupported_file(origin, "version " INT64_FORMAT " of the schema format", version);
 	schema->origin = origin;
 	schema->document = document;
+	schema->format_version = version;
 	schema->id = member_integer(document, "id", origin);
 	schema->options = member_of_type(document, "options", JSON_OBJECT, origin);
 	schema->fields_by_id = map_create();
@@ -213,7 +220,7 @@ schema_from_json(const json_t *document, const Origin *origin)
 			array_push(schema->sort_keys, key);
 	if (schema_has_primary_key(schema) && schema->sort_keys.count == 0)
 		fail_damaged(origin, "its primary key has only partition columns");
-	read_common_options(schema, version);
+	read_common_options(schema);
 	return schema;
 }
 

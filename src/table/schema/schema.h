@@ -78,6 +78,7 @@ typedef struct TableSchema
 {
 	const Origin *origin;
 	const json_t *document;
+	int64 format_version; /* of the schema file: 1 up to Paimon 0.7 */
 	int64 id;
 	FieldArray fields;
 	Map *fields_by_id;

@@ -169,13 +169,6 @@ nanos_of(const Cast *cast, Value value)
 		   (from->kind == TYPE_DATE ? NANOS_PER_DAY : power_of_ten(9 - from->scale));
 }
 
-static int128
-wall_clock_of_instant(TimeZone *zone, int128 nanos)
-{
-	return nanos + (int128) zone_offset_millis(zone, (int64) floor_divide(nanos, NANOS_PER_MILLI)) *
-					   NANOS_PER_MILLI;
-}
-
 static bool
 scalar_to_timestamp(const Cast *cast, Value value, Value *result)
 {
@@ -190,7 +183,7 @@ scalar_to_timestamp(const Cast *cast, Value value, Value *result)
 	/* Java stores the wall clock of such a number where the instant belongs. */
 	if (from->kind == TYPE_TIMESTAMP_LTZ ? to->kind == TYPE_TIMESTAMP
 										 : counts_seconds(from) && to->kind == TYPE_TIMESTAMP_LTZ)
-		nanos = wall_clock_of_instant(cast->zone, nanos);
+		nanos = wall_clock_of_instant_nanos(cast->zone, nanos);
 	else if (to->kind == TYPE_TIMESTAMP_LTZ &&
 			 (from->kind == TYPE_TIMESTAMP || from->kind == TYPE_DATE))
 		nanos = instant_of_wall_clock_nanos(cast->zone, nanos);
@@ -206,7 +199,7 @@ timestamp_to_date_or_time(const Cast *cast, Value value, Value *result)
 	int128 day;
 
 	if (cast->from->kind == TYPE_TIMESTAMP_LTZ)
-		nanos = wall_clock_of_instant(cast->zone, nanos);
+		nanos = wall_clock_of_instant_nanos(cast->zone, nanos);
 	day = floor_divide(nanos, NANOS_PER_DAY);
 	result->integer =
 		(int32) (cast->to->kind == TYPE_DATE ? day

@@ -244,14 +244,6 @@ timestamp_value(int128 nanos, const DataType *type, Value *value)
 	return millis == (int64) millis && value_number(type->layout, value) == count;
 }
 
-int128
-instant_of_wall_clock_nanos(TimeZone *zone, int128 nanos)
-{
-	int64 millis = (int64) floor_divide(nanos, NANOS_PER_MILLI);
-
-	return nanos + ((int128) zone_instant_of_wall_clock(zone, millis) - millis) * NANOS_PER_MILLI;
-}
-
 static bool
 parse_timestamp(const char *text, const DataType *type, TimeZone *zone, Value *value)
 {

@@ -14,6 +14,4 @@ extern bool value_parse(const char *text, const DataType *type, TimeZone *zone, 
 /* Returns false if the type cannot count that far. */
 extern bool timestamp_value(int128 nanos, const DataType *type, Value *value);
 
-extern int128 instant_of_wall_clock_nanos(TimeZone *zone, int128 nanos);
-
 #endif

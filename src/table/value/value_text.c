@@ -127,8 +127,7 @@ timestamp_text(int128 nanos, const DataType *type, TextStyle style, TimeZone *zo
 	int length;
 
 	if (style == TEXT_CAST && type->kind == TYPE_TIMESTAMP_LTZ && zone != NULL)
-		nanos += (int128) zone_offset_millis(zone, (int64) floor_divide(nanos, NANOS_PER_MILLI)) *
-				 NANOS_PER_MILLI;
+		nanos = wall_clock_of_instant_nanos(zone, nanos);
 	day = (int64) floor_divide(nanos, NANOS_PER_DAY);
 	time = (int64) (nanos - (int128) day * NANOS_PER_DAY);
 	if (style == TEXT_CAST)

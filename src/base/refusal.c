@@ -1,4 +1,4 @@
-#include "table/options/operation.h"
+#include "base/refusal.h"
 
 Refusal *
 refusal_create(int sqlstate, const char *message, const char *detail, const char *remedy)

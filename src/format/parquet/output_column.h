@@ -1,0 +1,17 @@
+/* A column of a Parquet file that is to be written. */
+#ifndef PAIMON_FORMAT_PARQUET_OUTPUT_COLUMN_H
+#define PAIMON_FORMAT_PARQUET_OUTPUT_COLUMN_H
+
+#include "vector/type.h"
+
+typedef struct OutputColumn
+{
+	const char *name;
+	int field_id;
+	const DataType *type;
+	int repeats; /* the earlier scalar column that has the same values, or -1 */
+} OutputColumn;
+
+typedef ArrayOf(OutputColumn) OutputColumnArray;
+
+#endif
