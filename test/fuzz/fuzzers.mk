@@ -8,7 +8,7 @@ TARGETS = $(basename $(notdir $(wildcard $(FUZZ)/targets/*.c)))
 SUPPORT = $(patsubst $(ROOT)/%.c,%.o,$(wildcard $(FUZZ)/*.c $(FUZZ)/stand_in/*.c))
 PARSERS = $(patsubst $(ROOT)/%.c,%.o,$(filter-out %writer.c %/output_schema.c, \
 	$(wildcard $(addprefix $(ROOT)/src/, \
-		$(patsubst %,base/%.c,array base clock failure json map) \
+		$(patsubst %,base/%.c,array base clock failure json map refusal) \
 		$(patsubst %,vector/%.c,batch bitmap croaring kernels type value value_set) \
 		$(patsubst %,table/manifest/%.c,deletion_vector manifest manifest_reader) \
 		$(patsubst %,table/value/%.c,binary_row value_*) table/schema/schema.c \
