@@ -228,14 +228,10 @@ fail_no_database(const Catalog *catalog, const char *name)
 
 	array_each(database, databases)
 		appendStringInfo(list, "%s%s", list->len > 0 ? ", " : "", database);
-	ereport(
-		ERROR, errcode(ERRCODE_FDW_SCHEMA_NOT_FOUND),
-		errmsg("Paimon database \"%s\" does not exist", name),
-		list->len > 0 ? errhint("The warehouse has: %s.", list->data)
-		: catalog->rest != NULL
-			? errhint("The catalog lists no database for this user.")
-			: errhint(
-				  "The server's option \"warehouse\" must name the folder that holds the <database>.db folders."));
+	ereport(ERROR, errcode(ERRCODE_FDW_SCHEMA_NOT_FOUND),
+			errmsg("Paimon database \"%s\" does not exist", name),
+			list->len > 0 ? errhint("The warehouse has: %s.", list->data)
+						  : errhint("%s", catalog->methods->no_database_hint));
 }
 
 static List *

@@ -1,66 +1,10 @@
 #include "fdw/foreign/options.h"
 
 #include "catalog/pg_type.h"
-#include "commands/defrem.h"
-#include "utils/builtins.h"
 #include "utils/timestamp.h"
 
 #include "fdw/datum/datetime_text.h"
-
-const char *
-fdw_option(List *options, const char *name)
-{
-	ListCell *cell;
-
-	foreach(cell, options)
-		if (strcmp(lfirst_node(DefElem, cell)->defname, name) == 0)
-			return defGetString(lfirst(cell));
-	return NULL;
-}
-
-const char *
-fdw_option_trimmed(List *options, const char *name)
-{
-	const char *value = fdw_option(options, name);
-
-	return value != NULL ? string_trim(value) : NULL;
-}
-
-void
-fail_option_value(const char *name, const char *value, const char *expected)
-{
-	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-			errmsg("invalid value \"%s\" for option \"%s\"", value, name),
-			errhint("It must be %s.", expected));
-}
-
-void
-fail_option_because(const char *name, const char *value, const char *cause, const char *expected)
-{
-	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-			errmsg("invalid value \"%s\" for option \"%s\": %s", value, name, cause),
-			errhint("It must be %s.", expected));
-}
-
-bool
-fdw_option_boolean(List *options, const char *name, bool fallback)
-{
-	const char *value = fdw_option(options, name);
-
-	if (value != NULL && !parse_bool(string_trim(value), &fallback))
-		fail_option_value(name, value, "true or false");
-	return fallback;
-}
-
-int64
-fdw_option_integer(List *options, const char *name, int64 fallback)
-{
-	const char *value = fdw_option(options, name);
-
-	if (value != NULL && (!parse_integer(string_trim(value), &fallback) || fallback < 0))
-		fail_option_value(name, value, "a whole number");
-	return fallback;
-}
+#include "metastore/metastore.h"
 
 /* PostgreSQL would take the offset of "2024-01-02-05:00" for a part of the date. */
 static const char *
@@ -140,10 +84,17 @@ fdw_options_are_remote(List *options)
 	return false;
 }
 
+const CatalogMethods *
+fdw_options_metastore(List *options)
+{
+	const char *name = fdw_option_trimmed(options, "metastore");
+	const CatalogMethods *methods = name != NULL ? metastore_find(name) : NULL;
+
+	return methods != NULL ? methods : DEFAULT_METASTORE;
+}
+
 bool
 fdw_options_are_rest(List *options)
 {
-	const char *metastore = fdw_option_trimmed(options, "metastore");
-
-	return metastore != NULL && pg_strcasecmp(metastore, "rest") == 0;
+	return fdw_options_metastore(options)->undo_creation == NULL;
 }

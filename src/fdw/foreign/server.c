@@ -8,7 +8,6 @@
 #include "fdw/foreign/configured_zone.h"
 #include "fdw/foreign/options.h"
 #include "fdw/foreign/privileges.h"
-#include "metastore/rest/table.h"
 
 bool
 server_is_paimon(const ForeignServer *server)
@@ -22,29 +21,28 @@ server_is_paimon(const ForeignServer *server)
 	return function.fn_addr == paimon_fdw_handler;
 }
 
-/* Empty for a REST catalog. */
+/* Empty if the catalog says where each table lies. */
 static const char *
 warehouse_location(const ForeignServer *server)
 {
 	const char *warehouse = fdw_option_trimmed(server->options, "warehouse");
 
-	return warehouse != NULL && !fdw_options_are_rest(server->options) ? warehouse : "";
+	return warehouse != NULL && fdw_options_metastore(server->options)->tables_lie_in_warehouse
+			   ? warehouse
+			   : "";
 }
 
 const char *
 server_read_only_reason(const ForeignServer *server)
 {
-	const char *warehouse = location_path(warehouse_location(server));
+	const CatalogMethods *metastore = fdw_options_metastore(server->options);
 
 	if (!fdw_option_boolean(server->options, "updatable", false))
 		return psprintf("Set the option \"updatable\" of server \"%s\" to true.",
 						server->servername);
-	if (warehouse != NULL && !store_traits(warehouse)->creates_atomically &&
-		!fdw_option_boolean(server->options, "sole_writer", false))
-		return psprintf(
-			"On an object store, Flink and Spark can overwrite a snapshot that another writer has just committed. Use their REST catalog or, if none of them commits at the same time, set the option \"sole_writer\" of server \"%s\" to true.",
-			server->servername);
-	return NULL;
+	return metastore->read_only_reason != NULL
+			   ? metastore->read_only_reason(server->servername, server->options)
+			   : NULL;
 }
 
 static bool
@@ -119,51 +117,42 @@ object_store(const ForeignServer *server, Oid user)
 						 .keys = keys_of_user(server, user)};
 }
 
+/* A server that stays on this machine needs no keys, and so no user mapping. */
 static StorageOptions
-storage_options(const ForeignServer *server)
+storage_options(const ForeignServer *server, Oid user)
 {
-	return (StorageOptions){warehouse_location(server),
-							string_split(fdw_option(server->options, "allowed_locations"), ',')};
-}
+	bool has_warehouse = fdw_options_metastore(server->options)->tables_lie_in_warehouse;
+	StorageOptions options = {warehouse_location(server),
+							  string_split(fdw_option(server->options, "allowed_locations"), ',')};
 
-static Storage *
-open_warehouse(const ForeignServer *server, Oid user)
-{
-	StorageOptions options = storage_options(server);
-
-	if (location_path(options.warehouse) == NULL)
+	if (has_warehouse && location_path(options.warehouse) == NULL)
 		ereport(ERROR, errcode(ERRCODE_FDW_DYNAMIC_PARAMETER_VALUE_NEEDED),
 				errmsg("server \"%s\" needs the option \"warehouse\"", server->servername));
-	if (fdw_options_are_remote(server->options))
+	if (!has_warehouse || fdw_options_are_remote(server->options))
 		options.store = object_store(server, user);
-	return storage_open(&options);
+	return options;
 }
 
-static const char *
-option_or_empty(List *options, const char *name)
+static bool
+reads_user_mapping(const CatalogMethods *metastore)
 {
-	const char *value = fdw_option_trimmed(options, name);
-
-	return value != NULL ? value : "";
+	for (const FdwOption *option = metastore->options; option != NULL && option->name != NULL;
+		 option++)
+		if (option->object == ON_USER_MAPPING)
+			return true;
+	return false;
 }
 
-static const RestCatalog *
-describe_rest_catalog(const ForeignServer *server, Oid user)
+static Catalog
+open_catalog(const ForeignServer *server, Oid user, TimeZone *writer_zone)
 {
-	RestCatalog *catalog = palloc(sizeof(RestCatalog));
+	Catalog catalog = {fdw_options_metastore(server->options), .writer_zone = writer_zone};
+	CatalogOptions options = {server->servername, server->options,
+							  reads_user_mapping(catalog.methods) ? mapping_options(server, user)
+																  : NIL,
+							  storage_options(server, user)};
 
-	*catalog =
-		(RestCatalog){{endpoint_url(option_or_empty(server->options, "uri")),
-					   option_or_empty(server->options, "warehouse"),
-					   option_or_empty(mapping_options(server, user), "token"),
-					   option_or_empty(server->options, "ca_file")},
-					  storage_options(server),
-					  .path_style_is_given = fdw_option(server->options, "path_style") != NULL,
-					  .is_sole_writer = fdw_option_boolean(server->options, "sole_writer", false)};
-	if (catalog->client.uri == NULL)
-		ereport(ERROR, errcode(ERRCODE_FDW_DYNAMIC_PARAMETER_VALUE_NEEDED),
-				errmsg("server \"%s\" needs the option \"uri\"", server->servername));
-	catalog->storage.store = object_store(server, user);
+	catalog.methods->open(&catalog, &options);
 	return catalog;
 }
 
@@ -184,11 +173,5 @@ server_catalog(const ForeignServer *server, Oid user)
 			ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 			errmsg("cannot tell the time zone of the writers of server \"%s\"", server->servername),
 			errhint("Set the server's option \"writer_timezone\"."));
-	if (!OidIsValid(user))
-		user = GetUserId();
-	if (fdw_options_are_rest(server->options))
-		return (Catalog){&rest_catalog, describe_rest_catalog(server, user),
-						 .writer_zone = writer_zone};
-	return (Catalog){&folder_catalog, .storage = open_warehouse(server, user),
-					 .writer_zone = writer_zone};
+	return open_catalog(server, OidIsValid(user) ? user : GetUserId(), writer_zone);
 }

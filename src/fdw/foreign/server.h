@@ -2,7 +2,7 @@
 #ifndef PAIMON_FDW_FOREIGN_SERVER_H
 #define PAIMON_FDW_FOREIGN_SERVER_H
 
-#include "table/catalog/catalog.h"
+#include "table/catalog/lookup.h"
 
 #include "foreign/foreign.h"
 

@@ -13,125 +13,11 @@
 #include "fdw/common/error_callbacks.h"
 #include "fdw/foreign/job_guard.h"
 #include "fdw/foreign/options.h"
-#include "table/schema/option_checks.h"
+#include "metastore/metastore.h"
 
-typedef enum OptionKind
-{
-	OPTION_TEXT,
-	OPTION_NAME,
-	OPTION_BOOLEAN,
-	OPTION_ID,
-	OPTION_INSTANT,
-	OPTION_ZONE,
-	OPTION_LOCATION,
-	OPTION_LOCATIONS,
-	OPTION_URL,
-	OPTION_REGION,
-	OPTION_FILE,
-	OPTION_SECRET,
-	OPTION_METASTORE,
-	OPTION_JAVA_WRITERS
-} OptionKind;
-
-typedef struct Option
-{
-	const char *name;
-	Oid object;
-	OptionKind kind;
-} Option;
-
-static const Option known_options[] = {
-	{"warehouse", ForeignServerRelationId, OPTION_LOCATION},
-	{"updatable", ForeignServerRelationId, OPTION_BOOLEAN},
-	{"writer_timezone", ForeignServerRelationId, OPTION_ZONE},
-	{"allowed_locations", ForeignServerRelationId, OPTION_LOCATIONS},
-	{"endpoint", ForeignServerRelationId, OPTION_URL},
-	{"region", ForeignServerRelationId, OPTION_REGION},
-	{"path_style", ForeignServerRelationId, OPTION_BOOLEAN},
-	{"ca_file", ForeignServerRelationId, OPTION_FILE},
-	{"ambient_credentials", ForeignServerRelationId, OPTION_BOOLEAN},
-	{"sole_writer", ForeignServerRelationId, OPTION_BOOLEAN},
-	{"metastore", ForeignServerRelationId, OPTION_METASTORE},
-	{"uri", ForeignServerRelationId, OPTION_URL},
-	{"access_key_id", UserMappingRelationId, OPTION_SECRET},
-	{"secret_access_key", UserMappingRelationId, OPTION_SECRET},
-	{"session_token", UserMappingRelationId, OPTION_SECRET},
-	{"token", UserMappingRelationId, OPTION_SECRET},
-	{"database", ForeignTableRelationId, OPTION_NAME},
-	{"table", ForeignTableRelationId, OPTION_NAME},
-	{"snapshot_id", ForeignTableRelationId, OPTION_ID},
-	{"tag", ForeignTableRelationId, OPTION_NAME},
-	{"as_of", ForeignTableRelationId, OPTION_INSTANT},
-	{"branch", ForeignTableRelationId, OPTION_NAME},
-	{"updatable", ForeignTableRelationId, OPTION_BOOLEAN},
-	{"java_writers", ForeignTableRelationId, OPTION_JAVA_WRITERS},
-	{"imported_before", ForeignTableRelationId, OPTION_INSTANT},
-	{"column_name", AttributeRelationId, OPTION_TEXT},
-	{"field_id", AttributeRelationId, OPTION_ID},
-	{"field_name", AttributeRelationId, OPTION_TEXT},
-};
+typedef ArrayOf(FdwOption) FdwOptionArray;
 
 SQL_FUNCTION(paimon_fdw_validator);
-
-/* For a value that may hold a secret. */
-static void
-fail_hidden_value(const char *name, const char *expected)
-{
-	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-			errmsg("invalid value for option \"%s\"", name), errhint("It must be %s.", expected));
-}
-
-static const char *
-object_name(Oid object)
-{
-	switch (object)
-	{
-		case ForeignServerRelationId:
-			return "server";
-		case UserMappingRelationId:
-			return "user mapping";
-		case ForeignTableRelationId:
-			return "foreign table";
-		case AttributeRelationId:
-			return "column";
-		default:
-			return "foreign-data wrapper";
-	}
-}
-
-static const char *
-advice_on_unknown(const char *name, Oid object)
-{
-	StringInfo valid = makeStringInfo();
-	const char *closest = NULL;
-	int least = (int) strlen(name) / 2 + 1;
-
-	for (const Option *option = known_options; option < known_options + lengthof(known_options);
-		 option++)
-	{
-		int distance = varstr_levenshtein(name, (int) strlen(name), option->name,
-										  (int) strlen(option->name), 1, 1, 1, true);
-
-		if (distance == 0)
-			return psprintf("It is an option of a %s, not of a %s.", object_name(option->object),
-							object_name(object));
-		if (option->object != object)
-			continue;
-		if (pg_strncasecmp(name, option->name, Min(strlen(name), strlen(option->name))) == 0)
-			distance = 0;
-		if (distance < least)
-		{
-			least = distance;
-			closest = option->name;
-		}
-		appendStringInfo(valid, "%s%s", valid->len > 0 ? ", " : "", option->name);
-	}
-	if (closest != NULL)
-		return psprintf("Perhaps you meant the option \"%s\".", closest);
-	return valid->len > 0
-			   ? psprintf("The options of a %s are: %s.", object_name(object), valid->data)
-			   : psprintf("A %s has no options.", object_name(object));
-}
 
 static void
 check_location(const char *name, const char *location)
@@ -157,19 +43,11 @@ check_location(const char *name, const char *location)
 			errhint("The schemes are file, s3, s3a and oss."));
 }
 
-static bool
-is_made_of(const char *text, int (*allowed)(int), char also)
-{
-	for (const char *next = text; *next != '\0'; next++)
-		if (IS_HIGHBIT_SET(*next) || (!allowed(*next) && *next != also))
-			return false;
-	return text[0] != '\0';
-}
-
 static void
-check_zone(const char *name, const char *value)
+check_zone(List *options, const char *name)
 {
 	static const char expected[] = "a time zone, such as Asia/Shanghai, UTC or +08:00";
+	const char *value = fdw_option(options, name);
 	TimeZone *zone = zone_find(value);
 	const char *found;
 
@@ -184,67 +62,244 @@ check_zone(const char *name, const char *value)
 }
 
 static void
-check_value(const Option *option, List *options)
+check_boolean(List *options, const char *name)
 {
-	const char *value = fdw_option(options, option->name);
-	StringArray locations;
+	fdw_option_boolean(options, name, false);
+}
 
-	switch (option->kind)
+static void
+check_id(List *options, const char *name)
+{
+	fdw_option_integer(options, name, 0);
+}
+
+static void
+check_java_writers(List *options, const char *name)
+{
+	declared_writers(options);
+}
+
+static void
+check_instant(List *options, const char *name)
+{
+	fdw_option_instant(options, name, zone_find("+00"));
+}
+
+static void
+check_name(List *options, const char *name)
+{
+	if (!is_plain_file_name(fdw_option_trimmed(options, name)))
+		fail_option_value(name, fdw_option(options, name), "a name, not a path");
+}
+
+static void
+check_warehouse(List *options, const char *name)
+{
+	if (fdw_options_metastore(options)->tables_lie_in_warehouse)
+		check_location(name, fdw_option_trimmed(options, name));
+}
+
+static void
+check_locations(List *options, const char *name)
+{
+	StringArray locations = string_split(fdw_option(options, name), ',');
+
+	array_each(location, locations)
+		check_location(name, location);
+}
+
+static void
+check_endpoint(List *options, const char *name)
+{
+	if (endpoint_url(fdw_option_trimmed(options, name)) == NULL)
+		fail_hidden_value(name, "an http or https URL with no user, password or query");
+}
+
+static void
+check_region(List *options, const char *name)
+{
+	if (!is_made_of(fdw_option_trimmed(options, name), isalnum, '-'))
+		fail_option_value(name, fdw_option(options, name), "a region's name, such as eu-west-1");
+}
+
+static void
+check_file(List *options, const char *name)
+{
+	if (!is_absolute_path(fdw_option_trimmed(options, name)))
+		fail_option_value(name, fdw_option(options, name), "an absolute path");
+}
+
+/* Such as "a, b and c". */
+static const char *
+list_in_words(StringArray names, const char *conjunction)
+{
+	StringInfo text = makeStringInfo();
+
+	for (int i = 0; i < names.count; i++)
 	{
-		case OPTION_TEXT:
-			break;
-		case OPTION_BOOLEAN:
-			fdw_option_boolean(options, option->name, false);
-			break;
-		case OPTION_ID:
-			fdw_option_integer(options, option->name, 0);
-			break;
-		case OPTION_JAVA_WRITERS:
-			declared_writers(options);
-			break;
-		case OPTION_INSTANT:
-			fdw_option_instant(options, option->name, zone_find("+00"));
-			break;
-		case OPTION_LOCATION:
-			if (!fdw_options_are_rest(options))
-				check_location(option->name, string_trim(value));
-			break;
-		case OPTION_NAME:
-			if (!is_plain_file_name(string_trim(value)))
-				fail_option_value(option->name, value, "a name, not a path");
-			break;
-		case OPTION_ZONE:
-			check_zone(option->name, value);
-			break;
-		case OPTION_LOCATIONS:
-			locations = string_split(value, ',');
-			array_each(location, locations)
-				check_location(option->name, location);
-			break;
-		case OPTION_URL:
-			if (endpoint_url(string_trim(value)) == NULL)
-				fail_hidden_value(option->name,
-								  "an http or https URL with no user, password or query");
-			break;
-		case OPTION_REGION:
-			if (!is_made_of(string_trim(value), isalnum, '-'))
-				fail_option_value(option->name, value, "a region's name, such as eu-west-1");
-			break;
-		case OPTION_FILE:
-			if (!is_absolute_path(string_trim(value)))
-				fail_option_value(option->name, value, "an absolute path");
-			break;
-		case OPTION_SECRET:
-			if (!is_made_of(string_trim(value), isgraph, ' '))
-				fail_hidden_value(option->name, "one line of ASCII text");
-			break;
-		case OPTION_METASTORE:
-			if (!value_is_among(string_trim(value), "filesystem rest"))
-				ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-						errmsg("the metastore \"%s\" is not supported", value),
-						errhint("The metastores are filesystem and rest."));
-			break;
+		if (i > 0)
+			appendStringInfoString(text, i < names.count - 1 ? ", " : conjunction);
+		appendStringInfoString(text, names.items[i]);
 	}
+	return text->data;
+}
+
+static void
+check_metastore(List *options, const char *name)
+{
+	StringArray names = {0};
+
+	if (metastore_find(fdw_option_trimmed(options, name)) != NULL)
+		return;
+	for (int i = 0; metastores[i] != NULL; i++)
+		array_push(names, metastores[i]->name);
+	ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+			errmsg("the metastore \"%s\" is not supported", fdw_option(options, name)),
+			errhint("The metastores are %s.", list_in_words(names, " and ")));
+}
+
+/* Each catalog has its own besides: see CatalogMethods.options. */
+static const FdwOption common_options[] = {
+	{"warehouse", ON_SERVER, check_warehouse},
+	{"updatable", ON_SERVER, check_boolean},
+	{"writer_timezone", ON_SERVER, check_zone},
+	{"allowed_locations", ON_SERVER, check_locations},
+	{"endpoint", ON_SERVER, check_endpoint},
+	{"region", ON_SERVER, check_region},
+	{"path_style", ON_SERVER, check_boolean},
+	{"ca_file", ON_SERVER, check_file},
+	{"ambient_credentials", ON_SERVER, check_boolean},
+	{"sole_writer", ON_SERVER, check_boolean},
+	{"metastore", ON_SERVER, check_metastore},
+	{"access_key_id", ON_USER_MAPPING, check_secret_option},
+	{"secret_access_key", ON_USER_MAPPING, check_secret_option},
+	{"session_token", ON_USER_MAPPING, check_secret_option},
+	{"database", ON_FOREIGN_TABLE, check_name},
+	{"table", ON_FOREIGN_TABLE, check_name},
+	{"snapshot_id", ON_FOREIGN_TABLE, check_id},
+	{"tag", ON_FOREIGN_TABLE, check_name},
+	{"as_of", ON_FOREIGN_TABLE, check_instant},
+	{"branch", ON_FOREIGN_TABLE, check_name},
+	{"updatable", ON_FOREIGN_TABLE, check_boolean},
+	{"java_writers", ON_FOREIGN_TABLE, check_java_writers},
+	{"imported_before", ON_FOREIGN_TABLE, check_instant},
+	{"column_name", ON_COLUMN},
+	{"field_id", ON_COLUMN, check_id},
+	{"field_name", ON_COLUMN},
+	{0},
+};
+
+static const char *const object_names[] = {
+	[ON_WRAPPER] = "foreign-data wrapper",
+	[ON_SERVER] = "server",
+	[ON_USER_MAPPING] = "user mapping",
+	[ON_FOREIGN_TABLE] = "foreign table",
+	[ON_COLUMN] = "column",
+};
+
+static FdwObject
+object_stored_in(Oid system_catalog)
+{
+	switch (system_catalog)
+	{
+		case ForeignServerRelationId:
+			return ON_SERVER;
+		case UserMappingRelationId:
+			return ON_USER_MAPPING;
+		case ForeignTableRelationId:
+			return ON_FOREIGN_TABLE;
+		case AttributeRelationId:
+			return ON_COLUMN;
+		default:
+			return ON_WRAPPER;
+	}
+}
+
+static const FdwOption *
+find_option(FdwOptionArray known, const char *name, FdwObject object)
+{
+	for (int i = 0; i < known.count; i++)
+		if (known.items[i].object == object && strcmp(known.items[i].name, name) == 0)
+			return &known.items[i];
+	return NULL;
+}
+
+/* Adds those that are new. The list may be NULL. */
+static FdwOptionArray
+with_options(FdwOptionArray known, const FdwOption *list)
+{
+	for (const FdwOption *option = list; option != NULL && option->name != NULL; option++)
+		if (find_option(known, option->name, option->object) == NULL)
+			array_push(known, *option);
+	return known;
+}
+
+static FdwOptionArray
+options_of_metastore(const CatalogMethods *metastore)
+{
+	return with_options(with_options((FdwOptionArray){0}, common_options), metastore->options);
+}
+
+/*
+ * Those of every catalog, since the validator is not told which server a user mapping is for. Where
+ * two catalogs use one name, the check of the chosen one counts.
+ */
+static FdwOptionArray
+all_options(const CatalogMethods *chosen)
+{
+	FdwOptionArray known = options_of_metastore(chosen);
+
+	for (int i = 0; metastores[i] != NULL; i++)
+		known = with_options(known, metastores[i]->options);
+	return known;
+}
+
+static const char *
+advice_on_unknown(FdwOptionArray known, const char *name, FdwObject object)
+{
+	StringInfo valid = makeStringInfo();
+	const char *closest = NULL;
+	int least = (int) strlen(name) / 2 + 1;
+
+	array_each(option, known)
+	{
+		int distance = varstr_levenshtein(name, (int) strlen(name), option.name,
+										  (int) strlen(option.name), 1, 1, 1, true);
+
+		if (distance == 0)
+			return psprintf("It is an option of a %s, not of a %s.", object_names[option.object],
+							object_names[object]);
+		if (option.object != object)
+			continue;
+		if (pg_strncasecmp(name, option.name, Min(strlen(name), strlen(option.name))) == 0)
+			distance = 0;
+		if (distance < least)
+		{
+			least = distance;
+			closest = option.name;
+		}
+		appendStringInfo(valid, "%s%s", valid->len > 0 ? ", " : "", option.name);
+	}
+	if (closest != NULL)
+		return psprintf("Perhaps you meant the option \"%s\".", closest);
+	return valid->len > 0
+			   ? psprintf("The options of a %s are: %s.", object_names[object], valid->data)
+			   : psprintf("A %s has no options.", object_names[object]);
+}
+
+static void
+require_option_of_metastore(const char *name, const CatalogMethods *chosen)
+{
+	StringArray owners = {0};
+
+	if (find_option(options_of_metastore(chosen), name, ON_SERVER) != NULL)
+		return;
+	for (int i = 0; metastores[i] != NULL; i++)
+		if (find_option(options_of_metastore(metastores[i]), name, ON_SERVER) != NULL)
+			array_push(owners, metastores[i]->name);
+	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			errmsg("option \"%s\" needs the option \"metastore\" to be %s", name,
+				   list_in_words(owners, " or ")));
 }
 
 static void
@@ -257,30 +312,10 @@ require_role(Oid role, const char *role_name, const char *action)
 }
 
 static void
-check_rest_server(List *options)
-{
-	if (fdw_option(options, "uri") == NULL)
-		ereport(ERROR, errcode(ERRCODE_FDW_DYNAMIC_PARAMETER_VALUE_NEEDED),
-				errmsg("a server for a REST catalog needs the option \"uri\""));
-	if (!superuser())
-		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
-				errmsg("permission denied to use a REST catalog"),
-				errdetail("Only superusers may do this."));
-}
-
-static void
-check_server(List *options)
+check_server_with_warehouse(List *options)
 {
 	const char *warehouse = fdw_option_trimmed(options, "warehouse");
 
-	if (fdw_options_are_rest(options))
-	{
-		check_rest_server(options);
-		return;
-	}
-	if (fdw_option(options, "uri") != NULL)
-		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg("option \"uri\" needs the option \"metastore\" to be rest"));
 	if (warehouse == NULL)
 		ereport(ERROR, errcode(ERRCODE_FDW_DYNAMIC_PARAMETER_VALUE_NEEDED),
 				errmsg("a paimon_fdw server needs the option \"warehouse\""),
@@ -301,6 +336,20 @@ check_server(List *options)
 }
 
 static void
+check_server(List *options)
+{
+	const CatalogMethods *metastore = fdw_options_metastore(options);
+	ListCell *cell;
+
+	foreach(cell, options)
+		require_option_of_metastore(lfirst_node(DefElem, cell)->defname, metastore);
+	if (metastore->check_server != NULL)
+		metastore->check_server(options);
+	if (metastore->tables_lie_in_warehouse)
+		check_server_with_warehouse(options);
+}
+
+static void
 check_user_mapping(List *options)
 {
 	bool has_id = fdw_option(options, "access_key_id") != NULL;
@@ -317,31 +366,29 @@ Datum
 paimon_fdw_validator(PG_FUNCTION_ARGS)
 {
 	List *options = untransformRelOptions(PG_GETARG_DATUM(0));
-	Oid object = PG_GETARG_OID(1);
+	FdwObject object = object_stored_in(PG_GETARG_OID(1));
+	FdwOptionArray known = all_options(fdw_options_metastore(options));
 	ErrorContextCallback callback = {error_context_stack, hide_statement, NULL};
 	ListCell *cell;
 
-	/* The statement may hold a secret, if only under a misspelled name. */
+	/* Keep the statement out of the log: even a misspelled option's value may be a secret. */
 	error_context_stack = &callback;
 
 	foreach(cell, options)
 	{
 		const char *name = lfirst_node(DefElem, cell)->defname;
-		const Option *option = known_options;
+		const FdwOption *option = find_option(known, name, object);
 
-		while (option < known_options + lengthof(known_options) &&
-			   (option->object != object || strcmp(option->name, name) != 0))
-			option++;
-
-		if (option == known_options + lengthof(known_options))
+		if (option == NULL)
 			ereport(ERROR, errcode(ERRCODE_FDW_INVALID_OPTION_NAME),
 					errmsg("invalid option \"%s\"", name),
-					errhint("%s", advice_on_unknown(name, object)));
-		check_value(option, options);
+					errhint("%s", advice_on_unknown(known, name, object)));
+		if (option->check != NULL)
+			option->check(options, name);
 	}
-	if (object == ForeignServerRelationId)
+	if (object == ON_SERVER)
 		check_server(options);
-	if (object == UserMappingRelationId)
+	if (object == ON_USER_MAPPING)
 		check_user_mapping(options);
 	(void) fdw_travel_option(options);
 	error_context_stack = callback.previous;

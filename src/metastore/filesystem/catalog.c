@@ -1,12 +1,34 @@
-/* Paimon's file system catalog: a folder for each database, and in it one for each table. */
-#include "table/catalog/catalog.h"
+#include "metastore/filesystem/catalog.h"
 
 #include "base/hash.h"
 #include "base/network.h"
+#include "metastore/filesystem/creation.h"
+#include "metastore/filesystem/publish.h"
 
 #define DATABASE_SUFFIX ".db"
 #define SIGHTING_COUNT 64
 #define SIGHTING_SIZE 65
+
+/* Java commits by renaming a file, which an object store does by a copy that overwrites. */
+static const char *
+read_only_reason(const char *server_name, List *options)
+{
+	const char *location = fdw_option_trimmed(options, "warehouse");
+	const char *warehouse = location != NULL ? location_path(location) : NULL;
+
+	if (warehouse == NULL || store_traits(warehouse)->creates_atomically ||
+		fdw_option_boolean(options, "sole_writer", false))
+		return NULL;
+	return psprintf(
+		"On an object store, Flink and Spark can overwrite a snapshot that another writer has just committed. Use their REST catalog or, if none of them commits at the same time, set the option \"sole_writer\" of server \"%s\" to true.",
+		server_name);
+}
+
+static void
+open_catalog(Catalog *catalog, const CatalogOptions *options)
+{
+	catalog->storage = storage_open(&options->storage);
+}
 
 static const Origin *
 database_folder(const Catalog *catalog, const char *database)
@@ -17,8 +39,8 @@ database_folder(const Catalog *catalog, const char *database)
 		psprintf("%s/%s" DATABASE_SUFFIX, storage_warehouse(catalog->storage), database));
 }
 
-Table *
-table_in_folder(const Catalog *catalog, const char *database, const char *name)
+static Table *
+locate_table(const Catalog *catalog, const char *database, const char *name)
 {
 	require_plain_name("table", name);
 	return table_create(catalog, database, name,
@@ -87,7 +109,7 @@ remote_table_exists(const Table *table)
 static Table *
 load_table(const Catalog *catalog, const char *database, const char *name)
 {
-	Table *table = table_in_folder(catalog, database, name);
+	Table *table = locate_table(catalog, database, name);
 
 	if (!store_traits(table->root)->has_folders)
 		return remote_table_exists(table) ? table : NULL;
@@ -98,7 +120,7 @@ static const char *
 explain_absence(const Catalog *catalog, const char *database, const char *name)
 {
 	return psprintf("There is no folder \"%s\".",
-					schema_folder(table_in_folder(catalog, database, name))->path);
+					schema_folder(locate_table(catalog, database, name))->path);
 }
 
 static int64
@@ -107,60 +129,30 @@ latest_schema_id(const Table *table)
 	return table_last_id(table, "schema", "schema-");
 }
 
-static bool
-publish_schema(const Table *table, const TableSchema *schema, bool *may_be_visible)
-{
-	return storage_publish(table->catalog.storage, table_schema_file(table, schema->id),
-						   document_text(schema->document, true), may_be_visible);
-}
+const CatalogMethods filesystem_catalog = {
+	.name = "filesystem",
+	.title = "file system catalog",
+	.tables_lie_in_warehouse = true,
+	.read_only_reason = read_only_reason,
+	.open = open_catalog,
 
-/* The snapshot stands by now, so a failure here must not make the commit look failed. */
-static void
-try_to_write_hint(const Table *table, int64 id)
-{
-	MemoryContext context = CurrentMemoryContext;
-	uint32 holdoff = InterruptHoldoffCount;
-
-	PG_TRY();
-	{
-		HOLD_INTERRUPTS();
-		snapshot_write_hint(table, id);
-	}
-	PG_CATCH();
-	{
-		const ErrorData *error;
-
-		MemoryContextSwitchTo(context);
-		error = CopyErrorData();
-		FlushErrorState();
-		ereport(WARNING, errmsg_internal("%s", error->message),
-				errdetail("Snapshot " INT64_FORMAT
-						  " is committed. Only the hint that points to it is behind.",
-						  id));
-	}
-	PG_END_TRY();
-	InterruptHoldoffCount = holdoff;
-}
-
-static bool
-publish_snapshot(const Table *table, const TableSchema *schema, const TableSnapshot *parent,
-				 const TableSnapshot *snapshot, bool *may_be_visible)
-{
-	if (!storage_publish(table->catalog.storage, snapshot_file(table, snapshot->id),
-						 snapshot_text(snapshot), may_be_visible))
-		return false;
-	try_to_write_hint(table, snapshot->id);
-	return true;
-}
-
-const CatalogMethods folder_catalog = {
 	.list_databases = list_databases,
 	.has_database = has_database,
+	.no_database_hint =
+		"The server's option \"warehouse\" must name the folder that holds the <database>.db folders.",
 	.list_tables = list_tables,
 	.load_table = load_table,
 	.explain_absence = explain_absence,
+
 	.latest_schema_id = latest_schema_id,
 	.latest_snapshot = snapshot_latest_file,
-	.publish_schema = publish_schema,
-	.publish_snapshot = publish_snapshot,
+	.head_is_in_files = true,
+
+	.publish_schema = filesystem_publish_schema,
+	.publish_snapshot = filesystem_publish_snapshot,
+
+	.locate_table = locate_table,
+	.is_in_use = filesystem_is_in_use,
+	.prepare_undo = filesystem_prepare_undo,
+	.undo_creation = filesystem_undo_creation,
 };

@@ -59,10 +59,10 @@ require_known_keys(const Table *table, json_t *options)
 static const json_t *
 current_grant(const Table *table)
 {
-	const RestClient *client = &table->catalog.rest->client;
-	const char *path = rest_table_path(rest_table_on_branch(table->rest, NULL), "/token");
-	const char *subject = psprintf("%s %s", path, table->root);
-	const json_t *grant = memo_recall(client, subject);
+	const RestClient *client = rest_client(table);
+	const char *path = rest_table_path(table_on_branch(table, MAIN_BRANCH), "/token");
+	Bytes key = rest_memo_key(client, psprintf("%s %s", path, table->root));
+	const json_t *grant = memo_recall(key);
 	const RestReply *reply;
 	int64 expiry;
 
@@ -74,7 +74,7 @@ current_grant(const Table *table)
 	grant = reply->document;
 	require_known_keys(table, rest_member(reply, grant, "token", JSON_OBJECT));
 	expiry = json_integer_value(rest_member(reply, grant, "expiresAtMillis", JSON_INTEGER));
-	memo_keep(client, subject, grant, clock_now_millis() / 2 + expiry / 2);
+	memo_keep(key, grant, clock_now_millis() / 2 + expiry / 2);
 	return grant;
 }
 
@@ -99,7 +99,7 @@ supply_keys(ObjectStore *store, void *argument)
 void
 rest_attach_keys(Table *table)
 {
-	if (table->rest->has_catalog_keys)
+	if (rest_table_state(table)->has_catalog_keys)
 		storage_set_key_source(table->catalog.storage, supply_keys, table);
 }
 
@@ -116,7 +116,8 @@ hands_out_keys(const RestClient *client)
 static const char *
 allowed_local_path(const Table *table, const char *path)
 {
-	const char *resolved = location_within(path, table->catalog.rest->storage.allowed_locations);
+	const char *resolved =
+		location_within(path, rest_catalog_state(&table->catalog)->storage.allowed_locations);
 
 	if (resolved == NULL)
 		ereport(
@@ -139,7 +140,7 @@ adapt_to_oss(const Table *table, ObjectStore *store)
 				"Paimon table \"%s\" is on OSS, for which the server needs the option \"endpoint\"",
 				table->name));
 	store->is_oss = true;
-	store->path_style &= table->catalog.rest->path_style_is_given;
+	store->path_style &= rest_catalog_state(&table->catalog)->path_style_is_given;
 }
 
 static bool
@@ -154,7 +155,7 @@ reaches_a_store(const StorageOptions *options)
 void
 rest_open_storage(Table *table, const char *location)
 {
-	const RestCatalog *catalog = table->catalog.rest;
+	const RestCatalog *catalog = rest_catalog_state(&table->catalog);
 	StorageOptions options = catalog->storage;
 	const char *path = location_path(location);
 
@@ -166,8 +167,9 @@ rest_open_storage(Table *table, const char *location)
 	if (pg_strncasecmp(location, "oss:", 4) == 0)
 		adapt_to_oss(table, &options.store);
 
-	table->rest->has_catalog_keys = !table->rest->is_external && hands_out_keys(&catalog->client);
-	if (table->rest->has_catalog_keys)
+	rest_table_state(table)->has_catalog_keys =
+		!rest_table_state(table)->is_external && hands_out_keys(&catalog->client);
+	if (rest_table_state(table)->has_catalog_keys)
 		options.store.keys = (AccessKeys){0};
 	else if (reaches_a_store(&options))
 		apply_store_options(table, options.warehouse, NULL, &options.store);
@@ -181,8 +183,8 @@ rest_require_safe_commits(const Table *table)
 {
 	if (path_is_remote(table->root))
 		storage_require_encryption_met(table->catalog.storage, table->name);
-	if (table->rest->is_external && path_is_remote(table->root) &&
-		!table->catalog.rest->is_sole_writer)
+	if (rest_table_state(table)->is_external && path_is_remote(table->root) &&
+		!rest_catalog_state(&table->catalog)->is_sole_writer)
 		ereport(
 			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 			errmsg("cannot change Paimon table \"%s\": it is external to its REST catalog",

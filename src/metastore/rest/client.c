@@ -1,6 +1,7 @@
 #include "metastore/rest/client.h"
 
 #include "base/clock.h"
+#include "base/cursor.h"
 #include "base/map.h"
 #include "metastore/rest/memo.h"
 
@@ -188,15 +189,28 @@ fetch_config(const RestClient *client)
 	return config;
 }
 
+Bytes
+rest_memo_key(const RestClient *client, const char *subject)
+{
+	StringInfo key = makeStringInfo();
+
+	append_string(key, client->uri);
+	append_string(key, client->warehouse);
+	append_string(key, client->token);
+	append_string(key, subject);
+	return bytes_of_buffer(key);
+}
+
 const json_t *
 rest_config(const RestClient *client)
 {
-	const json_t *config = memo_recall(client, CONFIG_PATH);
+	Bytes key = rest_memo_key(client, CONFIG_PATH);
+	const json_t *config = memo_recall(key);
 
 	if (config != NULL)
 		return config;
 	config = fetch_config(client);
-	memo_keep(client, CONFIG_PATH, config, clock_now_millis() + CONFIG_LIFETIME_MILLIS);
+	memo_keep(key, config, clock_now_millis() + CONFIG_LIFETIME_MILLIS);
 	return config;
 }
 

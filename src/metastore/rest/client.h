@@ -31,6 +31,9 @@ typedef struct RestListing
 	bool is_optional;	/* a catalog that does not offer it has nothing to list */
 } RestListing;
 
+/* For metastore/rest/memo.h. The key holds the token, so no user gets what another was told. */
+extern Bytes rest_memo_key(const RestClient *client, const char *subject);
+
 /* An object of strings: what the catalog tells its clients about itself. */
 extern const json_t *rest_config(const RestClient *client);
 

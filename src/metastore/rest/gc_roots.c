@@ -29,9 +29,9 @@ require_among(const Table *table, const char *kind, StringArray names, StringArr
 static StringArray
 ask_for_names(const Table *table, const char *kinds, const char *member)
 {
-	return rest_list(&table->catalog.rest->client,
-					 (RestListing){rest_table_path(table->rest, psprintf("/%s", kinds)), kinds,
-								   member, .is_optional = true});
+	return rest_list(rest_client(table),
+					 (RestListing){rest_table_path(table, psprintf("/%s", kinds)), kinds, member,
+								   .is_optional = true});
 }
 
 /* The files are listed first, so that a commit in between is no disagreement. */
@@ -67,7 +67,7 @@ rest_require_gc_roots_in_files(const Table *table)
 	StringArray listed;
 	StringArray folders;
 
-	if (table->rest->is_external)
+	if (rest_table_state(table)->is_external)
 		return;
 	listed = ask_for_names(table_on_branch(table, MAIN_BRANCH), "branches", NULL);
 	folders = branch_names(table);

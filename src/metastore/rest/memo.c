@@ -1,7 +1,6 @@
 #include "metastore/rest/memo.h"
 
 #include "base/clock.h"
-#include "base/cursor.h"
 #include "base/map.h"
 
 /* Past this, everything is forgotten. */
@@ -16,22 +15,10 @@ typedef struct Memo
 static MemoryContext memo_context;
 static Map *memos;
 
-static Bytes
-key_of(const RestClient *client, const char *subject)
-{
-	StringInfo key = makeStringInfo();
-
-	append_string(key, client->uri);
-	append_string(key, client->warehouse);
-	append_string(key, client->token);
-	append_string(key, subject);
-	return bytes_of_buffer(key);
-}
-
 const json_t *
-memo_recall(const RestClient *client, const char *subject)
+memo_recall(Bytes key)
 {
-	const Memo *memo = memos != NULL ? map_get(memos, key_of(client, subject)) : NULL;
+	const Memo *memo = memos != NULL ? map_get(memos, key) : NULL;
 
 	return memo != NULL && clock_now_millis() < memo->until_millis
 			   ? document_parse_or_null(memo->text)
@@ -39,9 +26,8 @@ memo_recall(const RestClient *client, const char *subject)
 }
 
 void
-memo_keep(const RestClient *client, const char *subject, const json_t *document, int64 until_millis)
+memo_keep(Bytes key, const json_t *document, int64 until_millis)
 {
-	Bytes key = key_of(client, subject);
 	Bytes text = document_text(document, false);
 	MemoryContext caller;
 	Memo *memo;

@@ -1,7 +1,6 @@
 /* Creates and alters tables through a REST catalog, which writes their schema files itself. */
 #include "metastore/rest/change.h"
 #include "metastore/rest/publish.h"
-#include "table/catalog/catalog.h"
 
 typedef struct Request
 {
@@ -16,19 +15,21 @@ find_database(const void *argument, bool in_doubt)
 	const Catalog *catalog = &table->catalog;
 
 	/* It makes no difference who has created it. */
-	return catalog->methods->has_database(catalog, table->rest->database) ? FOUND_OURS
-																		  : FOUND_NOTHING;
+	return catalog->methods->has_database(catalog, rest_table_state(table)->database)
+			   ? FOUND_OURS
+			   : FOUND_NOTHING;
 }
 
 static void
 provide_database(const Table *table)
 {
-	RestChange change = {&table->catalog.rest->client,
-						 table->name,
-						 "databases",
-						 document_build("{ss s{}}", "name", table->rest->database, "options"),
-						 .read_back = find_database,
-						 .argument = table};
+	RestChange change = {
+		rest_client(table),
+		table->name,
+		"databases",
+		document_build("{ss s{}}", "name", rest_table_state(table)->database, "options"),
+		.read_back = find_database,
+		.argument = table};
 	bool may_be_visible = false;
 
 	if (find_database(table, false) != FOUND_OURS)
@@ -39,8 +40,7 @@ provide_database(const Table *table)
 static const json_t *
 ask_for_schema(const Table *table)
 {
-	const RestReply *reply =
-		rest_get(&table->catalog.rest->client, rest_table_path(table->rest, ""));
+	const RestReply *reply = rest_get(rest_client(table), rest_table_path(table, ""));
 
 	return reply->status != 404 ? rest_member(reply, reply->document, "schema", JSON_OBJECT) : NULL;
 }
@@ -80,8 +80,8 @@ find_table(const void *argument, bool in_doubt)
 static bool
 create_table(const Table *table, const TableSchema *schema, bool *may_be_visible)
 {
-	const RestClient *client = &table->catalog.rest->client;
-	const RestTable *known = table->rest;
+	const RestClient *client = rest_client(table);
+	const RestTable *known = rest_table_state(table);
 	const json_t *document = schema->document;
 	json_t *options = rest_config_section(client, "table-default.");
 	Request request = {
@@ -149,14 +149,14 @@ static bool
 alter_table(const Table *table, const TableSchema *schema, bool *may_be_visible)
 {
 	Request request = {table};
-	RestChange change = {&table->catalog.rest->client, table->name,
-						 rest_table_path(table->rest, ""), .read_back = find_options,
-						 .argument = &request};
+	RestChange change = {rest_client(table), table->name, rest_table_path(table, ""),
+						 .read_back = find_options, .argument = &request};
 
 	if (table_latest_schema_id(table) != schema->id - 1)
 		return false;
-	request.wanted = option_changes(document_parse_or_null(bytes_of_string(table->rest->options)),
-									json_object_get(schema->document, "options"));
+	request.wanted =
+		option_changes(document_parse_or_null(bytes_of_string(rest_table_state(table)->options)),
+					   json_object_get(schema->document, "options"));
 	change.body = document_build("{sO}", "changes", request.wanted);
 	return rest_change(&change, may_be_visible);
 }

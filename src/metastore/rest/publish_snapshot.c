@@ -1,7 +1,7 @@
 /* Commits through a REST catalog, which takes a snapshot only on top of the parent that we name. */
+#include "metastore/filesystem/publish.h"
 #include "metastore/rest/change.h"
 #include "metastore/rest/publish.h"
-#include "table/catalog/catalog.h"
 #include "table/manifest/manifest_reader.h"
 #include "table/manifest/paths.h"
 
@@ -105,23 +105,24 @@ rest_publish_snapshot(const Table *table, const TableSchema *schema, const Table
 					  const TableSnapshot *snapshot, bool *may_be_visible)
 {
 	Commit commit = {table, snapshot};
-	RestChange change = {&table->catalog.rest->client,
+	RestChange change = {rest_client(table),
 						 table->name,
-						 rest_table_path(table->rest, "/commit"),
+						 rest_table_path(table, "/commit"),
 						 .reply_tells_success = true,
 						 .read_back = find_snapshot,
 						 .argument = &commit};
 	json_t *statistics = document_build("[]");
 	DeltaArray deltas;
 
-	if (table->rest->is_external)
-		return folder_catalog.publish_snapshot(table, schema, parent, snapshot, may_be_visible);
+	if (rest_table_state(table)->is_external)
+		return filesystem_publish_snapshot(table, schema, parent, snapshot, may_be_visible);
 
 	deltas = read_deltas(table, snapshot);
 	array_each(delta, deltas)
 		document_append(statistics, statistics_document(table, schema, delta));
 	change.body = document_build(
-		"{ss? sO? sO sO}", "tableId", *table->rest->id != '\0' ? table->rest->id : NULL,
+		"{ss? sO? sO sO}", "tableId",
+		*rest_table_state(table)->id != '\0' ? rest_table_state(table)->id : NULL,
 		"baseSnapshotUuid", parent != NULL ? json_object_get(parent->document, "uuid") : NULL,
 		"snapshot", document_parse_or_null(snapshot_text(snapshot)), "statistics", statistics);
 	return rest_change(&change, may_be_visible);

@@ -135,7 +135,7 @@ apply_store_options(const Table *table, const char *root, const json_t *grant, O
 	MemoryContext context = context_create("Paimon store options");
 	MemoryContext caller = MemoryContextSwitchTo(context);
 	const char *bucket = path_is_remote(root) ? root + strlen("s3://") : "";
-	StoreOptions options = {grant, rest_config(&table->catalog.rest->client),
+	StoreOptions options = {grant, rest_config(rest_client(table)),
 							pnstrdup(bucket, strcspn(bucket, "/"))};
 	Encryption encryption;
 

@@ -1,7 +1,5 @@
 #include "metastore/rest/table.h"
 
-#include "metastore/rest/access.h"
-#include "table/catalog/catalog.h"
 #include "table/schema/option_checks.h"
 
 const char *
@@ -11,39 +9,47 @@ rest_database_path(const char *database)
 }
 
 const char *
-rest_table_path(const RestTable *table, const char *suffix)
+rest_table_path(const Table *table, const char *suffix)
 {
-	return psprintf("%s/tables/%s%s", rest_database_path(table->database),
-					url_escape(table->object), suffix);
+	const RestTable *known = rest_table_state(table);
+
+	return psprintf("%s/tables/%s%s", rest_database_path(known->database),
+					url_escape(known->object), suffix);
 }
 
-RestTable *
-rest_table_on_branch(const RestTable *table, const char *branch)
+static RestTable *
+undescribed_table(const char *database, const char *name)
 {
-	RestTable *other = palloc(sizeof(RestTable));
+	RestTable *known = palloc(sizeof(RestTable));
+
+	*known = (RestTable){database, name, name, .id = "", .schema_id = NO_ID, .options = ""};
+	return known;
+}
+
+/* The root is a placeholder for messages, until rest_open_storage() sets the real one. */
+Table *
+rest_table_locate(const Catalog *catalog, const char *database, const char *name)
+{
+	Table *table = table_create(catalog, database, name, rest_catalog_state(catalog)->client.uri);
+
+	table->state = undescribed_table(database, name);
+	return table;
+}
+
+/* The catalog takes a branch for a table named <table>$branch_<branch> (Java: Identifier). */
+void *
+rest_table_state_on_branch(const Table *table, const char *branch)
+{
+	const RestTable *known = rest_table_state(table);
+	RestTable *other = undescribed_table(known->database, known->name);
 
 	if (branch != NULL && strchr(branch, '$') != NULL)
-		fail_unsupported("use", psprintf("%s.%s", table->database, table->name),
-						 "a \"$\" in the name of a branch in a REST catalog");
-	*other =
-		(RestTable){table->database,
-					table->name,
-					branch != NULL ? psprintf("%s$branch_%s", table->name, branch) : table->name,
-					table->is_external,
-					table->has_catalog_keys,
-					.id = "",
-					.schema_id = NO_ID,
-					.options = ""};
+		fail_unsupported("use", table->name, "a \"$\" in the name of a branch in a REST catalog");
+	if (branch != NULL)
+		other->object = psprintf("%s$branch_%s", known->name, branch);
+	other->is_external = known->is_external;
+	other->has_catalog_keys = known->has_catalog_keys;
 	return other;
-}
-
-Table *
-rest_table_unborn(const Catalog *catalog, const char *database, const char *name)
-{
-	Table *table = table_create(catalog, database, name, catalog->rest->client.uri);
-
-	table->rest = rest_table_on_branch(&(RestTable){database, name}, NULL);
-	return table;
 }
 
 /* A catalog also holds tables that are not in Paimon's layout, and may name no files for them. */
@@ -59,7 +65,7 @@ require_paimon_layout(const Table *table, const json_t *options)
 static void
 note_description(const Table *table, const RestReply *reply)
 {
-	RestTable *known = table->rest;
+	RestTable *known = rest_table_state(table);
 	const json_t *schema = rest_member(reply, reply->document, "schema", JSON_OBJECT);
 	json_t *options = rest_member(reply, schema, "options", JSON_OBJECT);
 	const char *id = json_string_value(json_object_get(reply->document, "id"));
@@ -89,14 +95,12 @@ note_description(const Table *table, const RestReply *reply)
 	known->schema_id = schema_id;
 }
 
-/* NULL if there is no such table or branch. It is an error if one has gone since the last call. */
-static const RestReply *
-describe(const Table *table)
+const RestReply *
+rest_table_describe(const Table *table)
 {
-	const RestReply *reply =
-		rest_get(&table->catalog.rest->client, rest_table_path(table->rest, ""));
+	const RestReply *reply = rest_get(rest_client(table), rest_table_path(table, ""));
 
-	if (reply->status == 404 && table->rest->schema_id != NO_ID)
+	if (reply->status == 404 && rest_table_state(table)->schema_id != NO_ID)
 		rest_fail(reply);
 	if (reply->status == 404)
 		return NULL;
@@ -104,73 +108,24 @@ describe(const Table *table)
 	return reply;
 }
 
-Table *
-rest_table_load(const Catalog *catalog, const char *database, const char *name)
-{
-	Table *table = rest_table_unborn(catalog, database, name);
-	const RestReply *reply = describe(table);
-
-	if (reply == NULL)
-		return NULL;
-	table->rest->is_external = json_is_true(json_object_get(reply->document, "isExternal"));
-	rest_open_storage(table,
-					  json_string_value(rest_member(reply, reply->document, "path", JSON_STRING)));
-	return table;
-}
-
 int64
 rest_table_latest_schema_id(const Table *table)
 {
-	return describe(table) != NULL ? table->rest->schema_id : NO_ID;
+	return rest_table_describe(table) != NULL ? rest_table_state(table)->schema_id : NO_ID;
 }
 
-void
-rest_table_amend_schema(const RestTable *table, int64 id, json_t *document)
+int64
+rest_table_known_schema_id(const Table *table)
 {
-	if (id == table->schema_id && json_is_object(document))
-		document_set(document, "options", document_parse_or_null(bytes_of_string(table->options)));
+	return rest_table_state(table)->schema_id;
 }
 
+/* A catalog can give the latest schema other options than its file has. */
 void
-rest_table_serialize(const Table *table, StringInfo out)
+rest_table_amend_schema(const Table *table, int64 id, json_t *document)
 {
-	const RestClient *client = &table->catalog.rest->client;
-	const RestTable *known = table->rest;
+	const RestTable *known = rest_table_state(table);
 
-	append_string(out, client->uri);
-	append_string(out, client->warehouse);
-	append_string(out, client->token);
-	append_string(out, client->ca_file);
-	append_string(out, known->database);
-	append_string(out, known->object);
-	append_byte(out, known->is_external);
-	append_byte(out, known->has_catalog_keys);
-	append_string(out, known->id);
-	append_zigzag(out, known->schema_id);
-	append_string(out, known->options);
-}
-
-void
-rest_table_deserialize(Table *table, Cursor *cursor)
-{
-	RestCatalog *catalog = palloc0(sizeof(RestCatalog));
-	RestTable *known = palloc(sizeof(RestTable));
-
-	catalog->client.uri = cursor_string(cursor);
-	catalog->client.warehouse = cursor_string(cursor);
-	catalog->client.token = cursor_string(cursor);
-	catalog->client.ca_file = cursor_string(cursor);
-	known->database = cursor_string(cursor);
-	known->name = table->own_name;
-	known->object = cursor_string(cursor);
-	known->is_external = cursor_byte(cursor);
-	known->has_catalog_keys = cursor_byte(cursor);
-	known->id = cursor_string(cursor);
-	known->schema_id = cursor_zigzag(cursor);
-	known->options = cursor_string(cursor);
-
-	table->catalog.methods = &rest_catalog;
-	table->catalog.rest = catalog;
-	table->rest = known;
-	rest_attach_keys(table);
+	if (id == known->schema_id && json_is_object(document))
+		document_set(document, "options", document_parse_or_null(bytes_of_string(known->options)));
 }

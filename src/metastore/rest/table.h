@@ -6,17 +6,19 @@
 #include "metastore/rest/client.h"
 #include "table/catalog/table.h"
 
-struct RestCatalog
+/* Catalog.state. */
+typedef struct RestCatalog
 {
 	RestClient client;
+	bool is_sole_writer;
 
-	/* Only for finding tables and starting changes, so a table's copy lacks these. */
+	/* Only for finding tables, so a table's copy lacks these. */
 	StorageOptions storage; /* without a warehouse */
 	bool path_style_is_given;
-	bool is_sole_writer;
-};
+} RestCatalog;
 
-struct RestTable
+/* Table.state. */
+typedef struct RestTable
 {
 	const char *database;
 	const char *name;
@@ -30,27 +32,42 @@ struct RestTable
 	const char *id;
 	int64 schema_id;
 	const char *options; /* JSON */
-};
+} RestTable;
+
+static inline const RestCatalog *
+rest_catalog_state(const Catalog *catalog)
+{
+	return catalog->state;
+}
+
+static inline RestTable *
+rest_table_state(const Table *table)
+{
+	return table->state;
+}
+
+static inline const RestClient *
+rest_client(const Table *table)
+{
+	return &rest_catalog_state(&table->catalog)->client;
+}
 
 extern const char *rest_database_path(const char *database);
 
 /* <the table's path><suffix> */
-extern const char *rest_table_path(const RestTable *table, const char *suffix);
+extern const char *rest_table_path(const Table *table, const char *suffix);
 
-/* One that the catalog has yet to create. */
-extern Table *rest_table_unborn(const Catalog *catalog, const char *database, const char *name);
+/*
+ * Asks the catalog about the table, and notes the answer in its state. NULL if there is no such
+ * table or branch. It fails if the table has been dropped or replaced since an earlier call.
+ */
+extern const RestReply *rest_table_describe(const Table *table);
 
 /* These are methods of table/catalog/catalog.h. */
-extern Table *rest_table_load(const Catalog *catalog, const char *database, const char *name);
+extern Table *rest_table_locate(const Catalog *catalog, const char *database, const char *name);
+extern void *rest_table_state_on_branch(const Table *table, const char *branch);
 extern int64 rest_table_latest_schema_id(const Table *table);
-
-/* branch is NULL for the main one. */
-extern RestTable *rest_table_on_branch(const RestTable *table, const char *branch);
-
-/* A catalog can give the latest schema other options than its file has. */
-extern void rest_table_amend_schema(const RestTable *table, int64 id, json_t *document);
-
-extern void rest_table_serialize(const Table *table, StringInfo out);
-extern void rest_table_deserialize(Table *table, Cursor *cursor);
+extern int64 rest_table_known_schema_id(const Table *table);
+extern void rest_table_amend_schema(const Table *table, int64 id, json_t *document);
 
 #endif

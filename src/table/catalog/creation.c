@@ -1,9 +1,5 @@
 #include "table/catalog/creation.h"
 
-#include "metastore/rest/table.h"
-#include "storage/undo.h"
-#include "table/catalog/catalog.h"
-
 #define SYSTEM_DATABASE "sys"
 
 struct Creation
@@ -11,17 +7,8 @@ struct Creation
 	const char *name;
 	bool may_be_visible;
 
-	/* The rest is for taking the table out again, which a REST catalog cannot do safely. */
-	const Table *table; /* NULL there */
-	const Origin *schema_file;
-	Bytes content;
-
-	/* Each is NULL if it was there before. */
-	const char *new_schema_folder;
-	const char *new_root;
-	const char *new_database_folder;
-
-	StringArray signs_of_use;
+	const CatalogMethods *methods;
+	const void *undo; /* from their prepare_undo() */
 };
 
 static void fail_taken(const Table *table) pg_attribute_noreturn();
@@ -31,7 +18,7 @@ fail_taken(const Table *table)
 {
 	ereport(ERROR, errcode(ERRCODE_DUPLICATE_TABLE),
 			errmsg("Paimon table \"%s\" already exists", table->name),
-			table->rest == NULL ? errdetail("Its folder is \"%s\".", table->root) : 0,
+			table_lies_in_warehouse(table) ? errdetail("Its folder is \"%s\".", table->root) : 0,
 			errhint("Use IMPORT FOREIGN SCHEMA to get a foreign table for it."));
 }
 
@@ -46,29 +33,11 @@ require_usable_name(const char *kind, const char *name, const char *forbidden)
 						  forbidden));
 }
 
-static char *
-database_folder(const Table *table)
-{
-	char *folder = pstrdup(table->root);
-
-	get_parent_directory(folder);
-	return folder;
-}
-
-/* Snapshots that have lost their schemas would be read under the new one. */
-static bool
-is_in_use(const Table *table)
-{
-	return table->rest != NULL || table_latest_schema_id(table) != NO_ID ||
-		   table_last_id(table, "snapshot", SNAPSHOT_PREFIX) != NO_ID;
-}
-
 static Table *
 locate(const Catalog *catalog, const char *database, const char *name)
 {
 	require_plain_name("table", name);
-	return catalog->rest != NULL ? rest_table_unborn(catalog, database, name)
-								 : table_in_folder(catalog, database, name);
+	return catalog->methods->locate_table(catalog, database, name);
 }
 
 Table *
@@ -90,17 +59,11 @@ table_locate_new(const Catalog *catalog, const char *database, const char *name)
 		const Table *twin =
 			pg_strcasecmp(neighbour, name) == 0 ? locate(catalog, database, neighbour) : NULL;
 
-		if (twin != NULL && is_in_use(twin))
+		if (twin != NULL &&
+			(catalog->methods->is_in_use == NULL || catalog->methods->is_in_use(twin)))
 			fail_taken(twin);
 	}
 	return table;
-}
-
-static const char *
-if_absent(const Table *table, const char *path)
-{
-	return storage_has_folder(table->catalog.storage, origin_create(table->name, path)) ? NULL
-																						: path;
 }
 
 Creation *
@@ -109,17 +72,9 @@ creation_prepare(const Table *table, const TableSchema *schema)
 	Creation *creation = palloc0(sizeof(Creation));
 
 	creation->name = pstrdup(table->name);
-	if (table->rest != NULL)
-		return creation;
-	table = creation->table = table_copy(table);
-	creation->schema_file = table_schema_file(table, schema->id);
-	creation->content = document_text(schema->document, true);
-	creation->new_schema_folder = if_absent(table, psprintf("%s/schema", table->root));
-	creation->new_root = if_absent(table, table->root);
-	creation->new_database_folder = if_absent(table, database_folder(table));
-	array_push(creation->signs_of_use, table_schema_file(table, schema->id + 1)->path);
-	array_push(creation->signs_of_use, psprintf("%s/snapshot/snapshot-1", table->root));
-	array_push(creation->signs_of_use, psprintf("%s/snapshot/LATEST", table->root));
+	creation->methods = table->catalog.methods;
+	if (creation->methods->prepare_undo != NULL)
+		creation->undo = creation->methods->prepare_undo(table, schema);
 	return creation;
 }
 
@@ -130,45 +85,15 @@ creation_publish(Creation *creation, const Table *table, const TableSchema *sche
 		fail_taken(table);
 }
 
-static void
-undo_in_folder(const Creation *creation)
-{
-	const Storage *storage = creation->table->catalog.storage;
-
-	array_each(path, creation->signs_of_use)
-	{
-		if (!path_may_exist(storage, path))
-			continue;
-		if (creation->may_be_visible)
-			ereport(WARNING,
-					errmsg("new Paimon table \"%s\" is kept, because it has been changed",
-						   creation->table->name),
-					errhint("Use IMPORT FOREIGN SCHEMA to get a foreign table for it."));
-		return;
-	}
-	if (creation->may_be_visible)
-		undo_file(storage, creation->schema_file->path, creation->content);
-
-	/* Then the table is another creator's. */
-	if (path_may_exist(storage, creation->schema_file->path))
-		return;
-	if (creation->new_root != NULL)
-		undo_folder_tree(creation->new_root);
-	else if (creation->new_schema_folder != NULL)
-		undo_folder(creation->new_schema_folder);
-	if (creation->new_database_folder != NULL)
-		undo_folder(creation->new_database_folder);
-}
-
 void
 creation_undo(const Creation *creation)
 {
-	if (creation->table != NULL)
-		undo_in_folder(creation);
+	if (creation->methods->undo_creation != NULL)
+		creation->methods->undo_creation(creation->undo, creation->may_be_visible);
 	else if (creation->may_be_visible)
 		ereport(WARNING,
-				errmsg("the creation of Paimon table \"%s\" in a REST catalog is not rolled back",
-					   creation->name),
+				errmsg("the creation of Paimon table \"%s\" in a %s is not rolled back",
+					   creation->name, creation->methods->title),
 				errhint("Use IMPORT FOREIGN SCHEMA to get a foreign table for it."));
 }
 

@@ -1,6 +1,5 @@
 #include "table/catalog/gc_root.h"
 
-#include "metastore/rest/gc_roots.h"
 #include "table/schema/options.h"
 
 #define CHANGELOG_PREFIX "changelog-"
@@ -11,8 +10,8 @@
 void
 require_gc_roots_in_files(const Table *table)
 {
-	if (table->rest != NULL)
-		rest_require_gc_roots_in_files(table);
+	if (table->catalog.methods->require_gc_roots_in_files != NULL)
+		table->catalog.methods->require_gc_roots_in_files(table);
 }
 
 StringArray

@@ -1,8 +1,6 @@
 #include "table/catalog/head.h"
 
 #include "base/hash.h"
-#include "metastore/rest/table.h"
-#include "table/catalog/catalog.h"
 
 #define GUESS_COUNT 256
 
@@ -33,7 +31,7 @@ guess_for(const Table *table)
 static bool
 gains_by_guessing(const Table *table)
 {
-	return store_traits(table->root)->is_slow && table->catalog.methods == &folder_catalog;
+	return table->catalog.methods->head_is_in_files && store_traits(table->root)->is_slow;
 }
 
 static void
@@ -53,6 +51,7 @@ table_read_head(Table *table, const TableSnapshot **snapshot)
 {
 	MemoryContext requests = context_create("Paimon table head");
 	MemoryContext caller = MemoryContextSwitchTo(requests);
+	const CatalogMethods *methods = table->catalog.methods;
 	const TableSchema *schema;
 	int64 schema_id;
 
@@ -62,7 +61,8 @@ table_read_head(Table *table, const TableSnapshot **snapshot)
 
 	/* The listing, or what a catalog said in finding the table, can be older than the snapshot. */
 	*snapshot = snapshot_latest(table);
-	schema_id = table->rest != NULL ? table->rest->schema_id : table_latest_schema_id(table);
+	schema_id = methods->known_schema_id != NULL ? methods->known_schema_id(table)
+												 : table_latest_schema_id(table);
 	if (*snapshot != NULL && (*snapshot)->schema_id > schema_id)
 		schema_id = table_latest_schema_id(table);
 	schema = table_schema(table, schema_id);

@@ -1,7 +1,5 @@
 #include "table/catalog/snapshot.h"
 
-#include "table/catalog/catalog.h"
-
 #define SNAPSHOT_VERSION 3
 #define JOBS_PROPERTY "paimon_fdw.jobs"
 #define CONFIRMATION_PROPERTY "paimon_fdw.confirms-commit-of"

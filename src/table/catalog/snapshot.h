@@ -17,7 +17,7 @@ typedef struct ManifestListName
 } ManifestListName;
 
 /* What is optional is NULL or NULL_INTEGER when absent. */
-typedef struct TableSnapshot
+struct TableSnapshot
 {
 	const json_t *document; /* of one that was read */
 	int64 id;
@@ -44,7 +44,7 @@ typedef struct TableSnapshot
 
 	/* If we made it in a job's name, when that job really last committed. */
 	int64 confirmed_millis;
-} TableSnapshot;
+};
 
 extern const Origin *snapshot_file(const Table *table, int64 id);
 extern TableSnapshot *snapshot_parse(Bytes text, const Origin *origin);

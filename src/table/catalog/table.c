@@ -1,8 +1,5 @@
 #include "table/catalog/table.h"
 
-#include "metastore/rest/access.h"
-#include "metastore/rest/table.h"
-#include "table/catalog/catalog.h"
 #include "vector/value.h"
 
 #define EMPTY_FILE_RETRIES 25
@@ -62,27 +59,27 @@ table_on_branch(const Table *table, const char *branch)
 		(Table){CurrentMemoryContext, table->catalog, table->name, table->own_name, table->root};
 	other->branch_root =
 		is_main ? table->root : psprintf("%s/branch/branch-%s", table->root, branch);
-	if (table->rest != NULL)
-		other->rest = rest_table_on_branch(table->rest, is_main ? NULL : branch);
+	if (table->catalog.methods->state_on_branch != NULL)
+		other->state = table->catalog.methods->state_on_branch(table, is_main ? NULL : branch);
 	return other;
 }
 
 void
 table_serialize(const Table *table, StringInfo out)
 {
+	append_string(out, table->catalog.methods->name);
 	storage_serialize(table->catalog.storage, out);
 	append_string(out, zone_name(table->catalog.writer_zone));
 	append_string(out, table->name);
 	append_string(out, table->own_name);
 	append_string(out, table->root);
 	append_string(out, table->branch_root);
-	append_byte(out, table->rest != NULL);
-	if (table->rest != NULL)
-		rest_table_serialize(table, out);
+	if (table->catalog.methods->serialize != NULL)
+		table->catalog.methods->serialize(table, out);
 }
 
 Table *
-table_deserialize(Cursor *cursor)
+table_deserialize_with(const CatalogMethods *methods, Cursor *cursor)
 {
 	Table *table = palloc0(sizeof(Table));
 
@@ -93,9 +90,9 @@ table_deserialize(Cursor *cursor)
 	table->own_name = cursor_string(cursor);
 	table->root = cursor_string(cursor);
 	table->branch_root = cursor_string(cursor);
-	table->catalog.methods = &folder_catalog;
-	if (cursor_byte(cursor))
-		rest_table_deserialize(table, cursor);
+	table->catalog.methods = methods;
+	if (methods->deserialize != NULL)
+		methods->deserialize(table, cursor);
 	return table;
 }
 
@@ -107,7 +104,8 @@ table_copy(const Table *table)
 
 	table_serialize(table, text);
 	cursor = cursor_over(bytes_of_buffer(text), NULL);
-	return table_deserialize(&cursor);
+	(void) cursor_string(&cursor); /* the catalog's name */
+	return table_deserialize_with(table->catalog.methods, &cursor);
 }
 
 const Origin *
@@ -212,8 +210,8 @@ table_schema(Table *table, int64 id)
 	caller = MemoryContextSwitchTo(table->context);
 	origin = table_schema_file(table, Max(id, 0));
 	document = table_schema_document(table, Max(id, 0));
-	if (table->rest != NULL)
-		rest_table_amend_schema(table->rest, id, document);
+	if (table->catalog.methods->amend_schema != NULL)
+		table->catalog.methods->amend_schema(table, id, document);
 	schema = schema_from_json(document, origin);
 	if (schema->id != id)
 		fail_damaged(origin, "it holds schema " INT64_FORMAT, schema->id);
@@ -242,25 +240,26 @@ table_wall_clock_millis(const Table *table)
 const json_t *
 table_stored_document(const Table *table, const TableSchema *schema)
 {
-	return table->rest != NULL ? table_schema_document(table, schema->id) : schema->document;
+	return table->catalog.methods->amend_schema != NULL ? table_schema_document(table, schema->id)
+														: schema->document;
 }
 
 void
 table_refresh(const Table *table)
 {
-	if (table->rest != NULL)
+	if (table->catalog.methods->known_schema_id != NULL)
 		(void) table_latest_schema_id(table);
 }
 
 void
 table_require_safe_commits(const Table *table)
 {
-	if (table->rest != NULL)
-		rest_require_safe_commits(table);
+	if (table->catalog.methods->require_safe_commits != NULL)
+		table->catalog.methods->require_safe_commits(table);
 }
 
 bool
 table_lies_in_warehouse(const Table *table)
 {
-	return table->rest == NULL;
+	return table->catalog.methods->tables_lie_in_warehouse;
 }

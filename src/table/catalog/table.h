@@ -2,27 +2,12 @@
 #ifndef PAIMON_TABLE_CATALOG_TABLE_H
 #define PAIMON_TABLE_CATALOG_TABLE_H
 
-#include "base/clock.h"
-#include "storage/storage.h"
-#include "table/schema/schema.h"
+#include "table/catalog/catalog.h"
 
 #define NO_ID (-1)
 #define MAIN_BRANCH "main"
 
-typedef struct CatalogMethods CatalogMethods;
-typedef struct RestCatalog RestCatalog;
-typedef struct RestTable RestTable;
-
-/* See table/catalog/catalog.h. */
-typedef struct Catalog
-{
-	const CatalogMethods *methods;
-	const RestCatalog *rest; /* NULL for a warehouse's folders */
-	Storage *storage;		 /* a REST catalog has one for each table, and none of its own */
-	TimeZone *writer_zone;	 /* of the JVMs that write here; their wall clock is in the metadata */
-} Catalog;
-
-typedef struct Table
+struct Table
 {
 	MemoryContext context;
 	Catalog catalog;
@@ -30,10 +15,10 @@ typedef struct Table
 	const char *own_name;
 	const char *root;
 	const char *branch_root; /* holds schema/, snapshot/ and tag/; the root, on the main branch */
-	RestTable *rest;		 /* NULL without a REST catalog */
+	void *state;			 /* private to the catalog's methods */
 	ArrayOf(const TableSchema *) schemas; /* those read so far */
 	Map *lineage; /* what table/manifest/lineage.c has found out about them, or NULL */
-} Table;
+};
 
 /* Fails unless the name of a database, table or branch can be one component of a path. */
 extern void require_plain_name(const char *kind, const char *name);
@@ -53,9 +38,12 @@ extern Table *table_on_branch(const Table *table, const char *branch);
 /* A copy in the current context. */
 extern Table *table_copy(const Table *table);
 
-/* For passing to a parallel worker. */
+/* For passing to a parallel worker. metastore/metastore.c has the second: it needs the catalogs. */
 extern void table_serialize(const Table *table, StringInfo out);
 extern Table *table_deserialize(Cursor *cursor);
+
+/* The rest of table_deserialize(), once the catalog's name has been read. */
+extern Table *table_deserialize_with(const CatalogMethods *methods, Cursor *cursor);
 
 /* <base>/<folder>/<name>, where name comes from metadata and is checked. */
 extern const Origin *table_file(const Table *table, const char *base, const char *folder,

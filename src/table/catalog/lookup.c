@@ -1,4 +1,4 @@
-#include "table/catalog/catalog.h"
+#include "table/catalog/lookup.h"
 
 const char *
 catalog_find_database(const Catalog *catalog, const char *database)
