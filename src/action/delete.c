@@ -1,5 +1,6 @@
 #include "action/delete.h"
 
+#include "base/settings.h"
 #include "table/manifest/deletion_vector.h"
 
 typedef struct TouchedPartition
@@ -88,22 +89,23 @@ files_by_name(const PartitionState *partition)
 
 static PartitionChange *
 delete_in_partition(const TableView *view, FileMaker *maker, const PartitionState *partition,
-					const TouchedPartition *touched)
+					const TouchedPartition *touched, Premise premise)
 {
-	PartitionChange *change = change_create(EDIT_VECTORS, partition);
-	Rewrite rewrite = {view, touched,
-					   deletion_vector_writer_create(maker, partition->row, 0, &change->indexes),
-					   context_create("Paimon deletion vector")};
+	PartitionChange *change = change_create(partition, premise.conditions);
+	Rewrite rewrite = {
+		view, touched,
+		deletion_vector_writer_create(maker, partition->row, 0, &change->indexes_added),
+		context_create("Paimon deletion vector")};
 	Map *old_vectors = partition_deletion_vectors(partition);
 	Map *live_files = files_by_name(partition);
 
+	change->premise.guarded = premise.guarded;
 	array_each(index, partition->indexes)
-	{
 		if (holds_touched_vector(touched, index))
+		{
 			rewrite_index_file(&rewrite, index);
-		else
-			array_push(change->indexes, index);
-	}
+			array_push(change->indexes_removed, index);
+		}
 	array_each(anchor, touched->anchors)
 	{
 		Bytes name = bytes_of_string(anchor->file_name);
@@ -128,8 +130,12 @@ delete_in_partition(const TableView *view, FileMaker *maker, const PartitionStat
 }
 
 PartitionChangeArray
-write_deletions(const TableView *view, FileMaker *maker)
+write_deletions(const TableView *view, FileMaker *maker, OperationSet guarded)
 {
+	/* By default, a row that was inserted meanwhile might be one that the user wants gone. */
+	Premise premise = {settings.delete_tolerates_inserts ? PREMISE_ONLY_INSERTS
+														 : PREMISE_PARTITION_UNCHANGED,
+					   .guarded = guarded};
 	const TableSchema *schema = view->schema;
 	PartitionSet wanted = {.by_row = map_create()};
 	Map *touched_by_partition = map_create();
@@ -162,7 +168,7 @@ write_deletions(const TableView *view, FileMaker *maker)
 
 		/* Also if it has expired since: being spared at the commit would undo the delete. */
 		if (touched != NULL)
-			array_push(changes, delete_in_partition(view, maker, partition, touched));
+			array_push(changes, delete_in_partition(view, maker, partition, touched, premise));
 	}
 	return changes;
 }

@@ -9,6 +9,7 @@
 extern int64 count_touched_files(const AddressBook *addresses, const Bitmap *rows);
 
 /* Writes the index files for the view's deleted rows. */
-extern PartitionChangeArray write_deletions(const TableView *view, FileMaker *maker);
+extern PartitionChangeArray write_deletions(const TableView *view, FileMaker *maker,
+											OperationSet guarded);
 
 #endif

@@ -5,6 +5,7 @@
 #include "read/merge/aggregator.h"
 #include "table/schema/options.h"
 #include "table/value/bucket.h"
+#include "write/row_rules.h"
 
 /* Following either makes the same statement work on the same table. */
 static const char accept_delay[] = "To accept the delay, set paimon_fdw.allow_delayed_writes.";
@@ -172,14 +173,9 @@ has_nanoseconds(const DataType *type)
 static const Refusal *
 by_lossy_columns(const TableSchema *schema, TableOperation operation)
 {
-	FieldArray sequence_fields = option_fields(schema, OPTION_SEQUENCE_FIELD);
-
 	array_each(field, schema->fields)
 	{
-		bool must_be_exact = operation == OP_UPDATE ||
-							 fields_find(schema->primary_keys, field->id) >= 0 ||
-							 fields_find(schema->partition_keys, field->id) >= 0 ||
-							 fields_find(sequence_fields, field->id) >= 0;
+		bool must_be_exact = operation == OP_UPDATE || column_places_record(schema, field);
 
 		if (operation == OP_UPDATE && type_find(&field->type, TYPE_VARIANT) != NULL)
 			return unsupported(

@@ -1,39 +1,77 @@
-/* The one routine that publishes snapshots. */
+/*
+ * The one routine that publishes snapshots. Java's is FileStoreCommitImpl.
+ *
+ * Paimon has no lock for writers. A snapshot is the file snapshot-<id>, and the first writer to
+ * create it has committed; the others must build on that one, and try the next id. So a commit has
+ * two halves:
+ *
+ * - Prepare reads the latest snapshot, checks each change's premise against it (commit/conflict.h),
+ *   and writes the manifests of its successor. Nothing is visible yet, and a failure leaves
+ * nothing.
+ * - Publish has the catalog make that snapshot appear. If the id is taken, it prepares again.
+ *
+ * What must stay true:
+ *
+ * - A snapshot is built from the latest one and the changes' differences, never from the base. That
+ *   is how other writers' commits survive ours.
+ * - Every file that a snapshot names is durable before the snapshot can be seen.
+ * - Once a snapshot may be visible, no file that it names is removed, whatever error follows. "May"
+ *   includes a request whose reply was lost.
+ * - Nothing here reads or writes a data file. Whatever needs one is done before prepare.
+ */
 #ifndef PAIMON_COMMIT_COMMIT_H
 #define PAIMON_COMMIT_COMMIT_H
 
-#include "table/change.h"
-#include "table/jobs/guard.h"
+#include "table/view.h"
 
-typedef struct ChangeSet
+/* Streaming readers take new rows only from an APPEND (DeltaFollowUpScanner). */
+typedef enum CommitKind
 {
-	Table *table;
-	const TableSchema *schema;	  /* that the changes were made under */
-	const TableSnapshot *base;	  /* that they were made from; NULL if the table had none */
+	COMMIT_APPEND,
+	COMMIT_OVERWRITE,
+	COMMIT_COMPACT /* changes no row */
+} CommitKind;
+
+/* One snapshot. */
+typedef struct Commit
+{
+	CommitKind kind;
 	PartitionChangeArray changes; /* at most one for each partition */
-	const Guard *guard;
-	bool tolerate_inserts; /* may rows be inserted meanwhile where vectors change? */
-
-	/*
-	 * In place of changes: leave out all that still describes removed files, since it holds some of
-	 * their values. That is their manifest entries, and the table's statistics.
-	 */
-	bool purges;
-
-	/* Likewise: repeat this job's user and identifier, unless it has committed since the base. */
-	const ResumePoint *confirms;
 
 	/* They leave a partition with a bucket count that Java must be kept from writing to. */
 	bool needs_count_check;
 
-	/* Set once a snapshot may be visible. From then on its files must not be removed. */
-	bool *may_be_published;
-} ChangeSet;
+	/*
+	 * In a COMPACT without changes: leave out all that still describes removed files, since it
+	 * holds some of their values. That is their manifest entries, and the statistics of Spark's
+	 * ANALYZE.
+	 */
+	bool purges;
+
+	/* In an APPEND without changes: repeat this job's last commit, unless it has made a newer one.
+	 */
+	const ResumePoint *confirms;
+} Commit;
+
+typedef ArrayOf(Commit) CommitArray;
+
+/* Called for each snapshot, as soon as it is known to be published. */
+typedef void (*SnapshotReporter)(const Table *table, const TableSnapshot *snapshot);
+
+typedef struct PreparedCommit PreparedCommit;
 
 /*
- * Publishes the changes on top of the latest snapshot, atomically and durably, or fails with 40001
- * if a commit since the base conflicts with them. Returns NULL if nothing was left to change.
+ * The changes were made from the view's snapshot and schema, and those of a later commit on top of
+ * the earlier ones. Fails with 40001 if a premise of any commit does not hold. Manifests that are
+ * never published are removed when the current context is reset.
  */
-extern const TableSnapshot *commit_changes(const ChangeSet *set);
+extern PreparedCommit *commit_prepare(const TableView *base, CommitArray commits);
+
+/*
+ * Publishes the snapshots in their order, except those for which nothing is left to do. Each is
+ * atomic and durable, but another writer can come between two, and make the second fail.
+ * *may_be_visible is set once the changes' files must stay, even if an error follows.
+ */
+extern void commit_publish(PreparedCommit *prepared, SnapshotReporter report, bool *may_be_visible);
 
 #endif

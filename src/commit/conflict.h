@@ -1,19 +1,23 @@
-/* Decides whether changes still hold on top of what others have committed since. */
+/* Decides whether changes can still be made, after what others have committed since their base. */
 #ifndef PAIMON_COMMIT_CONFLICT_H
 #define PAIMON_COMMIT_CONFLICT_H
 
-#include "commit/commit.h"
+#include "table/view.h"
 
 typedef struct RebasedChanges
 {
 	int64 schema_id;			  /* the latest */
 	PartitionChangeArray changes; /* to make on top of the latest snapshot */
-	PartitionArray spared;		  /* partitions that were to expire, and have been updated since */
+	PartitionArray spared;		  /* partitions that were to expire, and stay after all */
 } RebasedChanges;
 
-/* Fails with 40001 on a conflict, and as the guard says. That is at the latest snapshot. */
-extern RebasedChanges rebase_changes(const ChangeSet *set, const TableSnapshot *latest,
-									 Guard *guard);
+/*
+ * The guard must be at the latest snapshot, which is NULL if the table has none. The earlier
+ * changes are our own, and will have been published by the time that these are. Fails with 40001 if
+ * a premise does not hold, and with the guard's refusal if a streaming job has shown itself.
+ */
+extern RebasedChanges rebase_changes(const TableView *base, PartitionChangeArray changes,
+									 PartitionChangeArray earlier, Guard *guard);
 
 /* Fails with 40001 if the snapshot, and with it perhaps its manifests, is gone. */
 extern void require_base_snapshot(const Table *table, const TableSnapshot *base);

@@ -1,33 +1,80 @@
 #include "table/change.h"
 
+#include "table/schema/options.h"
+
+#define push_all(array, more)                                                                      \
+	array_each(item, more)                                                                         \
+	array_push(array, item)
+
+bool
+sequences_are_snapshot_ids(const TableSchema *schema)
+{
+	return schema->row_tracking || option_boolean(schema, OPTION_SEQUENCE_SNAPSHOT_ORDERING);
+}
+
 PartitionChange *
-change_create(PartitionEdit edit, const PartitionState *seen)
+change_create(const PartitionState *seen, uint32 conditions)
 {
 	PartitionChange *change = palloc(sizeof(PartitionChange));
 
-	*change = (PartitionChange){.edit = edit, .seen = seen};
+	*change = (PartitionChange){.partition = seen->row, .premise = {conditions, seen}};
 	return change;
 }
 
-static void
-apply_to_lists(const PartitionChange *change, EntryArray *files, IndexEntryArray *indexes)
+PartitionChange *
+change_create_drop(const PartitionState *seen)
 {
-	if (replaces_files(change))
-		files->count = 0;
-	if (change->edit != EDIT_APPEND)
-		indexes->count = 0;
-	array_each(entry, change->files)
-		array_push(*files, entry);
-	array_each(index, change->indexes)
-		array_push(*indexes, index);
+	PartitionChange *change = change_create(seen, PREMISE_PARTITION_UNCHANGED);
+
+	push_all(change->removed, seen->files);
+	push_all(change->indexes_removed, seen->indexes);
+	return change;
+}
+
+IndexEntryArray
+indexes_without(IndexEntryArray indexes, IndexEntryArray others)
+{
+	Map *names = map_create();
+	IndexEntryArray rest = {0};
+
+	array_each(other, others)
+		map_put(names, bytes_of_string(other->name), other);
+	array_each(index, indexes)
+		if (map_get(names, bytes_of_string(index->name)) == NULL)
+			array_push(rest, index);
+	return rest;
 }
 
 void
 change_apply(const PartitionChange *change, PartitionState *state)
 {
-	apply_to_lists(change, &state->files, &state->indexes);
-	array_each(entry, change->files)
+	if (change->removed.count > 0)
+		state->files = entries_without(state->files, change->removed);
+	if (change->indexes_removed.count > 0)
+		state->indexes = indexes_without(state->indexes, change->indexes_removed);
+	push_all(state->files, change->added);
+	push_all(state->indexes, change->indexes_added);
+	array_each(entry, change->added)
 		state->last_update = Max(state->last_update, entry->file.creation_time);
+}
+
+static void
+fold_difference(PartitionChange *sum, const PartitionChange *change)
+{
+	if (!change_removes_nothing(change))
+	{
+		EntryArray old_files = entries_without(change->removed, sum->added);
+		IndexEntryArray old_indexes = indexes_without(change->indexes_removed, sum->indexes_added);
+
+		sum->added = entries_without(sum->added, change->removed);
+		sum->indexes_added = indexes_without(sum->indexes_added, change->indexes_removed);
+		push_all(sum->removed, old_files);
+		push_all(sum->indexes_removed, old_indexes);
+	}
+	push_all(sum->added, change->added);
+	push_all(sum->changelog, change->changelog);
+	push_all(sum->indexes_added, change->indexes_added);
+	push_all(sum->provisional, change->provisional);
 }
 
 PartitionChangeArray
@@ -38,26 +85,26 @@ changes_fold(PartitionChangeArray changes)
 
 	array_each(change, changes)
 	{
-		PartitionChange *sum = map_get(by_partition, change->seen->row);
+		PartitionChange *sum = map_get(by_partition, change->partition);
 
 		CHECK_FOR_INTERRUPTS();
 		if (sum == NULL)
 		{
-			sum = change_create(change->edit, change->seen);
-			sum->if_overtaken = change->if_overtaken;
-			map_put(by_partition, change->seen->row, sum);
+			/* Only the first saw the partition as other writers can have seen it. */
+			sum = palloc(sizeof(PartitionChange));
+			*sum = (PartitionChange){.partition = change->partition, .premise = change->premise};
+			map_put(by_partition, change->partition, sum);
 			array_push(folded, sum);
 		}
 		else
-			sum->if_overtaken = OVERTAKEN_FAILS;
-		sum->edit = Max(sum->edit, change->edit);
-		sum->guarded |= change->guarded;
-		sum->guards_keys |= change->guards_keys;
-		sum->guards_table |= change->guards_table;
-		sum->renumbers_rows |= change->renumbers_rows;
-		apply_to_lists(change, &sum->files, &sum->indexes);
-		array_each(entry, change->changelog)
-			array_push(sum->changelog, entry);
+		{
+			sum->premise.conditions |= change->premise.conditions;
+			sum->premise.guarded |= change->premise.guarded;
+
+			/* To spare the partition would undo the other change as well. */
+			sum->premise.if_overtaken = OVERTAKEN_FAILS;
+		}
+		fold_difference(sum, change);
 	}
 	return folded;
 }
@@ -83,13 +130,18 @@ copy_entries(EntryArray entries, const Origin *origin)
 }
 
 PartitionChange *
-change_copy_append(const TableSchema *schema, const PartitionChange *change)
+change_copy_append(const PartitionChange *change, const Origin *origin)
 {
-	PartitionChange *copy =
-		change_create(EDIT_APPEND, partition_create(schema, change->seen->row, schema->origin));
+	PartitionChange *copy = palloc(sizeof(PartitionChange));
 
-	copy->guarded = change->guarded;
-	copy->files = copy_entries(change->files, schema->origin);
-	copy->changelog = copy_entries(change->changelog, schema->origin);
+	Assert(change_removes_nothing(change) && change->indexes_added.count == 0);
+	Assert(change->provisional.count == 0 || change->provisional.count == change->added.count);
+	*copy = (PartitionChange){.partition = bytes_copy(change->partition),
+							  .added = copy_entries(change->added, origin),
+							  .changelog = copy_entries(change->changelog, origin),
+							  .premise = change->premise};
+	copy->premise.seen = NULL;
+	if (change->provisional.count > 0)
+		copy->provisional = copy->added;
 	return copy;
 }

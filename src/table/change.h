@@ -1,59 +1,124 @@
-/* What a transaction does to a table, before it is committed. */
+/*
+ * What a transaction does to one partition, before it is committed.
+ *
+ * A change says two things apart. The difference is the files to add and to remove; it can be laid
+ * over any snapshot. The premise is what the change took for granted when it was made; the commit
+ * checks it against the latest snapshot (commit/premise.h). What kind of snapshot results is the
+ * business of neither (commit/commit.h).
+ */
 #ifndef PAIMON_TABLE_CHANGE_H
 #define PAIMON_TABLE_CHANGE_H
 
 #include "table/manifest/partition.h"
 #include "table/options/operation.h"
 
-/* In the order of how much of the partition each depends on. */
-typedef enum PartitionEdit
+/* What other writers must not have done to the partition. A change can have several. */
+typedef enum PremiseCondition
 {
-	EDIT_APPEND,  /* adds files */
-	EDIT_VECTORS, /* replaces the index entries */
-	EDIT_COMPACT, /* replaces the files and the index entries by others that hold the same rows */
-	EDIT_REPLACE  /* replaces the files and the index entries */
-} PartitionEdit;
+	/* It still has the bucket count that the added files were hashed with. */
+	PREMISE_BUCKET_COUNT = 1 << 0,
 
-/* What to do if another commit changes the partition first. Only a drop has a choice. */
+	/* No file that may share a key with an added one has a sequence number as high. */
+	PREMISE_NOT_OUTRANKED = 1 << 1,
+
+	/* The buckets of the added files have the same files as before. */
+	PREMISE_BUCKETS_UNCHANGED = 1 << 2,
+
+	/* No partition of the table has got a file in the key range of the added ones. */
+	PREMISE_KEY_RANGE_UNCHANGED = 1 << 3,
+
+	/* The removed files are live, and nothing new, such as a deletion vector, depends on them. */
+	PREMISE_REMOVED_FILES_UNCHANGED = 1 << 4,
+
+	/* No global index has been built. It would hold row ids that the change gives up. */
+	PREMISE_NO_NEW_GLOBAL_INDEX = 1 << 5,
+
+	/* Nothing has happened to it, except that rows may have been inserted. */
+	PREMISE_ONLY_INSERTS = 1 << 6,
+
+	/* Nothing has happened to it, except in the postponed bucket. */
+	PREMISE_ONLY_POSTPONED_WRITES = 1 << 7,
+
+	/* Nothing has happened to it at all. */
+	PREMISE_PARTITION_UNCHANGED = 1 << 8
+} PremiseCondition;
+
+/* What to do if a condition no longer holds. Only the expiry of a partition has a choice. */
 typedef enum IfOvertaken
 {
 	OVERTAKEN_FAILS,
 	OVERTAKEN_DROPS_ANYWAY, /* it has expired by its values, and so have the new rows */
-	OVERTAKEN_SPARES		/* it had expired by its last update */
+	OVERTAKEN_SPARES		/* it had expired by its last update, and now has a later one */
 } IfOvertaken;
+
+typedef struct Premise
+{
+	uint32 conditions; /* PremiseCondition bits */
+
+	/*
+	 * The partition that the change was made from. A statement that only adds files leaves it NULL
+	 * to save memory, and the commit reads it from the base snapshot if a condition needs it.
+	 */
+	const PartitionState *seen;
+
+	OperationSet guarded; /* the operations that must still be safe beside the table's jobs */
+	IfOvertaken if_overtaken;
+} Premise;
 
 typedef struct PartitionChange
 {
-	PartitionEdit edit;
-	const PartitionState *seen; /* what the change was made from */
-	EntryArray files;
-	IndexEntryArray indexes;
-	EntryArray changelog; /* of an append */
-	IfOvertaken if_overtaken;
-	OperationSet guarded; /* what the commit must ask table/jobs/guard.h about again */
-	bool guards_keys;	  /* of an append: its buckets must still be as they were in the base */
-	bool guards_table;	  /* of an append: no partition may have got a file in its range of keys */
-	bool renumbers_rows;  /* of a compaction: the commit gives its new files new row ids */
+	Bytes partition;
+	EntryArray added;
+	EntryArray removed;
+	EntryArray changelog;
+	IndexEntryArray indexes_added;
+	IndexEntryArray indexes_removed;
+
+	/* Those of the added files whose row ids and sequence numbers only the commit can settle. */
+	EntryArray provisional;
+
+	Premise premise;
 } PartitionChange;
 
 typedef ArrayOf(const PartitionChange *) PartitionChangeArray;
 
+/* Are the sequence numbers of new files the id of the snapshot that adds them? */
+extern bool sequences_are_snapshot_ids(const TableSchema *schema);
+
+/* A change with no difference yet. The partition must last as long as it does. */
+extern PartitionChange *change_create(const PartitionState *seen, uint32 conditions);
+
+/* Removes all of the partition's data files and index files. */
+extern PartitionChange *change_create_drop(const PartitionState *seen);
+
+/* Does it leave every file in place that was there, data and index files alike? */
 static inline bool
-replaces_files(const PartitionChange *change)
+change_removes_nothing(const PartitionChange *change)
 {
-	return change->edit == EDIT_COMPACT || change->edit == EDIT_REPLACE;
+	return change->removed.count == 0 && change->indexes_removed.count == 0;
 }
 
-extern PartitionChange *change_create(PartitionEdit edit, const PartitionState *seen);
+/* Is it what a DELETE makes on a table without a key: new deletion vectors, and no more? */
+static inline bool
+change_only_marks_rows(const PartitionChange *change)
+{
+	return change->added.count == 0 && change->removed.count == 0 &&
+		   change->indexes_added.count > 0;
+}
 
 /* The state must own its arrays, and still does afterwards. */
 extern void change_apply(const PartitionChange *change, PartitionState *state);
 
-/* One change for each partition, with the effect of all those given, in their order. */
+/*
+ * One change for each partition, with the effect of all those given, in their order, and all their
+ * premises. A file that one adds and a later one removes is in neither list of the result.
+ */
 extern PartitionChangeArray changes_fold(PartitionChangeArray changes);
 
-/* A copy of an append that shares nothing with the original, and remembers no files that it saw. */
-extern PartitionChange *change_copy_append(const TableSchema *schema,
-										   const PartitionChange *change);
+/* For a change that only adds data and changelog files: a copy that needs nothing else to last. */
+extern PartitionChange *change_copy_append(const PartitionChange *change, const Origin *origin);
+
+/* The index files that none of the others has the name of, in their order. */
+extern IndexEntryArray indexes_without(IndexEntryArray indexes, IndexEntryArray others);
 
 #endif

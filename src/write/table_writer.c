@@ -27,8 +27,9 @@ typedef struct Destination
 
 typedef struct PartitionTarget
 {
-	PartitionState *state;
-	int bucket_count; /* UNHASHED_BUCKETS if rows are not hashed */
+	const PartitionState *stored; /* in the snapshot */
+	const PartitionState *state;  /* with the outline of the transaction's own files */
+	int bucket_count;			  /* UNHASHED_BUCKETS if rows are not hashed */
 	OperationSet guarded;
 	Map *by_bucket;
 	ArrayOf(Destination *) destinations;
@@ -102,26 +103,34 @@ table_writer_create(const TableView *view, FileMaker *maker)
 	return writer;
 }
 
-static PartitionState *
+static const PartitionState *
 look_up_partition(TableWriter *writer, Bytes row)
 {
+	const TableView *view = writer->view;
 	const TableSchema *schema = writer->schema;
 	PartitionState *empty = partition_create(schema, row, schema->origin);
 	PartitionQuery query = {0};
 	PartitionSet found;
 
-	/* Nothing about an unaware partition bears on a new file in it. */
+	/* Without buckets, nothing in a partition bears on a new file there. */
 	if (schema->bucket_mode == BUCKETS_UNAWARE)
 		return empty;
 	if (writer->partitions.count < MAX_SINGLE_LOOKUPS)
 	{
 		query = partition_query_for(schema, (PartitionArray){&empty, 1, 1});
-		found = view_partitions(writer->view, &query);
+		found = partitions_read(view->table, schema, view->snapshot, &query);
 		return partitions_provide(&found, schema, row, schema->origin);
 	}
 	if (writer->all_partitions.by_row == NULL)
-		writer->all_partitions = view_partitions(writer->view, &query);
+		writer->all_partitions = partitions_read(view->table, schema, view->snapshot, &query);
 	return partitions_provide(&writer->all_partitions, schema, row, schema->origin);
+}
+
+static const PartitionState *
+add_own_files(const TableView *view, const PartitionState *stored)
+{
+	return view->schema->bucket_mode != BUCKETS_UNAWARE ? own_changes_outline(view->own, stored)
+														: stored;
 }
 
 static int
@@ -187,7 +196,8 @@ find_partition(TableWriter *writer, const Value *fields)
 	{
 		require_certain_folder(writer, fields);
 		target = palloc0(sizeof(PartitionTarget));
-		target->state = look_up_partition(writer, row);
+		target->stored = look_up_partition(writer, row);
+		target->state = add_own_files(writer->view, target->stored);
 		target->bucket_count = routing_count(writer, target->state);
 		target->guarded =
 			guard_require(writer->view->guard, OP_INSERT, target->state, settings.jobs_are_stopped);
@@ -380,92 +390,86 @@ write_keyed_bucket(TableWriter *writer, const PartitionTarget *target,
 	MemoryContextSwitchTo(writer->context);
 	MemoryContextReset(writer->scratch);
 
-	append_entries(&change->files, data_writer_finish(data));
+	append_entries(&change->added, data_writer_finish(data));
 	if (changelog != NULL)
 		append_entries(&change->changelog, data_writer_finish(changelog));
 }
 
 /* The commit gives the final numbers. These let the transaction read its own rows until then. */
 static void
-stamp_provisionally(const TableView *view, PartitionChangeArray changes)
+number_provisionally(const TableView *view, RowIdCounter *row_ids, PartitionChange *change)
 {
-	bool by_snapshot = view->schema->row_tracking ||
-					   option_boolean(view->schema, OPTION_SEQUENCE_SNAPSHOT_ORDERING);
-	RowIdCounter row_ids = {view->snapshot != NULL ? view->snapshot->next_row_id : 0};
-	int64 snapshot_id = Max(view_snapshot_id(view), 0) + 1;
+	array_each(entry, change->added)
+	{
+		DataFile *file = unconstify(DataFile *, &entry->file);
 
-	array_each(change, view->changes)
-		array_each(entry, change->files)
-			row_ids_take(&row_ids, &entry->file);
-	array_each(change, changes)
-		array_each(entry, change->files)
-		{
-			DataFile *file = unconstify(DataFile *, &entry->file);
-
-			if (by_snapshot)
-				file->min_sequence = file->max_sequence = snapshot_id;
-			if (view->schema->row_tracking)
-				file->first_row_id = row_ids_take(&row_ids, file);
-		}
+		file->min_sequence = file->max_sequence = Max(view_snapshot_id(view), 0) + 1;
+		if (view->schema->row_tracking)
+			file->first_row_id = row_ids_take(row_ids, file);
+		array_push(change->provisional, entry);
+	}
 }
 
-/* Files of one snapshot would all have the same rank, so a key's older version could win. */
+/* Files of one snapshot would all have the same sequence number, so a key's older version could
+ * win. */
 static void
 require_first_write_of_snapshot(const TableWriter *writer, const TableView *view)
 {
-	if (writer->rules == NULL || !option_boolean(writer->schema, OPTION_SEQUENCE_SNAPSHOT_ORDERING))
+	if (writer->rules == NULL || !sequences_are_snapshot_ids(writer->schema))
 		return;
-	array_each(change, view->changes)
-		if (map_get(writer->by_partition, change->seen->row) != NULL)
+	array_each(target, writer->partitions)
+		if (own_changes_of(view->own, target->stored->row).count > 0)
 			ereport(
 				ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 				errmsg("cannot write to %s of Paimon table \"%s\" twice in one transaction",
-					   partition_describe(writer->schema, change->seen), view->table->name),
+					   partition_describe(writer->schema, target->stored), view->table->name),
 				errdetail(
 					"With sequence.snapshot-ordering, the changes of one commit have no order."),
 				errhint("Commit first."));
 }
 
-/* Other parts of the statement may have written to its partitions. */
-static void
-catch_up(TableWriter *writer, const TableView *view)
+static PartitionChange *
+write_partition(TableWriter *writer, const PartitionTarget *target)
 {
-	for (int i = writer->view->changes.count; i < view->changes.count; i++)
-	{
-		const PartitionTarget *target =
-			map_get(writer->by_partition, view->changes.items[i]->seen->row);
+	PartitionChange *change = change_create(
+		target->state, PREMISE_BUCKET_COUNT | (writer->rules != NULL ? PREMISE_NOT_OUTRANKED : 0));
 
-		if (target != NULL)
-			change_apply(view->changes.items[i], target->state);
+	change->premise.seen = NULL;
+	change->premise.guarded = target->guarded;
+	array_each(destination, target->destinations)
+	{
+		if (writer->rules != NULL)
+			write_keyed_bucket(writer, target, destination, change);
+		else
+			append_entries(&change->added, write_append_bucket(writer, target, destination));
 	}
+	return change;
 }
 
 PartitionChangeArray
-table_writer_finish(TableWriter *writer, const TableView *view)
+table_writer_finish(TableWriter *writer, const TableView *view, uint32 conditions)
 {
 	MemoryContext caller = MemoryContextSwitchTo(writer->context);
+	RowIdCounter row_ids = {view_next_row_id(view)};
 	PartitionChangeArray changes = {0};
 
 	progress_expect(2 * writer->row_count);
 	require_first_write_of_snapshot(writer, view);
-	catch_up(writer, view);
 	array_each(target, writer->partitions)
 	{
-		PartitionChange *change = change_create(EDIT_APPEND, target->state);
+		PartitionChange *change;
 
-		change->guarded = target->guarded;
-		array_each(destination, target->destinations)
-		{
-			if (writer->rules != NULL)
-				write_keyed_bucket(writer, target, destination, change);
-			else
-				append_entries(&change->files, write_append_bucket(writer, target, destination));
-		}
-		if (change->files.count + change->changelog.count > 0)
+		/* Another part of the statement, or a trigger, may have written there since we looked. */
+		if (view->own.count != writer->view->own.count)
+			target->state = add_own_files(view, target->stored);
+		change = write_partition(writer, target);
+		change->premise.conditions |= conditions;
+		if (sequences_are_snapshot_ids(writer->schema))
+			number_provisionally(view, &row_ids, change);
+		if (change->added.count + change->changelog.count > 0)
 			array_push(changes, change);
 	}
 	spool_close(writer->spool);
-	stamp_provisionally(view, changes);
 	MemoryContextSwitchTo(caller);
 	return changes;
 }

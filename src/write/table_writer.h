@@ -13,7 +13,11 @@ extern TableWriter *table_writer_create(const TableView *view, FileMaker *maker)
 /* Takes a value for each of the table's fields, and copies them. */
 extern void table_writer_add(TableWriter *writer, const Value *fields, RowKind kind);
 
-/* The view must hold every change of the transaction so far: the rows are numbered after them. */
-extern PartitionChangeArray table_writer_finish(TableWriter *writer, const TableView *view);
+/*
+ * The view must hold every change of the transaction so far: the rows are numbered after them. The
+ * conditions join those that every write has in its premise.
+ */
+extern PartitionChangeArray table_writer_finish(TableWriter *writer, const TableView *view,
+												uint32 conditions);
 
 #endif

@@ -18,6 +18,7 @@ LAYERS = [
     "fdw/foreign",
     "fdw/datum",
     "fdw/common",
+    "action/modify",
     "action/compact",
     "action/rescale",
     "action/restore",

@@ -11,6 +11,7 @@ typedef struct Finisher
 	const TableView *view;
 	FileMaker *maker;
 	RowIdCounter row_ids;
+	bool renumbers_rows;
 	MemoryContext scratch;
 
 	/* Of the current partition. */
@@ -53,12 +54,13 @@ stamp_new_file(Finisher *finisher, const Rewrite *rewrite, const ManifestEntry *
 	ManifestEntry *entry = entry_copy(written);
 	DataFile *file = &entry->file;
 
-	if (finisher->change->renumbers_rows)
+	if (finisher->renumbers_rows)
 	{
 		/* The commit gives the final numbers. These let the transaction read the rows until then.
 		 */
 		file->min_sequence = file->max_sequence = view_snapshot_id(finisher->view) + 1;
 		file->first_row_id = row_ids_take(&finisher->row_ids, file);
+		array_push(finisher->change->provisional, entry);
 		return entry;
 	}
 	file->source = SOURCE_COMPACT;
@@ -135,14 +137,14 @@ settle_index(const Finisher *finisher, const IndexEntry *index)
 	/* In a bucket, every live file that has a vector is rewritten. */
 	if (is_touched && finisher->view->schema->bucket_mode == BUCKETS_UNAWARE)
 		copy_remaining_vectors(finisher, index);
-	if (!is_touched && (index->global_index == NULL || !finisher->change->renumbers_rows))
-		array_push(finisher->change->indexes, index);
+	if (is_touched || (index->global_index != NULL && finisher->renumbers_rows))
+		array_push(finisher->change->indexes_removed, index);
 }
 
 static void
 settle_files(Finisher *finisher, const PartitionCompaction *part)
 {
-	EntryArray *files = &finisher->change->files;
+	EntryArray *files = &finisher->change->added;
 
 	array_each(entry, part->promoted)
 	{
@@ -159,22 +161,23 @@ settle_files(Finisher *finisher, const PartitionCompaction *part)
 			array_push(*files, stamp_new_file(finisher, rewrite, entry));
 	}
 	array_each(entry, part->partition->files)
-		if (map_get(finisher->replaced, bytes_of_string(entry->file.name)) == NULL)
-			array_push(*files, entry);
+		if (map_get(finisher->replaced, bytes_of_string(entry->file.name)) != NULL)
+			array_push(finisher->change->removed, entry);
 }
 
-static const PartitionChange *
+static PartitionChange *
 finish_partition(Finisher *finisher, const PartitionCompaction *part)
 {
 	const TableSchema *schema = finisher->view->schema;
-	PartitionChange *change = change_create(EDIT_COMPACT, part->partition);
+	PartitionChange *change = change_create(part->partition, PREMISE_REMOVED_FILES_UNCHANGED);
 
 	CHECK_FOR_INTERRUPTS();
-	change->renumbers_rows = renumbers_rows(schema, finisher->compaction->goal);
+	if (finisher->renumbers_rows)
+		change->premise.conditions |= PREMISE_NO_NEW_GLOBAL_INDEX;
 	finisher->change = change;
 	finisher->replaced = map_create();
-	finisher->vectors =
-		deletion_vector_writer_create(finisher->maker, part->partition->row, 0, &change->indexes);
+	finisher->vectors = deletion_vector_writer_create(finisher->maker, part->partition->row, 0,
+													  &change->indexes_added);
 
 	settle_files(finisher, part);
 	array_each(index, part->partition->indexes)
@@ -186,17 +189,6 @@ finish_partition(Finisher *finisher, const PartitionCompaction *part)
 	return change;
 }
 
-static int64
-first_unused_row_id(const TableView *view)
-{
-	int64 next = view->snapshot != NULL ? view->snapshot->next_row_id : 0;
-
-	array_each(change, view->changes)
-		array_each(entry, change->files)
-			next = Max(next, entry->file.first_row_id + entry->file.row_count);
-	return next;
-}
-
 void
 run_compaction(const Compaction *compaction, StagedFiles *staged)
 {
@@ -204,7 +196,8 @@ run_compaction(const Compaction *compaction, StagedFiles *staged)
 	Finisher finisher = {compaction,
 						 view,
 						 file_maker_create(view->table, view->schema, staged),
-						 {first_unused_row_id(view)},
+						 {view_next_row_id(view)},
+						 renumbers_rows(view->schema, compaction->goal),
 						 context_create("Paimon deletion vectors")};
 	RewriteArray rewrites = {0};
 

@@ -27,7 +27,7 @@ typedef struct PartitionCompaction
 	RewriteArray rewrites;
 	EntryArray promoted; /* files that only move to the top level */
 	int64 top_level;
-	const PartitionChange *change; /* once it has run */
+	PartitionChange *change; /* once it has run */
 } PartitionCompaction;
 
 typedef struct Compaction

@@ -45,17 +45,29 @@ check_partition(const TableSchema *schema, const PartitionState *partition)
 			errhint("Compact the partition with Flink or Spark."));
 }
 
-/* The first rewrite's files would be in no snapshot, so no expiration would ever remove them. */
+/*
+ * The files of an earlier rewrite would be in no snapshot, so no expiration would ever remove them.
+ * Those of a write are published first, but a rewrite cannot follow numbers that the commit
+ * changes.
+ */
+static bool
+can_rewrite(const TableView *view, const PartitionState *partition)
+{
+	PartitionChangeArray changes = own_changes_of(view->own, partition->row);
+
+	array_each(change, changes)
+		if (!change_removes_nothing(change) || change->provisional.count > 0)
+			return false;
+	return true;
+}
+
 static void
 require_first_rewrite(const Compaction *compaction)
 {
 	const TableView *view = compaction->view;
-	Map *changed = map_create();
 
-	array_each(change, view->changes)
-		map_put(changed, change->seen->row, change);
 	array_each(part, compaction->partitions)
-		if (map_get(changed, part->partition->row) != NULL)
+		if (!can_rewrite(view, part->partition))
 			ereport(
 				ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 				errmsg("cannot compact %s of Paimon table \"%s\": this transaction has changed it",

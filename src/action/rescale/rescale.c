@@ -90,7 +90,7 @@ PartitionChange *
 rescale_partition(const TableView *view, StagedFiles *staged, const PartitionState *partition,
 				  RescaleRequest request)
 {
-	PartitionChange *change = change_create(EDIT_REPLACE, partition);
+	PartitionChange *change = change_create(partition, PREMISE_ONLY_POSTPONED_WRITES);
 	RescalePlan plan = {view->table,
 						view->schema,
 						partition,
@@ -100,13 +100,15 @@ rescale_partition(const TableView *view, StagedFiles *staged, const PartitionSta
 	int64 bytes = 0;
 	int processes;
 
+	/* Files of the postponed bucket are not hashed yet, and stay as they are. */
 	array_each(entry, partition->files)
-	{
-		if (entry->bucket == POSTPONED_BUCKET)
-			array_push(change->files, entry);
-		else
+		if (entry->bucket != POSTPONED_BUCKET)
+		{
+			array_push(change->removed, entry);
 			bytes += entry->file.size;
-	}
+		}
+	array_each(index, partition->indexes)
+		array_push(change->indexes_removed, index);
 	processes = Min(tasks_process_count(bytes), request.bucket_count);
 	plan.class_count = count_classes(&plan);
 	plan.tasks_per_class = Max(processes / plan.class_count, 1);
@@ -117,6 +119,6 @@ rescale_partition(const TableView *view, StagedFiles *staged, const PartitionSta
 	adopt_new_files(&plan,
 					tasks_run(RESCALE_TASK_FUNCTION, rescale_plan_serialize(&plan),
 							  plan.class_count * plan.tasks_per_class, processes),
-					staged, &change->files);
+					staged, &change->added);
 	return change;
 }

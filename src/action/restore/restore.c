@@ -98,12 +98,15 @@ restore_partition(const TableView *view, StagedFiles *staged, const PartitionSta
 				  const PartitionState *current)
 {
 	Restorer restorer = {view, staged, pnstrdup(random_uuid(), MARK_LENGTH)};
-	PartitionChange *change = change_create(EDIT_REPLACE, current);
+	PartitionChange *change = change_create(current, PREMISE_ONLY_POSTPONED_WRITES);
 
+	/* An expiry can have left hash index files without any data file. */
+	array_each(index, current->indexes)
+		array_push(change->indexes_removed, index);
 	array_each(entry, old->files)
-		array_push(change->files, restore_entry(&restorer, entry));
+		array_push(change->added, restore_entry(&restorer, entry));
 	array_each(index, old->indexes)
-		array_push(change->indexes, restore_index(&restorer, index));
+		array_push(change->indexes_added, restore_index(&restorer, index));
 	return change;
 }
 

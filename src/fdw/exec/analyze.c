@@ -7,7 +7,7 @@
 #include "common/pg_prng.h"
 
 #include "fdw/exec/paimon_scan.h"
-#include "fdw/xact/transaction.h"
+#include "fdw/xact/write_set.h"
 #include "read/plan/plan.h"
 
 /* Neighbouring rows are alike, so this many are read for each one that the sample keeps. */
@@ -133,7 +133,7 @@ acquire_sample(Relation relation, int level, HeapTuple *rows, int capacity, doub
 	const Binding *binding = open_as_owner(relation);
 	ScanCounters counters = {0};
 	ScanSpec spec = {
-		transaction_view(pin_for_reading(binding, NULL), binding->table, InvalidCommandId),
+		write_set_view(snapshot_ref_for_reading(binding, NULL), binding->table, InvalidCommandId),
 		.filter = filter_junction(FILTER_AND), .counters = &counters};
 	BatchSource *source;
 	double share = 1;

@@ -8,8 +8,8 @@
 #include "fdw/exec/scan_private.h"
 #include "fdw/expr/condition.h"
 #include "fdw/foreign/privileges.h"
-#include "fdw/modify/row_writer.h"
-#include "fdw/xact/transaction.h"
+#include "fdw/xact/table_lock.h"
+#include "fdw/xact/write_set.h"
 #include "read/plan/plan.h"
 
 static void *
@@ -161,7 +161,7 @@ void
 paimon_scan_begin(PaimonScan *scan, ForeignScanState *node)
 {
 	const EState *estate = node->ss.ps.state;
-	const Pin *pin;
+	const SnapshotRef *ref;
 
 	Assert(node->fdw_state == scan);
 	Assert(list_length(((ForeignScan *) node->ss.ps.plan)->fdw_private) == SCAN_CLAUSES + 1);
@@ -183,13 +183,12 @@ paimon_scan_begin(PaimonScan *scan, ForeignScanState *node)
 		return;
 
 	lock_for_row_marks(node->ss.ps.state, scan->binding);
-	pin = statement_modifies(estate, scan->binding)
-			  ? pin_for_writing(scan->binding)
-			  : pin_for_reading(scan->binding, estate->es_snapshot);
-	table_borrow_schema(scan->binding->table, pin->schema);
-	row_writers_flush(pin, estate->es_snapshot->curcid);
-	paimon_scan_bind(scan,
-					 transaction_view(pin, scan->binding->table, estate->es_snapshot->curcid));
+	ref = statement_modifies(estate, scan->binding)
+			  ? snapshot_ref_for_writing(scan->binding)
+			  : snapshot_ref_for_reading(scan->binding, estate->es_snapshot);
+	table_borrow_schema(scan->binding->table, ref->schema);
+	write_set_flush(ref, estate->es_snapshot->curcid);
+	paimon_scan_bind(scan, write_set_view(ref, scan->binding->table, estate->es_snapshot->curcid));
 }
 
 /* A ColumnLocator. */

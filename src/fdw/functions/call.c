@@ -113,7 +113,7 @@ call_begin(FunctionCallInfo fcinfo, Access access)
 	if (fcinfo->flinfo->fn_retset)
 		InitMaterializedSRF(fcinfo, 0);
 
-	call->pin_context = context_create("Paimon call's pin");
+	call->ref_context = context_create("Paimon call's snapshot");
 	call->context = context_create("Paimon call");
 	call->caller = MemoryContextSwitchTo(call->context);
 	call->binding = binding_open(relation);
@@ -123,10 +123,11 @@ call_begin(FunctionCallInfo fcinfo, Access access)
 				errhint("Pass a foreign table for Paimon table \"%s\" itself.",
 						call->binding->table->name));
 	call->binding->options_only = access == ACCESS_OPTIONS || access == ACCESS_INSPECT;
-	MemoryContextSwitchTo(call->pin_context);
-	call->pin = writes ? transaction_begin_write(call->binding) : pin_for_rehearsal(call->binding);
+	MemoryContextSwitchTo(call->ref_context);
+	call->ref =
+		writes ? transaction_begin_write(call->binding) : snapshot_ref_for_dry_run(call->binding);
 	MemoryContextSwitchTo(call->context);
-	call->view = transaction_view(call->pin, call->binding->table, InvalidCommandId);
+	call->view = write_set_view(call->ref, call->binding->table, InvalidCommandId);
 	return call;
 }
 
@@ -136,7 +137,7 @@ call_step(Call *call, StepKind kind)
 	Assert(!call->dry_run);
 	if (call->step == NULL)
 	{
-		call->step = step_begin(call->pin, kind, GetCurrentCommandId(true));
+		call->step = step_begin(call->ref, kind, GetCurrentCommandId(true));
 		MemoryContextSetParent(call->context, call->step->context);
 	}
 	return call->step;
@@ -145,8 +146,8 @@ call_step(Call *call, StepKind kind)
 void
 call_add_change(Call *call, StepKind kind, PartitionChange *change, OperationSet guarded)
 {
-	change->guarded = guarded;
-	step_add_change(call->pin, call_step(call, kind), change);
+	change->premise.guarded = guarded;
+	step_add_change(call_step(call, kind), change);
 }
 
 void
@@ -172,6 +173,6 @@ call_end(Call *call)
 		MemoryContextDelete(call->context);
 	else
 		CommandCounterIncrement();
-	MemoryContextDelete(call->pin_context);
+	MemoryContextDelete(call->ref_context);
 	return (Datum) 0;
 }

@@ -1,4 +1,5 @@
-/* What the SQL functions on a table have in common: arguments, rights, the pin and the result. */
+/* What the SQL functions on a table have in common: arguments, rights, the snapshot and the result.
+ */
 #ifndef PAIMON_FDW_FUNCTIONS_CALL_H
 #define PAIMON_FDW_FUNCTIONS_CALL_H
 
@@ -18,11 +19,11 @@ typedef struct Call
 {
 	FunctionCallInfo fcinfo;
 	MemoryContext caller;
-	MemoryContext pin_context;
-	MemoryContext context; /* current during the call */
+	MemoryContext ref_context; /* holds the reference, which must not last as long as a step */
+	MemoryContext context;	   /* current during the call */
 	bool dry_run;
 	Binding *binding;
-	Pin *pin;
+	SnapshotRef *ref;
 	const TableView *view; /* with all of the transaction's changes */
 	Step *step;			   /* NULL until the call changes something */
 } Call;

@@ -9,10 +9,24 @@
 SQL_FUNCTION(paimon_compact);
 SQL_FUNCTION(paimon_materialize_deletion_vectors);
 
+/* Empty in a dry run. */
+static PartitionState
+files_afterwards(const PartitionCompaction *part)
+{
+	PartitionState after = {0};
+
+	if (part->change == NULL)
+		return after;
+	array_each(entry, part->partition->files)
+		array_push(after.files, entry);
+	change_apply(part->change, &after);
+	return after;
+}
+
 static void
 report_partition(const Call *call, const Compaction *compaction, const PartitionCompaction *part)
 {
-	PartitionState after = {.files = part->change != NULL ? part->change->files : (EntryArray){0}};
+	PartitionState after = files_afterwards(part);
 	int64 rows_after = count_compacted_rows(compaction, part);
 	Datum values[] = {partition_jsonb(call->view->schema, part->partition),
 					  Int64GetDatum(part->partition->files.count),
@@ -63,8 +77,7 @@ compact(FunctionCallInfo fcinfo, CompactionGoal goal)
 
 		run_compaction(compaction, step->staged);
 		array_each(part, compaction->partitions)
-			call_add_change(call, STEP_COMPACT, unconstify(PartitionChange *, part->change),
-							guarded);
+			call_add_change(call, STEP_COMPACT, part->change, guarded);
 		if (reports_progress)
 			progress_end();
 	}

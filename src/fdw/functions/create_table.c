@@ -103,24 +103,6 @@ create_foreign_table(Oid namespace, ImportedTable imported, const TableSchema *s
 	return get_relname_relid(imported.name, namespace);
 }
 
-/* Other writers in this cluster wait until it is settled whether the table stays. */
-static void
-hold_new_table(Oid relation)
-{
-	const Binding *binding = binding_open(relation);
-	Pin *pin = pin_for_writing(binding);
-
-	/* Under REPEATABLE READ, the pin can be that of a namesake that a savepoint took back. */
-	if (pin->snapshot == NULL && pin->steps.count == 0)
-	{
-		MemoryContext caller = MemoryContextSwitchTo(pin->context);
-
-		pin->table = table_copy(binding->table);
-		pin->schema = table_schema(pin->table, table_latest_schema_id(pin->table));
-		MemoryContextSwitchTo(caller);
-	}
-}
-
 static Oid
 create_table(FunctionCallInfo fcinfo)
 {
@@ -151,7 +133,9 @@ create_table(FunctionCallInfo fcinfo)
 	/* In this order, so that other engines never see a table that PostgreSQL refuses. */
 	relation = create_foreign_table(namespace, imported, schema);
 	publish_new_table(table, schema);
-	hold_new_table(relation);
+
+	/* Other writers in this cluster wait until it is settled whether the table stays. */
+	snapshot_ref_for_new_table(binding_open(relation));
 	return relation;
 }
 

@@ -102,7 +102,7 @@ require_same_target(const Call *call, int step_count)
 {
 	const Binding *now = binding_open(call->binding->relation);
 
-	if (call->pin->steps.count != step_count ||
+	if (write_set_steps(call->ref).count != step_count ||
 		binding_travels(now) != binding_travels(call->binding) ||
 		strcmp(now->table->branch_root, call->binding->table->branch_root) != 0)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
@@ -129,7 +129,7 @@ find_rows(const Call *call, Search *search, StringArray sources)
 	MemoryContext context = CurrentMemoryContext;
 	ResourceOwner owner = CurrentResourceOwner;
 	Bitmap *rows = bitmap_create();
-	int step_count = call->pin->steps.count;
+	int step_count = write_set_steps(call->ref).count;
 	volatile int running_source = 0;
 
 	BeginInternalSubTransaction(NULL);
@@ -185,8 +185,7 @@ delete_and_report(Call *call, StringArray sources)
 	/* Not call_step(): only the bitmap need outlast the call. */
 	if (!call->dry_run && bitmap_count(rows) > 0)
 	{
-		step_delete_rows(call->pin, step_begin_deletion(call->pin, GetCurrentCommandId(true)),
-						 rows);
+		step_delete_rows(step_begin_deletion(call->ref, GetCurrentCommandId(true)), rows);
 		CommandCounterIncrement();
 	}
 }

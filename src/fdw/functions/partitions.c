@@ -125,8 +125,8 @@ drop(Call *call, const PartitionState *partition, IfOvertaken if_overtaken, Oper
 
 	if (call->dry_run)
 		return;
-	change = change_create(EDIT_REPLACE, partition);
-	change->if_overtaken = if_overtaken;
+	change = change_create_drop(partition);
+	change->premise.if_overtaken = if_overtaken;
 	call_add_change(call, STEP_OVERWRITE, change, guarded);
 }
 

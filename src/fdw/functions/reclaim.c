@@ -11,6 +11,7 @@
 #include "action/reclaim/orphans.h"
 #include "action/refusal.h"
 #include "base/progress.h"
+#include "fdw/xact/table_lock.h"
 
 #define MICROS_PER_MILLI 1000
 #define MAX_PINS_IN_NOTICE 10
@@ -30,7 +31,7 @@ begin_reclaiming(FunctionCallInfo fcinfo, TableOperation operation, const char *
 	require_gc_roots_in_files(call->view->table);
 
 	/* One statement, or a DO block, can have uncommitted files without a transaction block. */
-	if (pin_with_steps() != NULL || call->pin->writers > 1)
+	if (write_set_current() != NULL || call->ref->users[USE_WRITE] > 1)
 		ereport(ERROR, errcode(ERRCODE_ACTIVE_SQL_TRANSACTION),
 				errmsg("%s cannot run in a transaction that changes a Paimon table", function),
 				errhint("Commit first."));

@@ -55,7 +55,7 @@ rescale_and_report(Call *call, const PartitionState *partition, RescaleRequest r
 		PartitionChange *change = rescale_partition(call->view, step->staged, partition, request);
 
 		call_add_change(call, STEP_OVERWRITE, change, guarded);
-		rows = count_bucketed_rows(change->files);
+		rows = count_bucketed_rows(change->added);
 	}
 	else
 		rows = predict_rescaled_rows(call->view, partition);

@@ -41,7 +41,7 @@ Datum
 paimon_set_options(PG_FUNCTION_ARGS)
 {
 	Call *call = call_begin(fcinfo, ACCESS_OPTIONS);
-	const TableSchema *before = transaction_schema(call->pin);
+	const TableSchema *before = write_set_schema(call->ref);
 	const TableSchema *after = altered_schema(
 		call->view, before, options_from_jsonb(required_argument(fcinfo, 1, "options")));
 	int64 id = after->id;

@@ -15,8 +15,9 @@ static const char *
 tag_argument(const Call *call)
 {
 	const char *name = string_trim(TextDatumGetCString(required_argument(call->fcinfo, 1, "tag")));
+	StepArray steps = write_set_steps(call->ref);
 
-	array_each(step, call->pin->steps)
+	array_each(step, steps)
 		if (step->kind == STEP_TAG && strcmp(step->tag, name) == 0)
 			ereport(
 				ERROR,
@@ -47,11 +48,12 @@ static const TableSnapshot *
 current_snapshot(const Call *call)
 {
 	const TableView *view = call->view;
+	StepArray steps = write_set_steps(call->ref);
 
 	if (view->snapshot == NULL)
 		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 				errmsg("Paimon table \"%s\" has no snapshot to tag", view->table->name));
-	array_each(step, call->pin->steps)
+	array_each(step, steps)
 		if (step->kind != STEP_TAG)
 			ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 					errmsg("cannot tag the uncommitted changes to Paimon table \"%s\"",

@@ -18,9 +18,9 @@
 #include "fdw/modify/upsert_policy.h"
 #include "fdw/xact/transaction.h"
 
-typedef struct Modification
+typedef struct ModifyState
 {
-	Pin *pin;
+	SnapshotRef *ref;
 	CommandId command;
 	AttrNumber ctid_place;	/* in the plan's rows */
 	AttrNumber *old_places; /* of each column's old value; 0 where it is not fetched */
@@ -29,7 +29,7 @@ typedef struct Modification
 	RowWriter *writer; /* NULL when deleting by vectors */
 	Bitmap *changed;   /* by the writer: a join can name a row twice */
 	Step *deletion;	   /* NULL until a row is deleted by vector */
-} Modification;
+} ModifyState;
 
 /* Tables of one inheritance tree must not use one name for different columns. */
 static char *
@@ -109,54 +109,54 @@ paimonPlanForeignModify(PlannerInfo *root, ModifyTable *plan, Index index, int s
 }
 
 static void
-find_old_values(Modification *modification, ModifyTableState *state, Relation relation)
+find_old_values(ModifyState *modify, ModifyTableState *state, Relation relation)
 {
 	List *targets = outerPlanState(state)->plan->targetlist;
 	int count = RelationGetNumberOfAttributes(relation);
 
-	modification->ctid_place = ExecFindJunkAttributeInTlist(targets, "ctid");
-	modification->old_row =
+	modify->ctid_place = ExecFindJunkAttributeInTlist(targets, "ctid");
+	modify->old_row =
 		ExecInitExtraTupleSlot(state->ps.state, RelationGetDescr(relation), &TTSOpsVirtual);
-	modification->old_places = palloc(count * sizeof(AttrNumber));
+	modify->old_places = palloc(count * sizeof(AttrNumber));
 	for (int i = 0; i < count; i++)
 	{
-		modification->old_places[i] =
+		modify->old_places[i] =
 			ExecFindJunkAttributeInTlist(targets, old_value_name(relation, i + 1));
-		if (modification->writer != NULL && modification->old_places[i] == InvalidAttrNumber &&
+		if (modify->writer != NULL && modify->old_places[i] == InvalidAttrNumber &&
 			column_is_stored(relation, i + 1))
 			ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 					errmsg("Paimon table \"%s\" has been replaced since this statement was planned",
-						   modification->pin->table->name),
+						   modify->ref->table->name),
 					errhint("Run DISCARD PLANS."));
 	}
 }
 
 static void
-begin_modification(ModifyTableState *state, ResultRelInfo *target, CmdType operation)
+begin_modify(ModifyTableState *state, ResultRelInfo *target, CmdType operation)
 {
 	Relation relation = target->ri_RelationDesc;
 	const Binding *binding = binding_open_as(RelationGetRelid(relation),
 											 ExecGetResultRelCheckAsUser(target, state->ps.state));
-	Modification *modification = palloc0(sizeof(Modification));
+	ModifyState *modify = palloc0(sizeof(ModifyState));
 
-	modification->pin = transaction_begin_write(binding);
-	modification->command = GetCurrentCommandId(true);
-	if (operation == CMD_DELETE && !schema_has_primary_key(modification->pin->schema))
-		refuse(schema_refusal(modification->pin->schema, OP_DELETE));
+	modify->ref = transaction_begin_write(binding);
+	modify->command = GetCurrentCommandId(true);
+	if (operation == CMD_DELETE && !schema_has_primary_key(modify->ref->schema))
+		refuse(schema_refusal(modify->ref->schema, OP_DELETE));
 	else
 	{
-		modification->writer = row_writer_create(binding, modification->pin, relation, operation,
-												 modification->command);
-		modification->changed = bitmap_create();
+		modify->writer =
+			row_writer_create(binding, modify->ref, relation, operation, modify->command);
+		modify->changed = bitmap_create();
 	}
 	if (operation != CMD_INSERT)
-		find_old_values(modification, state, relation);
+		find_old_values(modify, state, relation);
 	else
 	{
-		require_upserts_within_policies(state, target, binding, modification->pin->schema);
-		require_merges_within_barriers(state->ps.state, target, binding, modification->pin->schema);
+		require_upserts_within_policies(state, target, binding, modify->ref->schema);
+		require_merges_within_barriers(state->ps.state, target, binding, modify->ref->schema);
 	}
-	target->ri_FdwState = modification;
+	target->ri_FdwState = modify;
 }
 
 static void
@@ -164,7 +164,7 @@ paimonBeginForeignModify(ModifyTableState *state, ResultRelInfo *target, List *p
 						 int flags)
 {
 	if ((flags & EXEC_FLAG_EXPLAIN_ONLY) == 0)
-		begin_modification(state, target, state->operation);
+		begin_modify(state, target, state->operation);
 }
 
 /* For COPY, and for rows that a partitioned table routes here. */
@@ -178,7 +178,7 @@ paimonBeginForeignInsert(ModifyTableState *state, ResultRelInfo *target)
 		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 				errmsg("cannot move rows into foreign table \"%s\" while updating it",
 					   RelationGetRelationName(target->ri_RelationDesc)));
-	begin_modification(state, target, CMD_INSERT);
+	begin_modify(state, target, CMD_INSERT);
 	MemoryContextSwitchTo(caller);
 }
 
@@ -200,9 +200,9 @@ static TupleTableSlot *
 paimonExecForeignInsert(EState *estate, ResultRelInfo *target, TupleTableSlot *row,
 						TupleTableSlot *plan_row)
 {
-	const Modification *modification = target->ri_FdwState;
+	const ModifyState *modify = target->ri_FdwState;
 	MemoryContext caller = MemoryContextSwitchTo(GetPerTupleMemoryContext(estate));
-	bool written = row_writer_insert(modification->writer, row);
+	bool written = row_writer_insert(modify->writer, row);
 
 	MemoryContextSwitchTo(caller);
 	require_row_security(estate, target, row);
@@ -211,20 +211,20 @@ paimonExecForeignInsert(EState *estate, ResultRelInfo *target, TupleTableSlot *r
 
 /* Fills in the old row, and returns its address. */
 static int64
-fetch_old_row(const Modification *modification, TupleTableSlot *plan_row)
+fetch_old_row(const ModifyState *modify, TupleTableSlot *plan_row)
 {
-	TupleTableSlot *old_row = ExecClearTuple(modification->old_row);
+	TupleTableSlot *old_row = ExecClearTuple(modify->old_row);
 	bool is_null;
-	Datum ctid = ExecGetJunkAttribute(plan_row, modification->ctid_place, &is_null);
+	Datum ctid = ExecGetJunkAttribute(plan_row, modify->ctid_place, &is_null);
 
 	if (is_null)
 		elog(ERROR, "ctid is NULL");
 	for (int i = 0; i < old_row->tts_tupleDescriptor->natts; i++)
 	{
 		old_row->tts_isnull[i] = true;
-		if (modification->old_places[i] != InvalidAttrNumber)
-			old_row->tts_values[i] = ExecGetJunkAttribute(plan_row, modification->old_places[i],
-														  &old_row->tts_isnull[i]);
+		if (modify->old_places[i] != InvalidAttrNumber)
+			old_row->tts_values[i] =
+				ExecGetJunkAttribute(plan_row, modify->old_places[i], &old_row->tts_isnull[i]);
 	}
 	ExecStoreVirtualTuple(old_row);
 	old_row->tts_tid = *(ItemPointer) DatumGetPointer(ctid);
@@ -235,10 +235,10 @@ static TupleTableSlot *
 paimonExecForeignUpdate(EState *estate, ResultRelInfo *target, TupleTableSlot *row,
 						TupleTableSlot *plan_row)
 {
-	const Modification *modification = target->ri_FdwState;
+	const ModifyState *modify = target->ri_FdwState;
 	MemoryContext caller = MemoryContextSwitchTo(GetPerTupleMemoryContext(estate));
-	bool written = bitmap_add(modification->changed, fetch_old_row(modification, plan_row)) &&
-				   row_writer_update(modification->writer, modification->old_row, row);
+	bool written = bitmap_add(modify->changed, fetch_old_row(modify, plan_row)) &&
+				   row_writer_update(modify->writer, modify->old_row, row);
 
 	MemoryContextSwitchTo(caller);
 	if (written)
@@ -250,31 +250,31 @@ static TupleTableSlot *
 paimonExecForeignDelete(EState *estate, ResultRelInfo *target, TupleTableSlot *row,
 						TupleTableSlot *plan_row)
 {
-	Modification *modification = target->ri_FdwState;
+	ModifyState *modify = target->ri_FdwState;
 	MemoryContext caller = MemoryContextSwitchTo(GetPerTupleMemoryContext(estate));
-	int64 address = fetch_old_row(modification, plan_row);
+	int64 address = fetch_old_row(modify, plan_row);
 	bool deleted;
 
-	if (modification->writer != NULL)
-		deleted = bitmap_add(modification->changed, address) &&
-				  row_writer_delete(modification->writer, modification->old_row);
+	if (modify->writer != NULL)
+		deleted = bitmap_add(modify->changed, address) &&
+				  row_writer_delete(modify->writer, modify->old_row);
 	else
 	{
-		if (modification->deletion == NULL)
-			modification->deletion = step_begin_deletion(modification->pin, modification->command);
-		deleted = step_delete_row(modification->pin, modification->deletion, address);
+		if (modify->deletion == NULL)
+			modify->deletion = step_begin_deletion(modify->ref, modify->command);
+		deleted = step_delete_row(modify->deletion, address);
 	}
 	MemoryContextSwitchTo(caller);
-	return deleted ? modification->old_row : NULL;
+	return deleted ? modify->old_row : NULL;
 }
 
 static void
 paimonEndForeignModify(EState *estate, ResultRelInfo *target)
 {
-	const Modification *modification = target->ri_FdwState;
+	const ModifyState *modify = target->ri_FdwState;
 
-	if (modification != NULL && modification->writer != NULL)
-		row_writer_finish(modification->writer);
+	if (modify != NULL && modify->writer != NULL)
+		row_writer_finish(modify->writer);
 	target->ri_FdwState = NULL;
 }
 

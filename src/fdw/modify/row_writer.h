@@ -1,4 +1,7 @@
-/* Turns the rows of INSERT, COPY, and UPDATE and DELETE by primary key, into records. */
+/*
+ * Turns the Datums of INSERT, COPY, and UPDATE and DELETE by primary key, into values, and adds
+ * what action/modify/modify.h makes of them to the write set.
+ */
 #ifndef PAIMON_FDW_MODIFY_ROW_WRITER_H
 #define PAIMON_FDW_MODIFY_ROW_WRITER_H
 
@@ -10,7 +13,7 @@
 typedef struct RowWriter RowWriter;
 
 /* Fails if the table cannot take the operation. The writer lives in the current context. */
-extern RowWriter *row_writer_create(const Binding *binding, Pin *pin, Relation relation,
+extern RowWriter *row_writer_create(const Binding *binding, SnapshotRef *ref, Relation relation,
 									CmdType operation, CommandId command);
 
 /* Only makes the checks that creating one would. */
@@ -23,8 +26,5 @@ extern bool row_writer_update(RowWriter *writer, TupleTableSlot *old_row, TupleT
 extern bool row_writer_delete(RowWriter *writer, TupleTableSlot *old_row);
 
 extern void row_writer_finish(RowWriter *writer);
-
-/* Has running statements of earlier commands write their rows, so that a trigger can see them. */
-extern void row_writers_flush(const Pin *pin, CommandId before);
 
 #endif

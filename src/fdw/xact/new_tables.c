@@ -2,7 +2,6 @@
 
 #include "access/xact.h"
 
-#include "fdw/common/compat.h"
 #include "table/catalog/creation.h"
 
 typedef struct NewTable
@@ -25,38 +24,22 @@ publish_new_table(const Table *table, const TableSchema *schema)
 	creation_publish(creation, table, schema);
 }
 
-/* The newest first, so that a database's folder is empty when its maker's turn comes. */
-static void
-undo_new_tables(SubTransactionId from)
+const char *
+last_new_table(void)
 {
-	while (new_tables.count > 0 && array_last(new_tables).subtransaction >= from)
+	return new_tables.count > 0 ? creation_table_name(array_last(new_tables).creation) : NULL;
+}
+
+/* The newest first, so that a database's folder is empty when the table that made it goes. */
+void
+new_tables_roll_back(SubTransactionId subtransaction)
+{
+	while (new_tables.count > 0 && array_last(new_tables).subtransaction >= subtransaction)
 		creation_undo(new_tables.items[--new_tables.count].creation);
 }
 
-static void
-on_transaction_event(XactEvent event, void *unused)
-{
-	if (event == XACT_EVENT_PRE_PREPARE && new_tables.count > 0)
-		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-				errmsg("cannot PREPARE a transaction that has created Paimon table \"%s\"",
-					   creation_table_name(array_last(new_tables).creation)));
-	if (event == XACT_EVENT_ABORT)
-		undo_new_tables(InvalidSubTransactionId);
-	if (event == XACT_EVENT_ABORT || event == XACT_EVENT_COMMIT || event == XACT_EVENT_PREPARE)
-		memset(&new_tables, 0, sizeof(new_tables));
-}
-
-static void
-on_subtransaction_event(SubXactEvent event, SubTransactionId own, SubTransactionId parent,
-						void *unused)
-{
-	if (event == SUBXACT_EVENT_ABORT_SUB)
-		undo_new_tables(own);
-}
-
 void
-install_creation_callbacks(void)
+new_tables_forget(void)
 {
-	RegisterXactCallback(on_transaction_event, NULL);
-	RegisterSubXactCallback(on_subtransaction_event, NULL);
+	memset(&new_tables, 0, sizeof(new_tables));
 }

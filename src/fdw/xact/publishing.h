@@ -1,14 +1,14 @@
-/* Turns a transaction's steps into snapshots, schemas and tags. */
+/* Turns a write set's steps into snapshots, schemas and tags, just before PostgreSQL commits. */
 #ifndef PAIMON_FDW_XACT_PUBLISHING_H
 #define PAIMON_FDW_XACT_PUBLISHING_H
 
-#include "fdw/xact/snapshot_ref.h"
+#include "fdw/xact/write_set.h"
 
-/* How far it has come, for PostgreSQL can still abort afterwards. */
+/* How far it has come. An error, here or in PostgreSQL's own commit, can still abort afterwards. */
 typedef struct Publishing
 {
-	bool may_be_visible; /* the steps' files must then stay */
-	bool tag_is_in_doubt;
+	bool may_be_visible;  /* something that cannot be taken back; the steps' files must then stay */
+	bool tag_is_in_doubt; /* a new tag may exist, and an abort cannot be sure to remove it */
 } Publishing;
 
 typedef struct PublishedSnapshot
@@ -20,7 +20,7 @@ typedef struct PublishedSnapshot
 
 typedef ArrayOf(PublishedSnapshot) PublishedSnapshotArray;
 
-extern void publish_steps(Pin *pin, Publishing *publishing);
+extern void publish_write_set(const WriteSet *set, Publishing *publishing);
 
 /* By this connection's last transaction that published any. */
 extern PublishedSnapshotArray last_published_snapshots(void);

@@ -1,211 +1,200 @@
-/*
- * Pins are counted, not owned by the transaction: an executor can be cleaned up after it has ended.
- */
 #include "fdw/xact/snapshot_ref.h"
 
 #include "access/xact.h"
-#include "storage/lock.h"
 
-#include "base/hash.h"
 #include "fdw/foreign/job_guard.h"
+#include "fdw/xact/table_lock.h"
 #include "table/schema/features.h"
 
-/* Sets our advisory locks apart from those of pg_advisory_lock(), which have 1 or 2. */
-#define LOCK_CLASS 0x7061
-
-typedef struct PinUse
+typedef struct RefHold
 {
-	Pin *pin;
-	bool writes;
-} PinUse;
+	SnapshotRef *ref; /* NULL if an error came first */
+	SnapshotUse use;
+} RefHold;
 
-static dlist_head shared_pins = DLIST_STATIC_INIT(shared_pins);
+static dlist_head shared_refs = DLIST_STATIC_INIT(shared_refs);
+
+static bool
+is_being_changed(const SnapshotRef *ref)
+{
+	return ref->users[USE_WRITE] > 0 || ref->users[USE_WRITE_SET] > 0;
+}
+
+/* A reference is counted, not owned by the transaction: an executor can be cleaned up after that.
+ */
+static void
+drop_if_unused(SnapshotRef *ref)
+{
+	if (ref->users[USE_READ] > 0 || is_being_changed(ref) ||
+		(ref->is_shared && IsolationUsesXactSnapshot()))
+		return;
+	if (ref->is_shared)
+		dlist_delete(&ref->link);
+	MemoryContextDelete(ref->context);
+}
 
 static void
-drop_if_unused(Pin *pin)
+release(void *argument)
 {
-	if (pin->users > 0 || pin->held_by_transaction)
+	const RefHold *hold = argument;
+
+	if (hold->ref == NULL)
 		return;
-	if (pin->is_shared)
-		dlist_delete(&pin->link);
-	MemoryContextDelete(pin->context);
+	hold->ref->users[hold->use]--;
+	drop_if_unused(hold->ref);
+}
+
+/* In two halves, so that nothing can fail between making a reference and holding it. */
+static RefHold *
+reserve_hold(void)
+{
+	RefHold *hold = palloc0(sizeof(RefHold));
+
+	on_context_reset(release, hold);
+	return hold;
 }
 
 static void
-release_pin(void *argument)
+take_hold(RefHold *hold, SnapshotRef *ref, SnapshotUse use)
 {
-	const PinUse *use = argument;
-
-	if (use->pin == NULL)
-		return;
-	use->pin->users--;
-	use->pin->writers -= use->writes;
-	use->pin->held_by_transaction =
-		use->pin->is_shared && (use->pin->steps.count > 0 || IsolationUsesXactSnapshot());
-	drop_if_unused(use->pin);
+	*hold = (RefHold){ref, use};
+	ref->users[use]++;
 }
 
-/* Two servers, or a link, can give one table several paths. */
-static const char *
-true_location(const Table *table)
+void
+snapshot_ref_retain(SnapshotRef *ref, SnapshotUse use)
 {
-	const char *location =
-		storage_resolve(table->catalog.storage, origin_create(table->name, table->branch_root));
-
-	return location != NULL ? location : table->branch_root;
+	take_hold(reserve_hold(), ref, use);
 }
 
-static Pin *
-create_pin(const Binding *binding, const char *location, Snapshot statement)
+static SnapshotRef *
+create_ref(const Binding *binding, const char *location, Snapshot statement)
 {
-	MemoryContext context = context_create("Paimon pin");
+	MemoryContext context = context_create("Paimon snapshot");
 	MemoryContext caller = MemoryContextSwitchTo(context);
-	Pin *pin = palloc0(sizeof(Pin));
+	SnapshotRef *ref = palloc0(sizeof(SnapshotRef));
 
-	pin->context = context;
-	pin->location = pstrdup(location);
-	pin->table = table_copy(binding->table);
+	ref->context = context;
+	ref->location = pstrdup(location);
+	ref->table = table_copy(binding->table);
 
-	pin->schema = binding_read(binding, pin->table, &pin->snapshot);
-	pin->second_branch = binding_second_branch(binding, pin->table, pin->snapshot, pin->schema);
+	ref->schema = binding_read(binding, ref->table, &ref->snapshot);
+	ref->second_branch = binding_second_branch(binding, ref->table, ref->snapshot, ref->schema);
+
+	/* EXPLAIN counts these requests as the scan's. */
 	usage_add(storage_usage(binding->table->catalog.storage),
-			  storage_usage(pin->table->catalog.storage));
+			  storage_usage(ref->table->catalog.storage));
 
-	pin->addresses = address_book_create();
-	pin->guard = guard_create(pin->table, pin->schema, pin->snapshot);
-	pin->statement = statement;
-	pin->is_shared = !binding_travels(binding);
+	ref->addresses = address_book_create();
+	ref->guard = guard_create(ref->table, ref->schema, ref->snapshot);
+	ref->statement = statement;
+	ref->is_shared = !binding_travels(binding);
 	MemoryContextSwitchTo(caller);
 
 	MemoryContextSetParent(context, TopMemoryContext);
-	if (pin->is_shared)
-		dlist_push_head(&shared_pins, &pin->link);
-	return pin;
+	if (ref->is_shared)
+		dlist_push_head(&shared_refs, &ref->link);
+	return ref;
 }
 
-static Pin *
-find_pin(const char *location, Snapshot statement)
+static SnapshotRef *
+find_shared(const char *location, Snapshot statement)
 {
-	Pin *found = NULL;
+	SnapshotRef *found = NULL;
 	dlist_iter iterator;
 
-	dlist_foreach(iterator, &shared_pins)
+	dlist_foreach(iterator, &shared_refs)
 	{
-		Pin *pin = dlist_container(Pin, link, iterator.cur);
+		SnapshotRef *ref = dlist_container(SnapshotRef, link, iterator.cur);
 
-		if (strcmp(pin->location, location) != 0)
+		if (strcmp(ref->location, location) != 0)
 			continue;
-		if (pin->steps.count > 0 || pin->writers > 0 || IsolationUsesXactSnapshot())
-			return pin;
-		if (statement != NULL && pin->statement == statement && pin->users > 0)
-			found = pin;
+		if (is_being_changed(ref) || IsolationUsesXactSnapshot())
+			return ref;
+		if (statement != NULL && ref->statement == statement)
+			found = ref;
 	}
 	return found;
 }
 
-static Pin *
-acquire_pin(const Binding *binding, const char *location, Snapshot statement, bool writes)
+static SnapshotRef *
+acquire(const Binding *binding, Snapshot statement, SnapshotUse use)
 {
-	PinUse *use = palloc0(sizeof(PinUse));
-	Pin *pin = binding_travels(binding) ? NULL : find_pin(location, statement);
+	const char *location = table_true_location(binding->table);
+	RefHold *hold = reserve_hold();
+	SnapshotRef *ref = binding_travels(binding) ? NULL : find_shared(location, statement);
 
-	on_context_reset(release_pin, use);
-	if (pin == NULL)
-		pin = create_pin(binding, location, statement);
-	*use = (PinUse){pin, writes};
-	pin->users++;
-	pin->writers += writes;
-	if (writes)
-		pin->guard->declared = Max(pin->writers > 1 ? pin->guard->declared : JOB_NONE,
+	if (ref == NULL)
+		ref = create_ref(binding, location, statement);
+	take_hold(hold, ref, use);
+
+	/* Writers that run at once may come through foreign tables that declare different jobs. */
+	if (use == USE_WRITE)
+		ref->guard->declared = Max(ref->users[USE_WRITE] > 1 ? ref->guard->declared : JOB_NONE,
 								   relation_writers(binding->relation));
 	if (!binding->options_only)
-		require_readable(pin->schema);
-	require_system_table(binding->system_table, pin->schema);
-	return pin;
+		require_readable(ref->schema);
+	require_system_table(binding->system_table, ref->schema);
+	return ref;
 }
 
-Pin *
-pin_for_reading(const Binding *binding, Snapshot statement)
+SnapshotRef *
+snapshot_ref_for_reading(const Binding *binding, Snapshot statement)
 {
-	return acquire_pin(binding, true_location(binding->table), statement, false);
+	return acquire(binding, statement, USE_READ);
 }
 
-Pin *
-pin_for_rehearsal(const Binding *binding)
+SnapshotRef *
+snapshot_ref_for_dry_run(const Binding *binding)
 {
-	return acquire_pin(binding, true_location(binding->table), NULL, true);
+	return acquire(binding, NULL, USE_WRITE);
 }
 
 static void
-lock_location(const Table *table, const char *location, LOCKMODE mode, bool waits)
+adopt_table(SnapshotRef *ref, const Table *table)
 {
-	uint64 hash = hash_of_bytes(bytes_of_string(location));
-	LOCKTAG tag;
+	MemoryContext caller = MemoryContextSwitchTo(ref->context);
 
-	/* With no database in its tag, the lock holds across the cluster. */
-	SET_LOCKTAG_ADVISORY(tag, InvalidOid, (uint32) (hash >> 32), (uint32) hash, LOCK_CLASS);
-	if (LockAcquire(&tag, mode, false, !waits) == LOCKACQUIRE_NOT_AVAIL)
-		ereport(ERROR, errcode(ERRCODE_LOCK_NOT_AVAILABLE),
-				errmsg("could not obtain lock on Paimon table \"%s\"", table->name),
-				errdetail("Its rows are locked all together."));
+	ref->guard->table = ref->table = table_copy(table);
+	MemoryContextSwitchTo(caller);
+}
 
-	/* What a catalog said of the schema may not have outlasted the wait. */
-	table_refresh(table);
+SnapshotRef *
+snapshot_ref_for_writing(const Binding *binding)
+{
+	SnapshotRef *ref;
+
+	lock_out_writers(binding->table);
+	ref = acquire(binding, NULL, USE_WRITE);
+
+	/* A reader may have taken it through a read-only server. The commit needs the writer's keys. */
+	if (ref->users[USE_WRITE_SET] == 0 && ref->users[USE_WRITE] == 1)
+		adopt_table(ref, binding->table);
+	return ref;
 }
 
 void
-lock_out_writers(const Table *table)
+snapshot_ref_for_new_table(const Binding *binding)
 {
-	lock_location(table, true_location(table), ExclusiveLock, true);
-}
+	SnapshotRef *ref = snapshot_ref_for_writing(binding);
 
-void
-lock_all_rows(const Table *table, const PlanRowMark *mark)
-{
-	lock_location(table, true_location(table),
-				  mark->strength <= LCS_FORSHARE ? ShareLock : ExclusiveLock,
-				  mark->waitPolicy == LockWaitBlock);
-}
-
-Pin *
-pin_for_writing(const Binding *binding)
-{
-	const char *location = true_location(binding->table);
-	Pin *pin;
-
-	lock_location(binding->table, location, ExclusiveLock, true);
-	pin = acquire_pin(binding, location, NULL, true);
-
-	/* The commit must run under the options of a server that is updatable. */
-	if (pin->steps.count == 0 && pin->writers == 1)
+	/* Under REPEATABLE READ, it can be that of a namesake that a savepoint took back. */
+	if (ref->snapshot == NULL && ref->users[USE_WRITE_SET] == 0)
 	{
-		MemoryContext caller = MemoryContextSwitchTo(pin->context);
-
-		pin->guard->table = pin->table = table_copy(binding->table);
-		MemoryContextSwitchTo(caller);
+		adopt_table(ref, binding->table);
+		ref->guard->schema = ref->schema =
+			table_schema(ref->table, table_latest_schema_id(ref->table));
 	}
-	return pin;
-}
-
-Pin *
-pin_with_steps(void)
-{
-	dlist_iter iterator;
-
-	dlist_foreach(iterator, &shared_pins)
-		if (dlist_container(Pin, link, iterator.cur)->steps.count > 0)
-			return dlist_container(Pin, link, iterator.cur);
-	return NULL;
 }
 
 void
-pins_end_transaction(void)
+snapshot_refs_end_transaction(void)
 {
-	while (!dlist_is_empty(&shared_pins))
+	while (!dlist_is_empty(&shared_refs))
 	{
-		Pin *pin = dlist_container(Pin, link, dlist_pop_head_node(&shared_pins));
+		SnapshotRef *ref = dlist_container(SnapshotRef, link, dlist_pop_head_node(&shared_refs));
 
-		pin->is_shared = pin->held_by_transaction = false;
-		drop_if_unused(pin);
+		ref->is_shared = false;
+		drop_if_unused(ref);
 	}
 }

@@ -1,6 +1,12 @@
 /*
- * Keeps a table at one snapshot for as long as that must look fixed: for a statement, for a
- * transaction under REPEATABLE READ, and from a transaction's first change to its end.
+ * A counted reference to one snapshot of a Paimon table, with the schema that goes with it.
+ *
+ * PostgreSQL's isolation levels are kept by sharing references. All scans of a statement share one,
+ * and so do all statements of a transaction under REPEATABLE READ. At any level, a statement that
+ * writes shares its own with whatever it calls, and a write set keeps it for the rest of the
+ * transaction. A foreign table that travels in time shares with nobody.
+ *
+ * A reference lives in memory only. It does not keep anybody from expiring the snapshot.
  */
 #ifndef PAIMON_FDW_XACT_SNAPSHOT_REF_H
 #define PAIMON_FDW_XACT_SNAPSHOT_REF_H
@@ -9,60 +15,49 @@
 #include "table/view.h"
 
 #include "lib/ilist.h"
-#include "nodes/plannodes.h"
 #include "utils/snapshot.h"
 
-typedef struct Step Step;
-
-typedef struct PendingChange
+typedef enum SnapshotUse
 {
-	const PartitionChange *change;
-	CommandId command;
-	SubTransactionId subtransaction;
-} PendingChange;
+	USE_READ,
+	USE_WRITE, /* by a running statement */
+	USE_WRITE_SET
+} SnapshotUse;
 
-typedef struct Pin
+typedef struct SnapshotRef
 {
+	Table *table;
+	const TableSchema *schema;
+	const TableSnapshot *snapshot;	   /* NULL if the table has none */
+	const SecondBranch *second_branch; /* or NULL */
+	AddressBook *addresses;			   /* by which a ctid names one of the snapshot's rows */
+	Guard *guard;
+	int users[USE_WRITE_SET + 1];
+
+	/* Private. */
 	dlist_node link;
 	MemoryContext context;
 	const char *location;
-	Table *table;
-	const TableSchema *schema;
-	const TableSnapshot *snapshot;
-	const SecondBranch *second_branch; /* or NULL */
-	AddressBook *addresses;
-	Guard *guard;
+	bool is_shared;		/* it is in the list that other statements search */
+	Snapshot statement; /* PostgreSQL's snapshot of the statement that took it; or NULL */
+} SnapshotRef;
 
-	bool is_shared;		/* other statements may find it */
-	Snapshot statement; /* PostgreSQL's snapshot of the statement that took it */
-	int users;
-	int writers; /* among the users */
-	bool held_by_transaction;
+/* Each of these holds the reference until the current context is reset. statement may be NULL. */
+extern SnapshotRef *snapshot_ref_for_reading(const Binding *binding, Snapshot statement);
 
-	/* The transaction's changes. fdw/xact/transaction.c keeps them. */
-	ArrayOf(Step *) steps;
-	ArrayOf(PendingChange) changes;
-	Bitmap *deleted; /* by all steps; NULL if there never was any */
-} Pin;
+/* Waits for the table's other writers in this cluster first. */
+extern SnapshotRef *snapshot_ref_for_writing(const Binding *binding);
 
-/* Each holds the pin until the current context is reset. statement may be NULL. */
-extern Pin *pin_for_reading(const Binding *binding, Snapshot statement);
+/* For a dry run. It takes no lock, but is shared as a writer's would be. */
+extern SnapshotRef *snapshot_ref_for_dry_run(const Binding *binding);
 
-/* Waits for other writers of the table in this cluster. */
-extern Pin *pin_for_writing(const Binding *binding);
+/* Holds it once more. */
+extern void snapshot_ref_retain(SnapshotRef *ref, SnapshotUse use);
 
-/* Only waits for them, and keeps them out until the transaction ends. */
-extern void lock_out_writers(const Table *table);
+/* As snapshot_ref_for_writing(), for a table that this transaction has just created. */
+extern void snapshot_ref_for_new_table(const Binding *binding);
 
-/* The same for FOR UPDATE and FOR SHARE, since a single row cannot be locked. */
-extern void lock_all_rows(const Table *table, const PlanRowMark *mark);
-
-/* Takes no lock, but as for a writer, every statement that starts meanwhile shares the pin. */
-extern Pin *pin_for_rehearsal(const Binding *binding);
-
-/* The pin that has the transaction's changes, or NULL. */
-extern Pin *pin_with_steps(void);
-
-extern void pins_end_transaction(void);
+/* Ends all sharing. A reference that is still held stays valid. */
+extern void snapshot_refs_end_transaction(void);
 
 #endif

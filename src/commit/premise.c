@@ -1,0 +1,307 @@
+#include "commit/premise.h"
+
+#include "table/manifest/deletion_vector.h"
+#include "table/schema/options.h"
+#include "table/value/binary_row.h"
+
+typedef struct Trial
+{
+	const TableView *base;
+	const TableSchema *schema;
+	const PartitionChange *change;
+	const PartitionState *seen;
+	const PartitionState *now;
+} Trial;
+
+/* What others have done to some files, in ascending order of harm. */
+typedef enum Interference
+{
+	INTERFERENCE_NONE,
+	INTERFERENCE_INSERTS,
+	INTERFERENCE_OTHER
+} Interference;
+
+static bool
+key_precedes(const TableSchema *schema, Bytes a, Bytes b, const Origin *origin)
+{
+	FieldArray keys = schema->sort_keys;
+
+	return values_compare(keys, binary_row_values(a, keys, origin),
+						  binary_row_values(b, keys, origin)) < 0;
+}
+
+void
+key_range_extend(KeyRange *range, const TableSchema *schema, const ManifestEntry *entry)
+{
+	const Origin *origin = entry->provenance.origin;
+
+	if (range->min.data == NULL || key_precedes(schema, entry->file.min_key, range->min, origin))
+		range->min = entry->file.min_key;
+	if (range->max.data == NULL || key_precedes(schema, range->max, entry->file.max_key, origin))
+		range->max = entry->file.max_key;
+}
+
+bool
+key_range_overlaps(KeyRange range, const TableSchema *schema, const ManifestEntry *entry)
+{
+	return !key_precedes(schema, entry->file.max_key, range.min, entry->provenance.origin) &&
+		   !key_precedes(schema, range.max, entry->file.min_key, entry->provenance.origin);
+}
+
+/* The files that are there now, and that the change leaves in place. */
+static EntryArray
+remaining_files(const Trial *trial)
+{
+	return trial->change->removed.count > 0
+			   ? entries_without(trial->now->files, trial->change->removed)
+			   : trial->now->files;
+}
+
+/* The files that lie in the same bucket as one of the others. */
+static EntryArray
+in_buckets_of(EntryArray files, EntryArray others)
+{
+	Map *buckets = map_create();
+	EntryArray found = {0};
+
+	array_each(entry, others)
+		map_put(buckets, bytes_of(&entry->bucket, sizeof(entry->bucket)), entry);
+	array_each(entry, files)
+		if (map_get(buckets, bytes_of(&entry->bucket, sizeof(entry->bucket))) != NULL)
+			array_push(found, entry);
+	return found;
+}
+
+static EntryArray
+outside_postponed_bucket(EntryArray files)
+{
+	EntryArray found = {0};
+
+	array_each(entry, files)
+		if (entry->bucket != POSTPONED_BUCKET)
+			array_push(found, entry);
+	return found;
+}
+
+/* A reassignment of row ids (DataEvolutionRowIdReassigner) keeps a file's name, and changes it. */
+static bool
+are_all_live(EntryArray files, EntryArray live_files)
+{
+	Map *live = entries_by_identity(live_files);
+	StringInfo identity = makeStringInfo();
+
+	array_each(entry, files)
+	{
+		const ManifestEntry *found = map_get(live, entry_identity(entry, identity));
+
+		if (found == NULL || found->file.first_row_id != entry->file.first_row_id)
+			return false;
+	}
+	return true;
+}
+
+/* In Data Evolution, the file of a column update is new too, but it reuses old row ids. */
+static bool
+holds_new_rows(const TableView *base, const DataFile *file)
+{
+	return file->source != SOURCE_COMPACT &&
+		   (!base->schema->data_evolution || base->snapshot == NULL ||
+			file->first_row_id >= base->snapshot->next_row_id);
+}
+
+static Interference
+compare_files(const Trial *trial, EntryArray seen, EntryArray now)
+{
+	EntryArray arrived = entries_without(now, seen);
+
+	if (!are_all_live(seen, now))
+		return INTERFERENCE_OTHER;
+	array_each(entry, arrived)
+		if (!holds_new_rows(trial->base, &entry->file))
+			return INTERFERENCE_OTHER;
+	return arrived.count > 0 ? INTERFERENCE_INSERTS : INTERFERENCE_NONE;
+}
+
+/* An index file never changes, so a new deletion vector is always in a file with a new name. */
+static IndexEntryArray
+arrived_indexes(const Trial *trial)
+{
+	return indexes_without(trial->now->indexes, trial->seen->indexes);
+}
+
+static bool
+has_same_indexes(const Trial *trial)
+{
+	return trial->now->indexes.count == trial->seen->indexes.count &&
+		   arrived_indexes(trial).count == 0;
+}
+
+static bool
+keeps_bucket_count(const Trial *trial)
+{
+	int count = partition_bucket_count(&(PartitionState){.files = remaining_files(trial)});
+
+	array_each(entry, trial->change->added)
+		if (entry->total_buckets > 0 && count != NO_BUCKET_COUNT && count != entry->total_buckets)
+			return false;
+	return true;
+}
+
+/*
+ * Our records are numbered above all that we saw. Another writer's record with a number as high
+ * would win the merge although it was committed first, while a streaming reader would keep ours.
+ */
+static bool
+is_not_outranked(const Trial *trial)
+{
+	EntryArray others = remaining_files(trial);
+	int64 lowest = PG_INT64_MAX;
+
+	if (sequences_are_snapshot_ids(trial->schema))
+		return true;
+	array_each(ours, trial->change->added)
+		lowest = Min(lowest, ours->file.min_sequence);
+	array_each(theirs, others)
+	{
+		CHECK_FOR_INTERRUPTS();
+		if (theirs->file.max_sequence < lowest)
+			continue;
+		array_each(ours, trial->change->added)
+			if (theirs->bucket == ours->bucket &&
+				theirs->file.max_sequence >= ours->file.min_sequence &&
+				key_range_overlaps((KeyRange){ours->file.min_key, ours->file.max_key},
+								   trial->schema, theirs))
+				return false;
+	}
+	return true;
+}
+
+/* Even a compaction counts: it may have merged a delete away, and left no trace of it. */
+static bool
+has_unchanged_buckets(const Trial *trial)
+{
+	return compare_files(trial, in_buckets_of(trial->seen->files, trial->change->added),
+						 in_buckets_of(trial->now->files, trial->change->added)) ==
+		   INTERFERENCE_NONE;
+}
+
+static bool
+has_new_deletion_vector(const Trial *trial)
+{
+	Map *arrived = partition_deletion_vectors(&(PartitionState){.indexes = arrived_indexes(trial)});
+
+	array_each(entry, trial->change->removed)
+		if (map_get(arrived, bytes_of_string(entry->file.name)) != NULL)
+			return true;
+	return false;
+}
+
+/* A bucket's sorted runs above level 0 depend on each other, and only a compaction changes them. */
+static bool
+has_new_upper_level(EntryArray removed, EntryArray arrived)
+{
+	EntryArray neighbours = in_buckets_of(arrived, removed);
+
+	array_each(entry, neighbours)
+		if (entry->file.level > 0)
+			return true;
+	return false;
+}
+
+/* Does a new file give other values to columns of the removed files' rows? */
+static bool
+has_column_update(EntryArray removed, EntryArray arrived)
+{
+	int64 end = 0;
+
+	array_each(entry, removed)
+		end = Max(end, entry->file.first_row_id + entry->file.row_count);
+	array_each(late, arrived)
+	{
+		CHECK_FOR_INTERRUPTS();
+		if (late->file.first_row_id >= end)
+			continue;
+		array_each(entry, removed)
+			if (late->file.first_row_id < entry->file.first_row_id + entry->file.row_count &&
+				entry->file.first_row_id < late->file.first_row_id + late->file.row_count)
+				return true;
+	}
+	return false;
+}
+
+static bool
+has_unchanged_removed_files(const Trial *trial)
+{
+	EntryArray removed = trial->change->removed;
+	EntryArray arrived = entries_without(trial->now->files, trial->seen->files);
+
+	return are_all_live(removed, trial->now->files) &&
+		   indexes_without(trial->change->indexes_removed, trial->now->indexes).count == 0 &&
+		   !has_new_deletion_vector(trial) &&
+		   !(schema_has_primary_key(trial->schema) && has_new_upper_level(removed, arrived)) &&
+		   !(trial->schema->data_evolution && has_column_update(removed, arrived));
+}
+
+static bool
+has_no_new_global_index(const Trial *trial)
+{
+	IndexEntryArray arrived = arrived_indexes(trial);
+
+	array_each(index, arrived)
+		if (index->global_index != NULL)
+			return false;
+	return true;
+}
+
+static bool
+has_only_inserts(const Trial *trial)
+{
+	return has_same_indexes(trial) &&
+		   compare_files(trial, trial->seen->files, trial->now->files) != INTERFERENCE_OTHER;
+}
+
+static bool
+has_only_postponed_writes(const Trial *trial)
+{
+	return has_same_indexes(trial) &&
+		   compare_files(trial, outside_postponed_bucket(trial->seen->files),
+						 outside_postponed_bucket(trial->now->files)) == INTERFERENCE_NONE;
+}
+
+static bool
+is_unchanged(const Trial *trial)
+{
+	return has_same_indexes(trial) &&
+		   compare_files(trial, trial->seen->files, trial->now->files) == INTERFERENCE_NONE;
+}
+
+static const struct
+{
+	PremiseCondition condition;
+	bool (*holds)(const Trial *trial);
+} tests[] = {
+	{PREMISE_BUCKET_COUNT, keeps_bucket_count},
+	{PREMISE_NOT_OUTRANKED, is_not_outranked},
+	{PREMISE_BUCKETS_UNCHANGED, has_unchanged_buckets},
+	{PREMISE_REMOVED_FILES_UNCHANGED, has_unchanged_removed_files},
+	{PREMISE_NO_NEW_GLOBAL_INDEX, has_no_new_global_index},
+	{PREMISE_ONLY_INSERTS, has_only_inserts},
+	{PREMISE_ONLY_POSTPONED_WRITES, has_only_postponed_writes},
+	{PREMISE_PARTITION_UNCHANGED, is_unchanged},
+};
+
+bool
+premise_holds(const TableView *base, const PartitionChange *change, const PartitionState *now)
+{
+	MemoryContext scratch = context_create("Paimon conflict check");
+	MemoryContext caller = MemoryContextSwitchTo(scratch);
+	Trial trial = {base, base->schema, change, change->premise.seen, now};
+	bool holds = true;
+
+	Assert(trial.seen != NULL || (change->premise.conditions & CONDITIONS_ON_SEEN) == 0);
+	for (size_t i = 0; i < lengthof(tests) && holds; i++)
+		holds = (change->premise.conditions & tests[i].condition) == 0 || tests[i].holds(&trial);
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(scratch);
+	return holds;
+}

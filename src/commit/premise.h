@@ -1,0 +1,32 @@
+/*
+ * Judges the premise of one change (table/change.h).
+ *
+ * It compares the partition that the change saw with the partition now. Java's commit reads the
+ * delta of each snapshot in between instead (ConflictDetection). Comparing states stays right when
+ * those snapshots have expired or been rolled back, and when a commit has rewritten the manifests.
+ */
+#ifndef PAIMON_COMMIT_PREMISE_H
+#define PAIMON_COMMIT_PREMISE_H
+
+#include "table/view.h"
+
+/* The conditions that cannot be judged without Premise.seen. */
+#define CONDITIONS_ON_SEEN                                                                         \
+	(~(uint32) (PREMISE_BUCKET_COUNT | PREMISE_NOT_OUTRANKED | PREMISE_KEY_RANGE_UNCHANGED))
+
+typedef struct KeyRange
+{
+	Bytes min; /* binary rows; data is NULL while the range is empty */
+	Bytes max;
+} KeyRange;
+
+/* All conditions but PREMISE_KEY_RANGE_UNCHANGED, which is about other partitions too. */
+extern bool premise_holds(const TableView *base, const PartitionChange *change,
+						  const PartitionState *now);
+
+extern void key_range_extend(KeyRange *range, const TableSchema *schema,
+							 const ManifestEntry *entry);
+extern bool key_range_overlaps(KeyRange range, const TableSchema *schema,
+							   const ManifestEntry *entry);
+
+#endif
