@@ -148,15 +148,28 @@ def test_the_reference_has_each_routines_arguments_and_columns(pg, title, schema
         assert further == documented[name], name
 
 
+def documented_settings(title):
+    return {
+        f"paimon_fdw.{name}": default.strip()
+        for names, default, _ in reference_rows(title)
+        for name in names_in(names)
+    }
+
+
 def test_the_reference_has_each_setting_and_its_default(pg):
     pg.run("LOAD 'paimon_fdw'")
-    assert pg.rows(
-        "SELECT name, current_setting(name) FROM pg_settings WHERE name LIKE 'paimon_fdw.%'"
-    ) == sorted(
-        (f"paimon_fdw.{name}", default.strip())
-        for names, default, _ in reference_rows("Settings")
-        for name in names_in(names)
+    settings = dict(
+        pg.rows(
+            "SELECT name, current_setting(name) FROM pg_settings WHERE name LIKE 'paimon_fdw.%'"
+        )
     )
+    for_tests = {
+        name: settings.pop(name)
+        for name in list(settings)
+        if name.startswith(("paimon_fdw.enable_", "paimon_fdw.debug_"))
+    }
+    assert documented_settings("Settings") == settings
+    assert documented_settings("Settings for tests") == for_tests
 
 
 def test_the_reference_has_each_option(pg):
