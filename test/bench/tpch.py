@@ -35,16 +35,27 @@ Answer = list[list[str]]
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Finished:
     seconds: float
-    answer: Answer | None  # None if time ran out
+    answer: Answer
+
+
+@dataclass(frozen=True)
+class Score:
+    """One query on both kinds of table. None stands for a timeout."""
+
+    number: str
+    ours: Finished | None
+    heap: Finished | None
+    is_right: bool
 
 
 def answer_of(connection: Connection, query: str) -> Answer:
     return sorted([str(value) for value in row] for row in connection.execute(query))
 
 
-def measure(connection: Connection, schema: str, query: str) -> Outcome:
+def measure(connection: Connection, schema: str, query: str) -> Finished | None:
+    """Returns None if any run times out."""
     connection.execute(f"SET search_path = {schema}; SET statement_timeout = '{TIMEOUT_SECONDS}s'")
     times = []
     for _ in range(1 + TIMED_RUNS):
@@ -52,9 +63,9 @@ def measure(connection: Connection, schema: str, query: str) -> Outcome:
         try:
             answer = answer_of(connection, query)
         except psycopg.errors.QueryCanceled:
-            return Outcome(TIMEOUT_SECONDS, None)
+            return None
         times.append(time.perf_counter() - start)
-    return Outcome(statistics.median(times[1:]), answer)
+    return Finished(statistics.median(times[1:]), answer)
 
 
 def answer_with_index(connection: Connection, query: str) -> Answer:
@@ -64,41 +75,60 @@ def answer_with_index(connection: Connection, query: str) -> Answer:
         return answer_of(connection, query)
 
 
-def is_wrong(connection: Connection, query: str, ours: Outcome, heap: Outcome) -> bool:
-    if ours.answer is None:
-        return False
-    expected = answer_with_index(connection, query) if heap.answer is None else heap.answer
-    return ours.answer != expected
+def score_query(connection: Connection, number: str, query: str) -> Score:
+    ours, heap = (measure(connection, schema, query) for schema in (PAIMON, HEAP))
+    if ours is None:
+        return Score(number, ours, heap, is_right=False)
+    expected = heap.answer if heap else answer_with_index(connection, query)
+    return Score(number, ours, heap, is_right=ours.answer == expected)
 
 
-def time_cell(outcome: Outcome) -> str:
-    if outcome.answer is None:
-        return f"over {TIMEOUT_SECONDS} s"
-    return report.duration(outcome.seconds)
+def verdict(score: Score) -> str:
+    if score.ours is None:
+        return "no answer"
+    if not score.is_right:
+        return "wrong answer"
+    if score.heap is None:
+        return f"over {TIMEOUT_SECONDS / score.ours.seconds:.2f}x"
+    return f"{score.heap.seconds / score.ours.seconds:.2f}x"
+
+
+def cells(score: Score) -> list[str]:
+    times = [
+        report.duration(run.seconds) if run else f"over {TIMEOUT_SECONDS} s"
+        for run in (score.ours, score.heap)
+    ]
+    return [score.number, *times, verdict(score)]
+
+
+def summary(scores: Collection[Score]) -> str:
+    """A timeout is not a time, so the mean leaves out the queries that the heap did not finish."""
+    # To leave out our own failures as well would flatter us.
+    if failed := [score.number for score in scores if not score.is_right]:
+        return f"No mean, since we gave no right answer to query {', '.join(failed)}."
+    speeds = [each.heap.seconds / each.ours.seconds for each in scores if each.ours and each.heap]
+    if not speeds:
+        return "No mean, since the heap finished no query."
+    mean = statistics.geometric_mean(speeds)
+    return (
+        f"Geometric mean: {mean:.2f}x, over the {len(speeds)} of {len(scores)} that both finished."
+    )
 
 
 def race(numbers: Collection[str]) -> bool:
-    """Prints the results. Returns false if an answer was wrong."""
+    """Prints the results. Returns whether we answered each query, and rightly."""
     with psycopg.connect(autocommit=True) as connection:
         tpch_tables.create(connection)
 
-    rows = [["TPC-H query", "paimon_fdw", "heap", "Speed against the heap"], ["--:"] * 4]
-    speeds = []
+    scores = []
     with psycopg.connect(autocommit=True, prepare_threshold=None) as connection:
         machine.pin(connection.info.backend_pid, cores=1)
         connection.execute("SET max_parallel_workers_per_gather = 0")
         for number in numbers:
-            ours, heap = (measure(connection, schema, QUERIES[number]) for schema in (PAIMON, HEAP))
-            verdict = "wrong answer"
-            if not is_wrong(connection, QUERIES[number], ours, heap):
-                speeds.append(heap.seconds / ours.seconds)
-                verdict = f"{speeds[-1]:.2f}x"
-            rows.append([number, time_cell(ours), time_cell(heap), verdict])
-            print(f"{NAME}: {', '.join(rows[-1])}", file=sys.stderr)
+            scores.append(score_query(connection, number, QUERIES[number]))
+            print(f"{NAME}: {', '.join(cells(scores[-1]))}", file=sys.stderr)
 
-    all_right = len(speeds) == len(numbers)
-    if all_right:
-        rows.append(["geometric mean", "", "", f"{statistics.geometric_mean(speeds):.2f}x"])
-    print(report.table(rows))
-    print(f"\n{machine.describe()}. A query that ran out of time counts as {TIMEOUT_SECONDS} s.")
-    return all_right
+    head = [["TPC-H query", "paimon_fdw", "heap", "Speed against the heap"], ["--:"] * 4]
+    print(report.table([*head, *map(cells, scores)]))
+    print(f"\n{summary(scores)}\n\n{machine.describe()}.")
+    return all(score.is_right for score in scores)
