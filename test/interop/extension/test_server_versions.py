@@ -18,7 +18,7 @@ def require_version(pg, major):
 def numbers(lake, pg):
     table = lake.create("id BIGINT, v INT, s STRING", primary_key=["id"], options={"bucket": "2"})
     table.write((n, n % 10 or None, "aBcÄ𝄞ｚ"[n % 6]) for n in range(2000))
-    copy_to_heap(pg)
+    copy_to_heap(pg, table)
     pg.run("CREATE TABLE few AS SELECT n, nullif(n % 4, 0) AS m FROM generate_series(-2, 9) n")
     pg.run("ANALYZE few, heap, t")
 
@@ -50,7 +50,7 @@ def test_outer_joins(pg, numbers, disabled):
     for workers in (0, 2):
         pg.prefer_parallel_plans(workers)
         for query in OUTER_JOINS:
-            assert not isinstance(assert_same(pg, query), str)
+            assert_same(pg, query)
             assert pg.rows(f"EXPLAIN (VERBOSE) {query}".replace("@t", "t"))
 
 
@@ -87,7 +87,7 @@ def test_groupings(pg, numbers, disabled):
     for workers in (0, 2):
         pg.prefer_parallel_plans(workers)
         for query in GROUPINGS:
-            assert not isinstance(assert_same(pg, query), str)
+            assert_same(pg, query)
             assert pg.rows(f"EXPLAIN (VERBOSE) {query}".replace("@t", "t"))
 
 
@@ -157,7 +157,7 @@ def test_a_column_that_has_become_nullable_shows_its_nulls(lake, pg, exclusion):
     assert pg.rows("EXECUTE early") == []
     table.allow_nulls("v")
     table.write([(2, None)])
-    copy_to_heap(pg)
+    copy_to_heap(pg, table)
     assert pg.column("EXECUTE early") == [2]
     for name in ("t", "heap"):
         pg.run(f"CREATE TABLE {name}_parent (v int, id int)")

@@ -238,7 +238,7 @@ def test_large_append_files_stay_and_small_ones_fill_the_target_size(lake, pg):
     large = paths(table)
     for _ in range(12):
         pg.run(insert.format(150))
-    rows = pg.rows("TABLE t")
+    rows = table.read()
     [result] = pg.call("compact", "t")
     assert 3 <= result["files_after"] <= 5
     assert large < paths(table)
@@ -475,7 +475,7 @@ def test_workers_share_the_rewrites(lake, pg):
     table = lake.create("p INT, n INT, image BLOB", partitioned_by=["p"], options=EVOLVING)
     pg.run("INSERT INTO t SELECT n / 500, n, n::text::bytea FROM generate_series(0, 19999) AS n")
     pg.run("DELETE FROM t WHERE n % 3 = 0")
-    rows = pg.rows("TABLE t")
+    rows = [(n // 500, n, str(n).encode()) for n in range(20000) if n % 3 != 0]
     pg.set("min_parallel_table_scan_size", 0)
     pg.set("client_min_messages", "debug1")
     pg.call(MATERIALIZE, "t")

@@ -6,7 +6,7 @@ import pytest
 
 from support.checks import NOT_IMPLEMENTED, fails
 from support.judge.layouts import DATA_EVOLUTION, DELETION_VECTORS, NO_COMPACTION
-from support.twins import assert_same, copy_to_heap
+from support.twins import assert_same, assert_same_outcome, copy_to_heap
 
 OUT_OF_RANGE = "22003"
 
@@ -15,10 +15,19 @@ def files_read(pg, query):
     return pg.scan_counts(query)["Data Files Read"]
 
 
-def assert_same_in_scan(pg, query):
+def assert_planned_in_scan(pg, query):
     [explained] = pg.value(f"EXPLAIN (FORMAT JSON) {query}".replace("@t", "t"))
     assert "Aggregated Table" in str(explained), query
-    return assert_same(pg, query)
+
+
+def assert_same_in_scan(pg, query):
+    assert_planned_in_scan(pg, query)
+    assert_same(pg, query)
+
+
+def assert_both_overflow(pg, query):
+    assert_planned_in_scan(pg, query)
+    assert assert_same_outcome(pg, query) == OUT_OF_RANGE
 
 
 def test_aggregates_run_on_vectors(lake, pg):
@@ -27,7 +36,7 @@ def test_aggregates_run_on_vectors(lake, pg):
         (f"g{n % 40}", n if n % 9 else None, n**5, f"{n}.{n % 100:02}", n / 7, n / 3)
         for n in range(3000)
     )
-    copy_to_heap(pg)
+    copy_to_heap(pg, table)
     pg.set("paimon_fdw.debug_require_pushdown", True)
     for argument in ("n", "big", "price", "f", "d", "price * (1 - price)", "n * 2 + big", "d * f"):
         results = ", ".join(f"{name}({argument})" for name in ("count", "sum", "avg", "min", "max"))
@@ -51,14 +60,14 @@ def test_overflow_is_an_error_exactly_where_a_heap_table_has_one(lake, pg):
             (4, None, None, -(2**63), None, None, 1e-300),
         ]
     )
-    copy_to_heap(pg)
+    copy_to_heap(pg, table)
     overflowing = "sum(s + s); max(n + 1); count(n - 1); min(b * -1); sum(f); avg(d); max(d * d)"
     for aggregate in overflowing.split(";"):
-        assert assert_same_in_scan(pg, f"SELECT {aggregate} FROM @t") == OUT_OF_RANGE
-        assert assert_same_in_scan(pg, f"SELECT {aggregate} FROM @t WHERE id = 1") != OUT_OF_RANGE
-    assert assert_same_in_scan(pg, "SELECT sum(d * d) FROM @t WHERE id IN (1, 4)") == OUT_OF_RANGE
+        assert_both_overflow(pg, f"SELECT {aggregate} FROM @t")
+        assert_same_in_scan(pg, f"SELECT {aggregate} FROM @t WHERE id = 1")
+    assert_both_overflow(pg, "SELECT sum(d * d) FROM @t WHERE id IN (1, 4)")
     for aggregate in ("sum(b)", "avg(b)", "sum(w)", "avg(w * w)", "sum(s + 1)", "sum(n::int8 * n)"):
-        assert assert_same_in_scan(pg, f"SELECT {aggregate} FROM @t WHERE id < 4") != OUT_OF_RANGE
+        assert_same_in_scan(pg, f"SELECT {aggregate} FROM @t WHERE id < 4")
 
 
 def test_zeros_infinities_and_nan(lake, pg):
@@ -66,7 +75,7 @@ def test_zeros_infinities_and_nan(lake, pg):
     groups += [[1.0, "NaN", 2.0], [None], ["NaN", "Infinity"]]
     table = lake.create("g INT, f FLOAT, d DOUBLE")
     table.write((g, value, value) for g, values in enumerate(groups) for value in values)
-    copy_to_heap(pg)
+    copy_to_heap(pg, table)
     pg.set("paimon_fdw.debug_require_pushdown", True)
     for name in ("sum", "avg", "min", "max"):
         assert_same(pg, f"SELECT g, {name}(f), {name}(d) FROM @t GROUP BY g")
@@ -78,7 +87,7 @@ def test_zeros_infinities_and_nan(lake, pg):
 def test_more_groups_than_fit_in_memory(lake, pg):
     table = lake.create("n INT, s STRING")
     table.write((n % 9000, f"s{n % 6000}") for n in range(30000))
-    copy_to_heap(pg)
+    copy_to_heap(pg, table)
     pg.set("work_mem", "64kB")
     pg.set("paimon_fdw.debug_require_pushdown", True)
     assert_same(pg, "SELECT n, s, count(*), avg(n), max(s) FROM @t GROUP BY n, s")
@@ -91,7 +100,7 @@ def test_counts_and_extremes_from_metadata(lake, pg):
     table.write(
         [(1, 5, 1.0, "z" * 20), (1, None, "NaN", "a"), (2, 7, 2.0, "b"), (3, None, 0.0, "")]
     )
-    copy_to_heap(pg)
+    copy_to_heap(pg, table)
     pg.set("paimon_fdw.debug_require_pushdown", True)
     expected_files = {
         "count(*), count(n), min(n), max(n), max(p) FROM @t": 0,
@@ -131,7 +140,7 @@ def test_metadata_follows_schema_changes(lake, pg):
     table.add_column("added", "INT")
     table.write([(2**40, "1.001", "2024-01-01T00:00:00.000002", 1)])
     lake.import_table(table)
-    copy_to_heap(pg)
+    copy_to_heap(pg, table)
     pg.set("paimon_fdw.debug_require_pushdown", True)
     for column in ("n", "price", "at", "added"):
         assert_same(pg, f"SELECT count({column}), min({column}), max({column}) FROM @t")

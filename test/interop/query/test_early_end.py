@@ -4,7 +4,7 @@ import itertools
 
 import pytest
 
-from support.twins import assert_same
+from support.twins import assert_same, fill_twins
 
 ENDLESS = "WITH RECURSIVE r (n) AS (SELECT 1::bigint UNION ALL SELECT n + 1 FROM r)"
 HUGE = "WITH r (n) AS (SELECT generate_series(1, (SELECT 9000000000000)))"
@@ -34,8 +34,7 @@ def create_twins(lake, pg, keyed=False):
         lake.create("k BIGINT, v INT", primary_key=["k"], options={"bucket": "1"})
     else:
         lake.create("k BIGINT, v INT")
-    pg.run("INSERT INTO t SELECT generate_series(1, 600000, 2)")
-    pg.run("CREATE TABLE heap AS TABLE t")
+    fill_twins(pg, "SELECT generate_series(1, 600000, 2)")
     if keyed:
         pg.run("ALTER TABLE heap ADD PRIMARY KEY (k)")
     pg.run("CREATE TABLE few AS SELECT generate_series(1::bigint, 200) AS n")

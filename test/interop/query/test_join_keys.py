@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.twins import assert_same, copy_to_heap
+from support.twins import assert_same, fill_twins
 
 ROWS = 100_000
 MATCH = "SELECT FROM @t WHERE id = n AND v <> m"
@@ -11,8 +11,7 @@ MATCH = "SELECT FROM @t WHERE id = n AND v <> m"
 @pytest.fixture(autouse=True)
 def tables(lake, pg):
     lake.create("id INT, v INT")
-    pg.run(f"INSERT INTO t SELECT nullif(n, 50), n % 3 FROM generate_series(1, {ROWS}) n")
-    copy_to_heap(pg)
+    fill_twins(pg, f"SELECT nullif(n, 50), n % 3 FROM generate_series(1, {ROWS}) n")
     pg.run("CREATE TABLE few AS SELECT n * n AS n, n % 2 AS m FROM generate_series(0, 399) n")
     pg.run("INSERT INTO few VALUES (NULL, 0), (4, 0), (4, NULL)")
     pg.run("ANALYZE few, heap, t")

@@ -3,6 +3,7 @@
 import pytest
 
 from support.judge.layouts import NO_COMPACTION
+from support.twins import copy_to_heap
 
 CACHED_KILOBYTES = """
     SELECT coalesce(sum(total_bytes), 0) / 1024 FROM pg_backend_memory_contexts
@@ -71,13 +72,13 @@ def test_blocks_of_a_cached_manifest_are_pruned_as_its_entries_are(lake, pg):
     for start in range(0, len(rows), 130):
         table.write(rows[start : start + 130])
     table.write([(4, "r1", 1)])
-    pg.run("CREATE TABLE copy AS TABLE t")
+    copy_to_heap(pg, table)
     for condition in ("day = 1", "day IS NULL", "day > 1 AND region = 'r1'", "region IS NULL"):
         query = f"SELECT * FROM t WHERE {condition} ORDER BY day, n"
         counts = []
         for size in ("0", "32MB"):
             pg.set("paimon_fdw.manifest_cache_size", size)
-            assert pg.rows(query) == pg.rows(query.replace("FROM t", "FROM copy"))
+            assert pg.rows(query) == pg.rows(query.replace("FROM t", "FROM heap"))
             plan = pg.column(f"EXPLAIN ANALYZE {query}")
             counts.append([line for line in plan if "Data Files" in line])
         assert counts[0] == counts[1] != []

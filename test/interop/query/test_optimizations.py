@@ -7,6 +7,7 @@ from support.judge import Change
 from support.judge.layouts import DELETION_VECTORS, row_groups_of
 from support.scalars import ALL_COLUMNS, SCALARS, sample_rows
 from support.tables import DOC_LAYOUTS, ORDERS
+from support.twins import copy_to_heap
 
 OPTIMIZATIONS = [
     "filter_pushdown",
@@ -24,10 +25,8 @@ def enable_only(pg, enabled):
         pg.set(f"paimon_fdw.enable_{name}", name in enabled)
 
 
-def check_against_heap(pg, conditions, switches=(OPTIMIZATIONS,)):
-    """PostgreSQL's own answers, on a copy that was read with everything off."""
-    enable_only(pg, [])
-    pg.run("CREATE TABLE heap AS TABLE t")
+def check_against_heap(pg, table, conditions, switches=(OPTIMIZATIONS,)):
+    copy_to_heap(pg, table)
     expected = {where: pg.column(f"SELECT id FROM heap WHERE {where}") for where in conditions}
     assert any(expected.values())
     for enabled in switches:
@@ -55,7 +54,7 @@ def test_comparisons_on_every_type(lake, pg, statistics):
     for part in (rows[:1], rows[1:4], rows[4:10], rows[10:]):
         table.write(part)
     lake.confirm(table, rows)
-    check_against_heap(pg, list(comparisons()))
+    check_against_heap(pg, table, list(comparisons()))
 
 
 def test_conditions_that_tempt_a_wrong_shortcut(lake, pg):
@@ -86,7 +85,7 @@ def test_conditions_that_tempt_a_wrong_shortcut(lake, pg):
         id = ANY ('{}'); id <> ALL ('{}'); id < ANY ('{2,3}'); id = ALL ('{1,2}'); id = ANY (NULL)
     """
     check_against_heap(
-        pg, [each for line in conditions.strip().splitlines() for each in line.split(";")]
+        pg, table, [each for line in conditions.strip().splitlines() for each in line.split(";")]
     )
 
 
@@ -130,7 +129,7 @@ def test_answers_with_each_optimization_on_and_off(lake, pg, primary_key, option
     ]
     all_but_one = [set(OPTIMIZATIONS) - {name} for name in OPTIMIZATIONS]
     just_one = [{"filter_pushdown", name} for name in OPTIMIZATIONS]
-    check_against_heap(pg, conditions, [OPTIMIZATIONS, *all_but_one, *just_one])
+    check_against_heap(pg, table, conditions, [OPTIMIZATIONS, [], *all_but_one, *just_one])
 
 
 def read_and_skipped(pg, query, unit):
@@ -228,7 +227,7 @@ def test_columns_without_statistics(lake, pg):
     table = lake.create("id INT, b INT, c INT, d INT", options=options)
     table.write([(1, None, 3, 5)])
     table.write([(2, 8, 4, 6)])
-    check_against_heap(pg, ["b IS NULL", "b = 8", "c = 4", "c IS NOT NULL", "d = 6"])
+    check_against_heap(pg, table, ["b IS NULL", "b = 8", "c = 4", "c IS NOT NULL", "d = 6"])
 
 
 def test_a_rescan_uses_its_new_parameter(pg, orders):

@@ -2,7 +2,9 @@
 
 import pytest
 
-from support.twins import assert_same, copy_to_heap
+from support.twins import assert_same, fill_twins
+
+COLUMNS = "id BIGINT, v INT"
 
 
 def estimated_rows(pg, query):
@@ -10,10 +12,14 @@ def estimated_rows(pg, query):
     return explained["Plan"]["Plan Rows"]
 
 
+def numbers(count):
+    return f"SELECT n, nullif(n % 10, 0) FROM generate_series(1, {count}) n"
+
+
 def create_numbers(pg, lake, count, **definition):
     """We write it, which is quicker than sending so many rows to Java."""
-    lake.create("id BIGINT, v INT", **definition)
-    pg.run(f"INSERT INTO t SELECT n, nullif(n % 10, 0) FROM generate_series(1, {count}) n")
+    lake.create(COLUMNS, **definition)
+    pg.run(f"INSERT INTO t {numbers(count)}")
 
 
 def test_estimates_come_from_metadata(pg, docs):
@@ -82,14 +88,14 @@ def test_a_generic_plan_uses_its_parameters_and_the_latest_snapshot(pg, docs):
 @pytest.mark.parametrize("workers", [0, 2])
 @pytest.mark.parametrize("results", ["id", "sum(id)"])
 def test_a_guard_keeps_an_operand_from_failing(lake, pg, workers, results):
-    create_numbers(pg, lake, 1000)
-    copy_to_heap(pg)
+    lake.create(COLUMNS)
+    fill_twins(pg, numbers(1000))
     pg.prefer_parallel_plans(workers)
     for where in (
         "(SELECT 0) <> 0 AND id = 10 / (SELECT 0)",
         "(SELECT true) OR id = 1 / (SELECT 0)",
     ):
-        assert not isinstance(assert_same(pg, f"SELECT {results} FROM @t WHERE {where}"), str)
+        assert_same(pg, f"SELECT {results} FROM @t WHERE {where}")
 
 
 SHAPES = [
@@ -118,9 +124,9 @@ SHAPES = [
 
 @pytest.mark.parametrize("workers", [0, 2])
 def test_shapes_of_query(lake, pg, workers):
-    create_numbers(pg, lake, 1000, primary_key=["id"], options={"bucket": "2"})
-    copy_to_heap(pg)
+    lake.create(COLUMNS, primary_key=["id"], options={"bucket": "2"})
+    fill_twins(pg, numbers(1000))
     pg.prefer_parallel_plans(workers)
     for query in SHAPES:
-        assert not isinstance(assert_same(pg, query), str)
+        assert_same(pg, query)
         assert pg.rows(f"EXPLAIN (VERBOSE) {query}".replace("@t", "t"))

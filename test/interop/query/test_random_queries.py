@@ -114,8 +114,7 @@ def check_queries(pg, rng, count):
 def test_committed_rows(lake, pg, kind, seed):
     rng = Random(f"{kind} {seed}")
     table = create_table(lake, kind, rng)
-    copy_to_heap(pg)
-    assert pg.rows("SELECT id, few, word FROM heap") == table.read("id", "few", "word")
+    copy_to_heap(pg, table)
     if seed % 2:
         pg.run("ANALYZE t")
     check_queries(pg, rng, QUERIES_PER_TABLE)
@@ -140,8 +139,8 @@ def test_committed_rows(lake, pg, kind, seed):
 )
 def test_uncommitted_changes(lake, pg, kind, changes, seed):
     rng = Random(f"uncommitted {kind} {seed}")
-    create_table(lake, kind, rng, UPDATABLE_TYPES)
-    copy_to_heap(pg)
+    table = create_table(lake, kind, rng, UPDATABLE_TYPES)
+    copy_to_heap(pg, table)
     pg.run("CREATE TABLE additions AS SELECT * FROM heap WHERE id % 4 = 0")
     pg.run("UPDATE additions SET id = id + 6000, name = name || '+'")
     with pg.transaction(end="ROLLBACK"):

@@ -15,7 +15,7 @@ def is_indexed(pg, query):
 def test_a_correlated_subquery_gets_an_index(lake, pg):
     table = lake.create({"k": "INT", "s": "STRING", "tags": {"type": "ARRAY", "element": "STRING"}})
     table.write((n % 50 or None, f"s{n}", [f"t{n}", None] if n % 3 else None) for n in range(500))
-    copy_to_heap(pg)
+    copy_to_heap(pg, table)
     for inner in (
         "SELECT max(s) FROM @t WHERE k = n AND s LIKE '%1%'",
         "SELECT count(*) FROM @t WHERE k = nullif(n, 30) * 4294967297 % 4294967296",
@@ -91,8 +91,9 @@ def test_rechecking_a_row_after_a_concurrent_update(lake, pg, other_pg, update, 
 
 
 def test_rescans_that_read_no_column(lake, pg):
-    lake.create("n INT").write((n,) for n in range(7))
-    copy_to_heap(pg)
+    table = lake.create("n INT")
+    table.write((n,) for n in range(7))
+    copy_to_heap(pg, table)
     for query in (
         "SELECT g, (SELECT count(*) FROM @t WHERE g > 0) FROM generate_series(1, 9) g",
         "SELECT g, ARRAY(SELECT g FROM @t) FROM generate_series(1, 9) g",

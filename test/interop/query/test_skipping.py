@@ -114,7 +114,7 @@ def test_bloom_filters_of_every_type_keep_their_values(lake, pg):
     ]:
         table.retype_column(column, data_type)
     lake.import_table(table)
-    copy_to_heap(pg)
+    copy_to_heap(pg, table)
     for column, scalar in SCALARS.items():
         for value in scalar.edges:
             query = f"SELECT id FROM @t WHERE {column} = {scalar.constant(value)}"

@@ -123,9 +123,10 @@ def test_which_partitions_hide_the_other_branchs(lake, pg):
 
 
 def test_the_second_branch_is_pinned_too(lake, pg):
-    _, side = with_side_branch(lake, "scan.fallback-branch")
+    table, side = with_side_branch(lake, "scan.fallback-branch")
+    before = table.read()
     with pg.transaction("ISOLATION LEVEL REPEATABLE READ"):
-        before = pg.rows("TABLE t")
+        assert pg.rows("TABLE t") == before
         side.write([(9, 9, "new")])
         assert pg.rows("TABLE t") == before
     assert pg.rows("TABLE t") == [*before, (9, 9, "new")]

@@ -125,6 +125,10 @@ class Table:
         equalities = {column: encode(value) for column, value in (where or {}).items()}
         return in_order(self.ask("read", columns=columns or None, where=equalities))
 
+    def read_unsorted(self) -> list[Row]:
+        """In the order of Java's scan."""
+        return [tuple(row) for row in self.ask("read", where={})]
+
     def read_projected(self, *columns: str) -> list[Row]:
         """Unlike read(), does not touch the other columns."""
         return in_order(self.ask("read", columns=columns, where={}, skip_others=True))
