@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from typing import Any
@@ -15,19 +15,32 @@ from support.session import Message, Session
 from support.store import Location
 
 BAD_ARGUMENT = "22023"
+BAD_OPTION = "HV00D"
 CANCELLED = "57014"
 CONFLICT = "40001"
 DAMAGED = "XX001"
+DISK_FULL = "53100"
 DIVISION_BY_ZERO = "22012"
+DUPLICATE_OBJECT = "42710"
+IO_ERROR = "58030"
+MISSING_COLUMN = "42703"
 MISSING_FILE = "58P01"
+MISSING_OBJECT = "42704"
 MISSING_TABLE = "42P01"
+NOT_IMPLEMENTED = "0A000"
 NO_CONNECTION = "08006"
 NO_PRIVILEGE = "42501"
-NOT_IMPLEMENTED = "0A000"
 OUTCOME_UNKNOWN = "08007"
+OUT_OF_RANGE = "22003"
 READ_ONLY = "25006"
 SYNTAX_ERROR = "42601"
+TERMINATED = "57P01"
+WRONG_KIND = "42809"
 WRONG_STATE = "55000"
+WRONG_TYPE = "42804"
+
+# A lost connection, an internal error, and running out of memory, stack or time.
+_UNCLEAN = {"", "XX000", "53200", "54001", CANCELLED}
 
 
 @contextmanager
@@ -47,6 +60,20 @@ def fails(sqlstate: str | tuple[str, ...] | None, *words: str) -> Iterator[list[
         assert error.sqlstate in ([sqlstate] if isinstance(sqlstate, str) else sqlstate), error
     for word in words:
         assert word.lower() in error.text.lower()
+
+
+def clean_errors(pg: Session, table: Table, statements: Iterable[str]) -> list[Message]:
+    """Runs statements on a damaged table. Each succeeds, or fails cleanly and names the table."""
+    errors = []
+    for statement in statements:
+        try:
+            pg.run(statement)
+        except psycopg.Error as raised:
+            error = Message.of(raised.diag)
+            assert error.sqlstate not in _UNCLEAN, (statement, raised)
+            assert f".{table.name}" in error.primary or f'"{table.name}"' in error.primary, error
+            errors.append(error)
+    return errors
 
 
 def mentions_number(text: str, number: int) -> bool:

@@ -4,9 +4,11 @@ import pytest
 
 from support.checks import (
     BAD_ARGUMENT,
+    BAD_OPTION,
     NO_PRIVILEGE,
     NOT_IMPLEMENTED,
     SYNTAX_ERROR,
+    WRONG_KIND,
     WRONG_STATE,
     fails,
     unchanged,
@@ -58,7 +60,7 @@ def test_delete_where_needs_delete_and_select_on_what_it_reads(lake, pg, docs, r
 def test_source_statements_run_with_the_callers_rights(pg, docs, role):
     pg.run("CREATE TABLE secrets AS SELECT 3 AS id")
     grant_and_become(pg, role, "DELETE, SELECT ON docs")
-    with unchanged(docs), fails(None, NO_PRIVILEGE):
+    with unchanged(docs), fails(NO_PRIVILEGE, "source_sql statement 1"):
         pg.delete_where("docs", "true", source_sql=["CREATE TEMP TABLE copied AS TABLE secrets"])
 
 
@@ -150,7 +152,7 @@ def test_a_tables_owner_cannot_vouch_for_the_other_engines(lake, pg, docs, role)
     grant_and_become(pg, role, f"USAGE ON FOREIGN SERVER {lake.name}")
     with fails(NO_PRIVILEGE, "owner"):
         lake.set_server_option("sole_writer", "true")
-    with fails(None, "option of a server"):
+    with fails(BAD_OPTION, "option of a server"):
         pg.run("ALTER FOREIGN TABLE docs OPTIONS (sole_writer 'true')")
     with unchanged(docs), fails(WRONG_STATE, "sole_writer"):
         pg.run("DELETE FROM docs")
@@ -261,7 +263,7 @@ def test_row_security_of_a_parent_covers_a_paimon_partition(pg, docs, role):
             pg.insert("parent", [doc(50)])
         with fails(NO_PRIVILEGE):
             pg.delete_where("docs", "true")
-        with fails(None, "parent"):
+        with fails(WRONG_KIND, "parent"):
             pg.delete_where("parent", "true")
     assert pg.run("DELETE FROM parent") == 3
     assert docs.read() == docs_without([0, 1, 2])
@@ -313,7 +315,7 @@ def test_a_grantee_cannot_get_past_a_delete_trigger(pg, docs, role, guard):
     pg.run(f"CREATE {guard}")
     grant_and_become(pg, role, "SELECT, DELETE ON docs")
     with unchanged(docs):
-        with fails(None, "guarded"):
+        with fails("P0001", "guarded"):
             pg.run("DELETE FROM docs WHERE id = 1")
         with fails(NOT_IMPLEMENTED, "trigger"):
             pg.delete_where("docs", "id = 1")

@@ -9,10 +9,14 @@ import pytest
 
 from support.checks import (
     BAD_ARGUMENT,
+    MISSING_COLUMN,
     MISSING_TABLE,
+    NO_PRIVILEGE,
     NOT_IMPLEMENTED,
     SYNTAX_ERROR,
+    WRONG_KIND,
     WRONG_STATE,
+    WRONG_TYPE,
     fails,
     unchanged,
 )
@@ -46,17 +50,17 @@ def test_a_missing_table(lake, pg):
 
 def test_a_relation_that_is_not_ours(pg):
     pg.run("CREATE TABLE heap AS SELECT 1 AS n")
-    with fails((WRONG_STATE, "42809"), "heap"):
+    with fails(WRONG_KIND, "heap"):
         pg.delete_where("heap", "true")
     assert pg.column("TABLE heap") == [1]
 
 
 def test_a_column_that_matches_nothing_or_has_another_type(lake, pg, docs):
     lake.declare("misspelled", "id bigint, ulr text", "docs")
-    with fails(None, "ulr"):
+    with fails(MISSING_COLUMN, "ulr"):
         pg.rows("TABLE misspelled")
     lake.declare("mistyped", "url integer", "docs")
-    with fails(None, "url"):
+    with fails(WRONG_TYPE, "url"):
         pg.rows("TABLE mistyped")
 
 
@@ -111,15 +115,15 @@ def test_blank_predicates(pg, docs):
 
 def test_a_predicate_is_one_condition_and_nothing_more(pg, docs):
     pg.run("CREATE TABLE bystander AS SELECT 1 AS n")
-    for predicate in (
-        "id = 1; DROP TABLE bystander",
-        "id = 1 RETURNING url",
-        "id = 1) OR (true",
-        "CURRENT OF somewhere",
-        "id =",
-        "-- nothing",
-    ):
-        with unchanged(docs), fails((BAD_ARGUMENT, SYNTAX_ERROR)):
+    for predicate, sqlstate in [
+        ("id = 1; DROP TABLE bystander", BAD_ARGUMENT),
+        ("id = 1 RETURNING url", BAD_ARGUMENT),
+        ("id = 1) OR (true", SYNTAX_ERROR),
+        ("CURRENT OF somewhere", BAD_ARGUMENT),
+        ("id =", SYNTAX_ERROR),
+        ("-- nothing", SYNTAX_ERROR),
+    ]:
+        with unchanged(docs), fails(sqlstate):
             pg.delete_where("docs", predicate)
     assert pg.column("TABLE bystander") == [1]
     assert pg.delete_where("docs", "id = 1 -- a remark") == 1
@@ -137,7 +141,7 @@ def test_bad_arguments_to_rescale(pg, orders):
             with fails(BAD_ARGUMENT, culprit, "tenant"):
                 pg.call("rescale", "orders", bucket_num=3, partition=partition)
         for value in ("one", "4711"):
-            with fails(None, value):
+            with fails(BAD_ARGUMENT, value):
                 pg.call("rescale", "orders", bucket_num=3, partition=f"tenant={value}")
 
 
@@ -184,9 +188,8 @@ def test_tables_whose_commits_have_duties_elsewhere(lake, pg, option, value):
 
 
 def test_a_table_name_is_one_path_component(lake, pg, docs):
-    with fails(None):
+    with fails(BAD_ARGUMENT, 'option "table"'):
         lake.declare("roundabout", "id bigint", f"../{lake.name}.db/docs")
-        pg.rows("TABLE roundabout")
 
 
 @pytest.mark.local_files
@@ -198,7 +201,7 @@ def test_nothing_is_read_from_outside_the_warehouse(lake, pg):
     }
     table = lake.create("n INT", options=external)
     table.write([(1,)])
-    with fails(None, "allowed_locations"):
+    with fails(NO_PRIVILEGE, "allowed_locations"):
         pg.rows("TABLE t")
     pg.run(f"ALTER SERVER {lake.name} OPTIONS (ADD allowed_locations '{outside}')")
     lake.confirm(table, [(1,)])
@@ -211,5 +214,5 @@ def test_a_symbolic_link_does_not_lead_outside(lake, pg):
     outside = lake.warehouse.parent / f"outside_{lake.name}"
     shutil.move(table.path / "bucket-0", outside)
     (table.path / "bucket-0").symlink_to(outside)
-    with fails(None):
+    with fails(NO_PRIVILEGE, "bucket-0"):
         pg.rows("TABLE t")

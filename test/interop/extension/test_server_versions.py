@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from support.checks import NOT_IMPLEMENTED, fails, unchanged
+from support.checks import BAD_ARGUMENT, NOT_IMPLEMENTED, fails, unchanged
 from support.tables import doc, docs_without
 from support.twins import assert_same, copy_to_heap
 
@@ -201,7 +201,7 @@ def test_returning_old_and_new(lake, pg, docs, orders):
     assert pg.column("DELETE FROM docs WHERE id = 2 RETURNING old::text") == ["(d0,2,url-2,2)"]
     pg.run("CREATE VIEW loud AS SELECT id, upper(url) AS url FROM docs")
     assert pg.rows("DELETE FROM loud WHERE id = 3 RETURNING old.url, new.url") == [("URL-3", None)]
-    with unchanged(docs), fails(None, "one condition"):
+    with unchanged(docs), fails(BAD_ARGUMENT, "one condition"):
         pg.delete_where("docs", "true RETURNING WITH (OLD AS gone) gone.id")
     lake.confirm(docs, docs_without([1, 2, 3]))
 

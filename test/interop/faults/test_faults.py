@@ -12,7 +12,7 @@ from functools import partial
 import psycopg
 import pytest
 
-from support.checks import files_of
+from support.checks import CANCELLED, DISK_FULL, IO_ERROR, TERMINATED, files_of
 from support.faults import Fault
 from support.faults.trials import Trials, sample
 from support.judge import Table
@@ -23,6 +23,16 @@ from support.tables import DOC_LAYOUTS, create_docs, create_events, create_order
 pytestmark = pytest.mark.local_files
 
 SAMPLE_SIZE = 3
+
+# What the client gets if a fault stops its statement. A killed backend sends nothing.
+SQLSTATES = {
+    Fault.ERROR: IO_ERROR,
+    Fault.CUT_OFF: IO_ERROR,
+    Fault.FULL_DISK: DISK_FULL,
+    Fault.CANCEL: CANCELLED,
+    Fault.TERMINATE: TERMINATED,
+    Fault.KILL: None,
+}
 
 
 def with_deleted_blobs(lake):
@@ -132,7 +142,11 @@ def attempt(trials, statement, fault, call):
                 error = raised
         warnings = [message.text for message in pg.take_messages("WARNING")]
         print(" ", error, warnings)
-        assert fault == Fault.TERMINATE or pg.connection.closed == (fault == Fault.KILL)
+        if error is not None:
+            assert error.sqlstate == SQLSTATES[fault]
+        # A backend that is told to end during its commit may answer first.
+        if fault != Fault.TERMINATE:
+            assert pg.connection.closed == (fault == Fault.KILL)
         if bystander is not None:
             trials.server.await_recovery(bystander.connection)
             pg = sessions.enter_context(trials.session())
@@ -141,8 +155,6 @@ def attempt(trials, statement, fault, call):
             # A process cleans up after it has sent its error.
             while pg.rows(f"SELECT pid FROM pg_stat_activity WHERE pid = {pid}"):
                 time.sleep(0.002)
-        else:
-            assert error is None or error.sqlstate[:2] in ("40", "53", "57", "58")
         yield error, warnings, pg
 
 
@@ -175,11 +187,15 @@ def test_a_change_is_whole_or_absent(faulty, faulty_lake, case):
         with attempt(trials, statement, fault, call) as (error, warnings, pg):
             is_untouched = files_of(table) == old_files
             seen = old if is_untouched else seen_by_java(table)
-            assert seen == new if error is None else seen in (*unfinished, new)
-            if fault == Fault.TERMINATE:
-                assert is_untouched or seen != old
-            elif fault not in (Fault.KILL, Fault.CUT_OFF):
-                assert is_untouched or not error or warnings
+            if error is None:
+                assert seen == new
+            elif fault == Fault.KILL:
+                assert seen in (*unfinished, new)
+            elif seen != old:
+                assert seen in (*unfinished, new)
+                assert warnings, "the statement failed, and did not tell what it had published"
+            elif fault != Fault.CUT_OFF:
+                assert is_untouched, "files were left, although they could have been removed"
             if seen in unfinished:
                 pg.run(statement)
             if case != "create_table":

@@ -6,24 +6,21 @@ from collections import defaultdict
 from datetime import date
 from random import Random
 
-import psycopg
 import pyarrow.orc
 import pytest
 
 from interop.faults.damage import cap_resources, damaged
 from support import nested
-from support.checks import DAMAGED, MISSING_FILE, files_of
+from support.checks import DAMAGED, MISSING_FILE, clean_errors, files_of
 from support.judge import Change
 from support.judge.layouts import BITMAP64, DATA_EVOLUTION, DELETION_VECTORS
 from support.seeds import SEEDS
-from support.session import Message
 
 pytestmark = pytest.mark.local_files
 
 ROUNDS = 6
 
 # A lost connection, an internal error, and the caps on memory, stack and time.
-UNCLEAN = {"", "XX000", "53200", "54001", "57014"}
 
 COLUMNS = {
     "p": "DATE NOT NULL",
@@ -122,19 +119,6 @@ def readers_by_file(pg, table, statements):
     return readers
 
 
-def errors_of(pg, table, statements):
-    errors = []
-    for statement in statements:
-        try:
-            pg.run(statement)
-        except psycopg.Error as raised:
-            error = Message.of(raised.diag)
-            assert error.sqlstate not in UNCLEAN, (statement, raised)
-            assert f".{table.name}" in error.primary or f'"{table.name}"' in error.primary, error
-            errors.append(error)
-    return errors
-
-
 def check_blame(error, table, path):
     """Damage that leaves a file well-formed shows only where a name or a value in it is used."""
     if path.name in error.primary or "a value in column" in error.primary:
@@ -163,12 +147,15 @@ def test_every_kind_of_file(lake, pg, layout):
             for attempt in range(ROUNDS):
                 path = rng.choice(paths)
                 path.write_bytes(damaged(files[path], rng) if attempt > 0 else files[path][:-2])
-                for error in errors_of(pg, table, readers[path]):
+                for error in clean_errors(pg, table, readers[path]):
                     check_blame(error, table, path)
                     errors.append(error.sqlstate)
                 restore(table, files)
         # A wrong hint is only a hint.
-        assert not errors if kind == "snapshot/LATEST" else DAMAGED in errors, kind
+        if kind == "snapshot/LATEST":
+            assert errors == []
+        else:
+            assert DAMAGED in errors, kind
     assert pg.rows("SELECT id FROM t") == rows
 
 
@@ -221,7 +208,7 @@ def test_extreme_numbers_in_manifests(lake, pg, layout):
         first, *rest = content.to_pylist()
         for way, record in with_number(first, pyarrow.struct(content.schema)):
             write_manifest(path, [record, *rest], content.schema)
-            if errors_of(pg, table, readers[path]):
+            if clean_errors(pg, table, readers[path]):
                 refused.add(way[-1])
             restore(table, files)
     assert {"_ROW_COUNT", "_FILE_SIZE", "_NUM_ADDED_FILES"} <= refused

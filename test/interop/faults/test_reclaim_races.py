@@ -2,7 +2,6 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-import psycopg
 import pytest
 
 from support.checks import CONFLICT
@@ -63,13 +62,20 @@ def test_what_java_has_made_stays_readable(faulty, faulty_lake, function, rival)
             with faulty.injecting(trials.folder, Fault.PAUSE, call):
                 running = pool.submit(pg.run, STATEMENTS[function])
                 faulty.await_call(call)
-                progress = watcher.rows("SELECT relation::text, operation FROM paimon.progress")
-                assert progress == [("t", function)] or call < len(trace) // 2
+                # The first calls only find the table.
+                if call >= len(trace) // 2:
+                    progress = watcher.rows("SELECT relation::text, operation FROM paimon.progress")
+                    assert progress == [("t", function)]
                 rival(table)
                 readable = everything_readable(table)
             error = running.exception()
-        assert error is None or (isinstance(error, psycopg.Error) and error.sqlstate == CONFLICT)
         remaining = everything_readable(table)
+        if error is not None:
+            # Java has expired the snapshots that we were reading, so we give up.
+            assert function == "expire_snapshots"
+            assert rival in (commit_and_expire, tag_commit_and_expire)
+            assert error.sqlstate == CONFLICT
+            assert remaining == readable
         assert remaining.items() <= readable.items()
         assert all(path.startswith("snapshot/") for path in readable.keys() - remaining.keys())
         assert f"snapshot/snapshot-{table.latest_snapshot_id()}" in remaining

@@ -14,15 +14,15 @@ NEXT_SNAPSHOT = 'SELECT next_snapshot_id FROM "t$consumers"'
 
 
 @pytest.mark.parametrize(
-    ("file", "text", "query", "answers"),
+    ("file", "text", "query", "old", "new"),
     [
-        ("snapshot/LATEST", "", "TABLE t", {7}),
-        (CONSUMER, '{"nextSnapshot": 9}', NEXT_SNAPSHOT, {10, 9}),
-        (CONSUMER, '{"nextSnapshot": 100}', NEXT_SNAPSHOT, {10, 100}),
+        ("snapshot/LATEST", "", "TABLE t", 7, 7),
+        (CONSUMER, '{"nextSnapshot": 9}', NEXT_SNAPSHOT, 10, 9),
+        (CONSUMER, '{"nextSnapshot": 100}', NEXT_SNAPSHOT, 10, 100),
     ],
     ids=["emptied", "shorter", "longer"],
 )
-def test_a_query_sees_the_old_or_the_new(faulty, faulty_lake, file, text, query, answers):
+def test_a_query_sees_the_old_or_the_new(faulty, faulty_lake, file, text, query, old, new):
     table = faulty_lake.create("n INT")
     table.write([(7,)])
     table.set_consumer("job", 10)
@@ -31,7 +31,7 @@ def test_a_query_sees_the_old_or_the_new(faulty, faulty_lake, file, text, query,
     trials = Trials(faulty, faulty_lake)
 
     trace = trials.trace(query)
-    assert trace
+    answers = []
     for call in range(len(trace)):
         trials.reset()
         with trials.session() as pg, ThreadPoolExecutor() as pool:
@@ -39,4 +39,8 @@ def test_a_query_sees_the_old_or_the_new(faulty, faulty_lake, file, text, query,
                 running = pool.submit(pg.value, query)
                 faulty.await_call(call)
                 (table.path / file).write_text(text)
-            assert running.result() in answers
+            answers.append(running.result())
+    # The query sees the new text unless it was held only after it had read the file.
+    turn = answers.count(new)
+    assert turn > 0
+    assert answers == [new] * turn + [old] * (len(trace) - turn)

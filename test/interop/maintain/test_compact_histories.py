@@ -1,6 +1,5 @@
 """Random histories of tables without a key: no compaction or removal changes a row."""
 
-from contextlib import suppress
 from random import Random
 
 import pytest
@@ -64,20 +63,31 @@ class History:
             for n, value in values.items():
                 self.rows[n][column] = value
 
-    def delete(self, meanwhile=lambda: None):
+    def forget(self, ids):
+        self.rows = {n: row for n, row in self.rows.items() if n not in ids}
+
+    def delete(self):
         ids = self.some_ids()
-        prepared = self.table.prepare_delete("id", ids)
-        meanwhile()
-        with suppress(JavaError):
-            prepared.commit()
-            self.rows = {n: row for n, row in self.rows.items() if n not in ids}
+        self.table.delete("id", ids)
+        self.forget(ids)
 
     def rewrite(self):
         self.lake.pg.call(self.rng.choice(["compact", "materialize_deletion_vectors"]), "t")
         self.lake.confirm(self.table, map(self.spelled, self.rows))
 
     def race(self):
-        self.delete(meanwhile=self.rewrite)
+        """Java's delete loses if we have replaced a file that it marks, which is up to the seed."""
+        ids, files = self.some_ids(), self.table.data_files()
+        prepared = self.table.prepare_delete("id", ids)
+        self.rewrite()
+        try:
+            prepared.commit()
+        except JavaError as error:
+            assert "conflicts detected" in str(error)
+            assert self.table.data_files() != files
+        else:
+            self.forget(ids)
+        self.lake.confirm(self.table, map(self.spelled, self.rows))
 
     def reclaim(self):
         self.table.create_tag(f"t{self.rng.random()}")

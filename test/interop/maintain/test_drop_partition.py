@@ -1,9 +1,7 @@
 """Dropping, by name or by age, takes exactly one partition's entries and no file."""
 
-from contextlib import suppress
 from datetime import UTC, timedelta
 
-import psycopg
 import pytest
 
 from support.checks import BAD_ARGUMENT, fails, files_of, unchanged
@@ -156,33 +154,29 @@ def test_javas_snapshot_expiration_reclaims_the_dropped_files(lake, pg):
 def test_a_partition_that_receives_rows_meanwhile_is_not_dropped_by_update_time(lake, pg):
     table = create_events(lake, [("busy",), ("idle",)])
     now = just_after_the_last_write(table)
-    with suppress(psycopg.errors.SerializationFailure), pg.transaction():
+    with pg.transaction():
         assert len(expire(pg, now, "1 h", expire_strategy="update-time")) == 2
         table.write([("busy", 2)])
-    assert table.read(where={"day": "busy"}) == [("busy", 0), ("busy", 2)]
-
-    expire(pg, now, "1 h", expire_strategy="update-time")
+    [warning] = pg.take_messages("WARNING")
+    assert "busy" in warning.text
     lake.confirm(table, [("busy", 0), ("busy", 2)])
+
+    assert expire(pg, now, "1 h", expire_strategy="update-time") == []
 
 
 @pytest.mark.parametrize("rival", ["insert", "compaction", "expiration"])
-def test_a_partition_that_changes_meanwhile_goes_whole_or_not_at_all(lake, pg, rival):
+def test_a_partition_that_changes_meanwhile_goes_whole_by_values_time(lake, pg, rival):
     table = create_events(lake, [("2023-01-01",), ("2023-01-20",)])
     table.write([("2023-01-01", 2)])
-    try:
-        with pg.transaction():
-            assert len(expire(pg, january(20), "7 d")) == 1
-            if rival == "insert":
-                table.write([("2023-01-01", 3)])
-            elif rival == "compaction":
-                table.compact()
-            else:
-                job = table.with_options({"partition.expiration-time": "7 d"})
-                job.expire_partitions(january(20).replace(tzinfo=None))
-            after_java = table.read()
-    except psycopg.errors.SerializationFailure:
-        lake.confirm(table, after_java)
-        expire(pg, january(20), "7 d")
+    with pg.transaction():
+        assert len(expire(pg, january(20), "7 d")) == 1
+        if rival == "insert":
+            table.write([("2023-01-01", 3)])
+        elif rival == "compaction":
+            table.compact()
+        else:
+            job = table.with_options({"partition.expiration-time": "7 d"})
+            job.expire_partitions(january(20).replace(tzinfo=None))
     assert table.snapshot()["totalRecordCount"] == 1
     lake.confirm_and_build_on(table, [("2023-01-20", 1)], ("2023-01-20", 4))
 

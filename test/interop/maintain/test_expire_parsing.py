@@ -112,14 +112,14 @@ def test_the_year_zero_and_years_beyond_postgres(lake, pg):
 @pytest.mark.parametrize("formatter", BEYOND_US)
 def test_other_letters_are_refused(lake, pg, formatter):
     table = create_events(lake, [(BEYOND_US[formatter],)])
-    with unchanged(table), fails((NOT_IMPLEMENTED, BAD_ARGUMENT), formatter):
+    with unchanged(table), fails(NOT_IMPLEMENTED, formatter):
         expire(pg, january(20), "1 d", timestamp_formatter=formatter)
 
 
 def test_malformed_formatters_fail_the_run(lake, pg):
     table = create_events(lake, [("20230101",)])
     for formatter in ("yyyyMMdd'", "yyyyMMdd]", "yyyyMMddd", "yyyyMMdd#", "yyyyMMdd{"):
-        with unchanged(table), fails((BAD_ARGUMENT, NOT_IMPLEMENTED)):
+        with unchanged(table), fails(BAD_ARGUMENT, formatter):
             expire(pg, january(20), "1 d", timestamp_formatter=formatter)
 
 

@@ -95,7 +95,7 @@ def test_bad_arguments(lake, pg):
                 expire(pg, january(20), "1 d", expire_strategy=strategy)
         with fails(BAD_ARGUMENT, "max_expires"):
             expire(pg, january(20), "1 d", max_expires=-1)
-        with fails((WRONG_STATE, BAD_ARGUMENT), "expiration"):
+        with fails(WRONG_STATE, "expiration"):
             expire(pg, january(20), None)
 
 
@@ -130,7 +130,7 @@ def test_unparsable_values_stay_and_are_counted_in_one_warning(lake, pg):
     assert days(expire(pg, january(20), "2 d")) == ["20230101", "20230102"]
     [warning] = pg.take_messages("WARNING")
     assert mentions_number(warning.primary, 3)
-    assert any(value in warning.text for (value,) in partitions[:3])
+    assert [day for (day,) in partitions if day in warning.text] == ["2023-01-01"]
     assert warning.hint
     lake.confirm(table, [("abcd", 0), ("efgh", 1), ("2023-01-01", 2)])
 

@@ -8,7 +8,6 @@ import pytest
 
 from support.checks import (
     BAD_ARGUMENT,
-    CONFLICT,
     DAMAGED,
     MISSING_FILE,
     NO_PRIVILEGE,
@@ -376,7 +375,7 @@ def test_java_commits_what_it_prepared_before(lake, pg, docs, change):
 
 
 def test_a_transaction_whose_snapshot_has_expired_changes_nothing(lake, pg, other_pg, docs):
-    with fails((CONFLICT, MISSING_FILE)), other_pg.transaction("ISOLATION LEVEL REPEATABLE READ"):
+    with fails(MISSING_FILE), other_pg.transaction("ISOLATION LEVEL REPEATABLE READ"):
         other_pg.run("TABLE docs")
         docs.write([doc(150)])
         expire(pg, docs)

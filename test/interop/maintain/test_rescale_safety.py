@@ -6,7 +6,6 @@ import pytest
 
 from support.checks import (
     CONFLICT,
-    NOT_IMPLEMENTED,
     WRONG_STATE,
     fails,
     mentions_number,
@@ -89,7 +88,7 @@ def test_two_counts_in_one_partition_are_refused_and_force_repairs_them(lake, pg
 @pytest.mark.parametrize("producer", ["lookup", "full-compaction"])
 def test_rows_that_still_await_their_changelog(lake, pg, producer):
     table = create_orders(lake, {"changelog-producer": producer} | NO_COMPACTION)
-    with unchanged(table), fails((WRONG_STATE, NOT_IMPLEMENTED), "changelog"):
+    with unchanged(table), fails(WRONG_STATE, "changelog"):
         rescale_tenant_one(pg)
 
 
@@ -131,7 +130,7 @@ def test_java_commits_first_in_another_partition(lake, pg, orders):
 def test_a_stale_java_compaction_fails(lake, pg, orders, release):
     stale = orders.seen_by(getattr(lake, release)).prepare_compaction()
     rescale_tenant_one(pg)
-    with pytest.raises(JavaError, match=r"conflicts detected|Total buckets"):
+    with pytest.raises(JavaError, match="Total buckets of partition 1 changed from 4 to 2"):
         stale.commit()
     lake.confirm(orders, ORDERS)
 

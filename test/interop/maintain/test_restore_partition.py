@@ -2,10 +2,10 @@
 
 from datetime import datetime
 
-import psycopg
 import pytest
 
 from support.checks import (
+    BAD_ARGUMENT,
     CONFLICT,
     MISSING_FILE,
     WRONG_STATE,
@@ -134,7 +134,7 @@ def test_a_file_is_gone(pg, docs, kind):
     victim = (docs.data_files() if kind == "data" else docs.index_files())[0].path
     drop(pg)
     victim.unlink()
-    with unchanged(docs), fails((MISSING_FILE, WRONG_STATE), victim.name):
+    with unchanged(docs), fails(MISSING_FILE, victim.name):
         restore(pg, complete)
 
 
@@ -149,10 +149,10 @@ def test_the_partition_has_rows(pg, docs):
 
 def test_the_snapshot_lacks_the_partition_or_has_expired(pg, docs):
     drop(pg)
-    with unchanged(docs), fails(None, "d0"):
+    with unchanged(docs), fails(BAD_ARGUMENT, "d0"):
         restore(pg, 4)
     docs.expire_snapshots()
-    with unchanged(docs), fails(None, "snapshot"):
+    with unchanged(docs), fails(BAD_ARGUMENT, "no snapshot 3"):
         restore(pg, 3)
 
 
@@ -166,14 +166,10 @@ def test_rows_that_arrive_before_the_commit_are_a_conflict(lake, pg, docs):
 
 def test_snapshot_expiration_before_the_commit_loses_nothing(lake, pg, docs):
     drop(pg)
-    expected = docs_without([])
-    try:
-        with pg.transaction():
-            restore(pg, 3)
-            docs.expire_snapshots()
-    except (psycopg.errors.SerializationFailure, psycopg.errors.UndefinedFile):
-        expected = docs_without(range(20))
-    lake.confirm(docs, expected)
+    with pg.transaction():
+        restore(pg, 3)
+        docs.expire_snapshots()
+    lake.confirm(docs, docs_without([]))
 
 
 def test_a_delete_after_a_restore_marks_only_the_restored_files(lake, pg, docs):

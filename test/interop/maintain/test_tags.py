@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from support.checks import BAD_ARGUMENT, fails, unchanged
+from support.checks import BAD_ARGUMENT, DUPLICATE_OBJECT, MISSING_OBJECT, fails, unchanged
 from support.tables import doc, docs_without
 
 
@@ -70,16 +70,16 @@ def test_dry_runs_and_rollbacks_change_no_tag(pg, docs):
 def test_a_taken_name_a_missing_tag_and_a_missing_snapshot(pg, docs):
     docs.create_tag("taken", 1)
     with unchanged(docs):
-        with fails(None, "taken"):
+        with fails(DUPLICATE_OBJECT, "taken"):
             pg.call("create_tag", "docs", "taken", 2)
-        with fails(None, "absent"):
+        with fails(MISSING_OBJECT, "absent"):
             pg.call("delete_tag", "docs", "absent")
-        with fails(None, "4711"):
+        with fails(BAD_ARGUMENT, "4711"):
             pg.call("create_tag", "docs", "new", 4711)
 
 
 def test_a_name_that_java_takes_before_the_commit(pg, docs):
-    with fails(None, "contested"), pg.transaction():
+    with fails(DUPLICATE_OBJECT, "contested"), pg.transaction():
         pg.call("create_tag", "docs", "contested", 2)
         docs.create_tag("contested", 1)
     assert tags(docs) == [("contested", 1)]

@@ -4,11 +4,9 @@ from datetime import date, datetime
 
 import pytest
 
-from support.checks import NOT_IMPLEMENTED, fails
+from support.checks import NOT_IMPLEMENTED, OUT_OF_RANGE, fails
 from support.judge.layouts import DATA_EVOLUTION, DELETION_VECTORS, NO_COMPACTION
 from support.twins import assert_same, assert_same_outcome, copy_to_heap
-
-OUT_OF_RANGE = "22003"
 
 
 def files_read(pg, query):

@@ -3,6 +3,7 @@
 import pytest
 
 from support.checks import (
+    MISSING_COLUMN,
     MISSING_FILE,
     NO_PRIVILEGE,
     NOT_IMPLEMENTED,
@@ -13,7 +14,6 @@ from support.checks import (
 from support.functions import changing_calls
 from support.tables import create_keyed
 
-STALE_COLUMN = "42703"
 VISIBLE = [(1, "apple", "open"), (3, "cherry", "open")]
 
 # Each is asked with the hidden value, and with one that no row has. "{}" is the value.
@@ -192,7 +192,7 @@ def test_without_a_grant_nothing_is_said_of_the_paimon_table(lake, pg, secrets, 
         pg.run("EXECUTE query")
     pg.run("RESET ROLE")
     assert pg.scan_counts("EXECUTE query")["Plan Rows"] == 1
-    with fails(STALE_COLUMN):
+    with fails(MISSING_COLUMN):
         pg.run(STATEMENTS[0].format("stale"))
 
 

@@ -5,11 +5,10 @@ from decimal import Decimal
 from math import nan
 from random import Random
 
-import psycopg
 import pyarrow.orc
 import pytest
 
-from support.checks import DAMAGED, NOT_IMPLEMENTED, fails
+from support.checks import DAMAGED, NOT_IMPLEMENTED, clean_errors, fails
 from support.judge import Judge, create_table, in_order
 from support.judge.layouts import DELETION_VECTORS
 from support.nested import multiset, vector
@@ -351,7 +350,7 @@ def test_manifests_stay_avro_where_java_ignores_the_option(lake, pg):
     assert manifest_magics(table) == {b"Obj"}
 
 
-def check_random_damage(pg, path, queries):
+def check_random_damage(pg, table, path, queries):
     content, rng = path.read_bytes(), Random(1)
     sqlstates = set()
     for _ in range(150):
@@ -360,14 +359,9 @@ def check_random_damage(pg, path, queries):
         first = rng.choice([0, len(content) * 9 // 10])
         damaged[rng.randrange(first, len(content))] ^= rng.randrange(1, 256)
         path.write_bytes(damaged)
-        for query in queries:
-            try:
-                pg.run(query)
-            except psycopg.Error as error:
-                sqlstates.add(error.sqlstate)
+        sqlstates |= {error.sqlstate for error in clean_errors(pg, table, queries)}
     path.write_bytes(content)
     assert DAMAGED in sqlstates
-    assert not sqlstates & {None, "XX000", "53200", "57014"}
 
 
 @pytest.mark.parametrize(
@@ -380,13 +374,14 @@ def check_random_damage(pg, path, queries):
     ids=["orc", "orc with lzo", "avro"],
 )
 def test_random_damage_gives_an_answer_or_a_clean_error(lake, pg, options):
-    [file] = write_every_type(lake, options, 1100).data_files()
+    table = write_every_type(lake, options, 1100)
+    [file] = table.data_files()
     queries = ["SELECT count(t) FROM t WHERE id < 99", "SELECT count(t) FROM t WHERE id > 1050"]
-    check_random_damage(pg, file.path, queries)
+    check_random_damage(pg, table, file.path, queries)
 
 
 def test_random_damage_to_an_orc_manifest(lake, pg):
     table = create_with_orc_manifests(lake, {"manifest.compression": "none"})
     table.write(map(doc, [1, 101, 201]))
     [path] = table.path.glob("manifest/manifest-????????-*")
-    check_random_damage(pg, path, ["TABLE docs"])
+    check_random_damage(pg, table, path, ["TABLE docs"])

@@ -3,19 +3,25 @@
 import json
 from random import Random
 
-import psycopg
 import pyarrow.parquet
 import pytest
 
 from support import nested
-from support.checks import BAD_ARGUMENT, DAMAGED, NOT_IMPLEMENTED, fails, unchanged
+from support.checks import (
+    BAD_ARGUMENT,
+    DAMAGED,
+    NOT_IMPLEMENTED,
+    OUT_OF_RANGE,
+    clean_errors,
+    fails,
+    unchanged,
+)
 from support.judge import Table
 from support.judge.layouts import DATA_EVOLUTION, DELETION_VECTORS, row_groups_of
 from support.nested import array, draw_rows, mapping, multiset, row, shown, vector
 from support.scalars import SCALARS
 
 NOT_NULL = "23502"
-OUT_OF_RANGE = "22003"
 TOO_LONG = "22001"
 
 POINT = row(x="INT", y="STRING NOT NULL")
@@ -264,9 +270,6 @@ def test_damage_that_no_checksum_finds_is_never_an_internal_error(lake, pg):
         damaged = bytearray(intact)
         damaged[rng.randrange(len(intact))] ^= 1 << rng.randrange(8)
         file.path.write_bytes(damaged)
-        try:
-            pg.run("TABLE t")
-        except psycopg.Error as error:
-            states.add(error.sqlstate)
+        states |= {error.sqlstate for error in clean_errors(pg, table, ["TABLE t"])}
     assert DAMAGED in states
     assert states <= {DAMAGED, NOT_IMPLEMENTED, "22004", "22008", "22021"}

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 import pytest
 
-from support.checks import fails
+from support.checks import MISSING_COLUMN, fails
 
 
 @pytest.mark.parametrize("primary_key", [[], ["id"]], ids=["append", "keyed"])
@@ -32,7 +32,7 @@ def test_an_imported_column_survives_a_rename_but_not_a_drop(lake, pg):
     table.rename_column("renamed", "other")
     assert pg.rows("TABLE t") == [(1, "a", "b")]
     table.drop_column("dropped")
-    with fails(None, "dropped"):
+    with fails(MISSING_COLUMN, "dropped"):
         pg.rows("TABLE t")
 
 

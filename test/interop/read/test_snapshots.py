@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from support.checks import fails
+from support.checks import BAD_ARGUMENT, MISSING_OBJECT, fails
 from support.judge.layouts import DELETION_VECTORS
 
 
@@ -80,10 +80,13 @@ def test_snapshot_id_tag_and_branch(lake, pg, counter):
     assert pg.column("TABLE t") == [1, 2, 3]
 
 
-@pytest.mark.parametrize("option", ["snapshot_id", "tag", "branch"])
-def test_a_version_that_does_not_exist_is_named(lake, pg, counter, option):
+@pytest.mark.parametrize(
+    ("option", "sqlstate"),
+    [("snapshot_id", BAD_ARGUMENT), ("tag", MISSING_OBJECT), ("branch", MISSING_OBJECT)],
+)
+def test_a_version_that_does_not_exist_is_named(lake, pg, counter, option, sqlstate):
     lake.declare("missing", "n int", "t", **{option: "4711"})
-    with fails(None, "4711"):
+    with fails(sqlstate, "4711"):
         pg.rows("TABLE missing")
 
 

@@ -7,12 +7,10 @@ from operator import itemgetter
 
 import pytest
 
-from support.checks import NOT_IMPLEMENTED, WRONG_STATE, fails, unchanged
+from support.checks import NOT_IMPLEMENTED, WRONG_KIND, WRONG_STATE, fails, unchanged
 from support.judge import Change, in_order
 from support.judge.layouts import DATA_EVOLUTION, DELETION_VECTORS, NO_COMPACTION
 from support.store import ObjectPath
-
-WRONG_KIND = "42809"
 
 SNAPSHOT_CONTENTS = ["files", "manifests", "partitions", "buckets", "table_indexes"]
 HISTORY = ["snapshots", "schemas", "options", "tags", "branches", "consumers"]

@@ -92,6 +92,6 @@ def test_time_zones_move_neither_digits_nor_instants(lake, pg, tokyo, precision)
 @pytest.mark.parametrize("text", [b"caf\xe9", b"a\x00b", b"\xed\xa0\x80", b"\xc0\xaf"])
 def test_text_that_postgres_cannot_hold_names_its_column(lake, pg, text):
     lake.create("id INT, caption STRING").write([(1, "fine"), (2, text)])
-    with fails(None, "caption"):
+    with fails("22021", "caption"):
         pg.rows("SELECT caption FROM t")
     assert pg.column("SELECT id FROM t") == [1, 2]

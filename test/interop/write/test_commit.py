@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import pytest
 
 from support.checks import (
+    CONFLICT,
     DIVISION_BY_ZERO,
     NO_PRIVILEGE,
     NOT_IMPLEMENTED,
@@ -160,22 +161,17 @@ def test_new_files_take_their_mode_from_their_folder_and_old_ones_stay(pg, job):
         assert path.parent.stat().st_mode & 0o777 == 0o777, path.parent
 
 
-@pytest.mark.parametrize("make_job", [delete_job, rescale_job], ids=["delete", "rescale"])
+@pytest.mark.parametrize(
+    "call", ["compact('orders')", "rescale('orders', 3, 'tenant=1')"], ids=["compact", "rescale"]
+)
 @pytest.mark.also_on_s3
-def test_a_staged_file_that_vanished_stops_the_commit(lake, pg, make_job):
-    job = make_job(lake)
-    before, rows = files_of(job.table), job.table.read()
-    pg.run("BEGIN")
-    pg.run(job.select())
-    staged = files_of(job.table).keys() - before.keys()
-    for path in staged:
-        path.unlink()
-    if staged:
-        with fails(None):
-            pg.run("COMMIT")
-    else:
-        pg.run("COMMIT")
-    lake.confirm(job.table, rows if staged else job.rows_after)
+def test_a_staged_file_that_vanished_stops_the_commit(lake, pg, orders, call):
+    before = files_of(orders)
+    with fails(CONFLICT, "new file"), pg.transaction():
+        pg.run(f"SELECT paimon.{call}")
+        for path in files_of(orders).keys() - before.keys():
+            path.unlink()
+    lake.confirm(orders, ORDERS)
 
 
 def test_transactions_that_cannot_publish(pg, job):

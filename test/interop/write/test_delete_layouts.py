@@ -138,7 +138,7 @@ def test_a_file_index_does_not_revive_deleted_rows(lake, pg):
     table.write((n, "a") for n in range(1, 6))
     pg.run("DELETE FROM t WHERE id IN (1, 2)")
     assert pg.column("SELECT id FROM t WHERE v = 'a'") == [3, 4, 5]
-    assert set(pg.column("SELECT id FROM t WHERE v = 'a' LIMIT 2")) in ({3, 4}, {3, 5}, {4, 5})
+    assert pg.column("SELECT id FROM t WHERE v = 'a' LIMIT 2") == [3, 4]
     lake.confirm(table, [(3, "a"), (4, "a"), (5, "a")])
 
 

@@ -9,6 +9,7 @@ import pytest
 from support.checks import (
     BAD_ARGUMENT,
     DIVISION_BY_ZERO,
+    NOT_IMPLEMENTED,
     SYNTAX_ERROR,
     fails,
     mentions_number,
@@ -107,7 +108,7 @@ def test_a_failing_statement_is_reported_without_its_text(pg, docs, statement, s
     log = Path(os.environ["PAIMON_SERVER_LOG"])
     log_start, before = log.stat().st_size, catalog_size(pg)
     source = ["CREATE TABLE leftover (n int)", "SELECT 1", statement, "SELECT 1"]
-    with unchanged(docs), fails(None, sqlstate) as caught:
+    with unchanged(docs), fails(sqlstate, sqlstate) as caught:
         pg.delete_where("docs", "true", source_sql=source)
 
     assert mentions_number(caught[0].primary, 3)
@@ -121,7 +122,7 @@ def test_a_failing_statement_is_reported_without_its_text(pg, docs, statement, s
 def test_a_failing_predicate_does_not_log_the_source_either(pg, docs):
     log = Path(os.environ["PAIMON_SERVER_LOG"])
     log_start = log.stat().st_size
-    with unchanged(docs), fails(None) as caught:
+    with unchanged(docs), fails(DIVISION_BY_ZERO) as caught:
         pg.delete_where("docs", "1 / (id - 105) = 0", source_sql=[f"SELECT '{SECRET}'"])
     assert SECRET not in repr(caught)
     assert SECRET.encode() not in log.read_bytes()[log_start:]
@@ -129,7 +130,7 @@ def test_a_failing_predicate_does_not_log_the_source_either(pg, docs):
 
 @pytest.mark.parametrize("statement", ["COMMIT", "ROLLBACK", "SAVEPOINT inside"])
 def test_a_statement_cannot_end_the_transaction(pg, docs, statement):
-    with unchanged(docs), fails(None):
+    with unchanged(docs), fails(NOT_IMPLEMENTED):
         pg.delete_where("docs", "true", source_sql=[statement])
 
 

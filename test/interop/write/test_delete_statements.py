@@ -1,11 +1,8 @@
 """The ways to say a delete, and the row counts that they report."""
 
-from contextlib import suppress
-
-import psycopg
 import pytest
 
-from support.checks import unchanged
+from support.checks import NOT_IMPLEMENTED, fails, unchanged
 from support.tables import DOC_IDS, DOC_LAYOUTS, confirm_deleted, create_docs, doc, docs_without
 
 
@@ -177,17 +174,13 @@ def test_a_delete_on_a_branch_leaves_main_alone(lake, pg, docs):
     lake.confirm(docs, docs_without([]))
 
 
-def test_row_triggers_fire_or_the_delete_is_refused(lake, pg, docs):
+def test_row_triggers_fire_for_a_statement_and_rule_out_the_function(lake, pg, docs):
     pg.run("""
         CREATE FUNCTION spare_even() RETURNS trigger LANGUAGE plpgsql AS
         'BEGIN RETURN CASE WHEN OLD.id % 2 = 1 THEN OLD END; END';
         CREATE TRIGGER spare BEFORE DELETE ON docs FOR EACH ROW EXECUTE FUNCTION spare_even()
     """)
-    deleted = []
-    with suppress(psycopg.errors.FeatureNotSupported):
-        pg.run("DELETE FROM docs WHERE id IN (1, 2)")
-        deleted.append(1)
-    with suppress(psycopg.errors.FeatureNotSupported):
+    assert pg.run("DELETE FROM docs WHERE id IN (1, 2)") == 1
+    with unchanged(docs), fails(NOT_IMPLEMENTED, "trigger"):
         pg.delete_where("docs", "id IN (3, 4)")
-        deleted.append(3)
-    lake.confirm(docs, docs_without(deleted))
+    lake.confirm(docs, docs_without([1]))

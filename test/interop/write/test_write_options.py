@@ -13,12 +13,12 @@ STRICT = {"partition.timestamp-format.strict": "true"}
 
 def test_row_kinds_in_an_append_table(lake, pg):
     table = lake.create("id INT, op STRING", options={"rowkind.field": "op"})
-    for row, sqlstate in [
-        ((2, "-U"), WRONG_STATE),
-        ((5, "x"), BAD_ARGUMENT),
-        ((5, None), BAD_ARGUMENT),
+    for row, sqlstate, javas_words in [
+        ((2, "-U"), WRONG_STATE, "can not accept row with RowKind"),
+        ((5, "x"), BAD_ARGUMENT, "Unsupported short string"),
+        ((5, None), BAD_ARGUMENT, "Row kind cannot be null"),
     ]:
-        with pytest.raises(JavaError):
+        with pytest.raises(JavaError, match=javas_words):
             table.write([row])
         with unchanged(table), fails(sqlstate, "rowkind.field"):
             pg.insert("t", [(1, "+I"), row])
@@ -78,7 +78,8 @@ def test_strict_partition_formats(lake, pg, options, good, bad):
     )
     rows = [(*partition, 1) for partition in good]
     for partition in bad:
-        with pytest.raises(JavaError):
+        javas_words = "NullPointerException" if None in partition else "does not match"
+        with pytest.raises(JavaError, match=javas_words):
             table.write([(*partition, 1)])
         with unchanged(table), fails(BAD_ARGUMENT, "timestamp-format.strict", "dt="):
             pg.insert("t", [*rows, (*partition, 1)])
