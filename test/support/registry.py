@@ -1,4 +1,4 @@
-"""The rows of src/table/option_list.h."""
+"""The rows of src/table/options/option_list.h."""
 
 import json
 import re
@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 from support import PROJECT
 from support.judge import Table
 
-OPTION_LIST = PROJECT / "src/table/option_list.h"
+OPTION_LIST = PROJECT / "src/table/options/option_list.h"
 
 
 @dataclass(frozen=True)
