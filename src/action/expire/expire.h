@@ -6,7 +6,7 @@
 #include "table/options/operation.h"
 #include "table/view.h"
 
-/* What is NULL, blank or NULL_INTEGER comes from the table's options. */
+/* A member that is NULL, blank or NULL_INTEGER is taken from the table's options. */
 typedef struct ExpiryRequest
 {
 	const char *lifetime;

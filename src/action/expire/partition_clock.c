@@ -65,7 +65,8 @@ reads_field(const TimeFormat *format, TimeField field)
 
 /*
  * In PostgreSQL's patterns "mm" is the month too, and users write "hh" for any hour. Java reads
- * such digits and then ignores them, which makes a partition look older than it is.
+ * such digits and then ignores them, which makes a partition look older than it is. Returns what is
+ * wrong, or NULL.
  */
 static const char *
 mistaken_letter(const TimeFormat *format)

@@ -1,4 +1,7 @@
-/* The time that a partition's values stand for. */
+/*
+ * The time that a partition's values stand for (Java's PartitionTimeExtractor). A pattern such as
+ * "$day $hour:00:00" makes one text of the values, and a formatter parses that.
+ */
 #ifndef PAIMON_ACTION_EXPIRE_PARTITION_CLOCK_H
 #define PAIMON_ACTION_EXPIRE_PARTITION_CLOCK_H
 
@@ -9,7 +12,7 @@ typedef struct ClockOptions
 {
 	const char *pattern; /* NULL for the table's, as is formatter */
 	const char *formatter;
-	bool native_dates;
+	bool native_dates; /* take a DATE or TIMESTAMP column's value as the time */
 } ClockOptions;
 
 typedef struct PartitionClock PartitionClock;

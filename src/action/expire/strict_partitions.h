@@ -1,6 +1,6 @@
 /*
  * The option partition.timestamp-format.strict: only partitions that stand for a time are written.
- * Java throws whenever it opens another, even to compact it.
+ * Java's AbstractFileStoreWrite throws whenever it opens another, even to compact it.
  */
 #ifndef PAIMON_ACTION_EXPIRE_STRICT_PARTITIONS_H
 #define PAIMON_ACTION_EXPIRE_STRICT_PARTITIONS_H

@@ -1,6 +1,7 @@
 /*
- * Parses times as Java's DateTimeFormatter does for Paimon. Accepting one text more than Java would
- * drop a partition that Java keeps, so each rule here is Java's, however odd.
+ * Parses times as Java's DateTimeFormatter does for Paimon's PartitionTimeExtractor. If we accepted
+ * a text that Java rejects, we would drop a partition that Java keeps. So each rule here is Java's,
+ * however odd.
  */
 #ifndef PAIMON_ACTION_EXPIRE_TIME_FORMAT_H
 #define PAIMON_ACTION_EXPIRE_TIME_FORMAT_H
@@ -67,8 +68,10 @@ typedef struct FormatProblem
 	const char *cause;
 } FormatProblem;
 
-/* NULL gives Paimon's default format. Returns NULL, and says why, for a pattern that we cannot
- * follow. */
+/*
+ * A NULL pattern gives Paimon's default format. Returns NULL, and says why, for a pattern that we
+ * cannot follow.
+ */
 extern const TimeFormat *time_format_compile(const char *pattern, FormatProblem *problem);
 
 /* The result is a wall clock reading, in nanoseconds. */

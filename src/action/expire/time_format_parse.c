@@ -44,7 +44,7 @@ count_digits(const Parsed *parsed, int most)
 	return count;
 }
 
-/* No field has room for a number that this cuts short. */
+/* A huge number is capped instead of overflowing. It is out of range for every field either way. */
 static int64
 take_digits(Parsed *parsed, int count)
 {

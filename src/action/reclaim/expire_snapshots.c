@@ -1,7 +1,17 @@
 /*
- * The snapshots go first and their files after them, so that a snapshot that exists can always be
- * read. A journal keeps their JSON meanwhile, one to a line. It only proposes files: the call that
- * finds one checks them against the table as it is then, so a stale journal does no harm.
+ * The order of the steps makes it safe to be cut short anywhere:
+ *
+ * 1. Propose the files that the expiring snapshots name, and mark from the roots that stay.
+ * 2. Write the snapshots' JSON to a journal, snapshot/EXPIRING, one to a line.
+ * 3. Remove the snapshots, oldest first.
+ * 4. Mark again, since one of them may have been tagged just before it went.
+ * 5. Sweep: remove data files, then manifests, then manifest lists.
+ * 6. Remove the journal.
+ *
+ * Java's ExpireSnapshotsImpl removes the files first. We begin with the snapshots, so that a
+ * snapshot that exists can always be read, and that is why we need the journal. The next call
+ * proposes its files again. It checks them against the table as it is then, so a stale journal does
+ * no harm.
  */
 #include "action/reclaim/expire_snapshots.h"
 
@@ -19,17 +29,19 @@ typedef struct Expiration
 	const TableSchema *schema;
 	const Retention *retention;
 	bool dry_run;
-	bool resumes; /* then a manifest's word does not show that a file exists */
+	bool resumes; /* it found a journal, so some files may be gone already */
 	Reachable *reachable;
 	Removal *removal;
 	MemoryContext context;
 	MemoryContext file_context;
-	Map *proposed; /* the manifests that have been, by name */
+	Map *proposed; /* the names of the metadata files that have been proposed */
 	StringInfo journal;
 	ExpiredSnapshots result;
 } Expiration;
 
-/* Java leaves such a name alone, until it removes orphans and with them what the journal names. */
+/*
+ * Java ignores this file until it removes orphans, and then it removes what the journal names too.
+ */
 static const Origin *
 journal_file(const Table *table)
 {
@@ -96,7 +108,10 @@ propose_data_file(const Expiration *expiration, const ManifestEntry *entry, bool
 						  entry);
 }
 
-/* Java takes a changelog's files without their extra files. */
+/*
+ * Proposes the files that a delta deletes, or that a changelog adds. Like Java's FileDeletionBase,
+ * it leaves the extra files of the latter.
+ */
 static void
 propose_entries(const Expiration *expiration, ManifestMetaArray manifests, EntryKind kind)
 {
@@ -118,7 +133,7 @@ propose_entries(const Expiration *expiration, ManifestMetaArray manifests, Entry
 	}
 }
 
-/* An expiration that was cut short, ours or Java's, may have removed any file of these. */
+/* Any of these files may be missing, after an expiry that was cut short, ours or Java's. */
 static ManifestMetaArray
 propose_list(Expiration *expiration, ManifestListName list)
 {
@@ -158,7 +173,10 @@ propose_indexes(const Expiration *expiration, const TableSnapshot *snapshot)
 	}
 }
 
-/* The files that a snapshot's delta deletes belong to the snapshot before it. */
+/*
+ * A file that a snapshot's delta deletes was last used by the snapshot before, and can go with
+ * that.
+ */
 static void
 propose_snapshot(Expiration *expiration, const TableSnapshot *snapshot, bool predecessor_expires)
 {
@@ -185,6 +203,7 @@ append_to_journal(const Expiration *expiration, const TableSnapshot *snapshot)
 	append_byte(expiration->journal, '\n');
 }
 
+/* Takes up the journal of an earlier call, if there is one. */
 static void
 propose_unfinished(Expiration *expiration)
 {
@@ -242,6 +261,8 @@ propose_expired(Expiration *expiration)
 		MemoryContextReset(context);
 		progress_advance(1);
 	}
+
+	/* Its delta names the files that the last expired snapshot was the last to use. */
 	propose_snapshot(expiration, retention->first_kept, true);
 	append_to_journal(expiration, retention->first_kept);
 }
@@ -259,7 +280,10 @@ remove_snapshot(const Expiration *expiration, int64 id)
 	storage_remove(table->catalog.storage, snapshot_file(table, id));
 }
 
-/* The guard goes by the last hour's snapshots, and takes the worst for granted where some lack. */
+/*
+ * The guard for jobs reads the last hour's snapshots, and assumes the worst where some are missing.
+ * So leave it a summary of those that are about to go.
+ */
 static void
 summarize_jobs(const Expiration *expiration)
 {

@@ -14,7 +14,7 @@ typedef struct OrphanSearch
 	Removal *removal;
 	MemoryContext file_context;
 	int64 candidate_count;
-	int64 pending_since; /* files from then on may be a checkpoint's that is yet to be committed */
+	int64 pending_since; /* newer files may belong to an uncommitted checkpoint */
 	const char *pending_job;
 	int64 spared_count;
 } OrphanSearch;
@@ -45,7 +45,9 @@ remove_orphan(const Candidate *orphan, void *argument)
 	OrphanSearch *search = argument;
 	MemoryContext caller;
 
-	/* A checkpoint holds data and index files. Manifests are written by its commit. */
+	/*
+	 * A checkpoint holds only data and index files. Manifests and temporary files are from commits.
+	 */
 	if (orphan->modified_millis >= search->pending_since &&
 		strstr(orphan->path + strlen(search->table->root), "/manifest/") == NULL &&
 		base_name(orphan->path)[0] != '.')
@@ -62,8 +64,9 @@ remove_orphan(const Candidate *orphan, void *argument)
 }
 
 /*
- * A job commits the files of a checkpoint whenever it next gets to, and does not look whether they
- * are still there. A compaction may have begun them well before its last commit.
+ * A job commits the files of a checkpoint whenever it next can, which after a stop may be days
+ * later, and does not look whether they are still there. A compaction may have begun such files
+ * well before the job's last commit, so we allow an hour.
  */
 static void
 find_pending_files(OrphanSearch *search)

@@ -1,6 +1,8 @@
 /*
- * Files are matched by name. That does not depend on how a writer spelled a folder, and where it
- * errs, it keeps a file.
+ * The marking: reads the roots and their manifests, and tells references.c what they name.
+ *
+ * Files are matched by name, not by path. That does not depend on how a writer spelled a folder,
+ * and where it errs, it keeps a file.
  */
 #include "action/reclaim/reachable.h"
 
@@ -13,7 +15,10 @@
 #define MAX_PASSES 20
 #define FILES_IN_FLIGHT 16
 
-/* Java's expiration removes a snapshot's manifests first, and the snapshot a little later. */
+/*
+ * Java removes a snapshot's manifests first, and the snapshot a little later (ExpireSnapshotsImpl).
+ * A root that lacks files gets this long to go.
+ */
 #define VANISH_WAIT_MILLIS 2000
 #define VANISH_POLL_MILLIS 100
 
@@ -27,7 +32,7 @@ typedef enum ManifestContent
 typedef struct KnownGcRoot
 {
 	GcRoot gc_root;
-	const char *base_list; /* ids and names are used again, so this tells what was read */
+	const char *base_list; /* tells it from a later root of the same id or name */
 	const Origin *missing; /* a file that it needs and lacks, or NULL */
 } KnownGcRoot;
 
@@ -38,9 +43,9 @@ struct Reachable
 	const TableSchema *schema;
 	References *references;
 	StringInfo identity;
-	ArrayOf(KnownGcRoot *) gc_roots; /* as the ledger numbers them */
+	ArrayOf(KnownGcRoot *) gc_roots; /* in the order in which References numbers them */
 	Map *gc_roots_by_path;
-	int64 latest_id; /* when the census began */
+	int64 latest_id; /* when the marking began */
 	bool is_strict;
 };
 
@@ -60,7 +65,7 @@ reachable_create(Table *table, const TableSchema *schema, bool is_strict)
 	return reachable;
 }
 
-/* A name without a UUID can recur in other folders. */
+/* What a data file is matched by. A name without a UUID can recur in other folders. */
 static const char *
 entry_key(const Reachable *reachable, const ManifestEntry *entry)
 {
@@ -77,8 +82,9 @@ reachable_propose(Reachable *reachable, Candidate candidate, const ManifestEntry
 }
 
 /*
- * Java removes a snapshot's changelog even if a branch has a copy of the snapshot, and a long-lived
- * changelog's manifests before the changelog. Neither is damage.
+ * Notes that the root being read lacks a file, unless a changelog is concerned. Java removes a
+ * snapshot's changelog even if a branch has a copy of the snapshot, and a long-lived changelog's
+ * manifests before the changelog itself. Neither is damage.
  */
 static void
 note_missing(Reachable *reachable, const char *name, ManifestContent content)
@@ -120,7 +126,7 @@ static bool
 read_manifest(const Reachable *reachable, const ManifestMeta *manifest, const NamedFile *file,
 			  ManifestContent content)
 {
-	MemoryContext context = context_create("Paimon census of a manifest");
+	MemoryContext context = context_create("Paimon marking a manifest");
 	MemoryContext caller = MemoryContextSwitchTo(context);
 	ManifestReader *reader = manifest_open_if_present(reachable->table, manifest);
 
@@ -135,7 +141,7 @@ read_manifest(const Reachable *reachable, const ManifestMeta *manifest, const Na
 static void
 read_manifests(Reachable *reachable, ManifestMetaArray manifests, ManifestContent content)
 {
-	MemoryContext context = context_create("Paimon census of manifests");
+	MemoryContext context = context_create("Paimon marking manifests");
 	MemoryContext caller = MemoryContextSwitchTo(context);
 
 	array_each(manifest, manifests)
@@ -226,20 +232,20 @@ add_gc_root(Reachable *reachable, const GcRoot *gc_root, const TableSnapshot *sn
 }
 
 static void
-name_gc_root(void *gc_root)
+gc_root_error_context(void *gc_root)
 {
 	errcontext("finding the files that %s needs", gc_root_describe(gc_root));
 }
 
-/* Returns false if the holder went before it could be read. */
+/* Returns false if the root went before it could be read. */
 static bool
 read_gc_root(Reachable *reachable, const GcRoot *gc_root)
 {
-	ErrorContextCallback callback = {error_context_stack, name_gc_root,
+	ErrorContextCallback callback = {error_context_stack, gc_root_error_context,
 									 unconstify(GcRoot *, gc_root)};
 	const KnownGcRoot *known =
 		map_get(reachable->gc_roots_by_path, bytes_of_string(gc_root->file->path));
-	MemoryContext context = context_create("Paimon census of a holder");
+	MemoryContext context = context_create("Paimon marking a root");
 	MemoryContext caller = MemoryContextSwitchTo(context);
 	Bytes text;
 
@@ -260,7 +266,7 @@ read_gc_root(Reachable *reachable, const GcRoot *gc_root)
 	return text.data != NULL || known != NULL;
 }
 
-/* A holder may lack files only because it is being removed. */
+/* A root that lacks files is either being removed or damaged. Waits for it to go, or fails. */
 static void
 await_vanishing(const Reachable *reachable, const KnownGcRoot *known, int *patience_millis)
 {
@@ -299,11 +305,11 @@ gc_roots_that_stay(const Reachable *reachable, int64 first_id, bool as_changelog
 	return gc_roots;
 }
 
-/* Returns false if a holder went meanwhile. What took its place may then have been missed. */
+/* Returns false if a root went meanwhile. The listing may then have missed its successor. */
 static bool
 read_gc_roots(Reachable *reachable, GcRootArray gc_roots)
 {
-	MemoryContext context = context_create("Paimon census of holders");
+	MemoryContext context = context_create("Paimon marking roots");
 	MemoryContext caller = MemoryContextSwitchTo(context);
 	int first_new = reachable->gc_roots.count;
 	int patience_millis = VANISH_WAIT_MILLIS;
@@ -337,7 +343,7 @@ reachable_mark(Reachable *reachable, int64 first_id, bool as_changelogs)
 {
 	for (int pass = 0; pass < MAX_PASSES; pass++)
 	{
-		MemoryContext context = context_create("Paimon census pass");
+		MemoryContext context = context_create("Paimon marking pass");
 		MemoryContext caller = MemoryContextSwitchTo(context);
 		bool is_complete =
 			read_gc_roots(reachable, gc_roots_that_stay(reachable, first_id, as_changelogs));

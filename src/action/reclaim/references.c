@@ -1,8 +1,12 @@
 /*
- * Each manifest knows the spans of holders that list it, and the sort brings together all that
- * manifests say of one file. A holder uses the file if, for some identity, it lists more ADDs than
- * DELETEs. Nothing is assumed about how snapshots follow from each other, which rollbacks and
- * branches would upset.
+ * A manifest's entry does not by itself keep a file: a root uses the file only if, for some
+ * identity, its manifests have more ADDs than DELETEs. Counting that for each root in turn would
+ * take roots times files.
+ *
+ * But neighbouring snapshots share most manifests, so the roots that list a manifest form a few
+ * spans. The sort brings together all mentions of one file. Each adds 1 or -1 over its manifest's
+ * spans, and where the sum is positive the file is in use. Nothing is assumed about how one
+ * snapshot follows from another, which rollbacks and branches would upset.
  */
 #include "action/reclaim/references.h"
 
@@ -10,7 +14,10 @@
 #include "storage/storage.h"
 #include "vector/value.h"
 
-/* A record is a tier, a key, a NUL and one of these. */
+/*
+ * A sorted record begins with a tier, a key, a NUL and one of these. So a key's mentions come
+ * before its candidates, and are grouped by identity.
+ */
 typedef enum RecordKind
 {
 	RECORD_MENTION,
@@ -23,13 +30,13 @@ struct References
 	const Origin *origin;
 	Sorter *sorter;
 	StringInfo record;
-	IntegerArray current_before; /* how many are current, before each holder and in all */
+	IntegerArray current_before; /* for each root, and at the end: the current roots before it */
 	ArrayOf(NamedFile *) files;
 	Map *files_by_name;
 	ArrayOf(const NamedFile *) statistics;
 };
 
-/* At this holder, a file's ADDs less its DELETEs change by this much. */
+/* From this root on, a file's ADDs less its DELETEs differ by this much. */
 typedef struct Edge
 {
 	int gc_root;
@@ -39,7 +46,7 @@ typedef struct Edge
 typedef struct Sweep
 {
 	const References *references;
-	int64 *pin_changes; /* how many more leftovers each holder has than the one before */
+	int64 *leftover_changes; /* how many more leftovers each root has than the one before */
 	Leftovers leftovers;
 
 	/* Of the key at hand. */
@@ -47,8 +54,8 @@ typedef struct Sweep
 	StringInfo identity;
 	StringInfo last_path;
 	ArrayOf(Edge) edges;
-	SpanArray users;
-	SpanArray describers; /* they list an entry of it, which has its statistics */
+	SpanArray users;	  /* the roots in which the file is live */
+	SpanArray describers; /* the roots with any entry for it, and so with its bounds */
 	int64 data_size;
 } Sweep;
 
@@ -157,7 +164,7 @@ by_gc_root(const void *a, const void *b, void *unused)
 	return THREE_WAY(((const Edge *) a)->gc_root, ((const Edge *) b)->gc_root);
 }
 
-/* Turns the edges of one identity into the spans of holders that use it. */
+/* Turns the edges of one identity into the spans of roots that use it. */
 static void
 finish_identity(Sweep *sweep)
 {
@@ -175,9 +182,12 @@ finish_identity(Sweep *sweep)
 	sweep->edges.count = 0;
 }
 
-/* Blames the holders, unless there are none or a current one is among them. */
+/*
+ * Counts a leftover against these roots and returns true, unless there are none or a current one is
+ * among them.
+ */
 static bool
-pin_if_outdated(const Sweep *sweep, SpanArray gc_roots)
+blame_if_outdated(const Sweep *sweep, SpanArray gc_roots)
 {
 	const int64 *current_before = sweep->references->current_before.items;
 
@@ -186,8 +196,8 @@ pin_if_outdated(const Sweep *sweep, SpanArray gc_roots)
 			return false;
 	array_each(span, gc_roots)
 	{
-		sweep->pin_changes[span.first]++;
-		sweep->pin_changes[span.end]--;
+		sweep->leftover_changes[span.first]++;
+		sweep->leftover_changes[span.end]--;
 	}
 	return gc_roots.count > 0;
 }
@@ -198,8 +208,8 @@ finish_key(Sweep *sweep)
 	finish_identity(sweep);
 	if (sweep->data_size != NULL_INTEGER)
 	{
-		pin_if_outdated(sweep, sweep->describers);
-		if (pin_if_outdated(sweep, sweep->users))
+		blame_if_outdated(sweep, sweep->describers);
+		if (blame_if_outdated(sweep, sweep->users))
 		{
 			sweep->leftovers.file_count++;
 			sweep->leftovers.bytes += sweep->data_size;
@@ -242,7 +252,9 @@ sweep_mention(Sweep *sweep, Cursor *record)
 	}
 }
 
-/* Returns false if the file is needed, or has been visited. All mentions of its key have come. */
+/*
+ * Returns false if the file is needed, or has been visited. All mentions of its key have been seen.
+ */
 static bool
 sweep_candidate(Sweep *sweep, Cursor *record, Candidate *candidate)
 {
@@ -262,12 +274,12 @@ Leftovers
 references_sweep(References *references, CandidateVisitor visit, void *argument)
 {
 	Sweep sweep = {.references = references,
-				   .pin_changes = palloc0((count_gc_roots(references) + 1) * sizeof(int64)),
+				   .leftover_changes = palloc0((count_gc_roots(references) + 1) * sizeof(int64)),
 				   .key = makeStringInfo(),
 				   .identity = makeStringInfo(),
 				   .last_path = makeStringInfo(),
 				   .data_size = NULL_INTEGER};
-	int64 pins = 0;
+	int64 leftover_count = 0;
 
 	sorter_sort(references->sorter);
 	for (Bytes item; (item = sorter_next(references->sorter)).data != NULL;)
@@ -286,9 +298,9 @@ references_sweep(References *references, CandidateVisitor visit, void *argument)
 	}
 	finish_key(&sweep);
 	array_each(file, references->statistics)
-		pin_if_outdated(&sweep, file->gc_roots);
+		blame_if_outdated(&sweep, file->gc_roots);
 	for (int i = 0; i < count_gc_roots(references); i++)
-		if ((pins += sweep.pin_changes[i]) > 0)
+		if ((leftover_count += sweep.leftover_changes[i]) > 0)
 			array_push(sweep.leftovers.gc_roots, i);
 	return sweep.leftovers;
 }

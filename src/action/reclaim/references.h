@@ -1,22 +1,27 @@
 /*
- * Sets what the holders say of files against the files that are proposed for removal.
+ * The collector's memory (see reachable.h): what each root refers to, and which files are
+ * candidates for removal.
  *
- * Memory holds the names of manifests. What is known of data files goes through a sort that can
- * spill.
+ * Only the names of manifests are kept in memory. A table can have millions of data files, so what
+ * is known of those goes through a sort that can spill.
  */
 #ifndef PAIMON_ACTION_RECLAIM_REFERENCES_H
 #define PAIMON_ACTION_RECLAIM_REFERENCES_H
 
 #include "table/manifest/manifest.h"
 
-/* A file names only files of earlier tiers. */
+/*
+ * The order of removal. A file names only files of earlier tiers, so an expiry that is cut short
+ * can still find the rest from the lists.
+ */
 typedef enum FileTier
 {
-	TIER_LEAF,
+	TIER_LEAF, /* data, index and statistics files, and any orphan */
 	TIER_MANIFEST,
 	TIER_LIST
 } FileTier;
 
+/* A file that is to be removed unless a root needs it. */
 typedef struct Candidate
 {
 	FileTier tier;
@@ -27,7 +32,7 @@ typedef struct Candidate
 
 typedef void (*CandidateVisitor)(const Candidate *file, void *argument);
 
-/* The holders from first up to, and without, end. */
+/* The roots numbered from first up to, but not including, end. */
 typedef struct Span
 {
 	int first;
@@ -36,7 +41,7 @@ typedef struct Span
 
 typedef ArrayOf(Span) SpanArray;
 
-/* A file of manifest/ or statistics/ that some holder names. */
+/* A file of manifest/ or statistics/ that some root names. */
 typedef struct NamedFile
 {
 	int number;
@@ -47,39 +52,39 @@ typedef struct NamedFile
 /* What one entry of a manifest says of one file. */
 typedef struct Mention
 {
-	const char *key;
-	Bytes identity;
+	const char *key; /* the file's name, or its path if that name is not unique */
+	Bytes identity;	 /* see entry_identity(); empty if no DELETE can cancel it */
 	EntryKind kind;
 	int64 data_size; /* NULL_INTEGER if it is no data file */
 } Mention;
 
-/* What is left of rows that no current holder has. */
+/* What remains of rows that the current roots no longer have. */
 typedef struct Leftovers
 {
-	int64 file_count; /* the data files that only other holders use */
+	int64 file_count; /* the data files that only other roots use */
 	int64 bytes;
-	IntegerArray gc_roots; /* those that keep such a file, or statistics, which hold values too */
+	IntegerArray gc_roots; /* the roots that keep such a file, or values in statistics */
 } Leftovers;
 
 typedef struct References References;
 
 extern References *references_create(const Origin *origin);
 
-/* Holders are numbered from 0. The current ones are the latest snapshot, and any later one. */
+/* Roots are numbered from 0. The current ones are the latest snapshot, and any later one. */
 extern void references_begin_gc_root(References *references, bool is_current);
 
-/* Each notes that the holder begun last needs the file. */
+/* Each notes that the root begun last needs the file. */
 extern NamedFile *references_name_file(References *references, const char *name);
 extern void references_name_statistics(References *references, const char *name);
 
-/* It counts for every holder that names the manifest, before or after. */
+/* The mention counts for every root that names the manifest, also for later ones. */
 extern void references_mention(const References *references, const NamedFile *manifest,
 							   Mention mention);
 
-/* The key is that of the mentions which keep the file; NULL for its own name. */
+/* The key is that of the mentions which would keep the file; NULL for its own name. */
 extern void references_propose(const References *references, Candidate candidate, const char *key);
 
-/* Ends the ledger. It visits each unneeded file once, tier by tier. */
+/* Visits each unneeded candidate once, tier by tier. This is the last call. */
 extern Leftovers references_sweep(References *references, CandidateVisitor visit, void *argument);
 
 #endif

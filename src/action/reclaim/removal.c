@@ -10,18 +10,18 @@ struct Removal
 {
 	const Table *table;
 	const TableSchema *schema;
-	bool tidies;
+	bool removes_folders;
 	MemoryContext batch_context;
 	FileTier tier;
 	StringArray paths;
 };
 
 Removal *
-removal_create(const Table *table, const TableSchema *schema, bool tidies)
+removal_create(const Table *table, const TableSchema *schema, bool removes_folders)
 {
 	Removal *removal = palloc(sizeof(Removal));
 
-	*removal = (Removal){table, schema, tidies, context_create("Paimon files to remove")};
+	*removal = (Removal){table, schema, removes_folders, context_create("Paimon files to remove")};
 	return removal;
 }
 
@@ -62,7 +62,7 @@ removal_flush(Removal *removal)
 
 	if (removal->paths.count > 0)
 		storage_remove_all(removal->table->catalog.storage, removal->table->name, removal->paths);
-	if (removal->tidies)
+	if (removal->removes_folders)
 		remove_empty_folders(removal);
 	progress_advance(removal->paths.count);
 	MemoryContextSwitchTo(caller);

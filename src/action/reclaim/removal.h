@@ -7,8 +7,8 @@
 
 typedef struct Removal Removal;
 
-/* With tidies, the folders of buckets and partitions go when their last file does. */
-extern Removal *removal_create(const Table *table, const TableSchema *schema, bool tidies);
+/* With removes_folders, the folder of a bucket or a partition goes when its last file does. */
+extern Removal *removal_create(const Table *table, const TableSchema *schema, bool removes_folders);
 extern void removal_add(Removal *removal, const Candidate *file);
 extern void removal_flush(Removal *removal);
 

@@ -51,6 +51,7 @@ complete_request(RetentionRequest request, RetentionRequest options)
 	return request;
 }
 
+/* Is the changelog to be kept for longer than the snapshots (Java's ExpireConfig)? */
 static bool
 changelog_outlives(const TableSchema *schema, RetentionRequest snapshots, int64 now)
 {
@@ -74,7 +75,10 @@ commit_time(const Table *table, int64 id)
 	return millis;
 }
 
-/* Java makes automatic tags after its own commits, from the snapshots since the last tag. */
+/*
+ * Java makes automatic tags after its own commits, from the snapshots since the last tag
+ * (TagAutoCreation). Returns the first of those, or PG_INT64_MAX if it makes none.
+ */
 static int64
 first_untagged_id(const Table *table, const TableSchema *schema)
 {
@@ -94,7 +98,7 @@ first_untagged_id(const Table *table, const TableSchema *schema)
 	return first;
 }
 
-/* Returns the first snapshot that one of them needs. */
+/* Returns the first snapshot that a consumer needs. */
 static int64
 read_consumers(Retention *retention, const Table *table, const TableSchema *schema)
 {
@@ -115,7 +119,7 @@ read_consumers(Retention *retention, const Table *table, const TableSchema *sche
 			   : first;
 }
 
-/* It gives up the snapshots from the oldest that a job would look for when it restarts. */
+/* Takes off the list each snapshot from the oldest that a job would look for when it restarts. */
 static void
 spare_job_commits(Retention *retention)
 {

@@ -1,10 +1,13 @@
-/* Chooses the snapshots that expire, as Java does. */
+/*
+ * Chooses the snapshots that expire. The rules are those of Java's ExpireSnapshotsImpl, but we also
+ * keep what a job needs to restart, and what Java may yet have to tag.
+ */
 #ifndef PAIMON_ACTION_RECLAIM_RETENTION_H
 #define PAIMON_ACTION_RECLAIM_RETENTION_H
 
 #include "table/jobs/job_survey.h"
 
-/* What is NULL_INTEGER comes from the table's options. */
+/* A member that is NULL_INTEGER is taken from the table's options. */
 typedef struct RetentionRequest
 {
 	int64 older_than_millis;
@@ -14,6 +17,7 @@ typedef struct RetentionRequest
 	bool force; /* takes even what a job needs to restart */
 } RetentionRequest;
 
+/* A streaming reader that has recorded its position in the table. */
 typedef struct Consumer
 {
 	const char *name;

@@ -1,14 +1,15 @@
 /*
- * A job reads a bucket when it opens it, and sees no other commit while it writes there
- * (AbstractFileStoreWrite). Its commit notices only that a file which it removes is gone, and then
- * it restarts with no harm done. What is refused here is what it would not notice.
+ * Works out what each job is doing in a partition, asks hazard.h about it, and words the refusal.
  */
 #include "table/jobs/guard.h"
 
 #include "table/jobs/hazard.h"
 #include "table/schema/options.h"
 
-/* A job closes a bucket at the second checkpoint that brings it nothing; we allow one more. */
+/*
+ * A job closes a bucket at the second checkpoint in a row that brings it nothing (Java's
+ * AbstractFileStoreWrite). A slow commit or compaction delays that, so we allow one more.
+ */
 #define CHECKPOINTS_TO_CLOSE 3
 
 Guard *
@@ -49,7 +50,10 @@ job_schema(const Guard *guard, const Job *job)
 	return table_schema(guard->table, job->schema_id);
 }
 
-/* A plain table's first compaction waits for five runs, so only the option rules one out. */
+/*
+ * That a job has not compacted yet proves nothing: by default it waits until a bucket has five
+ * sorted runs. So it is write-only just if it was submitted with that option.
+ */
 JobKind
 job_kind(const Guard *guard, const Job *job)
 {
@@ -76,13 +80,17 @@ presence_of(const Guard *guard, const Job *job, const PartitionState *partition)
 {
 	const TableSchema *schema = job_schema(guard, job);
 	const Hold *hold = partition != NULL ? job_find_hold(job, partition->row) : NULL;
+
+	/* Only a job that has compacted and never written is taken for a dedicated compactor. */
 	bool may_write = job->has_written || !job->has_compacted;
 	bool holds = hold != NULL || (partition == NULL && job->holds.count > 0) ||
 				 (may_write && indexes_all_keys(schema));
 	int count = partition != NULL ? partition_bucket_count(partition) : NO_BUCKET_COUNT;
 	bool hashes = may_write && schema->bucket_mode == BUCKETS_FIXED;
 
-	/* By its commit, an append has forgotten the files that it saw. */
+	/*
+	 * At its commit an append no longer knows the partition's files, so every partition looks new.
+	 */
 	bool is_new = count == NO_BUCKET_COUNT && !guard->is_at_commit;
 
 	return (Presence){
@@ -98,7 +106,11 @@ presence_of(const Guard *guard, const Job *job, const PartitionState *partition)
 		.miscounts_new = hashes && is_new && guard->schema->bucket_count != schema->bucket_count};
 }
 
-/* It is never taken to have an old partition open, or none could expire. */
+/*
+ * The declared job holds every partition, unless it only adds files to the postponed bucket, which
+ * it does without reading any. It never counts as having a partition open, or none could ever
+ * expire.
+ */
 static Presence
 declared_presence(const Guard *guard)
 {
@@ -113,7 +125,7 @@ declared_presence(const Guard *guard)
 					  .compacts_own_rows = compacts};
 }
 
-/* job is NULL for the declared one. */
+/* The job is NULL if it is the declared one. */
 static const Refusal *
 describe_refusal(const Guard *guard, const Hazard *hazard, const Job *job,
 				 const PartitionState *partition)
@@ -154,7 +166,7 @@ guard_refusal(Guard *guard, TableOperation operation, const PartitionState *part
 	if (!can_be_hazardous(guard->schema, operation))
 		return NULL;
 
-	/* Backwards, so that a job with a name comes before the files whose writer is unknown. */
+	/* Backwards, so that the message names a job if it can. The unknown writer comes first. */
 	jobs = guard_jobs(guard);
 	for (int i = jobs.count - 1; i >= 0; i--)
 	{

@@ -1,6 +1,49 @@
 /*
- * Says which changes are safe beside a table's streaming jobs. A change asks before it writes, and
- * its commit asks again, since a job may have shown itself meanwhile.
+ * The guard: says whether a change is safe beside the streaming jobs that write the same table.
+ *
+ * Paimon's writers share no lock. Each commits optimistically, and checks for conflicts only then.
+ * That is enough for batch jobs, but a Flink job runs for months and keeps in memory what it once
+ * read:
+ *
+ * - the table's options, and so its bucket count, from when it was submitted. A failover does not
+ *   reload them.
+ * - for each bucket that it has open: the files, their deletion vectors and the highest sequence
+ *   number (Java's AbstractFileStoreWrite). It closes a bucket only after two checkpoints that
+ *   bring it no row, so it never reloads a busy one.
+ * - with dynamic buckets, the bucket of each key's hash (HashBucketAssigner), and if keys span
+ *   partitions, the partition of every key (GlobalIndexAssigner).
+ *
+ * When the job commits, it notices if a file that it removes is gone already (FileStoreCommitImpl).
+ * It then restarts, reloads its buckets and loses nothing, so we allow such changes. What it would
+ * not notice is a hazard, and we refuse it:
+ *
+ *   INSERT, UPDATE or DELETE by key   Both sides use the same sequence numbers, so an older record
+ *                                     can win. Or the job leaves our records out of the changelog.
+ *   INSERT into a new partition       The job still hashes with another bucket count.
+ *   a delete by deletion vectors      The job began without them, and compacts the rows back in.
+ *   compact, drop, expire, restore    The job goes on with its old files or its old index of keys.
+ *   rescale                           The job goes on with the old bucket count.
+ *   a change of options               The job goes on with the old value.
+ *
+ * Most of these arise only in some kinds of table. hazard.c has the exact rules.
+ *
+ * Jobs register nowhere, so job_survey.h infers them, and the partitions that they hold, from the
+ * snapshots of the last hour. Our commits leave a summary of that survey (job_summary.h), which
+ * keeps the next one short and outlasts the snapshots. A job that has not committed to a partition
+ * lately cannot be seen there. For that case the user can declare a job, which then counts as
+ * present in every partition. The user can also vouch that the jobs are stopped, and then we do not
+ * look.
+ *
+ * The guard is asked twice. A change asks before it writes, so that it fails before the work is
+ * done. Its commit asks again about the snapshot that it builds on, since a job may have shown
+ * itself in between without causing any conflict.
+ *
+ * What must stay true:
+ *
+ * - A change remembers what it asked, for its commit to ask again. guard_require() returns that.
+ * - Where the history leaves doubt, we assume a job. A needless refusal costs a retry, and a missed
+ *   hazard silently corrupts rows.
+ * - An operation that no job could harm reads no history.
  */
 #ifndef PAIMON_TABLE_JOBS_GUARD_H
 #define PAIMON_TABLE_JOBS_GUARD_H
@@ -9,52 +52,63 @@
 #include "table/manifest/partition.h"
 #include "table/options/operation.h"
 
-/* In the order of how much each rules out. */
+/* What a job does to a table. The later kinds rule out more. */
 typedef enum JobKind
 {
 	JOB_NONE,
-	JOB_COMPACTOR, /* writes no rows */
-	JOB_WRITE_ONLY,
-	JOB_COMPACTING
+	JOB_COMPACTOR,	/* a dedicated compaction job, which adds no rows */
+	JOB_WRITE_ONLY, /* adds rows, and leaves compaction to others */
+	JOB_COMPACTING	/* does both */
 } JobKind;
 
+/* The questions about one snapshot of a table. They share one survey. */
 typedef struct Guard
 {
 	MemoryContext context;
 	Table *table;
 	const TableSchema *schema;
 	const TableSnapshot *snapshot;
-	JobKind declared;		  /* of a job that the user knows of, which may be in any partition */
+	JobKind declared;		  /* by the foreign table's option java_writers */
 	const JobSurvey *survey;  /* NULL until it is needed */
-	const JobSurvey *earlier; /* or NULL */
+	const JobSurvey *earlier; /* of an older snapshot, to start from; or NULL */
 	bool is_at_commit;
 } Guard;
 
 extern Guard *guard_create(Table *table, const TableSchema *schema, const TableSnapshot *snapshot);
 
-/* The same table at a later snapshot. What was declared has been asked about already. */
+/*
+ * For a commit: the same table at the snapshot that the commit builds on. It leaves out the
+ * declared job, since the answer about that does not depend on the snapshot.
+ */
 extern Guard *guard_advance(const Guard *guard, const TableSnapshot *snapshot);
 
+/* The jobs that count as running. The first call makes the survey. */
 extern JobArray guard_jobs(Guard *guard);
 extern JobKind job_kind(const Guard *guard, const Job *job);
 extern const char *job_kind_name(JobKind kind);
 
-/* A NULL partition stands for any. The answer is NULL if the operation is safe. */
+/* Returns NULL if the operation is safe. A NULL partition stands for any of them. */
 extern const Refusal *guard_refusal(Guard *guard, TableOperation operation,
 									const PartitionState *partition);
 
 /*
- * Raises that refusal, unless the user vouches that the jobs are stopped. Returns what the change
- * must have as its "guarded".
+ * Raises that refusal, unless the user vouches that the jobs are stopped. Returns the operations
+ * that the commit must ask about again: this one, or none after such a word.
  */
 extern OperationSet guard_require(Guard *guard, TableOperation operation,
 								  const PartitionState *partition, bool jobs_are_stopped);
 
-/* For altering the table's options. A transaction may have altered them before. */
+/*
+ * For a change of options. "before" is not the guard's schema if the transaction has changed them
+ * once already.
+ */
 extern const Refusal *guard_options_refusal(Guard *guard, const TableSchema *before,
 											const TableSchema *after);
 
-/* Might a job still remember this partition's keys, even if its files go? */
+/*
+ * Has a job been in this partition in its last few checkpoints? Then it may still have buckets open
+ * there, and remember their keys even if the files go.
+ */
 extern bool guard_sees_open_buckets(Guard *guard, const PartitionState *partition);
 
 #endif

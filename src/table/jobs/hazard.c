@@ -11,10 +11,10 @@
 	"."
 #define OTHER_COUNT                                                                                \
 	"It goes by another bucket count, so a row for the partition would double a key or fail the job."
-#define IGNORED_VECTORS                                                                            \
+#define IGNORED_DELETION_VECTORS                                                                   \
 	"It began before they were switched on, so its compaction would bring deleted rows back."
 
-static const Hazard numbering = {
+static const Hazard clashing_sequence_numbers = {
 	.action = "change rows by key in",
 	.harm = "It numbers its records without seeing ours, so either side's changes could be lost.",
 	.waiver = SETTING,
@@ -32,16 +32,16 @@ static const Hazard unlogged_rows = {
 		" for the change, compact the partition with Flink or Spark, and then resume the job.",
 };
 
-static const Hazard unknown_vectors = {
+static const Hazard unknown_deletion_vectors = {
 	.action = "use deletion vectors in",
-	.harm = IGNORED_VECTORS,
+	.harm = IGNORED_DELETION_VECTORS,
 	.waiver = SETTING,
 	.remedy = RESUBMIT_OR(SETTING),
 };
 
-static const Hazard unknown_restored_vectors = {
+static const Hazard unknown_restored_deletion_vectors = {
 	.action = "restore deletion vectors in",
-	.harm = IGNORED_VECTORS,
+	.harm = IGNORED_DELETION_VECTORS,
 	.waiver = FORCE,
 	.remedy = RESUBMIT_OR(FORCE),
 };
@@ -130,6 +130,7 @@ indexes_all_keys(const TableSchema *schema)
 	return schema->bucket_mode == BUCKETS_DYNAMIC && keys_span_partitions(schema);
 }
 
+/* Then a record reaches the changelog only when a Java job compacts its bucket. */
 static bool
 logs_when_compacting(const TableSchema *schema)
 {
@@ -141,7 +142,7 @@ const Hazard *
 find_hazard(const TableSchema *schema, TableOperation operation, Presence job)
 {
 	bool has_key = schema_has_primary_key(schema);
-	bool ignores_vectors =
+	bool ignores_deletion_vectors =
 		schema->deletion_vectors && !job.schema->deletion_vectors && job.may_compact;
 
 	switch (operation)
@@ -152,11 +153,15 @@ find_hazard(const TableSchema *schema, TableOperation operation, Presence job)
 			if (operation == OP_INSERT && job.miscounts_new)
 				return &created_with_other_count;
 			if (!has_key)
-				return operation != OP_INSERT && ignores_vectors ? &unknown_vectors : NULL;
+				return operation != OP_INSERT && ignores_deletion_vectors
+						   ? &unknown_deletion_vectors
+						   : NULL;
 			if (job.compacts_own_rows && logs_when_compacting(schema))
 				return &unlogged_rows;
+
+			/* With snapshot ordering the later commit wins, whatever the sequence numbers. */
 			return job.writes && !option_boolean(schema, OPTION_SEQUENCE_SNAPSHOT_ORDERING)
-					   ? &numbering
+					   ? &clashing_sequence_numbers
 					   : NULL;
 		case OP_COMPACT:
 		case OP_MATERIALIZE:
@@ -169,19 +174,27 @@ find_hazard(const TableSchema *schema, TableOperation operation, Presence job)
 			if (job.miscounts_old)
 				return &restored_with_other_count;
 			if (!has_key)
-				return ignores_vectors ? &unknown_restored_vectors : NULL;
+				return ignores_deletion_vectors ? &unknown_restored_deletion_vectors : NULL;
 			return job.holds ? &restored_files : NULL;
 		case OP_EXPIRE_PARTITIONS:
-			/* Only deduplicate lets a key move to the partition of its new row. */
+			/*
+			 * Only deduplicate lets a key move to the partition of its new row. With another
+			 * engine, Java's GlobalIndexAssigner keeps the key in the partition that it remembers.
+			 */
 			if (job.writes && indexes_all_keys(schema) && schema->engine != ENGINE_DEDUPLICATE)
 				return &indexed_expired_keys;
+
+			/* Where a late row simply replaces the old one, finding that does no harm. */
 			return job.looks_up && job.is_open &&
 						   (schema->engine != ENGINE_DEDUPLICATE ||
 							option_is_set(schema, OPTION_SEQUENCE_FIELD))
 					   ? &merged_with_expired
 					   : NULL;
 		case OP_RESCALE:
-			/* One late row for the partition would be enough. A pending file has no count. */
+			/*
+			 * One late row would be enough, so a job counts even if it does not hold the partition.
+			 * The exception writes postponed buckets, whose files belong to no bucket count yet.
+			 */
 			return job.holds || job.schema->bucket_mode != BUCKETS_POSTPONED ? &old_bucket_count
 																			 : NULL;
 		default:
@@ -189,13 +202,20 @@ find_hazard(const TableSchema *schema, TableOperation operation, Presence job)
 	}
 }
 
+/* Tries the worst job that the table could have. */
 bool
 can_be_hazardous(const TableSchema *schema, TableOperation operation)
 {
 	static const TableSchema older_schema = {0};
-	Presence worst = {&older_schema, true, true, true, compacts_by_lookup(schema), true, true};
+	Presence worst = {.schema = &older_schema,
+					  .may_compact = true,
+					  .holds = true,
+					  .writes = true,
+					  .looks_up = compacts_by_lookup(schema),
+					  .is_open = true,
+					  .compacts_own_rows = true};
 
-	/* A job may still compact by an option that the table has lost. */
+	/* Once a table has been altered, a job may compact by lookup under an option that is gone. */
 	worst.looks_up |= schema_has_primary_key(schema) && schema->id > 0;
 	worst.miscounts_old = schema->bucket_mode == BUCKETS_FIXED;
 	worst.miscounts_new = schema->bucket_mode == BUCKETS_FIXED && schema->id > 0;
@@ -204,7 +224,7 @@ can_be_hazardous(const TableSchema *schema, TableOperation operation)
 	return find_hazard(schema, operation, worst) != NULL;
 }
 
-/* Unless the option is for one column, and the job does not have that. */
+/* Does the job merge records by this option? Not if it is for a column that the job lacks. */
 static bool
 merges_by(const TableSchema *job, TableOptionId id, const char *key)
 {
@@ -238,7 +258,7 @@ must_follow_option(const TableSchema *job, const TableSchema *after, const char 
 		   merges_by(job, id, key);
 }
 
-/* The key of such an option that is being changed; or NULL. */
+/* The key of such an option that is changing to a value other than the job's; or NULL. */
 static const char *
 changed_writer_option(const TableSchema *job, const TableSchema *before, const TableSchema *after)
 {

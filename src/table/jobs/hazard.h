@@ -1,57 +1,61 @@
-/* Hazards. */
+/*
+ * The rules of the guard: for each operation, what a job that does not see our commit would do
+ * wrong. They read no files. guard.h explains the design.
+ */
 #ifndef PAIMON_TABLE_JOBS_HAZARD_H
 #define PAIMON_TABLE_JOBS_HAZARD_H
 
 #include "table/options/operation.h"
 #include "table/schema/schema.h"
 
-/* Why a change and a job do not go together. */
+/* Why a change and a job do not go together, in the words of the error. */
 typedef struct Hazard
 {
-	const char *action;
-	const char *harm;
-	const char *waiver; /* how the user vouches that no job is running */
-	const char *remedy;
-	bool is_per_partition;
+	const char *action;	   /* as in "cannot <action> Paimon table" */
+	const char *harm;	   /* for the detail */
+	const char *waiver;	   /* how the user vouches that no job is running */
+	const char *remedy;	   /* for the hint */
+	bool is_per_partition; /* the message then names the partition */
 } Hazard;
 
-/* What matters of one job to a change of one partition. */
+/* What one job is doing, as far as it matters to a change of one partition. */
 typedef struct Presence
 {
-	const TableSchema *schema; /* the job's */
+	const TableSchema *schema; /* the one that the job was submitted with */
 	bool may_compact;
-	bool holds;	 /* the partition */
-	bool writes; /* rows, there */
+	bool holds;	 /* it may remember the partition's files or keys */
+	bool writes; /* it holds the partition, and may add rows */
 
 	/*
-	 * There, by lookup. A job that has yet to compact begins with its own level 0, and so does
-	 * notice that its files are gone.
+	 * It has compacted the partition by lookup, which searches the files that it knows for each new
+	 * key's old record (Java's LookupLevels). A job that has yet to compact does not count: it
+	 * begins with its own level 0, and so does notice that its files are gone.
 	 */
 	bool looks_up;
 	bool is_open; /* it has been there in its last few checkpoints */
 
-	/* Anywhere. It compacts only where it writes, and the table then has no other compactor. */
+	/*
+	 * It both writes and compacts, in any partition. Such a job compacts only the buckets that it
+	 * writes, and the table is unlikely to have another compactor.
+	 */
 	bool compacts_own_rows;
 
-	/* It would hash a row with another count than the partition has, or than a new one gets. */
+	/* Its bucket count is not the partition's; or is not the one that a new partition would get. */
 	bool miscounts_old;
 	bool miscounts_new;
 } Presence;
 
-/* NULL if the operation is safe beside that job. The schema is the table's as the change sees it.
- */
+/* NULL if the operation is safe beside that job. The schema is the table's current one. */
 extern const Hazard *find_hazard(const TableSchema *schema, TableOperation operation, Presence job);
 
 /* False if no job whatever could make a hazard, which spares reading the table's history. */
 extern bool can_be_hazardous(const TableSchema *schema, TableOperation operation);
 
-/* For changing the options of "before" to those of "after", beside a job that has a third schema.
- */
+/* For a change of options from "before" to "after". "job" is the schema that the job goes by. */
 extern const Hazard *find_option_hazard(const TableSchema *job, const TableSchema *before,
 										const TableSchema *after);
 
-/* Does a job on this table read every key's partition when it starts (Java's GlobalIndexAssigner)?
- */
+/* Does a job read every key's partition when it starts (Java's GlobalIndexAssigner)? */
 extern bool indexes_all_keys(const TableSchema *schema);
 
 #endif

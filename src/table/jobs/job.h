@@ -4,32 +4,37 @@
 
 #include "table/catalog/snapshot.h"
 
-/* A job counts as running for this long after a commit, and as able to resume for that long. */
+/* How long after its last commit a job counts as running, and as able to resume. */
 #define JOB_RUNNING_MILLIS MILLIS_PER_HOUR
 #define JOB_RESUMABLE_MILLIS (7 * MILLIS_PER_DAY)
 
 /*
- * A partition that a job has written or compacted. It may have buckets open there, and it reads a
- * bucket's files, vectors and highest sequence number only when it opens it.
+ * A job holds a partition that it has written or compacted lately. It may have buckets open there,
+ * and it reads a bucket's files, deletion vectors and highest sequence number only when it opens
+ * it.
  */
 typedef struct Hold
 {
-	uint32 partition; /* a checksum, so that no erased value lives on in a summary */
-	int64 millis;
-	int64 checkpoint; /* the job's checkpoint_count then */
+	uint32 partition; /* a checksum of its row, so that no erased value lives on in a summary */
+	int64 millis;	  /* of the job's last commit there */
+	int64 checkpoint; /* the job's checkpoint_count at that commit */
 } Hold;
 
 typedef struct Job
 {
-	const char *user; /* NULL if only files are left, whose snapshots have expired */
+	/*
+	 * Its commit user, which Flink keeps across restarts. NULL for the unknown writer: the job that
+	 * we assume behind recent files whose snapshots have expired.
+	 */
+	const char *user;
 	int64 last_snapshot_id;
-	int64 last_identifier;
+	int64 last_identifier; /* the id of its last checkpoint */
 	int64 last_millis;
-	int64 checkpoint_count; /* of those that we have seen */
+	int64 checkpoint_count; /* how many of its checkpoints we have seen */
 
 	/*
-	 * A job keeps the options that it was submitted with, and its files name their schema. Until it
-	 * has written one, this is the newest that it can have.
+	 * The schema whose options it goes by: the one that it was submitted with, which its files
+	 * name. Until it has written a file, this is the newest that it can have.
 	 */
 	int64 schema_id;
 	bool has_written;
@@ -49,6 +54,7 @@ extern void job_add_hold(Job *job, Hold hold);
 /* NULL if it has none. */
 extern const Hold *job_find_hold(const Job *job, Bytes partition);
 
+/* What a Hold has for this partition's binary row. */
 extern uint32 hold_partition(Bytes partition);
 
 #endif

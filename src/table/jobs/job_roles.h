@@ -1,4 +1,10 @@
-/* Roles. */
+/*
+ * Remembers in the file jobs/ROLES which jobs write rows and which only compact.
+ *
+ * A dedicated compactor needs more snapshots to restart than a writer does (see ResumePoint). An
+ * idle job's last snapshots are empty and do not show which it is, so expire_snapshots saves the
+ * roles before it removes the snapshots that do.
+ */
 #ifndef PAIMON_TABLE_JOBS_JOB_ROLES_H
 #define PAIMON_TABLE_JOBS_JOB_ROLES_H
 
@@ -11,7 +17,6 @@ typedef struct JobRoles
 	StringArray compactors;
 } JobRoles;
 
-/* What a job needs to restart depends on its role, which its last snapshots may not show. */
 extern void job_roles_save(const Table *table, JobRoles roles);
 extern JobRoles job_roles_load(const Table *table);
 

@@ -71,7 +71,11 @@ parse_job(const json_t *json, const Origin *origin)
 	return job;
 }
 
-/* Java copies properties into some of its snapshots, and a rollback frees ids. */
+/*
+ * Returns false unless the summary is of this very snapshot. Java copies properties into some of
+ * its own snapshots, and after a rollback an id is used again, so the name of the delta must match
+ * too.
+ */
 static bool
 parse_summary(const json_t *json, const TableSnapshot *snapshot, const Origin *origin,
 			  JobArray *jobs)

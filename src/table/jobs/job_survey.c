@@ -1,6 +1,8 @@
 /*
- * A survey walks back from a snapshot until it finds a summary or leaves the last hour, and then
- * replays the jobs' commits from there.
+ * A survey has two passes. The first walks back from a snapshot and notes the commits of streaming
+ * jobs. It stops at a summary, at an earlier survey, or at the horizon, which is an hour ago for
+ * most tables. The second replays those commits, oldest first, on the jobs known at that point, and
+ * reads their manifests to see which partitions they touched.
  */
 #include "table/jobs/job_survey.h"
 
@@ -37,15 +39,15 @@ typedef struct Surveyor
 {
 	Table *table;
 	MemoryContext context; /* of the result */
-	int64 running_since;   /* holds from before this have lapsed */
-	int64 horizon;		   /* and so have jobs from before this */
+	int64 running_since;   /* an hour ago: older holds have lapsed */
+	int64 horizon;		   /* older commits are not read; see find_horizon() */
 	JobArray jobs;
 	ArrayOf(JobCommit) commits; /* to replay, newest first */
 } Surveyor;
 
 /* Only the last week's schemas and the first are read, since a table can have thousands. */
 static bool
-once_lacked_vectors(Table *table, const TableSchema *schema, int64 now)
+once_lacked_deletion_vectors(Table *table, const TableSchema *schema, int64 now)
 {
 	while (schema->deletion_vectors && schema->id > 0)
 	{
@@ -58,14 +60,14 @@ once_lacked_vectors(Table *table, const TableSchema *schema, int64 now)
 }
 
 /*
- * A job that was running when vectors were switched on ignores them until it is submitted again,
- * however long it is idle, then or later. So for such a table the last hour is not enough.
+ * A job that was running when an append table got deletion vectors ignores them until it is
+ * submitted again, however long it is idle. So for such a table the last hour is not enough.
  */
 static int64
 find_horizon(Table *table, const TableSchema *schema, int64 now)
 {
 	return schema->deletion_vectors && !schema_has_primary_key(schema) &&
-				   once_lacked_vectors(table, schema, now)
+				   once_lacked_deletion_vectors(table, schema, now)
 			   ? now - JOB_RESUMABLE_MILLIS
 			   : now - JOB_RUNNING_MILLIS;
 }
@@ -83,7 +85,10 @@ provide_job(Surveyor *surveyor, const char *user)
 typedef void (*EntryVisitor)(const Surveyor *surveyor, Job *job, const ManifestEntry *entry,
 							 const JobCommit *commit);
 
-/* Java's expiration may be taking the files away. The last hour is then no longer whole anyway. */
+/*
+ * Missing manifests are no error: Java may be expiring the snapshot, and then the last hour's
+ * history has a gap in any case.
+ */
 static void
 visit_entries(const Surveyor *surveyor, ManifestListName list, EntryVisitor visit, Job *job,
 			  const JobCommit *commit)
@@ -114,7 +119,10 @@ is_write_only(const TableSchema *schema)
 	return option_boolean(schema, OPTION_WRITE_ONLY);
 }
 
-/* A job that is submitted again keeps its user, and opens its buckets anew. */
+/*
+ * A job whose files name a new schema has been submitted again. It keeps its commit user, but what
+ * it did under the old options may no longer be true of it.
+ */
 static void
 note_schema(const Surveyor *surveyor, Job *job, int64 schema_id)
 {
@@ -144,7 +152,9 @@ note_committed_file(const Surveyor *surveyor, Job *job, const ManifestEntry *ent
 			note_schema(surveyor, job, entry->file.schema_id);
 	}
 	else if (entry->kind == ENTRY_ADD && entry->file.level == 0 && !job->has_written)
-		job->schema_id = entry->file.schema_id; /* at other levels a file may only have moved */
+		job->schema_id = entry->file.schema_id; /* a higher level's file may just have moved */
+
+	/* A job that writes to the postponed bucket reads nothing of the partition. */
 	if (entry->bucket != POSTPONED_BUCKET)
 		job_add_hold(
 			job, (Hold){hold_partition(entry->partition), commit->millis, job->checkpoint_count});
@@ -164,7 +174,7 @@ replay(Surveyor *surveyor, const JobCommit *commit)
 	job->last_millis = commit->millis;
 	job->has_compacted |= compacts;
 
-	/* A job that drops a partition does not open it. */
+	/* Other kinds of commit, such as dropping a partition, open no bucket. */
 	if (compacts || strcmp(commit->kind, "APPEND") == 0)
 		visit_entries(surveyor, commit->delta, note_committed_file, job, commit);
 }
@@ -193,13 +203,17 @@ replay_commits(Surveyor *surveyor, int64 after_id)
 	MemoryContextDelete(fetching);
 }
 
+/* Puts a file of the last hour down to the unknown writer. */
 static void
 note_unexplained_file(const Surveyor *surveyor, Job *job, const ManifestEntry *entry,
 					  const JobCommit *unused)
 {
 	int64 created = entry->file.creation_time;
 
-	/* No zone is a day off, and this spares converting each old file's time. */
+	/*
+	 * A creation time is a wall clock reading. No zone is a day off, so older files need no
+	 * converting.
+	 */
 	if (entry->kind != ENTRY_ADD || entry->bucket == POSTPONED_BUCKET ||
 		created < surveyor->running_since - MILLIS_PER_DAY)
 		return;
@@ -219,8 +233,9 @@ note_unexplained_file(const Surveyor *surveyor, Job *job, const ManifestEntry *e
 }
 
 /*
- * Snapshots since the horizon have expired. Returns the id up to which a summary stands in for
- * them. Without one, any file that they added in the last hour may be a job's.
+ * The walk has met an expired snapshot before the horizon. Returns the id up to which the summary
+ * that expire_snapshots left stands in for the history, or NO_ID. Without that summary, any file of
+ * the last hour in the earliest snapshot's base may be a job's.
  */
 static int64
 bridge_gap(Surveyor *surveyor, int64 latest_id, const JobCommit *earliest, ManifestListName base)
@@ -243,7 +258,10 @@ bridge_gap(Surveyor *surveyor, int64 latest_id, const JobCommit *earliest, Manif
 	return NO_ID;
 }
 
-/* A copy without what has lapsed. */
+/*
+ * A copy without the jobs and holds that have lapsed. Past the hour, a job stays only if it began
+ * without deletion vectors, and only until the horizon.
+ */
 static JobArray
 running_jobs(const Surveyor *surveyor, JobArray jobs)
 {
@@ -269,7 +287,10 @@ running_jobs(const Surveyor *surveyor, JobArray jobs)
 	return running;
 }
 
-/* One from before the vectors has only its last hour's jobs, so it serves only as a last resort. */
+/*
+ * Can the walk stop at this snapshot's summary? One from before the table had deletion vectors
+ * lists only the jobs of its last hour, so it serves only if no older snapshot is left.
+ */
 static bool
 has_best_summary(const Surveyor *surveyor, const TableSnapshot *snapshot)
 {
@@ -281,8 +302,7 @@ has_best_summary(const Surveyor *surveyor, const TableSnapshot *snapshot)
 			!storage_exists(table->catalog.storage, snapshot_file(table, snapshot->id - 1)));
 }
 
-/* Finds the jobs to start from and the commits since. Returns the id up to which those are known.
- */
+/* The first pass. Returns the id up to which the commits that it noted need no replay, or NO_ID. */
 static int64
 walk_history(Surveyor *surveyor, const TableSnapshot *snapshot, const JobSurvey *earlier)
 {
@@ -305,6 +325,8 @@ walk_history(Surveyor *surveyor, const TableSnapshot *snapshot, const JobSurvey 
 			break;
 		commit = job_commit(snapshot);
 		base = (ManifestListName){pstrdup(snapshot->base.name), snapshot->base.size};
+
+		/* A snapshot that we made in a job's name does not show that the job is running. */
 		if (commit.identifier != BATCH_COMMIT_IDENTIFIER &&
 			snapshot->confirmed_millis == NULL_INTEGER)
 			array_push(surveyor->commits, commit);

@@ -4,12 +4,12 @@
 #include "table/jobs/job_roles.h"
 #include "table/jobs/snapshot_walk.h"
 
-/* One job's snapshots, as a walk meets them. */
+/* What the walk has found of one job so far, from its newest snapshot back. */
 typedef struct Trail
 {
 	ResumePoint point;
 	int64 previous_id; /* the last snapshot of the checkpoint before; or NO_ID */
-	bool is_confirmed;
+	bool is_confirmed; /* its newest snapshot is from paimon.confirm_checkpoint() */
 	bool has_compacted;
 } Trail;
 

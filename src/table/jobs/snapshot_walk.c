@@ -9,7 +9,7 @@ snapshot_walk_begin(const Table *table, const TableSnapshot *snapshot)
 						  snapshot->id - 1, snapshot->id};
 }
 
-/* Most walks are short, so it fetches further ahead the further it has come. */
+/* Most walks are short, so we fetch further ahead the further one has come. */
 const TableSnapshot *
 snapshot_walk_next(SnapshotWalk *walk)
 {

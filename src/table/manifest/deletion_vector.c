@@ -1,6 +1,8 @@
 /*
  * A record is a big-endian size, then a magic number and a bitmap, then their big-endian CRC-32.
- * The manifest's length is that size for 32-bit vectors, and the whole record's for 64-bit ones.
+ *
+ * The manifest's length is that size for a 32-bit bitmap (Java's BitmapDeletionVector), but the
+ * whole record's for a 64-bit one (Bitmap64DeletionVector).
  */
 #include "table/manifest/deletion_vector.h"
 
@@ -8,7 +10,7 @@
 #include "table/schema/options.h"
 
 #define FILE_VERSION 1
-#define FRAME_SIZE 8
+#define FRAME_SIZE 8 /* the size and the checksum */
 
 /* Both as they read in big-endian order, though Java writes the second in little-endian. */
 #define NARROW_MAGIC 0x5E43F2D0
@@ -89,7 +91,7 @@ deletion_vector_decode(Bytes record, int64 row_count, const Origin *origin)
 	return bitmap_read(&body, format, row_count);
 }
 
-/* For a 64-bit vector it is a little more than the record. */
+/* The bytes to fetch. For a 64-bit bitmap they are a few more than the record. */
 static FileRange
 extent_of(const DeletionVectorRange *range)
 {

@@ -1,4 +1,10 @@
-/* Deletion vectors in their index files. */
+/*
+ * Reads and writes deletion vectors.
+ *
+ * A deletion vector is a bitmap of the deleted row positions of one data file. An index file holds
+ * those of many data files, one record after another, and the index manifest says where each lies
+ * (Java's DeletionVectorsIndexFile).
+ */
 #ifndef PAIMON_TABLE_MANIFEST_DELETION_VECTOR_H
 #define PAIMON_TABLE_MANIFEST_DELETION_VECTOR_H
 
@@ -6,7 +12,7 @@
 #include "table/manifest/paths.h"
 #include "vector/bitmap.h"
 
-/* One data file's vector. */
+/* Where one data file's deletion vector is stored. */
 typedef struct DeletionVectorPlace
 {
 	const IndexEntry *index;
@@ -30,7 +36,7 @@ extern Bitmap *deletion_vector_read(const Table *table, const TableSchema *schem
 extern void deletion_vector_prefetch(const Table *table, const TableSchema *schema,
 									 DeletionVectorPlace place);
 
-/* Writes one bucket's vectors, into as many index files as the table's target size asks for. */
+/* Writes one bucket's deletion vectors, into as many index files as their target size asks for. */
 typedef struct DeletionVectorWriter DeletionVectorWriter;
 
 /* Appends the entry of each index file that it finishes to *entries. */
@@ -38,6 +44,8 @@ extern DeletionVectorWriter *deletion_vector_writer_create(FileMaker *maker, Byt
 														   int64 bucket, IndexEntryArray *entries);
 extern void deletion_vector_writer_add(DeletionVectorWriter *writer, const char *data_file,
 									   const Bitmap *positions);
+
+/* For one that has not changed: takes the result of deletion_vector_read_record(). */
 extern void deletion_vector_writer_copy(DeletionVectorWriter *writer,
 										const DeletionVectorRange *range, Bytes record);
 extern void deletion_vector_writer_finish(DeletionVectorWriter *writer);

@@ -10,21 +10,25 @@ blob_reference_option(const TableSchema *schema, const Field *field)
 	return NULL;
 }
 
-/* A file that lists no columns has all, but one option leaves out those with their own files. */
+/*
+ * Does a file that lists no columns hold this one? It does, unless
+ * data-evolution.write-cols-optimization.enabled leaves out the BLOB and VECTOR columns that have
+ * files of their own.
+ */
 static bool
 is_implied(const TableSchema *schema, const Field *field)
 {
 	const DataType *type = &field->type;
-	bool is_vector = type->kind == TYPE_ARRAY && string_starts_with(type->name, "VECTOR");
+	bool is_vector_type = type->kind == TYPE_ARRAY && string_starts_with(type->name, "VECTOR");
 	bool has_blobs =
 		type->kind == TYPE_BLOB || ((type->kind == TYPE_ARRAY || type->kind == TYPE_MAP) &&
 									array_last(type->members).type->kind == TYPE_BLOB);
 
-	if (!schema->data_evolution || !(is_vector || has_blobs) ||
+	if (!schema->data_evolution || !(is_vector_type || has_blobs) ||
 		!option_boolean(schema, OPTION_DATA_EVOLUTION_WRITE_COLS_OPTIMIZATION_ENABLED))
 		return true;
-	return is_vector ? option_verbatim(schema, OPTION_VECTOR_FILE_FORMAT) == NULL
-					 : blob_reference_option(schema, field) != NULL;
+	return is_vector_type ? option_verbatim(schema, OPTION_VECTOR_FILE_FORMAT) == NULL
+						  : blob_reference_option(schema, field) != NULL;
 }
 
 const Field *
@@ -61,7 +65,7 @@ file_positional_levels(const TableSchema *schema, const ManifestEntry *entry)
 {
 	int64 levels;
 
-	/* The others are Paimon's own files, whose names are right. */
+	/* Only an adopted file can have the wrong names, and these are signs that Paimon wrote it. */
 	if (!string_ends_with(entry->file.name, ".orc") || schema_has_primary_key(schema) ||
 		entry->file.write_columns.items != NULL || entry->file.source == SOURCE_COMPACT ||
 		!option_boolean(schema, OPTION_ORC_FORCE_POSITIONAL_EVOLUTION))

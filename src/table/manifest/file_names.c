@@ -8,7 +8,9 @@
 #define DIGITS "0123456789"
 #define HEX_DIGITS DIGITS "abcdef"
 
-/* "managed" is not among them: only files that we do not read say who needs a .managed.blob. */
+/*
+ * "managed" is left out: which .managed.blob files are needed is told by files that we do not read.
+ */
 #define EXTENSIONS                                                                                      \
 	"parquet orc avro csv json lance vortex blob blobref video vector row index sidecar reassign-plan " \
 	"zstd zst lz4 snappy gz gzip zlib deflate bz2 lzo none"
@@ -39,7 +41,10 @@ name_has_uuid(const char *name)
 	return after_uuid(name) != NULL;
 }
 
-/* A UUID, a counter, the marks of restores, and extensions. */
+/*
+ * Does it end as Paimon's names do: a UUID, a counter, any suffixes from restoring it, and known
+ * extensions?
+ */
 static bool
 has_generated_ending(const char *name)
 {
@@ -80,7 +85,7 @@ skip(const char **text, const char *prefix)
 	return true;
 }
 
-/* Returns false if the path leaves Paimon's layout, which it may do only by ending. */
+/* Is the path a bucket's folder, or a partition's folder on the way to one? */
 static bool
 follow_data_folders(const TableSchema *schema, const char *path, bool *reaches_bucket)
 {

@@ -22,6 +22,7 @@ row_stats_column(const RowStats *stats, int index, const DataType *type, const O
 	return column;
 }
 
+/* Moves a timestamp's bound out by a day, and drops any that is before 1900 or absurdly late. */
 static Value
 loosen_time_bound(Value bound, const DataType *type, int direction)
 {
@@ -36,9 +37,9 @@ loosen_time_bound(Value bound, const DataType *type, int direction)
 }
 
 /*
- * Java copies an ORC file's bounds from its footer. There a CHAR is padded, a NaN hides the
- * rows after it, and a time has been through the JVM's zone and the Julian calendar in another way
- * than the values have.
+ * Java copies an ORC file's bounds from its footer (OrcSimpleStatsExtractor), where they can
+ * disagree with the values. A CHAR is padded. A NaN hides the rows after it. A date or a timestamp
+ * has been through the JVM's zone and the Julian calendar in another way than the values have.
  */
 static ColumnStats
 trusted_stats(const ManifestEntry *entry, ColumnStats stats, const DataType *type)
@@ -70,7 +71,10 @@ file_stored_stats(Table *table, const ManifestEntry *entry, const Field *stored)
 					: fields_find(all, stored->id);
 	ColumnStats stats;
 
-	/* With another number of fields, some option has left columns out and places mean nothing. */
+	/*
+	 * If the statistics have another number of fields, some option has left columns out, and we
+	 * cannot tell which is which.
+	 */
 	if (index < 0 ||
 		count != binary_row_field_count(file->value_stats.min, entry->provenance.origin))
 		return UNKNOWN_STATS;

@@ -1,3 +1,16 @@
+/*
+ * Each step from one schema to the next is judged by itself, and only if the ids and the names
+ * disagree about a column. The evidence, from the strongest to the weakest:
+ *
+ * 1. An id is given out again, which only a replacement does.
+ * 2. The snapshots just before the schema include a replacement's, or show that the table had rows.
+ * 3. The ids have gaps or are out of order, which a replacement's never are.
+ * 4. The manifests show whether the older files all went before the first new one came.
+ * 5. The schemas differ in more than a rename would change.
+ * 6. A file of an older schema is still live.
+ *
+ * Only the first two count as proof. Findings are kept with the Table.
+ */
 #include "table/manifest/lineage.h"
 
 #include "table/manifest/manifest_cache.h"
@@ -20,8 +33,8 @@ typedef struct Findings
 	bool has_sought_proof;
 	bool is_judged;
 	Succession succession;
-	bool is_proven;		/* not just the likeliest */
-	bool looks_altered; /* so that reading files need not ask further */
+	bool is_proven;		/* by the ids or the snapshots */
+	bool looks_altered; /* by the schemas alone; then a scan seeks no proof */
 } Findings;
 
 typedef struct Differences
@@ -139,7 +152,10 @@ reuses_ids(const TableSchema *old, const TableSchema *new)
 	return highest_id(new) < highest_id(old);
 }
 
-/* The remaining snapshots on either side of a schema's making. Each may be NULL. */
+/*
+ * Finds the last snapshot with an older schema, and the first with this one or a newer. Each is
+ * NULL if there is none left.
+ */
 static void
 find_neighbours(const Table *table, int64 schema_id, const TableSnapshot **before,
 				const TableSnapshot **after)
@@ -179,7 +195,10 @@ judge_by_snapshots(const Table *table, int64 schema_id, const TableSnapshot *bef
 			return SUCCESSION_REPLACED;
 	}
 
-	/* A catalog service may empty the table under another name. */
+	/*
+	 * A table with rows was not being replaced. An empty one proves nothing: a catalog service may
+	 * empty it under another commit user.
+	 */
 	return before->total_records != 0 ? SUCCESSION_ALTERED : SUCCESSION_UNKNOWN;
 }
 
@@ -246,7 +265,7 @@ has_same_options(const Table *table, const TableSchema *old, const TableSchema *
 
 /* Are the key, comments, defaults and options as a rename would leave them? */
 static bool
-has_same_trimmings(const Table *table, const TableSchema *old, const TableSchema *new)
+has_same_attributes(const Table *table, const TableSchema *old, const TableSchema *new)
 {
 	array_each(field, old->fields)
 	{
@@ -267,7 +286,7 @@ judge_by_shape(const Table *table, const TableSchema *old, const TableSchema *ne
 {
 	Differences differences = compare_columns(old, new);
 
-	if (differences.moved > 0 && (differences.reshaped || !has_same_trimmings(table, old, new)))
+	if (differences.moved > 0 && (differences.reshaped || !has_same_attributes(table, old, new)))
 		return SUCCESSION_REPLACED;
 	return differences.moved <= 1 ? SUCCESSION_ALTERED : SUCCESSION_UNKNOWN;
 }
@@ -287,7 +306,7 @@ judge_by_files(Table *table, int64 schema_id, const TableSnapshot *after)
 	return SUCCESSION_UNKNOWN;
 }
 
-/* The evidence is taken in the order of its strength. */
+/* Takes the evidence in the order given at the top of this file. */
 static void
 judge(Table *table, const TableSchema *old, const TableSchema *new, bool needs_proof,
 	  Findings *findings)
@@ -311,14 +330,17 @@ judge(Table *table, const TableSchema *old, const TableSchema *new, bool needs_p
 	if (verdict == SUCCESSION_UNKNOWN)
 		verdict = judge_by_shape(table, old, new);
 
-	/* A job that ran on leaves such files too, and must not make two names change places. */
+	/*
+	 * A job that was not restarted leaves old files in a replaced table too. So they do not count
+	 * where a mistake would swap two columns.
+	 */
 	if (verdict == SUCCESSION_UNKNOWN && after != NULL && !compare_columns(old, new).reuses_names)
 		verdict = judge_by_files(table, new->id, after);
 	findings->succession = verdict;
 	findings->is_judged = true;
 }
 
-/* It reads only schemas. */
+/* Finds or starts the findings about a schema. This reads nothing but schemas. */
 static Findings *
 findings_of(Table *table, int64 schema_id)
 {
@@ -369,7 +391,7 @@ lineage_follow(Table *table, int64 from, const Field *field, int64 to)
 	const char *name = field->name;
 	int step = from < to ? 1 : -1;
 
-	/* A column that one replacement leaves out can come back with the next. */
+	/* The name is kept while the field is NULL: the next replacement can bring the column back. */
 	for (int64 id = from; id != to; id += step)
 	{
 		const TableSchema *next = table_schema(table, id + step);
@@ -409,6 +431,8 @@ require_file_in_lineage(Table *table, const ManifestEntry *entry, const TableSch
 		return;
 	own = table_schema(table, entry->file.schema_id);
 	stored = schema_field_by_id(own, field->id);
+
+	/* If the id and the name agree, it does not matter how the schemas came about. */
 	if (stored != NULL ? strcmp(stored->name, field->name) == 0
 					   : schema_field_by_name(own, field->name) == NULL)
 		return;

@@ -134,6 +134,7 @@ static const AvroField index_fields[] = {
 };
 const AvroRecord index_entry_record = RECORD(IndexEntry, index_fields);
 
+/* A binary row of no fields: the count, and one word of header. */
 static Bytes
 empty_row(void)
 {
@@ -239,6 +240,7 @@ file_is_normal(const DataFile *file)
 	return !file_is_blob(file) && strstr(file->name, ".vector.") == NULL;
 }
 
+/* We wrote these bytes ourselves, so one decoder serves for the life of the process. */
 static void *
 decode_own(const AvroRecord *type, const AvroDecoder **decoder, Cursor *cursor)
 {

@@ -1,6 +1,13 @@
 /*
- * The records of manifest lists, manifests and index manifests. Members follow the rules of
- * format/avro/record.h, and keep every field that Java writes, so a record can be written back.
+ * The records of manifest lists, manifests and index manifests.
+ *
+ * A snapshot names two manifest lists: the base, for all that came before, and the delta, for its
+ * own commit. A list has a ManifestMeta for each manifest. A manifest has a ManifestEntry for each
+ * data file that it adds or deletes, and a file is live if it has an ADD and no DELETE. A snapshot
+ * also names one index manifest, which has an IndexEntry for each live index file.
+ *
+ * The structs follow the rules of format/avro/record.h, so an optional number may be NULL_INTEGER.
+ * They keep every field that Java writes, so that a record can be written back.
  */
 #ifndef PAIMON_TABLE_MANIFEST_MANIFEST_H
 #define PAIMON_TABLE_MANIFEST_MANIFEST_H
@@ -29,10 +36,11 @@ typedef enum FileSource
 /* The first member of each record. */
 typedef struct Provenance
 {
-	const Origin *origin;	   /* the file that it was read from */
-	const char *unknown_field; /* one that it had there and has lost; or NULL */
+	const Origin *origin;	   /* the file that the record was read from */
+	const char *unknown_field; /* a field of that file that we dropped; or NULL */
 } Provenance;
 
+/* The bounds of several columns (Java's SimpleStats). */
 typedef struct RowStats
 {
 	Bytes min; /* binary rows, as is max */
@@ -40,6 +48,7 @@ typedef struct RowStats
 	IntegerArray null_counts;
 } RowStats;
 
+/* Java's ManifestFileMeta. Its bounds let a reader skip the manifest unread. */
 typedef struct ManifestMeta
 {
 	Provenance provenance;
@@ -60,6 +69,7 @@ typedef struct ManifestMeta
 	StringArray extra_files;
 } ManifestMeta;
 
+/* Java's DataFileMeta. */
 typedef struct DataFile
 {
 	const char *name;
@@ -72,16 +82,16 @@ typedef struct DataFile
 	int64 min_sequence;
 	int64 max_sequence;
 	int64 schema_id;
-	int64 level;
+	int64 level; /* in its bucket's LSM tree: new files are at 0 */
 	StringArray extra_files;
 	int64 creation_time; /* the writer's wall clock */
 	int64 retraction_count;
 	Bytes embedded_index;
 	int64 source;
-	StringArray value_stats_columns;
+	StringArray value_stats_columns; /* those that value_stats has; null for all */
 	const char *external_path;
 	int64 first_row_id;
-	StringArray write_columns;
+	StringArray write_columns; /* those that the file holds; null for all */
 	IntegerArray write_column_sequences;
 } DataFile;
 
@@ -115,6 +125,7 @@ typedef struct GlobalIndex
 	Bytes source_meta;
 } GlobalIndex;
 
+/* Java's IndexManifestEntry. The file holds deletion vectors, key hashes or a global index. */
 typedef struct IndexEntry
 {
 	Provenance provenance;
@@ -146,7 +157,10 @@ extern RowStats empty_row_stats(void);
 extern ManifestEntry *entry_create(const Origin *origin);
 extern ManifestEntry *entry_copy(const ManifestEntry *entry);
 
-/* What a DELETE must repeat to cancel an ADD. Replaces the buffer's contents. */
+/*
+ * What a DELETE must repeat to cancel an ADD (Java's FileEntry.Identifier). The level is part of
+ * it, so a compaction can move a file without rewriting it. Replaces the buffer's contents.
+ */
 extern Bytes entry_identity(const ManifestEntry *entry, StringInfo out);
 
 extern Map *entries_by_identity(EntryArray entries);
@@ -154,7 +168,10 @@ extern Map *entries_by_identity(EntryArray entries);
 /* The entries whose identity none of the others has, in their order. */
 extern EntryArray entries_without(EntryArray entries, EntryArray others);
 
-/* Blob and vector files hold some columns of a range of rows, beside a normal file. */
+/*
+ * Under Data Evolution, columns of the types BLOB and VECTOR can have files of their own. Each lies
+ * beside a normal file, which has the other columns of the same rows.
+ */
 extern bool file_is_blob(const DataFile *file);
 extern bool file_is_normal(const DataFile *file);
 

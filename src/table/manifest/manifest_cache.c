@@ -12,7 +12,10 @@
 
 static Cache cache;
 
-/* What is read refers to the table's name. The storage stays, since it holds the prefetches. */
+/*
+ * Each record's Origin points to the table's name, so a cached one needs a copy in its own context.
+ * The storage is not copied, since it holds the prefetches.
+ */
 static const Table *
 with_lasting_name(const Table *table)
 {
@@ -47,7 +50,10 @@ read_blocks(const Table *table, const TableSchema *schema, const ManifestMeta *m
 	return blocks;
 }
 
-/* A file that was repaired or damaged in place is another file. */
+/*
+ * The size and the version are in the key, so that a file repaired or damaged in place is read
+ * anew.
+ */
 static const char *
 key_of(const Table *table, const char *name, int64 size)
 {
@@ -63,7 +69,10 @@ cache_limit(void)
 	return (size_t) settings.manifest_cache_kilobytes * 1024;
 }
 
-/* On a disk, lists and index manifests cost less than their place here. */
+/*
+ * Lists and index manifests are cached only for a slow store. From a disk they are cheap to read,
+ * and the room is better spent on manifests.
+ */
 static bool
 takes_small_files(const Table *table)
 {

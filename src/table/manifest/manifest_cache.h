@@ -1,4 +1,12 @@
-/* Keeps parsed manifests, which never change, for later statements of this connection. */
+/*
+ * Keeps parsed manifests for later statements of this connection, up to
+ * paimon_fdw.manifest_cache_size.
+ *
+ * Paimon never changes a manifest, and never uses its name again. So nothing has to be invalidated:
+ * a new snapshot mostly names the same manifests as the last, and only its new ones are read. What
+ * the cache hands out is shared and must not be changed. It stays until the caller's memory context
+ * is reset, even if the cache is full (base/cache.h).
+ */
 #ifndef PAIMON_TABLE_MANIFEST_MANIFEST_CACHE_H
 #define PAIMON_TABLE_MANIFEST_MANIFEST_CACHE_H
 
@@ -6,7 +14,10 @@
 #include "table/manifest/manifest.h"
 #include "table/schema/schema.h"
 
-/* Neighbours in a manifest. They mostly come from one commit, and so from few partitions. */
+/*
+ * A run of a manifest's entries. Neighbours mostly come from one commit, and so from few
+ * partitions, which lets a query skip a whole block by its bounds.
+ */
 typedef struct EntryBlock
 {
 	EntryArray entries;
@@ -17,8 +28,8 @@ typedef struct EntryBlock
 typedef ArrayOf(const EntryBlock *) EntryBlockArray;
 
 /*
- * Returns false if the manifest is too large for the cache. The entries stay until the current
- * context is reset.
+ * Reads the manifest unless it is cached. Returns false if there is no room for it; the caller then
+ * streams it with a ManifestReader.
  */
 extern bool manifest_cache_fetch(const Table *table, const TableSchema *schema,
 								 const ManifestMeta *manifest, EntryBlockArray *blocks);
@@ -26,10 +37,8 @@ extern bool manifest_cache_fetch(const Table *table, const TableSchema *schema,
 /* Starts to fetch a manifest that the cache lacks. */
 extern void manifest_cache_prefetch(const Table *table, const ManifestMeta *manifest);
 
-/* As snapshot_manifests(), but the result must not be changed. */
+/* As snapshot_manifests() and snapshot_index_entries(), through the cache. */
 extern ManifestMetaArray manifest_cache_list(const Table *table, const TableSnapshot *snapshot);
-
-/* As snapshot_index_entries(), likewise. */
 extern IndexEntryArray manifest_cache_index(const Table *table, const TableSnapshot *snapshot);
 extern void manifest_cache_prefetch_index(const Table *table, const TableSnapshot *snapshot);
 

@@ -8,7 +8,7 @@ struct ManifestReader
 {
 	MemoryContext context;
 	MemoryContext record_context;
-	bool records_last; /* then they and their blocks are in the caller's context */
+	bool keeps_records; /* in the caller's context, with the blocks that they point into */
 	const AvroRecord *type;
 	Provenance provenance;
 	AvroInput input;
@@ -16,7 +16,7 @@ struct ManifestReader
 	const AvroDecoder *decoder;
 	Cursor block;
 	int64 left_in_block;
-	int64 left_in_file; /* by the manifest list; manifests only */
+	int64 left_in_file; /* what the manifest list still promises; only for a manifest */
 	Bytes encoded;		/* the last record */
 	void *record;
 };
@@ -84,12 +84,12 @@ read_record(ManifestReader *reader)
 			fail_damaged(reader->provenance.origin, "an Avro block is longer than its records");
 		if (!read_block(reader))
 			return false;
-		if (reader->records_last)
+		if (reader->keeps_records)
 			reader->block = cursor_over(
 				bytes_copy(bytes_of(reader->block.next, cursor_remaining(&reader->block))),
 				reader->provenance.origin);
 	}
-	if (reader->records_last)
+	if (reader->keeps_records)
 		reader->record = palloc(reader->type->size);
 	else
 	{
@@ -152,7 +152,7 @@ manifest_open_lasting(const Table *table, const ManifestMeta *manifest)
 {
 	ManifestReader *reader = manifest_open(table, manifest);
 
-	reader->records_last = true;
+	reader->keeps_records = true;
 	return reader;
 }
 
@@ -215,7 +215,7 @@ read_list(ManifestReader *reader)
 {
 	ManifestMetaArray manifests = {0};
 
-	reader->records_last = true;
+	reader->keeps_records = true;
 	while (read_record(reader))
 	{
 		const ManifestMeta *manifest = reader->record;
@@ -277,7 +277,7 @@ read_index_entries(ManifestReader *reader)
 {
 	IndexEntryArray entries = {0};
 
-	reader->records_last = true;
+	reader->keeps_records = true;
 	while (read_record(reader))
 	{
 		const IndexEntry *entry = reader->record;

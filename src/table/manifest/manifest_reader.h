@@ -7,7 +7,8 @@
 #include "table/schema/schema.h"
 
 /*
- * Yields the records of one file. Most are looked at and dropped, so keeping one is a second step.
+ * Yields the entries of one manifest. A query drops most of them after one look, so each is decoded
+ * into the same memory, and keeping one is a second step.
  */
 typedef struct ManifestReader ManifestReader;
 
@@ -16,7 +17,7 @@ extern void manifest_prefetch(const Table *table, const char *name, int64 size);
 
 #define MANIFESTS_IN_FLIGHT 16
 
-/* For a loop that opens each of these: to be called before each, with its place. */
+/* Keeps the next few manifests in flight. Call it before opening the one at this place. */
 extern void manifests_prefetch(const Table *table, ManifestMetaArray manifests, int place);
 
 extern ManifestReader *manifest_open(const Table *table, const ManifestMeta *manifest);
@@ -36,7 +37,7 @@ extern ManifestMetaArray manifest_list_read(const Table *table, ManifestListName
 extern ManifestMetaArray snapshot_manifests(const Table *table, const TableSnapshot *snapshot);
 extern IndexEntryArray snapshot_index_entries(const Table *table, const TableSnapshot *snapshot);
 
-/* For files that an expiration may have removed. Each returns NULL or false if it has. */
+/* For files that a concurrent expiry may have removed. Each returns NULL or false if it has. */
 extern ManifestReader *manifest_open_if_present(const Table *table, const ManifestMeta *manifest);
 extern bool manifest_list_read_if_present(const Table *table, ManifestListName list,
 										  ManifestMetaArray *manifests);

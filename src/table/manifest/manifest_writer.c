@@ -46,6 +46,8 @@ write_record(const FileMaker *maker, RecordOutput *output, const AvroRecord *typ
 	const Provenance *provenance = record;
 
 	CHECK_FOR_INTERRUPTS();
+
+	/* Writing the record back would lose that field. */
 	if (provenance->unknown_field != NULL)
 		fail_unsupported("change", maker->table->name,
 						 "the metadata field \"%s\" of a newer Paimon release",

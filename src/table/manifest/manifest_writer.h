@@ -15,7 +15,7 @@ extern ManifestWriter *manifest_writer_create(FileMaker *maker);
 /* Writes the entry as if it had the given kind. */
 extern void manifest_writer_add(ManifestWriter *writer, const ManifestEntry *entry, EntryKind kind);
 
-/* Puts an existing manifest next in the result. */
+/* Takes an existing manifest into the result as it is, after the entries so far. */
 extern void manifest_writer_reuse(ManifestWriter *writer, const ManifestMeta *manifest);
 extern ManifestMetaArray manifest_writer_finish(ManifestWriter *writer);
 

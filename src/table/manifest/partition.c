@@ -1,3 +1,4 @@
+/* What can be said of a partition whose files are known. partition_reader.c finds the files. */
 #include "table/manifest/partition.h"
 
 #include "table/schema/options.h"

@@ -9,14 +9,17 @@
 #include "table/manifest/manifest.h"
 #include "vector/filter.h"
 
+/* One partition as a snapshot has it. */
 typedef struct PartitionState
 {
-	Bytes row;
+	Bytes row; /* its values as a binary row */
 	const Value *values;
 	EntryArray files;
 	IndexEntryArray indexes;
 
-	/* As Java counts it: the latest creation time of any entry, live or not; or NULL_INTEGER. */
+	/*
+	 * The latest creation time of any entry, live or not (Java's PartitionEntry); or NULL_INTEGER.
+	 */
 	int64 last_update;
 } PartitionState;
 
@@ -34,6 +37,8 @@ typedef struct PartitionQuery
 {
 	const Filter *filter; /* NULL for all partitions */
 	FieldArray columns;	  /* that the filter's column numbers refer to */
+
+	/* partitions_read() adds to these, for EXPLAIN. */
 	int64 manifests_read;
 	int64 manifests_skipped;
 	int64 files_skipped; /* ADDs less DELETEs, in the partitions and manifests left out */
@@ -42,6 +47,7 @@ typedef struct PartitionQuery
 #define NO_BUCKET_COUNT 0
 #define MIXED_BUCKET_COUNTS PG_INT32_MIN
 
+/* The partitions that the query picks, with their live files. The snapshot may be NULL. */
 extern PartitionSet partitions_read(Table *table, const TableSchema *schema,
 									const TableSnapshot *snapshot, PartitionQuery *query);
 
@@ -51,7 +57,7 @@ extern bool partition_may_match(const TableSchema *schema, const PartitionQuery 
 /* A query that picks at least these partitions. */
 extern PartitionQuery partition_query_for(const TableSchema *schema, PartitionArray partitions);
 
-/* One with no files. It copies the row. */
+/* A partition with no files. It copies the row. The source is for errors. */
 extern PartitionState *partition_create(const TableSchema *schema, Bytes row, const Origin *source);
 
 /* Finds the partition, or adds it with no files. */
@@ -61,13 +67,19 @@ extern PartitionState *partitions_provide(PartitionSet *set, const TableSchema *
 /* The partitions that have files, ordered by their values. */
 extern PartitionArray partitions_with_files(const TableSchema *schema, PartitionSet set);
 
-/* The count that its live files were hashed with, or one of the two marks above. */
+/*
+ * The bucket count that its live files were hashed with, NO_BUCKET_COUNT or MIXED_BUCKET_COUNTS.
+ * After a rescale it can differ from the table's option.
+ */
 extern int partition_bucket_count(const PartitionState *partition);
 
-/* Are there rows whose changelog a compaction by Java has yet to write? */
+/*
+ * With the changelog producers lookup and full-compaction, a record enters the changelog when Java
+ * compacts it. Does the partition have records that still wait for that?
+ */
 extern bool awaits_changelog(const TableSchema *schema, const PartitionState *partition);
 
-/* As Java counts: the rows of all its files, neither merged nor less the deleted ones. */
+/* The records of all its files, before merging and deletion vectors (Java's PartitionEntry). */
 extern int64 partition_record_count(const PartitionState *partition);
 
 typedef struct PartitionSize

@@ -1,4 +1,4 @@
-/* Gathers the range of the partitions of some manifest entries, as a manifest list states it. */
+/* Gathers the bounds of each partition column over some entries, as a manifest list has them. */
 #ifndef PAIMON_TABLE_MANIFEST_PARTITION_BOUNDS_H
 #define PAIMON_TABLE_MANIFEST_PARTITION_BOUNDS_H
 

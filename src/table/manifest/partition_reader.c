@@ -1,4 +1,8 @@
-/* Finds a snapshot's live files. */
+/*
+ * Finds a snapshot's live files. Partitions are pruned by the bounds of a manifest, then by those
+ * of a cached block, and then entry by entry. The ADD entries that remain are collected, and at the
+ * end those that a DELETE cancels are taken out.
+ */
 #include "table/manifest/partition.h"
 
 #include "table/manifest/file_stats.h"
@@ -89,7 +93,7 @@ wanted_partition(Collector *collector, Bytes row, const Origin *source)
 	return partitions_provide(&collector->set, collector->schema, row, source);
 }
 
-/* The entry lasts if it comes from the cache. Otherwise the reader makes a copy that does. */
+/* The reader is NULL for an entry of the cache, which needs no copy. */
 static void
 collect_entry(Collector *collector, const ManifestEntry *entry, ManifestReader *reader)
 {
@@ -164,7 +168,7 @@ collect_manifests(Collector *collector, const Table *table, ManifestMetaArray ma
 	}
 }
 
-/* As in Java, a DELETE anywhere cancels an ADD, even a later one. */
+/* A DELETE anywhere cancels an ADD, even a later one (Java's AbstractFileStoreScan). */
 static void
 remove_deleted_files(const Collector *collector, PartitionState *partition)
 {
@@ -178,8 +182,9 @@ remove_deleted_files(const Collector *collector, PartitionState *partition)
 }
 
 /*
- * A replacement can give the partition columns other types. This leaves out the first manifests if
- * they are from before that, and hold no live file: their partitions cannot be decoded.
+ * CREATE OR REPLACE can give the partition columns other types, and then the partitions in older
+ * manifests cannot be decoded. This leaves out the first manifests if they are from before such a
+ * change, and together hold no live file.
  */
 static ManifestMetaArray
 manifests_since_retyping(Table *table, const TableSchema *schema, ManifestMetaArray manifests)
@@ -242,6 +247,8 @@ partition_query_for(const TableSchema *schema, PartitionArray partitions)
 	for (int key = 0; key < schema->partition_keys.count; key++)
 	{
 		ValueSet *values = value_set_create(schema->partition_keys.items[key]->type.layout);
+
+		/* A list of values cannot match NULL, and does not tell reals apart as their bytes do. */
 		bool describable = values->layout != LAYOUT_REAL;
 
 		array_each(partition, partitions)

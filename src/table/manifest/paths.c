@@ -31,6 +31,7 @@ default_partition_name(const TableSchema *schema)
 	return option_verbatim(schema, OPTION_PARTITION_DEFAULT_NAME);
 }
 
+/* As Java's PartitionPathUtils. */
 static void
 append_escaped(StringInfo path, Bytes text)
 {
@@ -64,7 +65,7 @@ partition_value_name(const Table *table, const TableSchema *schema, Bytes partit
 	bool legacy = option_boolean(schema, OPTION_PARTITION_LEGACY_NAME);
 	Bytes text = {0};
 
-	/* Java names such a folder after the address of an object in its memory. */
+	/* Java would print the byte array's identity hash code, which nobody can work out again. */
 	if (legacy && !value.is_null && key->type.layout == LAYOUT_BYTES && !type_is_string(&key->type))
 		fail_unsupported("use", table->name,
 						 "the binary partition column \"%s\" without partition.legacy-name=false",

@@ -1,4 +1,9 @@
-/* Where data and index files lie, and the names of new files. */
+/*
+ * Where data and index files lie, and the names of new files (Java's FileStorePathFactory).
+ *
+ * A manifest entry has no path, unless its file is external. The folder is worked out from the
+ * partition's values, so we must spell them exactly as Java does.
+ */
 #ifndef PAIMON_TABLE_MANIFEST_PATHS_H
 #define PAIMON_TABLE_MANIFEST_PATHS_H
 
@@ -22,7 +27,10 @@ extern FileMaker *file_maker_create(Table *table, const TableSchema *schema, Sta
 extern const char *file_maker_name(FileMaker *maker, const char *prefix, const char *suffix);
 extern OutputFile *file_maker_open(FileMaker *maker, const Origin *origin);
 
-/* What Java calls one of a partition's values: in a folder's name, but before it is escaped. */
+/*
+ * One of a partition's values as in a folder's name, but before it is escaped (Java's
+ * InternalRowPartitionComputer).
+ */
 extern Bytes partition_value_name(const Table *table, const TableSchema *schema, Bytes partition,
 								  int position, const Origin *source);
 

@@ -10,7 +10,7 @@ address_book_create(void)
 	return book;
 }
 
-/* Names are unique within a partition only: a migrated table keeps those that Hive gave. */
+/* The name, a NUL and the partition. A table migrated from Hive repeats names across partitions. */
 static Bytes
 qualified_name(const ManifestEntry *entry)
 {

@@ -1,8 +1,13 @@
 /*
  * Numbers the rows of one snapshot, so that a scan can name them to a delete.
  *
- * In a Data Evolution table a row's address is its row id. In other tables each file gets
- * the next free range of addresses when it is first scanned.
+ * PostgreSQL hands a row from the scan to the DELETE as a ctid, which has no room for a file's
+ * name. So each row gets a number, its address, and a transaction keeps its deleted rows as one
+ * bitmap of addresses. The AddressBook turns those back into positions in files, for the deletion
+ * vectors.
+ *
+ * In a Data Evolution table a row's address is its row id. In other tables each file gets the next
+ * free range when it is first scanned, so an address means nothing outside its book.
  */
 #ifndef PAIMON_TABLE_MANIFEST_ROW_ADDRESS_H
 #define PAIMON_TABLE_MANIFEST_ROW_ADDRESS_H
@@ -14,7 +19,10 @@
 #define ROW_ADDRESS_LIMIT (INT64CONST(1) << 47)
 #define NO_ADDRESS (-1)
 
-/* The file that holds the deletion vector for a range of addresses. */
+/*
+ * The data file whose deletion vector covers a range of addresses. Under Data Evolution several
+ * files hold columns of the same rows, and only one of them has it.
+ */
 typedef struct Anchor
 {
 	int64 first_address;
@@ -36,6 +44,8 @@ extern AddressBook *address_book_create(void);
 
 /* The address of the file's first row, or NO_ADDRESS if it has none yet. */
 extern int64 address_book_find(const AddressBook *book, const ManifestEntry *anchor);
+
+/* The same, but gives the file its addresses if it has none. */
 extern int64 address_book_assign(AddressBook *book, const TableSchema *schema,
 								 const ManifestEntry *anchor);
 

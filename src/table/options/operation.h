@@ -1,4 +1,7 @@
-/* What can be done to a table, and the answer when it cannot. */
+/*
+ * What can be done to a table. Options, the guard for jobs and paimon.capabilities() all go by
+ * this.
+ */
 #ifndef PAIMON_TABLE_OPTIONS_OPERATION_H
 #define PAIMON_TABLE_OPTIONS_OPERATION_H
 
@@ -9,11 +12,11 @@ typedef enum TableOperation
 	OP_READ,
 	OP_INSERT,
 	OP_UPDATE,
-	OP_DELETE,		 /* by change records if the table has a primary key, else as the next */
+	OP_DELETE,		 /* by key; in an append table, the same as the next */
 	OP_DELETE_WHERE, /* by deletion vectors */
 	OP_RESCALE,
 	OP_COMPACT,
-	OP_MATERIALIZE,
+	OP_MATERIALIZE, /* rewriting files without their deleted rows */
 	OP_EXPIRE_PARTITIONS,
 	OP_DROP_PARTITION,
 	OP_RESTORE_PARTITION,

@@ -110,7 +110,7 @@ OPTION(OPTION_CONSUMER_CHANGELOG_ONLY, "consumer.changelog-only", VALUE_BOOLEAN,
 OPTION(OPTION_TAG_AUTOMATIC_CREATION, "tag.automatic-creation", VALUE_ENUM, "none", HONOURED(ONLY(OP_EXPIRE_SNAPSHOTS)), .choices = "none process-time watermark batch")
 OPTION(OPTION_TAG_DEFAULT_TIME_RETAINED, "tag.default-time-retained", VALUE_DURATION, NULL, HONOURED(ONLY(OP_TAG)))
 
-/* Leave for other changes. */
+/* Permission for other changes. */
 OPTION(OPTION_DELETION_VECTORS_MODIFIABLE, "deletion-vectors.modifiable", VALUE_BOOLEAN, "false", HONOURED(ONLY(OP_SET_OPTIONS)))
 OPTION(OPTION_COMMIT_DISCARD_DUPLICATE_FILES, "commit.discard-duplicate-files", VALUE_BOOLEAN, "false", HONOURED(ONLY(OP_RESCALE)))
 

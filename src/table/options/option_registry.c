@@ -2,7 +2,7 @@
 
 #include "base/array.h"
 
-/* The sets of operations that rows name. OP_DELETE is here the one that writes change records. */
+/* The sets of operations that the rows name. OP_DELETE is here the delete by key. */
 #define CHANGING_ROWS (ONLY(OP_INSERT) | ONLY(OP_UPDATE) | ONLY(OP_DELETE))
 #define REWRITING (ONLY(OP_RESCALE) | ONLY(OP_COMPACT) | ONLY(OP_MATERIALIZE))
 #define WRITING (CHANGING_ROWS | REWRITING)
@@ -75,7 +75,7 @@ option_change_conflicts(const char *key)
 	if (option == NULL)
 		return false;
 
-	/* One that rules out every commit is refused by name instead. */
+	/* An option that rules out every commit needs no conflict: the commit refuses it by name. */
 	return option->if_altered != ALTER_FREELY || option->describes != 0 ||
 		   ((option->rules_out & WRITING) != 0 && (option->rules_out & ONLY(OP_COMMIT)) == 0);
 }

@@ -1,4 +1,14 @@
-/* What is known of each of Paimon's table options. The rows are in table/options/option_list.h. */
+/*
+ * The registry of Paimon's table options: one row for each, in table/options/option_list.h.
+ *
+ * Paimon has hundreds of options, and any job can set one on a table that we read. Overlooking one
+ * can give wrong rows without any error. So each row says, for each operation, that we honour the
+ * option, that the option rules the operation out, or that it makes no difference.
+ *
+ * The row is the only place that spells an option's key, old names, type and default. Code names an
+ * option by its TableOptionId. The rows also decide whether paimon.set_options() may change an
+ * option. Rules about several options at once are code, in table/schema/.
+ */
 #ifndef PAIMON_TABLE_OPTIONS_OPTION_REGISTRY_H
 #define PAIMON_TABLE_OPTIONS_OPTION_REGISTRY_H
 
@@ -29,7 +39,10 @@ typedef enum OptionType
 	VALUE_CODEC_BY_LEVEL
 } OptionType;
 
-/* With any but the first, a change also fails the commits of transactions that began before it. */
+/*
+ * When an option may change (Java's SchemaManager). With any but ALTER_FREELY, the change also
+ * fails the commit of a transaction that wrote its files before it.
+ */
 typedef enum Alteration
 {
 	ALTER_FREELY,
@@ -39,7 +52,10 @@ typedef enum Alteration
 	ALTER_NEVER
 } Alteration;
 
-/* Stored data whose meaning depends on an option. action/stored_meaning.c looks for each kind. */
+/*
+ * Kinds of stored data whose meaning depends on an option, so that a new value would have them
+ * misread. action/stored_meaning.c looks for each kind.
+ */
 typedef enum StoredData
 {
 	STORED_PARTITION_FOLDERS = 1 << 0,
@@ -64,7 +80,7 @@ typedef enum TableClass
 
 #define MAX_OLD_KEYS 3
 
-/* Lists of values and of keys are separated by spaces. */
+/* A member that lists values or keys separates them by spaces. */
 typedef struct TableOption
 {
 	const char *key;
@@ -76,22 +92,25 @@ typedef struct TableOption
 	/* An operation in neither set ignores the option. */
 	OperationSet honoured_by;
 	OperationSet rules_out;
-	TableClass only_for;  /* it rules nothing out in other tables */
+	TableClass only_for;  /* the tables in which it rules anything out */
 	const char *harmless; /* values that, like the default, rule nothing out */
-	bool is_for_one_job;  /* it suits a query's hint, so the table is likely to do without it */
+	bool is_for_one_job;  /* it is meant as a query's hint, so we advise removing it */
 
-	/* We do not know Java's rules for it, so we neither set it nor change what they look at. */
+	/*
+	 * We cannot check a value as Java would. So we do not set the option, nor, while it is set,
+	 * change the options that Java checks against it.
+	 */
 	bool is_java_only;
-	const char *settable; /* values that, like the default, we set all the same */
-	const char *entangled_keys;
+	const char *settable;		/* values that we do set, besides the default */
+	const char *entangled_keys; /* those other options */
 
 	Alteration if_altered;
-	uint32 describes; /* StoredData. A change is refused while there is any, and conflicts */
+	uint32 describes; /* StoredData bits: no change while the table has such data */
 } TableOption;
 
 extern const TableOption table_options[TABLE_OPTION_COUNT];
 
-/* Also by an old name. NULL for a key that Paimon does not know. */
+/* Finds an option by its key or an old one. NULL for a key that Paimon does not know. */
 extern const TableOption *table_option_find(const char *key);
 
 /* Is this one of the option's names? */
@@ -103,7 +122,10 @@ extern bool option_is_harmless(const TableOption *option, const char *value);
 /* Does a change to this key spoil the files that a transaction has written before it? */
 extern bool option_change_conflicts(const char *key);
 
-/* Both lists are separated by spaces. In a pattern, one "*" stands for any text. */
+/*
+ * Each takes a list with spaces between its words. Keys match exactly, except that one "*" in a
+ * pattern stands for any text. Values match in any letter case.
+ */
 extern bool key_is_among(const char *key, const char *patterns);
 extern bool value_is_among(const char *value, const char *choices);
 

@@ -92,6 +92,7 @@ is_int(const char *text)
 	return parse_integer(text, &number) && number == (int32) number;
 }
 
+/* -1 means that rows are not hashed to a fixed count, and -2 that their bucket is postponed. */
 static bool
 is_bucket_count(const char *text)
 {
@@ -154,6 +155,7 @@ is_word(const char *text)
 	return text[0] != '\0' && strchr(text, ':') == NULL;
 }
 
+/* Such as "0:lz4,1:zstd". */
 static bool
 is_level_map(const char *text, bool (*accepts)(const char *))
 {

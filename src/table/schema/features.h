@@ -1,4 +1,4 @@
-/* Refuses, by name, the table features that we would get wrong. */
+/* Raises the refusal of an option that rules out listing, reading or committing to a table. */
 #ifndef PAIMON_TABLE_SCHEMA_FEATURES_H
 #define PAIMON_TABLE_SCHEMA_FEATURES_H
 

@@ -17,7 +17,10 @@ warn_if_misspelled(const char *table, const char *key)
 				errhint("Paimon spells it \"%s\".", clean));
 }
 
-/* Java takes both, and then expires at once what was meant to stay for days or months. */
+/*
+ * Java reads "1 M" as a minute and "7" as milliseconds (TimeUtils), and would then expire at once
+ * what was meant to stay for months or days.
+ */
 static void
 check_duration_unit(const char *table, OptionChange change)
 {
@@ -55,7 +58,10 @@ check_option_value(const char *table, OptionChange change)
 						 option->default_value != NULL ? psprintf(" to \"%s\"", change.value) : "");
 }
 
-/* As entangled_keys, for a column of a type that we cannot create. */
+/*
+ * The options that Java checks against a column of this type, by rules that we do not know. This is
+ * to a column what TableOption.entangled_keys is to an option.
+ */
 static const char *
 keys_entangled_with(const TableSchema *schema, const DataType *type)
 {
@@ -95,7 +101,7 @@ refuse_entangled_option(const TableSchema *after, const char *key)
 							 field->name, field->type.name);
 }
 
-/* Unlike option_boolean(), this takes the bad value that a change is about to mend. */
+/* Unlike option_boolean(), this does not fail on a bad value, which the change may be mending. */
 static bool
 is_on(const TableSchema *schema, TableOptionId id)
 {

@@ -1,4 +1,7 @@
-/* Refuses the options that Java Paimon 2.1 would refuse, before they reach a schema file. */
+/*
+ * Refuses the options that Java Paimon 2.1 would refuse, before they reach a schema file. A schema
+ * that Java rejects would stop every job on the table.
+ */
 #ifndef PAIMON_TABLE_SCHEMA_OPTION_CHECKS_H
 #define PAIMON_TABLE_SCHEMA_OPTION_CHECKS_H
 
@@ -12,6 +15,7 @@ typedef struct OptionChange
 
 typedef ArrayOf(OptionChange) OptionChangeArray;
 
+/* A row of a table of checks. The cause completes "option ... of Paimon table ...". */
 typedef struct OptionRule
 {
 	TableOptionId option;
@@ -19,21 +23,30 @@ typedef struct OptionRule
 	const char *cause;
 } OptionRule;
 
-/* Java keeps a key that it does not know, and so do we. 0A000 where we do not know its rules. */
+/*
+ * Checks a value by itself. Java keeps a key that it does not know, and so do we. 0A000 for an
+ * option whose rules we do not know.
+ */
 extern void check_option_value(const char *table, OptionChange change);
 
-/* The first comes before the change is made, and the second after, for a key that it changed. */
+/*
+ * May the option change? Call the first for each change that is asked for, and the second once the
+ * new schema is built, for each key that differs.
+ */
 extern void check_option_request(const TableSchema *before, OptionChange change,
 								 bool has_snapshots);
 extern void check_option_change(const TableSchema *before, const TableSchema *after,
 								const char *key, bool has_snapshots);
 
+/* Do the options go together? The first includes the second. */
 extern void check_option_mixes(const TableSchema *schema);
 extern void check_merge_options(const TableSchema *schema);
 
 /* 22023. The format gives the cause. */
 extern void fail_option(const char *table, const char *key, const char *format, ...)
 	pg_attribute_printf(3, 4) pg_attribute_noreturn();
+
+/* Fails with the first rule that is broken. */
 extern void enforce_option_rules(const TableSchema *schema, const OptionRule *rules, size_t count);
 
 /* The columns of a comma-separated list in which, as for Java, spaces belong to the names. */

@@ -32,6 +32,7 @@ field_aggregate(const TableSchema *schema, const Field *field)
 	return function == NULL && aggregates_all ? "last_non_null_value" : function;
 }
 
+/* As Java's CoreOptions.numLevels(). */
 int
 top_level(const TableSchema *schema)
 {

@@ -1,4 +1,7 @@
-/* The rules for sequence fields, sequence groups and aggregate functions. */
+/*
+ * Checks the options for merging records: sequence fields, sequence groups and aggregate functions.
+ * The rules are those of Java's SchemaValidation and PartialUpdateMergeFunction.
+ */
 #include "table/schema/option_checks.h"
 
 #define FIELDS_PREFIX "fields"
@@ -23,10 +26,11 @@ static const struct
 	{"merge_map merge_map_with_keytime", KIND(TYPE_MAP)},
 };
 
+/* "fields.a.sequence-group = b,c" lets b and c change only with a value of a that is no older. */
 typedef struct SequenceGroups
 {
-	FieldArray ordering;
-	FieldArray covered;
+	FieldArray ordering; /* such as a */
+	FieldArray covered;	 /* such as b and c */
 } SequenceGroups;
 
 /* In "fields.<columns>.<rest>", Java ends the columns at the next dot. */

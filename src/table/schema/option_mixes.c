@@ -1,4 +1,4 @@
-/* Which options go together, and with which columns and keys. */
+/* Which options go together, and with which columns and keys (Java's SchemaValidation). */
 #include "table/schema/option_checks.h"
 
 /* For these rules Java counts a blank value too. */

@@ -33,7 +33,7 @@ harmful_key(const TableSchema *schema, TableOptionId id)
 	return NULL;
 }
 
-/* The widest that the option rules out, so that the user need not try the other operations. */
+/* Names the widest action that the option rules out, so that the user need not try the others. */
 static const char *
 refused_action(const TableOption *option)
 {
@@ -52,7 +52,10 @@ refused_action(const TableOption *option)
 	return "write";
 }
 
-/* All of them, since Java does not let "scan.mode" go without the option that it refers to. */
+/*
+ * Lists all such options, since Java does not let "scan.mode" stay or go without the option that it
+ * refers to.
+ */
 static const char *
 keys_for_one_job(const TableSchema *schema)
 {

@@ -114,6 +114,7 @@ add_field(TableSchema *schema, const json_t *json)
 	int64 id = member_integer(json, "id", origin);
 	Bytes fallback = member_bytes_or_null(json, "defaultValue", origin);
 
+	/* The upper half of the ids is for system columns. */
 	if (id < 0 || id >= PG_INT32_MAX / 2 || schema_field_by_id(schema, (int) id) != NULL)
 		fail_damaged(origin, "the field id " INT64_FORMAT " is repeated or out of range", id);
 	*field = (Field){.id = (int) id,
@@ -168,7 +169,7 @@ read_common_options(TableSchema *schema)
 {
 	OptionMap options = {schema->options, schema->origin};
 
-	/* The first version of the format had another default. */
+	/* Up to Paimon 0.7 the default was one bucket (Java's SchemaSerializer). */
 	int64 buckets =
 		schema->format_version == 1 && !option_slot_is_set(option_map_slot(options, OPTION_BUCKET))
 			? 1

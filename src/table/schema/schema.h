@@ -1,4 +1,9 @@
-/* One version of a table's definition: its columns, keys and options. */
+/*
+ * One version of a table's definition: its columns, keys and options (Java's TableSchema).
+ *
+ * Each version is a JSON file that never changes. A data file names the version that it was written
+ * with, and its columns are matched to today's by field id.
+ */
 #ifndef PAIMON_TABLE_SCHEMA_SCHEMA_H
 #define PAIMON_TABLE_SCHEMA_SCHEMA_H
 
@@ -12,19 +17,19 @@ typedef struct Field
 	int id;
 	const char *name;
 	DataType type;
-	int position;		 /* among the schema's fields; -1 for the special ones below */
+	int position;		 /* among the schema's fields; -1 for the system columns below */
 	const char *comment; /* or NULL, as is default_value */
 	const char *default_value;
-	size_t default_size; /* it can hold a NUL */
+	size_t default_size; /* default_value can hold a NUL */
 } Field;
 
 typedef ArrayOf(const Field *) FieldArray;
 
-/* Paimon's system columns. */
+/* Paimon's system columns, with the ids of Java's SpecialFields. */
 extern const Field row_id_field;
 extern const Field sequence_number_field;
 extern const Field value_kind_field;
-extern const Field row_kind_field; /* the same as text, such as "+I" */
+extern const Field row_kind_field; /* _VALUE_KIND as text, such as "+I" */
 
 /* Ours: a number that finds a row again within one snapshot. See table/manifest/row_address.h. */
 extern const Field row_address_field;
@@ -32,6 +37,7 @@ extern const Field row_address_field;
 /* Ours: when the file that holds a record was made. */
 extern const Field file_time_field;
 
+/* What a record of a primary-key table does to its key. The numbers are those of _VALUE_KIND. */
 typedef enum RowKind
 {
 	ROW_INSERT,
@@ -54,17 +60,20 @@ is_retraction(int64 kind)
 	return kind == ROW_UPDATE_BEFORE || kind == ROW_DELETE;
 }
 
+/* The special values of the option "bucket". The second is also the number of a bucket. */
 #define UNHASHED_BUCKETS (-1)
 #define POSTPONED_BUCKET (-2)
 
+/* How a new row gets its bucket (Java's BucketMode). */
 typedef enum BucketMode
 {
-	BUCKETS_FIXED,
-	BUCKETS_DYNAMIC, /* and cross-partition */
-	BUCKETS_POSTPONED,
-	BUCKETS_UNAWARE
+	BUCKETS_FIXED,	   /* by the hash of its bucket key */
+	BUCKETS_DYNAMIC,   /* by an index of the keys, also where they span partitions */
+	BUCKETS_POSTPONED, /* later, when a compaction takes it from the postponed bucket */
+	BUCKETS_UNAWARE	   /* not at all: an append table whose files are all in bucket 0 */
 } BucketMode;
 
+/* How the records of one key become a row. */
 typedef enum MergeEngine
 {
 	ENGINE_DEDUPLICATE,
@@ -122,7 +131,7 @@ extern int fields_find(FieldArray fields, int id);
 extern int fields_include(FieldArray *fields, const Field *field);
 extern FieldArray fields_copy(FieldArray fields);
 
-/* Each compares them place by place. The second goes by the names of the types. */
+/* Each compares the two lists in order. The second goes by the names of the types. */
 extern bool fields_have_same_ids(FieldArray a, FieldArray b);
 extern bool fields_have_same_types(FieldArray a, FieldArray b);
 

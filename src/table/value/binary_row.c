@@ -3,6 +3,8 @@
 #include "base/clock.h"
 
 #define SLOT_SIZE 8
+
+/* A string of up to 7 bytes lies in its slot, whose last byte is then this plus the length. */
 #define INLINE_FLAG 0x80
 #define WIDE_DECIMAL_SIZE 16
 
@@ -13,6 +15,7 @@ header_size(size_t field_count)
 	return (field_count + 71) / 64 * SLOT_SIZE;
 }
 
+/* Then the milliseconds are in the variable part, and the slot has the nanoseconds within one. */
 static bool
 has_fine_timestamp(const DataType *type)
 {
@@ -148,7 +151,7 @@ encode_bytes(StringInfo out, Bytes bytes)
 	return slot;
 }
 
-/* A NULL of this kind, and of the next, still reserves its bytes. */
+/* Even a NULL takes its room in the variable part, here and for a wide decimal. */
 static uint64
 encode_fine_timestamp(StringInfo out, const DataType *type, const Value *value)
 {

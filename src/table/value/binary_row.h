@@ -1,4 +1,10 @@
-/* Java's BinaryRow, in which manifests hold partitions, keys and bounds, after a field count. */
+/*
+ * Java's BinaryRow, in which manifests hold partitions, keys and bounds.
+ *
+ * It has a header with a bit for each NULL, then 8 bytes for each field, then the values that do
+ * not fit in those. In a manifest a big-endian field count comes first (SerializationUtils), and
+ * every row here has that prefix.
+ */
 #ifndef PAIMON_TABLE_VALUE_BINARY_ROW_H
 #define PAIMON_TABLE_VALUE_BINARY_ROW_H
 
@@ -18,7 +24,8 @@ extern Value *binary_row_values(Bytes row, FieldArray fields, const Origin *orig
 extern int values_compare(FieldArray fields, const Value *a, const Value *b);
 
 /*
- * Replaces the buffer's contents with exactly the bytes that Java makes. Rows are hashed by them.
+ * Replaces the buffer's contents with exactly the bytes that Java's BinaryRowWriter makes, padding
+ * included. Partitions are compared by these bytes, and bucket keys hashed.
  */
 extern void binary_row_encode(StringInfo out, FieldArray fields, const Value *values);
 extern Bytes binary_row_create(FieldArray fields, const Value *values);

@@ -1,4 +1,7 @@
-/* Which bucket a row belongs to. */
+/*
+ * Which bucket a row belongs to, in a table with a fixed bucket count. We must agree with Java on
+ * every row, or a key would be in two buckets and never be merged.
+ */
 #ifndef PAIMON_TABLE_VALUE_BUCKET_H
 #define PAIMON_TABLE_VALUE_BUCKET_H
 
@@ -8,9 +11,9 @@
 
 typedef enum BucketHash
 {
-	BUCKET_BY_MURMUR,
-	BUCKET_BY_MODULO,
-	BUCKET_BY_HIVE_HASH
+	BUCKET_BY_MURMUR,	/* Java's DefaultBucketFunction */
+	BUCKET_BY_MODULO,	/* ModBucketFunction */
+	BUCKET_BY_HIVE_HASH /* HiveBucketFunction */
 } BucketHash;
 
 typedef struct BucketFunction
@@ -19,21 +22,24 @@ typedef struct BucketFunction
 	FieldArray keys;
 	StringInfoData row;
 
-	/* If each key is a number that lies in its slot of a binary row: the bits that it has there. */
+	/* For the fast path: the bits that each key has in its slot of a binary row. Or NULL. */
 	uint64 *slot_masks;
 } BucketFunction;
 
-/* The option's columns, or else the primary key without the partition columns. */
+/* The columns of "bucket-key", or else the primary key without the partition columns. */
 extern FieldArray bucket_keys(const TableSchema *schema);
 
 /* Returns NULL if the table has no bucket key, or a function or key type that we do not know. */
 extern BucketFunction *bucket_function_find(const TableSchema *schema);
 
-/* The same, but fails, with the second one's refusal. */
+/* The same, but raises bucket_function_refusal() instead of returning NULL. */
 extern BucketFunction *bucket_function_require(const TableSchema *schema);
 extern const Refusal *bucket_function_refusal(const TableSchema *schema);
 
-/* Do new rows get their bucket by the function? Old tables have one fixed bucket and no key. */
+/*
+ * Do new rows get their bucket by the function? Not in an old append table with one bucket and no
+ * key.
+ */
 extern bool routes_by_hash(const TableSchema *schema);
 
 /* Takes a value for each key. The result does not depend on the number of buckets. */

@@ -4,7 +4,7 @@
 #include "table/value/value_text.h"
 #include "vector/nested.h"
 
-/* The value is not NULL, and the result is zeroed. */
+/* It is given a value that is not NULL, and a zeroed result. */
 typedef bool (*Conversion)(const Cast *cast, Value value, Value *result);
 
 typedef struct MemberCast
@@ -34,6 +34,7 @@ is_binary(const DataType *type)
 	return type->kind == TYPE_BINARY || type->kind == TYPE_VARBINARY;
 }
 
+/* In a cast to or from a timestamp, these count seconds since 1970. */
 static bool
 counts_seconds(const DataType *type)
 {
@@ -55,7 +56,10 @@ wrap_around(int128 number, const DataType *type)
 	return (int64) ((uint64) number << spare_bits) >> spare_bits;
 }
 
-/* A real stops at the ends of a long or an int, and only from there wraps around. */
+/*
+ * Java's cast of a real stops at the ends of a long or an int. Narrower types wrap around from
+ * there.
+ */
 static int64
 saturate(double number, const DataType *type)
 {
@@ -180,7 +184,7 @@ scalar_to_timestamp(const Cast *cast, Value value, Value *result)
 	if (!timestamp_value(nanos, to, result))
 		return false;
 
-	/* Java stores the wall clock of such a number where the instant belongs. */
+	/* Java turns a number of seconds into a wall clock reading, even where an instant belongs. */
 	if (from->kind == TYPE_TIMESTAMP_LTZ ? to->kind == TYPE_TIMESTAMP
 										 : counts_seconds(from) && to->kind == TYPE_TIMESTAMP_LTZ)
 		nanos = wall_clock_of_instant_nanos(cast->zone, nanos);

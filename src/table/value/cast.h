@@ -1,6 +1,6 @@
 /*
- * What Java makes of a value that was written before its column changed type. Where PostgreSQL
- * would raise an error, these often wrap around, cut, or give NULL.
+ * What Java makes of a value that was written before its column changed type (CastExecutors). Where
+ * PostgreSQL would raise an error, these casts often wrap around, cut, or give NULL.
  */
 #ifndef PAIMON_TABLE_VALUE_CAST_H
 #define PAIMON_TABLE_VALUE_CAST_H

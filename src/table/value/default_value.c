@@ -1,8 +1,8 @@
 /*
  * A nested value is spelled [1, 2] or ARRAY(1, 2), {a -> 1} or MAP(a, 1), {1, a} or STRUCT(1, a).
  * That is neither SQL nor JSON: double quotes and backslashes protect an item, and single quotes
- * are ordinary characters. This follows Java 2.1; before it, quotes and backslashes were mostly
- * kept.
+ * are ordinary characters. This follows StringToArrayCastRule and its siblings in Java 2.1. Before
+ * that, quotes and backslashes were mostly kept.
  */
 #include "table/value/default_value.h"
 
@@ -22,7 +22,7 @@ typedef struct Lexer
 
 static bool parse_value(const char *text, const DataType *type, TimeZone *zone, Value *value);
 
-/* What the text has between the two, or NULL. */
+/* The rest of a text that begins and ends with these characters, or NULL. */
 static const char *
 inside(const char *text, char first, char last)
 {
@@ -211,10 +211,10 @@ parse_value(const char *text, const DataType *type, TimeZone *zone, Value *value
 {
 	static const DataType string = {
 		.kind = TYPE_VARCHAR, .layout = LAYOUT_BYTES, .precision = UNLIMITED_LENGTH};
-	bool is_vector = type->kind == TYPE_ARRAY && type->precision > 0;
+	bool is_vector_type = type->kind == TYPE_ARRAY && type->precision > 0;
 	const Cast *cast;
 
-	if (type_is_nested(type) && type->kind != TYPE_VARIANT && !is_vector)
+	if (type_is_nested(type) && type->kind != TYPE_VARIANT && !is_vector_type)
 		return parse_nested(string_trim(text), type, zone, value);
 	cast = cast_find(&string, type, zone);
 	return cast != NULL && cast_apply(cast, (Value){.bytes = bytes_of_string(text)}, value);
