@@ -29,7 +29,7 @@ typedef ArrayOf(int64) IntegerArray;
 
 #define array_last(array) ((array).items[(array).count - 1])
 
-/* Declares item and gives it a copy of each element in turn. */
+/* A loop that declares item, and gives it a copy of each element in turn. */
 #define array_each(item, array)                                                                    \
 	for (__typeof__(*(array).items) item, *item##_at = (array).items;                              \
 		 item##_at != NULL && item##_at < (array).items + (array).count &&                         \

@@ -25,7 +25,7 @@
 /* The struct of which *pointer is a member. */
 #define container_of(pointer, type, member) ((type *) ((char *) (pointer) -offsetof(type, member)))
 
-/* Borrowed bytes. */
+/* A pointer and a length. It does not own the bytes, and they need not end in a NUL. */
 typedef struct Bytes
 {
 	const uint8 *data;
@@ -64,7 +64,7 @@ bytes_equal(Bytes a, Bytes b)
 	return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
 }
 
-/* Unsigned bytes, then the shorter first. */
+/* As memcmp(), with a prefix before the longer string. */
 static inline int
 bytes_compare(Bytes a, Bytes b)
 {
@@ -125,10 +125,13 @@ extern char *random_uuid(void);
 
 extern void scratch_init(Scratch *scratch);
 
-/* Returns at least size bytes. What it held is lost. */
+/* Returns room for at least size bytes. What it held before is lost. */
 extern void *scratch_reserve(Scratch *scratch, size_t size);
 
-/* AddressSanitizer sees only whole blocks. With these sizes, each chunk over 128 bytes is one. */
+/*
+ * AddressSanitizer sees only the blocks that a context gets from malloc(). With these sizes, each
+ * chunk over 128 bytes is a block of its own.
+ */
 #ifdef __SANITIZE_ADDRESS__
 #undef ALLOCSET_DEFAULT_SIZES
 #define ALLOCSET_DEFAULT_SIZES 0, 1024, 1024

@@ -1,6 +1,9 @@
 /*
- * Values that outlive transactions, each in a memory context of its own. The least recently used
- * goes first. One that has been handed out stays until the context that asked for it is reset.
+ * A cache of values that outlive transactions, each in a memory context of its own. The least
+ * recently used is dropped first.
+ *
+ * A value is in use from when it is handed out until the context that was current then is reset. It
+ * is never dropped meanwhile, and since an abort resets that context too, nobody has to release it.
  */
 #ifndef PAIMON_BASE_CACHE_H
 #define PAIMON_BASE_CACHE_H
@@ -20,7 +23,7 @@ typedef struct Cache
 /* Returns NULL if the key is absent. */
 extern const void *cache_find(Cache *cache, const char *key);
 
-/* Takes over the context. The value counts as handed out. */
+/* Takes over the context that holds the value. The value counts as handed out. */
 extern void cache_add(Cache *cache, const char *key, const void *value, MemoryContext context);
 
 /*

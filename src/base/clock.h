@@ -24,7 +24,7 @@ typedef struct CalendarDate
 	int day;
 } CalendarDate;
 
-/* Rounds towards the past. The divisor is positive. */
+/* Rounds down, also below zero. The divisor is positive. */
 static inline int128
 floor_divide(int128 dividend, int128 divisor)
 {
@@ -47,6 +47,8 @@ extern TimeZone *zone_find(const char *name);
 extern TimeZone *zone_of_setting(const char *name);
 extern const char *zone_name(TimeZone *zone);
 extern bool zone_has_one_offset(TimeZone *zone);
+
+/* What to add to an instant to get the zone's wall clock reading. */
 extern int64 zone_offset_millis(TimeZone *zone, int64 instant_millis);
 extern int64 zone_instant_of_wall_clock(TimeZone *zone, int64 wall_clock_millis);
 

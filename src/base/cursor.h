@@ -1,4 +1,8 @@
-/* Reads untrusted bytes in order, checking each step; and writes the same encodings. */
+/*
+ * Reads untrusted bytes in order. Each step checks that the bytes are there, and otherwise reports
+ * the file as damaged, so a parser needs no bounds checks of its own. The append functions write
+ * the same encodings.
+ */
 #ifndef PAIMON_BASE_CURSOR_H
 #define PAIMON_BASE_CURSOR_H
 

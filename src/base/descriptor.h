@@ -1,6 +1,6 @@
 /*
- * Local files and folders, opened through PostgreSQL so that they count against its limit on
- * descriptors. Failures are left in errno for the caller to word.
+ * Local files and folders, opened through PostgreSQL's fd.c so that they count against its limit on
+ * descriptors. A failure gives NULL, false or -1, and leaves errno for the caller to word.
  */
 #ifndef PAIMON_BASE_DESCRIPTOR_H
 #define PAIMON_BASE_DESCRIPTOR_H
@@ -12,7 +12,7 @@ typedef struct Descriptor Descriptor;
 
 extern Descriptor *descriptor_open(const char *path, int flags, mode_t mode);
 
-/* The kernel's descriptor, valid until the next call here. */
+/* The kernel's descriptor. fd.c may close it during the next call here. */
 extern int descriptor_number(Descriptor *descriptor);
 
 /* Returns the bytes read, fewer only at the end of the file, or -1. */

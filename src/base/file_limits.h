@@ -1,4 +1,7 @@
-/* How much a file may hold. docs/limits.md states these limits. */
+/*
+ * How much a file may hold. Without limits, a few damaged bytes could claim any amount of memory.
+ * docs/limits.md states them.
+ */
 #ifndef PAIMON_BASE_FILE_LIMITS_H
 #define PAIMON_BASE_FILE_LIMITS_H
 
@@ -15,7 +18,10 @@
 /* Of one list or map. A run of a few bytes can claim billions. */
 #define MAX_ITEMS 16000000
 
-/* A file spends several levels of its schema on one of a type's, and more on a shredded VARIANT. */
+/*
+ * Of nesting. A file's schema takes several levels for each of a type's, and more for a shredded
+ * VARIANT.
+ */
 #define MAX_TYPE_DEPTH 64
 #define MAX_SCHEMA_DEPTH 512
 

@@ -8,6 +8,7 @@ release_document(void *owner)
 	json_decref(*(json_t **) owner);
 }
 
+/* Where to put a document so that it is released with the current context. */
 static json_t **
 create_owner(void)
 {

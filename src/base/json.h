@@ -20,7 +20,7 @@ extern json_t *document_parse(Bytes text, const Origin *origin);
 /* NULL if the text is not JSON. */
 extern json_t *document_parse_or_null(Bytes text);
 
-/* As json_pack().  */
+/* As json_pack(). */
 extern json_t *document_build(const char *format, ...);
 extern void document_append(json_t *array, json_t *item);
 extern void document_set(json_t *object, const char *key, json_t *member);
@@ -37,8 +37,9 @@ extern int64 member_integer_or(const json_t *object, const char *key, int64 fall
 							   const Origin *origin);
 
 /*
- * The strings above fail on a NUL, which would cut them short. The first of these keeps it, and has
- * a final one too. The second is for text that is only shown, and puts U+FFFD in its place.
+ * member_string() fails on a NUL, which would cut the string short. The first of these keeps any
+ * NUL, and the bytes end in another. The second is for text that is only shown, and puts U+FFFD in
+ * its place.
  */
 extern Bytes member_bytes_or_null(const json_t *object, const char *key, const Origin *origin);
 extern const char *member_remark_or_null(const json_t *object, const char *key,

@@ -1,6 +1,4 @@
-/*
- * PostgreSQL's linked lists, for things that must be found after their owner's code has returned.
- */
+/* PostgreSQL's intrusive lists, for the layers that may not include its headers themselves. */
 #ifndef PAIMON_BASE_LIST_H
 #define PAIMON_BASE_LIST_H
 

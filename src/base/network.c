@@ -36,7 +36,10 @@ network_jitter(int millis)
 	return (int) pg_prng_uint64_range(&pg_global_prng_state, millis / 2, millis);
 }
 
-/* The hash needs a resource owner, and an abort may have none that still takes anything. */
+/*
+ * pg_cryptohash needs a resource owner. We also sign requests during an abort, when the current one
+ * may take nothing more, so this brings its own.
+ */
 char *
 sha256_text(Bytes bytes)
 {

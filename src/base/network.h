@@ -4,14 +4,14 @@
 
 #include "base/base.h"
 
-/* Counts them against the limit on descriptors, for the rest of the process's life. */
+/* Counts that many sockets against the limit on descriptors, for the rest of the process's life. */
 extern void network_reserve_sockets(int count);
 
-/* Between them, pg_stat_activity shows a wait. */
+/* Between these two calls, pg_stat_activity shows a wait. */
 extern void network_wait_begin(void);
 extern void network_wait_end(void);
 
-/* Between half of the pause and all of it. */
+/* A random pause between half of this one and all of it, so that retries do not come together. */
 extern int network_jitter(int millis);
 
 /* In hexadecimal. */

@@ -27,7 +27,10 @@ typedef struct ProgressReport
 
 typedef ArrayOf(ProgressReport) ProgressReportArray;
 
-/* Returns whether progress_end() is due. An abort ends it too. */
+/*
+ * Returns whether the caller must call progress_end(): not inside another command, such as COPY. An
+ * abort ends the report too.
+ */
 extern bool progress_begin(ProgressOperation operation, Oid relation);
 extern void progress_end(void);
 
@@ -35,7 +38,10 @@ extern void progress_end(void);
 extern void progress_expect(int64 steps);
 extern void progress_advance(int64 steps);
 
-/* While this is not NULL, steps are added up there: a pg_atomic_uint64 in shared memory. */
+/*
+ * For parallel work: while the counter is not NULL, workers add their steps to it, and the leader
+ * reports them. It is a pg_atomic_uint64 in shared memory.
+ */
 extern void progress_share(void *counter);
 
 /* Of every connection to this database. Like pg_stat_activity, fixed for a transaction. */

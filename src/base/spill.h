@@ -8,7 +8,10 @@ typedef struct SpillFile SpillFile;
 
 extern SpillFile *spill_create(void);
 
-/* This kind is closed with the context, and by nothing else. It ignores temp_tablespaces. */
+/*
+ * This kind belongs to the context instead of the transaction, and is closed with it. It ignores
+ * temp_tablespaces.
+ */
 extern SpillFile *spill_create_in(MemoryContext context);
 
 extern void spill_write(SpillFile *spill, int64 place, Bytes bytes);

@@ -20,6 +20,7 @@ typedef enum SharedKey
 	KEY_QUEUES
 } SharedKey;
 
+/* What the processes share. */
 typedef struct TaskBoard
 {
 	char function_name[NAMEDATALEN];
@@ -98,6 +99,8 @@ receive_output(ParallelContext *parallel, shm_mq *queue, int worker, StringInfo 
 						 PROGRESS_INTERVAL_MILLIS, PG_WAIT_EXTENSION);
 		ResetLatch(MyLatch);
 		CHECK_FOR_INTERRUPTS();
+
+		/* This reports the steps that the workers have made meanwhile. */
 		progress_advance(0);
 	}
 	if (result != SHM_MQ_SUCCESS)

@@ -17,7 +17,7 @@
 #define COMPRESSION_STEP ((size_t) 6 * 1024 * 1024) /* at level 1 */
 #define GROWTH_FACTOR 4
 
-/* In place of an expanded size. */
+/* What the functions below return in place of an expanded size. */
 #define MALFORMED (-1)
 #define NEEDS_ROOM (-2)
 
@@ -85,7 +85,7 @@ expand_lz4_block(Bytes input, uint8 *out, size_t room)
 	return Max(size, MALFORMED);
 }
 
-/* Too large for anything if the input has ended. */
+/* If the input has ended, the result is a size that no check lets through. */
 static size_t
 take_hadoop_size(Cursor *input)
 {
@@ -119,7 +119,7 @@ expand_lz4_hadoop(Cursor input, uint8 *out, size_t room)
 	return (int64) done;
 }
 
-/* Returns the expanded size, or one of the two marks. */
+/* Returns the expanded size, MALFORMED or NEEDS_ROOM. */
 static int64
 expand_into(Codec codec, Bytes input, uint8 *out, size_t room, const Origin *origin)
 {
@@ -158,7 +158,7 @@ expand_into(Codec codec, Bytes input, uint8 *out, size_t room, const Origin *ori
 	return (int64) input.size;
 }
 
-/* The size that a block gives itself. One that is absent or invalid is huge. */
+/* The expanded size that a block's header claims. If it has none, the result is huge. */
 static size_t
 claimed_size(Codec codec, Bytes input)
 {
@@ -190,7 +190,10 @@ codec_expand_within(Codec codec, Bytes input, uint8 *out, size_t room, const Ori
 	return size;
 }
 
-/* A size that is too good to be true gets its room step by step, as the bytes fill it. */
+/*
+ * A damaged block can claim any size. So an unlikely size gets its memory in steps, and each only
+ * once the block has filled the one before.
+ */
 static int64
 expand_growing(Codec codec, Bytes input, size_t expected, size_t most, Scratch *out,
 			   const Origin *origin)
@@ -252,7 +255,7 @@ require_compressed(size_t result)
 		elog(ERROR, "could not compress data: %s", ZSTD_getErrorName(result));
 }
 
-/* A page is one step, unless a value is huge or the level high. A cancel gets in between two. */
+/* Compresses in steps, so that a query can be cancelled in between. A usual page takes one. */
 Bytes
 codec_compress_zstd(Bytes input, int level, Scratch *out)
 {

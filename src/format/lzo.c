@@ -24,7 +24,7 @@ take_length(Cursor *input, int instruction, int mask)
 	return length + byte;
 }
 
-/* The lowest instructions mean what the number of literals before them says. */
+/* What an instruction below 16 means depends on how many literals came before it. */
 static Match
 take_match(Cursor *input, int instruction, size_t literals_before)
 {

@@ -1,3 +1,4 @@
+/* The table of formats: the one file that knows them all. */
 #include "format/reader.h"
 
 #include "format/avro/reader.h"

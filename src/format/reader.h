@@ -42,22 +42,29 @@ typedef struct FileReader FileReader;
 /* Positions lie within the file, and never go back to a row that was read or passed. */
 struct ColumnReader
 {
-	/* How many rows one read at this position can return: at least one. */
+	/*
+	 * How many rows one read at this position can return, such as the rest of a page: at least one.
+	 */
 	int64 (*span)(ColumnReader *reader, int64 position);
 
 	/*
-	 * Count is within the span. Only the selected rows need be right, until a column of the file is
-	 * read at another position.
+	 * Reads count rows, which is at most the span. Only the selected rows need be right. The vector
+	 * is valid until any column of the file is read at another position.
 	 */
 	void (*read)(ColumnReader *reader, int64 position, int count, const Selection *selection,
 				 Vector *out);
 
-	/* Describes a stretch of rows that holds the position, and returns where it ends. Within a row
-	 * group, it may look ahead of the rows that are then read. */
+	/*
+	 * Gives the statistics of a stretch of rows that holds the position, and returns where that
+	 * ends. Within a row group, it may be called for rows ahead of those that are then read.
+	 */
 	int64 (*describe)(ColumnReader *reader, int64 position, Granularity granularity,
 					  ColumnStats *stats);
 
-	/* False only if the row group here has none of the values. The pointer may be NULL. */
+	/*
+	 * False only if the row group at this position has none of the values. NULL if the format
+	 * cannot tell.
+	 */
 	bool (*may_contain)(ColumnReader *reader, int64 position, const ValueSet *values);
 };
 
@@ -73,7 +80,9 @@ struct FileReader
 	/* Where the row group that holds the position ends. */
 	int64 (*row_group_end)(FileReader *reader, int64 position);
 
-	/* A hint that the open columns will be read at these rows next. NULL where it gains nothing. */
+	/*
+	 * A hint that the open columns will be read at these rows next. NULL if it would gain nothing.
+	 */
 	void (*expect_rows)(FileReader *reader, RowRangeArray rows);
 };
 

@@ -9,10 +9,11 @@
 #include "vector/type.h"
 
 /*
- * Returns the place among the stored names of the wanted one, which is among the expected.
+ * Returns the index in "stored", the file's names, of the column that the schema calls "wanted".
+ * "expected" has all the schema's names.
  *
- * Returns -1 only if the file has no column besides expected ones, and so is older than the wanted
- * one. Fails if any of its columns could be holding the values.
+ * Returns -1 only if the file has no unexpected column, and so is just older than the wanted one.
+ * If it has one, that could be holding the values, and we fail rather than read NULLs.
  */
 extern int stored_name_find(StringArray stored, StringArray expected, const char *wanted,
 							const Origin *origin);

@@ -12,9 +12,9 @@ take_unsigned(Cursor *cursor, int size)
 }
 
 static uint32
-unsigned_at(Cursor list, uint32 place, int size)
+unsigned_at(Cursor list, uint32 index, int size)
 {
-	cursor_take(&list, (uint64) place * size);
+	cursor_take(&list, (uint64) index * size);
 	return take_unsigned(&list, size);
 }
 
@@ -132,18 +132,18 @@ variant_parse(Cursor value)
 }
 
 Cursor
-variant_member(const Variant *container, uint32 place)
+variant_member(const Variant *container, uint32 index)
 {
 	Cursor member = container->members;
 
-	cursor_take(&member, unsigned_at(container->offsets, place, container->offset_size));
+	cursor_take(&member, unsigned_at(container->offsets, index, container->offset_size));
 	return member;
 }
 
 Bytes
-variant_member_name(const Variant *object, uint32 place, const VariantNames *names)
+variant_member_name(const Variant *object, uint32 index, const VariantNames *names)
 {
-	return variant_name(names, unsigned_at(object->ids, place, object->id_size));
+	return variant_name(names, unsigned_at(object->ids, index, object->id_size));
 }
 
 Bytes

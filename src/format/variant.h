@@ -5,7 +5,7 @@
 #include "base/cursor.h"
 #include "vector/value.h"
 
-/* Java refuses to read a larger value. */
+/* Java's GenericVariantUtil refuses a larger value. */
 #define VARIANT_SIZE_LIMIT (128 * 1024 * 1024)
 
 /* The names of all objects' fields, which a value refers to by number. */
@@ -47,8 +47,8 @@ extern VariantNames variant_names(Cursor metadata);
 extern Bytes variant_name(const VariantNames *names, uint32 id);
 extern Variant variant_parse(Cursor value);
 
-/* The place is below the count. */
-extern Cursor variant_member(const Variant *container, uint32 place);
-extern Bytes variant_member_name(const Variant *object, uint32 place, const VariantNames *names);
+/* The index must be less than the container's count. */
+extern Cursor variant_member(const Variant *container, uint32 index);
+extern Bytes variant_member_name(const Variant *object, uint32 index, const VariantNames *names);
 
 #endif

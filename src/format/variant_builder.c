@@ -116,6 +116,7 @@ by_name(const void *a, const void *b, void *unused)
 	return bytes_compare(((const VariantMember *) a)->name, ((const VariantMember *) b)->name);
 }
 
+/* The header's size depends on the members, so it is put in front of them afterwards. */
 void
 variant_close(VariantBuilder *builder, VariantContainer *container)
 {

@@ -29,7 +29,10 @@ typedef struct VariantContainer
 
 extern void variant_builder_init(VariantBuilder *builder);
 
-/* Gives these names their own ids, so that values which use them can be appended as they are. */
+/*
+ * Gives these names the ids that they have there, so that values which use them can be appended as
+ * they are. Call it first.
+ */
 extern void variant_adopt_names(VariantBuilder *builder, const VariantNames *names);
 
 /* A timestamp is in microseconds. The type is not TIME. */
@@ -50,7 +53,7 @@ variant_add_member(const VariantBuilder *builder, VariantContainer *container, B
 
 extern void variant_close(VariantBuilder *builder, VariantContainer *container);
 
-/* Appends the two items of the nested form. */
+/* Appends the value and its metadata, as the two items that a VARIANT has in vector/nested.h. */
 extern void variant_finish(const VariantBuilder *builder, StringInfo items);
 
 #endif

@@ -37,7 +37,10 @@ typedef struct AvroFile
 	Cursor records;		   /* at next_row */
 	int64 next_row;
 
-	/* By field, then by row from located_row; NULL for a field that is not open. */
+	/*
+	 * Where each value of the batch begins: by field, then by row from located_row. NULL for a
+	 * field that is not open.
+	 */
 	const uint8 ***starts;
 	int64 located_row;
 	int located_count;
@@ -75,7 +78,7 @@ take_long(Cursor *peeked, int64 *offset)
 	return value;
 }
 
-/* Passes a length and that many bytes. */
+/* Moves the offset past a length and that many bytes. */
 static void
 pass_sized(AvroFile *avro, Cursor peeked, int64 *offset)
 {
@@ -110,6 +113,7 @@ measure_header(AvroFile *avro)
 	}
 }
 
+/* Avro has no index, so a block is found only by following the headers of those before it. */
 static void
 list_next_block(AvroFile *avro)
 {
@@ -321,8 +325,10 @@ avro_open(InputFile *file, int64 row_count)
 	avro->names = avro_field_names(avro->record);
 	avro->starts = palloc0(avro->record->children.count * sizeof(const uint8 **));
 
-	/* Where a pass is cheap, a wrong count shows before any row. A large object is passed only
-	 * once. */
+	/*
+	 * On a disk we list all blocks now, so that a wrong count shows before any row. On a slow store
+	 * that would fetch the file twice.
+	 */
 	list_blocks_through(avro, input_reads_ahead(file) ? 0 : MAX_ROWS);
 	if (row_count == UNKNOWN_COUNT)
 		avro->reader.row_count = avro->listed_rows;

@@ -1,4 +1,4 @@
-/* Encodes structs as Avro records, and describes them in the shape that Java Paimon writes. */
+/* Encodes structs as Avro records, and describes them as Java's AvroSchemaConverter would. */
 #include "format/avro/record.h"
 
 #include "base/json.h"
@@ -74,7 +74,7 @@ describe_value(const AvroField *field, const char *record_name)
 	else
 		type = document_build("s", avro_kind_names[field->kind]);
 
-	/* Java takes branch 0 for null without looking. */
+	/* Null must come first: Java takes branch 0 for null without looking at the schema. */
 	return field->nullable ? document_build("[s, O]", "null", type) : type;
 }
 

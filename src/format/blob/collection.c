@@ -19,7 +19,7 @@ typedef struct MemberReader
 	Cursor bytes;
 } MemberReader;
 
-/* Of a map's key; 0 if it varies, and -1 for a type that cannot be one. */
+/* The stored size of a map's key; 0 if it varies, and -1 for a type that cannot be a key. */
 static int
 key_size(const DataType *type)
 {

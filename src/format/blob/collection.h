@@ -8,7 +8,7 @@
 /* Does Paimon keep the type in blob files, as one of these? */
 extern bool type_is_blob_collection(const DataType *type);
 
-/* Returns the nested form, in the current context. */
+/* Returns the value in the form of vector/nested.h, in the current context. */
 extern Bytes blob_collection_decode(const DataType *type, Cursor record);
 
 #endif

@@ -1,4 +1,8 @@
-/* Paimon's .blob files: one large value for each row, and an index of their lengths. */
+/*
+ * Paimon's .blob files (Java's BlobFormatWriter): a record for each row's value, then an index of
+ * their lengths, then the index's size and a version. The index has each length as its difference
+ * from the one before.
+ */
 #ifndef PAIMON_FORMAT_BLOB_LAYOUT_H
 #define PAIMON_FORMAT_BLOB_LAYOUT_H
 

@@ -9,7 +9,7 @@
 typedef struct BlobRecord
 {
 	int64 offset;
-	int64 length; /* or a mark */
+	int64 length; /* or BLOB_NULL or BLOB_PLACEHOLDER */
 } BlobRecord;
 
 struct BlobFile
@@ -143,7 +143,7 @@ read_through_window(BlobWindow *window, const BlobFile *blobs, int64 offset, int
 void
 blob_copy_record(BlobPlace place, BlobWindow *window, OutputFile *target)
 {
-	/* The CRC-32 of any bytes that are followed by their own. */
+	/* Any bytes followed by their own CRC-32 have this CRC-32, so the record need not be parsed. */
 	const uint32 residue = 0x2144DF1C;
 	BlobRecord record = place.file->records.items[place.row];
 	uint32 checksum = 0;

@@ -10,7 +10,7 @@ typedef struct BlobFile BlobFile;
 
 typedef struct BlobPlace
 {
-	const BlobFile *file; /* NULL if the value is */
+	const BlobFile *file; /* NULL for a NULL value */
 	int64 row;
 } BlobPlace;
 

@@ -1,4 +1,7 @@
-/* A stripe is the interface's row group, and an entry of the row index is its page. */
+/*
+ * ORC's stripes serve as the row groups of format/reader.h, and its row index's entries as the
+ * pages.
+ */
 #include "format/orc/column.h"
 
 #include "format/orc/decoder.h"
@@ -24,7 +27,7 @@ typedef struct OrcColumn
 	MessageArray index;
 	bool index_tried;
 	bool decoding;
-	int64 next_row; /* that the decoder stands at */
+	int64 next_row; /* the decoder's next row */
 } OrcColumn;
 
 static void

@@ -16,7 +16,7 @@ fail_too_large(const Origin *origin, const DataType *type)
 	fail_damaged(origin, "a value is too large for %s", type->name);
 }
 
-/* Rounds half up, as Java does. */
+/* The slow path, for digits of any length and scale. It rounds half up, as Java does. */
 static int128
 read_any(Cursor *input, int64 scale, const DataType *type)
 {
@@ -51,7 +51,7 @@ squeeze(uint64 word)
 	return (word & UINT64CONST(0x000000000FFFFFFF)) | (word & UINT64CONST(0x0FFFFFFF00000000)) >> 4;
 }
 
-/* Returns false, and takes nothing, unless every value has eight bytes at most. */
+/* The fast path. Returns false, and takes nothing, unless every value has eight bytes at most. */
 static bool
 read_short_digits(Cursor *input, int count, int64 *restrict out)
 {

@@ -187,7 +187,7 @@ load_dictionary(OrcDecoder *decoder, const OrcChunk *chunk, RunEncoding encoding
 	uint32 count = chunk->dictionary_size;
 	Bytes *cells;
 
-	/* Entries differ, so only one is empty. */
+	/* Entries are distinct, so all but one take at least a byte. */
 	if (chunk->dictionary_size > whole.size + 1)
 		fail_dictionary_size(decoder->origin, decoder->column->name);
 	limit_size(count * sizeof(Bytes), MAX_PIECE_SIZE, "a dictionary", decoder->origin);
@@ -322,7 +322,7 @@ read_nulls(OrcDecoder *decoder, int count)
 	return present;
 }
 
-/* Only damage makes a number wider than its type. */
+/* Fails on a number that is wider than its type, which only a damaged file has. */
 static void
 read_integers(OrcDecoder *decoder, int count)
 {
@@ -369,6 +369,7 @@ read_codes(OrcDecoder *decoder, int count)
 	orc_runs_read(&decoder->numbers, codes, count);
 	for (int i = 0; i < count; i++)
 	{
+		/* One of the two is negative if the code is out of range. This needs no branch. */
 		signs |= codes[i] | ((uint64) decoder->entry_count - 1 - codes[i]);
 		decoder->codes[i] = (uint32) codes[i];
 	}
@@ -436,7 +437,7 @@ append_members(OrcDecoder *decoder)
 	}
 }
 
-/* A struct is a list that always has one item. */
+/* A struct is read as a list that always has one item. */
 static void
 read_nested(OrcDecoder *decoder, int count)
 {

@@ -56,7 +56,10 @@ take_range_from_end(FileRange *rest, uint64 size, const Origin *origin)
 	return taken;
 }
 
-/* Returns where the footer is, and leaves in *rest what comes before the statistics. */
+/*
+ * Returns where the footer is, and leaves in *rest what comes before the statistics. The file's
+ * last byte is the size of the postscript, which is never compressed.
+ */
 static FileRange
 read_postscript(OrcFile *file, FileRange *rest)
 {

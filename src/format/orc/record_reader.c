@@ -4,7 +4,7 @@
 #include "format/orc/column.h"
 #include "vector/nested.h"
 
-/* All are decoded, though Java writes only some fifty. */
+/* Every field of a manifest is decoded, known or not. Java writes only some fifty. */
 #define MAX_MANIFEST_FIELDS 500
 
 bool

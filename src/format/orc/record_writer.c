@@ -9,13 +9,13 @@
 #define MAX_LITERALS 128
 #define ZSTD_LEVEL 1
 
-/* Readers take an earlier one to mean that fields have no names, or that timestamps are wrong. */
+/* Readers take a lower version to mean that fields have no names, or that timestamps are wrong. */
 #define WRITER_VERSION 9
 
 typedef struct StreamOutput
 {
 	StringInfoData bytes;
-	int run_header; /* where it is */
+	int run_header; /* the offset of the open run's header */
 	int run_length;
 	int bit_count; /* in the last byte */
 } StreamOutput;
@@ -92,7 +92,7 @@ orc_output_open(OutputFile *file, const AvroRecord *type)
 	return output;
 }
 
-/* Counts another literal, and returns where to append it. */
+/* Counts another literal, and returns where to append it. A run's header is minus its length. */
 static StringInfo
 next_literal(StreamOutput *stream)
 {

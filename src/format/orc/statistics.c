@@ -42,7 +42,10 @@ parse_decimal(Bytes text, const DataType *type)
 	return value_of_number(type->layout, negative ? -number : number);
 }
 
-/* Bounds are whole milliseconds, and those of instants lack the zone's shift. */
+/*
+ * Widens a bound enough to be safe. It is stored in whole milliseconds, and an instant's lacks the
+ * shift by the zone that its values get (see timestamp.c).
+ */
 static Value
 timestamp_bound(const OrcType *column, const DataType *type, const FormatOptions *options,
 				int64 millis, int side)

@@ -51,7 +51,7 @@ read_chunk(OrcStream *stream, Codec *codec)
 	return read_stored(stream, header >> 1);
 }
 
-/* What is left of the window moves in front of the new chunk, so that a run is never in two. */
+/* What is left of the window moves in front of the new chunk, so that a run is in one piece. */
 static void
 load_chunk(OrcStream *stream)
 {

@@ -22,6 +22,7 @@ typedef struct OrcSource
 	Scratch *stored;	/* for any stream's chunk, until it is expanded */
 } OrcSource;
 
+/* The window is the expanded bytes that have not been read yet. */
 typedef struct OrcStream
 {
 	const OrcSource *source;

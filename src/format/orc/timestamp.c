@@ -1,6 +1,8 @@
 /*
- * Paimon hands ORC its digits as a reading of the JVM's clock, and ORC stores that instant. A
- * TIMESTAMP column records the zone. An instant column does not, so the reader must know it.
+ * Paimon gives ORC a timestamp's digits as a wall clock reading in the JVM's zone, and ORC stores
+ * that instant. To get the digits back, we add the zone's offset. A TIMESTAMP column's stripe
+ * records the zone. An instant column's does not, so under orc.timestamp-ltz.legacy.type we go by
+ * the server option writer_timezone.
  */
 #include "format/orc/timestamp.h"
 
@@ -43,6 +45,8 @@ orc_clock(OrcKind kind, const char *stripe_zone, const FormatOptions *options, c
 			zone_instant_of_wall_clock(zone, ORC_EPOCH_SECONDS * MILLIS_PER_SECOND) /
 			MILLIS_PER_SECOND;
 	}
+
+	/* Summer time is ahead of standard time, in whichever half of the year it falls. */
 	january = offset_seconds(zone, SECONDS_AT_2037);
 	july = offset_seconds(zone, SECONDS_AT_2037 + SECONDS_PER_HALF_YEAR);
 	clock.standard_offset = Min(january, july);
@@ -83,7 +87,10 @@ orc_convert_timestamps(const OrcClock *clock, const int64 *seconds, const int64 
 			fraction <= -NANOS_PER_SECOND || fraction >= NANOS_PER_SECOND)
 			fail_damaged(origin, "a timestamp is out of range");
 
-		/* Java rounds milliseconds towards 1970 to get the second. Others store what is left. */
+		/*
+		 * Before 1970, Java's writer rounds the second towards zero, and other writers store a
+		 * negative fraction. Either way the second is one too high.
+		 */
 		second = seconds[i] + clock->epoch_seconds;
 		second -= fraction < 0 || (second < 0 && fraction >= NANOS_PER_MILLI);
 		fraction += fraction < 0 ? NANOS_PER_SECOND : 0;

@@ -1,4 +1,4 @@
-/* ORC's timestamps, as Java Paimon reads them. */
+/* ORC's timestamps, as Java Paimon reads them (OrcTimestampColumnVector). */
 #ifndef PAIMON_FORMAT_ORC_TIMESTAMP_H
 #define PAIMON_FORMAT_ORC_TIMESTAMP_H
 

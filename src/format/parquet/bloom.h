@@ -9,7 +9,7 @@
  */
 extern FileRange bloom_locate(InputFile *file, int64 offset, Scratch *scratch);
 
-/* Takes a value's plain encoding, without any length before it. */
+/* "plain" is a value in the plain encoding, but without a string's length before it. */
 extern bool bloom_may_contain(InputFile *file, FileRange blocks, Bytes plain, Scratch *scratch);
 
 #endif

@@ -1,3 +1,8 @@
+/*
+ * A chunk begins with dictionary codes, and goes over to plain values if the first page shows that
+ * the dictionary does not pay, or once the dictionary is full. Its pages wait in memory, since the
+ * dictionary's page has to come before them in the file.
+ */
 #include "format/parquet/chunk_writer.h"
 
 #include "base/clock.h"
@@ -19,7 +24,7 @@ struct ChunkWriter
 	const DataType *type;
 	PhysicalType physical;
 	Levels greatest;
-	PageWorkshop *workshop;
+	PageBuffers *buffers;
 
 	DictionaryWriter dictionary;
 	bool uses_dictionary; /* false once values are written plain */
@@ -27,14 +32,14 @@ struct ChunkWriter
 	Bytes dictionary_page;
 
 	/* The open page. It has codes or plain values. */
-	StatsBuilder page_stats_builder;
+	StatsBuilder page_stats;
 	CodeArray levels; /* of definition; may be empty until the page has a NULL */
 	CodeArray repetitions;
 	int continuations; /* entries that do not start a row */
 	CodeArray codes;
 	StringInfoData plain;
 
-	StatsBuilder builder; /* its rows are entries, as are the page's */
+	StatsBuilder chunk_stats; /* here and in page_stats, row_count counts entries */
 	int64 row_count;
 	ArrayOf(Bytes) page_texts;
 	PageIndex pages; /* offsets count from the first data page */
@@ -51,7 +56,10 @@ append_wide(const ChunkWriter *writer, int128 number, StringInfo out)
 
 	if (writer->physical == PARQUET_INT96)
 	{
-		/* Java divides whole milliseconds towards zero, and so has negative times before 1970. */
+		/*
+		 * Java's ParquetRowDataWriter divides whole milliseconds towards zero, so before 1970 the
+		 * time of day is negative.
+		 */
 		int64 day = (int64) (floor_divide(number, NANOS_PER_MILLI) / MILLIS_PER_DAY);
 
 		append_le64(out, (uint64) (number - (int128) day * NANOS_PER_DAY));
@@ -143,7 +151,7 @@ encode_bound(const ChunkWriter *writer, Value bound, bool upper)
 	if (writer->physical == PARQUET_BYTE_ARRAY)
 		return bytes_copy(bound.bytes);
 
-	/* The format asks for the wider reading of a zero. */
+	/* The format wants a zero to be -0.0 as a lower bound, and 0.0 as an upper one. */
 	if (writer->type->layout == LAYOUT_REAL && bound.real == 0)
 		bound.real = upper ? 0.0 : -0.0;
 	initStringInfo(&text);
@@ -154,7 +162,7 @@ encode_bound(const ChunkWriter *writer, Value bound, bool upper)
 }
 
 ChunkWriter *
-chunk_writer_create(const DataType *type, Levels greatest, PageWorkshop *workshop)
+chunk_writer_create(const DataType *type, Levels greatest, PageBuffers *buffers)
 {
 	ChunkWriter *writer = palloc0(sizeof(ChunkWriter));
 
@@ -162,12 +170,12 @@ chunk_writer_create(const DataType *type, Levels greatest, PageWorkshop *worksho
 	writer->type = type;
 	writer->physical = parquet_physical_type(type);
 	writer->greatest = greatest;
-	writer->workshop = workshop;
+	writer->buffers = buffers;
 	writer->has_page_bounds = true;
 	dictionary_init(&writer->dictionary);
 	initStringInfo(&writer->plain);
-	stats_builder_init(&writer->page_stats_builder, type->layout);
-	stats_builder_init(&writer->builder, type->layout);
+	stats_builder_init(&writer->page_stats, type->layout);
+	stats_builder_init(&writer->chunk_stats, type->layout);
 	writer->uses_dictionary = writer->physical != PARQUET_BOOLEAN && type->layout != LAYOUT_WIDE;
 	return writer;
 }
@@ -176,9 +184,9 @@ chunk_writer_create(const DataType *type, Levels greatest, PageWorkshop *worksho
 static Bytes
 seal_page(ChunkWriter *writer, PageType type, Bytes body, int value_count, Encoding encoding)
 {
-	PageWorkshop *workshop = writer->workshop;
-	Bytes compressed = codec_compress_zstd(body, workshop->zstd_level, &workshop->compressed);
-	ThriftWriter header = thrift_writer(&workshop->header);
+	PageBuffers *buffers = writer->buffers;
+	Bytes compressed = codec_compress_zstd(body, buffers->zstd_level, &buffers->compressed);
+	ThriftWriter header = thrift_writer(&buffers->header);
 	ThriftWriter details;
 	uint8 *page;
 
@@ -230,7 +238,7 @@ dictionary_is_full(const ChunkWriter *writer)
 {
 	return Max((size_t) writer->dictionary.text.len,
 			   writer->dictionary.entries.count * sizeof(DictionaryEntry)) >=
-		   (size_t) writer->workshop->page_size;
+		   (size_t) writer->buffers->page_size;
 }
 
 static void
@@ -264,6 +272,7 @@ judge_dictionary(ChunkWriter *writer)
 	*dictionary = (DictionaryWriter){0};
 }
 
+/* An empty array of levels stands for a page without NULLs, which is one run of ones. */
 static void
 append_levels(const ChunkWriter *writer, CodeArray levels, uint32 greatest, StringInfo body)
 {
@@ -277,7 +286,7 @@ append_levels(const ChunkWriter *writer, CodeArray levels, uint32 greatest, Stri
 		run_encode(levels.items, levels.count, level_width(greatest), body);
 	else
 	{
-		append_varint(body, (uint64) writer->page_stats_builder.row_count << 1);
+		append_varint(body, (uint64) writer->page_stats.row_count << 1);
 		append_byte(body, 1);
 	}
 	size = body->len - start - sizeof(size);
@@ -306,7 +315,7 @@ append_values(const ChunkWriter *writer, StringInfo body)
 static void
 index_page(ChunkWriter *writer, Bytes text)
 {
-	ColumnStats stats = stats_builder_finish(&writer->page_stats_builder);
+	ColumnStats stats = stats_builder_finish(&writer->page_stats);
 	IndexedPage page = {.range = {writer->size, (int64) text.size},
 						.first_row = writer->row_count,
 						.all_null = stats.all_null,
@@ -322,7 +331,7 @@ index_page(ChunkWriter *writer, Bytes text)
 static void
 finish_page(ChunkWriter *writer)
 {
-	StringInfo body = &writer->workshop->body;
+	StringInfo body = &writer->buffers->body;
 	Bytes text;
 
 	if (page_is_coded(writer) && !writer->dictionary_pays)
@@ -331,16 +340,15 @@ finish_page(ChunkWriter *writer)
 	append_levels(writer, writer->repetitions, writer->greatest.repetition, body);
 	append_levels(writer, writer->levels, writer->greatest.definition, body);
 	append_values(writer, body);
-	text = seal_page(writer, PAGE_DATA, bytes_of_buffer(body),
-					 (int) writer->page_stats_builder.row_count,
+	text = seal_page(writer, PAGE_DATA, bytes_of_buffer(body), (int) writer->page_stats.row_count,
 					 page_is_coded(writer) ? ENCODING_PLAIN_DICTIONARY : ENCODING_PLAIN);
 	array_push(writer->page_texts, text);
 	index_page(writer, text);
 	writer->size += (int64) text.size;
 
-	writer->row_count += writer->page_stats_builder.row_count - writer->continuations;
-	stats_builder_merge(&writer->builder, &writer->page_stats_builder);
-	stats_builder_reset(&writer->page_stats_builder);
+	writer->row_count += writer->page_stats.row_count - writer->continuations;
+	stats_builder_merge(&writer->chunk_stats, &writer->page_stats);
+	stats_builder_reset(&writer->page_stats);
 	writer->levels.count = writer->repetitions.count = writer->codes.count = 0;
 	writer->continuations = 0;
 	resetStringInfo(&writer->plain);
@@ -357,7 +365,7 @@ extend_codes(CodeArray *codes, int count)
 	return codes->items + codes->count - count;
 }
 
-/* Counts the rows, and lists those that have a value. Returns how many do. */
+/* Counts the NULLs, and lists in "present" the rows that have a value. Returns how many do. */
 static int
 note_nulls(ChunkWriter *writer, const Vector *vector, const RowNumber *rows, int count,
 		   RowNumber *present)
@@ -369,12 +377,12 @@ note_nulls(ChunkWriter *writer, const Vector *vector, const RowNumber *rows, int
 		present[kept] = rows[i];
 		kept += !vector_is_null(vector, rows[i]);
 	}
-	writer->page_stats_builder.null_count += count - kept;
-	if (writer->page_stats_builder.null_count == 0)
+	writer->page_stats.null_count += count - kept;
+	if (writer->page_stats.null_count == 0)
 		return kept;
 	if (!writer->type->nullable)
 		elog(ERROR, "a NULL reached a required Parquet column");
-	while (writer->levels.count < writer->page_stats_builder.row_count)
+	while (writer->levels.count < writer->page_stats.row_count)
 		array_push(writer->levels, 1);
 	for (int i = 0; i < count; i++)
 		array_push(writer->levels, !vector_is_null(vector, rows[i]));
@@ -398,27 +406,27 @@ gather_cells(const Vector *vector, const RowNumber *rows, int count, uint8 *out,
 static void
 append_coded(ChunkWriter *writer, int count)
 {
-	PageWorkshop *workshop = writer->workshop;
+	PageBuffers *buffers = writer->buffers;
 	DictionaryWriter *dictionary = &writer->dictionary;
 	uint32 *codes = extend_codes(&writer->codes, count);
 	int known = dictionary->entries.count;
 
 	if (writer->physical == PARQUET_BYTE_ARRAY)
-		count = dictionary_code_strings(dictionary, workshop->strings, count,
+		count = dictionary_code_strings(dictionary, buffers->strings, count,
 										writer->pages.count + 1, codes);
 	else
 	{
-		dictionary_code_numbers(dictionary, workshop->numbers, count, codes);
+		dictionary_code_numbers(dictionary, buffers->numbers, count, codes);
 		for (; known < dictionary->entries.count; known++)
 			append_plain(writer, &dictionary->entries.items[known].word, 1, &dictionary->text);
 	}
-	stats_builder_add_bounds(&writer->page_stats_builder, workshop->numbers, count);
+	stats_builder_add_bounds(&writer->page_stats, buffers->numbers, count);
 }
 
 static void
 append_present(ChunkWriter *writer, const Vector *vector, const RowNumber *rows, int value_count)
 {
-	uint8 *cells = (uint8 *) writer->workshop->numbers;
+	uint8 *cells = (uint8 *) writer->buffers->numbers;
 
 	if (value_count == 0)
 		return;
@@ -430,7 +438,7 @@ append_present(ChunkWriter *writer, const Vector *vector, const RowNumber *rows,
 		append_coded(writer, value_count);
 	else
 	{
-		stats_builder_add_bounds(&writer->page_stats_builder, cells, value_count);
+		stats_builder_add_bounds(&writer->page_stats, cells, value_count);
 		append_plain(writer, cells, value_count, &writer->plain);
 	}
 }
@@ -446,7 +454,7 @@ append_rows(ChunkWriter *writer, const Vector *vector, const RowNumber *rows, in
 		value_count = note_nulls(writer, vector, rows, count, present);
 		rows = present;
 	}
-	writer->page_stats_builder.row_count += count;
+	writer->page_stats.row_count += count;
 	append_present(writer, vector, rows, value_count);
 }
 
@@ -454,8 +462,7 @@ append_rows(ChunkWriter *writer, const Vector *vector, const RowNumber *rows, in
 static int
 rows_left_in_page(const ChunkWriter *writer)
 {
-	return Min(MAX_PAGE_ROWS, writer->workshop->page_size / 8) -
-		   (int) writer->page_stats_builder.row_count;
+	return Min(MAX_PAGE_ROWS, writer->buffers->page_size / 8) - (int) writer->page_stats.row_count;
 }
 
 static bool
@@ -463,7 +470,7 @@ page_is_full(const ChunkWriter *writer)
 {
 	return rows_left_in_page(writer) <= 0 ||
 		   (writer->uses_dictionary ? dictionary_is_full(writer)
-									: writer->plain.len >= writer->workshop->page_size);
+									: writer->plain.len >= writer->buffers->page_size);
 }
 
 /* Strings may be long, so a step ends once it has a fraction of a page. */
@@ -471,7 +478,7 @@ static int
 limit_string_step(const ChunkWriter *writer, const Vector *vector, const RowNumber *rows, int most)
 {
 	const Bytes *strings = vector->cells;
-	int64 room = writer->workshop->page_size / 8;
+	int64 room = writer->buffers->page_size / 8;
 	int count = 0;
 
 	for (; count < most && room > 0; count++)
@@ -507,7 +514,7 @@ chunk_writer_append_entries(ChunkWriter *writer, const Vector *vector, const Lev
 
 	for (int next = 0; next < count;)
 	{
-		int64 room = writer->workshop->page_size / 8;
+		int64 room = writer->buffers->page_size / 8;
 		int value_count = 0;
 
 		if (levels[next].repetition == 0 && page_is_full(writer))
@@ -517,10 +524,10 @@ chunk_writer_append_entries(ChunkWriter *writer, const Vector *vector, const Lev
 			array_push(writer->repetitions, levels[next].repetition);
 			array_push(writer->levels, levels[next].definition);
 			writer->continuations += levels[next].repetition > 0;
-			writer->page_stats_builder.row_count++;
+			writer->page_stats.row_count++;
 			if (levels[next].definition < writer->greatest.definition)
 			{
-				writer->page_stats_builder.null_count++;
+				writer->page_stats.null_count++;
 				continue;
 			}
 			present[value_count++] = next;
@@ -542,13 +549,13 @@ chunk_writer_size(const ChunkWriter *writer)
 }
 
 WrittenChunk
-chunk_writer_finish(ChunkWriter *writer, OutputFile *file, StatsBuilder *file_stats_builder)
+chunk_writer_finish(ChunkWriter *writer, OutputFile *file, StatsBuilder *file_stats)
 {
 	MemoryContext caller = MemoryContextSwitchTo(writer->context);
 	WrittenChunk written = {.chunk = {.codec = PARQUET_ZSTD, .pages.offset = output_size(file)}};
 	ColumnStats stats;
 
-	if (writer->page_stats_builder.row_count > 0)
+	if (writer->page_stats.row_count > 0)
 		finish_page(writer);
 	written.has_dictionary = writer->dictionary.entries.count > 0;
 	if (written.has_dictionary && writer->dictionary_page.data == NULL)
@@ -569,15 +576,15 @@ chunk_writer_finish(ChunkWriter *writer, OutputFile *file, StatsBuilder *file_st
 		page.max = bytes_copy(page.max);
 		array_push(written.pages, page);
 	}
-	stats = stats_builder_finish(&writer->builder);
+	stats = stats_builder_finish(&writer->chunk_stats);
 	written.chunk.pages.size = output_size(file) - written.chunk.pages.offset;
 	written.chunk.min = encode_bound(writer, stats.min, false);
 	written.chunk.max = encode_bound(writer, stats.max, true);
 	written.chunk.null_count = stats.null_count;
-	written.chunk.value_count = writer->builder.row_count;
+	written.chunk.value_count = writer->chunk_stats.row_count;
 	written.chunk.expanded_size = writer->expanded_size;
 	written.has_page_bounds = writer->has_page_bounds;
-	if (file_stats_builder != NULL)
-		stats_builder_merge(file_stats_builder, &writer->builder);
+	if (file_stats != NULL)
+		stats_builder_merge(file_stats, &writer->chunk_stats);
 	return written;
 }

@@ -6,8 +6,8 @@
 #include "format/parquet/metadata.h"
 #include "vector/stats_builder.h"
 
-/* What the chunks of one file share. */
-typedef struct PageWorkshop
+/* The settings and the working memory that the chunks of one file share. */
+typedef struct PageBuffers
 {
 	int zstd_level;
 	int page_size; /* before compression; dictionaries have the same limit */
@@ -22,7 +22,7 @@ typedef struct PageWorkshop
 		int128 wides[BATCH_ROWS];
 		Bytes strings[BATCH_ROWS];
 	};
-} PageWorkshop;
+} PageBuffers;
 
 /* What the footer says about a chunk. Offsets count from the start of the file. */
 typedef struct WrittenChunk
@@ -38,11 +38,11 @@ typedef struct ChunkWriter ChunkWriter;
 
 /* The writer lives in the current context. */
 extern ChunkWriter *chunk_writer_create(const DataType *type, Levels greatest,
-										PageWorkshop *workshop);
+										PageBuffers *buffers);
 extern void chunk_writer_append(ChunkWriter *writer, const Vector *vector,
 								const Selection *selection);
 
-/* Instead, for a leaf of a nested column. The vector has a cell for each entry, and no NULLs. */
+/* The same for a leaf of a nested column. The vector has a cell for each entry, and no NULLs. */
 extern void chunk_writer_append_entries(ChunkWriter *writer, const Vector *vector,
 										const Levels *levels, int count);
 
@@ -50,10 +50,10 @@ extern void chunk_writer_append_entries(ChunkWriter *writer, const Vector *vecto
 extern size_t chunk_writer_size(const ChunkWriter *writer);
 
 /*
- * Writes the pages and adds to the tally, if there is one; again, if it is called again. The result
- * is allocated in the current context.
+ * Writes the pages, and adds the chunk's statistics to file_stats unless that is NULL. It is called
+ * once more for each column that repeats this one. The result is allocated in the current context.
  */
 extern WrittenChunk chunk_writer_finish(ChunkWriter *writer, OutputFile *file,
-										StatsBuilder *file_stats_builder);
+										StatsBuilder *file_stats);
 
 #endif

@@ -20,7 +20,7 @@ typedef struct ParquetColumn
 	int64 page_first_row;
 	int64 page_end_row;
 	bool page_open;
-	int64 next_row; /* that the decoders stand at, if it is open */
+	int64 next_row; /* the decoders' next row, if the page is open */
 
 	PageReader pages;
 } ParquetColumn;
@@ -94,7 +94,11 @@ enter_page(ParquetColumn *column, int64 position)
 	enter_row_group(column, position);
 	while (position >= column->page_end_row)
 	{
-		/* The first headers are always read: the dictionary's is among them. */
+		/*
+		 * The first headers are always read, since the dictionary's is among them. After that we
+		 * jump by the offset index: on a disk only over more than a page, and on a slow store over
+		 * any gap, since the pages in between have not been fetched.
+		 */
 		int64 least_gap = input_reads_ahead(column->pages.file)
 							  ? 0
 							  : column->page_end_row - column->page_first_row;

@@ -95,7 +95,10 @@ dictionary_code_numbers(DictionaryWriter *dictionary, const int64 *numbers, int 
 		codes[i] = provide_code(dictionary, numbers[i], NULL);
 }
 
-/* A string of up to seven bytes is its own word: overlapping loads fetch it, under its size. */
+/*
+ * A string of up to seven bytes is packed into the word, with its size in the top byte, so that
+ * equal words mean equal strings. A longer one gives its hash.
+ */
 static inline uint64
 word_of_string(Bytes string)
 {

@@ -171,7 +171,10 @@ put_column_metadata(ThriftWriter metadata, const OutputField *leaf, const Writte
 {
 	thrift_put_i32(&metadata, 1, parquet_physical_type(leaf->type));
 
-	/* Without PLAIN here, a reader could take the dictionary to hold every value. */
+	/*
+	 * Later pages may be plain. Unless that is listed, a reader could take the dictionary to hold
+	 * every value.
+	 */
 	thrift_put_list(&metadata, 2, THRIFT_I32, written->has_dictionary ? 3 : 2);
 	append_zigzag(metadata.out, ENCODING_RLE);
 	append_zigzag(metadata.out, ENCODING_PLAIN);

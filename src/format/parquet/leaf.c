@@ -47,7 +47,10 @@ leaf_enter_row_group(LeafReader *leaf, int64 row)
 	forget_page(leaf, leaf->group->first_row);
 }
 
-/* After a jump the count of entries is too high. Some writers get the size wrong instead. */
+/*
+ * The chunk ends when its entries or its bytes do. Neither is enough alone: after a jump the count
+ * of entries is too high, and some writers get the size wrong.
+ */
 static bool
 open_next_page(LeafReader *leaf)
 {

@@ -226,7 +226,10 @@ parquet_find_row_group(const ParquetFooter *footer, int64 position)
 static void
 read_statistics(ThriftReader reader, const ParquetField *column, ParquetChunk *chunk)
 {
-	/* The older pair of bounds compares bytes as signed, which is right for numbers only. */
+	/*
+	 * The deprecated bounds, fields 1 and 2, compare bytes as signed, which is right for numbers
+	 * only.
+	 */
 	bool old_bounds_hold =
 		column->physical != PARQUET_BYTE_ARRAY && column->physical != PARQUET_FIXED_BYTES;
 

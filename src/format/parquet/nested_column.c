@@ -15,7 +15,7 @@ typedef struct NestedColumn
 	ColumnReader reader;
 	ColumnShape shape;
 	const Origin *origin;
-	int64 affordable_rows; /* by the last batch; the footer does not tell what a dictionary hides */
+	int64 affordable_rows; /* by the last batch: a dictionary hides sizes from the footer */
 	StringInfoData row;
 	MemoryContext batch_context;
 	MemoryContext variant_context;
@@ -30,7 +30,7 @@ take_placeholders(NestedColumn *column, const Shape *shape, Levels levels)
 		leaf_take(column->shape.leaves.items[i], levels);
 }
 
-/* Replaces the items from start on. */
+/* Replaces a shredded VARIANT's items, from start on, with those of the whole value. */
 static void
 rebuild_variant(NestedColumn *column, const Shape *shape, int start)
 {
@@ -45,7 +45,10 @@ rebuild_variant(NestedColumn *column, const Shape *shape, int start)
 	MemoryContextReset(column->variant_context);
 }
 
-/* The first leaf decides. The others must agree with it, which leaf_take() checks. */
+/*
+ * Appends one value to the row. The levels of its first leaf tell whether it is NULL and how many
+ * items it has. The other leaves must agree, which leaf_take() checks.
+ */
 static void
 assemble(NestedColumn *column, const Shape *shape, uint32 repetition)
 {

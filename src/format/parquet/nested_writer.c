@@ -84,7 +84,7 @@ take_apart(NestedWriter *writer, const OutputField *field, Value value, uint32 r
 	Cursor items;
 	int item_count = 0;
 
-	/* An old file can hold one, in a member that has been made NOT NULL since. */
+	/* An old file can hold a NULL in a member that has been made NOT NULL since. */
 	if (value.is_null && field->repetition != PARQUET_OPTIONAL)
 		ereport(ERROR, errcode(ERRCODE_NOT_NULL_VIOLATION),
 				errmsg("null value in \"%s\" of Paimon column \"%s\" violates not-null constraint",

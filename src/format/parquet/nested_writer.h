@@ -9,7 +9,7 @@ typedef struct NestedWriter NestedWriter;
 
 extern NestedWriter *nested_writer_create(const OutputField *column);
 
-/* Takes the chunks of all the file's leaves. */
+/* "chunks" has a writer for each leaf of the file, not just of this column. */
 extern void nested_writer_append(NestedWriter *writer, ChunkWriter *const *chunks,
 								 const Vector *vector, const Selection *selection);
 

@@ -9,7 +9,7 @@ typedef struct OutputColumn
 	const char *name;
 	int field_id;
 	const DataType *type;
-	int repeats; /* the earlier scalar column that has the same values, or -1 */
+	int repeats; /* an earlier scalar column with the same values, or -1 */
 } OutputColumn;
 
 typedef ArrayOf(OutputColumn) OutputColumnArray;

@@ -2,7 +2,7 @@
 
 #include "vector/value.h"
 
-/* Elements, keys and values get ids that Paimon derives from the nearest field's. */
+/* Elements, keys and values get ids that derive from the nearest field's (Java's SpecialFields). */
 #define DERIVED_ID_BASE (PG_INT32_MAX / 4)
 #define DERIVED_ID_DEPTHS 1024
 

@@ -1,4 +1,4 @@
-/* The tree of fields in which Paimon stores a column. */
+/* The tree of Parquet fields in which Paimon stores its columns (Java's ParquetSchemaConverter). */
 #ifndef PAIMON_FORMAT_PARQUET_OUTPUT_SCHEMA_H
 #define PAIMON_FORMAT_PARQUET_OUTPUT_SCHEMA_H
 

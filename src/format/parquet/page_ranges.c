@@ -2,7 +2,7 @@
 
 #include "base/settings.h"
 
-/* A header is read with more bytes than it has. */
+/* A page header has no stated length, so its reader asks for more bytes than it has. */
 #define HEADER_ROOM 4096
 
 /* Of a smaller chunk, leaving out pages saves less than fetching its index can cost. */

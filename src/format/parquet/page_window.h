@@ -14,7 +14,7 @@ typedef struct PageOverflow PageOverflow;
 typedef struct PageWindow
 {
 	PageOverflow *overflow;
-	size_t claimed; /* of the memory for whole pages */
+	size_t claimed; /* its share of the memory for whole pages */
 
 	/* Its room in the temporary file, and what of the current page is only there. */
 	FileRange room;
@@ -26,7 +26,10 @@ typedef struct PageWindow
 extern PageOverflow *page_overflow_create(void);
 extern void page_window_init(PageWindow *window, PageOverflow *overflow);
 
-/* Where to expand a page of plain values: NULL if the column may keep it. */
+/*
+ * Returns the shared buffer if a page of this size must go to the temporary file, or NULL if the
+ * column may keep it in memory.
+ */
 extern Scratch *page_window_borrow(PageWindow *window, size_t size);
 
 /* Moves a page out of the borrowed buffer, and leaves the cursors on what stays in memory. */

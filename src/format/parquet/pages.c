@@ -126,7 +126,10 @@ chunk_codec(const PageReader *pages)
 static Cursor
 fetch_body(PageReader *pages, const Page *page)
 {
-	/* A wide table cannot afford each column a buffer for what is dead once it is expanded. */
+	/*
+	 * Compressed bytes are dead once they are expanded, so a file's columns share a buffer for
+	 * them. A page whose bytes are read where they lie needs the column's own.
+	 */
 	bool is_read_in_place = page->header.type == PAGE_DATA_V2 || chunk_codec(pages) == CODEC_NONE;
 	Bytes body = input_read(pages->file, page->body_offset, page->header.compressed_size,
 							is_read_in_place ? &pages->compressed : input_scratch(pages->file));

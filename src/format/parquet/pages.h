@@ -29,7 +29,7 @@ typedef struct PageReader
 	int64 next_page_offset;
 	RunDecoder repetitions;
 	RunDecoder definitions;
-	RunDecoder code_runs; /* if page_has_codes(), and otherwise the next */
+	RunDecoder code_runs; /* in use if page_has_codes(); otherwise "values" is */
 	ValueDecoder values;
 
 	Scratch header_text;
@@ -47,7 +47,7 @@ extern void page_reader_enter_chunk(PageReader *pages, const ParquetFooter *foot
 /* Needs a chunk with an offset index. The result lasts until the next chunk. */
 extern PageIndex page_reader_index(PageReader *pages, int64 row_count);
 
-/* Makes this page the next. The first data page has been seen, and so has the dictionary's. */
+/* Makes this page the next. The caller has stepped past the dictionary's page, if there is one. */
 extern void page_reader_jump(PageReader *pages, const IndexedPage *target);
 
 /* Reads the next header. Returns true if it is a data page's, which becomes the current page. */
@@ -56,7 +56,7 @@ extern bool page_reader_step(PageReader *pages);
 /* Fetches and expands the current page, and starts the decoders. */
 extern void page_reader_open(PageReader *pages);
 
-/* Fills in the first codes, and checks them against the dictionary. */
+/* Decodes the next codes into "codes", and checks them against the dictionary. */
 extern void page_reader_codes(PageReader *pages, int count);
 
 static inline bool

@@ -5,7 +5,7 @@
 #include "format/parquet/shredded_variant.h"
 #include "format/stored_names.h"
 
-/* Every field below would get its own copy of a longer one. */
+/* A longer path is left out of messages, since every field below would get its own copy. */
 #define LONG_PATH 200
 
 typedef struct Matcher
@@ -62,7 +62,7 @@ wraps_repeated(const ParquetField *field)
 	return field->child_count == 1 && field->children[0].repetition == PARQUET_REPEATED;
 }
 
-/* Before lists had three levels, the repeated field was itself the element. */
+/* Does the repeated field hold the element? In the older form of lists it is the element itself. */
 static bool
 wraps_element(const ParquetField *repeated, const DataType *element)
 {

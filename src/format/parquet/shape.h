@@ -7,8 +7,8 @@
 typedef struct Shape
 {
 	const DataType *type;
-	uint32 definition;	   /* the least level of a value that is not NULL */
-	bool is_optional;	   /* one level less is a NULL */
+	uint32 definition;	   /* the least definition level of a value that is not NULL */
+	bool is_optional;	   /* then one level less means NULL */
 	uint32 repetition;	   /* of a list's or a map's further entries; otherwise 0 */
 	bool is_shredded;	   /* the type is the ROW that stands for a VARIANT */
 	struct Shape *members; /* one for each of the type's */

@@ -3,7 +3,10 @@
 #include "format/variant_builder.h"
 #include "vector/nested.h"
 
-/* One value: typed, or encoded, or for an object some fields of each. With neither it is absent. */
+/*
+ * One value as it is stored: in a typed column, or in the VARIANT encoding. An object can have some
+ * fields in each. With neither, the value is absent.
+ */
 typedef struct Shred
 {
 	const DataType *type; /* of typed */

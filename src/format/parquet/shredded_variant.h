@@ -7,7 +7,7 @@
 
 #define TYPED_VALUE_NAME "typed_value"
 
-/* The ROW as which to read the group. Only the file knows it. */
+/* The ROW type to read the group as. Each file can shred a column in its own way. */
 extern const DataType *shredded_type(const ParquetField *group, const Origin *origin);
 
 /* Turns the items of such a ROW into those of a VARIANT, in the current context. */

@@ -288,7 +288,7 @@ read_physical(ValueDecoder *decoder, VectorSpace *out, int count)
 static int128
 number_of_bytes(const ValueDecoder *decoder, Bytes bytes)
 {
-	/* Before 1970 Paimon's nanoseconds are negative. */
+	/* An INT96 is a time of day and a Julian day. Before 1970, Paimon's time of day is negative. */
 	if (decoder->column->physical == PARQUET_INT96)
 		return ((int128) (int32) load_le32(bytes.data + 8) - JULIAN_DAY_OF_1970) * NANOS_PER_DAY +
 			   (int64) load_le64(bytes.data);

@@ -1,4 +1,7 @@
-/* Cuts rows into row groups. */
+/*
+ * Cuts rows into row groups. Each is encoded in memory, by a ChunkWriter for each leaf column, and
+ * written when it is full.
+ */
 #include "format/parquet/writer.h"
 
 #include "format/parquet/footer_writer.h"
@@ -18,8 +21,8 @@ struct ParquetWriter
 	OutputSchema schema;
 	NestedWriter **nested; /* by column; NULL for a scalar one */
 	size_t row_group_size;
-	PageWorkshop workshop;
-	StatsBuilder *stats_builders;
+	PageBuffers buffers;
+	StatsBuilder *column_stats;
 	WrittenRowGroupArray row_groups;
 
 	MemoryContext group_context;
@@ -37,18 +40,18 @@ parquet_writer_open(OutputFile *file, OutputColumnArray columns, ParquetOptions 
 	writer->columns = columns;
 	writer->schema = output_schema_create(columns);
 	writer->row_group_size = options.row_group_size;
-	writer->workshop.zstd_level = options.zstd_level;
-	writer->workshop.page_size = (int) Max(
+	writer->buffers.zstd_level = options.zstd_level;
+	writer->buffers.page_size = (int) Max(
 		Min(OPEN_PAGES_SIZE / options.open_files / writer->schema.leaves.count, MAX_PAGE_SIZE),
 		MIN_PAGE_SIZE);
-	initStringInfo(&writer->workshop.body);
-	initStringInfo(&writer->workshop.header);
-	scratch_init(&writer->workshop.compressed);
-	writer->stats_builders = palloc(columns.count * sizeof(StatsBuilder));
+	initStringInfo(&writer->buffers.body);
+	initStringInfo(&writer->buffers.header);
+	scratch_init(&writer->buffers.compressed);
+	writer->column_stats = palloc(columns.count * sizeof(StatsBuilder));
 	writer->nested = palloc0(columns.count * sizeof(NestedWriter *));
 	for (int i = 0; i < columns.count; i++)
 	{
-		stats_builder_init(&writer->stats_builders[i], columns.items[i].type->layout);
+		stats_builder_init(&writer->column_stats[i], columns.items[i].type->layout);
 		if (type_is_nested(columns.items[i].type))
 			writer->nested[i] = nested_writer_create(writer->schema.columns.items[i]);
 	}
@@ -66,6 +69,8 @@ start_row_group(ParquetWriter *writer)
 	for (int i = 0; i < writer->columns.count; i++)
 	{
 		const OutputField *column = writer->schema.columns.items[i];
+
+		/* A primary-key table stores each key column twice. We encode it once. */
 		int repeats = writer->columns.items[i].repeats;
 
 		for (int leaf = column->first_leaf; leaf < column->end_leaf; leaf++)
@@ -74,7 +79,7 @@ start_row_group(ParquetWriter *writer)
 
 			writer->chunks[leaf] =
 				repeats >= 0 ? writer->chunks[writer->schema.columns.items[repeats]->first_leaf]
-							 : chunk_writer_create(field->type, field->levels, &writer->workshop);
+							 : chunk_writer_create(field->type, field->levels, &writer->buffers);
 		}
 	}
 	writer->group_rows = 0;
@@ -95,7 +100,7 @@ finish_row_group(ParquetWriter *writer)
 		for (int leaf = column->first_leaf; leaf < column->end_leaf; leaf++)
 			group.chunks[leaf] =
 				chunk_writer_finish(writer->chunks[leaf], writer->file,
-									writer->nested[i] == NULL ? &writer->stats_builders[i] : NULL);
+									writer->nested[i] == NULL ? &writer->column_stats[i] : NULL);
 	}
 	array_push(writer->row_groups, group);
 	MemoryContextReset(writer->group_context);
@@ -151,5 +156,5 @@ ColumnStats
 parquet_writer_stats(const ParquetWriter *writer, int column)
 {
 	return writer->nested[column] != NULL ? UNKNOWN_STATS
-										  : stats_builder_finish(&writer->stats_builders[column]);
+										  : stats_builder_finish(&writer->column_stats[column]);
 }
