@@ -2,7 +2,7 @@
 #ifndef PAIMON_READ_LOOKAHEAD_H
 #define PAIMON_READ_LOOKAHEAD_H
 
-#include "read/scan.h"
+#include "read/plan/split.h"
 
 typedef BatchSource *(*SplitOpener)(void *argument, const Split *split);
 

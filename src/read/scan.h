@@ -4,9 +4,6 @@
 
 #include "read/plan/split.h"
 
-/* Returns the next split to read, or NULL. It may allocate it in the current context. */
-typedef const Split *(*SplitSupplier)(void *argument);
-
 /* Yields the table's rows, split after split. It lives in the current context. */
 extern BatchSource *scan_open(const ScanSpec *spec, SplitSupplier supplier, void *argument);
 

@@ -1,5 +1,7 @@
 #include "vector/stats_builder.h"
 
+#include "vector/order_prefix.h"
+
 void
 stats_builder_init(StatsBuilder *builder, Layout layout)
 {
@@ -60,30 +62,17 @@ bound_reals(StatsBuilder *builder, const double *numbers, int count)
 			extend_bounds(builder, &(Value){.real = numbers[i]}, &(Value){.real = numbers[i]});
 }
 
-/* Its first bytes show most strings to lie between the bounds, without a comparison. */
-static inline uint64
-leading_word(Bytes string)
-{
-	uint64 word = 0;
-
-	if (likely(string.size >= sizeof(word)))
-		memcpy(&word, string.data, sizeof(word));
-	else if (string.size > 0)
-		memcpy(&word, string.data, string.size);
-	return pg_bswap64(word);
-}
-
 static void
 bound_strings(StatsBuilder *builder, const Bytes *strings, int count)
 {
-	uint64 low = builder->min.is_null ? PG_UINT64_MAX : leading_word(builder->min.bytes);
-	uint64 high = builder->max.is_null ? 0 : leading_word(builder->max.bytes);
+	uint64 low = builder->min.is_null ? PG_UINT64_MAX : bytes_order_prefix(builder->min.bytes);
+	uint64 high = builder->max.is_null ? 0 : bytes_order_prefix(builder->max.bytes);
 	Value min = NULL_VALUE;
 	Value max = NULL_VALUE;
 
 	for (int i = 0; i < count; i++)
 	{
-		uint64 word = leading_word(strings[i]);
+		uint64 word = bytes_order_prefix(strings[i]);
 
 		if (likely(word > low && word < high))
 			continue;

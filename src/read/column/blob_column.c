@@ -2,6 +2,7 @@
 
 #include "format/blob/collection.h"
 #include "format/blob/reader.h"
+#include "read/column/derived_column.h"
 #include "table/manifest/file_columns.h"
 
 typedef struct BlobSource
@@ -17,10 +18,9 @@ typedef struct BlobColumn
 	const ScanSpec *spec;
 	const DataType *type;
 	MemoryContext context;
-	MemoryContext batch_context;
 	int64 row_count;
 	ArrayOf(BlobSource *) sources; /* the newest first */
-	VectorSpace space;
+	BlobBatch batch;
 } BlobColumn;
 
 static const BlobFile *
@@ -86,37 +86,42 @@ span_blobs(ColumnReader *reader, int64 position)
 	return count;
 }
 
+void
+blob_batch_read(BlobBatch *batch, BlobFetcher fetch, ColumnReader *reader, int64 position,
+				int count, const Selection *selection, Vector *out)
+{
+	MemoryContext caller;
+
+	MemoryContextReset(batch->context);
+	caller = MemoryContextSwitchTo(batch->context);
+	for (int row = 0; row < count; row++)
+		space_store(&batch->space, LAYOUT_BYTES, row, NULL_VALUE);
+	for (int i = 0; i < selection->count; i++)
+		space_store(&batch->space, LAYOUT_BYTES, selection->rows[i],
+					fetch(reader, position + selection->rows[i]));
+	MemoryContextSwitchTo(caller);
+	*out = space_vector(&batch->space, LAYOUT_BYTES, count);
+}
+
+static Value
+fetch_row(ColumnReader *reader, int64 position)
+{
+	const BlobColumn *column = container_of(reader, BlobColumn, reader);
+	int64 size;
+	const BlobSource *source = find_blob(column, position, &size);
+
+	if (source == NULL)
+		return NULL_VALUE;
+	return (Value){.bytes =
+					   blob_read(source->file, position - source->first_position, column->type)};
+}
+
 static void
 read_blobs(ColumnReader *reader, int64 position, int count, const Selection *selection, Vector *out)
 {
 	BlobColumn *column = container_of(reader, BlobColumn, reader);
-	MemoryContext caller;
 
-	MemoryContextReset(column->batch_context);
-	caller = MemoryContextSwitchTo(column->batch_context);
-	for (int row = 0; row < count; row++)
-		space_store(&column->space, LAYOUT_BYTES, row, NULL_VALUE);
-	for (int i = 0; i < selection->count; i++)
-	{
-		int row = selection->rows[i];
-		int64 size;
-		const BlobSource *source = find_blob(column, position + row, &size);
-
-		if (source != NULL)
-			space_store(
-				&column->space, LAYOUT_BYTES, row,
-				(Value){.bytes = blob_read(source->file, position + row - source->first_position,
-										   column->type)});
-	}
-	MemoryContextSwitchTo(caller);
-	*out = space_vector(&column->space, LAYOUT_BYTES, count);
-}
-
-int64
-describe_blobs(ColumnReader *reader, int64 position, Granularity granularity, ColumnStats *stats)
-{
-	*stats = UNKNOWN_STATS;
-	return PG_INT64_MAX;
+	blob_batch_read(&column->batch, fetch_row, reader, position, count, selection, out);
 }
 
 void
@@ -140,11 +145,11 @@ blob_column_open(const ScanSpec *spec, const Segment *segment, const Field *fiel
 	BlobColumn *column = palloc0(sizeof(BlobColumn));
 
 	require_stored_blobs(spec->view->schema, field);
-	column->reader = (ColumnReader){span_blobs, read_blobs, describe_blobs};
+	column->reader = (ColumnReader){span_blobs, read_blobs, describe_as_unknown};
 	column->spec = spec;
 	column->type = &field->type;
 	column->context = CurrentMemoryContext;
-	column->batch_context = context_create("Paimon blobs");
+	column->batch.context = context_create("Paimon blobs");
 	column->row_count = segment->anchor->file.row_count;
 	array_each(entry, segment->files)
 	{

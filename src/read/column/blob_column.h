@@ -9,12 +9,22 @@
 /* A batch ends with the blob that takes it past this. */
 #define BLOB_BATCH_BYTES (INT64CONST(4) * 1024 * 1024)
 
+/* The blobs of one batch. */
+typedef struct BlobBatch
+{
+	MemoryContext context;
+	VectorSpace space;
+} BlobBatch;
+
+/* Reads one row's value into the current context. */
+typedef Value (*BlobFetcher)(ColumnReader *reader, int64 position);
+
+/* Does the work of ColumnReader.read(): frees the last batch, and fetches the selected rows. */
+extern void blob_batch_read(BlobBatch *batch, BlobFetcher fetch, ColumnReader *reader,
+							int64 position, int count, const Selection *selection, Vector *out);
+
 /* Fails for a column of references, which could name any file or address, or of a strange type. */
 extern void require_stored_blobs(const TableSchema *schema, const Field *field);
-
-/* ColumnReader.describe() for blobs, of which nothing is known. */
-extern int64 describe_blobs(ColumnReader *reader, int64 position, Granularity granularity,
-							ColumnStats *stats);
 
 extern ColumnReader *blob_column_open(const ScanSpec *spec, const Segment *segment,
 									  const Field *field);

@@ -73,14 +73,6 @@ read_cast(ColumnReader *reader, int64 position, int count, const Selection *sele
 	out->faults = has_faults ? &column->faults : NULL;
 }
 
-/* A cast can change the order of values, and make new NULLs. */
-static int64
-describe_cast(ColumnReader *reader, int64 position, Granularity granularity, ColumnStats *stats)
-{
-	*stats = UNKNOWN_STATS;
-	return PG_INT64_MAX;
-}
-
 ColumnReader *
 cast_column(ColumnReader *stored, const DataType *from, const Table *table, const Field *field)
 {
@@ -96,7 +88,7 @@ cast_column(ColumnReader *stored, const DataType *from, const Table *table, cons
 		return widening_column(stored, from, &field->type);
 
 	column = palloc0(sizeof(CastColumn));
-	column->reader = (ColumnReader){span_cast, read_cast, describe_cast};
+	column->reader = (ColumnReader){span_cast, read_cast, describe_as_unknown};
 	column->stored = stored;
 	column->from = from;
 	column->table = table;

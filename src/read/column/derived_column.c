@@ -25,6 +25,14 @@ typedef struct WrappingColumn
 	VectorSpace space;
 } WrappingColumn;
 
+int64
+describe_as_unknown(ColumnReader *reader, int64 position, Granularity granularity,
+					ColumnStats *stats)
+{
+	*stats = UNKNOWN_STATS;
+	return PG_INT64_MAX;
+}
+
 static int64
 span_everything(ColumnReader *reader, int64 position)
 {

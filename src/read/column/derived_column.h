@@ -16,4 +16,8 @@ extern ColumnReader *coalescing_column(ColumnReader *stored, ColumnReader *fallb
 extern ColumnReader *widening_column(ColumnReader *stored, const DataType *from,
 									 const DataType *to);
 
+/* ColumnReader.describe() for a column that has no statistics. */
+extern int64 describe_as_unknown(ColumnReader *reader, int64 position, Granularity granularity,
+								 ColumnStats *stats);
+
 #endif

@@ -2,6 +2,7 @@
 
 #include "format/blob/reader.h"
 #include "read/column/blob_column.h"
+#include "read/column/derived_column.h"
 #include "table/manifest/paths.h"
 #include "vector/nested.h"
 
@@ -31,8 +32,7 @@ typedef struct ManagedBlobColumn
 	Bytes pack_address; /* of the open pack */
 	InputFile *pack;
 
-	MemoryContext batch_context;
-	VectorSpace space;
+	BlobBatch batch;
 } ManagedBlobColumn;
 
 static Descriptor
@@ -196,22 +196,21 @@ span_blobs(ColumnReader *reader, int64 position)
 	return end - position;
 }
 
+static Value
+fetch_row(ColumnReader *reader, int64 position)
+{
+	ManagedBlobColumn *column = container_of(reader, ManagedBlobColumn, reader);
+
+	return fetch_value(column, stored_value(column, position));
+}
+
 static void
 read_blobs(ColumnReader *reader, int64 position, int count, const Selection *selection, Vector *out)
 {
 	ManagedBlobColumn *column = container_of(reader, ManagedBlobColumn, reader);
-	MemoryContext caller;
 
 	read_ahead(column, position);
-	MemoryContextReset(column->batch_context);
-	caller = MemoryContextSwitchTo(column->batch_context);
-	for (int row = 0; row < count; row++)
-		space_store(&column->space, LAYOUT_BYTES, row, NULL_VALUE);
-	for (int i = 0; i < selection->count; i++)
-		space_store(&column->space, LAYOUT_BYTES, selection->rows[i],
-					fetch_value(column, stored_value(column, position + selection->rows[i])));
-	MemoryContextSwitchTo(caller);
-	*out = space_vector(&column->space, LAYOUT_BYTES, count);
+	blob_batch_read(&column->batch, fetch_row, reader, position, count, selection, out);
 }
 
 ColumnReader *
@@ -220,12 +219,12 @@ managed_blob_column(const ScanSpec *spec, const ManifestEntry *entry, ColumnRead
 {
 	ManagedBlobColumn *column = palloc0(sizeof(ManagedBlobColumn));
 
-	column->reader = (ColumnReader){span_blobs, read_blobs, describe_blobs};
+	column->reader = (ColumnReader){span_blobs, read_blobs, describe_as_unknown};
 	column->spec = spec;
 	column->origin = data_file_origin(spec->view->table, spec->view->schema, entry);
 	column->type = type;
 	column->descriptors = descriptors;
 	column->pack_context = context_create("Paimon blob pack");
-	column->batch_context = context_create("Paimon blobs");
+	column->batch.context = context_create("Paimon blobs");
 	return &column->reader;
 }

@@ -1,5 +1,7 @@
 #include "read/column/patchwork_column.h"
 
+#include "read/column/derived_column.h"
+
 typedef struct PatchworkColumn
 {
 	ColumnReader reader;
@@ -48,18 +50,12 @@ read_patch(ColumnReader *reader, int64 position, int count, const Selection *sel
 	patch.reader->read(patch.reader, position - patch.first_position, count, selection, out);
 }
 
-static int64
-describe_patches(ColumnReader *reader, int64 position, Granularity granularity, ColumnStats *stats)
-{
-	*stats = UNKNOWN_STATS;
-	return PG_INT64_MAX;
-}
-
 ColumnReader *
 patchwork_column(PatchArray patches, const char *name, const Origin *origin)
 {
 	PatchworkColumn *column = palloc(sizeof(PatchworkColumn));
 
-	*column = (PatchworkColumn){{span_patch, read_patch, describe_patches}, patches, name, origin};
+	*column =
+		(PatchworkColumn){{span_patch, read_patch, describe_as_unknown}, patches, name, origin};
 	return &column->reader;
 }

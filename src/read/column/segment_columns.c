@@ -1,12 +1,12 @@
 #include "read/column/segment_columns.h"
 
 #include "base/settings.h"
-#include "format/stored_names.h"
 #include "read/column/blob_column.h"
 #include "read/column/cast_column.h"
 #include "read/column/derived_column.h"
 #include "read/column/managed_blob_column.h"
 #include "read/column/patchwork_column.h"
+#include "read/column/stored_column.h"
 #include "read/plan/column_group.h"
 #include "table/manifest/file_stats.h"
 #include "table/manifest/lineage.h"
@@ -78,85 +78,10 @@ constant_integer(int64 number)
 						   number == NULL_INTEGER ? NULL_VALUE : (Value){.integer = number});
 }
 
-/* Hive's files lack the partition columns, so those come last. */
-static StringArray
-expected_names(const TableSchema *schema)
-{
-	StringArray names = {0};
-
-	array_each(field, schema->fields)
-		if (fields_find(schema->partition_keys, field->id) < 0)
-			array_push(names, field->name);
-	array_each(field, schema->partition_keys)
-		array_push(names, field->name);
-	return names;
-}
-
-/* Paimon's own files have the partition columns where the schema has, and so go by name anyway. */
-static bool
-goes_by_position(const Opener *opener, const ManifestEntry *entry, FileReader *file)
-{
-	FieldArray fields;
-	StringArray names;
-
-	if (file_positional_levels(opener->schema, entry) == 0)
-		return false;
-	fields = file_unlisted_fields(opener->table, entry);
-	names = file->column_names(file);
-	for (int i = 0; i < fields.count; i++)
-		if (i >= names.count || strcmp(names.items[i], fields.items[i]->name) != 0)
-			return true;
-	return false;
-}
-
-/*
- * Only an append table adopts files, and only whole rows. One that is older than a column of its
- * Hive table has no values for it, and Paimon has found no statistics of any.
- */
-static ColumnReader *
-open_adopted_column(const Opener *opener, const ManifestEntry *entry, FileReader *file,
-					const Field *stored, bool by_position)
-{
-	const TableSchema *schema = table_schema(opener->table, entry->file.schema_id);
-	StringArray names, expected;
-	ColumnStats stats;
-	int place;
-
-	if (schema_has_primary_key(schema) || entry->file.write_columns.items != NULL ||
-		stored->position < 0)
-		return NULL;
-	names = file->column_names(file);
-	expected = expected_names(schema);
-	place = by_position ? string_array_find(expected, stored->name)
-						: stored_name_find(names, expected, stored->name, origin_of(opener, entry));
-	if (place >= 0 && place < names.count)
-		return file->open_column(file, names.items[place], &stored->type);
-	stats = file_stored_stats(opener->table, entry, stored);
-	if (!stored->type.nullable || schema->data_evolution || entry->file.source == SOURCE_COMPACT ||
-		(!by_position && stats.null_count != UNKNOWN_COUNT && !stats.all_null))
-		return NULL;
-	return constant_column(stored->type.layout, NULL_VALUE);
-}
-
-static ColumnReader *
-open_column_of(const Opener *opener, const ManifestEntry *entry, FileReader *file,
-			   const Field *stored)
-{
-	bool by_position = goes_by_position(opener, entry, file);
-	ColumnReader *column =
-		by_position ? NULL : file->open_column(file, stored->name, &stored->type);
-
-	if (column == NULL)
-		column = open_adopted_column(opener, entry, file, stored, by_position);
-	if (column == NULL)
-		fail_damaged(origin_of(opener, entry), "it lacks column \"%s\"", stored->name);
-	return column;
-}
-
 static ColumnReader *
 open_stored_column(Opener *opener, const ManifestEntry *entry, const Field *stored)
 {
-	return open_column_of(opener, entry, open_file(opener, entry), stored);
+	return stored_column_open(opener->spec->view, entry, open_file(opener, entry), stored);
 }
 
 static ColumnReader *
@@ -173,10 +98,10 @@ open_blob_column(const Opener *opener, const Field *field)
 	require_stored_blobs(schema, stored);
 	if (schema_has_primary_key(schema))
 		return cast_column(
-			managed_blob_column(
-				opener->spec, gc_root,
-				open_column_of(opener, gc_root, open_unshared_file(opener, gc_root), stored),
-				&stored->type),
+			managed_blob_column(opener->spec, gc_root,
+								stored_column_open(opener->spec->view, gc_root,
+												   open_unshared_file(opener, gc_root), stored),
+								&stored->type),
 			&stored->type, opener->table, field);
 	if (!schema->data_evolution)
 		fail_unsupported("read", opener->table->name,

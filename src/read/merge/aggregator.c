@@ -1,6 +1,6 @@
 #include "read/merge/aggregator.h"
 
-#include "read/merge/collector.h"
+#include "read/merge/entry_collector.h"
 #include "table/schema/options.h"
 #include "table/value/value_text.h"
 
@@ -89,7 +89,7 @@ aggregator_create(const TableSchema *schema, const Field *field, const char *fun
 {
 	const char *delimiter = field_option_verbatim(schema, field, OPTION_FIELDS_LIST_AGG_DELIMITER);
 	Aggregator *aggregator = palloc(sizeof(Aggregator));
-	EntryCollector *collector = collector_create(schema, field, function);
+	EntryCollector *collector = entry_collector_create(schema, field, function);
 	size_t i = 0;
 
 	while (i < lengthof(functions) && strcmp(functions[i].name, function) != 0)
@@ -121,7 +121,7 @@ aggregator_reset(Aggregator *aggregator)
 {
 	aggregator->has_first = false;
 	if (aggregator->collector != NULL)
-		collector_reset(aggregator->collector);
+		entry_collector_reset(aggregator->collector);
 }
 
 static void fail_arithmetic(const Aggregator *aggregator) pg_attribute_noreturn();
@@ -259,7 +259,7 @@ aggregator_add(Aggregator *aggregator, Value sum, Value input)
 		case AGGREGATE_LIST:
 			return extend_list(aggregator, sum, input);
 		case AGGREGATE_ENTRIES:
-			return collector_add(aggregator->collector, sum, input);
+			return entry_collector_add(aggregator->collector, sum, input);
 		case AGGREGATE_FIRST:
 		case AGGREGATE_FIRST_NON_NULL:
 			if (aggregator->has_first ||
@@ -307,7 +307,7 @@ aggregator_retract(const Aggregator *aggregator, Value sum, Value input)
 	switch (aggregator->kind)
 	{
 		case AGGREGATE_ENTRIES:
-			return collector_retract(aggregator->collector, sum, input);
+			return entry_collector_retract(aggregator->collector, sum, input);
 		case AGGREGATE_LAST:
 			return NULL_VALUE;
 		case AGGREGATE_LAST_NON_NULL:

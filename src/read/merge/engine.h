@@ -2,38 +2,7 @@
 #ifndef PAIMON_READ_MERGE_ENGINE_H
 #define PAIMON_READ_MERGE_ENGINE_H
 
-#include "read/merge/aggregator.h"
-
-typedef struct SequenceGroup SequenceGroup;
-
-/* A record is a Value for each of the columns. The integers below are places among them. */
-typedef struct MergeRules
-{
-	const TableSchema *schema;
-	FieldArray columns;
-	IntegerArray keys;
-	IntegerArray sequence_fields;
-	bool descending;
-	int sequence;
-	int kind;
-
-	bool ignores_deletes;
-	bool removes_on_delete;
-
-	/*
-	 * Compaction has looked up older versions, so a record above level 0 contains those below it.
-	 */
-	bool levels_are_cumulative;
-
-	bool applies_lone_records; /* those of level 0; the caller sets it */
-
-	Aggregator **aggregators; /* by column; NULL where there is none */
-	ArrayOf(SequenceGroup *) groups;
-	bool *grouped; /* by column */
-} MergeRules;
-
-/* The rules' columns are the given ones, followed by any others that merging needs. */
-extern MergeRules *merge_rules_create(const TableSchema *schema, FieldArray columns);
+#include "read/merge/rules.h"
 
 /* Is the result always one of the records, unchanged? */
 static inline bool

@@ -1,5 +1,5 @@
 /* Where Java leaves entries in the order of a hash table, they keep that of their arrival here. */
-#include "read/merge/collector.h"
+#include "read/merge/entry_collector.h"
 
 #include "base/map.h"
 #include "table/schema/options.h"
@@ -69,7 +69,7 @@ read_nested_options(EntryCollector *collector, const TableSchema *schema, const 
 }
 
 EntryCollector *
-collector_create(const TableSchema *schema, const Field *field, const char *function)
+entry_collector_create(const TableSchema *schema, const Field *field, const char *function)
 {
 	const DataType *type = &field->type;
 	const DataType *first = type->members.count > 0 ? type->members.items[0].type : NULL;
@@ -95,7 +95,7 @@ collector_create(const TableSchema *schema, const Field *field, const char *func
 }
 
 void
-collector_reset(EntryCollector *collector)
+entry_collector_reset(EntryCollector *collector)
 {
 	collector->result.data = NULL;
 }
@@ -166,7 +166,7 @@ finish(EntryCollector *collector, EntryList entries, MemoryContext caller)
 }
 
 Value
-collector_add(EntryCollector *collector, Value sum, Value input)
+entry_collector_add(EntryCollector *collector, Value sum, Value input)
 {
 	MemoryContext caller;
 	EntryList entries = {0};
@@ -209,7 +209,7 @@ collector_add(EntryCollector *collector, Value sum, Value input)
 
 /* collect takes away one element for each retracted one, and the others all that match. */
 Value
-collector_retract(EntryCollector *collector, Value sum, Value input)
+entry_collector_retract(EntryCollector *collector, Value sum, Value input)
 {
 	MemoryContext caller;
 	EntryList retracted;

@@ -1,6 +1,6 @@
 /* The aggregate functions that gather the entries of arrays and maps. */
-#ifndef PAIMON_READ_MERGE_COLLECTOR_H
-#define PAIMON_READ_MERGE_COLLECTOR_H
+#ifndef PAIMON_READ_MERGE_ENTRY_COLLECTOR_H
+#define PAIMON_READ_MERGE_ENTRY_COLLECTOR_H
 
 #include "table/schema/schema.h"
 #include "vector/value.h"
@@ -8,13 +8,13 @@
 typedef struct EntryCollector EntryCollector;
 
 /* Returns NULL unless the function is collect, merge_map or nested_update, and fits the field. */
-extern EntryCollector *collector_create(const TableSchema *schema, const Field *field,
-										const char *function);
+extern EntryCollector *entry_collector_create(const TableSchema *schema, const Field *field,
+											  const char *function);
 
 /* Starts on a new key. Until then each result frees the one before. */
-extern void collector_reset(EntryCollector *collector);
+extern void entry_collector_reset(EntryCollector *collector);
 
-extern Value collector_add(EntryCollector *collector, Value sum, Value input);
-extern Value collector_retract(EntryCollector *collector, Value sum, Value input);
+extern Value entry_collector_add(EntryCollector *collector, Value sum, Value input);
+extern Value entry_collector_retract(EntryCollector *collector, Value sum, Value input);
 
 #endif

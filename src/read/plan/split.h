@@ -2,39 +2,8 @@
 #ifndef PAIMON_READ_PLAN_SPLIT_H
 #define PAIMON_READ_PLAN_SPLIT_H
 
+#include "read/plan/spec.h"
 #include "table/manifest/deletion_vector.h"
-#include "table/view.h"
-
-typedef struct ScanCounters
-{
-	int64 manifests_read;
-	int64 manifests_skipped;
-	int64 files_read;
-	int64 files_skipped;
-	int64 row_groups_read;
-	int64 row_groups_skipped;
-	int64 rows_in_skipped_pages;
-	int64 rows_examined;
-	HttpUsage workers_usage; /* the leader's own is counted by its storage */
-} ScanCounters;
-
-typedef struct ScanSpec
-{
-	const TableView *view;
-	FieldArray columns; /* the first columns of each batch; more may follow */
-	Filter *filter;		/* an AND */
-	ScanCounters *counters;
-
-	/* Also read the level-0 files that queries must not see, and keep each bucket in key order. */
-	bool for_rewrite;
-	bool keeps_retractions;
-	bool top_level_only;  /* of a primary-key table, only what a full compaction has written */
-	bool filters_records; /* the filter applies before the merge, and so can uncover old versions */
-
-	int64 row_limit;	/* no more rows than this will be read; 0 if that is not known */
-	bool shares_splits; /* with other processes */
-	bool is_quiet;		/* it is planned only for an estimate */
-} ScanSpec;
 
 /* The files that hold one range of rows. Only Data Evolution has more than one. */
 typedef struct Segment
@@ -64,6 +33,9 @@ typedef struct Split
 } Split;
 
 typedef ArrayOf(Split *) SplitArray;
+
+/* Returns the next split to read, or NULL. It may allocate it in the current context. */
+typedef const Split *(*SplitSupplier)(void *argument);
 
 extern Segment *segment_of_file(const ManifestEntry *entry);
 extern Split *split_of_segment(Segment *segment);
