@@ -14,7 +14,7 @@ typedef struct Arrangement
 {
 	int count;
 	const RowNumber *rows;
-	uint32 groups[BATCH_ROWS]; /* by place */
+	uint32 groups[BATCH_ROWS]; /* by index in rows */
 	int stretch_count;		   /* the number of groups, if the rows are sorted by them; else 0 */
 	int stretch_ends[FEW_GROUPS];
 	RowNumber sorted_rows[BATCH_ROWS + KERNEL_SLACK];
@@ -47,7 +47,7 @@ initial_state(MeasureKind kind)
 }
 
 static void
-provide_groups(Aggregation *aggregation)
+grow_states(Aggregation *aggregation)
 {
 	uint32 old = aggregation->capacity;
 	size_t capacity;
@@ -82,7 +82,7 @@ aggregation_clear(Aggregation *aggregation)
 	aggregation->states = palloc(aggregation->measures.count * sizeof(MeasureState *));
 	for (int i = 0; i < aggregation->measures.count; i++)
 		aggregation->states[i] = palloc(0);
-	provide_groups(aggregation);
+	grow_states(aggregation);
 	MemoryContextSwitchTo(caller);
 }
 
@@ -106,9 +106,9 @@ sort_by_group(Arrangement *arrangement, int group_count)
 									 group, arrangement->sorted_rows + end);
 		arrangement->stretch_ends[group] = end;
 	}
-	for (int group = 0, place = 0; group < group_count; group++)
-		for (end = arrangement->stretch_ends[group]; place < end; place++)
-			arrangement->groups[place] = group;
+	for (int group = 0, i = 0; group < group_count; group++)
+		for (end = arrangement->stretch_ends[group]; i < end; i++)
+			arrangement->groups[i] = group;
 	arrangement->rows = arrangement->sorted_rows;
 }
 
@@ -118,7 +118,7 @@ arrange(Aggregation *aggregation, Batch *batch, Arrangement *arrangement)
 	uint32 group_count;
 
 	grouping_assign(aggregation->grouping, batch, arrangement->groups);
-	provide_groups(aggregation);
+	grow_states(aggregation);
 	group_count = grouping_size(aggregation->grouping);
 	arrangement->count = arrangement->stretch_ends[0] = batch->selection.count;
 	arrangement->rows = batch->selection.rows;
@@ -134,11 +134,11 @@ add_numbers(const Expression *input, const Arrangement *arrangement, MeasureStat
 	int count = arrangement->count;
 
 	if (input->layout == LAYOUT_WIDE)
-		for (int place = 0; place < count; place++)
-			states[arrangement->groups[place]].sum += space->wides[place];
+		for (int i = 0; i < count; i++)
+			states[arrangement->groups[i]].sum += space->wides[i];
 	else if (arrangement->stretch_count == 0 || input->bits > MAX_SUMMABLE_BITS)
-		for (int place = 0; place < count; place++)
-			states[arrangement->groups[place]].sum += space->integers[place];
+		for (int i = 0; i < count; i++)
+			states[arrangement->groups[i]].sum += space->integers[i];
 	else
 		for (int group = 0, start = 0; group < arrangement->stretch_count;
 			 start = arrangement->stretch_ends[group++])
@@ -146,6 +146,7 @@ add_numbers(const Expression *input, const Arrangement *arrangement, MeasureStat
 				kernels->sum(space->integers + start, arrangement->stretch_ends[group] - start);
 }
 
+/* As PostgreSQL's float4pl(), float8pl() and float8_accum(), with their test for overflow. */
 static inline void
 add_real(MeasureKind kind, MeasureState *state, double value)
 {
@@ -168,7 +169,10 @@ add_real(MeasureKind kind, MeasureState *state, double value)
 	}
 }
 
-/* Of two that are equal, PostgreSQL keeps the later. It shows for the two zeros. */
+/*
+ * For a minimum or maximum. Of two equal values PostgreSQL keeps the later, which shows for 0 and
+ * -0.
+ */
 static inline void
 add_candidate(const Aggregation *aggregation, const Measure *measure, Layout layout,
 			  MeasureState *state, Value value)
@@ -203,21 +207,21 @@ add_measure(const Aggregation *aggregation, const Measure *measure, const Arrang
 {
 	const Expression *input = measure->input;
 
-	for (int place = 0; input->has_nulls && place < arrangement->count; place++)
-		states[arrangement->groups[place]].null_count += input->space->nulls[place];
+	for (int i = 0; input->has_nulls && i < arrangement->count; i++)
+		states[arrangement->groups[i]].null_count += input->space->nulls[i];
 	if (measure->kind == MEASURE_SUM)
 		add_numbers(input, arrangement, states);
-	for (int place = 0; measure->kind > MEASURE_SUM && place < arrangement->count; place++)
+	for (int i = 0; measure->kind > MEASURE_SUM && i < arrangement->count; i++)
 	{
-		Value value = expression_value(input, place);
+		Value value = expression_value(input, i);
 
 		if (value.is_null)
 			continue;
 		if (measure->kind >= MEASURE_MIN)
-			add_candidate(aggregation, measure, input->layout, &states[arrangement->groups[place]],
+			add_candidate(aggregation, measure, input->layout, &states[arrangement->groups[i]],
 						  value);
 		else
-			add_real(measure->kind, &states[arrangement->groups[place]], value.real);
+			add_real(measure->kind, &states[arrangement->groups[i]], value.real);
 	}
 }
 
@@ -229,8 +233,8 @@ count_rows(Aggregation *aggregation, const Arrangement *arrangement)
 	for (int group = 0, start = 0; group < arrangement->stretch_count;
 		 start = arrangement->stretch_ends[group++])
 		row_counts[group] += arrangement->stretch_ends[group] - start;
-	for (int place = 0; arrangement->stretch_count == 0 && place < arrangement->count; place++)
-		row_counts[arrangement->groups[place]]++;
+	for (int i = 0; arrangement->stretch_count == 0 && i < arrangement->count; i++)
+		row_counts[arrangement->groups[i]]++;
 	aggregation->total_rows += arrangement->count;
 }
 

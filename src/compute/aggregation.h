@@ -1,12 +1,19 @@
-/* Counts, sums and extremes of expressions, by group. */
+/*
+ * Counts, sums, minimums and maximums of expressions, by group.
+ *
+ * A measure is one such result, which several of a query's aggregates can share: sum(x) and avg(x)
+ * of an integer do. Nothing is spilled. The caller takes the groups away when they are full.
+ */
 #ifndef PAIMON_COMPUTE_AGGREGATION_H
 #define PAIMON_COMPUTE_AGGREGATION_H
 
 #include "compute/expression.h"
 #include "compute/grouping.h"
 
-/* Every measure also counts the values that are not NULL. Reals are added in the order of their
- * rows. */
+/*
+ * Every measure also counts its NULLs. Floats are added in the order of their rows, as PostgreSQL
+ * adds them, since the rounding depends on it. The code relies on the order of these names.
+ */
 typedef enum MeasureKind
 {
 	MEASURE_COUNT,
@@ -42,7 +49,7 @@ typedef struct MeasureState
 
 typedef struct Aggregation
 {
-	IntegerArray keys; /* columns */
+	IntegerArray keys; /* the batch columns to group by */
 	Program program;
 	ArrayOf(Measure) measures;
 
@@ -54,13 +61,13 @@ typedef struct Aggregation
 	int64 total_rows;
 } Aggregation;
 
-/* Returns the measure's place. Equal measures are kept once. */
+/* Returns the measure's index. Equal measures are kept once. */
 extern int aggregation_measure(Aggregation *aggregation, MeasureKind kind, const Expression *input);
 
 /* Forgets all groups. It must also be called before the first batch. */
 extern void aggregation_clear(Aggregation *aggregation);
 
-/* Returns false, and adds nothing, if the batch has to be left to PostgreSQL. */
+/* Returns false, and adds no row, if it declines the batch. See compute/expression.h. */
 extern bool aggregation_add_batch(Aggregation *aggregation, Batch *batch);
 
 /* Without keys: adds rows of which only exact statistics are known, given for each measure. */

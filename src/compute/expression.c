@@ -1,10 +1,15 @@
-/* Whole numbers stay in 64 bits whenever the sizes of a batch's operands prove that they fit. */
+/*
+ * Overflow is ruled out beforehand, and not tested for each row. Each expression knows how many
+ * bits its values need in this batch, from which follows how many a sum or product needs. It is
+ * computed in 64 bits if that is enough, and otherwise in 128.
+ */
 #include "compute/expression.h"
 
 #include "vector/kernels.h"
 
 #define MAX_NARROW_BITS 62
 
+/* The least n for which the magnitude is at most 2^n, or one more. */
 static int
 bits_of(int128 number)
 {
@@ -51,8 +56,8 @@ program_constant(Program *program, Layout layout, int scale, Value constant)
 	memcpy(&wanted.constant.wide, &constant.wide, layout_width(layout));
 	wanted.bits = layout == LAYOUT_REAL ? 0 : bits_of(value_number(layout, &constant));
 	expression = add_to_program(program, wanted);
-	for (int place = 0; place < BATCH_ROWS; place++)
-		space_store(expression->space, layout, place, constant);
+	for (int i = 0; i < BATCH_ROWS; i++)
+		space_store(expression->space, layout, i, constant);
 	return expression;
 }
 
@@ -92,16 +97,17 @@ program_operation(Program *program, Operator op, const Expression *left, const E
 							  .right = right});
 }
 
+/* A NULL's cell could hold anything, which would spoil sums and the count of bits. */
 static void
 clear_null_cells(Expression *expression, int count)
 {
-	for (int place = 0; expression->has_nulls && place < count; place++)
-		if (expression->space->nulls[place])
-			space_store(expression->space, expression->layout, place, NULL_VALUE);
+	for (int i = 0; expression->has_nulls && i < count; i++)
+		if (expression->space->nulls[i])
+			space_store(expression->space, expression->layout, i, NULL_VALUE);
 }
 
 static void
-measure(Expression *expression, int count)
+find_bits(Expression *expression, int count)
 {
 	uint128 magnitudes = 0;
 
@@ -109,8 +115,8 @@ measure(Expression *expression, int count)
 		expression->bits = kernels->magnitude_bits(expression->space->integers, count);
 	if (expression->layout != LAYOUT_WIDE)
 		return;
-	for (int place = 0; place < count; place++)
-		magnitudes |= expression->space->wides[place] ^ expression->space->wides[place] >> 127;
+	for (int i = 0; i < count; i++)
+		magnitudes |= expression->space->wides[i] ^ expression->space->wides[i] >> 127;
 	expression->bits = bits_of((int128) magnitudes) + 1;
 }
 
@@ -123,14 +129,14 @@ gather_words(const Vector *vector, const RowNumber *restrict rows, int count, in
 	if (codes != NULL)
 	{
 #pragma GCC unroll 4
-		for (int place = 0; place < count; place++)
-			out[place] = cells[codes[rows[place]]];
+		for (int i = 0; i < count; i++)
+			out[i] = cells[codes[rows[i]]];
 	}
 	else
 	{
 #pragma GCC unroll 4
-		for (int place = 0; place < count; place++)
-			out[place] = cells[rows[place]];
+		for (int i = 0; i < count; i++)
+			out[i] = cells[rows[i]];
 	}
 }
 
@@ -142,14 +148,13 @@ gather_column(Expression *expression, const Vector *vector, const RowNumber *row
 	if (layout_width(vector->layout) == 8)
 		gather_words(vector, rows, count, space->integers);
 	else
-		for (int place = 0; place < count; place++)
-			space->wides[place] =
-				((const int128 *) vector->cells)[vector_cell_index(vector, rows[place])];
+		for (int i = 0; i < count; i++)
+			space->wides[i] = ((const int128 *) vector->cells)[vector_cell_index(vector, rows[i])];
 	expression->has_nulls = vector->nulls != NULL;
-	for (int place = 0; expression->has_nulls && place < count; place++)
-		space->nulls[place] = vector->nulls[rows[place]];
+	for (int i = 0; expression->has_nulls && i < count; i++)
+		space->nulls[i] = vector->nulls[rows[i]];
 	clear_null_cells(expression, count);
-	measure(expression, count);
+	find_bits(expression, count);
 }
 
 static void
@@ -159,9 +164,9 @@ join_nulls(Expression *expression, int count)
 	const Expression *right = expression->right;
 
 	expression->has_nulls = left->has_nulls || right->has_nulls;
-	for (int place = 0; expression->has_nulls && place < count; place++)
-		expression->space->nulls[place] = (left->has_nulls && left->space->nulls[place]) ||
-										  (right->has_nulls && right->space->nulls[place]);
+	for (int i = 0; expression->has_nulls && i < count; i++)
+		expression->space->nulls[i] = (left->has_nulls && left->space->nulls[i]) ||
+									  (right->has_nulls && right->space->nulls[i]);
 }
 
 /* PostgreSQL raises an error for an overflow to infinity and an underflow to zero. */
@@ -174,36 +179,36 @@ compute_reals(Expression *expression, int count)
 	Operator op = expression->op;
 	bool fails = false;
 
-	for (int place = 0; place < count; place++)
+	for (int i = 0; i < count; i++)
 	{
-		double a = left[place];
-		double b = right[place];
+		double a = left[i];
+		double b = right[i];
 
-		out[place] = op == OPERATOR_ADD ? a + b : op == OPERATOR_SUBTRACT ? a - b : a * b;
-		fails |= (isinf(out[place]) && !isinf(a) && !isinf(b)) ||
-				 (op == OPERATOR_MULTIPLY && out[place] == 0 && a != 0 && b != 0);
+		out[i] = op == OPERATOR_ADD ? a + b : op == OPERATOR_SUBTRACT ? a - b : a * b;
+		fails |= (isinf(out[i]) && !isinf(a) && !isinf(b)) ||
+				 (op == OPERATOR_MULTIPLY && out[i] == 0 && a != 0 && b != 0);
 	}
 	clear_null_cells(expression, count);
 	return !fails;
 }
 
 static inline int128
-number_at(const Expression *expression, int place)
+number_at(const Expression *expression, int i)
 {
-	return expression->layout == LAYOUT_WIDE ? expression->space->wides[place]
-											 : expression->space->integers[place];
+	return expression->layout == LAYOUT_WIDE ? expression->space->wides[i]
+											 : expression->space->integers[i];
 }
 
+/* Would PostgreSQL's smallint, integer or bigint hold every result? */
 static bool
 fits_width(const Expression *expression, int count)
 {
 	bool fits = true;
 
-	for (int place = 0;
-		 expression->width > 0 && expression->bits >= expression->width - 1 && place < count;
-		 place++)
+	for (int i = 0; expression->width > 0 && expression->bits >= expression->width - 1 && i < count;
+		 i++)
 	{
-		int128 excess = number_at(expression, place) >> (expression->width - 1);
+		int128 excess = number_at(expression, i) >> (expression->width - 1);
 
 		fits &= excess == 0 || excess == -1;
 	}
@@ -234,10 +239,10 @@ compute_numbers(Expression *expression, int count)
 		return false;
 
 	if (expression->layout == LAYOUT_WIDE)
-		for (int place = 0; place < count; place++)
-			out->wides[place] = multiplies ? number_at(left, place) * number_at(right, place)
-										   : number_at(left, place) * left_factor +
-												 number_at(right, place) * right_factor;
+		for (int i = 0; i < count; i++)
+			out->wides[i] =
+				multiplies ? number_at(left, i) * number_at(right, i)
+						   : number_at(left, i) * left_factor + number_at(right, i) * right_factor;
 	else if (multiplies)
 		kernels->multiply(left->space->integers, right->space->integers, count, out->integers);
 	else

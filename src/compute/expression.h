@@ -1,6 +1,11 @@
 /*
- * Arithmetic on the selected rows of a batch, exactly as PostgreSQL does it, or not at all: where a
- * result is out of reach, or PostgreSQL would raise an error, the batch is left to PostgreSQL.
+ * Arithmetic on the selected rows of a batch.
+ *
+ * It gives exactly PostgreSQL's results, or declines the whole batch: where a result might not fit
+ * in MAX_RESULT_BITS, or PostgreSQL would raise an error. The caller then has PostgreSQL evaluate
+ * that batch, so we need not imitate numeric's range or its messages.
+ *
+ * Integers and decimals are both whole numbers here, of units of 10^-scale.
  */
 #ifndef PAIMON_COMPUTE_EXPRESSION_H
 #define PAIMON_COMPUTE_EXPRESSION_H
@@ -32,13 +37,13 @@ typedef struct Expression
 	const struct Expression *left;
 	const struct Expression *right;
 
-	/* The result, by place in the list of rows. A NULL has the cell 0. */
+	/* The result, by index in the list of rows. A NULL has the cell 0. */
 	VectorSpace *space;
 	bool has_nulls;
 	int bits; /* no whole number in it is above 2^bits in magnitude */
 } Expression;
 
-/* Operands come before their users. Equal expressions are there once. */
+/* Expressions in the order of their evaluation, operands first. Equal ones are there once. */
 typedef ArrayOf(Expression *) Program;
 
 extern const Expression *program_column(Program *program, int column, const DataType *type);
@@ -49,16 +54,16 @@ extern const Expression *program_constant(Program *program, Layout layout, int s
 extern const Expression *program_operation(Program *program, Operator op, const Expression *left,
 										   const Expression *right, int width);
 
-/* Returns false if the batch has to be left to PostgreSQL. */
+/* Computes every expression for these rows. Returns false if it declines the batch. */
 extern bool program_run(const Program *program, Batch *batch, const RowNumber *rows, int count);
 
 static inline Value
-expression_value(const Expression *expression, int place)
+expression_value(const Expression *expression, int index)
 {
 	Value value = vector_cell(
-		&(Vector){.layout = expression->layout, .cells = expression->space->wides}, place);
+		&(Vector){.layout = expression->layout, .cells = expression->space->wides}, index);
 
-	value.is_null = expression->has_nulls && expression->space->nulls[place];
+	value.is_null = expression->has_nulls && expression->space->nulls[index];
 	return value;
 }
 

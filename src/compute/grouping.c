@@ -15,8 +15,8 @@
 typedef struct GroupColumn
 {
 	int column;
-	ValueSet *values; /* NULL until the first batch. A value's number is its place here plus one. */
-	Scratch entry_numbers;
+	ValueSet *values; /* NULL until the first batch. A value's number is its index here plus one. */
+	Scratch entry_numbers; /* by entry of the dictionary below, or UNKNOWN_NUMBER */
 	uint64 dictionary_id;
 
 	/* For all columns but the first: the groups so far, paired with this column's numbers. */
@@ -131,7 +131,7 @@ has_few_codes(const Vector *vector)
 		   vector->dictionary_size <= DIRECT_LIMIT;
 }
 
-/* One pass instead of three. Returns false if a pair of codes is new. */
+/* For two columns: finds the groups in one pass, not three. False if a pair of codes is new. */
 static bool
 look_up_codes(Grouping *grouping, const Vector *first, const Vector *second,
 			  const Selection *selection, uint32 *restrict groups)

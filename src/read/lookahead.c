@@ -4,10 +4,10 @@
 
 #define MAX_UPCOMING 16
 
-/* Processes that share splits would not end together if one took much more than it is reading. */
+/* In a parallel scan a queued split is lost to the other processes, so the queue is kept short. */
 #define MAX_SHARED_ROWS 200000
 
-/* Each open column has buffers. */
+/* Each open column has buffers, so a wide scan opens only one split at a time. */
 #define MAX_COLUMNS_TO_OPEN_EARLY 64
 
 typedef struct Upcoming
@@ -76,7 +76,7 @@ prefetch_split(const ScanSpec *spec, const Split *split)
 {
 	int run = -1;
 
-	/* The first file of each run. */
+	/* A merge starts with the first file of each sorted run. */
 	array_each(segment, split->segments)
 	{
 		if (segment->run > run && !split->in_second_branch)

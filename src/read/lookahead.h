@@ -1,4 +1,7 @@
-/* On an object store, starts on the next splits while the current one is read. */
+/*
+ * Hides an object store's latency between splits. While one split is read, the footers of the next
+ * few are being fetched, and the very next is already open.
+ */
 #ifndef PAIMON_READ_LOOKAHEAD_H
 #define PAIMON_READ_LOOKAHEAD_H
 
@@ -13,7 +16,7 @@ extern Lookahead *lookahead_create(const ScanSpec *spec, SplitSupplier supplier,
 								   void *supplier_argument, SplitOpener opener,
 								   void *opener_argument);
 
-/* The next split, opened in the current context; or NULL. */
+/* The next split's rows, or NULL at the end. Its memory passes to the current context. */
 extern BatchSource *lookahead_next(Lookahead *lookahead);
 
 #endif

@@ -12,7 +12,7 @@
 typedef struct Chain
 {
 	BatchSource source;
-	BatchSource *(*open_next)(struct Chain *chain); /* NULL at the end */
+	BatchSource *(*open_next)(struct Chain *chain); /* returns NULL at the end */
 	MemoryContext context;
 	BatchSource *current;
 } Chain;
@@ -29,10 +29,11 @@ typedef struct Scan
 
 	/* For merging; made when the first merge needs them. */
 	const MergeRules *rules;
-	Filter *key_filter;
-	Filter *value_filter;
+	Filter *key_filter;	  /* runs on each file, before the merge */
+	Filter *value_filter; /* runs on the merged rows */
 } Scan;
 
+/* Reads the segments of one sorted run, one after another. */
 typedef struct RunReader
 {
 	Chain chain;
@@ -94,6 +95,7 @@ without_retractions(Filter *filter, int kind_column)
 	return both;
 }
 
+/* A key whose last record is a retraction has no row (Java's DropDeleteReader). */
 static bool
 must_drop_retractions(const ScanSpec *spec, const Split *split)
 {
@@ -106,8 +108,10 @@ must_drop_retractions(const ScanSpec *spec, const Split *split)
 }
 
 /*
- * In a query a lone record never meets the engine. In the compaction that makes it visible it does,
- * as in Java, so that a sum stays right when a retraction comes before its addend.
+ * A query yields a key's only record as it is (Java's ReducerMergeFunctionWrapper). But where level
+ * 0 is hidden, the compaction that makes such a record visible passes it through the engine
+ * (LookupMergeFunction). A sum then stays right if a retraction comes before the value that it
+ * retracts.
  */
 static bool
 applies_lone_records(const ScanSpec *spec)
@@ -143,7 +147,10 @@ open_next_segment(Chain *chain)
 							   run->scan->key_filter, 0, segment->anchor->file.row_count);
 }
 
-/* Only conditions on the key may run below a merge: the others could uncover old versions. */
+/*
+ * Only conditions on the key may run before the merge, as in Java's MergeFileSplitRead. Any other
+ * could drop a key's newest record, and so bring an older one back.
+ */
 static void
 prepare_for_merging(Scan *scan)
 {
@@ -178,6 +185,8 @@ open_merged(Scan *scan, const Split *split)
 		readers[i].chain = create_chain(open_next_segment);
 		readers[i].scan = scan;
 		if (store_traits(scan->spec->view->table->root)->is_slow)
+
+			/* Open every run now, so that their first requests are under way together. */
 			open_next_in_chain(&readers[i].chain);
 		array_push(runs, (SortedRun){&readers[i].chain.source,
 									 readers[i].segments.items[0]->anchor->file.level});

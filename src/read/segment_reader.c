@@ -15,20 +15,20 @@ typedef struct SegmentReader
 	IntegerArray filtered_columns;
 	ColumnStats *stats;				/* by column */
 	const ValueSet **wanted_values; /* by column; NULL unless they are few */
-	const Bitmap *dead;				/* positions; NULL if all rows live */
-	bool filters_last;				/* slower, but a dead row's value is never cast */
+	const Bitmap *deleted;			/* positions; NULL if no row is deleted */
+	bool deletes_first;				/* slower, but a deleted row's value is never cast */
 
 	int64 position; /* of the current batch */
 	int64 end_row;
 	int64 likely_end_row; /* where a LIMIT will stop it */
 	int64 counted_until;  /* the end of the last row group that was counted */
 
-	/* Statistics allow matches up to here. */
+	/* The positions up to which statistics have been consulted. Beyond them, they must be again. */
 	int64 row_groups_allow_until;
 	int64 pages_allow_until;
 } SegmentReader;
 
-/* Says whether the rows from the position to *end can match. */
+/* Can a row from the position up to *end match? It lowers *end to where the statistics end. */
 static bool
 stretch_may_match(SegmentReader *reader, int64 position, Granularity granularity, int64 *end)
 {
@@ -58,7 +58,9 @@ bloom_filters_allow(const SegmentReader *reader)
 	return true;
 }
 
-/* Tells remote files which rows of this row group the statistics of pages leave to be read. */
+/*
+ * Tells files on an object store which rows of this row group will be read, so that they can fetch.
+ */
 static void
 announce_rows(SegmentReader *reader)
 {
@@ -138,13 +140,14 @@ start_batch(SegmentReader *reader)
 	}
 	batch_reset(batch, (int) count);
 	reader->counters->rows_examined += count;
-	if (reader->dead != NULL && bitmap_count_range(reader->dead, reader->position, count) == count)
+	if (reader->deleted != NULL &&
+		bitmap_count_range(reader->deleted, reader->position, count) == count)
 		batch->selection.count = 0;
-	if (!reader->filters_last)
+	if (!reader->deletes_first)
 		filter_apply(reader->filter, batch);
-	if (reader->dead != NULL && batch->selection.count > 0)
-		bitmap_deselect(reader->dead, reader->position, &batch->selection);
-	if (reader->filters_last)
+	if (reader->deleted != NULL && batch->selection.count > 0)
+		bitmap_deselect(reader->deleted, reader->position, &batch->selection);
+	if (reader->deletes_first)
 		filter_apply(reader->filter, batch);
 }
 
@@ -184,21 +187,23 @@ load_column(Batch *batch, int column, Vector *out)
 		out->faults->raise(out->faults);
 }
 
+/* The file's deletion vector, and the rows that the current transaction has deleted. */
 static const Bitmap *
-read_dead_rows(const TableView *view, const Segment *segment)
+read_deleted_positions(const TableView *view, const Segment *segment)
 {
 	int64 row_count = segment->anchor->file.row_count;
-	Bitmap *dead = NULL;
+	Bitmap *deleted = NULL;
 
 	if (segment->deletion_vector.index != NULL)
-		dead = deletion_vector_read(view->table, view->schema, segment->deletion_vector, row_count);
+		deleted =
+			deletion_vector_read(view->table, view->schema, segment->deletion_vector, row_count);
 	if (view->deleted != NULL && segment->first_address != NO_ADDRESS)
 	{
-		if (dead == NULL)
-			dead = bitmap_create();
-		bitmap_add_slice(dead, view->deleted, segment->first_address, row_count);
+		if (deleted == NULL)
+			deleted = bitmap_create();
+		bitmap_add_slice(deleted, view->deleted, segment->first_address, row_count);
 	}
-	return dead;
+	return deleted;
 }
 
 BatchSource *
@@ -225,12 +230,14 @@ segment_reader_open(const ScanSpec *spec, const Segment *segment, FieldArray col
 		if (values != NULL && values->values.count <= MAX_BLOOM_PROBES)
 			reader->wanted_values[column] = values;
 	}
-	reader->dead = read_dead_rows(spec->view, segment);
+	reader->deleted = read_deleted_positions(spec->view, segment);
+
+	/* A file of another schema may need casts, which can fail. */
 	array_each(entry, segment->files)
-		reader->filters_last |= entry->file.schema_id != spec->view->schema->id;
+		reader->deletes_first |= entry->file.schema_id != spec->view->schema->id;
 	reader->position = first_row;
 	reader->end_row = reader->likely_end_row = end_row;
-	if (spec->row_limit > 0 && spec->filter->children.count == 0 && reader->dead == NULL &&
+	if (spec->row_limit > 0 && spec->filter->children.count == 0 && reader->deleted == NULL &&
 		!schema_has_primary_key(spec->view->schema))
 		reader->likely_end_row = first_row + spec->row_limit;
 

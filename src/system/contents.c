@@ -7,7 +7,7 @@
 /* The live files of a partition or a bucket. */
 typedef struct FileTotals
 {
-	const ManifestEntry *last;
+	const ManifestEntry *last; /* any of the files, for its partition and bucket */
 	int64 records;
 	int64 bytes;
 	int64 files;
@@ -161,18 +161,18 @@ describe_manifest(const TableView *view, const void *item, ListingRow *row)
 {
 	const ManifestMeta *manifest = item;
 	const Origin *origin = manifest->provenance.origin;
-	TableView then = *view;
+	TableView as_written = *view;
 
 	/* The table may since have been replaced, with other types of partitions. */
 	if (manifest->schema_id < view->schema->id)
-		then.schema = table_schema(view->table, manifest->schema_id);
+		as_written.schema = table_schema(view->table, manifest->schema_id);
 	row_add_string(row, manifest->name);
 	row_add_integer(row, manifest->size);
 	row_add_integer(row, manifest->added_count);
 	row_add_integer(row, manifest->deleted_count);
 	row_add_integer(row, manifest->schema_id);
-	row_add_bytes(row, partition_row_text(&then, manifest->partition_stats.min, origin));
-	row_add_bytes(row, partition_row_text(&then, manifest->partition_stats.max, origin));
+	row_add_bytes(row, partition_row_text(&as_written, manifest->partition_stats.min, origin));
+	row_add_bytes(row, partition_row_text(&as_written, manifest->partition_stats.max, origin));
 	row_add_integer(row, manifest->min_row_id);
 	row_add_integer(row, manifest->max_row_id);
 }
@@ -221,7 +221,7 @@ list_partitions(const TableView *view)
 	return items;
 }
 
-/* NULL_INTEGER if a vector is too old to say. */
+/* NULL_INTEGER if a deletion vector is from a writer that did not record its count. */
 static int64
 deleted_record_count(const PartitionState *partition)
 {
@@ -359,6 +359,7 @@ indexed_field_names(const TableSchema *schema, const GlobalIndex *index)
 {
 	StringInfo names = makeStringInfo();
 
+	/* The index's first field, then its extra ones. */
 	for (int i = -1; i < index->extra_field_ids.count; i++)
 	{
 		const Field *field = schema_field_by_id(

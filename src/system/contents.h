@@ -1,4 +1,7 @@
-/* The listings of what one snapshot holds. */
+/*
+ * The listings of what one snapshot holds. Their columns are those of Java's FilesTable,
+ * ManifestsTable, PartitionsTable, BucketsTable and TableIndexesTable.
+ */
 #ifndef PAIMON_SYSTEM_CONTENTS_H
 #define PAIMON_SYSTEM_CONTENTS_H
 

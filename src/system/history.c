@@ -6,6 +6,7 @@
 #include "table/schema/options.h"
 #include "table/value/value_text.h"
 
+/* Java shows these instants as timestamps without a zone, in its own zone. */
 static void
 add_wall_clock(ListingRow *row, const Table *table, int64 instant)
 {
@@ -59,7 +60,7 @@ list_snapshots(const TableView *view)
 	return items_of_ids(snapshot_ids(view->table));
 }
 
-/* TableSnapshot does not tell these from their defaults. */
+/* Reads the snapshot's JSON, since TableSnapshot cannot tell an absent member from its default. */
 static void
 add_stored_integer(ListingRow *row, const TableSnapshot *snapshot, const char *key)
 {
@@ -177,7 +178,10 @@ list_tags(const TableView *view)
 	return items_of_names(tag_names(view->table));
 }
 
-/* [year, month, day, hour, minute, second, nanosecond], without the zeros at its end. */
+/*
+ * A Java LocalDateTime in JSON: [year, month, day, hour, minute, second, nanosecond], without the
+ * zeros at its end.
+ */
 static int64
 millis_of_parts(const json_t *parts, const Origin *origin)
 {

@@ -1,4 +1,8 @@
-/* The listings of a branch's small metadata files. They show the present, even in time travel. */
+/*
+ * The listings of a branch's small metadata files. They show the present, even in time travel.
+ * Their columns are those of Java's SnapshotsTable, SchemasTable, OptionsTable, TagsTable,
+ * BranchesTable and ConsumersTable.
+ */
 #ifndef PAIMON_SYSTEM_HISTORY_H
 #define PAIMON_SYSTEM_HISTORY_H
 

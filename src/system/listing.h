@@ -1,4 +1,7 @@
-/* A system table whose rows describe a table's metadata. */
+/*
+ * A listing is a system table whose rows describe metadata, such as $files. It first lists small
+ * items, and then describes each as a row.
+ */
 #ifndef PAIMON_SYSTEM_LISTING_H
 #define PAIMON_SYSTEM_LISTING_H
 
@@ -29,7 +32,7 @@ extern FieldArray listing_fields(const Listing *listing);
 /* The spec's columns are among those fields. The source lives in the current context. */
 extern BatchSource *listing_open(const Listing *listing, const ScanSpec *spec);
 
-/* For describing. NULL_INTEGER and a NULL string become NULL. */
+/* For describe(). NULL_INTEGER and a NULL string become NULL. */
 extern void row_add_null(ListingRow *row);
 extern void row_add_integer(ListingRow *row, int64 number);
 extern void row_add_string(ListingRow *row, const char *string);

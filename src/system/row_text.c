@@ -6,7 +6,7 @@
 #include "table/value/cast.h"
 #include "table/value/value_text.h"
 
-/* For bytes Java prints an address in its memory, which is of no use. */
+/* Binary values are shown in hex. Java prints the address of the array, which is of no use. */
 static void
 append_value(StringInfo out, const TableView *view, Value value, const DataType *type,
 			 TextStyle style)
@@ -80,7 +80,9 @@ key_text(const TableView *view, Bytes key, const Origin *origin)
 		.bytes = list_text(view, binary_row_values(key, keys, origin), keys, TEXT_INTERNAL, "[]")};
 }
 
-/* Java shows the bounds of a retyped column cast, though they may then be bounds no longer. */
+/*
+ * Java's FilesTable casts the bounds of a retyped column, though they may then be bounds no longer.
+ */
 static ColumnStats
 shown_stats(const TableView *view, const ManifestEntry *entry, const Field *field)
 {

@@ -13,7 +13,7 @@ extern Bytes partition_path_text(const TableView *view, const PartitionState *pa
 /* [1, a], or NULL in a table without keys. */
 extern Value key_text(const TableView *view, Bytes key, const Origin *origin);
 
-/* Each is {a=1, b=null}, with today's columns in the order of their names. */
+/* Each is {a=1, b=null}, with the current schema's columns in the order of their names. */
 typedef struct StatsText
 {
 	Bytes null_counts;

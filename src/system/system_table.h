@@ -18,7 +18,7 @@ typedef struct SystemTable
 {
 	const char *suffix; /* with its "$" */
 	SystemTableKind kind;
-	const Listing *listing; /* or NULL */
+	const Listing *listing; /* NULL for those that read the table's own rows */
 } SystemTable;
 
 extern const SystemTable no_system_table;
@@ -33,7 +33,7 @@ typedef struct TableName
 /* Fails for a system table that we lack. */
 extern TableName table_name_parse(const char *name);
 
-/* Fails if the table cannot have this variant. */
+/* Fails if the table cannot have this system table. */
 extern void require_system_table(const SystemTable *system_table, const TableSchema *schema);
 
 /* Its columns, in Java's order. */

@@ -15,7 +15,10 @@ typedef struct Selection
 	RowNumber rows[BATCH_ROWS];
 } Selection;
 
-/* Rows whose values could not be made. That is an error only if such a row is used. */
+/*
+ * The rows whose values could not be cast. Loading the column raises the error, unless the batch
+ * defers faults. A merge does, because such a record may lose to a newer one.
+ */
 typedef struct Faults
 {
 	bool rows[BATCH_ROWS];
@@ -33,8 +36,8 @@ typedef struct Vector
 	const bool *nulls;	 /* by row; NULL if no row is */
 	const uint32 *codes; /* each row's entry; NULL without a dictionary */
 	uint32 dictionary_size;
-	uint64 dictionary_id;	   /* the same for as long as the entries are */
-	bool strings_are_in_order; /* they lie one after another in one piece of memory */
+	uint64 dictionary_id; /* changes whenever the entries do, so that results can be cached by it */
+	bool strings_are_in_order; /* their bytes ascend in one buffer, so one search covers all */
 	const Faults *faults;	   /* or NULL */
 } Vector;
 
@@ -48,7 +51,7 @@ typedef struct Batch
 	Selection selection;
 	int column_count;
 	Vector *columns;
-	bool defers_faults; /* whoever asks for a column will look at its faults */
+	bool defers_faults; /* the caller of batch_column() checks the vector's faults itself */
 	bool *loaded;
 	void (*load)(struct Batch *batch, int column, Vector *out);
 } Batch;
@@ -80,7 +83,7 @@ extern void batch_reset(Batch *batch, int row_count);
 /* Are the selected rows ascending, and inside the batch? */
 extern bool batch_is_in_order(const Batch *batch);
 
-/* Has each selected row of that loaded column a cell? */
+/* Has each selected row of that loaded column a valid cell? */
 extern bool batch_column_is_whole(const Batch *batch, int column);
 #endif
 
@@ -167,7 +170,10 @@ space_store(VectorSpace *space, Layout layout, int row, Value value)
 		space->wides[row] = value.wide;
 }
 
-/* Moves items that lie side by side to their rows, and zeroes those of NULL rows. */
+/*
+ * Files store no value for a NULL. This moves the present values, which lie side by side, to their
+ * rows, and zeroes the cells of NULL rows.
+ */
 static pg_attribute_always_inline void
 spread_over_rows(void *items, const size_t width, int present, const bool *nulls, int count)
 {
@@ -182,11 +188,13 @@ spread_over_rows(void *items, const size_t width, int present, const bool *nulls
 	}
 }
 
+/* The vector borrows the space. */
 extern Vector space_vector(const VectorSpace *space, Layout layout, int row_count);
 
 /* The same value in every row. The vector borrows it. */
 extern Vector vector_of_constant(Layout layout, const Value *value);
 
+/* Never 0, and never the same twice in a process. */
 extern uint64 next_dictionary_id(void);
 
 #endif

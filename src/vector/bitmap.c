@@ -79,7 +79,7 @@ find_part(const Bitmap *bitmap, int64 member)
 }
 
 static roaring_bitmap_t *
-provide_part(Bitmap *bitmap, int64 member)
+find_or_add_part(Bitmap *bitmap, int64 member)
 {
 	roaring_bitmap_t *bits = find_part(bitmap, member);
 	MemoryContext caller;
@@ -87,6 +87,8 @@ provide_part(Bitmap *bitmap, int64 member)
 
 	if (bits != NULL)
 		return bits;
+
+	/* Make room first: an error after CRoaring has allocated would leak its bitmap. */
 	caller = MemoryContextSwitchTo(bitmap->context);
 	array_push(bitmap->parts, (Part){0});
 	MemoryContextSwitchTo(caller);
@@ -104,14 +106,14 @@ bool
 bitmap_add(Bitmap *bitmap, int64 member)
 {
 	Assert(member >= 0);
-	return roaring.bitmap_add_checked(provide_part(bitmap, member), (uint32) member);
+	return roaring.bitmap_add_checked(find_or_add_part(bitmap, member), (uint32) member);
 }
 
 void
 bitmap_unite(Bitmap *bitmap, const Bitmap *other)
 {
 	array_each(part, other->parts)
-		roaring.bitmap_or_inplace(provide_part(bitmap, part.first), part.bits);
+		roaring.bitmap_or_inplace(find_or_add_part(bitmap, part.first), part.bits);
 }
 
 void
@@ -162,7 +164,7 @@ flush_transfer(Transfer *transfer)
 {
 	CHECK_FOR_INTERRUPTS();
 	if (transfer->count > 0)
-		roaring.bitmap_add_many(provide_part(transfer->target, transfer->part_first),
+		roaring.bitmap_add_many(find_or_add_part(transfer->target, transfer->part_first),
 								transfer->count, transfer->pending);
 	transfer->count = 0;
 }
@@ -183,7 +185,10 @@ transfer_member(uint32 low_bits, void *argument)
 	return true;
 }
 
-/* Adds shift + member for each member of the scratch bitmap. False if one is out of place. */
+/*
+ * Adds shift + member for each member of the scratch bitmap, and frees that. Returns false if they
+ * do not ascend, or if one is not below the limit.
+ */
 static bool
 absorb_scratch(Bitmap *bitmap, int64 shift, int64 limit)
 {
@@ -271,7 +276,7 @@ bitmap_write(const Bitmap *bitmap, BitmapFormat format, StringInfo out)
 	if (format == BITMAP_NARROW)
 	{
 		Assert(bitmap_count_range(bitmap, 0, PART_SIZE) == bitmap_count(bitmap));
-		write_part(provide_part(unconstify(Bitmap *, bitmap), 0), out);
+		write_part(find_or_add_part(unconstify(Bitmap *, bitmap), 0), out);
 		return;
 	}
 	append_le64(out, bitmap->parts.count);
@@ -322,7 +327,7 @@ bitmap_restore(Cursor *cursor)
 
 	for (uint64 parts = cursor_le64(cursor); parts > 0; parts--)
 	{
-		roaring_bitmap_t *bits = provide_part(bitmap, cursor_le32(cursor) * PART_SIZE);
+		roaring_bitmap_t *bits = find_or_add_part(bitmap, cursor_le32(cursor) * PART_SIZE);
 
 		read_scratch(bitmap, cursor);
 		roaring.bitmap_or_inplace(bits, bitmap->scratch);

@@ -1,6 +1,7 @@
 /*
- * Compressed sets of row numbers below 2^63. A bitmap is freed with the context that was current
- * when it was made. This is the only module that calls CRoaring.
+ * Compressed sets of numbers below 2^63: the positions in a deletion vector, or row addresses. A
+ * bitmap is freed with the context that was current when it was made. This is the only module that
+ * calls CRoaring.
  */
 #ifndef PAIMON_VECTOR_BITMAP_H
 #define PAIMON_VECTOR_BITMAP_H

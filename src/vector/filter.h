@@ -1,6 +1,10 @@
 /*
  * Conditions on the columns of a batch. A filter selects the rows for which PostgreSQL would say
- * true, and never raises an error. There is no NOT: it is pushed into the leaves beforehand.
+ * true.
+ *
+ * Its own tests never raise an error. That is why it may run on rows that the query must not see,
+ * such as deleted ones or those that lose a merge, and on statistics. There is no NOT: it is pushed
+ * into the leaves beforehand, so that NULL can simply count as false.
  */
 #ifndef PAIMON_VECTOR_FILTER_H
 #define PAIMON_VECTOR_FILTER_H
@@ -24,7 +28,7 @@ typedef enum FilterKind
 	FILTER_SKETCH /* may let other rows through as well; a join above removes them */
 } FilterKind;
 
-/* A comparison is the set of orders that it accepts. */
+/* A comparison is a set of bits, one for each outcome that it accepts. */
 typedef enum Comparison
 {
 	COMPARE_LESS = 1,
@@ -66,7 +70,7 @@ extern Filter *filter_sketch(int column, const KeySketch *sketch);
 /* The columns that the filter reads. */
 extern IntegerArray filter_columns(const Filter *filter);
 
-/* Splits an AND into the conditions that read only allowed columns, and the rest. */
+/* Divides an AND into the conditions that read only allowed columns, and the rest. */
 extern void filter_divide(const Filter *conjunction, const bool *allowed, Filter **within,
 						  Filter **rest);
 

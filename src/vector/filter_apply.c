@@ -1,12 +1,15 @@
 /*
- * Runs filters on batches. The loops store every row and advance by the verdict, without a branch.
- * They write to a second list, because a load that may depend on the last store stalls.
+ * Runs filters on batches.
+ *
+ * Each loop stores every row, and advances its output by 1 or 0. That avoids a branch, which the
+ * processor would mispredict. The output is a second list, because a load that may depend on the
+ * last store stalls.
  */
 #include "vector/filter.h"
 
 #include "vector/kernels.h"
 
-/* As a number, it is what a row with it adds to the count of those kept. */
+/* The answer for a dictionary entry. The first two are added to the count of kept rows. */
 typedef enum Verdict
 {
 	VERDICT_REJECT,
@@ -138,7 +141,10 @@ select_by_sketch(const KeySketch *sketch, const Vector *vector, const Selection 
 	return kept;
 }
 
-/* One search runs through all the strings, for text that any match must have. */
+/*
+ * For LIKE on strings that lie in one buffer. One search runs through them all for the pattern's
+ * longest literal, and only the strings that have it are matched in full.
+ */
 static int
 select_by_search(const Filter *filter, const Vector *vector, const Selection *selection,
 				 RowNumber *out)
@@ -176,7 +182,7 @@ judge_entry(const Filter *filter, const Vector *vector, uint32 code, uint8 *verd
 	verdicts[code] = accepts(filter, &value) ? VERDICT_ACCEPT : VERDICT_REJECT;
 }
 
-/* Makes sure of the verdict on each entry that a selected row has. */
+/* Returns the verdicts by dictionary entry, with one for at least each entry that is selected. */
 static const uint8 *
 judge_entries(Filter *filter, const Vector *vector, const Selection *selection)
 {
@@ -215,6 +221,7 @@ select_entries(Filter *filter, const Vector *vector, const Selection *selection,
 	return (int) kept;
 }
 
+/* The outcome, from -1 to 1, picks the matching bit of the Comparison. */
 static int
 select_by_other_column(const Filter *filter, const Vector *vector, const Vector *other,
 					   const Selection *selection, RowNumber *out)
@@ -234,6 +241,7 @@ select_by_other_column(const Filter *filter, const Vector *vector, const Vector 
 	return kept;
 }
 
+/* Chooses the loop for a leaf. The selection has no NULLs. Returns the number of rows in out. */
 static int
 select_rows(Filter *filter, Batch *batch, const Vector *vector, const Selection *selection,
 			RowNumber *out)

@@ -1,7 +1,7 @@
 /* Decides without reading rows: can any row with given statistics pass a filter? */
 #include "vector/filter.h"
 
-/* A longer list is searched only for a column that is constant. */
+/* A longer IN list prunes only where the column has a single value. */
 #define MAX_VALUES_TO_WALK 1024
 
 static bool

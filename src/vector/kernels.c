@@ -8,7 +8,7 @@
 
 #define GROUP 8
 
-/* These are plain loops. Each is compiled again below, for wider vectors. */
+/* These are plain loops. COMPILE_FOR_SIMD compiles each again below, for wider registers. */
 
 static pg_attribute_always_inline uint32
 greatest(const uint32 *values, int count)
@@ -122,26 +122,26 @@ const Kernels *kernels = &portable_kernels;
 /* The widest values of which four bytes always hold one, wherever in a byte it starts. */
 #define MAX_SHUFFLED_WIDTH 25
 
-/* For each mask of eight bits, the places of those that are set. */
-static RowNumber set_bit_places[256][GROUP];
+/* For each mask of eight bits, the indexes of those that are set. */
+static RowNumber set_bit_indexes[256][GROUP];
 
 /* For each width, where each value of a group starts. */
-static uint32 byte_places[MAX_SHUFFLED_WIDTH + 1][GROUP];
-static uint32 bit_places[MAX_SHUFFLED_WIDTH + 1][GROUP];
+static uint32 byte_offsets[MAX_SHUFFLED_WIDTH + 1][GROUP];
+static uint32 bit_offsets[MAX_SHUFFLED_WIDTH + 1][GROUP];
 
 static void
 fill_tables(void)
 {
-	for (int mask = 0; mask < (int) lengthof(set_bit_places); mask++)
+	for (int mask = 0; mask < (int) lengthof(set_bit_indexes); mask++)
 		for (int bit = 0, count = 0; bit < GROUP; bit++)
 			if ((mask >> bit & 1) != 0)
-				set_bit_places[mask][count++] = (RowNumber) bit;
+				set_bit_indexes[mask][count++] = (RowNumber) bit;
 	for (int width = 0; width <= MAX_SHUFFLED_WIDTH; width++)
 		for (int i = 0; i < GROUP; i++)
 		{
-			byte_places[width][i] =
+			byte_offsets[width][i] =
 				0x03020100 + 0x01010101 * (i * width / 8 - (i < 4 ? 0 : 4 * width / 8));
-			bit_places[width][i] = i * width % 8;
+			bit_offsets[width][i] = i * width % 8;
 		}
 }
 
@@ -160,8 +160,8 @@ unpack_avx2(const uint8 *packed, int bit_width, int groups, uint32 *out)
 		return;
 	}
 
-	shuffle = _mm256_loadu_si256((const __m256i *) byte_places[bit_width]);
-	shifts = _mm256_loadu_si256((const __m256i *) bit_places[bit_width]);
+	shuffle = _mm256_loadu_si256((const __m256i *) byte_offsets[bit_width]);
+	shifts = _mm256_loadu_si256((const __m256i *) bit_offsets[bit_width]);
 	mask = _mm256_set1_epi32((1 << bit_width) - 1);
 	for (; groups > 0; groups--, packed += bit_width, out += GROUP)
 	{
@@ -195,7 +195,7 @@ select_range_avx2(const int64 *cells, int count, IntegerRange range, RowNumber *
 					 flip;
 
 		_mm_storeu_si128((__m128i *) (out + kept),
-						 _mm_add_epi16(_mm_loadu_si128((const __m128i *) set_bit_places[passed]),
+						 _mm_add_epi16(_mm_loadu_si128((const __m128i *) set_bit_indexes[passed]),
 									   _mm_set1_epi16((int16) i)));
 		kept += __builtin_popcount(passed);
 	}
@@ -214,11 +214,11 @@ select_equal_avx2(const uint32 *values, const RowNumber *rows, int count, uint32
 		int passed = _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(
 			_mm256_loadu_si256((const __m256i *) (values + i)), _mm256_set1_epi32((int) wanted))));
 
-		/* Place p becomes the two bytes 2p and 2p + 1. */
-		__m128i bytes =
-			_mm_add_epi16(_mm_mullo_epi16(_mm_loadu_si128((const __m128i *) set_bit_places[passed]),
-										  _mm_set1_epi16(0x0202)),
-						  _mm_set1_epi16(0x0100));
+		/* Index i becomes the two bytes 2i and 2i + 1, for the shuffle. */
+		__m128i bytes = _mm_add_epi16(
+			_mm_mullo_epi16(_mm_loadu_si128((const __m128i *) set_bit_indexes[passed]),
+							_mm_set1_epi16(0x0202)),
+			_mm_set1_epi16(0x0100));
 
 		_mm_storeu_si128((__m128i *) (out + kept),
 						 _mm_shuffle_epi8(_mm_loadu_si128((const __m128i *) (rows + i)), bytes));
@@ -227,9 +227,7 @@ select_equal_avx2(const uint32 *values, const RowNumber *rows, int count, uint32
 	return kept + select_equal(values + i, rows + i, count - i, wanted, out + kept);
 }
 
-/*
- * Looks at 32 places at once for the first, middle and last byte, and compares only where all fit.
- */
+/* Tests 32 offsets at once for the first, middle and last byte, and compares only where all fit. */
 AVX2 static const uint8 *
 search_avx2(Bytes text, Bytes wanted)
 {
@@ -253,17 +251,17 @@ search_avx2(Bytes text, Bytes wanted)
 		__m256i ends = _mm256_cmpeq_epi8(_mm256_loadu_si256((const __m256i *) (start + last)),
 										 _mm256_set1_epi8((char) wanted.data[last]));
 
-		for (uint32 places =
+		for (uint32 candidates =
 				 _mm256_movemask_epi8(_mm256_and_si256(_mm256_and_si256(starts, middles), ends));
-			 places != 0; places &= places - 1, misses++)
-			if (memcmp(start + __builtin_ctz(places), wanted.data, last) == 0)
-				return start + __builtin_ctz(places);
+			 candidates != 0; candidates &= candidates - 1, misses++)
+			if (memcmp(start + __builtin_ctz(candidates), wanted.data, last) == 0)
+				return start + __builtin_ctz(candidates);
 	}
 	return search(bytes_of(text.data + at, text.size - at), wanted);
 }
 
 /* Defines <name>_avx2 and <name>_avx512. */
-#define VECTORIZE(result, name, parameters, arguments)                                             \
+#define COMPILE_FOR_SIMD(result, name, parameters, arguments)                                      \
 	AVX2 static result name##_avx2 parameters                                                      \
 	{                                                                                              \
 		return name arguments;                                                                     \
@@ -273,14 +271,15 @@ search_avx2(Bytes text, Bytes wanted)
 		return name arguments;                                                                     \
 	}
 
-VECTORIZE(uint32, greatest, (const uint32 *values, int count), (values, count))
-VECTORIZE(int, magnitude_bits, (const int64 *values, int count), (values, count))
-VECTORIZE(int64, sum, (const int64 *values, int count), (values, count))
-VECTORIZE(void, multiply, (const int64 *a, const int64 *b, int count, int64 *out),
-		  (a, b, count, out))
-VECTORIZE(void, combine,
-		  (const int64 *a, int64 a_factor, const int64 *b, int64 b_factor, int count, int64 *out),
-		  (a, a_factor, b, b_factor, count, out))
+COMPILE_FOR_SIMD(uint32, greatest, (const uint32 *values, int count), (values, count))
+COMPILE_FOR_SIMD(int, magnitude_bits, (const int64 *values, int count), (values, count))
+COMPILE_FOR_SIMD(int64, sum, (const int64 *values, int count), (values, count))
+COMPILE_FOR_SIMD(void, multiply, (const int64 *a, const int64 *b, int count, int64 *out),
+				 (a, b, count, out))
+COMPILE_FOR_SIMD(void, combine,
+				 (const int64 *a, int64 a_factor, const int64 *b, int64 b_factor, int count,
+				  int64 *out),
+				 (a, a_factor, b, b_factor, count, out))
 
 static const Kernels avx2_kernels = {unpack_avx2,		greatest_avx2, select_range_avx2,
 									 select_equal_avx2, search_avx2,   magnitude_bits_avx2,
@@ -293,16 +292,15 @@ static const Kernels avx512_kernels = {unpack_avx2,		  greatest_avx512, select_r
 #endif
 
 void
-choose_kernels(bool allow_vector_instructions)
+choose_kernels(bool allow_simd)
 {
 	kernels = &portable_kernels;
 #ifdef __x86_64__
-	if (!allow_vector_instructions || !__builtin_cpu_supports("avx2") ||
-		!__builtin_cpu_supports("bmi"))
+	if (!allow_simd || !__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi"))
 		return;
 	fill_tables();
 
-	/* Processors from before VBMI2 slow their clock for wide vectors. */
+	/* Processors from before VBMI2 slow their clock when they use 512-bit registers. */
 	kernels = __builtin_cpu_supports("avx512vbmi2") && __builtin_cpu_supports("avx512dq")
 				  ? &avx512_kernels
 				  : &avx2_kernels;

@@ -25,10 +25,10 @@ typedef struct Kernels
 
 	uint32 (*greatest)(const uint32 *values, int count);
 
-	/* Writes the places of the cells in the range, and returns how many they are. */
+	/* Writes the indexes of the cells in the range, and returns how many they are. */
 	int (*select_range)(const int64 *cells, int count, IntegerRange range, RowNumber *out);
 
-	/* Writes the rows whose value, at the same place, is the wanted one, and returns how many. */
+	/* Writes each rows[i] for which values[i] is the wanted one, and returns how many they are. */
 	int (*select_equal)(const uint32 *values, const RowNumber *rows, int count, uint32 wanted,
 						RowNumber *out);
 
@@ -49,7 +49,7 @@ typedef struct Kernels
 
 extern const Kernels *kernels;
 
-/* Without permission, or on another processor, this picks the portable ones. */
-extern void choose_kernels(bool allow_vector_instructions);
+/* Picks the best that the processor can run, or the portable ones if SIMD is not allowed. */
+extern void choose_kernels(bool allow_simd);
 
 #endif

@@ -1,6 +1,6 @@
 #include "vector/key_sketch.h"
 
-/* At most one stranger in two hundred passes. */
+/* At this load, at most one in two hundred absent keys passes the Bloom filter. */
 #define KEYS_PER_WORD 4
 
 /* Room for a planner's estimate to be this many times too low. */
@@ -70,6 +70,7 @@ key_sketch_add(KeySketch *sketch, const Value *key)
 	sketch->key_count++;
 }
 
+/* A key's word is chosen by the low bits of its hash, so the filter can be folded in half. */
 void
 key_sketch_finish(KeySketch *sketch)
 {

@@ -15,7 +15,7 @@ typedef struct KeySketch
 	Value min; /* NULL while there is no key, as is max */
 	Value max;
 	ValueSet *few_keys; /* NULL once there are many */
-	uint64 *words;
+	uint64 *words;		/* the Bloom filter; their number is a power of two */
 	uint64 word_mask;
 } KeySketch;
 

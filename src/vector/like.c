@@ -1,4 +1,7 @@
-/* A pattern is pieces between percent signs. Taking each at its first occurrence is never wrong. */
+/*
+ * A pattern is a list of pieces with a percent sign between each two. Matching each at its first
+ * occurrence leaves the most room for the rest, so there is no backtracking.
+ */
 #include "vector/like.h"
 
 #include "vector/kernels.h"
@@ -17,8 +20,8 @@ typedef struct Piece
 struct LikePattern
 {
 	ArrayOf(Piece) pieces; /* the first is tied to the start, and the last to the end */
-	Bytes prefix;		   /* that every match has, as it has the next somewhere */
-	Bytes longest_literal;
+	Bytes prefix;		   /* every match starts with it */
+	Bytes longest_literal; /* every match contains it */
 };
 
 const LikePattern *
@@ -63,7 +66,7 @@ like_longest_literal(const LikePattern *pattern)
 	return pattern->longest_literal;
 }
 
-/* Returns where the piece ends if it starts at this place. */
+/* Returns where the piece ends if it starts at this offset, or NO_MATCH. */
 static int64
 match_at(const Piece *piece, Bytes text, size_t at)
 {
@@ -81,6 +84,7 @@ match_at(const Piece *piece, Bytes text, size_t at)
 	return (int64) at;
 }
 
+/* The same for its first occurrence at or after the offset. */
 static int64
 match_from(const Piece *piece, Bytes text, size_t from)
 {
@@ -102,6 +106,7 @@ match_from(const Piece *piece, Bytes text, size_t from)
 	return NO_MATCH;
 }
 
+/* Does the text end with the piece, which may start no earlier than the offset? */
 static bool
 matches_end(const Piece *piece, Bytes text, size_t from)
 {

@@ -4,6 +4,7 @@
 
 #include "vector/value.h"
 
+/* A string's first eight bytes, as a big-endian number. */
 static inline uint64
 bytes_order_prefix(Bytes string)
 {

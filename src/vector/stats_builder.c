@@ -62,6 +62,7 @@ bound_reals(StatsBuilder *builder, const double *numbers, int count)
 			extend_bounds(builder, &(Value){.real = numbers[i]}, &(Value){.real = numbers[i]});
 }
 
+/* The prefixes show most strings to lie between the bounds, without a full comparison. */
 static void
 bound_strings(StatsBuilder *builder, const Bytes *strings, int count)
 {

@@ -26,7 +26,10 @@ extern void stats_builder_merge(StatsBuilder *builder, const StatsBuilder *other
 /* Readers disagree about where NaN sorts, so a column that has one gets no bounds. */
 extern ColumnStats stats_builder_finish(const StatsBuilder *builder);
 
-/* A lower or upper bound for a string of at most this many characters (or, for binary, bytes). */
+/*
+ * Shortens a lower or upper bound to this many characters (or, for binary, bytes), so that it still
+ * is one, as Java's TruncateSimpleColStatsCollector does. NULL if no such upper bound exists.
+ */
 extern Value truncate_bound(Value bound, const DataType *type, int length, bool upper);
 
 #endif

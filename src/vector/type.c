@@ -9,6 +9,7 @@ typedef struct TypeName
 	int default_precision;
 } TypeName;
 
+/* The keywords of Java's DataTypeJsonParser. */
 static const TypeName type_names[] = {
 	{"BOOLEAN", TYPE_BOOLEAN, 0},
 	{"TINYINT", TYPE_TINYINT, 3},
@@ -145,28 +146,30 @@ type_parse(const char *text)
 	return type;
 }
 
-/* The members of a nested value are not converted, so each must keep its place and its form. */
+/*
+ * The members of a nested value are not converted, so each must keep its order, layout and scale.
+ */
 static bool
-members_stay(const DataType *from, const DataType *to)
+members_widen_in_place(const DataType *from, const DataType *to)
 {
-	bool stay = from->kind == to->kind && from->members.count == to->members.count;
+	bool widen = from->kind == to->kind && from->members.count == to->members.count;
 
-	for (int i = 0; stay && i < to->members.count; i++)
+	for (int i = 0; widen && i < to->members.count; i++)
 	{
 		const TypeMember *a = &from->members.items[i];
 		const TypeMember *b = &to->members.items[i];
 
-		stay = a->id == b->id && a->type->layout == b->type->layout &&
-			   a->type->scale == b->type->scale && type_widens_to(a->type, b->type);
+		widen = a->id == b->id && a->type->layout == b->type->layout &&
+				a->type->scale == b->type->scale && type_widens_to(a->type, b->type);
 	}
-	return stay;
+	return widen;
 }
 
 bool
 type_widens_to(const DataType *from, const DataType *to)
 {
 	if (type_is_nested(to))
-		return members_stay(from, to);
+		return members_widen_in_place(from, to);
 	switch (to->kind)
 	{
 		case TYPE_TINYINT:

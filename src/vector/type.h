@@ -1,4 +1,9 @@
-/* Paimon's data types, and how their values lie in memory. */
+/*
+ * Paimon's data types, and how their values lie in memory.
+ *
+ * Paimon has a type named VECTOR, an array of fixed length. It is always written in capitals here,
+ * and has nothing to do with a Vector, which is one column of a batch.
+ */
 #ifndef PAIMON_VECTOR_TYPE_H
 #define PAIMON_VECTOR_TYPE_H
 
@@ -97,7 +102,7 @@ type_is_timestamp(const DataType *type)
 	return type->kind == TYPE_TIMESTAMP || type->kind == TYPE_TIMESTAMP_LTZ;
 }
 
-/* Do several values become the same one in PostgreSQL? Those of nanosecond timestamps do. */
+/* Does PostgreSQL lose digits of it? Nanosecond timestamps are cut to microseconds. */
 static inline bool
 type_is_cut(const DataType *type)
 {

@@ -29,7 +29,7 @@ typedef struct ColumnStats
 	Value max;
 	int64 null_count; /* or UNKNOWN_COUNT */
 	bool all_null;
-	bool is_loose; /* the bounds were moved apart, for fear that they are off */
+	bool is_loose; /* the bounds were widened to be safe, and cannot answer min() or max() */
 } ColumnStats;
 
 #define UNKNOWN_STATS                                                                              \

@@ -30,9 +30,9 @@ find_slot(const ValueSet *set, const Value *value, uint32 hash)
 	{
 		ValueSetSlot *slot = &set->slots[at & set->mask];
 
-		if (slot->number_after == 0 ||
+		if (slot->number_plus_one == 0 ||
 			(slot->hash == hash &&
-			 identical(set->layout, &set->values.items[slot->number_after - 1], value)))
+			 identical(set->layout, &set->values.items[slot->number_plus_one - 1], value)))
 			return slot;
 	}
 }
@@ -48,9 +48,9 @@ double_slots(ValueSet *set)
 	{
 		uint32 at = set->slots[old].hash;
 
-		if (set->slots[old].number_after == 0)
+		if (set->slots[old].number_plus_one == 0)
 			continue;
-		while (slots[at & mask].number_after != 0)
+		while (slots[at & mask].number_plus_one != 0)
 			at++;
 		slots[at & mask] = set->slots[old];
 	}
@@ -66,8 +66,8 @@ value_set_add(ValueSet *set, const Value *value)
 	ValueSetSlot *slot = find_slot(set, value, hash);
 	MemoryContext caller;
 
-	if (slot->number_after != 0)
-		return slot->number_after - 1;
+	if (slot->number_plus_one != 0)
+		return slot->number_plus_one - 1;
 
 	caller = MemoryContextSwitchTo(set->context);
 	array_push(set->values, value_copy(set->layout, *value));
@@ -81,5 +81,5 @@ value_set_add(ValueSet *set, const Value *value)
 bool
 value_set_contains(const ValueSet *set, const Value *value)
 {
-	return find_slot(set, value, (uint32) value_hash(set->layout, value))->number_after != 0;
+	return find_slot(set, value, (uint32) value_hash(set->layout, value))->number_plus_one != 0;
 }

@@ -1,5 +1,6 @@
 /*
- * Distinct values, none NULL, numbered in the order of their arrival. Reals differ by their bits.
+ * A hash set of values, none NULL. They are numbered from 0 in the order in which they were added.
+ * Floats are compared by their bits.
  */
 #ifndef PAIMON_VECTOR_VALUE_SET_H
 #define PAIMON_VECTOR_VALUE_SET_H
@@ -10,7 +11,7 @@
 typedef struct ValueSetSlot
 {
 	uint32 hash;
-	uint32 number_after; /* the value's number plus one; 0 if the slot is free */
+	uint32 number_plus_one; /* 0 if the slot is free */
 } ValueSetSlot;
 
 typedef struct ValueSet

@@ -91,7 +91,9 @@ planned_user(const PlannedStmt *plan, Index index)
 	return entry_user(plan->permInfos, entry);
 }
 
-/* The planner needs the permissions of each table, and the executor asserts that they ask for some.
+/*
+ * Removes a table's permissions from a plan if they ask for nothing. The planner needs an entry for
+ * each table, but the executor asserts that each entry requires something.
  */
 static inline void
 drop_waived_permissions(PlannedStmt *plan, RangeTblEntry *entry)

@@ -16,9 +16,11 @@ typedef struct Words
 	bool has_offset;
 } Words;
 
-/* PostgreSQL's parser takes these two settings from global variables. */
+/*
+ * PostgreSQL's parser takes the date order and the zone from global variables, so they are swapped.
+ */
 static DateTimeReading
-read_under(const char *text, Oid type, int order, TimeZone *zone)
+read_with_settings(const char *text, Oid type, int order, TimeZone *zone)
 {
 	MemoryContext context = CurrentMemoryContext;
 	TimeZone *own_zone = session_timezone;
@@ -57,20 +59,22 @@ ambiguous(const char *problem)
 	return (DateTimeReading){problem, ERRCODE_INVALID_DATETIME_FORMAT};
 }
 
-/* All the orders of day, month and year that fit the text must agree. Gives one of them. */
+/*
+ * Reads the text under each DateStyle order. All that accept it must agree; *order is one of them.
+ */
 static DateTimeReading
 read_in_any_order(const char *text, Oid type, int *order)
 {
 	static const int others[] = {DATEORDER_DMY, DATEORDER_YMD};
 	TimeZone *utc = zone_of_setting("GMT");
-	DateTimeReading reading = read_under(text, type, *order = DATEORDER_MDY, utc);
+	DateTimeReading reading = read_with_settings(text, type, *order = DATEORDER_MDY, utc);
 
-	/* After a whole year, the month comes first. */
+	/* A text that starts with a full year is read alike under every order. */
 	if (strspn(text, "0123456789") >= 4)
 		return reading;
 	for (size_t i = 0; i < lengthof(others); i++)
 	{
-		DateTimeReading other = read_under(text, type, others[i], utc);
+		DateTimeReading other = read_with_settings(text, type, others[i], utc);
 
 		if (other.problem != NULL)
 			continue;
@@ -130,7 +134,8 @@ read_datetime(const char *text, Oid type)
 		return ambiguous(words.problem);
 
 	/* A zone can be spelled in many ways. The text has one if the default makes no difference. */
-	reading.lacks_zone = type == TIMESTAMPTZOID && !words.has_offset &&
-						 read_under(text, type, order, zone_find("+01")).datum != reading.datum;
+	reading.lacks_zone =
+		type == TIMESTAMPTZOID && !words.has_offset &&
+		read_with_settings(text, type, order, zone_find("+01")).datum != reading.datum;
 	return reading;
 }

@@ -11,6 +11,7 @@
 #include "fdw/datum/nested_value.h"
 #include "fdw/datum/scaled_numeric.h"
 
+/* Paimon counts from 1970, and PostgreSQL from 2000. */
 #define EPOCH_DIFFERENCE_DAYS (POSTGRES_EPOCH_JDATE - UNIX_EPOCH_JDATE)
 #define EPOCH_DIFFERENCE_MICROS (EPOCH_DIFFERENCE_DAYS * USECS_PER_DAY)
 
@@ -101,6 +102,7 @@ datum_of_value(const TypedField *column, const Value *value)
 	}
 }
 
+/* Since 1970, or since midnight for a time. An infinity becomes a number beyond every value. */
 static int128
 micros_of_datum(Datum datum, Oid sql_type)
 {
@@ -265,7 +267,7 @@ value_of_datum(const TypedField *column, Datum datum)
 			fail_to_store(column, ERRCODE_STRING_DATA_RIGHT_TRUNCATION);
 	}
 	else if (isnan(value.real))
-		value.real = NAN; /* with Java's bits, by which keys are hashed */
+		value.real = NAN; /* Java's one NaN: a key's bits choose its bucket */
 	else if (type->kind == TYPE_FLOAT)
 	{
 		if ((isinf((float) value.real) && !isinf(value.real)) ||

@@ -1,4 +1,4 @@
-/* Values to Datums and back. */
+/* Converts Values to Datums and back. types.h says which PostgreSQL type may stand for a field. */
 #ifndef PAIMON_FDW_DATUM_DATUM_H
 #define PAIMON_FDW_DATUM_DATUM_H
 
@@ -12,7 +12,7 @@ typedef struct TypedField
 {
 	const Field *field;
 	Oid sql_type;
-	const char *table;
+	const char *table; /* its name, for errors */
 } TypedField;
 
 /* The value is not NULL. Fails if PostgreSQL cannot hold it. */
@@ -28,9 +28,13 @@ extern void store_datum(const TypedField *column, Datum datum, Value *out);
 extern void fail_to_convert(const TypedField *column, int sqlstate, const char *cause,
 							const char *hint) pg_attribute_noreturn();
 
+/* Takes nanoseconds since 1970, and rounds down to microseconds. */
 extern Datum timestamp_of_nanos(int128 nanos, bool *in_range);
 
-/* The whole numbers, in a column's unit, that equal a Datum. None do if low is above high. */
+/*
+ * The stored values of a column that PostgreSQL would call equal to a Datum. There are none if the
+ * Datum lies between two, and low is then high + 1. There are 1,000 for nanosecond timestamps.
+ */
 typedef struct NumberRange
 {
 	int128 low;
@@ -40,10 +44,10 @@ typedef struct NumberRange
 /* For comparing. The Datum's type need only be comparable with the column's. */
 extern NumberRange range_of_datum(Datum datum, Oid sql_type, const DataType *type);
 
-/* The same, for any layout: the one value that equals the Datum, or NULL if there is none. */
+/* For any layout: the least stored value that equals the Datum, or NULL if there is none. */
 extern Value value_equal_to(Datum datum, Oid sql_type, const DataType *type);
 
-/* A row's address as a ctid, whose offset number must not be 0. */
+/* A row's address (table/manifest/row_address.h) as a ctid, whose offset number must not be 0. */
 static inline void
 set_row_address(ItemPointer ctid, int64 address)
 {

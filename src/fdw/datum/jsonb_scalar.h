@@ -26,7 +26,7 @@ extern JsonbValue jsonb_string(const TypedField *column, Bytes text);
 extern JsonbValue jsonb_of_scalar(const TypedField *column, const DataType *type,
 								  const Value *value);
 
-/* The same as a string. The value is not NULL. */
+/* The scalar as a string, for an object's key. The value is not NULL. */
 extern JsonbValue jsonb_key_of_scalar(const TypedField *column, const DataType *type,
 									  const Value *value);
 

@@ -52,7 +52,7 @@ push_members(JsonbBuilder *builder, const DataType *type, Cursor *items)
 	pushJsonbValue(&builder->state, WJB_END_OBJECT, NULL);
 }
 
-/* Also for a map whose keys are nested, which becomes a list of its entries. */
+/* For an ARRAY, and for a MAP with nested keys, which becomes a list of key-value objects. */
 static void
 push_list(JsonbBuilder *builder, const DataType *type, Cursor *items)
 {
@@ -118,7 +118,7 @@ datum_of_nested(const TypedField *column, Bytes items)
 	if (column->sql_type != JSONBOID)
 		return array_datum(column, cursor_over(items, NULL));
 
-	/* A VARIANT may be a scalar, which can only be pushed into something. */
+	/* A VARIANT may be a scalar, which pushJsonbValue() takes only inside a container. */
 	pushJsonbValue(&builder.state, WJB_BEGIN_ARRAY, NULL);
 	push_value(&builder, WJB_ELEM, &column->field->type, (Value){.bytes = items});
 	wrapper = pushJsonbValue(&builder.state, WJB_END_ARRAY, NULL);

@@ -1,4 +1,4 @@
-/* Nested values to arrays and jsonb. */
+/* Converts nested values (vector/nested.h) to arrays and jsonb. */
 #ifndef PAIMON_FDW_DATUM_NESTED_DATUM_H
 #define PAIMON_FDW_DATUM_NESTED_DATUM_H
 

@@ -18,7 +18,7 @@
 typedef struct Encoder
 {
 	const TypedField *column;
-	bool was_stored;
+	bool was_stored; /* see nested_of_stored_datum() */
 	StringInfoData items;
 } Encoder;
 
@@ -54,9 +54,9 @@ append_datum(Encoder *encoder, const DataType *type, Oid sql_type, Datum datum)
 	nested_append(&encoder->items, type->layout, &value);
 }
 
-/* A VECTOR has a length, and no place for a NULL. */
+/* Paimon's type VECTOR is an array of a fixed length, without NULLs. */
 static bool
-is_vector(const DataType *type)
+has_fixed_length(const DataType *type)
 {
 	return type->kind == TYPE_ARRAY && type->precision > 0;
 }
@@ -64,7 +64,7 @@ is_vector(const DataType *type)
 static void
 require_length(const Encoder *encoder, const DataType *type, int count)
 {
-	if (is_vector(type) && count != type->precision)
+	if (has_fixed_length(type) && count != type->precision)
 		fail_shape(encoder, type, psprintf("%d elements", type->precision));
 }
 
@@ -87,13 +87,16 @@ append_elements(Encoder *encoder, const DataType *type, AnyArrayType *array)
 			array_iter_next(&iterator, &is_null, i, form->typlen, form->typbyval, form->typalign);
 
 		if (is_null)
-			append_null(encoder, element->name, element->type->nullable && !is_vector(type));
+			append_null(encoder, element->name, element->type->nullable && !has_fixed_length(type));
 		else
 			append_datum(encoder, element->type, form->type_id, datum);
 	}
 }
 
-/* Instants are shown in UTC, but a session elsewhere could mean its own zone by one without any. */
+/*
+ * An instant without a zone is read as UTC, as we show them. That is refused where the session's
+ * zone differs from UTC, since the user could have meant either.
+ */
 static Datum
 parse_temporal(const Encoder *encoder, const DataType *type, Oid sql_type, const char *text)
 {
@@ -146,7 +149,7 @@ append_number(Encoder *encoder, const DataType *type, Datum number)
 	{
 		char *text = DatumGetCString(DirectFunctionCall1(numeric_out, number));
 
-		/* See jsonb_of_scalar(). */
+		/* jsonb_of_scalar() spells a stored -0 as 0.0. */
 		append_parsed(encoder, type,
 					  encoder->was_stored && strcmp(text, "0.0") == 0 ? pstrdup("-0") : text);
 	}
@@ -262,7 +265,7 @@ append_keyed_entries(Encoder *encoder, const DataType *type, const JsonbValue *j
 			append_item(encoder, value, value->type->nullable, &part);
 }
 
-/* Also for a map whose keys are nested, which is a list of its entries. */
+/* For an ARRAY, and for a MAP with nested keys, which is a list of key-value objects. */
 static void
 append_list(Encoder *encoder, const DataType *type, const JsonbValue *json)
 {
@@ -277,7 +280,8 @@ append_list(Encoder *encoder, const DataType *type, const JsonbValue *json)
 		if (type->kind == TYPE_MAP)
 			append_fields(encoder, type, &part);
 		else
-			append_item(encoder, element, element->type->nullable && !is_vector(type), &part);
+			append_item(encoder, element, element->type->nullable && !has_fixed_length(type),
+						&part);
 }
 
 static void

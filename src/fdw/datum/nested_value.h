@@ -1,4 +1,4 @@
-/* Arrays and jsonb to nested values. */
+/* Converts arrays and jsonb to nested values (vector/nested.h). */
 #ifndef PAIMON_FDW_DATUM_NESTED_VALUE_H
 #define PAIMON_FDW_DATUM_NESTED_VALUE_H
 
@@ -7,7 +7,10 @@
 /* Does for each scalar inside what value_of_datum() does. The result is in the current context. */
 extern Value nested_of_datum(const TypedField *column, Datum datum);
 
-/* For a Datum that the table gave: Java does not hold values to their length or precision. */
+/*
+ * For a Datum that was read from the table and is written back. It is not checked against lengths,
+ * precisions or NOT NULL, because Java may have stored what breaks them.
+ */
 extern Value nested_of_stored_datum(const TypedField *column, Datum datum);
 
 #endif

@@ -37,6 +37,7 @@ numeric_of_scaled(int128 unscaled, int scale)
 	return PointerGetDatum(out);
 }
 
+/* Appends a digit of base 10000, of which decimal_places decimal digits lie before the point. */
 static void
 take_numeric_digit(ScaledNumeric *number, int digit, int decimal_places)
 {

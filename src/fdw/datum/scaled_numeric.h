@@ -1,11 +1,11 @@
-/* PostgreSQL's numeric to and from whole numbers in a column's unit. */
+/* Converts between numeric and Paimon's decimals, which are whole numbers of units of 10^-scale. */
 #ifndef PAIMON_FDW_DATUM_SCALED_NUMERIC_H
 #define PAIMON_FDW_DATUM_SCALED_NUMERIC_H
 
 #include "base/cursor.h"
 #include "vector/value.h"
 
-/* numeric's layouts, which pg_upgrade keeps from changing. Digits are of base 10000. */
+/* numeric's format, which numeric.c keeps private and pg_upgrade keeps from changing. */
 #define NUMERIC_BASE 10000
 #define NUMERIC_FORM_BITS 0xC000
 #define NUMERIC_SHORT_FORM 0x8000
@@ -17,12 +17,10 @@
 #define NUMERIC_SHORT_WEIGHT_BITS 0x7F
 #define NUMERIC_MAX_DIGITS 12
 
-/* Beyond every value of every column. */
+/* A magnitude that no value of any column reaches. */
 #define BEYOND_ALL power_of_ten(MAX_DECIMAL_DIGITS)
 
-/*
- * A numeric times 10^scale: its whole part, and the next decimal digits as far as rounding needs.
- */
+/* A numeric times 10^scale: its whole part, and what rounding needs to know of its fraction. */
 typedef struct ScaledNumeric
 {
 	bool negative;
@@ -34,7 +32,7 @@ typedef struct ScaledNumeric
 extern Datum numeric_of_scaled(int128 unscaled, int scale);
 extern ScaledNumeric scale_numeric(Datum datum, int scale);
 
-/* The usual numeric: a few digits, which fit the type without rounding. False for any other. */
+/* A fast path for a short numeric that fits the type without rounding. False for any other. */
 static inline bool
 scale_small_numeric(const struct varlena *stored, const DataType *type, int64 *result)
 {
@@ -52,7 +50,10 @@ scale_small_numeric(const struct varlena *stored, const DataType *type, int64 *r
 	for (int i = 0; i < digit_count; i++)
 		number = number * NUMERIC_BASE + cursor_le16(&cursor);
 
-	/* By way of thousandths, so that the divisor is a constant. */
+	/*
+	 * Scale to thousandths first, so that the divisor is a constant and needs no division
+	 * instruction.
+	 */
 	number *= powers[zeros + 3];
 	*result = (int64) (number / 1000) * ((header & NUMERIC_SHORT_NEGATIVE) != 0 ? -1 : 1);
 	return number % 1000 == 0;

@@ -111,7 +111,7 @@ sql_type_holds(SqlType column, const DataType *type)
 				   (column.modifier < 0 ||
 					column.modifier >= Min(Min(type->precision, type->scale), MAX_TIME_DIGITS));
 		case BYTEAOID:
-			/* The way to read strings that are not valid text. */
+			/* A string that is not valid text can be read as bytea. */
 			return type_is_string(type) || sql_type_of(type).oid == BYTEAOID;
 		default:
 			return column.oid == sql_type_of(type).oid;

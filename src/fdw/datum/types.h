@@ -10,7 +10,7 @@ typedef struct SqlType
 	int32 modifier;
 } SqlType;
 
-/* The type that IMPORT gives. */
+/* The type that IMPORT FOREIGN SCHEMA gives a column. */
 extern SqlType sql_type_of(const DataType *type);
 extern const char *sql_type_name(SqlType type);
 

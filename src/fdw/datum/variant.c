@@ -10,7 +10,7 @@ typedef struct Decoder
 {
 	JsonbBuilder *builder;
 	VariantNames names;
-	size_t bytes_left; /* offsets that point to the same bytes could multiply them without end */
+	size_t bytes_left; /* a budget: members that share bytes could multiply without end */
 } Decoder;
 
 static void
@@ -55,7 +55,10 @@ variant_push(JsonbBuilder *builder, JsonbIteratorToken token, Bytes items)
 	push_variant(&decoder, token, cursor_over(value, &origin));
 }
 
-/* As Java parses JSON: an integer if it is one, else a decimal if one holds it, else a double. */
+/*
+ * As Java's GenericVariantBuilder parses JSON: an integer if it is one, else a decimal if one holds
+ * it, else a double.
+ */
 static void
 append_number(VariantBuilder *builder, Datum number)
 {

@@ -4,10 +4,10 @@
 
 #include "fdw/datum/jsonb_scalar.h"
 
-/* Takes the nested form. The token is the one for a scalar at this place. */
+/* Takes a VARIANT's items (vector/nested.h). If it is a scalar, it is pushed with this token. */
 extern void variant_push(JsonbBuilder *builder, JsonbIteratorToken token, Bytes items);
 
-/* Appends the items of the nested form. */
+/* Appends the two items of a VARIANT: its value and its metadata. */
 extern void variant_of_jsonb(const TypedField *column, const JsonbValue *json, StringInfo items);
 
 #endif

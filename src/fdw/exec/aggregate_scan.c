@@ -18,7 +18,7 @@ typedef struct PartialAggregate
 {
 	const StateMaker *maker;
 	int measure;			  /* NO_MEASURE for count(*) */
-	const TypedField *column; /* if its argument is just that */
+	const TypedField *column; /* NULL unless the argument is a plain column */
 } PartialAggregate;
 
 typedef struct AggregateScan
@@ -29,7 +29,7 @@ typedef struct AggregateScan
 	ArrayOf(const ScanColumn *) keys;
 	ArrayOf(PartialAggregate) aggregates;
 	Value *key_values;
-	bool is_computable; /* the Paimon types allow our arithmetic */
+	bool is_computable; /* false if a constant or a scale is too large for compute/ */
 	Pruner *pruner;		/* NULL until a split is looked at */
 
 	/* The groups from next_group on are being yielded. */
@@ -37,10 +37,10 @@ typedef struct AggregateScan
 	uint32 next_group;
 	bool finished;
 
-	/* A batch that is left to PostgreSQL is yielded as groups of one row. */
-	Batch *slow_batch;
-	int next_slow_row;
-	TupleTableSlot *slow_row;
+	/* A batch that compute/ has declined. PostgreSQL makes a group of each of its rows. */
+	Batch *fallback_batch;
+	int next_fallback_row;
+	TupleTableSlot *fallback_row;
 } AggregateScan;
 
 static const Expression *
@@ -129,19 +129,23 @@ prepare_aggregate(AggregateScan *scan, const Aggref *aggregate)
 	array_push(scan->aggregates, partial);
 }
 
+/* Do a file's statistics give the measure exactly? A count of NULLs is that of the whole file. */
 static bool
-stats_answer(const Measure *measure, const ColumnStats *stats, bool is_whole_file)
+stats_suffice(const Measure *measure, const ColumnStats *stats, bool is_whole_file)
 {
 	if (measure->kind == MEASURE_COUNT)
 		return stats->null_count == 0 || (stats->null_count > 0 && is_whole_file);
 
-	/* The bounds of strings may be cut, and those of reals leave NaN out. */
+	/* The bounds of strings may be truncated, and those of floats leave NaN out. */
 	return measure->kind >= MEASURE_MIN &&
 		   (measure->input->layout == LAYOUT_INTEGER || measure->input->layout == LAYOUT_WIDE) &&
 		   (stats->all_null || (!stats->min.is_null && !stats->max.is_null && !stats->is_loose));
 }
 
-/* Returns true if the manifests said all that is needed about the split. */
+/*
+ * If every row of the split passes the filter, and the manifest's statistics give every aggregate,
+ * adds those to the one group and returns true.
+ */
 static bool
 answer_from_metadata(PaimonScan *base, const Split *split)
 {
@@ -163,22 +167,26 @@ answer_from_metadata(PaimonScan *base, const Split *split)
 	{
 		const Measure *measure = &scan->aggregation.measures.items[i];
 
-		/* Statistics cover deleted rows too, also those outside this piece of the file. */
+		/* Statistics cover deleted rows too, so no row of the file may be deleted. */
 		if (measure->input->op != OPERATOR_COLUMN || segment->deletion_vector.index != NULL ||
 			base->spec.view->deleted != NULL)
 			return false;
 		stats[i] =
 			segment_stats(scan->pruner, segment, base->spec.columns.items[measure->input->column]);
-		if (!stats_answer(measure, &stats[i], rows == segment->anchor->file.row_count))
+		if (!stats_suffice(measure, &stats[i], rows == segment->anchor->file.row_count))
 			return false;
 	}
 	aggregation_add_summary(&scan->aggregation, rows, stats);
+
+	/* A file that is cut into pieces is counted once. */
 	if (split->first_row == 0)
 		base->counters.files_skipped += segment->files.count;
 	return true;
 }
 
-/* Not before the first row: only then does a parallel worker know the table's schema. */
+/*
+ * Compiles the aggregates. It waits for the first row: only then has a worker the table's schema.
+ */
 static void
 prepare(AggregateScan *scan)
 {
@@ -203,7 +211,7 @@ prepare(AggregateScan *scan)
 		}
 	}
 	scan->key_values = palloc(scan->keys.count * sizeof(Value));
-	scan->slow_row = ExecInitExtraTupleSlot(
+	scan->fallback_row = ExecInitExtraTupleSlot(
 		node->ss.ps.state, CreateTupleDescCopy(RelationGetDescr(relation)), &TTSOpsVirtual);
 	if (settings.metadata_aggregates && scan->keys.count == 0 && scan->is_computable)
 		scan->base.answer_from_metadata = answer_from_metadata;
@@ -259,13 +267,13 @@ yield_group(const AggregateScan *scan, uint32 group, TupleTableSlot *slot)
 }
 
 static TupleTableSlot *
-yield_slow_row(AggregateScan *scan, TupleTableSlot *slot)
+yield_fallback_row(AggregateScan *scan, TupleTableSlot *slot)
 {
-	TupleTableSlot *row = scan->slow_row;
+	TupleTableSlot *row = scan->fallback_row;
 	int index = 0;
 
-	paimon_scan_fill_slot(&scan->base, scan->slow_batch,
-						  scan->slow_batch->selection.rows[scan->next_slow_row++],
+	paimon_scan_fill_slot(&scan->base, scan->fallback_batch,
+						  scan->fallback_batch->selection.rows[scan->next_fallback_row++],
 						  ExecClearTuple(row));
 	scan->base.node->ss.ps.ps_ExprContext->ecxt_scantuple = row;
 	array_each(key, scan->keys)
@@ -277,12 +285,12 @@ yield_slow_row(AggregateScan *scan, TupleTableSlot *slot)
 	return ExecStoreVirtualTuple(slot);
 }
 
-/* Reads until there is something to yield. */
+/* Reads until the input ends, the groups fill their memory, or a batch is declined. */
 static void
-consume(AggregateScan *scan)
+aggregate_batches(AggregateScan *scan)
 {
-	scan->slow_batch = NULL;
-	scan->next_slow_row = 0;
+	scan->fallback_batch = NULL;
+	scan->next_fallback_row = 0;
 	scan->next_group = 0;
 	scan->yields_groups = true;
 	while (!aggregation_is_full(&scan->aggregation, query_memory_limit()) ||
@@ -296,7 +304,7 @@ consume(AggregateScan *scan)
 		if (!scan->is_computable || !aggregation_add_batch(&scan->aggregation, batch))
 		{
 			require_pushdown("an aggregate's arithmetic");
-			scan->slow_batch = batch;
+			scan->fallback_batch = batch;
 			return;
 		}
 	}
@@ -319,11 +327,12 @@ aggregate_scan_next(ForeignScanState *node)
 		if (scan->yields_groups)
 			aggregation_clear(&scan->aggregation);
 		scan->yields_groups = false;
-		if (scan->slow_batch != NULL && scan->next_slow_row < scan->slow_batch->selection.count)
-			return yield_slow_row(scan, slot);
+		if (scan->fallback_batch != NULL &&
+			scan->next_fallback_row < scan->fallback_batch->selection.count)
+			return yield_fallback_row(scan, slot);
 		if (scan->finished)
 			return slot;
-		consume(scan);
+		aggregate_batches(scan);
 	}
 }
 
@@ -334,7 +343,7 @@ aggregate_scan_restart(ForeignScanState *node)
 
 	paimon_scan_restart(&scan->base);
 	scan->pruner = NULL;
-	scan->slow_batch = NULL;
+	scan->fallback_batch = NULL;
 	scan->yields_groups = scan->finished = false;
 	if (scan->is_prepared)
 		aggregation_clear(&scan->aggregation);

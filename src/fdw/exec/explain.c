@@ -11,8 +11,8 @@
 #include "fdw/exec/scan_private.h"
 
 /*
- * A wrapper is not given its node's ancestors, among which PostgreSQL 17 insists on finding the
- * source of an executor's parameter. A client's parameter is simply printed by its number.
+ * Makes each parameter print as $n. To name an executor's parameter, PostgreSQL 17 needs the node's
+ * ancestors, which a wrapper is not given.
  */
 static Node *
 number_parameters(Node *node, void *unused)

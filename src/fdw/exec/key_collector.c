@@ -19,13 +19,13 @@ typedef struct KeyCollector
 	MemoryContext context;
 	KeySketch *sketch; /* NULL before the first row */
 
-	TupleTableSlot *held_row; /* NULL unless it holds its rows back */
-	Tuplestorestate *held;	  /* NULL before the first row */
-	bool has_given_up;		  /* for good: it makes no sketch, and holds back no more rows */
+	TupleTableSlot *held_row; /* NULL unless the plan has it read eagerly */
+	Tuplestorestate *held;	  /* the rows read eagerly; NULL before the first */
+	bool has_given_up;		  /* it makes no sketch and holds back no rows, even after a rescan */
 	dlist_node link;		  /* in conditional_collectors */
 } KeyCollector;
 
-/* Those that may hold rows back only as long as the executor is asked for all of its rows. */
+/* The collectors with EAGER_READ_IF_ALL_IS_FETCHED, of all queries that are running. */
 static dlist_head conditional_collectors = DLIST_STATIC_INIT(conditional_collectors);
 
 static ExecutorRun_hook_type previous_hook;
@@ -41,7 +41,7 @@ join_keys(const CustomScanState *node)
 {
 	int parameter = plan_item(node, COLLECTOR_PARAMETER);
 
-	/* A recheck of one row has copied the parameter, and must leave the real scan's keys alone. */
+	/* EvalPlanQual works on a copy of the parameter, and must leave the real scan's keys alone. */
 	if (node->ss.ps.state->es_epq_active != NULL)
 		return NULL;
 	return (JoinKeys *) DatumGetPointer(node->ss.ps.state->es_param_exec_vals[parameter].value);
@@ -53,7 +53,10 @@ unlist_collector(void *collector)
 	dlist_delete(&((KeyCollector *) collector)->link);
 }
 
-/* A client's portal, SELECT INTO and a function's result are fetched a few rows at a time. */
+/*
+ * The ExecutorRun_hook. A client's portal, PL/pgSQL's SELECT INTO and an SQL function may ask for a
+ * few rows and then stop. The planner cannot see that, so the eager read is called off here.
+ */
 static void
 run_executor(EXECUTOR_RUN_PARAMETERS)
 {
@@ -90,8 +93,9 @@ collector_begin(CustomScanState *node, EState *estate, int flags)
 	}
 }
 
+/* A NULL key, or one that the column's type cannot hold, matches nothing and is left out. */
 static void
-note_key(KeyCollector *collector, const DataType *type)
+add_key(KeyCollector *collector, const DataType *type)
 {
 	ExprContext *context = collector->node.ss.ps.ps_ExprContext;
 	MemoryContext caller = MemoryContextSwitchTo(context->ecxt_per_tuple_memory);
@@ -105,7 +109,7 @@ note_key(KeyCollector *collector, const DataType *type)
 }
 
 static void
-make_current(CustomScanState *node, TupleTableSlot *row)
+set_scan_tuple(CustomScanState *node, TupleTableSlot *row)
 {
 	TupleTableSlot *slot = ExecClearTuple(node->ss.ss_ScanTupleSlot);
 
@@ -117,6 +121,9 @@ make_current(CustomScanState *node, TupleTableSlot *row)
 	node->ss.ps.ps_ExprContext->ecxt_scantuple = ExecStoreVirtualTuple(slot);
 }
 
+/*
+ * Fetches the child's next row. After the last, it hands the sketch to the scan and returns false.
+ */
 static bool
 take_row(KeyCollector *collector)
 {
@@ -141,9 +148,9 @@ take_row(KeyCollector *collector)
 		}
 		return false;
 	}
-	make_current(&collector->node, row);
+	set_scan_tuple(&collector->node, row);
 	if (type != NULL)
-		note_key(collector, type);
+		add_key(collector, type);
 	return true;
 }
 
@@ -160,6 +167,7 @@ hold_rows(KeyCollector *collector)
 	}
 }
 
+/* Yields the held rows, and then, if the collector gave up, the rest of the child's. */
 static bool
 release_row(KeyCollector *collector)
 {
@@ -167,7 +175,7 @@ release_row(KeyCollector *collector)
 		hold_rows(collector);
 	if (!tuplestore_gettupleslot(collector->held, true, false, collector->held_row))
 		return collector->has_given_up && take_row(collector);
-	make_current(&collector->node, collector->held_row);
+	set_scan_tuple(&collector->node, collector->held_row);
 	return true;
 }
 
@@ -197,7 +205,10 @@ collector_rescan(CustomScanState *node)
 {
 	KeyCollector *collector = (KeyCollector *) node;
 
-	/* The join may keep its hash table, which suits only these rows, however volatile they are. */
+	/*
+	 * The join may keep its hash table, which was filtered by the keys of the held rows. So replay
+	 * those rows: a volatile child could give others.
+	 */
 	if (collector->held != NULL && !collector->has_given_up && node->ss.ps.chgParam == NULL)
 	{
 		tuplestore_rescan(collector->held);
@@ -221,7 +232,7 @@ collector_end(CustomScanState *node)
 	ExecEndNode(((KeyCollector *) node)->child);
 }
 
-static const CustomExecMethods collector_exec_methods = {.CustomName = COLLECTOR_NAME,
+static const CustomExecMethods collector_exec_methods = {.CustomName = KEY_COLLECTOR_NAME,
 														 .BeginCustomScan = collector_begin,
 														 .ExecCustomScan = collector_next,
 														 .EndCustomScan = collector_end,
@@ -236,12 +247,12 @@ collector_create(CustomScan *plan)
 	return (Node *) collector;
 }
 
-const CustomScanMethods collector_scan_methods = {COLLECTOR_NAME, collector_create};
+const CustomScanMethods key_collector_scan_methods = {KEY_COLLECTOR_NAME, collector_create};
 
 void
 register_key_collector(void)
 {
-	RegisterCustomScanMethods(&collector_scan_methods);
+	RegisterCustomScanMethods(&key_collector_scan_methods);
 	previous_hook = ExecutorRun_hook;
 	ExecutorRun_hook = run_executor;
 }

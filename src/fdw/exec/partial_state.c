@@ -72,7 +72,10 @@ state_maker_create(const Aggref *aggregate, ExprContext *context)
 	return maker;
 }
 
-/* Only an internal state may be changed in place, as functions do when an Agg node calls them. */
+/*
+ * A transition function changes its state in place if it thinks that an Agg node has called it.
+ * That would spoil maker->initial, so we pose as an Agg node only where the state is internal.
+ */
 static NullableDatum
 call(const StateMaker *maker, const FmgrInfo *function, NullableDatum state, NullableDatum input)
 {
@@ -111,8 +114,9 @@ state_of_row(const StateMaker *maker)
 }
 
 /*
- * The sum goes in as if it were one value, or a few. Both kinds of serialized state begin with the
- * number of values, which is then put right.
+ * For sum() and avg() of bigint and numeric. The sum is fed to the transition function as one
+ * value, or as several if it exceeds a bigint. That leaves the wrong count in the state. Both
+ * int8_avg_serialize() and numeric_avg_serialize() write the count first, so we overwrite it.
  */
 static NullableDatum
 internal_state(const StateMaker *maker, int128 sum, int scale, int64 count)
@@ -153,7 +157,7 @@ sum_state(const StateMaker *maker, int128 sum, int scale, int64 count)
 	return array_state(INT8OID, (Datum[]){Int64GetDatum(count), Int64GetDatum((int64) sum)}, 2);
 }
 
-/* A whole number is kept wide, and its low half is the same number for a narrow type. */
+/* Integers and decimals are kept as int128, whose low half is the same number as an int64. */
 static NullableDatum
 extreme_state(const StateMaker *maker, const Expression *input, Value extreme,
 			  const TypedField *column)

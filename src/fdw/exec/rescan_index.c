@@ -5,8 +5,8 @@
 #include "read/scan.h"
 #include "write/spool.h"
 
-/* In rows that could be filtered in the same time. */
-#define RESCAN_OVERHEAD 250000 /* mostly expanding pages and dictionaries again */
+/* The cost of one rescan and of spooling one row, in rows that could be filtered in that time. */
+#define RESCAN_OVERHEAD 250000 /* mostly for decompressing pages and dictionaries again */
 #define SPOOLING_COST 8
 
 #define MAX_ROWS_WITHOUT_KEY 6000
@@ -16,7 +16,7 @@
 #define MAX_RUNS 4096
 #define MAX_KEYS 64
 
-/* Below this, the runs would be spilled in pieces of a few rows. */
+/* With less, each of the runs would be spilled a few rows at a time. */
 #define MIN_MEMORY ((size_t) 32 * 1024 * 1024)
 
 struct RescanIndex
@@ -36,7 +36,10 @@ typedef struct IndexSearch
 	Filter *filter;
 } IndexSearch;
 
-/* An index reads every row, so it would fail on an old value that no key asks for. */
+/*
+ * Has a column changed its type in a way that can fail? Building the index reads every row, so it
+ * would raise an error for a value that no rescan asks for.
+ */
 static bool
 casts_can_fail(const ScanSpec *spec)
 {
@@ -52,7 +55,7 @@ casts_can_fail(const ScanSpec *spec)
 	return false;
 }
 
-/* NULL unless the filter allows few. */
+/* The keys that the filter allows, or NULL unless they are few. */
 static const ValueSet *
 wanted_keys(const ScanSpec *spec, int key_column)
 {
@@ -88,8 +91,9 @@ run_of_key(const RescanIndex *index, const Value *key)
 	return index->runs.items[value_hash(index->key_layout, key) & (index->runs.count - 1)];
 }
 
+/* A row whose key is NULL equals nothing, and is left out. */
 static void
-deal_out(const RescanIndex *index, const ScanSpec *spec)
+fill_runs(const RescanIndex *index, const ScanSpec *spec)
 {
 	MemoryContext context = context_create("Paimon index building");
 	MemoryContext caller = MemoryContextSwitchTo(context);
@@ -124,7 +128,7 @@ rescan_index_build(const ScanSpec *spec, int key_column)
 	index->spool = spool_create(spec->columns, Max(query_memory_limit(), MIN_MEMORY));
 	while (run_count-- > 0)
 		array_push(index->runs, spool_start_run(index->spool));
-	deal_out(index, spec);
+	fill_runs(index, spec);
 	return index;
 }
 

@@ -9,7 +9,7 @@ typedef struct RowScan
 {
 	PaimonScan base;
 	Batch *batch; /* NULL before the first */
-	int next;	  /* in its selection */
+	int next;	  /* the next row's index in the batch's selection */
 	bool finished;
 } RowScan;
 
@@ -49,7 +49,10 @@ fetch_row(ForeignScanState *node)
 							  slot);
 }
 
-/* A data file's path spells out its partition. The server's log gets the whole message. */
+/*
+ * A data file's path names its partition, which may be hidden from the user. An error that has such
+ * a path is replaced, and only the server's log gets the original.
+ */
 static void
 rethrow_without_path(const PaimonScan *scan)
 {
@@ -68,7 +71,7 @@ rethrow_without_path(const PaimonScan *scan)
 }
 
 static void
-fetch_row_discreetly(ForeignScanState *node)
+fetch_row_behind_barrier(ForeignScanState *node)
 {
 	MemoryContext caller = CurrentMemoryContext;
 
@@ -91,15 +94,15 @@ static TupleTableSlot *
 paimonIterateForeignScan(ForeignScanState *node)
 {
 	if (((const PaimonScan *) node->fdw_state)->hides_rows)
-		fetch_row_discreetly(node);
+		fetch_row_behind_barrier(node);
 	else
 		fetch_row(node);
 	return node->ss.ss_ScanTupleSlot;
 }
 
 /*
- * While a concurrently updated row is rechecked, older minor releases take any scan without a
- * relation for a pushed join, and ask this instead for each of its rows.
+ * During EvalPlanQual, older minor releases take any ForeignScan without a relation for a pushed
+ * join, and call this instead of IterateForeignScan. An aggregate must then yield its next row.
  */
 static bool
 paimonRecheckForeignScan(ForeignScanState *node, TupleTableSlot *slot)

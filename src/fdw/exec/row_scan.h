@@ -1,4 +1,6 @@
-/* Hands a foreign table's rows to the executor.  */
+/*
+ * The executor's callbacks. They yield a foreign table's rows, or leave an aggregate to its scan.
+ */
 #ifndef PAIMON_FDW_EXEC_ROW_SCAN_H
 #define PAIMON_FDW_EXEC_ROW_SCAN_H
 

@@ -14,6 +14,7 @@ is_integer_type(Oid type)
 	return type == INT2OID || type == INT4OID || type == INT8OID;
 }
 
+/* avg() of floats keeps squares in its state too, and they can overflow. */
 static MeasureKind
 sum_kind(Oid type, bool averages)
 {

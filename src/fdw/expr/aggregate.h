@@ -6,10 +6,10 @@
 
 #include "nodes/pathnodes.h"
 
-/* What we know of the aggregate function, judging by its name and its argument's type. */
+/* Is it a built-in count, sum, avg, min or max that we can compute? If so, sets its kind. */
 extern bool recognize_aggregate(const Aggref *aggregate, MeasureKind *kind);
 
-/* An addition, subtraction or multiplication that a Program can do; width as in Expression. */
+/* Is it an addition, subtraction or multiplication that a Program can do? See Expression.width. */
 extern bool recognize_arithmetic(const OpExpr *operation, Operator *op, int *width);
 
 /* The argument of a conversion that changes no value; or NULL. */

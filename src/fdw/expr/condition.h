@@ -1,6 +1,11 @@
 /*
- * Conditions that a scan runs itself. The planner recognises them and puts them in the plan without
- * looking at the Paimon table; the executor turns them into a filter on its columns.
+ * Conditions that a scan runs itself, in two stages.
+ *
+ * The planner turns a clause into a condition: a List that a plan can carry, made without looking
+ * at the Paimon table. Whatever a column is compared with is an operand, an expression that
+ * PostgreSQL evaluates. The executor turns conditions and their operands' values into a Filter
+ * (vector/filter.h) on the table's current types. A pushed clause is not checked again above the
+ * scan, so the filter must give exactly PostgreSQL's answer.
  */
 #ifndef PAIMON_FDW_EXPR_CONDITION_H
 #define PAIMON_FDW_EXPR_CONDITION_H
@@ -25,26 +30,32 @@ typedef enum ConditionKind
 	CONDITION_NOT_LIKE
 } ConditionKind;
 
-/* A condition is a List. A junction has its kind, then its children. A leaf has these Integers. */
+/*
+ * A condition is a List. AND and OR have their kind, then their children. A leaf has these
+ * Integers.
+ */
 typedef enum ConditionItem
 {
 	CONDITION_KIND,
 	CONDITION_ATTRIBUTE,
 	CONDITION_COMPARISON,
-	CONDITION_OPERAND,	   /* its place among the plan's expressions; or the other column */
+	CONDITION_OPERAND,	   /* its index in the list of operands; or the other column */
 	CONDITION_OPERAND_TYPE /* for IN, of the array's elements */
 } ConditionItem;
 
-/* NIL unless a filter gives exactly PostgreSQL's answer. Appends the expressions that it needs. */
+/* NIL unless a filter gives exactly PostgreSQL's answer. Appends the condition's operands. */
 extern List *recognize_condition(Expr *clause, const RelOptInfo *relation, List **operands);
 
-/* The column that the expression is, or InvalidAttrNumber. The row id of a ctid counts as ctid. */
+/*
+ * The attribute if the expression is a plain column, else InvalidAttrNumber. paimon.row_id(ctid)
+ * counts as ctid.
+ */
 extern AttrNumber recognize_column(Expr *expression, const RelOptInfo *relation);
 
 /* What "column operator operand" accepts, or 0 if we do not know the operator to be exact. */
 extern Comparison recognize_comparison(Oid op, Oid collation, bool column_is_left);
 
-/* Finds the place in the batches of a foreign table's column. */
+/* Gives a foreign table's column's index in the batches, and its Paimon type. */
 typedef int (*ColumnLocator)(void *argument, AttrNumber attribute, const DataType **type);
 
 typedef struct FilterBuilder

@@ -26,7 +26,7 @@ is_junction(List *condition)
 }
 
 static Filter *
-never(void)
+always_false(void)
 {
 	return filter_junction(FILTER_OR);
 }
@@ -41,6 +41,7 @@ pair(FilterKind kind, Filter *first, Filter *second)
 	return junction;
 }
 
+/* A number beyond the column's 64 bits compares alike with every value. */
 static Filter *
 compare_number(const Leaf *leaf, Comparison comparison, int128 number)
 {
@@ -50,9 +51,13 @@ compare_number(const Leaf *leaf, Comparison comparison, int128 number)
 		return filter_compare(leaf->column, layout, comparison, value_of_number(layout, number));
 	return comparison_accepts(comparison, number > 0 ? -1 : 1)
 			   ? filter_null_test(leaf->column, false)
-			   : never();
+			   : always_false();
 }
 
+/*
+ * In the column's unit, the operand may fall between two values, as 1.5 does for an integer. Or it
+ * may equal many, as a timestamp does for nanoseconds. range_of_datum() covers both.
+ */
 static Filter *
 compare(const Leaf *leaf, Comparison comparison, Datum operand)
 {
@@ -66,7 +71,7 @@ compare(const Leaf *leaf, Comparison comparison, Datum operand)
 		return compare_number(leaf, comparison, range.low);
 	if (comparison == COMPARE_EQUAL)
 		return range.low > range.high
-				   ? never()
+				   ? always_false()
 				   : pair(FILTER_AND, compare_number(leaf, COMPARE_AT_LEAST, range.low),
 						  compare_number(leaf, COMPARE_AT_MOST, range.high));
 	if (comparison == COMPARE_UNEQUAL)
@@ -75,7 +80,7 @@ compare(const Leaf *leaf, Comparison comparison, Datum operand)
 	return compare_number(leaf, comparison, range.high);
 }
 
-/* A set tells values apart by their bits, which is wrong for these. */
+/* A ValueSet compares bits, which is wrong for nanosecond timestamps, the two zeros and NaN. */
 static bool
 needs_comparison(const Leaf *leaf, const Value *value)
 {
@@ -102,7 +107,7 @@ membership(const Leaf *leaf, ArrayType *array, bool negated)
 
 		CHECK_FOR_INTERRUPTS();
 		if (is_null && negated)
-			return never();
+			return always_false();
 		if (value.is_null)
 			continue;
 		if (needs_comparison(leaf, &value))
@@ -149,7 +154,7 @@ build_leaf(const FilterBuilder *builder, List *condition)
 		ExecEvalExprSwitchContext(list_nth(builder->operands, item(condition, CONDITION_OPERAND)),
 								  builder->context, &is_null);
 	if (is_null)
-		return never();
+		return always_false();
 	if (kind == CONDITION_COMPARE)
 		return compare(&leaf, item(condition, CONDITION_COMPARISON), operand);
 	if (kind == CONDITION_LIKE || kind == CONDITION_NOT_LIKE)

@@ -66,7 +66,9 @@ recognize_column(Expr *expression, const RelOptInfo *relation)
 	return Max(var->varattno, InvalidAttrNumber);
 }
 
-/* Types with the same number compare by value with each other. 0 is for all that we leave alone. */
+/*
+ * Types of one family compare with each other by value. 0 stands for those that we never compare.
+ */
 static int
 type_family(Oid type)
 {
@@ -107,6 +109,7 @@ comparison_by_name(const char *name)
 	return 0;
 }
 
+/* Under a deterministic collation, equal strings have equal bytes. */
 static bool
 compares_bytes(Oid collation)
 {
@@ -126,10 +129,14 @@ recognize_comparison(Oid op, Oid collation, bool column_is_left)
 	if (left == TEXTOID &&
 		(!compares_bytes(collation) || (!is_equality && !collation_is_c(collation))))
 		return 0;
+
+	/* With the column on the right, "less" and "greater" change places. */
 	return column_is_left || is_equality ? comparison : comparison ^ COMPARE_UNEQUAL;
 }
 
-/* Has it one value for the whole scan? Columns of other relations arrive as parameters. */
+/*
+ * Has it one value for a whole pass of the scan? Columns of other relations arrive as parameters.
+ */
 static bool
 is_operand(const Recognizer *recognizer, Expr *expression)
 {
@@ -148,17 +155,19 @@ static List *
 leaf(Recognizer *recognizer, ConditionKind kind, AttrNumber attribute, Comparison comparison,
 	 Expr *operand, Oid operand_type)
 {
-	int place = list_length(recognizer->operands);
+	int index = list_length(recognizer->operands);
 
 	if (attribute == InvalidAttrNumber || (operand != NULL && !is_operand(recognizer, operand)))
 		return NIL;
 	if (operand != NULL)
 		recognizer->operands = lappend(recognizer->operands, operand);
 	return list_make5(makeInteger(kind), makeInteger(attribute), makeInteger(comparison),
-					  makeInteger(place), makeInteger((int) operand_type));
+					  makeInteger(index), makeInteger((int) operand_type));
 }
 
-/* A pattern that ends in a backslash is an error only for some rows. PostgreSQL knows which. */
+/*
+ * A pattern that ends in a backslash raises an error only for some rows, so PostgreSQL must run it.
+ */
 static bool
 is_malformed_pattern(const Expr *pattern)
 {
@@ -168,9 +177,12 @@ is_malformed_pattern(const Expr *pattern)
 		   like_compile(bytes_of_string(TextDatumGetCString(constant->constvalue))) == NULL;
 }
 
-/* The unit of the other types depends on the Paimon table, which a plan does not look at. */
+/*
+ * Can the two columns be compared as stored? Integers and dates can. The scale of a decimal or a
+ * timestamp depends on the Paimon table, which a plan does not look at.
+ */
 static bool
-have_one_unit(Node *a, Expr *b)
+have_same_unit(Node *a, Expr *b)
 {
 	return type_family(exprType(a)) == INT8OID ||
 		   (exprType(a) == DATEOID && exprType((Node *) b) == DATEOID);
@@ -201,7 +213,7 @@ recognize_operator(Recognizer *recognizer, const OpExpr *clause, bool negated)
 		comparison = opposite_comparison(comparison);
 	if (left != InvalidAttrNumber &&
 		recognize_column(operand, recognizer->relation) != InvalidAttrNumber &&
-		have_one_unit(linitial(clause->args), operand))
+		have_same_unit(linitial(clause->args), operand))
 		return list_make4(makeInteger(CONDITION_COMPARE_COLUMNS), makeInteger(left),
 						  makeInteger(comparison),
 						  makeInteger(recognize_column(operand, recognizer->relation)));
@@ -242,6 +254,7 @@ recognize_junction(Recognizer *recognizer, const BoolExpr *clause, bool negated)
 	return junction;
 }
 
+/* A Filter has no NOT, so negation is carried down to the leaves. */
 static List *
 recognize(Recognizer *recognizer, Expr *clause, bool negated)
 {

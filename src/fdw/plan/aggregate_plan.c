@@ -23,7 +23,7 @@
 #include "fdw/expr/pushdown.h"
 #include "fdw/plan/cost.h"
 
-/* Making a partial aggregate's state, in units of cpu_operator_cost. */
+/* The cost of making one partial aggregate's state, in units of cpu_operator_cost. */
 #define STATE_COST_FACTOR 4
 
 typedef struct AggregatePlan
@@ -34,9 +34,9 @@ typedef struct AggregatePlan
 	const GroupPathExtraData *extra;
 	PathTarget *target; /* the expressions to group by, and the partial aggregates */
 	List *group_expressions;
-	List *keys; /* the columns in those expressions */
-	List *aggregates;
-	List *columns; /* all that are read */
+	List *keys;		  /* the columns in those expressions */
+	List *aggregates; /* the partial Aggrefs */
+	List *columns;	  /* the Vars of all columns that are read */
 } AggregatePlan;
 
 static bool
@@ -56,7 +56,10 @@ add_aggregate(AggregatePlan *plan, const Aggref *aggregate)
 	return true;
 }
 
-/* The scan groups by the expression's columns, and computes it once for each of those groups. */
+/*
+ * The scan groups by the columns in the expression, and its projection computes the expression once
+ * for each such group. The Finalize node merges the groups that give the same value.
+ */
 static bool
 add_group_expression(AggregatePlan *plan, Expr *expression, Index reference)
 {
@@ -73,6 +76,7 @@ add_group_expression(AggregatePlan *plan, Expr *expression, Index reference)
 		   !contain_subplans((Node *) expression) && !expression_returns_set((Node *) expression);
 }
 
+/* Works out what the scan must yield. Returns false if it cannot. */
 static bool
 build_target(AggregatePlan *plan)
 {
@@ -100,9 +104,7 @@ build_target(AggregatePlan *plan)
 	return true;
 }
 
-/*
- * A path's private list has the scan's target list, then the plan's expressions and private list.
- */
+/* The path's fdw_private: the plan's fdw_scan_tlist, fdw_exprs and fdw_private, in that order. */
 static List *
 describe_scan(const AggregatePlan *plan)
 {
@@ -117,6 +119,8 @@ describe_scan(const AggregatePlan *plan)
 	foreach(cell, plan->columns)
 		attributes = list_append_unique_int(attributes, lfirst_node(Var, cell)->varattno);
 	private = make_scan_private(plan->root, plan->input, attributes, pushed, &operands);
+
+	/* For EXPLAIN, whose deparse_context_for() has the table as its only range table entry. */
 	pushed = copyObject(pushed);
 	ChangeVarNodes((Node *) pushed, (int) plan->input->relid, 1, 0);
 	lfirst(list_nth_cell(private, SCAN_CLAUSES)) = pushed;
@@ -159,6 +163,7 @@ create_partial_aggregation(const AggregatePlan *plan, bool parallel)
 					: path;
 }
 
+/* Puts a Finalize Aggregate on top: a hashed and a sorted one, as far as the keys allow. */
 static void
 add_final_paths(const AggregatePlan *plan, Path *partial)
 {
@@ -205,6 +210,8 @@ paimonGetForeignUpperPaths(PlannerInfo *root, UpperRelationKind stage, RelOptInf
 		require_pushdown("an aggregate");
 		return;
 	}
+
+	/* A test that requires our path must get it, whatever it costs. */
 	if (settings.require_pushdown)
 		output->pathlist = NIL;
 	add_final_paths(&plan, create_partial_aggregation(&plan, false));

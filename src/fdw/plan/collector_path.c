@@ -2,7 +2,7 @@
 
 #include "optimizer/optimizer.h"
 
-/* The child has applied the clauses. */
+/* The clauses are ignored, because the child has applied them. */
 static Plan *
 collector_plan(PlannerInfo *root, RelOptInfo *relation, CustomPath *path, List *target_list,
 			   List *clauses, List *children)
@@ -14,11 +14,11 @@ collector_plan(PlannerInfo *root, RelOptInfo *relation, CustomPath *path, List *
 	plan->custom_plans = children;
 	plan->custom_private = list_truncate(list_copy(path->custom_private), COLLECTOR_KEY);
 	plan->custom_exprs = list_make1(copyObjectImpl(list_nth(path->custom_private, COLLECTOR_KEY)));
-	plan->methods = &collector_scan_methods;
+	plan->methods = &key_collector_scan_methods;
 	return &plan->scan.plan;
 }
 
-static const CustomPathMethods collector_path_methods = {.CustomName = COLLECTOR_NAME,
+static const CustomPathMethods collector_path_methods = {.CustomName = KEY_COLLECTOR_NAME,
 														 .PlanCustomPath = collector_plan};
 
 static Path *

@@ -6,12 +6,12 @@
 
 #include "nodes/pathnodes.h"
 
-/* Rows pass at once, and the sketch is ready after the last. */
+/* For a join's hashed side. Rows pass on at once, and the sketch is ready after the last. */
 extern Path *create_collector_path(Path *child, Expr *key, int parameter);
 
 /*
- * All rows are held back until the sketch is ready. If there are more than max_rows, or eager_read
- * turns out to forbid it, they pass on and there is no sketch.
+ * Reads all of the child's rows, so that the sketch is ready before the first passes on. If there
+ * are more than max_rows, or eager_read turns out to forbid it, they pass on without a sketch.
  */
 extern Path *create_holding_collector_path(Path *child, Expr *key, int parameter,
 										   EagerRead eager_read, double max_rows);

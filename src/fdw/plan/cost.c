@@ -6,13 +6,16 @@
 /* Decoding and testing one value in a vector, as a share of cpu_operator_cost. */
 #define VECTOR_COST_FACTOR 0.5
 
-/* How many times a correlated subquery is taken to run. Its own planning cannot know. */
+/*
+ * How many times a correlated subquery is taken to run, which its own planning cannot know. Its
+ * runs share the cost of reading the table, thanks to the rescan index.
+ */
 #define CORRELATED_SCANS 100
 
 Cost
-vector_cost(double rows, int vectors)
+vector_cost(double rows, int columns)
 {
-	return rows * vectors * cpu_operator_cost * VECTOR_COST_FACTOR;
+	return rows * columns * cpu_operator_cost * VECTOR_COST_FACTOR;
 }
 
 Cost

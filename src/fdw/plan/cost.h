@@ -4,16 +4,16 @@
 
 #include "fdw/plan/rel_info.h"
 
-/* Reading the metadata and the first footer, which each rescan repeats. */
+/* The cost of reading the metadata and the first footer, which each rescan repeats. */
 #define SCAN_STARTUP_COST 30.0
 
-/* The rows in the pages that a lookup by key has to decode. */
+/* The rows that a lookup by key has to decode: files are read by whole pages. */
 #define LOOKUP_ROWS 50000.0
 
-/* Of decoding and testing this many vectors of so many rows. */
-extern Cost vector_cost(double rows, int vectors);
+/* The cost of decoding and testing these columns of so many rows. */
+extern Cost vector_cost(double rows, int columns);
 
-/* Of running the pushed clauses, and decoding this many more columns, for one whole scan. */
+/* The cost of one scan's running its pushed clauses, and decoding this many more columns. */
 extern Cost reading_cost(const PaimonRelInfo *info, int columns);
 
 /* The share of a scan's work that falls to one process. */

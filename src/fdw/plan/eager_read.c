@@ -9,7 +9,9 @@
 #include "fdw/foreign/binding.h"
 #include "fdw/plan/rel_info.h"
 
-/* What is leakproof raises no error that depends on a row. */
+/*
+ * Could evaluating it for too many rows show? A leakproof function's errors never depend on a row.
+ */
 static bool
 can_be_noticed(void *expression)
 {
@@ -31,7 +33,7 @@ has_noticeable_clause(List *clauses, Relids side)
 	return false;
 }
 
-/* Other wrappers, subqueries and CTEs may have no end. */
+/* Is it a local table or one of ours? Other wrappers, subqueries and CTEs may have no end. */
 static bool
 is_stored_table(const PlannerInfo *root, const RelOptInfo *relation)
 {
@@ -40,6 +42,7 @@ is_stored_table(const PlannerInfo *root, const RelOptInfo *relation)
 			is_paimon_relation(relation));
 }
 
+/* Is the relation, or the partitioned table that it belongs to, among these? */
 static bool
 is_on_side(const RelOptInfo *relation, Relids side)
 {
@@ -47,7 +50,10 @@ is_on_side(const RelOptInfo *relation, Relids side)
 								bms_overlap(relation->top_parent_relids, side));
 }
 
-/* Reading such a side too far costs only time, and the planner has counted that. */
+/*
+ * Does the side read only stored tables, and evaluate nothing that could be noticed? Reading it too
+ * far then costs only time, which the planner has counted.
+ */
 static bool
 is_harmless(const PlannerInfo *root, Relids side)
 {
@@ -103,7 +109,10 @@ is_inside_exists(const PlannerInfo *root, Relids relations)
 	return false;
 }
 
-/* A hash join's rows have no order, so these steps need all of them before they yield anything. */
+/*
+ * Will this query level take all of the join's rows? A hash join's rows have no order, so grouping
+ * and sorting need them all, as aggregates and data changes do.
+ */
 static bool
 needs_every_row(const PlannerInfo *root)
 {
@@ -114,7 +123,10 @@ needs_every_row(const PlannerInfo *root)
 		   query->commandType != CMD_SELECT;
 }
 
-/* Sublinks and CTEs are planned before the relations of the query that has them. */
+/*
+ * Is this level a subquery in FROM? Sublinks and CTEs are planned earlier, before their parent has
+ * its array of relations.
+ */
 static bool
 is_in_from_clause(const PlannerInfo *root)
 {
@@ -127,7 +139,7 @@ has_exists_join(const PlannerInfo *root)
 	return is_inside_exists(root, NULL);
 }
 
-/* Follows the join's rows up through the queries around it, to the first that decides. */
+/* Follows the join's rows up through the enclosing queries, looking for one that may stop early. */
 static EagerRead
 judge_consumers(const PlannerInfo *root, const RelOptInfo *join)
 {
@@ -157,6 +169,7 @@ judge_eager_read(PlannerInfo *root, const RelOptInfo *join, const RelOptInfo *si
 																   : judge_consumers(root, join);
 }
 
+/* Any set-returning function but unnest() might go on for ever. */
 static bool
 calls_endless_function(Node *node, void *unused)
 {
@@ -168,7 +181,10 @@ calls_endless_function(Node *node, void *unused)
 	return expression_tree_walker(node, calls_endless_function, NULL);
 }
 
-/* A function in FROM does not count: PostgreSQL runs it to its end anyway. */
+/*
+ * Looks for a recursive CTE, another wrapper's table, or a set-returning function in a target list.
+ * A function in FROM does not count: PostgreSQL runs it to its end anyway.
+ */
 static bool
 has_endless_source(Node *node, void *unused)
 {
@@ -204,7 +220,10 @@ may_have_no_end(const PlannerInfo *root, Relids side)
 bool
 hashing_may_hang(PlannerInfo *root, const RelOptInfo *join, const RelOptInfo *side)
 {
-	/* Such a side has no order, so a sort would need all of it on any table. */
+	/*
+	 * An endless side has no order, so with ORDER BY the query would not end on a heap table
+	 * either.
+	 */
 	return root->sort_pathkeys == NIL && judge_consumers(root, join) == EAGER_READ_NEVER &&
 		   may_have_no_end(root, side->relids);
 }

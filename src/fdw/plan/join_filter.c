@@ -21,6 +21,7 @@
 /* Above this share of surviving rows, the filter costs more than it saves. */
 #define MAX_USEFUL_FRACTION 0.5
 
+/* A factor that makes a path win against its equal. */
 #define JUST_CHEAPER 0.9999
 
 typedef struct JoinCandidate
@@ -34,18 +35,19 @@ typedef struct JoinCandidate
 	List *hash_clauses;
 } JoinCandidate;
 
-/* By the clause that leaves the fewest rows. */
+/* The scan's column, and the expression of the other side that a hash clause equates with it. */
 typedef struct JoinFilter
 {
 	AttrNumber column;
-	Expr *key; /* NULL if no clause is of use */
-	double fraction;
+	Expr *key;		 /* NULL if no clause is of use */
+	double fraction; /* of the scan's rows that are expected to pass */
 } JoinFilter;
 
 static set_join_pathlist_hook_type previous_hook;
 
+/* Does the clause have the one relation on its left, and the other on its right? */
 static bool
-compares(const RestrictInfo *clause, const RelOptInfo *left, const RelOptInfo *right)
+clause_joins(const RestrictInfo *clause, const RelOptInfo *left, const RelOptInfo *right)
 {
 	return bms_is_subset(clause->left_relids, left->relids) &&
 		   bms_is_subset(clause->right_relids, right->relids);
@@ -66,8 +68,8 @@ find_hash_clauses(const JoinCandidate *candidate)
 			(IS_OUTER_JOIN(candidate->type) &&
 			 RINFO_IS_PUSHED_DOWN(clause, candidate->join->relids)))
 			continue;
-		clause->outer_is_left = compares(clause, candidate->outer, candidate->inner);
-		if (clause->outer_is_left || compares(clause, candidate->inner, candidate->outer))
+		clause->outer_is_left = clause_joins(clause, candidate->outer, candidate->inner);
+		if (clause->outer_is_left || clause_joins(clause, candidate->inner, candidate->outer))
 			found = lappend(found, clause);
 	}
 	return found;
@@ -87,7 +89,10 @@ distinct_values(PlannerInfo *root, const RelOptInfo *relation, Expr *column)
 	return Max(is_guess ? relation->tuples : distinct, 1);
 }
 
-/* Those of a changed table's partitions. A custom scan cannot describe them, as to EXPLAIN. */
+/*
+ * UPDATE and DELETE of a partitioned table carry ROWID_VAR columns. A CustomScan's target list
+ * cannot describe those, as EXPLAIN needs it to, so no key collector may stand above them.
+ */
 static bool
 has_row_identities(const RelOptInfo *relation)
 {
@@ -99,6 +104,7 @@ has_row_identities(const RelOptInfo *relation)
 	return false;
 }
 
+/* Picks the hash clause that leaves the scan the fewest rows. */
 static JoinFilter
 choose_filter(const JoinCandidate *candidate, RelOptInfo *scanned, const RelOptInfo *other)
 {
@@ -110,7 +116,7 @@ choose_filter(const JoinCandidate *candidate, RelOptInfo *scanned, const RelOptI
 	foreach(cell, candidate->hash_clauses)
 	{
 		const OpExpr *equality = (OpExpr *) lfirst_node(RestrictInfo, cell)->clause;
-		bool scanned_is_left = compares(lfirst(cell), scanned, other);
+		bool scanned_is_left = clause_joins(lfirst(cell), scanned, other);
 		Expr *column = scanned_is_left ? linitial(equality->args) : lsecond(equality->args);
 		JoinFilter filter = {recognize_column(column, scanned),
 							 scanned_is_left ? lsecond(equality->args) : linitial(equality->args)};
@@ -126,7 +132,7 @@ choose_filter(const JoinCandidate *candidate, RelOptInfo *scanned, const RelOptI
 	return best;
 }
 
-/* Parameters that change, and a recursion's work table, give a rescan other rows. */
+/* Does each rescan give the same rows? Not with an outer query's parameters, or in a recursion. */
 static bool
 rescans_are_alike(const PlannerInfo *root)
 {
@@ -160,7 +166,11 @@ create_join_path(const JoinCandidate *candidate, Path *outer, Path *inner)
 		candidate->extra->restrictlist, NULL, candidate->hash_clauses);
 }
 
-/* A hash join starts with the side whose start costs less. Its own cost must be known by now. */
+/*
+ * The executor starts a hash join with its outer side if that side's startup cost is below the
+ * inner side's total. So costs decide whether the keys are ready in time. Call this only once the
+ * join's own cost has been computed.
+ */
 static void
 start_after(Path *later, const Path *earlier)
 {
@@ -168,7 +178,7 @@ start_after(Path *later, const Path *earlier)
 	later->total_cost += earlier->total_cost;
 }
 
-/* A semi-join turned around: the scan's rows are made distinct, and probe the other side. */
+/* For JOIN_UNIQUE_OUTER: a semi-join whose subquery, the scan, is made distinct and then probes. */
 static Path *
 make_distinct(const JoinCandidate *candidate, Path *scan, double fraction)
 {
@@ -185,7 +195,7 @@ make_distinct(const JoinCandidate *candidate, Path *scan, double fraction)
 	return &filtered->path;
 }
 
-/* It then displaces the same join without a filter, and no plan that would have beaten that. */
+/* Prices the join just below the same join without a filter, so that it displaces only that one. */
 static void
 price_as_unfiltered(const JoinCandidate *candidate, Path *join, Path *inner, bool partial)
 {
@@ -207,7 +217,10 @@ join_filtered_outer(const JoinCandidate *candidate, JoinFilter filter, Path *inn
 					  ? make_distinct(candidate, scan, filter.fraction)
 					  : scan;
 
-	/* A rescan keeps the distinct rows even if it hashes anew, so it must hash the same keys. */
+	/*
+	 * A rescan keeps the scan's distinct rows even if it builds the hash table anew. The other
+	 * side's rows are therefore held, so that the same keys are hashed again.
+	 */
 	Path *collector =
 		outer != scan ? create_holding_collector_path(inner, filter.key, parameter,
 													  EAGER_READ_ALWAYS, candidate->outer->tuples)
@@ -217,7 +230,9 @@ join_filtered_outer(const JoinCandidate *candidate, JoinFilter filter, Path *inn
 	if (candidate->type == JOIN_SEMI)
 		join->rows = Min(join->rows, scan->rows);
 
-	/* Our filter must not lure the planner away from streaming the other side. */
+	/*
+	 * If the hashed side may have no end, our filter must not win against a plan that streams it.
+	 */
 	if (candidate->type != JOIN_SEMI &&
 		hashing_may_hang(candidate->root, candidate->join, candidate->inner))
 		price_as_unfiltered(candidate, join, inner, partial);
@@ -235,7 +250,7 @@ offer_filtered_outer(const JoinCandidate *candidate)
 	if (filter.key == NULL)
 		return;
 
-	/* A semi-join that is turned around hashes the side that would otherwise be streamed. */
+	/* JOIN_UNIQUE_OUTER hashes the side that a plain semi-join would stream. */
 	if (candidate->type == JOIN_UNIQUE_OUTER &&
 		judge_eager_read(candidate->root, candidate->join, candidate->inner, filter.key) !=
 			EAGER_READ_ALWAYS)
@@ -252,8 +267,9 @@ offer_filtered_outer(const JoinCandidate *candidate)
 }
 
 /*
- * Other joins could hash the probing side instead, so reading ahead in it is fair. They need that
- * only where it may have no end, because hashing it is then not made to look cheap.
+ * May the probing side be read first? A semi-join or anti-join has to ask. Other joins could hash
+ * that side instead, so they may read it eagerly. But they gain by that only where it may have no
+ * end, because price_as_unfiltered() then denies the other way round its discount.
  */
 static EagerRead
 choose_eager_read(const JoinCandidate *candidate, Expr *key)
@@ -264,7 +280,10 @@ choose_eager_read(const JoinCandidate *candidate, Expr *key)
 																				: EAGER_READ_NEVER;
 }
 
-/* EXISTS and NOT EXISTS hash the subquery's table, however large. The probing keys filter it. */
+/*
+ * The probing side's keys filter the scan that is hashed. This matters most for EXISTS and NOT
+ * EXISTS, which hash the subquery's table however large it is.
+ */
 static void
 offer_filtered_inner(const JoinCandidate *candidate)
 {
@@ -282,7 +301,7 @@ offer_filtered_inner(const JoinCandidate *candidate)
 	scan = create_scan_path(candidate->root, candidate->inner, false, filter.fraction,
 							list_make2_int(filter.column, parameter));
 
-	/* The estimate may be far off. Past the table's own size, hashing all of that is less work. */
+	/* The estimate may be far off. Give up holding rows once they outnumber those of the table. */
 	collector = create_holding_collector_path(candidate->outer->cheapest_total_path, filter.key,
 											  parameter, eager_read, candidate->inner->tuples);
 	join = create_join_path(candidate, collector, scan);
@@ -290,7 +309,10 @@ offer_filtered_inner(const JoinCandidate *candidate)
 	add_path(candidate->join, join);
 }
 
-/* A rescan keeps rows that were made distinct or hashed, so it must not come with other keys. */
+/*
+ * The set_join_pathlist_hook. A rescan of a join keeps the rows that it has hashed or made
+ * distinct, so those may be filtered only if every rescan has the same keys.
+ */
 static void
 offer_filtered_joins(PlannerInfo *root, RelOptInfo *join, RelOptInfo *outer, RelOptInfo *inner,
 					 JoinType type, JoinPathExtraData *extra)

@@ -42,7 +42,7 @@ find_lookup_path(const RelOptInfo *table, const RelOptInfo *other)
 	return NULL;
 }
 
-/* Those that join the table last. */
+/* Removes the paths that have the table itself as one side of their topmost join. */
 static List *
 remove_joins(List *paths, const RelOptInfo *table)
 {
@@ -59,7 +59,10 @@ remove_joins(List *paths, const RelOptInfo *table)
 	return paths;
 }
 
-/* The planner comes here once for each way round, and may have dropped the loop for a hash join. */
+/*
+ * The loop is built anew, because add_path() may have dropped it in favour of a hash join. The
+ * planner comes here once for each order of the two sides.
+ */
 bool
 insist_on_lookups(PlannerInfo *root, RelOptInfo *join, RelOptInfo *other, RelOptInfo *table,
 				  const JoinPathExtraData *extra)

@@ -1,7 +1,9 @@
 /*
- * A heap table's index is so cheap that a query which stops early gets a nested loop, and so ends
- * even if the join's other side does not. Our lookups cost more, and would lose to hashing that
- * side.
+ * Keeps a join with an endless side from hanging.
+ *
+ * Consider a recursive CTE that never ends, joined to a table by key under a LIMIT. With a heap
+ * table the index is so cheap that the planner picks a nested loop, and the query ends. Our lookups
+ * cost more, so the planner would hash the CTE, and never finish.
  */
 #ifndef PAIMON_FDW_PLAN_LOOKUP_JOIN_H
 #define PAIMON_FDW_PLAN_LOOKUP_JOIN_H

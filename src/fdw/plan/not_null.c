@@ -89,7 +89,10 @@ disguise_in_join_tree(Disguiser *disguiser, Node *node)
 	return found;
 }
 
-/* It runs before the relation gets its conditions, be it from the query or from its parent. */
+/*
+ * The get_relation_info_hook. It runs before the relation is given its conditions, so those are
+ * found in the query's join tree or, for a partition, at its parent.
+ */
 static void
 distrust_not_null(PlannerInfo *root, Oid relation_id, bool is_parent, RelOptInfo *relation)
 {

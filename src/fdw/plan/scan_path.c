@@ -40,18 +40,20 @@ create_scan_path(PlannerInfo *root, RelOptInfo *relation, bool partial, double f
 	return path;
 }
 
-/* A scan for one outer row at a time, whose values prune and filter like constants. */
+/*
+ * The inner side of a nested loop, where the outer row's values prune and filter as constants do.
+ */
 static void
 add_lookup_path(PlannerInfo *root, RelOptInfo *relation, AttrNumber column, Relids outer)
 {
 	const PaimonRelInfo *info = relation->fdw_private;
 	const ParamPathInfo *parameters = get_baserel_parampathinfo(root, relation, outer);
-	int vectors = list_length(info->pushed) + list_length(parameters->ppi_clauses) +
+	int columns = list_length(info->pushed) + list_length(parameters->ppi_clauses) +
 				  list_length(relation->reltarget->exprs);
 	double scanned = bms_is_member(column, info->lookup_keys)
 						 ? Min(info->scanned_rows, LOOKUP_ROWS + parameters->ppi_rows)
 						 : info->scanned_rows;
-	Cost cost = SCAN_STARTUP_COST + vector_cost(scanned, vectors);
+	Cost cost = SCAN_STARTUP_COST + vector_cost(scanned, columns);
 	Path *path = &create_foreignscan_path(root, relation, NULL, parameters->ppi_rows, 0, cost,
 										  cost + parameters->ppi_rows * cpu_tuple_cost, NIL, outer,
 										  NULL, NIL, NIL)
@@ -62,20 +64,24 @@ add_lookup_path(PlannerInfo *root, RelOptInfo *relation, AttrNumber column, Reli
 }
 
 static bool
-is_column(PlannerInfo *root, RelOptInfo *relation, EquivalenceClass *class,
-		  EquivalenceMember *member, void *attribute)
+member_is_column(PlannerInfo *root, RelOptInfo *relation, EquivalenceClass *class,
+				 EquivalenceMember *member, void *attribute)
 {
 	return recognize_column(member->em_expr, relation) == *(int *) attribute;
 }
 
+/*
+ * Adds a parameterized path for each column that a join equates. Even if the column is no key, such
+ * a scan can use the rescan index, and so is far cheaper than a plain rescan if there turn out to
+ * be many.
+ */
 static void
 add_lookup_paths(PlannerInfo *root, RelOptInfo *relation)
 {
-	/* Even without a key, it is far cheaper than a plain rescan if there turn out to be many. */
 	for (int attribute = 1; attribute <= relation->max_attr; attribute++)
 	{
 		List *equalities = generate_implied_equalities_for_column(
-			root, relation, is_column, &attribute, relation->lateral_referencers);
+			root, relation, member_is_column, &attribute, relation->lateral_referencers);
 		List *clauses = list_concat(equalities, relation->joininfo);
 		ListCell *cell;
 

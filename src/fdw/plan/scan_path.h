@@ -8,7 +8,10 @@
 
 extern void paimonGetForeignPaths(PlannerInfo *root, RelOptInfo *relation, Oid relation_id);
 
-/* A scan that hands on only this fraction of the rows that pass its own conditions. */
+/*
+ * An unparameterized scan. With a join filter, join_key is as SCAN_JOIN_KEY, and fraction is the
+ * share of the rows that it lets through. Otherwise they are NIL and 1.
+ */
 extern Path *create_scan_path(PlannerInfo *root, RelOptInfo *relation, bool partial,
 							  double fraction, List *join_key);
 

@@ -19,9 +19,13 @@
 #include "fdw/plan/estimate.h"
 #include "fdw/plan/scan_path.h"
 
+/* Turns a count of values into the pages by which PostgreSQL chooses a number of workers. */
 #define BYTES_PER_VALUE 8
 
-/* As in an index scan, only what is leakproof may run before a policy or a barrier has. */
+/*
+ * Divides RestrictInfos into those that the scan runs itself and the rest. As in an index scan,
+ * only a leakproof clause may run before those of a policy or a security barrier.
+ */
 static void
 divide_clauses(RelOptInfo *relation, List *clauses, List **pushed, List **local)
 {
@@ -42,6 +46,7 @@ divide_clauses(RelOptInfo *relation, List *clauses, List **pushed, List **local)
 	}
 }
 
+/* Is a column equated with a parameter that an outer query sets? */
 static bool
 equates_outer_value(const RelOptInfo *relation, List *pushed)
 {
@@ -80,6 +85,7 @@ paimonGetForeignRelSize(PlannerInfo *root, RelOptInfo *relation, Oid relation_id
 		max_parallel_workers_per_gather);
 }
 
+/* The columns that must become Datums. One that only pushed clauses read is not among them. */
 static List *
 needed_attributes(const RelOptInfo *relation, Oid relation_id, List *local_clauses)
 {
@@ -140,7 +146,7 @@ paimonGetForeignPlan(PlannerInfo *root, RelOptInfo *relation, Oid relation_id, F
 							pushed, outer_plan);
 }
 
-/* A listing has no splits to share. */
+/* A system table that lists metadata has no splits to share among workers. */
 static bool
 paimonIsForeignScanParallelSafe(PlannerInfo *root, RelOptInfo *relation, RangeTblEntry *entry)
 {

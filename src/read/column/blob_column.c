@@ -43,7 +43,10 @@ open_source(const BlobColumn *column, BlobSource *source)
 	return source->file;
 }
 
-/* The newest file that says anything about the row; NULL if it has no blob. */
+/*
+ * The file that has the row's blob, or NULL if the value is NULL. An update writes placeholders for
+ * the rows that it leaves alone, and those are looked for in older files.
+ */
 static const BlobSource *
 find_blob(const BlobColumn *column, int64 position, int64 *size)
 {

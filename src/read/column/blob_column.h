@@ -23,13 +23,16 @@ typedef Value (*BlobFetcher)(ColumnReader *reader, int64 position);
 extern void blob_batch_read(BlobBatch *batch, BlobFetcher fetch, ColumnReader *reader,
 							int64 position, int count, const Selection *selection, Vector *out);
 
-/* Fails for a column of references, which could name any file or address, or of a strange type. */
+/*
+ * Fails unless the column's blobs are stored in the table itself, in a type that we read. A column
+ * that holds references instead could name any file or address.
+ */
 extern void require_stored_blobs(const TableSchema *schema, const Field *field);
 
 extern ColumnReader *blob_column_open(const ScanSpec *spec, const Segment *segment,
 									  const Field *field);
 
-/* Where the blob of one of such a column's rows lies. */
+/* Where a row's blob lies, for copying it unread. The reader is one from blob_column_open(). */
 extern BlobPlace blob_column_locate(ColumnReader *reader, int64 position);
 
 #endif

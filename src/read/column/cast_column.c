@@ -3,7 +3,7 @@
 #include "read/column/derived_column.h"
 #include "table/value/cast.h"
 
-/* For one read of a type whose length, and so whose padding, the schema dictates. */
+/* CHAR(n) and BINARY(n) are padded to a length that the schema dictates. This bounds one batch. */
 #define MAX_PADDED_BYTES (16 * 1024 * 1024)
 
 typedef struct CastColumn
@@ -45,6 +45,7 @@ fail_to_cast(const Faults *faults)
 			errhint("A foreign table with an earlier \"snapshot_id\" shows it as it was."));
 }
 
+/* A value that cannot be cast is only marked, since its row may yet lose a merge. See Faults. */
 static void
 read_cast(ColumnReader *reader, int64 position, int count, const Selection *selection, Vector *out)
 {
@@ -88,6 +89,10 @@ cast_column(ColumnReader *stored, const DataType *from, const Table *table, cons
 		return widening_column(stored, from, &field->type);
 
 	column = palloc0(sizeof(CastColumn));
+
+	/*
+	 * A cast can change the order of values, and make new NULLs, so the file's statistics are void.
+	 */
 	column->reader = (ColumnReader){span_cast, read_cast, describe_as_unknown};
 	column->stored = stored;
 	column->from = from;

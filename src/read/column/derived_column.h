@@ -6,13 +6,13 @@
 
 extern ColumnReader *constant_column(Layout layout, Value value);
 
-/* first + position */
+/* Each row's value is first + its position. */
 extern ColumnReader *counting_column(int64 first, int64 row_count);
 
 /* The stored integer, or the fallback's where that is NULL. */
 extern ColumnReader *coalescing_column(ColumnReader *stored, ColumnReader *fallback);
 
-/* Needs type_widens_to(from, to). */
+/* A cast that cannot fail and keeps the order, and so the statistics. Needs type_widens_to(). */
 extern ColumnReader *widening_column(ColumnReader *stored, const DataType *from,
 									 const DataType *to);
 

@@ -9,6 +9,7 @@
 #define DESCRIPTOR_VERSION 2
 #define DESCRIPTOR_MAGIC UINT64CONST(0x424C4F4244455343)
 
+/* As Java's BlobDescriptor serializes it. */
 typedef struct Descriptor
 {
 	Bytes address;
@@ -24,9 +25,9 @@ typedef struct ManagedBlobColumn
 	const DataType *type;
 
 	ColumnReader *descriptors;
-	Vector ahead; /* the descriptors of the rows from first_ahead up to end_ahead */
-	int64 first_ahead;
-	int64 end_ahead;
+	Vector loaded; /* the descriptors of the rows from first_loaded up to end_loaded */
+	int64 first_loaded;
+	int64 end_loaded;
 
 	MemoryContext pack_context;
 	Bytes pack_address; /* of the open pack */
@@ -139,6 +140,9 @@ fetch_value(ManagedBlobColumn *column, Value stored)
 	return (Value){.bytes = bytes_of_buffer(out)};
 }
 
+/*
+ * What a blob adds to a batch's size. It is capped so that a damaged size cannot overflow the sum.
+ */
 static int64
 blob_weight(const ManagedBlobColumn *column, Value stored)
 {
@@ -161,27 +165,27 @@ value_weight(const ManagedBlobColumn *column, Value stored)
 }
 
 static void
-read_ahead(ManagedBlobColumn *column, int64 position)
+load_descriptors(ManagedBlobColumn *column, int64 position)
 {
 	Selection all;
 	int64 span;
 
-	if (position < column->end_ahead)
+	if (position < column->end_loaded)
 		return;
 	span = column->descriptors->span(column->descriptors, position);
 	all.count = (int) Min(span, BATCH_ROWS);
 	for (int row = 0; row < all.count; row++)
 		all.rows[row] = (RowNumber) row;
-	column->descriptors->read(column->descriptors, position, all.count, &all, &column->ahead);
-	column->first_ahead = position;
-	column->end_ahead = position + all.count;
+	column->descriptors->read(column->descriptors, position, all.count, &all, &column->loaded);
+	column->first_loaded = position;
+	column->end_loaded = position + all.count;
 }
 
 static Value
 stored_value(const ManagedBlobColumn *column, int64 position)
 {
-	Assert(position >= column->first_ahead && position < column->end_ahead);
-	return vector_value(&column->ahead, (int) (position - column->first_ahead));
+	Assert(position >= column->first_loaded && position < column->end_loaded);
+	return vector_value(&column->loaded, (int) (position - column->first_loaded));
 }
 
 static int64
@@ -190,8 +194,8 @@ span_blobs(ColumnReader *reader, int64 position)
 	ManagedBlobColumn *column = container_of(reader, ManagedBlobColumn, reader);
 	int64 end = position;
 
-	read_ahead(column, position);
-	for (int64 total = 0; total < BLOB_BATCH_BYTES && end < column->end_ahead; end++)
+	load_descriptors(column, position);
+	for (int64 total = 0; total < BLOB_BATCH_BYTES && end < column->end_loaded; end++)
 		total += value_weight(column, stored_value(column, end));
 	return end - position;
 }
@@ -209,7 +213,7 @@ read_blobs(ColumnReader *reader, int64 position, int count, const Selection *sel
 {
 	ManagedBlobColumn *column = container_of(reader, ManagedBlobColumn, reader);
 
-	read_ahead(column, position);
+	load_descriptors(column, position);
 	blob_batch_read(&column->batch, fetch_row, reader, position, count, selection, out);
 }
 

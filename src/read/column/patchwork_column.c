@@ -10,7 +10,9 @@ typedef struct PatchworkColumn
 	const Origin *origin;
 } PatchworkColumn;
 
-/* Returns the part of the winning patch before a better one begins. */
+/*
+ * The first patch that has the position, cut short where one that precedes it in the list begins.
+ */
 static Patch
 find_patch(ColumnReader *reader, int64 position)
 {

@@ -1,4 +1,7 @@
-/* A column whose rows lie in several files, as those of a VECTOR in vector files do. */
+/*
+ * A column whose rows lie in several files that begin and end anywhere. With Data Evolution, Paimon
+ * can store a column of its type VECTOR that way.
+ */
 #ifndef PAIMON_READ_COLUMN_PATCHWORK_COLUMN_H
 #define PAIMON_READ_COLUMN_PATCHWORK_COLUMN_H
 
@@ -13,7 +16,7 @@ typedef struct Patch
 
 typedef ArrayOf(Patch) PatchArray;
 
-/* A row comes from the first patch that has it. If none has, the origin is blamed. */
+/* A row comes from the first patch that has it. If none has, the origin is reported as damaged. */
 extern ColumnReader *patchwork_column(PatchArray patches, const char *name, const Origin *origin);
 
 #endif

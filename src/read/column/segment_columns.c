@@ -19,7 +19,7 @@ typedef struct Opener
 	const Segment *segment;
 	Table *table;
 	const TableSchema *schema;
-	FileReader **files; /* by place in the segment; NULL until needed */
+	FileReader **files; /* by index in the segment; NULL until needed */
 	SegmentColumns result;
 } Opener;
 
@@ -52,23 +52,24 @@ open_unshared_file(const Opener *opener, const ManifestEntry *entry)
 	return file;
 }
 
+/* Opens a file of the segment once, for all of its columns. */
 static FileReader *
 open_file(Opener *opener, const ManifestEntry *entry)
 {
-	int place = 0;
+	int index = 0;
 	FileReader *file;
 
-	while (opener->segment->files.items[place] != entry)
-		place++;
-	if (opener->files[place] != NULL)
-		return opener->files[place];
+	while (opener->segment->files.items[index] != entry)
+		index++;
+	if (opener->files[index] != NULL)
+		return opener->files[index];
 
 	file = open_unshared_file(opener, entry);
 	if (opener->result.file_count++ == 0)
 		opener->result.first_file = file;
 	if (file->expect_rows != NULL && file->row_count == opener->segment->anchor->file.row_count)
 		array_push(opener->result.fetching_files, file);
-	return opener->files[place] = file;
+	return opener->files[index] = file;
 }
 
 static ColumnReader *
@@ -87,20 +88,20 @@ open_stored_column(Opener *opener, const ManifestEntry *entry, const Field *stor
 static ColumnReader *
 open_blob_column(const Opener *opener, const Field *field)
 {
-	const ManifestEntry *gc_root = segment_file_holding(opener->table, opener->segment, field);
+	const ManifestEntry *entry = segment_file_holding(opener->table, opener->segment, field);
 	const TableSchema *schema;
 	const Field *stored;
 
-	if (gc_root == NULL)
+	if (entry == NULL)
 		return blob_column_open(opener->spec, opener->segment, field);
-	schema = table_schema(opener->table, gc_root->file.schema_id);
-	stored = file_field(opener->table, gc_root, field->id);
+	schema = table_schema(opener->table, entry->file.schema_id);
+	stored = file_field(opener->table, entry, field->id);
 	require_stored_blobs(schema, stored);
 	if (schema_has_primary_key(schema))
 		return cast_column(
-			managed_blob_column(opener->spec, gc_root,
-								stored_column_open(opener->spec->view, gc_root,
-												   open_unshared_file(opener, gc_root), stored),
+			managed_blob_column(opener->spec, entry,
+								stored_column_open(opener->spec->view, entry,
+												   open_unshared_file(opener, entry), stored),
 								&stored->type),
 			&stored->type, opener->table, field);
 	if (!schema->data_evolution)
@@ -110,9 +111,12 @@ open_blob_column(const Opener *opener, const Field *field)
 	return blob_column_open(opener->spec, opener->segment, field);
 }
 
-/* For a column that no normal file holds. */
+/*
+ * For a column that no normal file holds. One of Paimon's type VECTOR may lie in files of its own.
+ * Any other was added later, and is NULL.
+ */
 static ColumnReader *
-open_vector_column(Opener *opener, const Field *field)
+open_patched_column(Opener *opener, const Field *field)
 {
 	const ManifestEntry *anchor = opener->segment->anchor;
 	PatchArray patches = {0};
@@ -141,7 +145,7 @@ open_table_column(Opener *opener, const Field *field)
 {
 	const ManifestEntry *anchor = opener->segment->anchor;
 	int partition_key = fields_find(opener->schema->partition_keys, field->id);
-	const ManifestEntry *gc_root;
+	const ManifestEntry *entry;
 	const Field *stored;
 
 	if (partition_key >= 0)
@@ -151,16 +155,19 @@ open_table_column(Opener *opener, const Field *field)
 	require_file_in_lineage(opener->table, anchor, opener->schema, field);
 	if (type_find(&field->type, TYPE_BLOB) != NULL)
 		return open_blob_column(opener, field);
-	gc_root = segment_file_holding(opener->table, opener->segment, field);
-	if (gc_root == NULL)
-		return open_vector_column(opener, field);
+	entry = segment_file_holding(opener->table, opener->segment, field);
+	if (entry == NULL)
+		return open_patched_column(opener, field);
 
-	stored = file_field(opener->table, gc_root, field->id);
-	return cast_column(open_stored_column(opener, gc_root, stored), &stored->type, opener->table,
+	stored = file_field(opener->table, entry, field->id);
+	return cast_column(open_stored_column(opener, entry, stored), &stored->type, opener->table,
 					   field);
 }
 
-/* A file that a compaction or an update wrote may store a tracking column, for some of its rows. */
+/*
+ * _ROW_ID or _SEQUENCE_NUMBER of an append table. They follow from the file's manifest entry,
+ * unless a compaction or an update has stored them for some rows (Java's DataFileRecordReader).
+ */
 static ColumnReader *
 open_tracking_column(Opener *opener, const Field *field)
 {
@@ -193,6 +200,11 @@ open_tracking_column(Opener *opener, const Field *field)
 	return stored != NULL ? coalescing_column(stored, implied) : implied;
 }
 
+/*
+ * _VALUE_KIND or _SEQUENCE_NUMBER of a primary-key table. They are not read where the manifest says
+ * enough. With "sequence.snapshot-ordering", the entry's number replaces the stored ones (Java's
+ * KeyValueFileReaderFactory).
+ */
 static ColumnReader *
 open_record_column(Opener *opener, const Field *field)
 {
@@ -237,7 +249,10 @@ segment_columns_open(const ScanSpec *spec, const Segment *segment, FieldArray fi
 	for (int i = 0; i < fields.count; i++)
 		opener.result.columns[i] = open_column(&opener, fields.items[i]);
 
-	/* Rows are never made up from a manifest's word alone. */
+	/*
+	 * Even count(*) opens a file, to check that it exists and has as many rows as its manifest
+	 * says.
+	 */
 	if (opener.result.file_count == 0)
 		open_file(&opener, segment->anchor);
 	return opener.result;

@@ -1,4 +1,10 @@
-/* Finds where each column of a segment comes from: a file, the manifest, or nowhere. */
+/*
+ * Opens a ColumnReader for each column of a segment.
+ *
+ * A column is found in a file by its field id, and cast if its type has changed since. Partition
+ * columns come from the manifest entry, as system columns may. A column that was added after the
+ * files were written is NULL.
+ */
 #ifndef PAIMON_READ_COLUMN_SEGMENT_COLUMNS_H
 #define PAIMON_READ_COLUMN_SEGMENT_COLUMNS_H
 
@@ -9,9 +15,10 @@ typedef struct SegmentColumns
 {
 	ColumnReader **columns;
 	FileReader *first_file; /* whose row groups are the ones that are counted */
-	ArrayOf(FileReader *)
-		fetching_files; /* those that have the segment's rows, and expect_rows() */
-	int file_count;		/* of those opened */
+	int file_count;			/* of those opened */
+
+	/* The files that span exactly the segment's rows, and want to hear expect_rows(). */
+	ArrayOf(FileReader *) fetching_files;
 } SegmentColumns;
 
 extern SegmentColumns segment_columns_open(const ScanSpec *spec, const Segment *segment,

@@ -5,7 +5,9 @@
 #include "table/manifest/file_stats.h"
 #include "table/manifest/paths.h"
 
-/* Hive's files lack the partition columns, so those come last. */
+/*
+ * The columns in the order of a Hive table, whose partition columns come last and are in no file.
+ */
 static StringArray
 expected_names(const TableSchema *schema)
 {
@@ -19,7 +21,10 @@ expected_names(const TableSchema *schema)
 	return names;
 }
 
-/* Paimon's own files have the partition columns where the schema has, and so go by name anyway. */
+/*
+ * Are the file's columns matched by position? Even where the options allow that, a file whose names
+ * are the schema's, in its order, is one of Paimon's own and goes by name.
+ */
 static bool
 goes_by_position(const TableView *view, const ManifestEntry *entry, FileReader *file)
 {
@@ -37,8 +42,9 @@ goes_by_position(const TableView *view, const ManifestEntry *entry, FileReader *
 }
 
 /*
- * Only an append table adopts files, and only whole rows. One that is older than a column of its
- * Hive table has no values for it, and Paimon has found no statistics of any.
+ * Returns NULL if the file cannot be an adopted one: only append tables adopt files, and only files
+ * of whole rows. An adopted file may be older than a column of its Hive table. That column is read
+ * as NULL, unless the manifest's statistics show that the file once had values for it.
  */
 static ColumnReader *
 open_adopted_column(const TableView *view, const ManifestEntry *entry, FileReader *file,
@@ -47,18 +53,18 @@ open_adopted_column(const TableView *view, const ManifestEntry *entry, FileReade
 	const TableSchema *schema = table_schema(view->table, entry->file.schema_id);
 	StringArray names, expected;
 	ColumnStats stats;
-	int place;
+	int index;
 
 	if (schema_has_primary_key(schema) || entry->file.write_columns.items != NULL ||
 		stored->position < 0)
 		return NULL;
 	names = file->column_names(file);
 	expected = expected_names(schema);
-	place = by_position ? string_array_find(expected, stored->name)
+	index = by_position ? string_array_find(expected, stored->name)
 						: stored_name_find(names, expected, stored->name,
 										   data_file_origin(view->table, view->schema, entry));
-	if (place >= 0 && place < names.count)
-		return file->open_column(file, names.items[place], &stored->type);
+	if (index >= 0 && index < names.count)
+		return file->open_column(file, names.items[index], &stored->type);
 	stats = file_stored_stats(view->table, entry, stored);
 	if (!stored->type.nullable || schema->data_evolution || entry->file.source == SOURCE_COMPACT ||
 		(!by_position && stats.null_count != UNKNOWN_COUNT && !stats.all_null))

@@ -170,7 +170,10 @@ exact_product(const Aggregator *aggregator, int128 a, int128 b, bool inverse)
 									  : product;
 }
 
-/* Java raises an error when an integer overflows, and gives NULL when a decimal does. */
+/*
+ * A sum or product, or its inverse for a retraction. Java's FieldSumAgg and FieldProductAgg raise
+ * an error when an integer overflows, and give NULL when a decimal does.
+ */
 static Value
 arithmetic(const Aggregator *aggregator, Value a, Value b, bool inverse)
 {
@@ -186,7 +189,7 @@ arithmetic(const Aggregator *aggregator, Value a, Value b, bool inverse)
 	else if (__builtin_add_overflow(left, inverse ? -right : right, &result))
 		return NULL_VALUE;
 
-	/* Its sum of short decimals does not look at their precision. */
+	/* Java's DecimalUtils adds decimals of up to 18 digits without checking their precision. */
 	if (type->kind == TYPE_DECIMAL && aggregator->kind == AGGREGATE_SUM &&
 		type->layout == LAYOUT_INTEGER && result == (int64) result)
 		return value_of_number(type->layout, result);
@@ -220,6 +223,7 @@ list_contains(Bytes list, Bytes delimiter, Bytes item)
 	return false;
 }
 
+/* As Java's FieldListaggAgg, which skips blank strings. */
 static Value
 extend_list(const Aggregator *aggregator, Value list, Value input)
 {
@@ -248,7 +252,7 @@ extend_list(const Aggregator *aggregator, Value list, Value input)
 }
 
 Value
-aggregator_add(Aggregator *aggregator, Value sum, Value input)
+aggregator_add(Aggregator *aggregator, Value state, Value input)
 {
 	Layout layout = aggregator->field->type.layout;
 
@@ -257,67 +261,71 @@ aggregator_add(Aggregator *aggregator, Value sum, Value input)
 		case AGGREGATE_LAST:
 			return input;
 		case AGGREGATE_LIST:
-			return extend_list(aggregator, sum, input);
+			return extend_list(aggregator, state, input);
 		case AGGREGATE_ENTRIES:
-			return entry_collector_add(aggregator->collector, sum, input);
+			return entry_collector_add(aggregator->collector, state, input);
 		case AGGREGATE_FIRST:
 		case AGGREGATE_FIRST_NON_NULL:
 			if (aggregator->has_first ||
 				(input.is_null && aggregator->kind == AGGREGATE_FIRST_NON_NULL))
-				return sum;
+				return state;
 			aggregator->has_first = true;
 			return input;
 		default:
 			break;
 	}
-	if (sum.is_null || input.is_null)
-		return sum.is_null ? input : sum;
+	if (state.is_null || input.is_null)
+		return state.is_null ? input : state;
 	switch (aggregator->kind)
 	{
 		case AGGREGATE_SUM:
 		case AGGREGATE_PRODUCT:
-			return arithmetic(aggregator, sum, input, false);
+			return arithmetic(aggregator, state, input, false);
 		case AGGREGATE_MIN:
 		case AGGREGATE_AND:
-			return value_compare(layout, &sum, &input) < 0 ? sum : input;
+			return value_compare(layout, &state, &input) < 0 ? state : input;
 		case AGGREGATE_MAX:
 		case AGGREGATE_OR:
-			return value_compare(layout, &sum, &input) < 0 ? input : sum;
+			return value_compare(layout, &state, &input) < 0 ? input : state;
 		default:
 			return input;
 	}
 }
 
-/* Java's collect appends even what is older, unless it is wrapped to ignore retractions. */
+/*
+ * Java's FieldAggregator.aggReversed() swaps the arguments. FieldCollectAgg does not, unless it is
+ * wrapped in a FieldIgnoreRetractAgg.
+ */
 Value
-aggregator_add_older(Aggregator *aggregator, Value sum, Value input)
+aggregator_add_older(Aggregator *aggregator, Value state, Value input)
 {
 	return strcmp(aggregator->name, "collect") == 0 && !aggregator->ignores_retractions
-			   ? aggregator_add(aggregator, sum, input)
-			   : aggregator_add(aggregator, input, sum);
+			   ? aggregator_add(aggregator, state, input)
+			   : aggregator_add(aggregator, input, state);
 }
 
 Value
-aggregator_retract(const Aggregator *aggregator, Value sum, Value input)
+aggregator_retract(const Aggregator *aggregator, Value state, Value input)
 {
 	Layout layout = aggregator->field->type.layout;
 
 	if (aggregator->ignores_retractions)
-		return sum;
+		return state;
 	switch (aggregator->kind)
 	{
 		case AGGREGATE_ENTRIES:
-			return entry_collector_retract(aggregator->collector, sum, input);
+			return entry_collector_retract(aggregator->collector, state, input);
 		case AGGREGATE_LAST:
 			return NULL_VALUE;
 		case AGGREGATE_LAST_NON_NULL:
-			return input.is_null ? sum : NULL_VALUE;
+			return input.is_null ? state : NULL_VALUE;
 		case AGGREGATE_PRODUCT:
-			return sum.is_null || input.is_null ? sum : arithmetic(aggregator, sum, input, true);
+			return state.is_null || input.is_null ? state
+												  : arithmetic(aggregator, state, input, true);
 		case AGGREGATE_SUM:
-			if (sum.is_null && !input.is_null)
-				sum = layout == LAYOUT_REAL ? (Value){.real = -0.0} : value_of_number(layout, 0);
-			return input.is_null ? sum : arithmetic(aggregator, sum, input, true);
+			if (state.is_null && !input.is_null)
+				state = layout == LAYOUT_REAL ? (Value){.real = -0.0} : value_of_number(layout, 0);
+			return input.is_null ? state : arithmetic(aggregator, state, input, true);
 		default:
 			ereport(
 				ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),

@@ -51,7 +51,7 @@ engine_pick(const MergeRules *rules, const Value *const *records, int count)
 {
 	int picked = -1;
 
-	/* In Java a lone record never meets the engine. */
+	/* Java's ReducerMergeFunctionWrapper yields a key's only record without asking the engine. */
 	if (count == 1)
 		return 0;
 	for (int i = 0; i < count; i++)
@@ -74,8 +74,9 @@ copy_record(const MergeRules *rules, Value *row, const Value *record)
 	memcpy(row, record, rules->columns.count * sizeof(Value));
 }
 
+/* A record whose ordering columns are all NULL leaves the group alone. */
 static bool
-group_is_absent(const SequenceGroup *group, const Value *record)
+record_omits_group(const SequenceGroup *group, const Value *record)
 {
 	array_each(column, group->ordering)
 		if (!record[column].is_null)
@@ -83,14 +84,20 @@ group_is_absent(const SequenceGroup *group, const Value *record)
 	return true;
 }
 
-/* Returns true if the record decides whether the whole row exists. */
+/*
+ * Applies a record to one sequence group. A newer record replaces the group's values, even with
+ * NULLs. An older one still counts in aggregated columns.
+ *
+ * Returns true if the record decides whether the whole row exists, by the option
+ * "partial-update.remove-record-on-sequence-group".
+ */
 static bool
 apply_to_group(const MergeRules *rules, const SequenceGroup *group, const Value *record, Value *row)
 {
 	int64 kind = record[rules->kind].integer;
 	bool is_newer = compare_columns(rules, group->ordering, false, record, row) >= 0;
 
-	if (group_is_absent(group, record))
+	if (record_omits_group(group, record))
 		return false;
 	if (is_newer && kind == ROW_DELETE && group->removes_on_delete)
 		return true;
@@ -131,13 +138,14 @@ update_column(Aggregator *aggregator, Value old, Value new)
 	return new.is_null ? old : new;
 }
 
-/* This and the next return whether the row ends up deleted. */
+/* As Java's PartialUpdateMergeFunction. Returns whether the row ends up deleted. */
 static bool
 fold_partial_updates(const MergeRules *rules, const Value *const *records, int count, Value *row)
 {
 	bool deleted = false;
 	bool inserted = false;
 
+	/* Java starts from a leading retraction's values, even if the table ignores deletes. */
 	if (is_retraction(records[0][rules->kind].integer))
 		copy_record(rules, row, records[0]);
 	for (int i = 0; i < count; i++)
@@ -172,6 +180,10 @@ fold_partial_updates(const MergeRules *rules, const Value *const *records, int c
 	return deleted || !inserted;
 }
 
+/*
+ * As Java's AggregateMergeFunction. Returns whether the row ends up deleted. After a DELETE that
+ * removes the row, later records are aggregated on top of that DELETE's own values.
+ */
 static bool
 fold_aggregates(const MergeRules *rules, const Value *const *records, int count, Value *row)
 {

@@ -1,4 +1,13 @@
-/* The merge engines: how the records of one key become its row. */
+/*
+ * The merge engines: how the records of one key become its row.
+ *
+ * deduplicate keeps the newest record (Java's DeduplicateMergeFunction), and first-row the oldest
+ * (FirstRowMergeFunction). We say that these pick. partial-update overwrites each column with the
+ * newest value that is not NULL (PartialUpdateMergeFunction), and aggregation applies a function to
+ * each column (AggregateMergeFunction). We say that these fold.
+ *
+ * A retraction is a record of the kind DELETE or UPDATE_BEFORE.
+ */
 #ifndef PAIMON_READ_MERGE_ENGINE_H
 #define PAIMON_READ_MERGE_ENGINE_H
 
@@ -13,17 +22,27 @@ engine_picks(const MergeRules *rules)
 
 extern int compare_record_keys(const MergeRules *rules, const Value *a, const Value *b);
 
-/* The older first. It reads only the sequence fields, the sequence number and the kind. */
+/*
+ * Orders the older record first: by the sequence fields (Java's UserDefinedSeqComparator), then by
+ * the sequence number, and then a retraction first. It reads no other column.
+ */
 extern int compare_record_ages(const MergeRules *rules, const Value *a, const Value *b);
 
-/* Both take one key's records, the oldest first. The first reads only kinds, and may return -1. */
+/*
+ * For an engine that picks. Takes one key's records, the oldest first, and reads only their kinds.
+ * Returns the winner's index, or -1 if all are retractions that the table ignores.
+ */
 extern int engine_pick(const MergeRules *rules, const Value *const *records, int count);
 
-/* Returns false if nothing results. The row may be a retraction. */
+/*
+ * For any engine: makes the row of those records. It may be a retraction. False if there is none.
+ */
 extern bool engine_fold(const MergeRules *rules, const Value *const *records, int count,
 						Value *row);
 
-/* The same for an engine that does not pick, except that even a lone record meets it. */
+/*
+ * For an engine that folds. Unlike engine_fold(), it passes even a lone record through the engine.
+ */
 extern void engine_apply(const MergeRules *rules, const Value *const *records, int count,
 						 Value *row);
 

@@ -27,7 +27,7 @@ typedef struct Entry
 {
 	Bytes items; /* data is NULL once it is retracted */
 	Bytes key;
-	struct Entry *next_alike;
+	struct Entry *next_with_key;
 } Entry;
 
 typedef ArrayOf(Entry *) EntryList;
@@ -147,7 +147,7 @@ split_entries(const EntryCollector *collector, Value value)
 	return entries;
 }
 
-/* Keeps a copy in the caller's context, and returns to that. */
+/* Joins the entries into a value in the caller's context, and switches back to that context. */
 static Value
 finish(EntryCollector *collector, EntryList entries, MemoryContext caller)
 {
@@ -166,28 +166,32 @@ finish(EntryCollector *collector, EntryList entries, MemoryContext caller)
 }
 
 Value
-entry_collector_add(EntryCollector *collector, Value sum, Value input)
+entry_collector_add(EntryCollector *collector, Value state, Value input)
 {
 	MemoryContext caller;
 	EntryList entries = {0};
 	int64 room = collector->limit;
 	Map *by_key;
 
-	if (input.is_null && (sum.is_null || collector->kind != COLLECT))
-		return sum;
-	if (collector->kind == NESTED_UPDATE && !collector->is_keyed && !sum.is_null)
+	if (input.is_null && (state.is_null || collector->kind != COLLECT))
+		return state;
+	if (collector->kind == NESTED_UPDATE && !collector->is_keyed && !state.is_null)
 	{
-		/* Here Java counts the NULL rows that it is about to drop. */
-		for (Cursor rows = cursor_over(sum.bytes, NULL); cursor_remaining(&rows) > 0; room--)
+		/*
+		 * Java's FieldNestedUpdateAgg counts NULL rows against the limit, although it drops them.
+		 */
+		for (Cursor rows = cursor_over(state.bytes, NULL); cursor_remaining(&rows) > 0; room--)
 			nested_next(&rows, LAYOUT_BYTES);
 		if (room <= 0)
-			return sum;
+			return state;
 	}
 	caller = MemoryContextSwitchTo(collector->scratch);
 	by_key = collector->is_keyed ? map_create() : NULL;
+
+	/* First the entries so far, which the limit never drops, and then the record's. */
 	for (int side = 0; side < 2; side++)
 	{
-		EntryList more = split_entries(collector, side == 0 ? sum : input);
+		EntryList more = split_entries(collector, side == 0 ? state : input);
 
 		array_each(entry, more)
 		{
@@ -209,24 +213,24 @@ entry_collector_add(EntryCollector *collector, Value sum, Value input)
 
 /* collect takes away one element for each retracted one, and the others all that match. */
 Value
-entry_collector_retract(EntryCollector *collector, Value sum, Value input)
+entry_collector_retract(EntryCollector *collector, Value state, Value input)
 {
 	MemoryContext caller;
 	EntryList retracted;
 	EntryList entries;
 	Map *by_key;
 
-	if (sum.is_null || input.is_null)
-		return sum;
+	if (state.is_null || input.is_null)
+		return state;
 	caller = MemoryContextSwitchTo(collector->scratch);
 	by_key = map_create();
 	retracted = split_entries(collector, input);
 	array_each(entry, retracted)
 	{
-		entry->next_alike = map_get(by_key, entry->key);
+		entry->next_with_key = map_get(by_key, entry->key);
 		map_put(by_key, entry->key, entry);
 	}
-	entries = split_entries(collector, sum);
+	entries = split_entries(collector, state);
 	array_each(entry, entries)
 	{
 		const Entry *match = map_get(by_key, entry->key);
@@ -235,7 +239,7 @@ entry_collector_retract(EntryCollector *collector, Value sum, Value input)
 			continue;
 		entry->items.data = NULL;
 		if (collector->kind == COLLECT)
-			map_put(by_key, entry->key, match->next_alike);
+			map_put(by_key, entry->key, match->next_with_key);
 	}
 	return finish(collector, entries, caller);
 }

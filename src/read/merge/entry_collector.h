@@ -1,4 +1,7 @@
-/* The aggregate functions that gather the entries of arrays and maps. */
+/*
+ * The aggregate functions that gather the entries of arrays and maps: Java's FieldCollectAgg,
+ * FieldMergeMapAgg and FieldNestedUpdateAgg.
+ */
 #ifndef PAIMON_READ_MERGE_ENTRY_COLLECTOR_H
 #define PAIMON_READ_MERGE_ENTRY_COLLECTOR_H
 
@@ -11,10 +14,10 @@ typedef struct EntryCollector EntryCollector;
 extern EntryCollector *entry_collector_create(const TableSchema *schema, const Field *field,
 											  const char *function);
 
-/* Starts on a new key. Until then each result frees the one before. */
+/* Starts on a new key. Within one key, each result frees the one before it. */
 extern void entry_collector_reset(EntryCollector *collector);
 
-extern Value entry_collector_add(EntryCollector *collector, Value sum, Value input);
-extern Value entry_collector_retract(EntryCollector *collector, Value sum, Value input);
+extern Value entry_collector_add(EntryCollector *collector, Value state, Value input);
+extern Value entry_collector_retract(EntryCollector *collector, Value state, Value input);
 
 #endif

@@ -1,8 +1,3 @@
-/*
- * Only key columns are decoded to merge. With an engine that picks one record, an output batch is a
- * list of places in the inputs' batches, from which a column is gathered when it is asked for. So
- * an output batch ends when any input's batch does.
- */
 #include "read/merge/merge.h"
 
 #include "base/settings.h"
@@ -11,15 +6,16 @@
 /* Each round of merging in bulk does some work for every input. */
 #define MAX_BULK_INPUTS 32
 
+/* A sorted run, and how far the merge has come in it. */
 typedef struct Input
 {
 	SortedRun run;
-	int number;
+	int number; /* its index in Merger.inputs */
 	Batch *batch;
-	int index;	   /* in the batch's selection */
-	uint64 prefix; /* of the current key */
-	Value *record; /* the current record's values, as far as they are needed */
-	Scratch ranked;
+	int index;					 /* of the current record, in the batch's selection */
+	uint64 prefix;				 /* order_prefix() of the current key's first column */
+	Value *record;				 /* the current record's values, as far as they are needed */
+	Scratch ranked;				 /* for take_ranked_keys() */
 	uint64 prefixes[BATCH_ROWS]; /* by index */
 } Input;
 
@@ -29,23 +25,26 @@ typedef struct Merger
 	Batch batch;
 	const MergeRules *rules;
 	Filter *filter;
-	bool prefix_decides;
-	bool highest_sequence_wins;
+	bool prefix_decides;		/* equal prefixes mean equal keys */
+	bool highest_sequence_wins; /* no other column or option has a say */
 	MemoryContext context;
 	MemoryContext batch_context;
 
 	ArrayOf(Input *) inputs;
-	ArrayOf(Input *) heap;	/* the least key first */
-	ArrayOf(Input *) spent; /* whose batches are used up */
-	Input **tied;			/* that have the current key */
-	const Value **records;
-	Value *folded;
+	ArrayOf(Input *) heap;		/* the least key first */
+	ArrayOf(Input *) exhausted; /* those whose batches are used up */
+	Input **tied;				/* the inputs that have the current key */
+	const Value **records;		/* their records, for the engine */
+	Value *folded;				/* the engine's result */
 
 	/* For merging in bulk, which uses the heap as a mere list. */
 	bool merges_in_bulk;
 	Scratch merged_space;
 	RankedList merged; /* not emitted yet */
 
+	/*
+	 * The output batch. When picking, each row refers to an input and a row of that input's batch.
+	 */
 	int row_count;
 	int picked_inputs[BATCH_ROWS];
 	RowNumber picked_rows[BATCH_ROWS];
@@ -120,6 +119,7 @@ heap_pop(Merger *merger)
 	return least;
 }
 
+/* Fetches the input's next batch and puts it on the heap. An input that has ended is forgotten. */
 static void
 refill(Merger *merger, Input *input)
 {
@@ -155,7 +155,7 @@ advance(Merger *merger, Input *input)
 {
 	if (++input->index == input->batch->selection.count)
 	{
-		merger->spent.items[merger->spent.count++] = input;
+		merger->exhausted.items[merger->exhausted.count++] = input;
 		return false;
 	}
 	input->prefix = input->prefixes[input->index];
@@ -189,6 +189,7 @@ emit_values(Merger *merger, const Value *row)
 	merger->row_count++;
 }
 
+/* An engine that picks needs only the columns that order the records. */
 static void
 fetch_record(const MergeRules *rules, Input *input)
 {
@@ -204,7 +205,11 @@ fetch_record(const MergeRules *rules, Input *input)
 	input->record[rules->kind] = current_value(input, rules->kind);
 }
 
-/* Moves the records that count to the front, the oldest first, and returns how many they are. */
+/*
+ * Sorts the tied inputs by the age of their records, the oldest first, and returns how many count.
+ * If levels are cumulative, only the lowest level above 0 counts beside level 0, as in Java's
+ * LookupMergeFunction. The other inputs go to the end of the array, since they must still advance.
+ */
 static int
 order_records(Merger *merger, int count)
 {
@@ -239,7 +244,9 @@ order_records(Merger *merger, int count)
 	return kept;
 }
 
-/* NULL if two records have the highest number. */
+/*
+ * The tied input with the highest sequence number, or NULL if two have it and the kind must decide.
+ */
 static inline const Input *
 find_highest_sequence(const Merger *merger, int count)
 {
@@ -259,6 +266,7 @@ find_highest_sequence(const Merger *merger, int count)
 	return winner;
 }
 
+/* Emits the one record that results from the count tied inputs, if any does. */
 static void
 emit_key(Merger *merger, int count)
 {
@@ -291,7 +299,7 @@ emit_key(Merger *merger, int count)
 	}
 }
 
-/* Emits the input's keys up to the next one that any other input has. */
+/* Emits the input's records up to the next key of any other input, without using the heap. */
 static inline void
 emit_lone_keys(Merger *merger, Input *input)
 {
@@ -312,7 +320,7 @@ fill_batch(Merger *merger)
 {
 	bool picks = engine_picks(merger->rules);
 
-	while (merger->spent.count == 0 && merger->row_count < BATCH_ROWS)
+	while (merger->exhausted.count == 0 && merger->row_count < BATCH_ROWS)
 	{
 		Input *least = heap_pop(merger);
 		int count = 1;
@@ -332,7 +340,10 @@ fill_batch(Merger *merger)
 	}
 }
 
-/* Takes the input's keys up to the limit. A retraction loses a tie of sequence numbers. */
+/*
+ * Takes the input's keys up to the limit. The rank is the sequence number, with one more bit that
+ * makes a retraction lose a tie, as in compare_record_ages().
+ */
 static RankedList
 take_ranked_keys(const Merger *merger, Input *input, uint64 limit)
 {
@@ -379,7 +390,7 @@ merge_in_bulk(Merger *merger)
 		/* Keys out of order, as in a damaged file, must not keep an input from ending. */
 		if (input->index == input->batch->selection.count ||
 			input->prefixes[input->batch->selection.count - 1] == limit)
-			merger->spent.items[merger->spent.count++] = input;
+			merger->exhausted.items[merger->exhausted.count++] = input;
 		else
 			merger->heap.items[merger->heap.count++] = input;
 	}
@@ -410,8 +421,8 @@ next_batch(BatchSource *source)
 	{
 		CHECK_FOR_INTERRUPTS();
 		MemoryContextReset(merger->batch_context);
-		while (merger->merged.count == 0 && merger->spent.count > 0)
-			refill(merger, merger->spent.items[--merger->spent.count]);
+		while (merger->merged.count == 0 && merger->exhausted.count > 0)
+			refill(merger, merger->exhausted.items[--merger->exhausted.count]);
 		if (merger->merged.count == 0 && merger->heap.count == 0)
 			return NULL;
 		merger->row_count = 0;
@@ -425,7 +436,10 @@ next_batch(BatchSource *source)
 	return &merger->batch;
 }
 
-/* A record that loses may have a value that cannot be cast, unless records are ordered by it. */
+/*
+ * A record that loses may have a value that cannot be cast. The error is therefore put off until
+ * gather_cells() meets a winner that has one, unless the column decides who wins.
+ */
 static const Vector *
 load_input_column(const Merger *merger, Batch *batch, int column)
 {
@@ -439,6 +453,7 @@ load_input_column(const Merger *merger, Batch *batch, int column)
 	return vector;
 }
 
+/* Copies the picked rows' values of a column. It is inlined so that the width is a constant. */
 static pg_attribute_always_inline void
 gather_cells(Merger *merger, int column, const size_t width, VectorSpace *space)
 {
@@ -468,6 +483,7 @@ gather_cells(Merger *merger, int column, const size_t width, VectorSpace *space)
 	}
 }
 
+/* When folding, emit_values() has filled the column already. */
 static void
 load_column(Batch *batch, int column, Vector *out)
 {
@@ -524,9 +540,11 @@ merge_open(const MergeRules *rules, SortedRunArray runs, Filter *filter)
 		input->number = merger->inputs.count;
 		input->record = palloc(rules->columns.count * sizeof(Value));
 		array_push(merger->inputs, input);
-		array_push(merger->spent, input);
+		array_push(merger->exhausted, input);
 		array_push(merger->heap, input);
 	}
+
+	/* The pushes only reserved room. Each input joins the heap when it gets its first batch. */
 	merger->heap.count = 0;
 	return &merger->source;
 }

@@ -39,8 +39,10 @@ take_shortest(RankedList *lists, int *count)
 	return taken;
 }
 
-/* Joining the two shortest each time moves the fewest keys: on average each at most log2(n) + 1
- * times. */
+/*
+ * Merging the two shortest lists each time moves the fewest keys: on average, each at most log2(n)
+ * + 1 times. That bounds the scratch space.
+ */
 RankedList
 merge_ranked_lists(RankedList *lists, int list_count, Scratch *scratch)
 {

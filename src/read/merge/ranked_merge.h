@@ -1,6 +1,6 @@
 /*
- * Merges lists of one-word keys in which the higher rank wins. Unlike a heap, it has no branch that
- * depends on the keys.
+ * Merges sorted lists of one-word keys. Of two equal keys, the one with the higher rank stays.
+ * Unlike a heap, its inner loop has no branch on the keys, which the processor would mispredict.
  */
 #ifndef PAIMON_READ_MERGE_RANKED_MERGE_H
 #define PAIMON_READ_MERGE_RANKED_MERGE_H
@@ -11,7 +11,7 @@ typedef struct RankedKey
 {
 	uint64 key;
 	int64 rank;
-	uint32 input;
+	uint32 input; /* with row, where the record is; only carried along */
 	uint32 row;
 } RankedKey;
 

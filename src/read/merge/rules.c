@@ -2,10 +2,11 @@
 
 #include "table/schema/options.h"
 
+/* Adds the columns by which records are ordered, and returns their indexes. */
 static IntegerArray
 include_all(FieldArray *columns, FieldArray fields)
 {
-	IntegerArray places = {0};
+	IntegerArray indexes = {0};
 
 	array_each(field, fields)
 	{
@@ -13,12 +14,12 @@ include_all(FieldArray *columns, FieldArray fields)
 			ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 					errmsg("ordering records by column \"%s\" of type %s is not supported",
 						   field->name, field->type.name));
-		array_push(places, fields_include(columns, field));
+		array_push(indexes, fields_include(columns, field));
 	}
-	return places;
+	return indexes;
 }
 
-/* Ordering columns are always read: they decide about the others, and about deletion. */
+/* Ordering columns are read even if the query has no use for them: they can decide on deletion. */
 static void
 add_group(MergeRules *rules, const char *key)
 {
@@ -40,8 +41,8 @@ add_group(MergeRules *rules, const char *key)
 }
 
 /*
- * Java 1.0 aggregates a column outside every sequence group, if the table has some group. Later
- * releases refuse such a table.
+ * Java 1.0's PartialUpdateMergeFunction aggregates a column outside every sequence group, if the
+ * table has some group. Later releases refuse such a table.
  */
 static void
 plan_ungrouped_aggregates(MergeRules *rules)

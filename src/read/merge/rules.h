@@ -4,7 +4,10 @@
 
 #include "read/merge/aggregator.h"
 
-/* Partial update: columns that change together, when their ordering columns do not go back. */
+/*
+ * For partial-update: columns that a record changes together, unless its ordering columns are older
+ * than the row's. The option "fields.<ordering>.sequence-group" lists the covered ones.
+ */
 typedef struct SequenceGroup
 {
 	IntegerArray ordering;
@@ -12,30 +15,31 @@ typedef struct SequenceGroup
 	bool removes_on_delete;
 } SequenceGroup;
 
-/* A record is a Value for each of the columns. The integers below are places among them. */
+/* A record is a Value for each of the columns. The integers below are indexes among those. */
 typedef struct MergeRules
 {
 	const TableSchema *schema;
 	FieldArray columns;
-	IntegerArray keys;
-	IntegerArray sequence_fields;
-	bool descending;
-	int sequence;
-	int kind;
+	IntegerArray keys;			  /* the primary key, without the partition columns */
+	IntegerArray sequence_fields; /* "sequence.field", which outranks the sequence number */
+	bool descending;			  /* the least value of those is the newest */
+	int sequence;				  /* _SEQUENCE_NUMBER */
+	int kind;					  /* _VALUE_KIND, a RowKind */
 
 	bool ignores_deletes;
-	bool removes_on_delete;
+	bool removes_on_delete; /* a DELETE removes the row, instead of retracting its values */
 
 	/*
-	 * Compaction has looked up older versions, so a record above level 0 contains those below it.
+	 * Compaction has looked up each key's older record and merged it in. So a record above level 0
+	 * already contains those of all higher levels, which are older.
 	 */
 	bool levels_are_cumulative;
 
-	bool applies_lone_records; /* those of level 0; the caller sets it */
+	bool applies_lone_records; /* set by the caller: see applies_lone_records() in read/scan.c */
 
 	Aggregator **aggregators; /* by column; NULL where there is none */
 	ArrayOf(SequenceGroup *) groups;
-	bool *grouped; /* by column */
+	bool *grouped; /* by column: is it in a sequence group? */
 } MergeRules;
 
 /* The rules' columns are the given ones, followed by any others that merging needs. */

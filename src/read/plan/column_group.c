@@ -27,7 +27,7 @@ by_range_then_oldest(const void *a, const void *b, void *unused)
 	return strcmp(left->name, right->name);
 }
 
-/* Java leaves ties in the order of the manifests. */
+/* Files with the same sequence number stay in the order of the manifests, as in Java. */
 static void
 add_newest_first(Segment *segment, const ManifestEntry *entry)
 {
@@ -40,7 +40,10 @@ add_newest_first(Segment *segment, const ManifestEntry *entry)
 	segment->files.items[at] = entry;
 }
 
-/* The anchor is the oldest normal file, and among equals the one with the least name. */
+/*
+ * Makes a segment for each range of row ids, with no files yet. Its anchor is the oldest normal
+ * file, and among equals the one with the least name (Java's DataEvolutionUtils).
+ */
 static SegmentArray
 create_groups(EntryArray files)
 {

@@ -12,12 +12,16 @@ typedef struct Planner
 	const ScanSpec *spec;
 	const TableSchema *schema;
 	Pruner *pruner;
-	int64 min_level; /* of the files that are visible, as is max_level */
+	int64 min_level; /* the levels of the files that the scan may see */
 	int64 max_level;
 	SplitArray *splits;
-	int64 sure_rows; /* that the splits so far will give; counted only under a limit */
+	int64 certain_rows; /* rows that the splits so far are sure to give; only under a LIMIT */
 } Planner;
 
+/*
+ * $ro reads only the top level (Java's ReadOptimizedTable). Where compaction must first look at new
+ * records, queries skip level 0 (AbstractBatchTableScan).
+ */
 static Planner
 create_planner(const ScanSpec *spec, SplitArray *splits)
 {
@@ -31,6 +35,7 @@ create_planner(const ScanSpec *spec, SplitArray *splits)
 	return planner;
 }
 
+/* Postponed files have no bucket yet, and stay invisible until a compaction gives them one. */
 static bool
 is_visible(const Planner *planner, const ManifestEntry *entry)
 {
@@ -70,7 +75,7 @@ visible_files(const Planner *planner, const PartitionState *partition)
 }
 
 static void
-attach_vectors(const PartitionState *partition, SegmentArray segments)
+attach_deletion_vectors(const PartitionState *partition, SegmentArray segments)
 {
 	Map *places = partition->indexes.count > 0 ? partition_deletion_vectors(partition) : NULL;
 
@@ -84,6 +89,7 @@ attach_vectors(const PartitionState *partition, SegmentArray segments)
 	}
 }
 
+/* The segments are sorted by bucket. Each bucket is divided into sections on its own. */
 static SplitArray
 split_by_key_range(const Planner *planner, SegmentArray segments)
 {
@@ -100,7 +106,11 @@ split_by_key_range(const Planner *planner, SegmentArray segments)
 	return splits;
 }
 
-/* A merge cannot lose one of its files, or old versions would show. It can only go as a whole. */
+/*
+ * Leaving one file out of a merge would uncover older records, so a merge is dropped only if none
+ * of its files can match. If the engine combines records, a row can match although no record does,
+ * so it is never dropped. Java's KeyValueFileStoreScan does the same for a bucket.
+ */
 static bool
 split_may_match(const Planner *planner, const Split *split)
 {
@@ -114,12 +124,12 @@ split_may_match(const Planner *planner, const Split *split)
 	return false;
 }
 
+/* A scan that shows ctid gives the file addresses. Others need them only to skip deleted rows. */
 static void
-give_address(const Planner *planner, Segment *segment)
+assign_address(const Planner *planner, Segment *segment)
 {
 	const TableView *view = planner->spec->view;
 
-	/* A file that has no addresses yet has no rows deleted by address. */
 	if (fields_find(planner->spec->columns, row_address_field.id) >= 0)
 		segment->first_address =
 			address_book_assign(view->addresses, planner->schema, segment->anchor);
@@ -127,9 +137,13 @@ give_address(const Planner *planner, Segment *segment)
 		segment->first_address = address_book_find(view->addresses, segment->anchor);
 }
 
-/* Only files of one bucket are merged, and under two counts a key's versions may be in two. */
+/*
+ * Only the files of one bucket are merged. If a partition was written with two bucket counts, a
+ * key's records may lie in two buckets, and the scan would give wrong rows.
+ */
 static void
-require_one_count(const Planner *planner, const PartitionState *partition, SegmentArray segments)
+require_one_bucket_count(const Planner *planner, const PartitionState *partition,
+						 SegmentArray segments)
 {
 	if (planner->spec->for_rewrite || planner->spec->is_quiet)
 		return;
@@ -150,7 +164,7 @@ require_one_count(const Planner *planner, const PartitionState *partition, Segme
 static bool
 has_enough_rows(const Planner *planner)
 {
-	return planner->spec->row_limit > 0 && planner->sure_rows >= planner->spec->row_limit;
+	return planner->spec->row_limit > 0 && planner->certain_rows >= planner->spec->row_limit;
 }
 
 static void
@@ -160,10 +174,10 @@ add_partition(Planner *planner, const PartitionState *partition)
 															: visible_files(planner, partition);
 	SplitArray splits = {0};
 
-	attach_vectors(partition, segments);
+	attach_deletion_vectors(partition, segments);
 	if (schema_has_primary_key(planner->schema))
 	{
-		require_one_count(planner, partition, segments);
+		require_one_bucket_count(planner, partition, segments);
 		splits = split_by_key_range(planner, segments);
 	}
 	else
@@ -180,11 +194,11 @@ add_partition(Planner *planner, const PartitionState *partition)
 			continue;
 		}
 		array_each(segment, split->segments)
-			give_address(planner, segment);
+			assign_address(planner, segment);
 		array_push(*planner->splits, split);
 		if (planner->spec->row_limit > 0 &&
 			segment_must_match(planner->pruner, split->segments.items[0]))
-			planner->sure_rows += Max(split_live_row_count(planner->spec->view, split), 0);
+			planner->certain_rows += Max(split_live_row_count(planner->spec->view, split), 0);
 	}
 }
 
@@ -205,7 +219,10 @@ shows_partition(const Planner *planner, const PartitionState *partition)
 	return false;
 }
 
-/* With two branches, taken has the partitions of the one before, and gets those of this one. */
+/*
+ * With two branches, each partition is read from the first that has it, as in Java's
+ * FallbackReadFileStoreTable. taken collects the partitions seen so far; with one it is NULL.
+ */
 static void
 plan_branch(const ScanSpec *spec, Map *taken, SplitArray *splits)
 {

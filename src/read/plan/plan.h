@@ -1,4 +1,7 @@
-/* Turns a scan's request into splits, leaving out the files that cannot matter. */
+/*
+ * Turns a ScanSpec into splits. It reads manifests but no data file, and leaves out the partitions,
+ * buckets and files in which no row can pass the filter.
+ */
 #ifndef PAIMON_READ_PLAN_PLAN_H
 #define PAIMON_READ_PLAN_PLAN_H
 

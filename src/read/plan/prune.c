@@ -7,6 +7,7 @@
 #include "table/value/binary_row.h"
 #include "table/value/bucket.h"
 
+/* Java's BucketSelector has the same limit. */
 #define MAX_KEY_COMBINATIONS 1000
 
 struct Pruner
@@ -19,6 +20,7 @@ struct Pruner
 	IntegerArray hashes; /* of every bucket key that can pass */
 };
 
+/* If the filter allows few values for each column of the bucket key, hashes every combination. */
 static void
 find_key_hashes(Pruner *pruner, BucketFunction *function)
 {
@@ -77,7 +79,7 @@ pruner_create(const ScanSpec *spec)
 
 /* A bucket key of an append table can be retyped, and its old files were hashed as the old type. */
 static bool
-hashed_as_today(const Pruner *pruner, const ManifestEntry *entry)
+hashed_with_current_types(const Pruner *pruner, const ManifestEntry *entry)
 {
 	const TableSchema *old;
 
@@ -103,9 +105,10 @@ bucket_may_match(const Pruner *pruner, const ManifestEntry *entry)
 	array_each(hash, pruner->hashes)
 		if (bucket_of_hash(hash, (int) entry->total_buckets) == entry->bucket)
 			return true;
-	return !hashed_as_today(pruner, entry);
+	return !hashed_with_current_types(pruner, entry);
 }
 
+/* With Data Evolution a row's address is its row id, and a file's ids are consecutive. */
 static ColumnStats
 range_stats(int64 first, int64 count)
 {
@@ -130,7 +133,7 @@ segment_stats(const Pruner *pruner, const Segment *segment, const Field *field)
 {
 	const DataFile *anchor = &segment->anchor->file;
 	Table *table = pruner->spec->view->table;
-	const ManifestEntry *gc_root;
+	const ManifestEntry *entry;
 
 	if (field == &row_address_field || field == &row_id_field)
 		return pruner->schema->data_evolution ? range_stats(anchor->first_row_id, anchor->row_count)
@@ -141,13 +144,14 @@ segment_stats(const Pruner *pruner, const Segment *segment, const Field *field)
 		fields_find(pruner->schema->sort_keys, field->id) >= 0)
 		return key_column_stats(pruner, segment->anchor, field);
 	require_file_in_lineage(table, segment->anchor, pruner->schema, field);
-	gc_root = segment_file_holding(table, segment, field);
+	entry = segment_file_holding(table, segment, field);
 
-	/* Java gathers statistics by name, even where it reads by position. */
-	if (gc_root != NULL && file_positional_levels(pruner->schema, gc_root) > 0)
+	/*
+	 * Java gathers an adopted file's statistics by name, even if its columns are read by position.
+	 */
+	if (entry != NULL && file_positional_levels(pruner->schema, entry) > 0)
 		return UNKNOWN_STATS;
-	return gc_root != NULL ? file_value_stats(table, gc_root, field)
-						   : stats_of_constant(NULL_VALUE);
+	return entry != NULL ? file_value_stats(table, entry, field) : stats_of_constant(NULL_VALUE);
 }
 
 bool

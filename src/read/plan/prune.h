@@ -8,15 +8,21 @@ typedef struct Pruner Pruner;
 
 extern Pruner *pruner_create(const ScanSpec *spec);
 
-/* Can the file's bucket hold a wanted key, under the count that this file was hashed with? */
+/*
+ * Can the file's bucket hold a wanted key, given the bucket count that the file was written with?
+ */
 extern bool bucket_may_match(const Pruner *pruner, const ManifestEntry *entry);
 
-/* Can the file hold a wanted primary key? This alone is safe to ask before a merge. */
+/*
+ * Can the file hold a wanted primary key? If not, it may be left out even of a merge: it has no
+ * record of any row that passes.
+ */
 extern bool keys_may_match(Pruner *pruner, const ManifestEntry *entry);
 
+/* Can any row of the segment pass, by the statistics of all filtered columns? */
 extern bool segment_may_match(Pruner *pruner, const Segment *segment);
 
-/* Does every row of the segment pass? */
+/* Do the statistics prove that every row of the segment passes? */
 extern bool segment_must_match(Pruner *pruner, const Segment *segment);
 
 extern ColumnStats segment_stats(const Pruner *pruner, const Segment *segment, const Field *field);

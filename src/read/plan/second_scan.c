@@ -24,7 +24,9 @@ fields_are_alike(FieldArray a, FieldArray b)
 	return a.count == b.count;
 }
 
-/* As after a replacement of the table, which leaves its branches as they were. */
+/*
+ * Is a column's name at another position there? Replacing a table leaves its branches as they were.
+ */
 static bool
 names_have_moved(const TableSchema *own, const TableSchema *other)
 {
@@ -58,7 +60,10 @@ second_branch_spec(const ScanSpec *spec)
 			errhint(
 				"Give both branches the same columns in the same order, or remove the option."));
 
-	/* Branches give out field ids apart, so columns are matched by their places. */
+	/*
+	 * Each branch assigns its own field ids, so columns are matched by position. Java's
+	 * FallbackReadFileStoreTable also requires the same types in the same order.
+	 */
 	second->view = spec->view->second_branch;
 	second->columns = (FieldArray){0};
 	array_each(field, spec->columns)

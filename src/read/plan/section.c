@@ -27,9 +27,13 @@ by_min_key(const void *a, const void *b, void *keys)
 						  ((const KeyRange *) b)->min);
 }
 
-/* Compaction with deletion vectors marks every old version of a key, if it has always had them. */
+/*
+ * With deletion vectors, compaction marks a key's older record as deleted when a newer one leaves
+ * level 0. Such files can be read without a merge, as in Java's MergeTreeSplitGenerator. Files from
+ * before the option was switched on have no such marks.
+ */
 static bool
-vectors_hide_old_versions(const ScanSpec *spec, const KeyRange *ranges, int count)
+old_records_are_deleted(const ScanSpec *spec, const KeyRange *ranges, int count)
 {
 	if (!spec->view->schema->deletion_vectors || spec->for_rewrite)
 		return false;
@@ -44,6 +48,7 @@ vectors_hide_old_versions(const ScanSpec *spec, const KeyRange *ranges, int coun
 	return true;
 }
 
+/* Appends the file to the first run of its level that ends before it, or else starts a run. */
 static void
 assign_run(FieldArray keys, RunArray *runs, const KeyRange *range)
 {
@@ -67,7 +72,7 @@ assign_run(FieldArray keys, RunArray *runs, const KeyRange *range)
 }
 
 static bool
-sequences_stand_apart(RunArray runs, int number)
+sequences_are_disjoint(RunArray runs, int number)
 {
 	const Run *run = &runs.items[number];
 
@@ -85,7 +90,7 @@ plan_section(const ScanSpec *spec, const KeyRange *ranges, int count, SplitArray
 	RunArray runs = {0};
 	Split *split;
 
-	if (settings.merge_skipping && (count == 1 || vectors_hide_old_versions(spec, ranges, count)))
+	if (settings.merge_skipping && (count == 1 || old_records_are_deleted(spec, ranges, count)))
 	{
 		for (int i = 0; i < count; i++)
 			array_push(*splits, split_of_segment(ranges[i].segment));
@@ -104,7 +109,7 @@ plan_section(const ScanSpec *spec, const KeyRange *ranges, int count, SplitArray
 	}
 	array_each(segment, split->segments)
 		segment->ranked_by_file = settings.merge_skipping && !shows_sequences &&
-								  sequences_stand_apart(runs, segment->run);
+								  sequences_are_disjoint(runs, segment->run);
 	split->run_count = runs.count;
 	array_push(*splits, split);
 }
@@ -127,16 +132,17 @@ plan_sections(const ScanSpec *spec, SegmentArray bucket, SplitArray *splits)
 	}
 	array_sort(ranges, by_min_key, &keys);
 
+	/* With enable_merge_skipping off, the whole bucket is one section. */
 	for (int start = 0, end; start < ranges.count; start = end)
 	{
-		const Value *reach = ranges.items[start].max;
+		const Value *section_max = ranges.items[start].max;
 
 		for (end = start + 1;
-			 end < ranges.count &&
-			 (!settings.merge_skipping || values_compare(keys, ranges.items[end].min, reach) <= 0);
+			 end < ranges.count && (!settings.merge_skipping ||
+									values_compare(keys, ranges.items[end].min, section_max) <= 0);
 			 end++)
-			if (values_compare(keys, ranges.items[end].max, reach) > 0)
-				reach = ranges.items[end].max;
+			if (values_compare(keys, ranges.items[end].max, section_max) > 0)
+				section_max = ranges.items[end].max;
 		plan_section(spec, ranges.items + start, end - start, splits);
 	}
 }

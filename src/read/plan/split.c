@@ -40,17 +40,18 @@ split_live_row_count(const TableView *view, const Split *split)
 {
 	const Segment *segment = split->segments.items[0];
 	const DataFile *file = &segment->anchor->file;
-	int64 dead =
+	int64 deleted =
 		segment->deletion_vector.index != NULL ? segment->deletion_vector.range->cardinality : 0;
 
+	/* A deletion vector's count is that of the whole file, and older writers did not record it. */
 	if (split->segments.count > 1 || split->in_second_branch ||
-		(schema_has_primary_key(view->schema) && file->retraction_count != 0) || dead < 0 ||
-		dead > file->row_count || (dead > 0 && split_row_count(split) != file->row_count))
+		(schema_has_primary_key(view->schema) && file->retraction_count != 0) || deleted < 0 ||
+		deleted > file->row_count || (deleted > 0 && split_row_count(split) != file->row_count))
 		return UNKNOWN_COUNT;
 	if (view->deleted != NULL && segment->first_address != NO_ADDRESS)
-		dead += bitmap_count_range(view->deleted, segment->first_address + split->first_row,
-								   split_row_count(split));
-	return split_row_count(split) - dead;
+		deleted += bitmap_count_range(view->deleted, segment->first_address + split->first_row,
+									  split_row_count(split));
+	return split_row_count(split) - deleted;
 }
 
 static int
@@ -59,7 +60,9 @@ larger_first(const void *a, const void *b, void *unused)
 	return THREE_WAY(split_row_count(*(Split *const *) b), split_row_count(*(Split *const *) a));
 }
 
-/* Each piece is half a fair share of what remains, so they shrink, and all processes end together.
+/*
+ * Each piece is half of one process's share of what remains. So the pieces shrink, and the
+ * processes finish at about the same time.
  */
 SplitArray
 splits_balance(SplitArray splits, int process_count)

@@ -1,35 +1,46 @@
-/* What a scan asks for, and the pieces of work that answer it. */
+/*
+ * The units in which a scan is planned and read.
+ *
+ * A segment is one range of rows. It is one data file, except with Data Evolution, where several
+ * files hold different columns of the same rows (column_group.h).
+ *
+ * A split is work that needs nothing from any other split, so that splits can be read in any order,
+ * or by different processes. It is either one segment, or the segments of a primary-key table that
+ * must be merged (section.h). A split of one segment can be cut into pieces by row position; a
+ * merge cannot.
+ */
 #ifndef PAIMON_READ_PLAN_SPLIT_H
 #define PAIMON_READ_PLAN_SPLIT_H
 
 #include "read/plan/spec.h"
 #include "table/manifest/deletion_vector.h"
 
-/* The files that hold one range of rows. Only Data Evolution has more than one. */
 typedef struct Segment
 {
-	EntryArray files;					 /* the newest first */
-	const ManifestEntry *anchor;		 /* the one that positions refer to */
+	EntryArray files;			 /* the newest first */
+	const ManifestEntry *anchor; /* the file that positions and the deletion vector refer to */
 	DeletionVectorPlace deletion_vector; /* index is NULL if there is none */
-	int64 first_address;				 /* or NO_ADDRESS */
+	int64 first_address; /* the first row's, as in table/manifest/row_address.h; or NO_ADDRESS */
 
-	/* In a merge, the segments of one run follow each other in key order. */
+	/* In a merge: the number of its sorted run, whose segments follow each other in key order. */
 	int run;
 
-	/* No other run has sequence numbers within this one's range, so they need not be read. */
+	/*
+	 * No other run's sequence numbers overlap those of its run. The file's least sequence number
+	 * then orders its records as well as their own do, and that column need not be read.
+	 */
 	bool ranked_by_file;
 } Segment;
 
 typedef ArrayOf(Segment *) SegmentArray;
 
-/* Work that needs nothing from any other split: some rows of a segment, or segments to merge. */
 typedef struct Split
 {
 	SegmentArray segments;
-	int run_count;
+	int run_count;	 /* 1 unless it is a merge */
 	int64 first_row; /* with one segment only, as is end_row */
 	int64 end_row;
-	bool in_second_branch;
+	bool in_second_branch; /* see table/second_branch.h */
 } Split;
 
 typedef ArrayOf(Split *) SplitArray;
@@ -48,7 +59,7 @@ extern int64 split_row_count(const Split *split);
  */
 extern int64 split_live_row_count(const TableView *view, const Split *split);
 
-/* Cuts large splits into ranges of rows, and puts the largest first. */
+/* Cuts large splits into pieces for so many processes, and puts the largest first. */
 extern SplitArray splits_balance(SplitArray splits, int process_count);
 
 /* For passing to a parallel worker. */
