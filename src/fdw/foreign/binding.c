@@ -8,6 +8,7 @@
 #include "fdw/datum/types.h"
 #include "fdw/foreign/options.h"
 #include "fdw/foreign/server.h"
+#include "fdw/foreign/statement_tables.h"
 #include "table/catalog/head.h"
 #include "table/manifest/lineage.h"
 #include "table/schema/features.h"
@@ -105,16 +106,17 @@ Binding *
 binding_open_as(Oid relation, Oid user)
 {
 	const ForeignTable *foreign = GetForeignTable(relation);
-	Catalog catalog = server_catalog(GetForeignServer(foreign->serverid), user);
 	Binding *binding = palloc0(sizeof(Binding));
 	const char *database =
 		name_option(foreign->options, "database", get_namespace_name(get_rel_namespace(relation)));
 	TableName name = parse_table_option(foreign);
+	SoughtTable sought = {foreign->serverid, OidIsValid(user) ? user : GetUserId(), database,
+						  name.table, branch_of(foreign, &name)};
 
 	binding->relation = relation;
-	binding->table = table_find(&catalog, database, name.table, branch_of(foreign, &name));
+	binding->table = statement_find_table(&sought);
 	binding->system_table = name.system_table;
-	binding->travel = fdw_time_travel(foreign->options, catalog.writer_zone);
+	binding->travel = fdw_time_travel(foreign->options, binding->table->catalog.writer_zone);
 	if (name.system_table->listing != NULL)
 	{
 		binding->listed_fields = listing_fields(name.system_table->listing);

@@ -1,4 +1,3 @@
-/* IMPORT FOREIGN SCHEMA. */
 #include "fdw/foreign/import.h"
 
 #include "access/htup_details.h"
@@ -108,10 +107,9 @@ foreign_table_definition(const ImportedTable *table, const TableSchema *schema)
 
 /* PostgreSQL drops the statements whose names are not in LIMIT TO, so that spelling is kept. */
 static char *
-import_table(const Importer *importer, const char *listed_name)
+import_table(const Importer *importer, const char *listed_name, Table *table, int64 schema_id)
 {
 	TableName name = table_name_parse(listed_name);
-	Table *table = table_find(&importer->catalog, importer->database, name.table, name.branch);
 	ImportedTable imported = {.local_name = quote_identifier(listed_name),
 							  .server = importer->server,
 							  .database = importer->database,
@@ -120,10 +118,20 @@ import_table(const Importer *importer, const char *listed_name)
 							  .system_table = name.system_table};
 
 	require_short_name("table", listed_name, table->name);
-	return foreign_table_definition(&imported, table_schema(table, table_latest_schema_id(table)));
+	return foreign_table_definition(&imported, table_schema(table, schema_id));
 }
 
-/* Returns NULL if the folder is no table. */
+/* It is imported even if its options are refused, so that paimon.set_options() can mend them. */
+static char *
+import_named_table(const Importer *importer, const char *listed_name)
+{
+	TableName name = table_name_parse(listed_name);
+	Table *table = table_find(&importer->catalog, importer->database, name.table, name.branch);
+
+	return import_table(importer, listed_name, table, table_latest_schema_id(table));
+}
+
+/* Returns NULL if what the catalog listed is no table. */
 static char *
 import_readable_table(const Importer *importer, const char *name)
 {
@@ -136,9 +144,10 @@ import_readable_table(const Importer *importer, const char *name)
 	if (strchr(name, '$') != NULL)
 		fail_unsupported("read", table->name, "a \"$\" in the name of a table");
 	require_readable(table_schema(table, schema_id));
-	return import_table(importer, name);
+	return import_table(importer, name, table, schema_id);
 }
 
+/* Any other error would hit the next table too, or must end the statement anyway. */
 static bool
 is_about_the_table(const ErrorData *error)
 {
@@ -254,12 +263,10 @@ paimonImportForeignSchema(ImportForeignSchemaStmt *statement, Oid server_id)
 	if (!is_limited)
 		names = entries_except(&importer, names);
 
-	/* A table that is asked for by name is imported even if its options are refused, so that
-	 * paimon.set_options() can mend them. */
 	array_each(name, names)
 	{
 		char *definition =
-			is_limited ? import_table(&importer, name) : import_or_warn(&importer, name);
+			is_limited ? import_named_table(&importer, name) : import_or_warn(&importer, name);
 
 		CHECK_FOR_INTERRUPTS();
 		if (definition != NULL)

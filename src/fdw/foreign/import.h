@@ -1,3 +1,4 @@
+/* IMPORT FOREIGN SCHEMA, and the definitions that it gives foreign tables and their columns. */
 #ifndef PAIMON_FDW_FOREIGN_IMPORT_H
 #define PAIMON_FDW_FOREIGN_IMPORT_H
 

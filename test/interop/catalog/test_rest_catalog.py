@@ -127,8 +127,8 @@ def test_the_config_is_asked_once_and_its_headers_are_sent(lake, catalog, docs, 
 
     config, *others = catalog.take_requests()
     assert config.line == "GET /v1/config"
-    # Planning and running each ask for the table and for its latest snapshot.
-    assert len(others) <= 2 * 4
+    # A statement asks for the table, and in planning and running for its latest snapshot.
+    assert len(others) == 2 * 3
     for request in others:
         assert request.line.startswith("GET /v1/the lake/1/databases/")
         assert (request.headers["X-tenant"], request.headers["X-zone"]) == (["seven"], ["z"])

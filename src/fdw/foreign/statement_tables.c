@@ -1,0 +1,170 @@
+#include "fdw/foreign/statement_tables.h"
+
+#include "access/xact.h"
+#include "executor/executor.h"
+#include "optimizer/planner.h"
+#include "utils/inval.h"
+#include "utils/syscache.h"
+
+#include "base/map.h"
+#include "fdw/foreign/privileges.h"
+#include "fdw/foreign/server.h"
+
+/* Both are NULL if nothing is kept. An abort between planning and execution deletes the context. */
+static MemoryContext kept_context;
+static Map *kept_tables;
+
+/* Is the planner or ExecutorStart() on the stack? */
+static bool is_starting;
+
+/* The start of the statement that installed the hooks, until one of them runs. */
+static TimestampTz unhooked_statement;
+
+static planner_hook_type previous_planner;
+static ExecutorStart_hook_type previous_start;
+
+static void
+note_context_gone(void *unused)
+{
+	kept_context = NULL;
+	kept_tables = NULL;
+}
+
+static void
+forget_tables(void)
+{
+	if (kept_context != NULL)
+		MemoryContextDelete(kept_context);
+}
+
+/* A Table holds its server's options and its user's keys. */
+static void
+forget_on_invalidation(Datum unused, int cache, uint32 hash)
+{
+	forget_tables();
+}
+
+static PlannedStmt *
+plan_statement(Query *query, const char *text, int cursor_options, ParamListInfo parameters)
+{
+	bool was_starting = is_starting;
+	PlannedStmt *plan;
+
+	/* The last statement that was planned may never have been run. */
+	forget_tables();
+	unhooked_statement = 0;
+	is_starting = true;
+	PG_TRY();
+	{
+		plan = (previous_planner != NULL ? previous_planner : standard_planner)(
+			query, text, cursor_options, parameters);
+	}
+	PG_FINALLY();
+	{
+		is_starting = was_starting;
+	}
+	PG_END_TRY();
+	return plan;
+}
+
+static void
+start_executor(QueryDesc *query, int flags)
+{
+	bool was_starting = is_starting;
+
+	unhooked_statement = 0;
+	is_starting = true;
+	PG_TRY();
+	{
+		(previous_start != NULL ? previous_start : standard_ExecutorStart)(query, flags);
+	}
+	PG_FINALLY();
+	{
+		is_starting = was_starting;
+		forget_tables();
+	}
+	PG_END_TRY();
+}
+
+/*
+ * A session's first table is mostly opened by a planner that began before this library was loaded.
+ * No hook has seen that statement begin, so it is told from later ones by its timestamp.
+ */
+static void
+install_hooks_once(void)
+{
+	static bool are_installed;
+
+	if (are_installed)
+		return;
+	CacheRegisterSyscacheCallback(FOREIGNSERVEROID, forget_on_invalidation, 0);
+	CacheRegisterSyscacheCallback(USERMAPPINGOID, forget_on_invalidation, 0);
+	previous_planner = planner_hook;
+	planner_hook = plan_statement;
+	previous_start = ExecutorStart_hook;
+	ExecutorStart_hook = start_executor;
+	unhooked_statement = GetCurrentStatementStartTimestamp();
+	are_installed = true;
+}
+
+static Bytes
+key_of(const SoughtTable *sought)
+{
+	StringInfo key = makeStringInfo();
+
+	append_zigzag(key, sought->server);
+	append_zigzag(key, sought->user);
+	append_string(key, sought->database);
+	append_string(key, sought->name);
+	if (sought->branch != NULL)
+		append_string(key, sought->branch);
+	return bytes_of_buffer(key);
+}
+
+static void
+keep_table(Bytes key, const Table *table)
+{
+	MemoryContext caller = CurrentMemoryContext;
+
+	if (kept_tables == NULL)
+	{
+		MemoryContextSwitchTo(AllocSetContextCreate(
+			CurTransactionContext, "Paimon tables of a statement", ALLOCSET_DEFAULT_SIZES));
+		on_context_reset(note_context_gone, NULL);
+		kept_tables = map_create();
+		kept_context = CurrentMemoryContext;
+	}
+	MemoryContextSwitchTo(kept_context);
+	map_put(kept_tables, bytes_copy(key), table_copy(table));
+	MemoryContextSwitchTo(caller);
+}
+
+static Table *
+ask_catalog(const SoughtTable *sought)
+{
+	Catalog catalog = server_catalog(GetForeignServer(sought->server), sought->user);
+
+	return table_find(&catalog, sought->database, sought->name, sought->branch);
+}
+
+Table *
+statement_find_table(const SoughtTable *sought)
+{
+	Bytes key = key_of(sought);
+	const Table *kept;
+	Table *table;
+
+	install_hooks_once();
+	if (!is_starting && unhooked_statement != GetCurrentStatementStartTimestamp())
+		return ask_catalog(sought);
+
+	kept = kept_tables != NULL ? map_get(kept_tables, key) : NULL;
+	if (kept != NULL)
+	{
+		require_foreign_tables_unrestricted();
+		return table_copy(kept);
+	}
+	table = ask_catalog(sought);
+	keep_table(key, table);
+	return table;
+}
