@@ -125,7 +125,10 @@ binding_open_as(Oid relation, Oid user)
 	return binding;
 }
 
-/* Today's options guard the past too. */
+/*
+ * The latest schema's options are checked too: one that forbids reading must not be escaped by
+ * travelling to before it was set.
+ */
 static const TableSchema *
 read_past(const Binding *binding, Table *table, const TableSnapshot **snapshot)
 {
@@ -151,7 +154,10 @@ binding_read(const Binding *binding, Table *table, const TableSnapshot **snapsho
 	return schema;
 }
 
-/* A pin that does not travel is shared, so it must suit every binding. */
+/*
+ * A listing does not read the second branch. It still finds it unless it travels, because other
+ * bindings may share its reference to the snapshot.
+ */
 const SecondBranch *
 binding_second_branch(const Binding *binding, Table *table, const TableSnapshot *snapshot,
 					  const TableSchema *schema)
@@ -201,7 +207,10 @@ field_if_named(Table *table, int64 schema_id, int id, const char *name)
 	return field != NULL && strcmp(field->name, name) == 0 ? field : NULL;
 }
 
-/* The nearest schema in which the id has the name, or NO_ID. For the past, later ones count too. */
+/*
+ * The nearest schema in which the id has the name, or NO_ID. A foreign table that travels may have
+ * been imported from a later schema than it reads, so those are searched too.
+ */
 static int64
 find_bound_schema(const Binding *binding, const TableSchema *schema, int id, const char *name)
 {
@@ -229,8 +238,9 @@ is_newer_than_import(const Binding *binding)
 }
 
 /*
- * For a column that has only an id, and a name that Paimon never had for it. The name is its
- * owner's choice, unless there is a sign that the id has since gone to a stranger.
+ * For a column that has "field_id" but no "field_name", and whose own name that field never had. We
+ * assume that the user renamed the column, unless there is a sign that the table was replaced and
+ * the id now belongs to another field.
  */
 static bool
 id_is_trusted(const Binding *binding, const TableSchema *schema, const Field *field,
@@ -271,7 +281,7 @@ find_field(const Binding *binding, const TableSchema *schema, Relation relation,
 		return lineage_follow(binding->table, bound,
 							  field_if_named(binding->table, bound, id, name), schema->id);
 
-	/* The table has been dropped and made again, if it never had the field that was imported. */
+	/* No schema has this id under its "field_name", so the table was dropped and made again. */
 	if (field == NULL || options.field_name != NULL)
 		return NULL;
 	return id_is_trusted(binding, schema, field, name) ? field : NULL;

@@ -1,4 +1,10 @@
-/* Ties a foreign table, and its columns, to a Paimon table. */
+/*
+ * Ties a foreign table, and its columns, to a Paimon table.
+ *
+ * A column without the option "field_id" matches a field by name. An imported one has the field's
+ * id and the name that it had then, so it survives a rename in Paimon. The name guards against a
+ * table that was dropped and made again, whose ids belong to other columns.
+ */
 #ifndef PAIMON_FDW_FOREIGN_BINDING_H
 #define PAIMON_FDW_FOREIGN_BINDING_H
 
@@ -14,9 +20,9 @@ typedef struct Binding
 	Oid relation;
 	Table *table;
 	const SystemTable *system_table;
-	FieldArray listed_fields; /* of a variant that is a listing */
+	FieldArray listed_fields; /* of a system table that lists metadata */
 	TimeTravel travel;
-	bool options_only; /* no row is read, so no option is refused */
+	bool options_only; /* no row is read, so options that we cannot read under are no obstacle */
 } Binding;
 
 extern bool relation_is_paimon(Oid relation);
@@ -33,7 +39,7 @@ extern Binding *binding_open(Oid relation);
 /* With the user mapping of a view's owner. InvalidOid stands for the current user. */
 extern Binding *binding_open_as(Oid relation, Oid user);
 
-/* It reads no file. */
+/* The system table that its option "table" names, if any. It reads no file. */
 extern const SystemTable *relation_variant(Oid relation);
 
 static inline bool
@@ -46,7 +52,7 @@ binding_travels(const Binding *binding)
 extern const TableSchema *binding_read(const Binding *binding, Table *table,
 									   const TableSnapshot **snapshot);
 
-/* NULL if there is none, or if the binding does not read it. */
+/* See table/second_branch.h. NULL if there is none, or if the binding does not read it. */
 extern const SecondBranch *binding_second_branch(const Binding *binding, Table *table,
 												 const TableSnapshot *snapshot,
 												 const TableSchema *schema);

@@ -1,6 +1,8 @@
 /*
- * A client's, role's or database's own zone replaces even the value that RESET goes back to. Such a
- * connection has to find the server's zone again where the postmaster found it.
+ * When a client, role or database sets TimeZone, that also replaces the value that RESET returns
+ * to, and the backend no longer knows the server's own. It is then read where the postmaster read
+ * it: from the command line or the configuration file. As a last resort a background worker reports
+ * it.
  */
 #include "fdw/foreign/configured_zone.h"
 
@@ -107,7 +109,7 @@ zone_of_fresh_process(void)
 	return zone;
 }
 
-/* Worker slots can run out, so one is used only for what the records leave open. */
+/* Worker slots can run out, so a worker is started only if the files do not tell. */
 static TimeZone *
 find_zone_again(const struct config_generic *setting)
 {

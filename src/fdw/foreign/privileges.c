@@ -52,14 +52,19 @@ statement_is_permitted(PlannerInfo *root)
 		foreach(cell, query_permissions(level->parse))
 			if (!is_granted(lfirst(cell)))
 			{
-				/* The plan will be a blind one, so another role should make its own. */
+				/*
+				 * This plan is made without opening the table, so another role must not reuse it.
+				 */
 				root->glob->dependsOnRole = true;
 				return false;
 			}
 	return true;
 }
 
-/* A policy's conditions, and those of a barrier that is being changed, are the topmost parent's. */
+/*
+ * PostgreSQL puts the conditions of a policy, or of a security barrier view that is being updated,
+ * on the topmost parent's range table entry.
+ */
 static bool
 has_security_conditions(const PlannerInfo *root, Index index)
 {
@@ -89,7 +94,7 @@ may_read_every_row(Oid relation)
 	return pg_class_aclcheck(relation, GetUserId(), ACL_SELECT) == ACLCHECK_OK;
 }
 
-/* By name, because the library must also load into the minor releases that lack the variable. */
+/* The setting is looked up by name, because older minor releases lack its C variable. */
 void
 require_foreign_tables_unrestricted(void)
 {

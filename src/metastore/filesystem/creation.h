@@ -1,4 +1,5 @@
-/* The methods by which the file system catalog judges a new table's folder, and removes it again.
+/*
+ * The methods by which the file system catalog judges a new table's folder, and removes it again.
  */
 #ifndef PAIMON_METASTORE_FILESYSTEM_CREATION_H
 #define PAIMON_METASTORE_FILESYSTEM_CREATION_H

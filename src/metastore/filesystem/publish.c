@@ -7,7 +7,10 @@ filesystem_publish_schema(const Table *table, const TableSchema *schema, bool *m
 						   document_text(schema->document, true), may_be_visible);
 }
 
-/* The snapshot stands by now, so a failure here must not make the commit look failed. */
+/*
+ * The snapshot is committed by now, so neither an error nor a cancel may make the commit look
+ * failed. Readers cope with a LATEST that is behind.
+ */
 static void
 try_to_write_hint(const Table *table, int64 id)
 {
@@ -32,6 +35,8 @@ try_to_write_hint(const Table *table, int64 id)
 						  id));
 	}
 	PG_END_TRY();
+
+	/* Not RESUME_INTERRUPTS(), because an error has reset the count. */
 	InterruptHoldoffCount = holdoff;
 }
 

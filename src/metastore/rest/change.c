@@ -8,9 +8,9 @@
 typedef enum Verdict
 {
 	VERDICT_DONE,
-	VERDICT_DECLINED,
-	VERDICT_REFUSED, /* for a reason that stays */
-	VERDICT_NONE
+	VERDICT_DECLINED, /* another writer came first */
+	VERDICT_REFUSED,  /* sending it again would not help */
+	VERDICT_NONE	  /* no clear answer */
 } Verdict;
 
 static Verdict
@@ -44,7 +44,10 @@ fail_unknown(const RestChange *change, const char *detail)
 		errhint("Look at the table before you repeat the transaction."));
 }
 
-/* Another error's code could pass for "nothing has happened". */
+/*
+ * An error in reading back becomes 08007, except for a cancel or shutdown. Under its own code, a
+ * client could conclude that the change was not made.
+ */
 static Finding
 read_back(const RestChange *change, bool in_doubt)
 {
@@ -93,7 +96,9 @@ rest_change(const RestChange *change, bool *may_be_visible)
 		in_doubt |= (reply->was_in_doubt && reply->status != 501) ||
 					(verdict == VERDICT_NONE && rest_succeeded(reply));
 
-		/* A gateway that repeats a request can make the catalog turn down our own change. */
+		/*
+		 * Check a refusal too: a gateway may have sent the request twice, and the first succeeded.
+		 */
 		if (in_doubt || verdict == VERDICT_DECLINED || reply->status == 400)
 			finding = read_back(change, in_doubt);
 		if (finding == FOUND_OURS)

@@ -1,4 +1,12 @@
-/* Asks a REST catalog for a change, and learns what came of it even if replies are lost. */
+/*
+ * Asks a REST catalog for a change, and learns what came of it even if replies are lost.
+ *
+ * A POST that gets no clear answer is in doubt: the catalog may have carried it out, or may still
+ * do so. We then read the table back, and send the request again if it shows nothing. The doubt
+ * ends only when we see our change, or a rival's that rules ours out. A refusal of a later try
+ * proves nothing about an earlier one. If the doubt remains, the error is 08007 and the files are
+ * kept.
+ */
 #ifndef PAIMON_METASTORE_REST_CHANGE_H
 #define PAIMON_METASTORE_REST_CHANGE_H
 

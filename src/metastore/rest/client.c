@@ -16,7 +16,7 @@ quoted_message(const RestReply *reply)
 	const char *token = reply->client->token;
 	StringInfo text = makeStringInfo();
 
-	/* What it says of wrong credentials may repeat any part of them. */
+	/* The message of a 401 is left out, because it may quote any part of the token. */
 	if (message == NULL || reply->status == 401)
 		return "";
 	while (*message != '\0' && text->len < MAX_QUOTED_BYTES)
@@ -119,7 +119,7 @@ rest_member(const RestReply *reply, const json_t *object, const char *key, json_
 	return member;
 }
 
-/* The request has the URL's path in place of a URL. */
+/* request.url is only the path, which follows the catalog's URI. */
 const RestReply *
 rest_send(const RestClient *client, HttpRequest request)
 {
@@ -143,7 +143,7 @@ rest_send(const RestClient *client, HttpRequest request)
 	received = http_wait(http_start(&request));
 	MemoryContextSwitchTo(caller);
 
-	/* A parser's error would quote the body, which may hold keys. */
+	/* A body that is not JSON raises no error here: the message would quote it, keys and all. */
 	*reply = (RestReply){client,
 						 psprintf("%s %s", request.method, path),
 						 received->status,
@@ -329,7 +329,10 @@ rest_list(const RestClient *client, RestListing listing)
 		if (token == NULL || *token == '\0')
 			return names;
 
-		/* Java stops at any empty page, so a catalog may end by repeating its token on one. */
+		/*
+		 * Java's RESTApi stops at an empty page, so a catalog may end with one that repeats a
+		 * token.
+		 */
 		if (map_get(tokens, bytes_of_string(token)) != NULL && names.count == before)
 			return names;
 		if (map_get(tokens, bytes_of_string(token)) != NULL)

@@ -40,14 +40,13 @@ extern const json_t *rest_config(const RestClient *client);
 /* Its members that have the prefix, without it. */
 extern json_t *rest_config_section(const RestClient *client, const char *prefix);
 
-/* A path is what follows /v1/<prefix>/, and is escaped. This fails unless it gets an object or a
- * 404. */
+/* The path is what follows /v1/<prefix>/, escaped. Fails unless the reply is an object or a 404. */
 extern const RestReply *rest_get(const RestClient *client, const char *path);
 
 /* The names on every page. A 404 has none. */
 extern StringArray rest_list(const RestClient *client, RestListing listing);
 
-/* Sending returns whatever comes of one try, and raises no error of its own. */
+/* A POST is tried once. Sending reports a failure in the reply, and raises no error for it. */
 extern HttpRequest rest_prepare_post(const RestClient *client, const char *path, Bytes body);
 extern const RestReply *rest_send(const RestClient *client, HttpRequest request);
 

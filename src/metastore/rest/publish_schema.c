@@ -59,7 +59,10 @@ has_options(const json_t *schema, json_t *options)
 	return true;
 }
 
-/* A table bears no mark of its creator, so one that is just as we asked for it counts as ours. */
+/*
+ * A catalog does not say who created a table. So after a lost reply, one that is just as we asked
+ * for it counts as ours.
+ */
 static Finding
 find_table(const void *argument, bool in_doubt)
 {
@@ -144,7 +147,10 @@ find_options(const void *argument, bool in_doubt)
 	return FOUND_OURS;
 }
 
-/* The request cannot name the schema that it builds on, so it holds only the keys that change. */
+/*
+ * The request cannot name the schema that it builds on. It holds only the keys that change, so that
+ * it does not undo another alteration that slips in after the check below.
+ */
 static bool
 alter_table(const Table *table, const TableSchema *schema, bool *may_be_visible)
 {

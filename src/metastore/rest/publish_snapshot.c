@@ -5,7 +5,7 @@
 #include "table/manifest/manifest_reader.h"
 #include "table/manifest/paths.h"
 
-/* What a commit does to one partition. The catalog adds these up. */
+/* What a commit does to one partition (Java: PartitionEntry). The catalog adds these up. */
 typedef struct PartitionDelta
 {
 	Bytes row;

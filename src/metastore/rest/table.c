@@ -82,7 +82,10 @@ note_description(const Table *table, const RestReply *reply)
 			errhint("Run the transaction again."));
 	require_paimon_layout(table, options);
 
-	/* Java keeps in these two where it has found the table. */
+	/*
+	 * Java's RESTCatalog sets these two to say where it found the table. They are not stored
+	 * options.
+	 */
 	json_object_del(options, "path");
 	if (strcmp(known->object, known->name) != 0)
 		json_object_del(options, "branch");

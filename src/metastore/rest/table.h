@@ -1,5 +1,7 @@
-/* What a REST catalog says of a table. Everything else is read from the table's files, as Java
- * does. */
+/*
+ * What a REST catalog says of a table: its location, and the id and options of its latest schema.
+ * Columns and older schemas are read from the table's files.
+ */
 #ifndef PAIMON_METASTORE_REST_TABLE_H
 #define PAIMON_METASTORE_REST_TABLE_H
 
@@ -22,11 +24,11 @@ typedef struct RestTable
 {
 	const char *database;
 	const char *name;
-	const char *object; /* the name, with that of a branch */
+	const char *object; /* what requests call it: the name, and the branch unless it is main */
 
-	/* The catalog only names an external table. Its commits and keys are those of a folder. */
+	/* The catalog only lists an external table: it neither takes its commits nor grants keys. */
 	bool is_external;
-	bool has_catalog_keys;
+	bool has_catalog_keys; /* its files are reached with the keys that the catalog grants */
 
 	/* As the catalog last described it. The texts are empty until it has. */
 	const char *id;

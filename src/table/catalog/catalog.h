@@ -89,9 +89,7 @@ struct CatalogMethods
 	/* A sentence that says where a missing table was looked for. */
 	const char *(*explain_absence)(const Catalog *catalog, const char *database, const char *name);
 
-	/*
-	 * Copies of a table. All optional, for a catalog that has private state.
-	 */
+	/* Copies of a table. All optional, for a catalog that has private state. */
 
 	/* Table.state for another branch, which is NULL for the main one. */
 	void *(*state_on_branch)(const Table *table, const char *branch);
@@ -111,7 +109,8 @@ struct CatalogMethods
 	/* The two above only read the table's files, so table/catalog/head.c may fetch those early. */
 	bool head_is_in_files;
 
-	/* Optional: the id that load_table() or latest_schema_id() last learned. It sends no request.
+	/*
+	 * Optional: the id that load_table() or latest_schema_id() last learned. It sends no request.
 	 */
 	int64 (*known_schema_id)(const Table *table);
 

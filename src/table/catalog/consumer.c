@@ -13,7 +13,10 @@ consumer_read(const Table *table, const char *name, int64 *next_snapshot_id)
 		table_file(table, table->branch_root, "consumer", psprintf("consumer-%s", name));
 	Bytes text = table_read_settled(table, origin);
 
-	/* A name with a slash makes a folder, which on S3 reads as a file that has gone. */
+	/*
+	 * A consumer named "a/b" is listed as "a", a folder. On an object store that reads as a missing
+	 * file, and taking the consumer for gone would let its snapshots expire.
+	 */
 	if (text.data == NULL && storage_has_folder(table->catalog.storage, origin))
 		fail_damaged(origin, "it is not a regular file");
 	if (text.data == NULL)

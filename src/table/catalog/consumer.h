@@ -1,4 +1,7 @@
-/* Consumers: the places that streaming readers have reached. */
+/*
+ * Consumers: named streaming readers, each with a file that says how far it has read (Java:
+ * ConsumerManager). Expiry must keep the snapshots that they have yet to read.
+ */
 #ifndef PAIMON_TABLE_CATALOG_CONSUMER_H
 #define PAIMON_TABLE_CATALOG_CONSUMER_H
 

@@ -6,7 +6,6 @@ struct Creation
 {
 	const char *name;
 	bool may_be_visible;
-
 	const CatalogMethods *methods;
 	const void *undo; /* from their prepare_undo() */
 };
@@ -52,7 +51,10 @@ table_locate_new(const Catalog *catalog, const char *database, const char *name)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("cannot create a table in Paimon's system database \"%s\"", database));
 
-	/* Foreign tables find names in any letter case, so a twin would capture them. */
+	/*
+	 * A name that differs only in letter case counts as taken. A foreign table that has found the
+	 * old table in another case could otherwise start to read the new one.
+	 */
 	neighbours = catalog->methods->list_tables(catalog, database);
 	array_each(neighbour, neighbours)
 	{

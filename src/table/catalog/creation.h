@@ -16,7 +16,8 @@ extern Creation *creation_prepare(const Table *table, const TableSchema *schema)
 extern void creation_publish(Creation *creation, const Table *table, const TableSchema *schema);
 
 /*
- * Leaves a table that has been written to or altered, or is in a REST catalog. It raises no error.
+ * For a rollback, so it raises no error. It warns and leaves the table if someone has changed that
+ * meanwhile, or if the catalog cannot undo a creation.
  */
 extern void creation_undo(const Creation *creation);
 

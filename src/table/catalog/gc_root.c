@@ -4,7 +4,7 @@
 
 #define CHANGELOG_PREFIX "changelog-"
 
-/* With tag.create-success-file, tag/ has a folder that is named like a tag. */
+/* The folder tag/tag-success-file is named like a tag (Java: SuccessFileTagCallback). */
 #define SUCCESS_FOLDER "success-file"
 
 void
@@ -56,7 +56,11 @@ note_branch(const StoredFile *file, void *argument)
 		}
 }
 
-/* Java lets a name have slashes, and then reads and writes a branch that it does not list. */
+/*
+ * Java allows a slash in a branch's name (BranchManager.validateBranch). Such a branch lies in
+ * nested folders, which only a walk finds. Java does not list it either, but does read and write
+ * it.
+ */
 BranchArray
 branches_find(const Table *table)
 {
@@ -106,30 +110,33 @@ changelog_file(const Table *table, int64 id)
 }
 
 static void
-list_changelogs(GcRootArray *gc_roots, Table *table, const char *branch)
+list_changelogs(GcRootArray *roots, Table *table, const char *branch)
 {
 	IntegerArray ids = table_list_ids(table, "changelog", CHANGELOG_PREFIX);
 	bool needs_data =
 		ids.count > 0 && !produces_changelog(table_schema(table, table_latest_schema_id(table)));
 
 	array_each(id, ids)
-		array_push(*gc_roots, (GcRoot){GC_ROOT_CHANGELOG, branch, psprintf(INT64_FORMAT, id), id,
-									   changelog_file(table, id), needs_data});
+		array_push(*roots, (GcRoot){GC_ROOT_CHANGELOG, branch, psprintf(INT64_FORMAT, id), id,
+									changelog_file(table, id), needs_data});
 }
 
-/* Changelogs are made from snapshots, so they are listed later: a move cannot then be missed. */
+/*
+ * Expiry turns a snapshot into a changelog. Snapshots are therefore listed first: one that is
+ * turned meanwhile is then seen twice, and never missed.
+ */
 static void
-list_branch(GcRootArray *gc_roots, Table *table, const char *branch)
+list_branch(GcRootArray *roots, Table *table, const char *branch)
 {
 	IntegerArray ids = snapshot_ids(table);
 	StringArray tags = tag_names(table);
 
-	list_changelogs(gc_roots, table, branch);
+	list_changelogs(roots, table, branch);
 	array_each(id, ids)
-		array_push(*gc_roots, (GcRoot){GC_ROOT_SNAPSHOT, branch, psprintf(INT64_FORMAT, id), id,
-									   snapshot_file(table, id), true});
+		array_push(*roots, (GcRoot){GC_ROOT_SNAPSHOT, branch, psprintf(INT64_FORMAT, id), id,
+									snapshot_file(table, id), true});
 	array_each(name, tags)
-		array_push(*gc_roots,
+		array_push(*roots,
 				   (GcRoot){GC_ROOT_TAG, branch, name, NO_ID, listed_tag_file(table, name), true});
 }
 
@@ -137,25 +144,25 @@ GcRootArray
 gc_roots_list(const Table *table)
 {
 	BranchArray branches = branches_find(table);
-	GcRootArray gc_roots = {0};
+	GcRootArray roots = {0};
 
 	array_each(branch, branches)
-		list_branch(&gc_roots, branch.table,
+		list_branch(&roots, branch.table,
 					strcmp(branch.table->branch_root, table->branch_root) == 0 ? NULL
 																			   : branch.name);
-	return gc_roots;
+	return roots;
 }
 
 const char *
-gc_root_describe(const GcRoot *gc_root)
+gc_root_describe(const GcRoot *root)
 {
 	const char *text =
-		gc_root->kind == GC_ROOT_TAG
-			? psprintf("tag \"%s\"", gc_root->name)
-			: psprintf("%s %s", gc_root->kind == GC_ROOT_SNAPSHOT ? "snapshot" : "changelog",
-					   gc_root->name);
+		root->kind == GC_ROOT_TAG
+			? psprintf("tag \"%s\"", root->name)
+			: psprintf("%s %s", root->kind == GC_ROOT_SNAPSHOT ? "snapshot" : "changelog",
+					   root->name);
 
-	return gc_root->branch == NULL ? text : psprintf("%s of branch \"%s\"", text, gc_root->branch);
+	return root->branch == NULL ? text : psprintf("%s of branch \"%s\"", text, root->branch);
 }
 
 void
@@ -163,7 +170,7 @@ changelog_preserve(const Table *table, int64 id, Bytes snapshot_text)
 {
 	bool visible;
 
-	/* A call that was cut short may have left one. */
+	/* An earlier expiry that was cut short may have left this file. */
 	if (!storage_publish(table->catalog.storage, changelog_file(table, id), snapshot_text,
 						 &visible))
 		storage_replace(table->catalog.storage, changelog_file(table, id), snapshot_text);

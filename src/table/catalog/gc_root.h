@@ -1,6 +1,7 @@
 /*
- * The files that give other files a reason to exist: the snapshots, tags and long-lived changelogs
- * of every branch. Each holds a snapshot's JSON.
+ * The roots of a table's garbage collection: the snapshots, tags and long-lived changelogs of every
+ * branch. Each is a file that holds a snapshot's JSON. A manifest or data file may be removed only
+ * when no root reaches it. Branches share those files, so every branch counts.
  */
 #ifndef PAIMON_TABLE_CATALOG_GC_ROOT_H
 #define PAIMON_TABLE_CATALOG_GC_ROOT_H
@@ -21,7 +22,7 @@ typedef struct GcRoot
 	const char *name;	/* a tag's, or else the id as text */
 	int64 id;			/* NO_ID for a tag */
 	const Origin *file;
-	bool needs_data; /* false for a changelog that has files of its own */
+	bool needs_data; /* does it keep data files? Not if it is a changelog with files of its own */
 } GcRoot;
 
 typedef ArrayOf(GcRoot) GcRootArray;
@@ -34,11 +35,13 @@ typedef struct Branch
 
 typedef ArrayOf(Branch) BranchArray;
 
-/* Fails if a catalog knows of holders that have no file. */
+/* Fails if the catalog knows of a root or consumer that has no file, and that we would so miss. */
 extern void require_gc_roots_in_files(const Table *table);
 
-/* With "main" first. Only the second has those whose names hold a slash, which we cannot open. */
+/* "main", and then the folders in branch/. */
 extern StringArray branch_names(const Table *table);
+
+/* Those, and also the branches whose names hold a slash, which no foreign table can name. */
 extern BranchArray branches_find(const Table *table);
 
 extern StringArray tag_names(const Table *table);
@@ -47,9 +50,12 @@ extern StringArray tag_names(const Table *table);
 extern GcRootArray gc_roots_list(const Table *table);
 
 /* Such as: tag "w51" of branch "dev". */
-extern const char *gc_root_describe(const GcRoot *gc_root);
+extern const char *gc_root_describe(const GcRoot *root);
 
-/* Lets the snapshot's changelog outlive it. Snapshots must be given oldest first. */
+/*
+ * Copies a snapshot that is about to expire to changelog/, so that its changelog outlives it (Java:
+ * ChangelogManager). Snapshots must be given oldest first, since this also moves the LATEST hint.
+ */
 extern void changelog_preserve(const Table *table, int64 id, Bytes snapshot_text);
 
 #endif

@@ -6,7 +6,7 @@
 
 typedef struct Guess
 {
-	uint64 table;
+	uint64 table; /* from hash_of() */
 	int64 snapshot_id;
 	int64 schema_id;
 } Guess;
@@ -59,7 +59,10 @@ table_read_head(Table *table, const TableSnapshot **snapshot)
 		prefetch_head(table, guess_for(table));
 	MemoryContextSwitchTo(caller);
 
-	/* The listing, or what a catalog said in finding the table, can be older than the snapshot. */
+	/*
+	 * The schema's id may be older than the snapshot, if it comes from a prefetched listing or from
+	 * when the table was found. Ask again if the snapshot names a newer one.
+	 */
 	*snapshot = snapshot_latest(table);
 	schema_id = methods->known_schema_id != NULL ? methods->known_schema_id(table)
 												 : table_latest_schema_id(table);
@@ -67,7 +70,7 @@ table_read_head(Table *table, const TableSnapshot **snapshot)
 		schema_id = table_latest_schema_id(table);
 	schema = table_schema(table, schema_id);
 
-	/* An answer that was not taken must not be found later, when it is stale. */
+	/* Drop the prefetched replies that were not used, or a later read would take them for fresh. */
 	MemoryContextDelete(requests);
 	guesses[hash_of(table) % GUESS_COUNT] =
 		(Guess){hash_of(table), *snapshot != NULL ? (*snapshot)->id : NO_ID, schema->id};

@@ -1,6 +1,8 @@
 /*
- * Finding a table's latest snapshot and schema takes five requests in a row. They can all be sent
- * at once if the ids are what they were last time. The ids are only guesses: no answer is kept.
+ * A table's head is its latest snapshot and schema. Reading it from files takes five requests, each
+ * waiting for the one before: LATEST, the snapshot after that (to prove it absent), the snapshot,
+ * the list of schemas, and the schema. On a slow store we guess that the ids are what this process
+ * saw last time, and send all five at once. A wrong guess only wastes requests: no reply is kept.
  */
 #ifndef PAIMON_TABLE_CATALOG_HEAD_H
 #define PAIMON_TABLE_CATALOG_HEAD_H

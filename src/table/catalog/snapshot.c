@@ -109,7 +109,10 @@ read_hint(const Table *table, int64 *id)
 		   parse_integer(string_trim((const char *) bytes_copy(hint).data), id);
 }
 
-/* The hint can be missing, torn, behind, or ahead after a rollback. */
+/*
+ * NULL unless the file LATEST proves right. It is only a hint: it can be missing, half written,
+ * behind, or ahead after a rollback (Java: HintFileUtils).
+ */
 static TableSnapshot *
 latest_by_hint(const Table *table)
 {
@@ -142,8 +145,11 @@ snapshot_latest_file(const Table *table)
 {
 	TableSnapshot *snapshot = latest_by_hint(table);
 
-	/* The last one listed can expire or be rolled back before it is read, or be newer than a
-	 * prefetch. */
+	/*
+	 * The last snapshot that is listed can read as absent: it may have been expired or rolled back
+	 * since, or the read may take a prefetched reply from before its commit. So list and read
+	 * again.
+	 */
 	for (int64 tried = NO_ID, repeats = 0; snapshot == NULL;)
 	{
 		int64 id = table_last_id(table, "snapshot", SNAPSHOT_PREFIX);

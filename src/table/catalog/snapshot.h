@@ -1,4 +1,6 @@
-/* Snapshots: finding and reading them, and the JSON of a new one. */
+/*
+ * Snapshots (Java: Snapshot, SnapshotManager): finding and reading them, and the JSON of a new one.
+ */
 #ifndef PAIMON_TABLE_CATALOG_SNAPSHOT_H
 #define PAIMON_TABLE_CATALOG_SNAPSHOT_H
 
@@ -42,7 +44,7 @@ struct TableSnapshot
 	const char *reassignment_plan; /* a file among the manifests */
 	const char *job_summary;	   /* see table/jobs/job_summary.h */
 
-	/* If we made it in a job's name, when that job really last committed. */
+	/* If we committed it under a streaming job's user, when the job itself last committed. */
 	int64 confirmed_millis;
 };
 
@@ -56,10 +58,12 @@ extern IntegerArray snapshot_ids(const Table *table);
 extern TableSnapshot *snapshot_read(const Table *table, int64 id);
 extern TableSnapshot *snapshot_latest(const Table *table);
 
-/* For the file system catalog. Everything else asks snapshot_latest(). */
+/* By the files alone. It is for the methods of catalogs: all other code asks snapshot_latest(). */
 extern TableSnapshot *snapshot_latest_file(const Table *table);
 
-/* Ids alone do not tell, since a rollback frees them. Either may be NULL. */
+/*
+ * Equal ids are not enough: after a rollback, a new snapshot takes an old id. Either may be NULL.
+ */
 extern bool snapshots_are_same(const TableSnapshot *a, const TableSnapshot *b);
 
 /* Fails, with the range of ids that remain, if there is none. */
@@ -73,8 +77,12 @@ extern void snapshot_write_hint(const Table *table, int64 id);
 /* Starts the requests that snapshot_latest() will make, if the id is right. It may be NO_ID. */
 extern void snapshot_prefetch_latest(const Table *table, int64 likely_id);
 
-/* Java believes a LATEST whose successor is absent, so it must not be left among expired ids. */
+/*
+ * Moves LATEST on if it points below first_kept_id. Java takes the hint for true whenever the next
+ * snapshot is absent (HintFileUtils.findLatest), and that would hold of an expired one.
+ */
 extern void snapshot_advance_hint(const Table *table, int64 first_kept_id);
+
 extern void snapshot_write_earliest_hint(const Table *table, int64 id);
 
 #endif

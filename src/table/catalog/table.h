@@ -35,7 +35,7 @@ extern Table *table_create(const Catalog *catalog, const char *database, const c
 /* Where another branch of the table is or would be. It reads nothing. */
 extern Table *table_on_branch(const Table *table, const char *branch);
 
-/* A copy in the current context. */
+/* A copy in the current context, with its own storage and none of the schemas read so far. */
 extern Table *table_copy(const Table *table);
 
 /* For passing to a parallel worker. metastore/metastore.c has the second: it needs the catalogs. */
@@ -49,7 +49,10 @@ extern Table *table_deserialize_with(const CatalogMethods *methods, Cursor *curs
 extern const Origin *table_file(const Table *table, const char *base, const char *folder,
 								const char *name);
 
-/* For a tag or consumer, which Java writes in place. data is NULL if there is no such file. */
+/*
+ * Reads a file, and waits briefly if it is empty. Java overwrites tags and consumers in place
+ * (TagManager, ConsumerManager), so a reader can meet one midway. data is NULL if it is absent.
+ */
 extern Bytes table_read_settled(const Table *table, const Origin *origin);
 
 /* The rest of each name in <base>/<folder> that has the prefix. Sorted. */
@@ -64,14 +67,14 @@ extern int64 table_last_id(const Table *table, const char *folder, const char *p
 
 extern const Origin *table_schema_file(const Table *table, int64 id);
 
-/* That file as it is, whatever a catalog says. */
+/* Reads that file, without what the catalog would amend. */
 extern json_t *table_schema_document(const Table *table, int64 id);
 
 /* Asks the catalog each time. NO_ID if the table or branch does not exist. */
 extern int64 table_latest_schema_id(const Table *table);
 extern const TableSchema *table_schema(Table *table, int64 id);
 
-/* Saves reading it again. The schema must last as long as the table is used. */
+/* Lets table_schema() return one that another Table has read. It must outlast this table. */
 extern void table_borrow_schema(Table *table, const TableSchema *schema);
 
 /* The writers' wall clock now. */
@@ -80,7 +83,7 @@ extern int64 table_wall_clock_millis(const Table *table);
 /* The schema's file as it is stored. A catalog may add options of its own to what it hands out. */
 extern const json_t *table_stored_document(const Table *table, const TableSchema *schema);
 
-/* Forgets what the catalog has said of the table, as is needed after waiting for a lock. */
+/* Renews what the catalog said in finding the table, which a wait for a lock can make stale. */
 extern void table_refresh(const Table *table);
 
 /* Fails if the table's catalog or store could lose a commit, or refuse its files. */

@@ -48,7 +48,11 @@ tag_check_delete(const Table *table, const TableSchema *schema, const char *name
 
 	refuse(refusal_by_options(schema, OP_TAG));
 
-	/* Only the tag that a branch was made from keeps the branch's files from expiring. */
+	/*
+	 * A branch starts with a copy of the tag that it was made from, and shares that tag's files.
+	 * Java's expiry on the main branch looks at no other branch, so only the main branch's tag
+	 * keeps them.
+	 */
 	array_each(branch, branches)
 		if (strcmp(table->branch_root, table->root) == 0 && strcmp(branch.name, MAIN_BRANCH) != 0 &&
 			storage_exists(storage, tag_file(branch.table, name)))
@@ -60,6 +64,7 @@ tag_check_delete(const Table *table, const TableSchema *schema, const char *name
 				errhint("Delete the branch first."));
 }
 
+/* In the forms that Java's Tag has for them: a local date and time as an array, and seconds. */
 static void
 add_retention(const Table *table, const TableSchema *schema, json_t *tag)
 {

@@ -1,4 +1,4 @@
-/* Tags: named copies of a snapshot, whose files expiration keeps. */
+/* Tags: named copies of a snapshot's JSON, whose files expiry keeps (Java: Tag, TagManager). */
 #ifndef PAIMON_TABLE_CATALOG_TAG_H
 #define PAIMON_TABLE_CATALOG_TAG_H
 

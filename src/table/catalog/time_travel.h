@@ -22,7 +22,7 @@ typedef struct TimeTravel
 /* Fails, with what is still available, if there is none. Without travel: the latest, or NULL. */
 extern const TableSnapshot *travel_snapshot(const Table *table, TimeTravel travel);
 
-/* The past is read with the schema that it had. */
+/* The latest schema without travel, and otherwise the one that the snapshot was committed with. */
 extern const TableSchema *travel_schema(Table *table, TimeTravel travel,
 										const TableSnapshot *snapshot);
 
