@@ -230,7 +230,8 @@ plan_branch(const ScanSpec *spec, Map *taken, SplitArray *splits)
 	bool prunes = settings.partition_pruning && schema->partition_keys.count > 0 &&
 				  spec->filter->children.count > 0;
 	PartitionQuery query = {.filter = prunes ? spec->filter : NULL, .columns = spec->columns};
-	PartitionArray partitions = partitions_with_files(schema, view_partitions(spec->view, &query));
+	PartitionArray partitions =
+		partitions_with_files(schema, view_partitions_for_scan(spec->view, &query, spec->filter));
 	Planner planner = create_planner(spec, splits);
 
 	spec->counters->manifests_read += query.manifests_read;
