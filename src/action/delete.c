@@ -14,7 +14,7 @@ typedef struct Rewrite
 	const TableView *view;
 	const TouchedPartition *touched;
 	DeletionVectorWriter *writer;
-	MemoryContext vector_context;
+	MemoryContext scratch;
 } Rewrite;
 
 static bool
@@ -35,20 +35,23 @@ count_touched_files(const AddressBook *addresses, const Bitmap *rows)
 }
 
 static void
-write_vector(const Rewrite *rewrite, const Anchor *anchor, Bitmap *positions)
+write_deletion_vector(const Rewrite *rewrite, const Anchor *anchor, Bitmap *positions)
 {
 	bitmap_add_slice(positions, rewrite->view->deleted, anchor->first_address, anchor->row_count);
 	deletion_vector_writer_add(rewrite->writer, anchor->file_name, positions);
 }
 
-/* Moves every vector of an index file to new ones, with the new deletions merged in. */
+/*
+ * A data file can have only one deletion vector, and an index file never changes. So all vectors of
+ * this index file move to new ones, with the new deletions merged in (AppendDeleteFileMaintainer).
+ */
 static void
 rewrite_index_file(const Rewrite *rewrite, const IndexEntry *index)
 {
 	const TableView *view = rewrite->view;
 	const Origin *origin = index_file_origin(view->table, view->schema, index);
 	InputFile *file = input_open(view->table->catalog.storage, origin);
-	MemoryContext caller = MemoryContextSwitchTo(rewrite->vector_context);
+	MemoryContext caller = MemoryContextSwitchTo(rewrite->scratch);
 
 	array_each(range, index->ranges)
 	{
@@ -57,17 +60,17 @@ rewrite_index_file(const Rewrite *rewrite, const IndexEntry *index)
 		Bytes record = deletion_vector_read_record(file, range);
 
 		if (anchor != NULL)
-			write_vector(rewrite, anchor,
-						 deletion_vector_decode(record, anchor->row_count, origin));
+			write_deletion_vector(rewrite, anchor,
+								  deletion_vector_decode(record, anchor->row_count, origin));
 		else
 			deletion_vector_writer_copy(rewrite->writer, range, record);
-		MemoryContextReset(rewrite->vector_context);
+		MemoryContextReset(rewrite->scratch);
 	}
 	MemoryContextSwitchTo(caller);
 }
 
 static bool
-holds_touched_vector(const TouchedPartition *touched, const IndexEntry *index)
+holds_touched_deletion_vector(const TouchedPartition *touched, const IndexEntry *index)
 {
 	if (strcmp(index->type, DELETION_VECTOR_INDEX) != 0)
 		return false;
@@ -96,12 +99,12 @@ delete_in_partition(const TableView *view, FileMaker *maker, const PartitionStat
 		view, touched,
 		deletion_vector_writer_create(maker, partition->row, 0, &change->indexes_added),
 		context_create("Paimon deletion vector")};
-	Map *old_vectors = partition_deletion_vectors(partition);
+	Map *old_places = partition_deletion_vectors(partition);
 	Map *live_files = files_by_name(partition);
 
 	change->premise.guarded = premise.guarded;
 	array_each(index, partition->indexes)
-		if (holds_touched_vector(touched, index))
+		if (holds_touched_deletion_vector(touched, index))
 		{
 			rewrite_index_file(&rewrite, index);
 			array_push(change->indexes_removed, index);
@@ -114,18 +117,18 @@ delete_in_partition(const TableView *view, FileMaker *maker, const PartitionStat
 		/* The transaction may have dropped the file, or restored its row ids under another name. */
 		if (map_get(live_files, name) == NULL)
 			continue;
-		caller = MemoryContextSwitchTo(rewrite.vector_context);
+		caller = MemoryContextSwitchTo(rewrite.scratch);
 		if (anchor->bucket != 0)
 			fail_unsupported("delete from", view->table->name,
 							 "a file in bucket " INT64_FORMAT " of a table without buckets",
 							 anchor->bucket);
-		if (map_get(old_vectors, name) == NULL)
-			write_vector(&rewrite, anchor, bitmap_create());
+		if (map_get(old_places, name) == NULL)
+			write_deletion_vector(&rewrite, anchor, bitmap_create());
 		MemoryContextSwitchTo(caller);
-		MemoryContextReset(rewrite.vector_context);
+		MemoryContextReset(rewrite.scratch);
 	}
 	deletion_vector_writer_finish(rewrite.writer);
-	MemoryContextDelete(rewrite.vector_context);
+	MemoryContextDelete(rewrite.scratch);
 	return change;
 }
 
@@ -166,7 +169,10 @@ write_deletions(const TableView *view, FileMaker *maker, OperationSet guarded)
 	{
 		const TouchedPartition *touched = map_get(touched_by_partition, partition->row);
 
-		/* Also if it has expired since: being spared at the commit would undo the delete. */
+		/*
+		 * Even a partition that the transaction has expired gets a change. Its premise keeps the
+		 * commit from sparing the partition, which would bring the deleted rows back.
+		 */
 		if (touched != NULL)
 			array_push(changes, delete_in_partition(view, maker, partition, touched, premise));
 	}

@@ -1,4 +1,7 @@
-/* A refusal with a remedy comes after those without, so that following the remedy gets there. */
+/*
+ * The rules are tried in order, and the first refusal is the answer. Those that the user can remedy
+ * come last, so that nobody follows a hint only to meet a refusal that has none.
+ */
 #include "action/refusal.h"
 
 #include "base/settings.h"
@@ -7,9 +10,9 @@
 #include "table/value/bucket.h"
 #include "write/row_rules.h"
 
-/* Following either makes the same statement work on the same table. */
+/* After either remedy, the same statement works on the same table. */
 static const char accept_delay[] = "To accept the delay, set paimon_fdw.allow_delayed_writes.";
-static const char enable_vectors[] =
+static const char enable_deletion_vectors[] =
 	"Set the table's options \"deletion-vectors.modifiable\" and then \"deletion-vectors.enabled\" to true, and restart the jobs that write it.";
 
 typedef const Refusal *(*Rule)(const TableSchema *schema, TableOperation operation);
@@ -30,13 +33,14 @@ unsupported(const TableSchema *schema, const char *action, const char *feature)
 	return refusal_of_feature(action, schema->origin->table, feature);
 }
 
-/* For naming another operation as a remedy: at worst, its own refusal must lead on. */
+/* May a hint name this operation? It must be possible, or become so by one of those remedies. */
 static bool
 is_within_reach(const TableSchema *schema, TableOperation operation)
 {
 	const Refusal *refusal = schema_refusal(schema, operation);
 
-	return refusal == NULL || refusal->remedy == accept_delay || refusal->remedy == enable_vectors;
+	return refusal == NULL || refusal->remedy == accept_delay ||
+		   refusal->remedy == enable_deletion_vectors;
 }
 
 /* What keeps us from writing values of the type, or NULL. */
@@ -150,7 +154,10 @@ by_engine_for_delete(const TableSchema *schema, TableOperation operation)
 						  psprintf("it lacks the option \"%s\"", option_key(schema, removal)), NULL,
 						  NULL);
 
-	/* The key's next life would be aggregated on top of the values in its deletion. */
+	/*
+	 * A deletion's record must have a value in a NOT NULL column, and a later row of the key would
+	 * be aggregated on top of it (AggregateMergeFunction).
+	 */
 	array_each(field, schema->fields)
 		if (schema->engine == ENGINE_AGGREGATION && !field->type.nullable &&
 			accumulates(schema, field))
@@ -169,7 +176,10 @@ has_nanoseconds(const DataType *type)
 	return type_is_cut(type);
 }
 
-/* A change record repeats the old row, which has passed through PostgreSQL's types. */
+/*
+ * The record of an UPDATE or a DELETE repeats values of the old row, which have passed through
+ * PostgreSQL's types.
+ */
 static const Refusal *
 by_lossy_columns(const TableSchema *schema, TableOperation operation)
 {
@@ -207,7 +217,7 @@ by_delay(const TableSchema *schema, TableOperation operation)
 }
 
 static const Refusal *
-by_vectors(const TableSchema *schema, TableOperation operation)
+by_deletion_vectors(const TableSchema *schema, TableOperation operation)
 {
 	if (schema_has_primary_key(schema))
 		return refusal_create(
@@ -226,7 +236,7 @@ by_vectors(const TableSchema *schema, TableOperation operation)
 			"Delete with Spark, or copy the rows to a table that has \"deletion-vectors.enabled\" and no buckets.");
 	if (!schema->deletion_vectors)
 		return wrong_kind(schema, "delete from", "it lacks the option \"deletion-vectors.enabled\"",
-						  NULL, enable_vectors);
+						  NULL, enable_deletion_vectors);
 	return NULL;
 }
 
@@ -272,7 +282,7 @@ static const struct
 	{ONLY(OP_DELETE), by_engine_for_delete},
 	{ONLY(OP_UPDATE) | ONLY(OP_DELETE), by_lossy_columns},
 	{BY_RECORDS, by_delay},
-	{ONLY(OP_DELETE_WHERE), by_vectors},
+	{ONLY(OP_DELETE_WHERE), by_deletion_vectors},
 	{ONLY(OP_EXPIRE_PARTITIONS) | ONLY(OP_DROP_PARTITION) | ONLY(OP_RESTORE_PARTITION),
 	 by_partition_keys},
 	{ONLY(OP_RESTORE_PARTITION), by_moving_keys},

@@ -119,8 +119,8 @@ edits_moving_folder(const Review *review, const TableSnapshot *snapshot)
 }
 
 /*
- * The past counts too: it could be neither read nor expired. A file of an older snapshot is in the
- * latest, or in the delta that removed it.
+ * Old snapshots count too, since they could be neither read nor expired afterwards. A file of one
+ * is either in the latest snapshot or in the delta that removed it, so only those are read.
  */
 static bool
 has_moving_folders(const Review *review)
@@ -225,7 +225,10 @@ may_have_retractions(const Review *review, const ManifestEntry *entry)
 	return entry->file.retraction_count != 0;
 }
 
-/* Where a retraction fails every read, ignoring it is the way out. */
+/*
+ * Would stored retractions have another effect? Where one fails every read today, the change is
+ * allowed, since ignoring them is the way out.
+ */
 static bool
 has_heeded_retractions(const Review *review)
 {
@@ -290,7 +293,7 @@ has_misread_levels(const Review *review)
 }
 
 static bool
-has_ignored_vectors(const Review *review)
+has_ignored_deletion_vectors(const Review *review)
 {
 	if (!review->after->deletion_vectors)
 		array_each(partition, review->partitions)
@@ -328,7 +331,7 @@ has_orc_times(const Review *review)
 	return has_file(review, stores_orc_times);
 }
 
-/* Migration keeps a file's name. */
+/* Did Java adopt the file from Hive or Iceberg? It then keeps its name (FileMetaUtils). */
 static bool
 is_adopted(const Review *review, const ManifestEntry *entry)
 {
@@ -337,7 +340,10 @@ is_adopted(const Review *review, const ManifestEntry *entry)
 		   (review->id == OPTION_CASE_SENSITIVE || string_ends_with(entry->file.name, ".orc"));
 }
 
-/* A change the other way is how the columns of such files come to be found at all. */
+/*
+ * Only a stricter matching of columns is refused. A looser one is how those of adopted files come
+ * to be found at all.
+ */
 static bool
 has_lost_columns(const Review *review)
 {
@@ -389,7 +395,7 @@ static const struct
 	 BY_COMPACTING},
 	{STORED_LEVELS, has_misread_levels,
 	 "the records of a key would no longer be merged as they were written", BY_COMPACTING},
-	{STORED_VECTORS, has_ignored_vectors, "deleted rows would come back",
+	{STORED_VECTORS, has_ignored_deletion_vectors, "deleted rows would come back",
 	 "Call paimon.materialize_deletion_vectors() first."},
 	{STORED_ORC_TIMES, has_orc_times, "the dates or times in ORC files would shift", BY_COPYING},
 	{STORED_COLUMN_NAMES, has_lost_columns, "the columns of migrated files might not be found",
@@ -418,7 +424,7 @@ read_files(Review *review)
 			array_push(review->merges, split);
 }
 
-/* By a value that Java cannot parse, nothing could be read before. */
+/* If Java cannot parse the old value, nothing could be read by it, and any change is a repair. */
 static bool
 describes_data(const TableSchema *before, const char *key)
 {

@@ -1,4 +1,7 @@
-/* Rewrites the manifests that a snapshot inherits: into fewer, or without removed files. */
+/*
+ * Rewrites the manifests that a snapshot inherits: into fewer, as Java's ManifestFileMerger does,
+ * or without removed files.
+ */
 #ifndef PAIMON_COMMIT_MANIFEST_MERGE_H
 #define PAIMON_COMMIT_MANIFEST_MERGE_H
 

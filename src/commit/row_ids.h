@@ -1,4 +1,4 @@
-/* Hands out row ids to new files. */
+/* Hands out row ids to new files, as Java's RowTrackingCommitUtils does. */
 #ifndef PAIMON_COMMIT_ROW_IDS_H
 #define PAIMON_COMMIT_ROW_IDS_H
 

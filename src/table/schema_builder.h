@@ -1,4 +1,4 @@
-/* Makes new schemas, checked as Java checks them. It writes nothing. */
+/* Makes new schemas, checked as Java's SchemaManager and SchemaValidation do. It writes nothing. */
 #ifndef PAIMON_TABLE_SCHEMA_BUILDER_H
 #define PAIMON_TABLE_SCHEMA_BUILDER_H
 

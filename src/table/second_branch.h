@@ -1,6 +1,6 @@
 /*
  * With scan.fallback-branch or scan.primary-branch, a read takes each partition from the first of
- * two branches that has it.
+ * two branches that has it (FallbackReadFileStoreTable).
  */
 #ifndef PAIMON_TABLE_SECOND_BRANCH_H
 #define PAIMON_TABLE_SECOND_BRANCH_H

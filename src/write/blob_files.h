@@ -3,9 +3,8 @@
 #define PAIMON_WRITE_BLOB_FILES_H
 
 #include "format/blob/reader.h"
-#include "write/data_writer.h"
-
-#define BLOB_FILE_SUFFIX ".blob"
+#include "vector/batch.h"
+#include "write/bucket_target.h"
 
 typedef struct BlobFiles BlobFiles;
 

@@ -7,11 +7,11 @@
 #include "write/blob_files.h"
 #include "write/stats_mode.h"
 
-#define MEGABYTE (INT64CONST(1024) * 1024)
+/* SpecialFields. */
 #define KEY_FIELD_ID_BASE (PG_INT32_MAX / 2)
 
 /* A smaller row group costs every later reader more than its memory is worth here. */
-#define MIN_ROW_GROUP_MEMORY (32 * MEGABYTE)
+#define MIN_ROW_GROUP_MEMORY (INT64CONST(32) * 1024 * 1024)
 
 struct DataWriter
 {
@@ -70,20 +70,6 @@ compaction_columns(const TableSchema *schema)
 		array_push(columns, &sequence_number_field);
 	}
 	return columns;
-}
-
-int64
-data_file_target_size(const TableSchema *schema)
-{
-	if (option_is_set(schema, OPTION_TARGET_FILE_SIZE))
-		return option_size(schema, OPTION_TARGET_FILE_SIZE);
-	return (schema_has_primary_key(schema) ? 128 : 256) * MEGABYTE;
-}
-
-const char *
-data_file_prefix(const TableSchema *schema)
-{
-	return option_string(schema, OPTION_DATA_FILE_PREFIX);
 }
 
 static void
@@ -164,20 +150,6 @@ data_writer_create(FileMaker *maker, BucketTarget target)
 	initStringInfo(&writer->last_key);
 	writer->key = palloc(schema->sort_keys.count * sizeof(Value));
 	return writer;
-}
-
-ManifestEntry *
-bucket_entry_create(FileMaker *maker, const BucketTarget *target, const char *suffix)
-{
-	ManifestEntry *entry = entry_create(maker->schema->origin);
-
-	entry->partition = target->partition;
-	entry->bucket = target->bucket;
-	entry->total_buckets = target->total_buckets;
-	entry->file.name = file_maker_name(maker, target->name_prefix, suffix);
-	entry->file.schema_id = maker->schema->id;
-	entry->file.level = target->level;
-	return entry;
 }
 
 static void

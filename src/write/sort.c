@@ -24,8 +24,8 @@ typedef struct RunCursor
 	SortItem item;
 } RunCursor;
 
-/* Folds the records of one key after another, which arrive in order. */
-typedef struct Folder
+/* Merges the records of one key after another, which arrive in order. */
+typedef struct KeyMerger
 {
 	const MergeRules *rules;
 	SpoolRun *output;
@@ -34,7 +34,7 @@ typedef struct Folder
 	MemoryContext spare;
 	ArrayOf(const Value *) records;
 	Value *row;
-} Folder;
+} KeyMerger;
 
 static int
 by_key_then_age(const void *a, const void *b, void *rules)
@@ -128,49 +128,52 @@ write_unfolded_run(const MergeRules *rules, SortItemArray items, Spool *spool)
 }
 
 static void
-finish_key(Folder *folder)
+finish_key(KeyMerger *merger)
 {
-	MemoryContext caller = MemoryContextSwitchTo(folder->context);
+	MemoryContext caller = MemoryContextSwitchTo(merger->context);
 
-	if (folder->records.count > 0 &&
-		engine_fold(folder->rules, folder->records.items, folder->records.count, folder->row))
-		spool_append(folder->output, folder->row);
+	if (merger->records.count > 0 &&
+		engine_fold(merger->rules, merger->records.items, merger->records.count, merger->row))
+		spool_append(merger->output, merger->row);
 	MemoryContextSwitchTo(caller);
-	MemoryContextReset(folder->context);
-	memset(&folder->records, 0, sizeof(folder->records));
+	MemoryContextReset(merger->context);
+	memset(&merger->records, 0, sizeof(merger->records));
 }
 
-/* Folding a key's oldest records early leaves its row the same. */
+/*
+ * When one key's records fill the memory, those so far are merged into one. They are its oldest, so
+ * the row comes out the same.
+ */
 static void
-shrink_key(Folder *folder)
+shrink_key(KeyMerger *merger)
 {
-	MemoryContext full = folder->context;
+	MemoryContext full = merger->context;
 	MemoryContext caller = MemoryContextSwitchTo(full);
 
-	engine_fold(folder->rules, folder->records.items, folder->records.count, folder->row);
-	folder->context = folder->spare;
-	folder->spare = full;
-	MemoryContextSwitchTo(folder->context);
-	memset(&folder->records, 0, sizeof(folder->records));
-	array_push(folder->records, copy_record(folder->rules, folder->row).record);
+	engine_fold(merger->rules, merger->records.items, merger->records.count, merger->row);
+	merger->context = merger->spare;
+	merger->spare = full;
+	MemoryContextSwitchTo(merger->context);
+	memset(&merger->records, 0, sizeof(merger->records));
+	array_push(merger->records, copy_record(merger->rules, merger->row).record);
 	MemoryContextSwitchTo(caller);
 	MemoryContextReset(full);
 }
 
 static void
-fold_record(Folder *folder, const Value *record)
+fold_record(KeyMerger *merger, const Value *record)
 {
 	MemoryContext caller;
 
-	Assert(folder->records.count == 0 ||
-		   compare_record_keys(folder->rules, folder->records.items[0], record) <= 0);
-	if (folder->records.count > 0 &&
-		compare_record_keys(folder->rules, folder->records.items[0], record) != 0)
-		finish_key(folder);
-	else if (MemoryContextMemAllocated(folder->context, false) > folder->memory_limit)
-		shrink_key(folder);
-	caller = MemoryContextSwitchTo(folder->context);
-	array_push(folder->records, copy_record(folder->rules, record).record);
+	Assert(merger->records.count == 0 ||
+		   compare_record_keys(merger->rules, merger->records.items[0], record) <= 0);
+	if (merger->records.count > 0 &&
+		compare_record_keys(merger->rules, merger->records.items[0], record) != 0)
+		finish_key(merger);
+	else if (MemoryContextMemAllocated(merger->context, false) > merger->memory_limit)
+		shrink_key(merger);
+	caller = MemoryContextSwitchTo(merger->context);
+	array_push(merger->records, copy_record(merger->rules, record).record);
 	MemoryContextSwitchTo(caller);
 }
 
@@ -214,12 +217,12 @@ join_unfolded_runs(const MergeRules *rules, SpoolRunArray runs, Spool *spool, si
 	MemoryContext caller = MemoryContextSwitchTo(context);
 	size_t record_size = rules->columns.count * sizeof(Value);
 	RunCursor *cursors = palloc(runs.count * sizeof(RunCursor));
-	Folder folder = {rules,
-					 spool_start_run(spool),
-					 memory_limit,
-					 context_create("Paimon records of a key"),
-					 context_create("Paimon records of a key"),
-					 .row = palloc(record_size)};
+	KeyMerger merger = {rules,
+						spool_start_run(spool),
+						memory_limit,
+						context_create("Paimon records of a key"),
+						context_create("Paimon records of a key"),
+						.row = palloc(record_size)};
 
 	for (int i = 0; i < runs.count; i++)
 	{
@@ -230,16 +233,16 @@ join_unfolded_runs(const MergeRules *rules, SpoolRunArray runs, Spool *spool, si
 		 advance_cursor(rules, least))
 	{
 		if (folds)
-			fold_record(&folder, least->record);
+			fold_record(&merger, least->record);
 		else
-			spool_append(folder.output, least->record);
+			spool_append(merger.output, least->record);
 	}
-	finish_key(&folder);
+	finish_key(&merger);
 	array_each(run, runs)
 		spool_clear(run);
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(context);
-	return folder.output;
+	return merger.output;
 }
 
 /* Joins the oldest runs into a new one, until the rest can all be open at once. */

@@ -3,7 +3,7 @@
 #include "read/scan.h"
 #include "write/sort.h"
 
-/* Each holds an expanded page, and perhaps a dictionary. */
+/* Each open column holds a decompressed page, and perhaps a dictionary. */
 #define MAX_OPEN_COLUMNS 128
 #define MIN_RUNS_AT_ONCE 8
 
@@ -23,7 +23,11 @@ should_merge_in_stages(const ScanSpec *spec, const Split *split)
 		   (engine == ENGINE_DEDUPLICATE || engine == ENGINE_FIRST_ROW);
 }
 
-/* The runs above level 0 can stand in for each other, so they stay together, in the first. */
+/*
+ * After a compaction by lookup, a record above level 0 already contains those of the levels below
+ * it. The merge must see these runs together to leave the older ones out, so all are in the first
+ * group.
+ */
 static SplitArray
 group_runs(const Split *split, int group_size)
 {

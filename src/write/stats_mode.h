@@ -1,4 +1,7 @@
-/* Cuts a new file's statistics down to what the table's options want in its manifests. */
+/*
+ * Cuts a new file's statistics down to what the table's options want in its manifests
+ * (StatsCollectorFactories).
+ */
 #ifndef PAIMON_WRITE_STATS_MODE_H
 #define PAIMON_WRITE_STATS_MODE_H
 

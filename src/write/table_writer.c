@@ -36,9 +36,10 @@ typedef struct PartitionTarget
 } PartitionTarget;
 
 /*
- * In the spool, records are numbered in the order in which they came. Once they are merged, a key
- * has only one, so all get the bucket's next number. A writer that we cannot see yet has numbered
- * its own records from there, and so only its first could tie with ours.
+ * Gives all records of a statement in one bucket the same sequence number, the bucket's highest
+ * plus one. That is enough, since they are merged first and each key is left with one. Java numbers
+ * each record (MergeTreeWriter), and a job that the guard cannot see yet starts from the same
+ * number. So from its second record on, that job's later changes outrank all of ours.
  */
 typedef struct Renumbering
 {
@@ -61,7 +62,10 @@ struct TableWriter
 		memory_limit; /* for each of spool, sort and row group, of which two are in use at once */
 	Spool *spool;
 
-	/* Rows that need no sorting need not wait, and most statements have one destination. */
+	/*
+	 * Rows without a key need no sorting, and most statements have one destination. So those of the
+	 * first destination bypass the spool.
+	 */
 	const Destination *direct; /* NULL with a primary key */
 	DataWriter *direct_writer;
 	RowBuffer *direct_rows;
@@ -167,7 +171,10 @@ pick_values(const TableWriter *writer, FieldArray fields, const Value *row)
 	return writer->key;
 }
 
-/* Java looks for files in the folder that it would name itself. */
+/*
+ * Java looks for a partition's files in the folder that it would name itself, and its releases
+ * print some reals differently.
+ */
 static void
 require_certain_folder(const TableWriter *writer, const Value *fields)
 {

@@ -24,7 +24,7 @@ overwrites(const MergeRules *rules, int column, const bool *has_column, Value fa
 	if (engine_picks(rules))
 		return engine == ENGINE_DEDUPLICATE;
 
-	/* Without its place in the order, the record itself would lose to the row. */
+	/* Without a value in its sequence field, the record itself would lose to the stored row. */
 	array_each(ordering, rules->sequence_fields)
 		if (ordering == column)
 			return true;
@@ -94,7 +94,10 @@ upsert_check_for_insert(const MergeRules *rules, const bool *has_column, TimeZon
 	return finish_check(check, schema);
 }
 
-/* It has every column, but may have read them from a version that a hidden one has replaced. */
+/*
+ * An UPDATE has every column. But where readers skip level 0, it may have read them from a version
+ * that a newer, hidden one has replaced.
+ */
 UpsertCheck *
 upsert_check_for_update(const MergeRules *rules)
 {
@@ -105,7 +108,10 @@ upsert_check_for_update(const MergeRules *rules)
 		schema);
 }
 
-/* Readers of such a changelog take back the values that the deletion's record has. */
+/*
+ * With changelog-producer "input", streaming readers take back the values that the deletion's
+ * record has.
+ */
 UpsertCheck *
 upsert_check_for_delete(const MergeRules *rules, const bool *has_column)
 {

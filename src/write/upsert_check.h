@@ -1,6 +1,7 @@
 /*
- * A write by key does not see all that it replaces. Where that could lose a value or double a
- * key, these look at the rows that the statement's keys have, and refuse only if it would.
+ * A write by key replaces a row without reading it. That can lose a value in a column that the
+ * foreign table lacks, or put one key into two partitions. Where it can, these checks look up the
+ * statement's keys, and refuse only if it really would.
  */
 #ifndef PAIMON_WRITE_UPSERT_CHECK_H
 #define PAIMON_WRITE_UPSERT_CHECK_H

@@ -17,7 +17,7 @@ typedef struct Finisher
 	/* Of the current partition. */
 	PartitionChange *change;
 	Map *replaced; /* its files, by name */
-	DeletionVectorWriter *vectors;
+	DeletionVectorWriter *deletion_vectors;
 } Finisher;
 
 static void
@@ -56,7 +56,8 @@ stamp_new_file(Finisher *finisher, const Rewrite *rewrite, const ManifestEntry *
 
 	if (finisher->renumbers_rows)
 	{
-		/* The commit gives the final numbers. These let the transaction read the rows until then.
+		/*
+		 * The commit gives the final numbers. These let the transaction read the rows until then.
 		 */
 		file->min_sequence = file->max_sequence = view_snapshot_id(finisher->view) + 1;
 		file->first_row_id = row_ids_take(&finisher->row_ids, file);
@@ -71,9 +72,12 @@ stamp_new_file(Finisher *finisher, const Rewrite *rewrite, const ManifestEntry *
 	return entry;
 }
 
-/* The joined groups still hold their dead rows, so their vectors become the new anchor's. */
+/*
+ * The new file still holds the dead rows of those that it joins, so their deletion vectors are
+ * joined too (DataEvolutionCompactDeletionVectorRewriter).
+ */
 static void
-carry_vectors(const Finisher *finisher, const Rewrite *rewrite)
+carry_deletion_vectors(const Finisher *finisher, const Rewrite *rewrite)
 {
 	const TableView *view = finisher->view;
 	MemoryContext caller = MemoryContextSwitchTo(finisher->scratch);
@@ -94,7 +98,8 @@ carry_vectors(const Finisher *finisher, const Rewrite *rewrite)
 		MemoryContextReset(reading);
 	}
 	if (bitmap_count(joined) > 0)
-		deletion_vector_writer_add(finisher->vectors, rewrite->written.items[0]->file.name, joined);
+		deletion_vector_writer_add(finisher->deletion_vectors, rewrite->written.items[0]->file.name,
+								   joined);
 	MemoryContextSwitchTo(caller);
 	MemoryContextReset(finisher->scratch);
 }
@@ -106,7 +111,7 @@ names_replaced_file(const Finisher *finisher, const DeletionVectorRange *range)
 }
 
 static void
-copy_remaining_vectors(const Finisher *finisher, const IndexEntry *index)
+copy_remaining_deletion_vectors(const Finisher *finisher, const IndexEntry *index)
 {
 	const TableView *view = finisher->view;
 	MemoryContext caller = MemoryContextSwitchTo(finisher->scratch);
@@ -119,7 +124,7 @@ copy_remaining_vectors(const Finisher *finisher, const IndexEntry *index)
 		if (file == NULL)
 			file = input_open(view->table->catalog.storage,
 							  index_file_origin(view->table, view->schema, index));
-		deletion_vector_writer_copy(finisher->vectors, range,
+		deletion_vector_writer_copy(finisher->deletion_vectors, range,
 									deletion_vector_read_record(file, range));
 	}
 	MemoryContextSwitchTo(caller);
@@ -134,9 +139,12 @@ settle_index(const Finisher *finisher, const IndexEntry *index)
 	array_each(range, index->ranges)
 		is_touched |= names_replaced_file(finisher, range);
 
-	/* In a bucket, every live file that has a vector is rewritten. */
+	/*
+	 * An index file that names a replaced file goes. Without buckets it can hold the deletion
+	 * vectors of files that stay, too. In a bucket, all files that have one are rewritten.
+	 */
 	if (is_touched && finisher->view->schema->bucket_mode == BUCKETS_UNAWARE)
-		copy_remaining_vectors(finisher, index);
+		copy_remaining_deletion_vectors(finisher, index);
 	if (is_touched || (index->global_index != NULL && finisher->renumbers_rows))
 		array_push(finisher->change->indexes_removed, index);
 }
@@ -176,16 +184,16 @@ finish_partition(Finisher *finisher, const PartitionCompaction *part)
 		change->premise.conditions |= PREMISE_NO_NEW_GLOBAL_INDEX;
 	finisher->change = change;
 	finisher->replaced = map_create();
-	finisher->vectors = deletion_vector_writer_create(finisher->maker, part->partition->row, 0,
-													  &change->indexes_added);
+	finisher->deletion_vectors = deletion_vector_writer_create(
+		finisher->maker, part->partition->row, 0, &change->indexes_added);
 
 	settle_files(finisher, part);
 	array_each(index, part->partition->indexes)
 		settle_index(finisher, index);
 	if (keeps_dead_rows(schema, finisher->compaction->goal))
 		array_each(rewrite, part->rewrites)
-			carry_vectors(finisher, rewrite);
-	deletion_vector_writer_finish(finisher->vectors);
+			carry_deletion_vectors(finisher, rewrite);
+	deletion_vector_writer_finish(finisher->deletion_vectors);
 	return change;
 }
 

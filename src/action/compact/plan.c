@@ -98,7 +98,11 @@ close_pack(const Chooser *chooser, Pack *pack)
 	*pack = (Pack){0};
 }
 
-/* The bucket becomes one run. A file that stays ends a pack, or the new files would overlap it. */
+/*
+ * The bucket becomes one sorted run at the top level, as after Java's full compaction
+ * (MergeTreeCompactTask). A large file that overlaps no other is only moved there. It ends the pack
+ * before it, or the new files' keys would reach around it.
+ */
 static void
 plan_keyed_bucket(const Chooser *chooser, SplitArray sections)
 {
@@ -124,7 +128,7 @@ plan_keyed_bucket(const Chooser *chooser, SplitArray sections)
 	close_pack(chooser, &pack);
 }
 
-/* A column that has been dropped counts too: its files stay, and Java goes on checking them. */
+/* A dropped column counts too: its blob files stay, and Java goes on checking their row ids. */
 static FieldArray
 fields_with_blob_files(Table *table, const Segment *group)
 {
@@ -142,7 +146,10 @@ fields_with_blob_files(Table *table, const Segment *group)
 	return fields;
 }
 
-/* Java expects a column's blob files to cover all rows of a group, or none. */
+/*
+ * Can two groups of Data Evolution files become one? Their row ids must be adjacent. And Java
+ * expects a column's blob files to cover all rows of a group or none (DataEvolutionSplitRead).
+ */
 static bool
 can_share_row_ids(const TableView *view, const Segment *first, const Segment *second)
 {
@@ -157,7 +164,10 @@ can_share_row_ids(const TableView *view, const Segment *first, const Segment *se
 		   file->first_row_id + file->row_count == second->anchor->file.first_row_id;
 }
 
-/* An append table's files are above level 0 if they are clustered, and joining would undo that. */
+/*
+ * An append table's files are above level 0 if Java has clustered them by some columns
+ * (IncrementalClusterManager), and joining them would undo that order.
+ */
 static bool
 fits_pack(const Chooser *chooser, const Pack *pack, const Split *split, Pack measure)
 {
@@ -192,7 +202,9 @@ plan_append_bucket(const Chooser *chooser, SplitArray splits)
 	close_pack(chooser, &pack);
 }
 
-/* A blob file can reach into several groups, which then go together or not at all. */
+/*
+ * One blob file can hold rows of several groups, which are then rewritten together or not at all.
+ */
 static int
 end_of_linked_groups(SplitArray groups, int start)
 {

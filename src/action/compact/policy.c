@@ -75,7 +75,7 @@ require_first_rewrite(const Compaction *compaction)
 				errhint("Commit first."));
 }
 
-/* What the guard lets pass, and the user should know of. */
+/* The guard refuses only where it knows of harm. These are the risks that remain. */
 static void
 warn_of_java_compactors(const TableView *view)
 {

@@ -1,11 +1,11 @@
 /*
  * The option record-level.expire-time: compacting a primary-key table drops its old records. As in
- * Java, they go before the merge, and until then queries show them.
+ * Java's RecordLevelExpire, they are dropped before the merge, and queries show them until then.
  */
 #ifndef PAIMON_ACTION_COMPACT_RECORD_EXPIRY_H
 #define PAIMON_ACTION_COMPACT_RECORD_EXPIRY_H
 
-#include "action/compact/compact.h"
+#include "action/compact/compaction.h"
 
 /* An AND on the table's fields, which passes the records that a rewrite would keep now. */
 extern Filter *records_to_keep(const TableSchema *schema, CompactionGoal goal);

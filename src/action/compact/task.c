@@ -7,11 +7,15 @@
 #include "read/column/blob_column.h"
 #include "read/scan.h"
 #include "write/blob_files.h"
+#include "write/data_writer.h"
 #include "write/staged_merge.h"
 
 #define TASK_FUNCTION "paimon_compact_task"
 
-/* What all tasks share. Where each rewrite begins follows it, then the rewrites, then the table. */
+/*
+ * The input of all tasks is this header, then the offset of each rewrite, the rewrites, and the
+ * table.
+ */
 typedef struct TaskHeader
 {
 	CompactionGoal goal;
@@ -34,11 +38,10 @@ typedef struct Task
 
 DECLARE_TASK_FUNCTION(paimon_compact_task);
 
-/* The leader knows a task's files by these names, and removes them if the transaction fails. */
-static const char *
-series_uuid(const TaskHeader *header, int task, bool of_blobs)
+static uint32
+series_number(int task, bool of_blobs)
 {
-	return psprintf("%.*s%08x", (int) strlen(header->uuid) - 8, header->uuid, 2U * task + of_blobs);
+	return 2U * task + of_blobs;
 }
 
 static FileMaker *
@@ -47,7 +50,7 @@ create_maker(const Task *task, bool of_blobs)
 	FileMaker *maker = file_maker_create(task->view.table, task->view.schema,
 										 staged_files_create(task->view.table->catalog.storage));
 
-	maker->uuid = series_uuid(&task->header, task->number, of_blobs);
+	maker->uuid = series_uuid(task->header.uuid, series_number(task->number, of_blobs));
 	return maker;
 }
 
@@ -88,7 +91,10 @@ choose_target(const Task *task)
 						  .is_compaction = true};
 }
 
-/* Blobs are copied apart from the rows, so a constant holds their place. */
+/*
+ * Blobs are copied apart from the rows, and never decoded. A column that costs nothing to read
+ * takes their place in the batch.
+ */
 static FieldArray
 columns_to_read(const TableSchema *schema)
 {
@@ -248,31 +254,15 @@ serialize_tasks(TaskHeader header, const Table *table, RewriteArray rewrites)
 }
 
 static void
-expect_series(const TableView *view, const Rewrite *rewrite, const char *uuid, const char *suffix,
-			  StagedFiles *staged)
+adopt_new_files(FileMaker *leader, RewriteArray rewrites, Bytes output)
 {
-	ManifestEntry entry = *split_first_anchor(rewrite->splits.items[0]);
-
-	CHECK_FOR_INTERRUPTS();
-	entry.file.name = psprintf("%s%s-", data_file_prefix(view->schema), uuid);
-	entry.file.external_path = NULL;
-	staged_files_expect(staged, data_file_origin(view->table, view->schema, &entry), suffix);
-}
-
-static void
-adopt_new_files(const TableView *view, RewriteArray rewrites, Bytes output, StagedFiles *staged)
-{
-	for (Cursor cursor = cursor_over(output, view->schema->origin); cursor_remaining(&cursor) > 0;)
+	for (Cursor cursor = cursor_over(output, leader->schema->origin);
+		 cursor_remaining(&cursor) > 0;)
 	{
 		Rewrite *rewrite = rewrites.items[cursor_zigzag(&cursor)];
 
 		for (int64 left = cursor_zigzag(&cursor); left > 0; left--)
-		{
-			const ManifestEntry *entry = entry_decode(&cursor);
-
-			array_push(rewrite->written, entry);
-			staged_files_add(staged, data_file_origin(view->table, view->schema, entry)->path);
-		}
+			array_push(rewrite->written, adopt_worker_file(leader, &cursor));
 	}
 }
 
@@ -293,23 +283,26 @@ void
 run_rewrites(const Compaction *compaction, RewriteArray rewrites, StagedFiles *staged)
 {
 	const TableView *view = compaction->view;
+	FileMaker *leader = file_maker_create(view->table, view->schema, staged);
 	int blob_count = copied_blob_fields(view->schema, compaction->goal).count;
 	int processes = Max(Min(tasks_process_count(count_input_bytes(rewrites)), rewrites.count), 1);
 	TaskHeader header = {compaction->goal, view->schema->id,
 						 maintenance_memory_limit() / processes};
 
-	strlcpy(header.uuid, random_uuid(), sizeof(header.uuid));
+	strlcpy(header.uuid, leader->uuid, sizeof(header.uuid));
 	for (int i = 0; i < rewrites.count; i++)
 	{
 		const Rewrite *rewrite = rewrites.items[i];
+		const ManifestEntry *old = split_first_anchor(rewrite->splits.items[0]);
 
 		progress_expect(count_input_rows(rewrite) * (1 + blob_count));
-		expect_series(view, rewrite, series_uuid(&header, i, false), DATA_FILE_SUFFIX, staged);
+		expect_series(leader, old->partition, old->bucket, series_number(i, false),
+					  DATA_FILE_SUFFIX);
 		if (blob_count > 0)
-			expect_series(view, rewrite, series_uuid(&header, i, true), BLOB_FILE_SUFFIX, staged);
+			expect_series(leader, old->partition, old->bucket, series_number(i, true),
+						  BLOB_FILE_SUFFIX);
 	}
-	adopt_new_files(view, rewrites,
+	adopt_new_files(leader, rewrites,
 					tasks_run(TASK_FUNCTION, serialize_tasks(header, view->table, rewrites),
-							  rewrites.count, processes),
-					staged);
+							  rewrites.count, processes));
 }

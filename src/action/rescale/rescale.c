@@ -5,7 +5,7 @@
 #include "base/settings.h"
 #include "base/tasks.h"
 #include "read/plan/plan.h"
-#include "write/data_writer.h"
+#include "write/bucket_target.h"
 
 int64
 count_bucketed_rows(EntryArray files)
@@ -48,8 +48,10 @@ greatest_common_divisor(int a, int b)
 	return b == 0 ? a : greatest_common_divisor(b, a % b);
 }
 
-/* Classes rely on every row lying where its hash says, which only a sound primary-key table
- * promises. */
+/*
+ * See RescalePlan. Classes rely on every row lying in the bucket that its hash says. A table that
+ * needs repair breaks that, and so can an append table, whose bucket key may have been retyped.
+ */
 static int
 count_classes(const RescalePlan *plan)
 {
@@ -58,47 +60,21 @@ count_classes(const RescalePlan *plan)
 	return greatest_common_divisor(plan->bucket_count, partition_bucket_count(plan->partition));
 }
 
-static void
-expect_new_files(const RescalePlan *plan, StagedFiles *staged)
-{
-	ManifestEntry *entry = entry_create(plan->schema->origin);
-
-	entry->partition = plan->partition->row;
-	for (int bucket = 0; bucket < plan->bucket_count; bucket++)
-	{
-		CHECK_FOR_INTERRUPTS();
-		entry->bucket = bucket;
-		entry->file.name =
-			psprintf("%s%s-", data_file_prefix(plan->schema), rescale_file_uuid(plan, bucket));
-		staged_files_expect(staged, data_file_origin(plan->table, plan->schema, entry),
-							DATA_FILE_SUFFIX);
-	}
-}
-
-static void
-adopt_new_files(const RescalePlan *plan, Bytes output, StagedFiles *staged, EntryArray *files)
-{
-	for (Cursor cursor = cursor_over(output, plan->schema->origin); cursor_remaining(&cursor) > 0;)
-	{
-		array_push(*files, entry_decode(&cursor));
-		staged_files_add(staged,
-						 data_file_origin(plan->table, plan->schema, array_last(*files))->path);
-	}
-}
-
 PartitionChange *
 rescale_partition(const TableView *view, StagedFiles *staged, const PartitionState *partition,
 				  RescaleRequest request)
 {
 	PartitionChange *change = change_create(partition, PREMISE_ONLY_POSTPONED_WRITES);
+	FileMaker *leader = file_maker_create(view->table, view->schema, staged);
 	RescalePlan plan = {view->table,
 						view->schema,
 						partition,
 						request.bucket_count,
 						.repairs = request.force && schema_has_primary_key(view->schema),
-						.uuid = random_uuid()};
+						.uuid = leader->uuid};
 	int64 bytes = 0;
 	int processes;
+	Cursor output;
 
 	/* Files of the postponed bucket are not hashed yet, and stay as they are. */
 	array_each(entry, partition->files)
@@ -115,10 +91,12 @@ rescale_partition(const TableView *view, StagedFiles *staged, const PartitionSta
 	processes = Min(processes, plan.class_count * plan.tasks_per_class);
 	plan.memory_limit = maintenance_memory_limit() / processes;
 
-	expect_new_files(&plan, staged);
-	adopt_new_files(&plan,
-					tasks_run(RESCALE_TASK_FUNCTION, rescale_plan_serialize(&plan),
-							  plan.class_count * plan.tasks_per_class, processes),
-					staged, &change->added);
+	for (int bucket = 0; bucket < plan.bucket_count; bucket++)
+		expect_series(leader, partition->row, bucket, bucket, DATA_FILE_SUFFIX);
+	output = cursor_over(tasks_run(RESCALE_TASK_FUNCTION, rescale_plan_serialize(&plan),
+								   plan.class_count * plan.tasks_per_class, processes),
+						 view->schema->origin);
+	while (cursor_remaining(&output) > 0)
+		array_push(change->added, adopt_worker_file(leader, &output));
 	return change;
 }

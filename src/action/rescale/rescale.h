@@ -13,15 +13,20 @@ typedef struct RescaleRequest
 	bool force;
 } RescaleRequest;
 
-/* Fails if Java writers could come to harm. It reads no data, and returns the changes' "guarded".
+/*
+ * Fails if Java's writers could come to harm. It reads no data. Returns the operations that the
+ * commit must ask the guard about again.
  */
 extern OperationSet check_rescale(const TableView *view, PartitionArray partitions,
 								  RescaleRequest request);
 
-/* The count of the first partition that has another than this one; or else this one. */
+/* The bucket count of the first partition that does not have this one; this one, if all do. */
 extern int other_bucket_count(PartitionArray partitions, int bucket_count);
 
-/* Returns whether Java could not write a partition of this count. */
+/*
+ * Java refuses to write a partition whose bucket count is not the table's (AbstractFileStoreWrite).
+ * Warns, and returns true, if this count is such a one.
+ */
 extern bool warn_of_other_count(const TableSchema *schema, int bucket_count);
 
 /* False for a partition that is as the request wants it. */

@@ -48,12 +48,6 @@ typedef struct Task
 
 DECLARE_TASK_FUNCTION(paimon_rescale_task);
 
-const char *
-rescale_file_uuid(const RescalePlan *plan, int bucket)
-{
-	return psprintf("%.*s%06x", (int) strlen(plan->uuid) - 6, plan->uuid, bucket);
-}
-
 Bytes
 rescale_plan_serialize(const RescalePlan *plan)
 {
@@ -247,7 +241,7 @@ create_writer(const Task *task, int place, size_t memory_limit, int other_writer
 	/* The leader knows these files by their names, and removes them if the transaction fails. */
 	*maker =
 		(FileMaker){plan->table, plan->schema, staged_files_create(plan->table->catalog.storage),
-					rescale_file_uuid(plan, bucket), 0};
+					series_uuid(plan->uuid, bucket), 0};
 	return data_writer_create(
 		maker,
 		(BucketTarget){.partition = plan->partition->row,

@@ -27,7 +27,4 @@ typedef struct RescalePlan
 /* A task's output is the Avro encoding of its new manifest entries. */
 extern Bytes rescale_plan_serialize(const RescalePlan *plan);
 
-/* The new files of a bucket are numbered after this. */
-extern const char *rescale_file_uuid(const RescalePlan *plan, int bucket);
-
 #endif

@@ -190,7 +190,7 @@ is_fully_compacted(const PartitionState *partition)
 }
 
 static bool
-has_vectors(const PartitionState *partition)
+has_deletion_vectors(const PartitionState *partition)
 {
 	array_each(index, partition->indexes)
 		if (index->ranges.count > 0)
@@ -198,20 +198,23 @@ has_vectors(const PartitionState *partition)
 	return false;
 }
 
-/* The partition's older files have already lived under the options of its newest. */
+/*
+ * Only the newest file's options are compared: the older files were live, and read rightly, under
+ * those.
+ */
 static const char *
 changed_reading(const TableSchema *newest, const TableSchema *schema, const PartitionState *old)
 {
-	const char *vectors = describe_option(option_key(schema, OPTION_DELETION_VECTORS_ENABLED));
+	const char *option = describe_option(option_key(schema, OPTION_DELETION_VECTORS_ENABLED));
 
-	if (!schema->deletion_vectors && has_vectors(old))
-		return vectors;
+	if (!schema->deletion_vectors && has_deletion_vectors(old))
+		return option;
 	if (!schema_has_primary_key(schema) || is_fully_compacted(old))
 		return NULL;
 
-	/* With vectors, records are not merged, and those of level 0 are not read. */
+	/* With deletion vectors, readers do not merge records, and skip those of level 0. */
 	if (schema->deletion_vectors && !newest->deletion_vectors)
-		return vectors;
+		return option;
 	return changed_merging(newest, schema);
 }
 

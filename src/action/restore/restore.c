@@ -1,6 +1,7 @@
 /*
- * Every file comes back under a new name, as a hard link. Under its old one, the drop's DELETE
- * entry would go on hiding it, and Java would remove it when the drop's snapshot expires.
+ * Every file comes back under a new name, as a hard link or a copy. Under its old name, the drop's
+ * DELETE entry would go on hiding it (FileEntry.mergeEntries), and Java would remove it when the
+ * drop's snapshot expires (SnapshotDeletion).
  */
 #include "action/restore/restore.h"
 
@@ -16,7 +17,9 @@ typedef struct Restorer
 	const char *mark;
 } Restorer;
 
-/* The mark goes before the extensions, which keeps the order of names: it decides between anchors.
+/*
+ * The mark goes before the extension, and keeps the order of names. In a group of Data Evolution
+ * files, that order decides which file the deletion vector belongs to.
  */
 static const char *
 marked_name(const Restorer *restorer, const char *path)

@@ -36,11 +36,14 @@ extern Call *call_begin(FunctionCallInfo fcinfo, Access access);
 /* Begins the call's step, if it has none. What the call has allocated then lasts as long. */
 extern Step *call_step(Call *call, StepKind kind);
 
-/* "guarded" is what guard_require() returned. */
+/* "guarded" is what guard_require() returned, and goes into the change's premise. */
 extern void call_add_change(Call *call, StepKind kind, PartitionChange *change,
 							OperationSet guarded);
 
-/* For leaving a partition with this many buckets, which Java may not be able to write. */
+/*
+ * For a call that leaves a partition with this many buckets. If that is not the table's count, it
+ * warns, and has the commit make Java check counts.
+ */
 extern void call_protect_bucket_count(Call *call, int bucket_count);
 
 extern void call_emit(const Call *call, Datum *values, bool *nulls);
@@ -52,7 +55,7 @@ extern const char *text_argument(FunctionCallInfo fcinfo, int number);
 /* False for a NULL argument. */
 extern bool flag_argument(FunctionCallInfo fcinfo, int number);
 
-/* By its name, so also false until ALTER EXTENSION ... UPDATE has added the argument. */
+/* Looks the argument up by name. It is false until ALTER EXTENSION ... UPDATE has added it. */
 extern bool named_flag(FunctionCallInfo fcinfo, const char *name);
 
 /* Of a text[]. Empty for a NULL argument, and a NULL inside is an error. */

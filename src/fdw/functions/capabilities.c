@@ -101,7 +101,7 @@ require_possible(const Call *call, TableOperation operation)
 	refuse(table_job_refusal(call->binding, call->view, operation));
 }
 
-/* Any other error is a failure to find out. */
+/* Which errors say that the operation is impossible? Any other means that we could not find out. */
 static bool
 is_refusal(int sqlstate)
 {

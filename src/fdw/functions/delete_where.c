@@ -96,7 +96,10 @@ fail_source(int number, int sqlstate)
 		errhint("Run the statement by itself to see them."), errhidestmt(true));
 }
 
-/* The search would otherwise find addresses that stand for other rows once it is rolled back. */
+/*
+ * The search runs in a subtransaction that is rolled back. If source_sql had changed the table in
+ * it, the addresses that it finds would stand for other rows afterwards.
+ */
 static void
 require_same_target(const Call *call, int step_count)
 {
@@ -182,7 +185,9 @@ delete_and_report(Call *call, StringArray sources)
 	values[2] = Int64GetDatum(view_snapshot_id(view));
 	call_emit(call, values, nulls);
 
-	/* Not call_step(): only the bitmap need outlast the call. */
+	/*
+	 * call_step() would keep all of the call's memory until COMMIT, and only the bitmap is needed.
+	 */
 	if (!call->dry_run && bitmap_count(rows) > 0)
 	{
 		step_delete_rows(step_begin_deletion(call->ref, GetCurrentCommandId(true)), rows);

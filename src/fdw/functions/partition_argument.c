@@ -16,19 +16,19 @@
 static const char usage[] =
 	"Write it as 'k=v,k2=v2', or as a JSON object such as '{\"k\": \"a,b\", \"k2\": null}'.";
 
-static void fail_argument(const PartitionChoice *spec, const char *cause, const char *hint)
+static void fail_argument(const PartitionChoice *choice, const char *cause, const char *hint)
 	pg_attribute_noreturn();
 
 static void
-fail_argument(const PartitionChoice *spec, const char *cause, const char *hint)
+fail_argument(const PartitionChoice *choice, const char *cause, const char *hint)
 {
 	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-			errmsg("invalid partition \"%s\": %s", spec->text, cause), errhint("%s", hint));
+			errmsg("invalid partition \"%s\": %s", choice->text, cause), errhint("%s", hint));
 }
 
 /* Calls a type's input function, and words its complaint as one about the argument. */
 static Datum
-parse_datum(const PartitionChoice *spec, Oid type, const char *text, const char *hint)
+parse_datum(const PartitionChoice *choice, Oid type, const char *text, const char *hint)
 {
 	MemoryContext context = CurrentMemoryContext;
 	volatile Datum datum = 0;
@@ -48,7 +48,7 @@ parse_datum(const PartitionChoice *spec, Oid type, const char *text, const char 
 			PG_RE_THROW();
 		error = CopyErrorData();
 		FlushErrorState();
-		fail_argument(spec, error->message, hint);
+		fail_argument(choice, error->message, hint);
 	}
 	PG_END_TRY();
 	return datum;
@@ -68,7 +68,7 @@ take_nanos(const char *text, int64 *nanos)
 						 : text;
 }
 
-static void fail_value(const PartitionChoice *spec, const Field *key, const char *cause)
+static void fail_value(const PartitionChoice *choice, const Field *key, const char *cause)
 	pg_attribute_noreturn();
 
 static const char *
@@ -78,18 +78,18 @@ hint_on_type(const Field *key)
 }
 
 static void
-fail_value(const PartitionChoice *spec, const Field *key, const char *cause)
+fail_value(const PartitionChoice *choice, const Field *key, const char *cause)
 {
-	fail_argument(spec, cause, hint_on_type(key));
+	fail_argument(choice, cause, hint_on_type(key));
 }
 
 static Value
-exact_value(const PartitionChoice *spec, const Field *key, Datum datum)
+exact_value(const PartitionChoice *choice, const Field *key, Datum datum)
 {
 	Value value = value_equal_to(datum, sql_type_of(&key->type).oid, &key->type);
 
 	if (value.is_null)
-		fail_value(spec, key, psprintf("column \"%s\" cannot have that value", key->name));
+		fail_value(choice, key, psprintf("column \"%s\" cannot have that value", key->name));
 	return value;
 }
 
@@ -110,7 +110,7 @@ parse_folder_count(const TableSchema *schema, const Field *key, const char *text
 				: key->type.kind == TYPE_TIME && *count >= 0 && *count < MILLIS_PER_DAY);
 }
 
-/* A folder's name has %3A for each. */
+/* Users paste values from folder names, which spell each colon as %3A (PartitionPathUtils). */
 static const char *
 with_plain_colons(const char *text)
 {
@@ -125,7 +125,7 @@ with_plain_colons(const char *text)
 }
 
 static Value
-instant_of_wall_clock(const PartitionChoice *spec, const TableView *view, const Field *key,
+instant_of_wall_clock(const PartitionChoice *choice, const TableView *view, const Field *key,
 					  const char *text, Value wall_clock)
 {
 	const DataType *type = &key->type;
@@ -136,22 +136,22 @@ instant_of_wall_clock(const PartitionChoice *spec, const TableView *view, const 
 	Value value;
 
 	if (!zone_shows_once(zone, (int64) floor_divide(nanos, NANOS_PER_MILLI)))
-		fail_value(spec, key,
+		fail_value(choice, key,
 				   psprintf("the clocks of %s skip or repeat \"%s\": add its offset",
 							zone_name(zone), text));
 	if (instant != nanos && has_legacy_folders(view->schema) &&
 		bytes_equal(bytes_of_string(text), value_text(&wall_clock, type, TEXT_INTERNAL, NULL)))
 		fail_value(
-			spec, key,
+			choice, key,
 			psprintf("\"%s\" could be in %s, or in UTC as a folder's name is: add its offset, or Z",
 					 text, zone_name(zone)));
 	if (!timestamp_value(instant, type, &value))
-		fail_value(spec, key, psprintf("column \"%s\" cannot have that value", key->name));
+		fail_value(choice, key, psprintf("column \"%s\" cannot have that value", key->name));
 	return value;
 }
 
 static Value
-parse_temporal(const PartitionChoice *spec, const TableView *view, const Field *key,
+parse_temporal(const PartitionChoice *choice, const TableView *view, const Field *key,
 			   const char *text)
 {
 	int64 nanos = 0;
@@ -166,7 +166,7 @@ parse_temporal(const PartitionChoice *spec, const TableView *view, const Field *
 	{
 		if (reading.problem == NULL &&
 			value_equal_to(reading.datum, sql_type_of(&key->type).oid, &key->type).integer != count)
-			fail_value(spec, key,
+			fail_value(choice, key,
 					   psprintf("\"%s\" could be the number in a folder's name, or %s", text,
 								key->type.kind == TYPE_DATE
 									? "a short date: write it as 2024-01-02"
@@ -174,26 +174,27 @@ parse_temporal(const PartitionChoice *spec, const TableView *view, const Field *
 		return (Value){.integer = count};
 	}
 	if (reading.problem != NULL)
-		fail_value(spec, key, reading.problem);
-	value = exact_value(spec, key, reading.datum);
+		fail_value(choice, key, reading.problem);
+	value = exact_value(choice, key, reading.datum);
 	if (nanos != 0)
 		value.wide += nanos;
-	return reading.lacks_zone ? instant_of_wall_clock(spec, view, key, text, value) : value;
+	return reading.lacks_zone ? instant_of_wall_clock(choice, view, key, text, value) : value;
 }
 
 static Value
-parse_value(const PartitionChoice *spec, const TableView *view, const Field *key, const char *text)
+parse_value(const PartitionChoice *choice, const TableView *view, const Field *key,
+			const char *text)
 {
 	if (text == NULL)
 		return NULL_VALUE;
 	if (key->type.kind == TYPE_DATE || key->type.kind == TYPE_TIME || type_is_timestamp(&key->type))
-		return parse_temporal(spec, view, key, text);
-	return exact_value(spec, key,
-					   parse_datum(spec, sql_type_of(&key->type).oid, text, hint_on_type(key)));
+		return parse_temporal(choice, view, key, text);
+	return exact_value(choice, key,
+					   parse_datum(choice, sql_type_of(&key->type).oid, text, hint_on_type(key)));
 }
 
 static int
-claim_key(PartitionChoice *spec, const TableSchema *schema, const char *name)
+claim_key(PartitionChoice *choice, const TableSchema *schema, const char *name)
 {
 	StringArray names = {0};
 	const char *match;
@@ -203,17 +204,17 @@ claim_key(PartitionChoice *spec, const TableSchema *schema, const char *name)
 		array_push(names, field->name);
 	match = match_name(names, name);
 	if (match == NULL)
-		fail_argument(spec,
+		fail_argument(choice,
 					  psprintf("Paimon table \"%s\" has no partition column \"%s\"",
 							   schema->origin->table, name),
 					  names.count > 0 ? psprintf("Its partition columns are: %s.",
 												 fields_describe(schema->partition_keys))
 									  : "The table is not partitioned. Leave the argument out.");
 	key = string_array_find(names, match);
-	if (spec->given[key])
-		fail_argument(spec, psprintf("column \"%s\" is given twice", match), usage);
-	spec->given[key] = true;
-	spec->given_count++;
+	if (choice->given[key])
+		fail_argument(choice, psprintf("column \"%s\" is given twice", match), usage);
+	choice->given[key] = true;
+	choice->given_count++;
 	return key;
 }
 
@@ -228,9 +229,9 @@ without_quotes(const char *text)
 }
 
 static void
-parse_pairs(PartitionChoice *spec, const TableSchema *schema)
+parse_pairs(PartitionChoice *choice, const TableSchema *schema)
 {
-	StringArray pairs = string_split(spec->text, ',');
+	StringArray pairs = string_split(choice->text, ',');
 
 	array_each(pair, pairs)
 	{
@@ -240,22 +241,22 @@ parse_pairs(PartitionChoice *spec, const TableSchema *schema)
 		int key;
 
 		if (equals == NULL)
-			fail_argument(spec, psprintf("\"%s\" is not of the form column=value", pair), usage);
-		key = claim_key(spec, schema, without_quotes(string_trim(pnstrdup(pair, equals - pair))));
+			fail_argument(choice, psprintf("\"%s\" is not of the form column=value", pair), usage);
+		key = claim_key(choice, schema, without_quotes(string_trim(pnstrdup(pair, equals - pair))));
 		field = schema->partition_keys.items[key];
 		text = without_quotes(string_trim(equals + 1));
-		spec->may_lack_commas |= strchr(text, '=') != NULL;
+		choice->may_lack_commas |= strchr(text, '=') != NULL;
 		if (strcmp(text, default_partition_name(schema)) != 0)
-			spec->values[key] = text;
+			choice->values[key] = text;
 		else if (field->type.layout == LAYOUT_BYTES)
 			fail_argument(
-				spec, psprintf("\"%s\" could mean NULL, a blank string, or that very text", text),
+				choice, psprintf("\"%s\" could mean NULL, a blank string, or that very text", text),
 				usage);
 	}
 }
 
 static const char *
-scalar_text(const PartitionChoice *spec, const JsonbValue *value)
+scalar_text(const PartitionChoice *choice, const JsonbValue *value)
 {
 	switch (value->type)
 	{
@@ -267,12 +268,12 @@ scalar_text(const PartitionChoice *spec, const JsonbValue *value)
 		case jbvBool:
 			return value->val.boolean ? "true" : "false";
 		default:
-			fail_argument(spec, "a value is an array or an object", usage);
+			fail_argument(choice, "a value is an array or an object", usage);
 	}
 }
 
 static void
-parse_object(PartitionChoice *spec, const TableSchema *schema, Jsonb *object)
+parse_object(PartitionChoice *choice, const TableSchema *schema, Jsonb *object)
 {
 	JsonbIterator *iterator = JsonbIteratorInit(&object->root);
 	JsonbIteratorToken token;
@@ -280,103 +281,107 @@ parse_object(PartitionChoice *spec, const TableSchema *schema, Jsonb *object)
 	int key = 0;
 
 	if (!JB_ROOT_IS_OBJECT(object))
-		fail_argument(spec, "it is not a JSON object", usage);
+		fail_argument(choice, "it is not a JSON object", usage);
 	while ((token = JsonbIteratorNext(&iterator, &item, true)) != WJB_DONE)
 	{
 		if (token == WJB_KEY)
-			key = claim_key(spec, schema, scalar_text(spec, &item));
+			key = claim_key(choice, schema, scalar_text(choice, &item));
 		else if (token == WJB_VALUE)
-			spec->values[key] = item.type == jbvNull ? NULL : scalar_text(spec, &item);
+			choice->values[key] = item.type == jbvNull ? NULL : scalar_text(choice, &item);
 	}
 }
 
 const PartitionChoice *
 partition_argument(FunctionCallInfo fcinfo, int number, const TableSchema *schema)
 {
-	PartitionChoice *spec = palloc0(sizeof(PartitionChoice));
+	PartitionChoice *choice = palloc0(sizeof(PartitionChoice));
 	Datum argument = fcinfo->args[number].value;
 	bool is_jsonb = get_fn_expr_argtype(fcinfo->flinfo, number) == JSONBOID;
 
-	/* The jsonb forms have no default, so a null is a lookup that found nothing. */
+	/*
+	 * The jsonb forms have no default, so NULL is likely a subquery that found nothing. It must not
+	 * mean "all partitions".
+	 */
 	if (fcinfo->args[number].isnull && is_jsonb)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("argument \"partition\" must not be null"),
 				errhint("To choose every partition, leave the argument out."));
 	if (fcinfo->args[number].isnull)
 		return NULL;
-	spec->text = is_jsonb ? DatumGetCString(DirectFunctionCall1(jsonb_out, argument))
-						  : string_trim(TextDatumGetCString(argument));
-	spec->given = palloc0(schema->partition_keys.count * sizeof(bool));
-	spec->values = palloc0(schema->partition_keys.count * sizeof(char *));
-	if (is_jsonb || spec->text[0] == '{')
-		parse_object(
-			spec, schema,
-			DatumGetJsonbP(is_jsonb ? argument : parse_datum(spec, JSONBOID, spec->text, usage)));
+	choice->text = is_jsonb ? DatumGetCString(DirectFunctionCall1(jsonb_out, argument))
+							: string_trim(TextDatumGetCString(argument));
+	choice->given = palloc0(schema->partition_keys.count * sizeof(bool));
+	choice->values = palloc0(schema->partition_keys.count * sizeof(char *));
+	if (is_jsonb || choice->text[0] == '{')
+		parse_object(choice, schema,
+					 DatumGetJsonbP(is_jsonb ? argument
+											 : parse_datum(choice, JSONBOID, choice->text, usage)));
 	else
-		parse_pairs(spec, schema);
-	if (spec->given_count == 0)
-		fail_argument(spec, "it is empty",
+		parse_pairs(choice, schema);
+	if (choice->given_count == 0)
+		fail_argument(choice, "it is empty",
 					  schema->partition_keys.count > 0
 						  ? usage
 						  : "The table is not partitioned. Leave the argument out.");
-	return spec;
+	return choice;
 }
 
 int
-errhint_on_partition(const PartitionChoice *spec, const char *hint)
+errhint_on_partition(const PartitionChoice *choice, const char *hint)
 {
-	return errhint(
-		"%s", spec->may_lack_commas ? "Separate the columns by commas, as in 'k=v,k2=v2'." : hint);
+	return errhint("%s", choice->may_lack_commas
+							 ? "Separate the columns by commas, as in 'k=v,k2=v2'."
+							 : hint);
 }
 
 static bool
-spec_matches(const PartitionChoice *spec, const Value *values, FieldArray keys,
+spec_matches(const PartitionChoice *choice, const Value *values, FieldArray keys,
 			 const PartitionState *partition)
 {
 	for (int key = 0; key < keys.count; key++)
-		if (spec->given[key] &&
+		if (choice->given[key] &&
 			value_compare(keys.items[key]->type.layout, &values[key], &partition->values[key]) != 0)
 			return false;
 	return true;
 }
 
 PartitionArray
-find_partitions(const TableView *view, const PartitionChoice *spec)
+find_partitions(const TableView *view, const PartitionChoice *choice)
 {
 	FieldArray keys = view->schema->partition_keys;
 	Filter *filter = filter_junction(FILTER_AND);
-	PartitionQuery query = {.filter = spec != NULL ? filter : NULL, .columns = keys};
+	PartitionQuery query = {.filter = choice != NULL ? filter : NULL, .columns = keys};
 	Value *values = palloc(keys.count * sizeof(Value));
 	PartitionArray candidates;
 	PartitionArray matches = {0};
 
-	for (int key = 0; spec != NULL && key < keys.count; key++)
+	for (int key = 0; choice != NULL && key < keys.count; key++)
 	{
-		if (!spec->given[key])
+		if (!choice->given[key])
 			continue;
-		values[key] = parse_value(spec, view, keys.items[key], spec->values[key]);
+		values[key] = parse_value(choice, view, keys.items[key], choice->values[key]);
 		filter_add(filter, values[key].is_null ? filter_null_test(key, true)
 											   : filter_compare(key, keys.items[key]->type.layout,
 																COMPARE_EQUAL, values[key]));
 	}
 	candidates = partitions_with_files(view->schema, view_partitions(view, &query));
 	array_each(partition, candidates)
-		if (spec == NULL || spec_matches(spec, values, keys, partition))
+		if (choice == NULL || spec_matches(choice, values, keys, partition))
 			array_push(matches, partition);
 	return matches;
 }
 
 PartitionArray
-require_partitions(const TableView *view, const PartitionChoice *spec)
+require_partitions(const TableView *view, const PartitionChoice *choice)
 {
-	PartitionArray partitions = find_partitions(view, spec);
+	PartitionArray partitions = find_partitions(view, choice);
 
-	if (spec != NULL && partitions.count == 0)
+	if (choice != NULL && partitions.count == 0)
 		ereport(
 			ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-			errmsg("Paimon table \"%s\" has no partition \"%s\"", view->table->name, spec->text),
+			errmsg("Paimon table \"%s\" has no partition \"%s\"", view->table->name, choice->text),
 			errhint_on_partition(
-				spec,
+				choice,
 				"paimon.partitions() lists the partitions, in a form that can be passed back."));
 	return partitions;
 }

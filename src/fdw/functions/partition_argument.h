@@ -21,12 +21,12 @@ extern const PartitionChoice *partition_argument(FunctionCallInfo fcinfo, int nu
 												 const TableSchema *schema);
 
 /* For an error about the choice: this hint, unless a likelier slip explains it. */
-extern int errhint_on_partition(const PartitionChoice *spec, const char *hint);
+extern int errhint_on_partition(const PartitionChoice *choice, const char *hint);
 
-/* The partitions that have files and match, in order; all of them if the spec is NULL. */
-extern PartitionArray find_partitions(const TableView *view, const PartitionChoice *spec);
+/* The partitions that have files and match, in order; all of them if the choice is NULL. */
+extern PartitionArray find_partitions(const TableView *view, const PartitionChoice *choice);
 
-/* The same, but fails if a spec matches nothing. */
-extern PartitionArray require_partitions(const TableView *view, const PartitionChoice *spec);
+/* The same, but fails if a choice matches nothing. */
+extern PartitionArray require_partitions(const TableView *view, const PartitionChoice *choice);
 
 #endif

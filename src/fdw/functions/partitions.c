@@ -62,7 +62,9 @@ finish_row(const Reporter *reporter, Datum *values, bool *nulls)
 	CHECK_FOR_INTERRUPTS();
 }
 
-/* Without a time, it shows the one that the table's options give. */
+/*
+ * Reports a partition that is dropped or restored. If time is NULL, it is parsed from the values.
+ */
 static void
 report_moved(const Reporter *reporter, const PartitionState *partition, const int128 *time)
 {
@@ -189,29 +191,29 @@ static const PartitionChoice *
 required_partition(const Call *call, TableOperation operation, bool allow_prefix, const char *hint)
 {
 	const TableSchema *schema = call->view->schema;
-	const PartitionChoice *spec;
+	const PartitionChoice *choice;
 
 	refuse(schema_refusal(schema, operation));
 	required_argument(call->fcinfo, 1, "partition");
-	spec = partition_argument(call->fcinfo, 1, schema);
-	if (spec->given_count < schema->partition_keys.count && !allow_prefix)
+	choice = partition_argument(call->fcinfo, 1, schema);
+	if (choice->given_count < schema->partition_keys.count && !allow_prefix)
 		ereport(
 			ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 			errmsg("partition \"%s\" does not give every partition column of Paimon table \"%s\"",
-				   spec->text, call->view->table->name),
+				   choice->text, call->view->table->name),
 			errdetail("They are: %s.", fields_describe(schema->partition_keys)),
-			errhint_on_partition(spec, hint));
-	return spec;
+			errhint_on_partition(choice, hint));
+	return choice;
 }
 
 Datum
 paimon_drop_partition(PG_FUNCTION_ARGS)
 {
 	Call *call = call_begin(fcinfo, ACCESS_MAINTAIN);
-	const PartitionChoice *spec = required_partition(
+	const PartitionChoice *choice = required_partition(
 		call, OP_DROP_PARTITION, flag_argument(fcinfo, 2),
 		"To drop every partition that has these values, pass allow_prefix => true.");
-	PartitionArray partitions = require_partitions(call->view, spec);
+	PartitionArray partitions = require_partitions(call->view, choice);
 	Reporter reporter = create_reporter(call, true);
 	bool force = named_flag(fcinfo, "force");
 
@@ -226,14 +228,14 @@ paimon_drop_partition(PG_FUNCTION_ARGS)
 
 /* NULL if there is none. A table can have thousands of snapshots, so each is forgotten in turn. */
 static const TableSnapshot *
-last_snapshot_with(const TableView *now, const PartitionChoice *spec)
+last_snapshot_with(const TableView *now, const PartitionChoice *choice)
 {
 	MemoryContext context = context_create("Paimon partition search");
 	MemoryContext caller = MemoryContextSwitchTo(context);
 	TableView past = {.table = now->table, .schema = now->schema, .snapshot = now->snapshot};
 	int64 id;
 
-	while (past.snapshot != NULL && find_partitions(&past, spec).count == 0)
+	while (past.snapshot != NULL && find_partitions(&past, choice).count == 0)
 	{
 		id = past.snapshot->id - 1;
 		CHECK_FOR_INTERRUPTS();
@@ -248,22 +250,22 @@ last_snapshot_with(const TableView *now, const PartitionChoice *spec)
 
 /* In the given snapshot or, for NO_ID, in the last one that has the partition. */
 static PartitionArray
-find_old_partitions(const TableView *now, const PartitionChoice *spec, int64 snapshot_id)
+find_old_partitions(const TableView *now, const PartitionChoice *choice, int64 snapshot_id)
 {
 	TableView past = {.table = now->table,
 					  .schema = now->schema,
 					  .snapshot = snapshot_id != NO_ID ? snapshot_require(now->table, snapshot_id)
-													   : last_snapshot_with(now, spec)};
-	PartitionArray found = find_partitions(&past, spec);
+													   : last_snapshot_with(now, choice)};
+	PartitionArray found = find_partitions(&past, choice);
 
 	if (found.count == 0)
 		ereport(
 			ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 			snapshot_id != NO_ID
 				? errmsg("snapshot " INT64_FORMAT " of Paimon table \"%s\" has no partition \"%s\"",
-						 snapshot_id, now->table->name, spec->text)
+						 snapshot_id, now->table->name, choice->text)
 				: errmsg("no remaining snapshot of Paimon table \"%s\" has the partition \"%s\"",
-						 now->table->name, spec->text),
+						 now->table->name, choice->text),
 			errhint("Give a snapshot from before the partition was dropped."));
 	return found;
 }
@@ -272,13 +274,13 @@ Datum
 paimon_restore_partition(PG_FUNCTION_ARGS)
 {
 	Call *call = call_begin(fcinfo, ACCESS_MAINTAIN);
-	const PartitionChoice *spec =
+	const PartitionChoice *choice =
 		required_partition(call, OP_RESTORE_PARTITION, false, "Restore one partition at a time.");
-	PartitionArray partitions =
-		find_old_partitions(call->view, spec, PG_ARGISNULL(2) ? NO_ID : Max(PG_GETARG_INT64(2), 0));
+	PartitionArray partitions = find_old_partitions(
+		call->view, choice, PG_ARGISNULL(2) ? NO_ID : Max(PG_GETARG_INT64(2), 0));
 	Reporter reporter = create_reporter(call, true);
 
-	/* Its files get new names, by which the deleted rows would not be found. */
+	/* Deleted rows are remembered by their files' names, and restored files get new ones. */
 	if (call->view->deleted != NULL && bitmap_count(call->view->deleted) > 0)
 		ereport(
 			ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),

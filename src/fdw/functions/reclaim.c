@@ -102,7 +102,10 @@ add_range(StringArray *pins, const char *kind, IntegerArray ids)
 								   array_last(ids)));
 }
 
-/* Those that only somebody's action removes come first, and are counted. */
+/*
+ * The column pinned_by. *lasting_count says how many of its first items stay until somebody removes
+ * them; the rest expire by themselves.
+ */
 static StringArray
 describe_pins(GcRootArray gc_roots, const Retention *retention, int *lasting_count)
 {

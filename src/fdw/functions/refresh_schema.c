@@ -13,7 +13,7 @@
 #include "fdw/foreign/import.h"
 #include "table/manifest/lineage.h"
 
-/* In this order, each statement finds the names that it needs. */
+/* The ALTER statements run in this order, so that each finds the names that it needs free. */
 typedef enum Phase
 {
 	PHASE_ALTER, /* and drop */
@@ -139,7 +139,10 @@ claim_namesake(Refresh *refresh, Column *column, const char *name)
 	array_push(refresh->claimed, field);
 }
 
-/* A name that Paimon never had for the field was the owner's choice. It stays, like a parent's. */
+/*
+ * If Paimon never had the column's name for this field, the owner chose it, and it stays. So does a
+ * name that is inherited from a parent.
+ */
 static bool
 has_outdated_name(const Refresh *refresh, const Column *column)
 {

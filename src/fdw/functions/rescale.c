@@ -24,7 +24,10 @@ rescale_request(FunctionCallInfo fcinfo, const TableSchema *schema)
 	return request;
 }
 
-/* The count of a partition that the call does not choose and Java cannot write; or the table's. */
+/*
+ * The bucket count of a partition that the call leaves alone and Java cannot write; else the
+ * table's own.
+ */
 static int
 count_left_behind(const TableView *view, PartitionArray chosen)
 {
@@ -73,21 +76,21 @@ paimon_rescale(PG_FUNCTION_ARGS)
 	Call *call = call_begin(fcinfo, ACCESS_MAINTAIN);
 	const TableSchema *schema = call->view->schema;
 	RescaleRequest request;
-	const PartitionChoice *spec;
+	const PartitionChoice *choice;
 	PartitionArray partitions;
 	OperationSet guarded;
 	bool reports_progress;
 
 	refuse(schema_refusal(schema, OP_RESCALE));
 	request = rescale_request(fcinfo, schema);
-	spec = partition_argument(fcinfo, 2, schema);
-	partitions = require_partitions(call->view, spec);
+	choice = partition_argument(fcinfo, 2, schema);
+	partitions = require_partitions(call->view, choice);
 	guarded = check_rescale(call->view, partitions, request);
 	array_each(partition, partitions)
 		if (needs_rescale(partition, request))
 		{
 			call_protect_bucket_count(call,
-									  spec != NULL && request.bucket_count == schema->bucket_count
+									  choice != NULL && request.bucket_count == schema->bucket_count
 										  ? count_left_behind(call->view, partitions)
 										  : request.bucket_count);
 			if (!call->dry_run)

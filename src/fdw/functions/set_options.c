@@ -10,7 +10,9 @@
 
 SQL_FUNCTION(paimon_set_options);
 
-/* That of a partition which a new option "bucket" does not fit; or else the option's. */
+/*
+ * The bucket count of a partition that a new option "bucket" does not fit; else the option's own.
+ */
 static int
 outdated_count(const TableView *view, const TableSchema *before, const TableSchema *after)
 {
@@ -19,7 +21,10 @@ outdated_count(const TableView *view, const TableSchema *before, const TableSche
 	return other_bucket_count(find_partitions(view, NULL), after->bucket_count);
 }
 
-/* A new count invites Java to double keys just as a rescale does, and gets the same protection. */
+/*
+ * After a change of "bucket", Java could hash rows for an old partition with the new count, and
+ * double keys. So the new schema gets the same check of counts that a rescale's commit sets.
+ */
 static const TableSchema *
 altered_schema(const TableView *view, const TableSchema *before, OptionChangeArray changes)
 {

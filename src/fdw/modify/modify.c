@@ -26,9 +26,9 @@ typedef struct ModifyState
 	AttrNumber *old_places; /* of each column's old value; 0 where it is not fetched */
 	TupleTableSlot *old_row;
 
-	RowWriter *writer; /* NULL when deleting by vectors */
-	Bitmap *changed;   /* by the writer: a join can name a row twice */
-	Step *deletion;	   /* NULL until a row is deleted by vector */
+	RowWriter *writer; /* NULL when deleting by deletion vectors */
+	Bitmap *changed;   /* the addresses that it has had, since a join can name a row twice */
+	Step *deletion;	   /* NULL until a row is deleted that way */
 } ModifyState;
 
 /* Tables of one inheritance tree must not use one name for different columns. */
@@ -52,7 +52,8 @@ has_primary_key(Oid relation, Oid user)
 }
 
 /*
- * A delete by vectors reads only what RETURNING names, so that it never opens a blob for nothing.
+ * A DELETE by primary key, like an UPDATE, needs the old row for its record. One by deletion
+ * vectors needs only the ctid and what RETURNING names, and so never opens a blob for nothing.
  */
 static void
 paimonAddForeignUpdateTargets(PlannerInfo *root, Index index, RangeTblEntry *entry,
@@ -183,9 +184,9 @@ paimonBeginForeignInsert(ModifyTableState *state, ResultRelInfo *target)
 }
 
 /*
- * PostgreSQL checks a parent's policies only on rows that it stores itself. An UPDATE can move a
- * row here, and a statement has only the checks of its own kind. It comes after the writer, which
- * fills in Paimon's defaults.
+ * PostgreSQL checks a parent's policies only on rows that it stores itself, so we do it for ours.
+ * Both kinds are tried, since an UPDATE can move a row here; a statement has only the checks of its
+ * own kind. Call this after the writer, which fills in Paimon's defaults.
  */
 static void
 require_row_security(EState *estate, ResultRelInfo *target, TupleTableSlot *row)

@@ -165,7 +165,10 @@ show_defaults(const RowWriter *writer, TupleTableSlot *row)
 	ExecMaterializeSlot(row);
 }
 
-/* old_values is NULL for an insert. What an update leaves alone stays as it is, even a NULL. */
+/*
+ * old_values is NULL for an insert. A column that an update leaves alone keeps its stored value,
+ * even one that we would refuse as new, and its NULL does not become the default.
+ */
 static pg_attribute_always_inline void
 convert_new_row(RowWriter *writer, TupleTableSlot *row, const Value *old_values)
 {
@@ -192,7 +195,10 @@ convert_new_row(RowWriter *writer, TupleTableSlot *row, const Value *old_values)
 	}
 }
 
-/* A trigger can make a statement write its files, and catch the error if that fails. */
+/*
+ * A trigger's query makes the statement write its rows early. If that fails and the trigger catches
+ * the error, the rows are lost, and the statement must not go on as if it had written them.
+ */
 static void
 require_no_failed_flush(const RowWriter *writer)
 {

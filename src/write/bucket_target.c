@@ -1,0 +1,61 @@
+#include "write/bucket_target.h"
+
+#include "table/schema/options.h"
+
+const char *
+data_file_prefix(const TableSchema *schema)
+{
+	return option_string(schema, OPTION_DATA_FILE_PREFIX);
+}
+
+/* The default depends on the kind of table (CoreOptions.targetFileSize). */
+int64
+data_file_target_size(const TableSchema *schema)
+{
+	if (option_is_set(schema, OPTION_TARGET_FILE_SIZE))
+		return option_size(schema, OPTION_TARGET_FILE_SIZE);
+	return INT64CONST(1024) * 1024 * (schema_has_primary_key(schema) ? 128 : 256);
+}
+
+ManifestEntry *
+bucket_entry_create(FileMaker *maker, const BucketTarget *target, const char *suffix)
+{
+	ManifestEntry *entry = entry_create(maker->schema->origin);
+
+	entry->partition = target->partition;
+	entry->bucket = target->bucket;
+	entry->total_buckets = target->total_buckets;
+	entry->file.name = file_maker_name(maker, target->name_prefix, suffix);
+	entry->file.schema_id = maker->schema->id;
+	entry->file.level = target->level;
+	return entry;
+}
+
+const char *
+series_uuid(const char *uuid, uint32 number)
+{
+	return psprintf("%.*s%08x", (int) strlen(uuid) - 8, uuid, number);
+}
+
+void
+expect_series(FileMaker *leader, Bytes partition, int64 bucket, uint32 number, const char *suffix)
+{
+	ManifestEntry entry = {.provenance.origin = leader->schema->origin,
+						   .partition = partition,
+						   .bucket = bucket,
+						   .file.name = psprintf("%s%s-", data_file_prefix(leader->schema),
+												 series_uuid(leader->uuid, number))};
+
+	CHECK_FOR_INTERRUPTS();
+	staged_files_expect(leader->staged, data_file_origin(leader->table, leader->schema, &entry),
+						suffix);
+}
+
+const ManifestEntry *
+adopt_worker_file(FileMaker *leader, Cursor *output)
+{
+	const ManifestEntry *entry = entry_decode(output);
+
+	staged_files_add(leader->staged, data_file_origin(leader->table, leader->schema, entry)->path);
+	return entry;
+}

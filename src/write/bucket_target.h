@@ -1,0 +1,49 @@
+/* Where new files of one bucket go, what they are called, and how large they get. */
+#ifndef PAIMON_WRITE_BUCKET_TARGET_H
+#define PAIMON_WRITE_BUCKET_TARGET_H
+
+#include "table/manifest/paths.h"
+
+#define DATA_FILE_SUFFIX ".parquet"
+#define BLOB_FILE_SUFFIX ".blob"
+
+typedef struct BucketTarget
+{
+	Bytes partition;
+	int bucket;
+	int total_buckets;
+	int level;
+	const char *name_prefix;
+	size_t memory_limit;
+	int other_writers; /* that are open at the same time, and share the limit */
+
+	/* For append tables, which number their rows in the manifests only. */
+	int64 first_sequence;
+
+	/*
+	 * The batches have the compaction columns, and blobs are not written. With Data Evolution, all
+	 * rows go into one file.
+	 */
+	bool is_compaction;
+} BucketTarget;
+
+extern const char *data_file_prefix(const TableSchema *schema);
+extern int64 data_file_target_size(const TableSchema *schema);
+
+/* The entry of a new file, which has no rows yet. */
+extern ManifestEntry *bucket_entry_create(FileMaker *maker, const BucketTarget *target,
+										  const char *suffix);
+
+/*
+ * A parallel worker's files are staged before it creates them, since it may die without saying what
+ * it has written. So the leader chooses their names: each series of files gets a UUID of its own,
+ * by number, for the worker's FileMaker.
+ */
+extern const char *series_uuid(const char *uuid, uint32 number);
+extern void expect_series(FileMaker *leader, Bytes partition, int64 bucket, uint32 number,
+						  const char *suffix);
+
+/* Stages one such file, once its worker has reported it, and returns its entry. */
+extern const ManifestEntry *adopt_worker_file(FileMaker *leader, Cursor *output);
+
+#endif
