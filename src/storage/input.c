@@ -1,44 +1,24 @@
 /* Reading, wherever a file lies. */
-#include "storage/object/input.h"
-#include "storage/s3/objects.h"
+#include "storage/confinement.h"
 
-/* Returns NULL if there is no such file. part is NULL unless only that will be read. */
-static InputFile *
-open_if_present(const Storage *storage, const Origin *origin, int64 likely_size,
-				const FileRange *part)
+typedef struct MemoryInput
 {
-	S3Client *client = client_for(storage, origin);
-	InputFile *file = palloc0(sizeof(InputFile));
+	InputFile file;
+	const uint8 *content;
+} MemoryInput;
 
-	file->origin = origin;
-	scratch_init(&file->scratch);
-	if (client == NULL)
-		return local_open(storage, file) ? file : NULL;
-	file->remote = part != NULL ? remote_open_part(client, origin, *part)
-								: remote_open(client, origin, likely_size);
-	if (file->remote == NULL)
-		return NULL;
-	file->size = remote_size(file->remote);
-	return file;
-}
-
-static void fail_missing(const Origin *origin) pg_attribute_noreturn();
-
-static void
-fail_missing(const Origin *origin)
-{
-	errno = ENOENT;
-	fail_to_read(origin);
-}
-
+/* part is NULL unless only that will be read. */
 static InputFile *
 open_required(const Storage *storage, const Origin *origin, int64 likely_size,
 			  const FileRange *part)
 {
-	InputFile *file = open_if_present(storage, origin, likely_size, part);
+	Store *store = confine(storage, origin);
+	InputFile *file = store->methods->files->open(store, origin, likely_size, part);
 
 	if (file == NULL)
 		fail_missing(origin);
+	file->methods = store->methods->files;
+	scratch_init(&file->scratch);
 	return file;
 }
 
@@ -68,11 +48,11 @@ input_open_sized(const Storage *storage, const Origin *origin, int64 size)
 InputFile *
 input_of_bytes(Bytes content, const Origin *origin)
 {
-	InputFile *file = palloc(sizeof(InputFile));
+	MemoryInput *input = palloc(sizeof(MemoryInput));
 
-	*file = (InputFile){origin, (int64) content.size, .content = content.data};
-	scratch_init(&file->scratch);
-	return file;
+	*input = (MemoryInput){{.origin = origin, .size = (int64) content.size}, content.data};
+	scratch_init(&input->file.scratch);
+	return &input->file;
 }
 
 int64
@@ -105,84 +85,91 @@ input_read(InputFile *file, int64 offset, int64 size, Scratch *scratch)
 					 size, offset, file->size);
 	require_readable_size(file->origin, size);
 	data = scratch_reserve(scratch, size);
-	if (file->remote != NULL)
-		remote_read(file->remote, offset, size, data);
-	else if (file->content != NULL)
-		memcpy(data, file->content + offset, size);
+	if (file->methods != NULL)
+		file->methods->read(file, (FileRange){offset, size}, data);
 	else
-		local_read(file, offset, size, data);
+		memcpy(data, ((const MemoryInput *) file)->content + offset, size);
 	return bytes_of(data, size);
 }
 
 bool
 input_reads_ahead(const InputFile *file)
 {
-	return file->remote != NULL && remote_reads_ahead(file->remote);
+	return file->methods != NULL && file->methods->reads_ahead != NULL &&
+		   file->methods->reads_ahead(file);
 }
 
 void
 input_expect(InputFile *file, const void *reader, const FileRange *ranges, int count)
 {
 	if (input_reads_ahead(file))
-		remote_expect(file->remote, reader, ranges, count);
+		file->methods->expect(file, reader, ranges, count);
 }
 
 void
 input_fetch_expected(InputFile *file)
 {
 	if (input_reads_ahead(file))
-		remote_fetch_expected(file->remote);
+		file->methods->fetch_expected(file);
 }
 
 Bytes
 storage_read(const Storage *storage, const Origin *origin, bool missing_ok)
 {
-	S3Client *client = client_for(storage, origin);
-	Bytes content = client != NULL ? s3_read(client, origin) : local_read_whole(storage, origin);
+	Store *store = confine(storage, origin);
+	Bytes content = store->methods->files->read_whole(store, origin);
 
 	if (content.data == NULL && !missing_ok)
 		fail_missing(origin);
 	return content;
 }
 
+char *
+storage_resolve(const Storage *storage, const Origin *origin)
+{
+	Store *store = confine(storage, origin);
+
+	return store->methods->files->resolve(store, origin);
+}
+
 bool
 storage_exists(const Storage *storage, const Origin *origin)
 {
-	S3Client *client = client_for(storage, origin);
+	Store *store = confine(storage, origin);
 
-	return client != NULL ? s3_exists(client, origin) : storage_resolve(storage, origin) != NULL;
+	return store->methods->files->exists(store, origin);
 }
 
 bool
 storage_describe(const Storage *storage, const Origin *origin, StoredFile *file)
 {
-	S3Client *client = client_for(storage, origin);
+	Store *store = confine(storage, origin);
 
 	file->path = origin->path;
-	return client != NULL ? s3_describe(client, origin, file)
-						  : local_describe(storage, origin, file);
+	return store->methods->files->describe(store, origin, file);
 }
 
 bool
 storage_has_folder(const Storage *storage, const Origin *folder)
 {
-	S3Client *client = client_for(storage, folder);
+	Store *store = confine(storage, folder);
 
-	return client != NULL ? s3_has_folder(client, folder)
-						  : storage_resolve(storage, folder) != NULL;
+	return store->methods->files->has_folder(store, folder);
 }
 
 const char *
 storage_version(const Storage *storage, const Origin *origin)
 {
-	return path_is_remote(origin->path) ? storage_resolve(storage, origin) : local_version(origin);
+	Store *store = confine(storage, origin);
+
+	return store->methods->files->version(store, origin);
 }
 
 StringArray
 storage_list(const Storage *storage, const Origin *folder)
 {
-	S3Client *client = client_for(storage, folder);
-	StringArray names = client != NULL ? s3_list(client, folder) : local_list(storage, folder);
+	Store *store = confine(storage, folder);
+	StringArray names = store->methods->files->list(store, folder);
 
 	string_array_sort(names);
 	return names;
@@ -191,38 +178,40 @@ storage_list(const Storage *storage, const Origin *folder)
 void
 storage_walk(const Storage *storage, const Origin *folder, FileVisitor visit, void *argument)
 {
-	S3Client *client = client_for(storage, folder);
+	Store *store = confine(storage, folder);
 
-	if (client != NULL)
-		s3_walk(client, folder, visit, argument);
-	else
-		local_walk(storage, folder, visit, argument);
+	store->methods->files->walk(store, folder, visit, argument);
+}
+
+static void
+prefetch(const Storage *storage, const Origin *origin, Prefetch what)
+{
+	Store *store = confine(storage, origin);
+
+	if (store->methods->files->prefetch != NULL)
+		store->methods->files->prefetch(store, origin, what);
 }
 
 void
 storage_prefetch(const Storage *storage, const Origin *origin, int64 size)
 {
-	if (path_is_remote(origin->path))
-		s3_prefetch(client_for(storage, origin), origin, size);
+	prefetch(storage, origin, (Prefetch){PREFETCH_WHOLE, {0, size}});
 }
 
 void
 storage_prefetch_list(const Storage *storage, const Origin *folder)
 {
-	if (path_is_remote(folder->path))
-		s3_prefetch_list(client_for(storage, folder), folder);
+	prefetch(storage, folder, (Prefetch){PREFETCH_LISTING});
 }
 
 void
 storage_prefetch_input(const Storage *storage, const Origin *origin, int64 size)
 {
-	if (path_is_remote(origin->path))
-		remote_prefetch(client_for(storage, origin), origin, size);
+	prefetch(storage, origin, (Prefetch){PREFETCH_TAIL, {0, size}});
 }
 
 void
 storage_prefetch_part(const Storage *storage, const Origin *origin, FileRange part)
 {
-	if (path_is_remote(origin->path))
-		remote_prefetch_part(client_for(storage, origin), origin, part);
+	prefetch(storage, origin, (Prefetch){PREFETCH_PART, part});
 }

@@ -1,33 +1,23 @@
 /* Creating, publishing and removing, wherever a file lies. */
-#include "storage/s3/output.h"
+#include "storage/confinement.h"
+#include "storage/staged.h"
 
 #define COPY_STEP (INT64CONST(1024) * 1024)
 
 OutputFile *
 output_create(const Storage *storage, const Origin *origin, StagedFiles *staged)
 {
-	S3Client *client = client_for(storage, origin);
-	OutputFile *file = palloc0(sizeof(OutputFile));
+	Store *store = confine(storage, origin);
+	OutputFile *file = store->methods->files->create(store, origin, &staged->created);
 
-	file->origin = origin;
-	origin_trace(origin, "writing");
-	if (client == NULL)
-		local_create(storage, file, staged);
-	else
-	{
-		staged_files_add(staged, origin->path);
-		file->upload = upload_begin(client, origin);
-	}
+	file->methods = store->methods->files;
 	return file;
 }
 
 void
 output_append(OutputFile *file, Bytes bytes)
 {
-	if (file->upload != NULL)
-		upload_append(file->upload, bytes);
-	else
-		local_append(file, bytes);
+	file->methods->append(file, bytes);
 	file->size += (int64) bytes.size;
 }
 
@@ -40,33 +30,24 @@ output_size(const OutputFile *file)
 void
 output_finish(OutputFile *file)
 {
-	if (file->upload != NULL)
-		upload_finish(file->upload);
-	else
-		local_finish(file);
+	file->methods->finish(file);
 }
 
 bool
 storage_publish(const Storage *storage, const Origin *origin, Bytes content, bool *may_be_visible)
 {
-	S3Client *client = client_for(storage, origin);
+	Store *store = confine(storage, origin);
 
-	if (client != NULL)
-		s3_publish(client, origin, content, may_be_visible);
-	else
-		local_publish(storage, origin, content, may_be_visible);
+	store->methods->files->publish(store, origin, content, may_be_visible);
 	return *may_be_visible;
 }
 
 void
 storage_replace(const Storage *storage, const Origin *origin, Bytes content)
 {
-	S3Client *client = client_for(storage, origin);
+	Store *store = confine(storage, origin);
 
-	if (client != NULL)
-		s3_replace(client, origin, content);
-	else
-		local_replace(storage, origin, content);
+	store->methods->files->replace(store, origin, content);
 }
 
 static void
@@ -87,12 +68,10 @@ static bool
 duplicate_in_place(const Storage *storage, const Origin *from, const Origin *to,
 				   StagedFiles *staged)
 {
-	S3Client *source = client_for(storage, from);
+	Store *store = confine(storage, from);
 
-	if (source != client_for(storage, to))
-		return false;
-	return source != NULL ? s3_copy(source, from, to, staged)
-						  : local_link(storage, from, to, staged);
+	return store == confine(storage, to) &&
+		   store->methods->files->duplicate(store, from, to, &staged->created);
 }
 
 void
@@ -112,18 +91,11 @@ storage_remove_all(const Storage *storage, const char *table, StringArray paths)
 {
 	MemoryContext context = context_create("Paimon file removal");
 	MemoryContext caller = MemoryContextSwitchTo(context);
-	StringArray local = {0};
-	StringArray remote = {0};
 
 	array_each(path, paths)
-	{
-		if (client_for(storage, &(Origin){table, path}) != NULL)
-			array_push(remote, path);
-		else
-			array_push(local, path);
-	}
-	local_remove_all(storage, table, local);
-	s3_remove_all(storage->client, table, remote);
+		confine(storage, &(Origin){table, path});
+	array_each(store, storage->stores)
+		store->methods->files->remove_all(store, table, paths_in_store(store, paths));
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(context);
 }
@@ -139,6 +111,8 @@ storage_remove(const Storage *storage, const Origin *origin)
 void
 storage_remove_empty_folder(const Storage *storage, const Origin *folder)
 {
-	if (!path_is_remote(folder->path))
-		local_remove_folder(storage, folder);
+	const FileMethods *files = store_of(storage, folder->path)->methods->files;
+
+	if (files->remove_empty_folder != NULL)
+		files->remove_empty_folder(confine(storage, folder), folder);
 }

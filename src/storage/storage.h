@@ -1,139 +1,35 @@
 /*
- * The files of a warehouse. A path is absolute, or s3://<bucket>/<key>. Nothing is opened or
- * created outside the warehouse and its allowed locations, whatever links a path passes through.
+ * The files of a warehouse, in whichever store they lie. Nothing is opened or created outside the
+ * warehouse and its allowed locations, whatever links a path passes through.
  */
 #ifndef PAIMON_STORAGE_STORAGE_H
 #define PAIMON_STORAGE_STORAGE_H
 
 #include "base/cursor.h"
+#include "storage/backend/paths.h"
+#include "storage/backend/types.h"
 #include "storage/http/http.h"
-
-#define UNKNOWN_SIZE (-1)
+#include "storage/location.h"
 
 typedef struct Storage Storage;
-typedef struct InputFile InputFile;
-typedef struct OutputFile OutputFile;
-
-typedef struct AccessKeys
-{
-	const char *id; /* NULL for anonymous requests */
-	const char *secret;
-	const char *session_token; /* or NULL */
-	int64 expires_at_millis;   /* or 0 */
-} AccessKeys;
-
-/* What the store is to do with each object that we create. */
-typedef struct Encryption
-{
-	const char *method; /* as x-amz-server-side-encryption spells it; NULL for the bucket's own */
-	const char *unmet;	/* names a demand that we cannot meet, and so create nothing; or NULL */
-} Encryption;
-
-/* How paths that start with s3:// are reached. */
-typedef struct ObjectStore
-{
-	const char *endpoint; /* from url_clean_base(); NULL for AWS */
-	const char *region;	  /* NULL for us-east-1 */
-	const char *ca_file;  /* NULL for the system's authorities */
-	bool path_style;
-	bool is_oss; /* Alibaba's, which has its own header for "create if absent" */
-	AccessKeys keys;
-	Encryption encryption;
-} ObjectStore;
-
-typedef struct StorageOptions
-{
-	const char *warehouse; /* a location */
-	StringArray allowed_locations;
-	ObjectStore store;
-} StorageOptions;
-
-/* Replaces the keys, and whatever else it likes. It runs in the storage's own context. */
-typedef void (*KeySource)(ObjectStore *store, void *argument);
-
-typedef struct StoredFile
-{
-	const char *path;
-	int64 size;
-	int64 modified_millis; /* since 1970 */
-} StoredFile;
-
-typedef void (*FileVisitor)(const StoredFile *file, void *argument);
-
-typedef struct FileRange
-{
-	int64 offset;
-	int64 size;
-} FileRange;
-
-/* The files <prefix>0<suffix>, <prefix>1<suffix> and so on, as far as they exist. */
-typedef struct FileSeries
-{
-	const char *prefix;
-	const char *suffix;
-} FileSeries;
 
 /* The files written for a change that is not published yet, so that an abort can remove them. */
-typedef struct StagedFiles
-{
-	MemoryContext context;
-	const Storage *storage;
-	StringArray paths;
-	ArrayOf(FileSeries) series;
-} StagedFiles;
+typedef struct StagedFiles StagedFiles;
 
-/* The path of an absolute path or a file:, s3:, s3a: or oss: URI. NULL for any other location. */
-extern char *location_path(const char *location);
-
-/* What callers may want to know of the store that a path lies in. */
-typedef struct StoreTraits
-{
-	bool is_slow;	  /* each request waits for a network, so start them early and spare them */
-	bool has_folders; /* else a folder is only a prefix that the names of some files share */
-	bool creates_atomically; /* else Java's commit can overwrite a snapshot of another writer */
-} StoreTraits;
-
-extern const StoreTraits *store_traits(const char *path);
-
-static inline bool
-path_is_remote(const char *path)
-{
-	return string_starts_with(path, "s3://");
-}
-
-/* The path has a slash. */
-static inline const char *
-base_name(const char *path)
-{
-	return strrchr(path, '/') + 1;
-}
-
-/* The local path without links, if it exists and lies within one of the locations. Otherwise NULL.
- */
+/* The path without links, if it exists and lies within one of the locations. Otherwise NULL. */
 extern char *location_within(const char *path, StringArray locations);
 
-/* Can the name be used as one component of a path? */
-extern bool is_plain_file_name(const char *name);
-
-extern Encryption encryption_copy(const Encryption *encryption);
-
-/* Is the URL AWS's own, for all regions or for that of the store, which has no endpoint? */
-extern bool store_is_at_aws(const ObjectStore *store, const char *url);
-
+/* Makes no request. */
 extern Storage *storage_open(const StorageOptions *options);
-
-/* Fails if no file could be created on its object store. It may ask the key source. */
-extern void storage_require_encryption_met(const Storage *storage, const char *table);
-
-/* It is asked before the first request, unless there are keys, and again before they lapse. */
-extern void storage_set_key_source(Storage *storage, KeySource source, void *argument);
 
 extern const char *storage_warehouse(const Storage *storage);
 
 /* The requests made through this storage so far. */
 extern HttpUsage *storage_usage(const Storage *storage);
 
-/* The one name that a place has, whatever link or server leads to it. NULL if it is surely absent.
+/*
+ * A name for the place that is the same whatever link or foreign server leads to it. NULL if the
+ * place is known to be absent; an object store is not asked.
  */
 extern char *storage_resolve(const Storage *storage, const Origin *origin);
 
@@ -157,10 +53,15 @@ extern void storage_walk(const Storage *storage, const Origin *folder, FileVisit
 extern Bytes storage_read(const Storage *storage, const Origin *origin, bool missing_ok);
 
 /*
- * Hints that start a request early, in turn for storage_read() or storage_exists(), for
- * storage_list(), for input_open() and for input_open_part(). The first such call takes the answer,
- * which is as old as the hint. One that is not taken goes with the current context. They do nothing
- * for local files.
+ * Hints that start the request of a later call:
+ *
+ *   storage_prefetch()        for storage_read() or storage_exists()
+ *   storage_prefetch_list()   for storage_list()
+ *   storage_prefetch_input()  for input_open() or input_open_sized()
+ *   storage_prefetch_part()   for input_open_part()
+ *
+ * The first such call takes the answer, which is therefore as old as the hint. An answer that no
+ * call takes is freed with the current context. A store that is not slow ignores hints.
  */
 extern void storage_prefetch(const Storage *storage, const Origin *origin, int64 size);
 extern void storage_prefetch_list(const Storage *storage, const Origin *folder);
@@ -228,12 +129,12 @@ extern void storage_remove(const Storage *storage, const Origin *origin);
 /* Leaves a folder that holds anything. */
 extern void storage_remove_empty_folder(const Storage *storage, const Origin *folder);
 
-/* The storage must outlast the result. */
+/* The storage must outlast the result. staged.c explains how these are used. */
 extern StagedFiles *staged_files_create(const Storage *storage);
 
 extern void staged_files_add(StagedFiles *staged, const char *resolved_path);
 
-/* Notes files that another process is about to create. */
+/* Notes <prefix>0<suffix>, <prefix>1<suffix> and so on, which a worker is about to create. */
 extern void staged_files_expect(StagedFiles *staged, const Origin *prefix, const char *suffix);
 
 /* Fails if one has gone, as it would if a job had taken it for an orphan. */

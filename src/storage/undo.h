@@ -1,6 +1,11 @@
 /*
- * Takes back what was published. These raise no error, so that they can run during an abort. The
- * caller has checked that the paths lie in the warehouse.
+ * Takes back a file that was published, such as the first schema of a table whose creation is
+ * rolled back. Unlike a staged file, it has been visible, and its name is one that other writers
+ * want too. So a file goes only if it still has our content, a folder only if it is empty, and when
+ * in doubt they stay.
+ *
+ * These raise no error, so that they can run during an abort. For the same reason they do not
+ * confine: the caller must have used the paths with storage.h before.
  */
 #ifndef PAIMON_STORAGE_UNDO_H
 #define PAIMON_STORAGE_UNDO_H

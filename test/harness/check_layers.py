@@ -54,6 +54,7 @@ LAYERS = [
     "storage/s3",
     "storage/object",
     "storage/local",
+    "storage/backend",
     "storage/http",
     "base",
 ]

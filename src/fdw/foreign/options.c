@@ -73,13 +73,14 @@ fdw_time_travel(List *options, TimeZone *zone)
 }
 
 bool
-fdw_options_are_remote(List *options)
+fdw_options_use_credentials(List *options)
 {
 	StringArray locations = string_split(fdw_option(options, "allowed_locations"), ',');
 
 	array_push(locations, fdw_option_trimmed(options, "warehouse"));
 	array_each(location, locations)
-		if (location_path(location) != NULL && path_is_remote(location_path(location)))
+		if (location_path(location) != NULL &&
+			store_traits(location_path(location))->uses_credentials)
 			return true;
 	return false;
 }

@@ -20,7 +20,7 @@ extern const CatalogMethods *fdw_options_metastore(List *options);
 /* Is that catalog one from which a rollback cannot remove a new table? */
 extern bool fdw_options_are_rest(List *options);
 
-/* Does a server with these options reach into an object store? */
-extern bool fdw_options_are_remote(List *options);
+/* Is the server's warehouse, or an allowed location, in a store that takes credentials? */
+extern bool fdw_options_use_credentials(List *options);
 
 #endif

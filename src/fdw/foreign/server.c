@@ -1,13 +1,13 @@
 #include "fdw/foreign/server.h"
 
 #include "mb/pg_wchar.h"
-#include "utils/formatting.h"
 #include "utils/syscache.h"
 
 #include "fdw/common/sql_function.h"
 #include "fdw/foreign/configured_zone.h"
 #include "fdw/foreign/options.h"
 #include "fdw/foreign/privileges.h"
+#include "storage/configuration.h"
 
 bool
 server_is_paimon(const ForeignServer *server)
@@ -54,31 +54,6 @@ has_user_mapping(const ForeignServer *server, Oid user)
 								 ObjectIdGetDatum(server->serverid));
 }
 
-static const char *
-variable_if_set(const char *name)
-{
-	const char *value = getenv(name);
-
-	return value != NULL && value[0] != '\0' ? value : NULL;
-}
-
-static AccessKeys
-ambient_keys(const ForeignServer *server)
-{
-	AccessKeys keys = {variable_if_set("AWS_ACCESS_KEY_ID"),
-					   variable_if_set("AWS_SECRET_ACCESS_KEY"),
-					   variable_if_set("AWS_SESSION_TOKEN")};
-
-	if (keys.id == NULL || keys.secret == NULL)
-		ereport(
-			ERROR, errcode(ERRCODE_INVALID_AUTHORIZATION_SPECIFICATION),
-			errmsg("server \"%s\" takes its keys from the environment, which has none",
-				   server->servername),
-			errhint(
-				"Start PostgreSQL with AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY set, or create a user mapping with keys."));
-	return keys;
-}
-
 static List *
 mapping_options(const ForeignServer *server, Oid user)
 {
@@ -88,48 +63,24 @@ mapping_options(const ForeignServer *server, Oid user)
 	return GetUserMapping(user, server->serverid)->options;
 }
 
-/* A mapping without keys is anonymous, unless the environment may be used. */
-static AccessKeys
-keys_of_user(const ForeignServer *server, Oid user)
-{
-	bool is_ambient = fdw_option_boolean(server->options, "ambient_credentials", false);
-	List *options = mapping_options(server, user);
-	AccessKeys keys = {fdw_option_trimmed(options, "access_key_id"),
-					   fdw_option_trimmed(options, "secret_access_key"),
-					   fdw_option_trimmed(options, "session_token")};
-
-	return keys.id == NULL && is_ambient ? ambient_keys(server) : keys;
-}
-
-static ObjectStore
-object_store(const ForeignServer *server, Oid user)
-{
-	const char *endpoint = fdw_option_trimmed(server->options, "endpoint");
-	const char *region = fdw_option_trimmed(server->options, "region");
-	bool is_oss = pg_strncasecmp(warehouse_location(server), "oss:", 4) == 0;
-
-	return (ObjectStore){.endpoint = endpoint != NULL ? endpoint_url(endpoint) : NULL,
-						 .region = region != NULL ? asc_tolower(region, strlen(region)) : NULL,
-						 .ca_file = fdw_option_trimmed(server->options, "ca_file"),
-						 .path_style = fdw_option_boolean(server->options, "path_style",
-														  endpoint != NULL && !is_oss),
-						 .is_oss = is_oss,
-						 .keys = keys_of_user(server, user)};
-}
-
 /* A server that stays on this machine needs no keys, and so no user mapping. */
 static StorageOptions
 storage_options(const ForeignServer *server, Oid user)
 {
 	bool has_warehouse = fdw_options_metastore(server->options)->tables_lie_in_warehouse;
 	StorageOptions options = {warehouse_location(server),
-							  string_split(fdw_option(server->options, "allowed_locations"), ',')};
+							  string_split(fdw_option(server->options, "allowed_locations"), ','),
+							  server->options};
 
 	if (has_warehouse && location_path(options.warehouse) == NULL)
 		ereport(ERROR, errcode(ERRCODE_FDW_DYNAMIC_PARAMETER_VALUE_NEEDED),
 				errmsg("server \"%s\" needs the option \"warehouse\"", server->servername));
-	if (!has_warehouse || fdw_options_are_remote(server->options))
-		options.store = object_store(server, user);
+	if (has_warehouse && !fdw_options_use_credentials(server->options))
+		return options;
+	options.user_mapping = mapping_options(server, user);
+	options.may_use_environment = fdw_option_boolean(server->options, "ambient_credentials", false);
+	if (options.may_use_environment)
+		stores_require_credentials(server->servername, options.user_mapping);
 	return options;
 }
 

@@ -14,33 +14,47 @@
 #include "fdw/foreign/job_guard.h"
 #include "fdw/foreign/options.h"
 #include "metastore/metastore.h"
+#include "storage/configuration.h"
 
 typedef ArrayOf(FdwOption) FdwOptionArray;
 
 SQL_FUNCTION(paimon_fdw_validator);
 
+/* Such as "a, b and c". */
+static const char *
+list_in_words(StringArray names, const char *conjunction)
+{
+	StringInfo text = makeStringInfo();
+
+	for (int i = 0; i < names.count; i++)
+	{
+		if (i > 0)
+			appendStringInfoString(text, i < names.count - 1 ? ", " : conjunction);
+		appendStringInfoString(text, names.items[i]);
+	}
+	return text->data;
+}
+
 static void
 check_location(const char *name, const char *location)
 {
-	int scheme_size = (int) strcspn(location, ":");
+	LocationFault fault;
 
 	if (location_path(location) != NULL)
 		return;
-	if (pg_strncasecmp(location, "file://", strlen("file://")) == 0)
-		fail_option_because(name, location, "what follows two slashes is the name of a host",
-							"a folder on this machine, as in file:///data/warehouse");
-	if (strstr(location, "://") == NULL || pg_strncasecmp(location, "file:", 5) == 0)
-		fail_option_value(name, location,
-						  "an absolute path, a file: URI without a host, or s3://bucket/prefix");
+	fault = location_fault(location);
 
 	/* The rest of a URI may hold credentials. */
-	if (location_path(psprintf("%.*s://bucket", scheme_size, location)) != NULL)
-		fail_hidden_value(
-			name, "a bucket's name and a prefix, with no keys or port, as in s3://bucket/prefix");
-	ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-			errmsg("the scheme \"%.*s\" in option \"%s\" is not supported", scheme_size, location,
-				   name),
-			errhint("The schemes are file, s3, s3a and oss."));
+	if (fault.expected == NULL)
+		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				errmsg("the scheme \"%.*s\" in option \"%s\" is not supported",
+					   (int) strcspn(location, ":"), location, name),
+				errhint("The schemes are %s.", list_in_words(location_schemes(), " and ")));
+	if (fault.may_hold_secret)
+		fail_hidden_value(name, fault.expected);
+	if (fault.cause != NULL)
+		fail_option_because(name, location, fault.cause, fault.expected);
+	fail_option_value(name, location, fault.expected);
 }
 
 static void
@@ -109,39 +123,10 @@ check_locations(List *options, const char *name)
 }
 
 static void
-check_endpoint(List *options, const char *name)
-{
-	if (endpoint_url(fdw_option_trimmed(options, name)) == NULL)
-		fail_hidden_value(name, "an http or https URL with no user, password or query");
-}
-
-static void
-check_region(List *options, const char *name)
-{
-	if (!is_made_of(fdw_option_trimmed(options, name), isalnum, '-'))
-		fail_option_value(name, fdw_option(options, name), "a region's name, such as eu-west-1");
-}
-
-static void
 check_file(List *options, const char *name)
 {
 	if (!is_absolute_path(fdw_option_trimmed(options, name)))
 		fail_option_value(name, fdw_option(options, name), "an absolute path");
-}
-
-/* Such as "a, b and c". */
-static const char *
-list_in_words(StringArray names, const char *conjunction)
-{
-	StringInfo text = makeStringInfo();
-
-	for (int i = 0; i < names.count; i++)
-	{
-		if (i > 0)
-			appendStringInfoString(text, i < names.count - 1 ? ", " : conjunction);
-		appendStringInfoString(text, names.items[i]);
-	}
-	return text->data;
 }
 
 static void
@@ -158,22 +143,23 @@ check_metastore(List *options, const char *name)
 			errhint("The metastores are %s.", list_in_words(names, " and ")));
 }
 
-/* Each catalog has its own besides: see CatalogMethods.options. */
-static const FdwOption common_options[] = {
+/*
+ * Each store and each catalog has its own besides. The hint that lists options has these first,
+ * then those of the stores, the other common ones, and those of the catalogs.
+ */
+static const FdwOption first_options[] = {
 	{"warehouse", ON_SERVER, check_warehouse},
 	{"updatable", ON_SERVER, check_boolean},
 	{"writer_timezone", ON_SERVER, check_zone},
 	{"allowed_locations", ON_SERVER, check_locations},
-	{"endpoint", ON_SERVER, check_endpoint},
-	{"region", ON_SERVER, check_region},
-	{"path_style", ON_SERVER, check_boolean},
+	{0},
+};
+
+static const FdwOption other_options[] = {
 	{"ca_file", ON_SERVER, check_file},
 	{"ambient_credentials", ON_SERVER, check_boolean},
 	{"sole_writer", ON_SERVER, check_boolean},
 	{"metastore", ON_SERVER, check_metastore},
-	{"access_key_id", ON_USER_MAPPING, check_secret_option},
-	{"secret_access_key", ON_USER_MAPPING, check_secret_option},
-	{"session_token", ON_USER_MAPPING, check_secret_option},
 	{"database", ON_FOREIGN_TABLE, check_name},
 	{"table", ON_FOREIGN_TABLE, check_name},
 	{"snapshot_id", ON_FOREIGN_TABLE, check_id},
@@ -237,7 +223,12 @@ with_options(FdwOptionArray known, const FdwOption *list)
 static FdwOptionArray
 options_of_metastore(const CatalogMethods *metastore)
 {
-	return with_options(with_options((FdwOptionArray){0}, common_options), metastore->options);
+	FdwOptionArray known = with_options((FdwOptionArray){0}, first_options);
+	FdwOptionLists of_stores = stores_options();
+
+	array_each(list, of_stores)
+		known = with_options(known, list);
+	return with_options(with_options(known, other_options), metastore->options);
 }
 
 /*
@@ -314,21 +305,17 @@ require_role(Oid role, const char *role_name, const char *action)
 static void
 check_server_with_warehouse(List *options)
 {
-	const char *warehouse = fdw_option_trimmed(options, "warehouse");
-
-	if (warehouse == NULL)
+	if (fdw_option(options, "warehouse") == NULL)
 		ereport(ERROR, errcode(ERRCODE_FDW_DYNAMIC_PARAMETER_VALUE_NEEDED),
 				errmsg("a paimon_fdw server needs the option \"warehouse\""),
 				errhint("Name the folder that holds the <database>.db folders."));
 	if (!superuser() &&
-		(fdw_options_are_remote(options) || fdw_option(options, "endpoint") != NULL ||
+		(fdw_options_use_credentials(options) || stores_are_given_address(options) ||
 		 fdw_option(options, "ambient_credentials") != NULL))
 		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
 				errmsg("permission denied to use a network address or the server's credentials"),
 				errdetail("Only superusers may do this."));
-	if (pg_strncasecmp(warehouse, "oss:", 4) == 0 && fdw_option(options, "endpoint") == NULL)
-		ereport(ERROR, errcode(ERRCODE_FDW_DYNAMIC_PARAMETER_VALUE_NEEDED),
-				errmsg("a warehouse on OSS needs the option \"endpoint\""));
+	stores_check_server(options);
 	require_role(ROLE_PG_READ_SERVER_FILES, "pg_read_server_files", "use a local warehouse");
 	if (fdw_option_boolean(options, "updatable", false))
 		require_role(ROLE_PG_WRITE_SERVER_FILES, "pg_write_server_files",
@@ -347,19 +334,6 @@ check_server(List *options)
 		metastore->check_server(options);
 	if (metastore->tables_lie_in_warehouse)
 		check_server_with_warehouse(options);
-}
-
-static void
-check_user_mapping(List *options)
-{
-	bool has_id = fdw_option(options, "access_key_id") != NULL;
-
-	if (has_id != (fdw_option(options, "secret_access_key") != NULL) ||
-		(!has_id && fdw_option(options, "session_token") != NULL))
-		ereport(
-			ERROR, errcode(ERRCODE_FDW_DYNAMIC_PARAMETER_VALUE_NEEDED),
-			errmsg(
-				"a user mapping with keys needs both \"access_key_id\" and \"secret_access_key\""));
 }
 
 Datum
@@ -389,7 +363,7 @@ paimon_fdw_validator(PG_FUNCTION_ARGS)
 	if (object == ON_SERVER)
 		check_server(options);
 	if (object == ON_USER_MAPPING)
-		check_user_mapping(options);
+		stores_check_user_mapping(options);
 	(void) fdw_travel_option(options);
 	error_context_stack = callback.previous;
 	PG_RETURN_VOID();

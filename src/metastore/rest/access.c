@@ -1,59 +1,7 @@
 #include "metastore/rest/access.h"
 
 #include "metastore/rest/memo.h"
-#include "metastore/rest/store_options.h"
-
-/* The options by which Java's file systems take their keys. */
-#define MAX_SPELLINGS 6
-typedef const char *const Spellings[MAX_SPELLINGS];
-
-static Spellings id_names = {"s3.access-key",	  "s3.access.key",	   "s3a.access.key",
-							 "fs.s3a.access-key", "fs.s3a.access.key", "fs.oss.accessKeyId"};
-static Spellings secret_names = {"s3.secret-key",	  "s3.secret.key",
-								 "s3a.secret.key",	  "fs.s3a.secret-key",
-								 "fs.s3a.secret.key", "fs.oss.accessKeySecret"};
-static Spellings session_names = {"s3.session.token", "s3.session-token", "s3a.session.token",
-								  "fs.s3a.session.token", "fs.oss.securityToken"};
-
-static const char *
-find_key(const json_t *options, Spellings names)
-{
-	for (int i = 0; i < MAX_SPELLINGS && names[i] != NULL; i++)
-	{
-		const char *value = json_string_value(json_object_get(options, names[i]));
-
-		if (value != NULL && *value != '\0')
-			return pstrdup(value);
-	}
-	return NULL;
-}
-
-static void
-require_known_keys(const Table *table, json_t *options)
-{
-	StringInfo names = makeStringInfo();
-	const char *name;
-	const json_t *value;
-
-	if (find_key(options, id_names) != NULL && find_key(options, secret_names) != NULL)
-	{
-		/* libcurl would not check the id, and an abort must not be the first to check the other. */
-		(void) http_header_line("Authorization", find_key(options, id_names));
-		if (find_key(options, session_names) != NULL)
-			(void) http_header_line("x-amz-security-token", find_key(options, session_names));
-		return;
-	}
-	json_object_foreach(options, name, value)
-	{
-		appendStringInfo(names, "%s%s", names->len > 0 ? ", " : "", name);
-	}
-	ereport(
-		ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-		errmsg(
-			"cannot use the storage credentials that the catalog hands out for Paimon table \"%s\"",
-			table->name),
-		errdetail("They hold no pair of keys for S3 or OSS. Their names are: %s.", names->data));
-}
+#include "storage/configuration.h"
 
 /* Statements share a grant for the first half of its life. */
 static const json_t *
@@ -72,28 +20,21 @@ current_grant(const Table *table)
 	if (!rest_succeeded(reply))
 		rest_fail(reply);
 	grant = reply->document;
-	require_known_keys(table, rest_member(reply, grant, "token", JSON_OBJECT));
+	stores_require_usable_grant(table->name, rest_member(reply, grant, "token", JSON_OBJECT));
 	expiry = json_integer_value(rest_member(reply, grant, "expiresAtMillis", JSON_INTEGER));
 	memo_keep(key, grant, clock_now_millis() / 2 + expiry / 2);
 	return grant;
 }
 
-static void
-supply_keys(ObjectStore *store, void *argument)
+static CatalogStoreOptions
+supply_keys(void *argument)
 {
-	MemoryContext context = context_create("Paimon catalog keys");
-	MemoryContext caller = MemoryContextSwitchTo(context);
 	const Table *table = argument;
 	const json_t *grant = current_grant(table);
-	const json_t *options = json_object_get(grant, "token");
 
-	MemoryContextSwitchTo(caller);
-	apply_store_options(table, table->root, options, store);
-	store->keys =
-		(AccessKeys){find_key(options, id_names), find_key(options, secret_names),
-					 find_key(options, session_names),
-					 Max(json_integer_value(json_object_get(grant, "expiresAtMillis")), 1)};
-	MemoryContextDelete(context);
+	return (CatalogStoreOptions){
+		table->name, rest_config(rest_client(table)), json_object_get(grant, "token"),
+		Max(json_integer_value(json_object_get(grant, "expiresAtMillis")), 1)};
 }
 
 void
@@ -130,32 +71,11 @@ allowed_local_path(const Table *table, const char *path)
 	return resolved;
 }
 
-static void
-adapt_to_oss(const Table *table, ObjectStore *store)
-{
-	if (store->endpoint == NULL)
-		ereport(
-			ERROR, errcode(ERRCODE_FDW_DYNAMIC_PARAMETER_VALUE_NEEDED),
-			errmsg(
-				"Paimon table \"%s\" is on OSS, for which the server needs the option \"endpoint\"",
-				table->name));
-	store->is_oss = true;
-	store->path_style &= rest_catalog_state(&table->catalog)->path_style_is_given;
-}
-
-static bool
-reaches_a_store(const StorageOptions *options)
-{
-	array_each(location, options->allowed_locations)
-		if (path_is_remote(location_path(location)))
-			return true;
-	return path_is_remote(options->warehouse);
-}
-
 void
 rest_open_storage(Table *table, const char *location)
 {
 	const RestCatalog *catalog = rest_catalog_state(&table->catalog);
+	RestTable *state = rest_table_state(table);
 	StorageOptions options = catalog->storage;
 	const char *path = location_path(location);
 
@@ -163,27 +83,29 @@ rest_open_storage(Table *table, const char *location)
 	if (path == NULL)
 		fail_unsupported("use", table->name, "this form of location, with the scheme \"%.*s\",",
 						 (int) strcspn(location, ":/"), location);
-	options.warehouse = path_is_remote(path) ? path : allowed_local_path(table, path);
-	if (pg_strncasecmp(location, "oss:", 4) == 0)
-		adapt_to_oss(table, &options.store);
+	options.warehouse =
+		store_traits(path)->uses_credentials ? location : allowed_local_path(table, path);
+	options.table = table->name;
 
-	rest_table_state(table)->has_catalog_keys =
-		!rest_table_state(table)->is_external && hands_out_keys(&catalog->client);
-	if (rest_table_state(table)->has_catalog_keys)
-		options.store.keys = (AccessKeys){0};
-	else if (reaches_a_store(&options))
-		apply_store_options(table, options.warehouse, NULL, &options.store);
+	state->has_catalog_keys = !state->is_external && hands_out_keys(&catalog->client);
+	if (state->has_catalog_keys)
+	{
+		options.user_mapping = NIL;
+		options.may_use_environment = false;
+	}
 	table->catalog.storage = storage_open(&options);
 	table->root = table->branch_root = storage_warehouse(table->catalog.storage);
+	if (!state->has_catalog_keys)
+		storage_follow_catalog(table->catalog.storage,
+							   &(CatalogStoreOptions){table->name, rest_config(&catalog->client)});
 	rest_attach_keys(table);
 }
 
 void
 rest_require_safe_commits(const Table *table)
 {
-	if (path_is_remote(table->root))
-		storage_require_encryption_met(table->catalog.storage, table->name);
-	if (rest_table_state(table)->is_external && path_is_remote(table->root) &&
+	storage_require_writable(table->catalog.storage, table->name);
+	if (rest_table_state(table)->is_external && !store_traits(table->root)->creates_atomically &&
 		!rest_catalog_state(&table->catalog)->is_sole_writer)
 		ereport(
 			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),

@@ -19,7 +19,10 @@
 #define RECEIVE_STEP (128L * 1024)
 #define MAX_ERROR_BODY ((size_t) 64 * 1024)
 
-/* Each failure uses up some patience: much if it was slow, or points to a wrong address. */
+/*
+ * A call is retried until its patience is used up. Most failures cost 1. One that took long, or
+ * that suggests a wrong address, costs more, so that a user does not wait minutes for the error.
+ */
 #define FULL_PATIENCE 12
 #define SHORT_PATIENCE 3 /* in a hurry, and until the reply is awaited */
 #define COST_OF_REFUSAL 3
@@ -178,7 +181,7 @@ describe_request(HttpCall *call)
 
 	set_option(call, CURLOPT_URL, request->url);
 
-	/* Newer libcurl refuses to sign such a path. A path on S3 never has "." or ".." anyway. */
+	/* Newer libcurl refuses to sign with this option. No object's path has "." or ".." anyway. */
 	set_option(call, CURLOPT_PATH_AS_IS, request->signature_scope == NULL ? 1L : 0L);
 	set_option(call, CURLOPT_CUSTOMREQUEST, request->method);
 	if (strcmp(request->method, "PUT") == 0 || strcmp(request->method, "POST") == 0 ||
@@ -307,13 +310,13 @@ end_attempt(HttpCall *call, CURLcode code)
 	if (call->state == CALL_DONE)
 		return;
 
-	/* Chance keeps the processes that one overload has hit from all coming back together. */
+	/* The jitter keeps the processes that one overload has hit from all retrying together. */
 	call->resume_at = clock_steady_millis() + network_jitter(call->pause_millis);
 	call->pause_millis = Min(call->pause_millis * 2, MAX_PAUSE_MILLIS);
 	dlist_push_tail(&paused_calls, &call->pause_link);
 }
 
-/* Returns how long the others may be left alone. */
+/* Returns the milliseconds until another paused call is due, or POLL_MILLIS if that is less. */
 static int
 resume_due_calls(void)
 {
@@ -367,7 +370,10 @@ http_advance(void)
 		advance();
 }
 
-/* Earlier failures do not count: they may be long ago, or due to this process being elsewhere. */
+/*
+ * A call that was started ahead gets its full patience only now. Its earlier failures may be long
+ * ago, or be timeouts caused by this process not reading the socket while it did other work.
+ */
 static void
 begin_waiting(HttpCall *call)
 {

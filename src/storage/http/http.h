@@ -38,7 +38,7 @@ typedef struct HttpRequest
 	Persistence persistence;
 	const char *ca_file;	   /* NULL for the system's authorities */
 	size_t expected_size;	   /* of the reply's body, or 0 */
-	const char *passing_fault; /* makes a 400 with it in its body worth repeating; or NULL */
+	const char *passing_fault; /* a 400 with this text in its body is retried too; or NULL */
 	HttpUsage *usage;		   /* or NULL */
 
 	/* For AWS Signature Version 4; or NULL. */
@@ -57,6 +57,12 @@ typedef struct HttpReply
 	bool was_in_doubt;
 } HttpReply;
 
+static inline bool
+http_succeeded(const HttpReply *reply)
+{
+	return reply->status / 100 == 2;
+}
+
 typedef struct HttpCall HttpCall;
 
 /* The call is abandoned when the current context is reset. */
@@ -65,7 +71,7 @@ extern HttpCall *http_start(const HttpRequest *request);
 /* It can be cancelled, and raises no error of its own. */
 extern const HttpReply *http_wait(HttpCall *call);
 
-/* Starts an awaited call anew, with other headers or keys. A doubt stays. */
+/* Starts an awaited call anew, with other headers or keys. was_in_doubt is not cleared. */
 extern void http_repeat(HttpCall *call, const HttpRequest *request);
 
 /* Of a call that has been awaited. NULL if the reply has no such header. */

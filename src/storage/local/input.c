@@ -1,87 +1,97 @@
-/* Reading local files. */
-#include "storage/backend.h"
+#include "storage/local/input.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/descriptor.h"
+#include "storage/local/links.h"
 
 #define MAX_WHOLE_READS 8
 
-void
-fail_to_read(const Origin *origin)
+typedef struct LocalInput
 {
-	bool missing = errno == ENOENT;
+	InputFile file;
+	Descriptor *descriptor;
+} LocalInput;
 
-	ereport(
-		ERROR, errcode_for_file_access(),
-		errmsg("could not read \"%s\" of Paimon table \"%s\": %m", origin->path, origin->table),
-		missing
-			? errhint(
-				  "If the snapshot expired while it was being read, run the statement again. Otherwise restore the file from a backup.")
-			: errhint(
-				  "The PostgreSQL server's operating system user must be able to read the table's files."));
-}
-
-bool
-local_open(const Storage *storage, InputFile *file)
+/* Returns NULL if there is no such file. */
+static Descriptor *
+open_regular_file(Store *store, const Origin *origin, int64 *size)
 {
-	const char *path = storage_resolve(storage, file->origin);
+	const char *path = local_resolve(store, origin);
+	Descriptor *descriptor;
 	struct stat status;
 
 	if (path == NULL)
-		return false;
-	origin_trace(file->origin, "reading");
+		return NULL;
+	origin_trace(origin, "reading");
 
 	/* Without O_NONBLOCK, opening a FIFO would wait for ever. */
-	file->descriptor = descriptor_open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK, 0);
-	if (file->descriptor == NULL && errno == ENOENT)
-		return false;
-	if (file->descriptor == NULL || fstat(descriptor_number(file->descriptor), &status) != 0)
-		fail_to_read(file->origin);
+	descriptor = descriptor_open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK, 0);
+	if (descriptor == NULL && errno == ENOENT)
+		return NULL;
+	if (descriptor == NULL || fstat(descriptor_number(descriptor), &status) != 0)
+		fail_to_read(origin);
 	if (!S_ISREG(status.st_mode))
-		fail_damaged(file->origin, "it is not a regular file");
-	file->size = status.st_size;
-	return true;
+		fail_damaged(origin, "it is not a regular file");
+	*size = status.st_size;
+	return descriptor;
+}
+
+InputFile *
+local_open(Store *store, const Origin *origin, int64 likely_size, const FileRange *part)
+{
+	LocalInput *input = palloc0(sizeof(LocalInput));
+
+	input->file.origin = origin;
+	input->descriptor = open_regular_file(store, origin, &input->file.size);
+	return input->descriptor != NULL ? &input->file : NULL;
 }
 
 void
-local_read(InputFile *file, int64 offset, int64 size, void *out)
+local_read(InputFile *file, FileRange range, uint8 *out)
 {
-	int64 got = descriptor_read(file->descriptor, offset, out, size);
+	int64 got = descriptor_read(((LocalInput *) file)->descriptor, range.offset, out, range.size);
 
 	if (got < 0)
 		fail_to_read(file->origin);
-	if (got < size)
+	if (got < range.size)
 		fail_damaged(file->origin, "it became shorter while it was being read");
 }
 
-/* Java overwrites hints, tags and consumers in place, so a size that has changed is no damage. */
+/*
+ * Java overwrites hints, tags and consumers in place, so a size that has changed is no damage: we
+ * read again. Asking for one byte more than the size shows whether the file has grown.
+ */
 Bytes
-local_read_whole(const Storage *storage, const Origin *origin)
+local_read_whole(Store *store, const Origin *origin)
 {
 	for (int reads = 1;; reads++)
 	{
-		InputFile file = {origin};
+		int64 size;
+		Descriptor *descriptor = open_regular_file(store, origin, &size);
 		uint8 *content;
 		int64 got;
 
-		if (!local_open(storage, &file))
+		if (descriptor == NULL)
 			return bytes_of(NULL, 0);
-		require_readable_size(origin, file.size + 1);
-		content = palloc(file.size + 1);
-		got = descriptor_read(file.descriptor, 0, content, file.size + 1);
+		require_readable_size(origin, size + 1);
+		content = palloc(size + 1);
+		got = descriptor_read(descriptor, 0, content, size + 1);
 		if (got < 0)
 			fail_to_read(origin);
-		descriptor_close(file.descriptor);
-		if (got == file.size || reads == MAX_WHOLE_READS)
+		descriptor_close(descriptor);
+		if (got == size || reads == MAX_WHOLE_READS)
 			return bytes_of(content, got);
 		pfree(content);
 	}
 }
 
 StringArray
-local_list(const Storage *storage, const Origin *folder)
+local_list(Store *store, const Origin *folder)
 {
-	const char *path = storage_resolve(storage, folder);
+	const char *path = local_resolve(store, folder);
 	StringArray names = {0};
 
 	if (path != NULL && !folder_list(path, &names) && errno != ENOENT && errno != ENOTDIR)
@@ -89,13 +99,31 @@ local_list(const Storage *storage, const Origin *folder)
 	return names;
 }
 
+bool
+local_exists(Store *store, const Origin *origin)
+{
+	return local_resolve(store, origin) != NULL;
+}
+
 const char *
-local_version(const Origin *origin)
+local_find_missing(Store *store, const char *table, StringArray paths)
+{
+	array_each(path, paths)
+	{
+		CHECK_FOR_INTERRUPTS();
+		if (access(path, F_OK) != 0)
+			return path;
+	}
+	return NULL;
+}
+
+char *
+local_version(Store *store, const Origin *origin)
 {
 	struct stat status;
 
 	if (stat(origin->path, &status) != 0)
-		return "";
+		return pstrdup("");
 	return psprintf("%llu %lld %lld.%ld", (unsigned long long) status.st_ino,
 					(long long) status.st_size, (long long) status.st_mtim.tv_sec,
 					status.st_mtim.tv_nsec);
@@ -119,19 +147,19 @@ examine(const char *path, const Origin *origin, StoredFile *file)
 }
 
 bool
-local_describe(const Storage *storage, const Origin *origin, StoredFile *file)
+local_describe(Store *store, const Origin *origin, StoredFile *file)
 {
-	const char *path = storage_resolve(storage, origin);
+	const char *path = local_resolve(store, origin);
 
 	return path != NULL && examine(path, origin, file) != 0;
 }
 
 void
-local_walk(const Storage *storage, const Origin *folder, FileVisitor visit, void *argument)
+local_walk(Store *store, const Origin *folder, FileVisitor visit, void *argument)
 {
 	MemoryContext context = context_create("Paimon folder");
 	MemoryContext caller = MemoryContextSwitchTo(context);
-	StringArray names = local_list(storage, folder);
+	StringArray names = local_list(store, folder);
 
 	check_stack_depth();
 	array_each(name, names)
@@ -145,7 +173,7 @@ local_walk(const Storage *storage, const Origin *folder, FileVisitor visit, void
 		if (kind == S_IFREG)
 			visit(&file, argument);
 		else if (kind == S_IFDIR)
-			local_walk(storage, &entry, visit, argument);
+			local_walk(store, &entry, visit, argument);
 		MemoryContextSwitchTo(context);
 	}
 	MemoryContextSwitchTo(caller);

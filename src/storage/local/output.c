@@ -1,22 +1,16 @@
-/* Creating, publishing and removing local files. */
-#include "storage/backend.h"
+#include "storage/local/output.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/cleanup.h"
 #include "base/map.h"
-
-#define UUID_LENGTH 36
-#define TEMPORARY_SUFFIX ".tmp"
+#include "storage/local/links.h"
 
 #define FOLDER_MODE_BITS (S_ISGID | S_IRWXU | S_IRWXG | S_IRWXO)
 #define FILE_MODE_BITS (S_IRUSR | S_IWUSR | S_IRGRP | S_IWGRP | S_IROTH | S_IWOTH)
 
-static void fail_to_write(const Origin *origin) pg_attribute_noreturn();
-
-static void
+void
 fail_to_write(const Origin *origin)
 {
 	bool denied = errno == EACCES || errno == EPERM || errno == EROFS;
@@ -39,7 +33,7 @@ folder_of(const Origin *origin)
 	return origin_create(origin->table, folder);
 }
 
-static void
+void
 sync_folder(const char *folder, const Origin *origin)
 {
 	Descriptor *descriptor = descriptor_open(folder, O_RDONLY, 0);
@@ -63,9 +57,9 @@ mode_of(const char *folder, const Origin *origin)
 
 /* Creates the folder if need be, and returns its path without links. */
 static const char *
-provide_folder(const Storage *storage, const Origin *folder)
+provide_folder(Store *store, const Origin *folder)
 {
-	const char *path = storage_resolve(storage, folder);
+	const char *path = local_resolve(store, folder);
 	const char *parent;
 	mode_t saved_umask;
 	mode_t mode;
@@ -74,7 +68,7 @@ provide_folder(const Storage *storage, const Origin *folder)
 	if (path != NULL)
 		return path;
 	check_stack_depth();
-	parent = provide_folder(storage, folder_of(folder));
+	parent = provide_folder(store, folder_of(folder));
 	mode = mode_of(parent, folder) & FOLDER_MODE_BITS;
 	path = psprintf("%s/%s", parent, base_name(folder->path));
 
@@ -85,177 +79,74 @@ provide_folder(const Storage *storage, const Origin *folder)
 	if (!created && errno != EEXIST)
 		fail_to_write(folder);
 	sync_folder(parent, folder);
-	path = storage_resolve(storage, folder);
+	path = local_resolve(store, folder);
 	if (path == NULL)
 		fail_to_write(folder);
 	return path;
 }
 
-void
-local_create(const Storage *storage, OutputFile *file, StagedFiles *staged)
+OutputFile *
+local_create(Store *store, const Origin *origin, CreatedFiles *created)
 {
-	const Origin *origin = file->origin;
+	LocalOutput *output = palloc0(sizeof(LocalOutput));
 	mode_t mode;
 
-	file->folder = provide_folder(storage, folder_of(origin));
-	file->path = psprintf("%s/%s", file->folder, base_name(origin->path));
-	mode = mode_of(file->folder, origin) & FILE_MODE_BITS;
+	origin_trace(origin, "writing");
+	output->file.origin = origin;
+	output->folder = provide_folder(store, folder_of(origin));
+	output->path = psprintf("%s/%s", output->folder, base_name(origin->path));
+	mode = mode_of(output->folder, origin) & FILE_MODE_BITS;
 
-	staged_files_add(staged, file->path);
-
-	file->descriptor = descriptor_open(file->path, O_WRONLY | O_CREAT | O_EXCL, mode);
-	if (file->descriptor == NULL)
+	created_files_add(created, output->path);
+	output->descriptor = descriptor_open(output->path, O_WRONLY | O_CREAT | O_EXCL, mode);
+	if (output->descriptor == NULL)
 	{
-		staged->paths.count--;
+		/* If a file has that name, it is someone else's, and the abort must leave it. */
+		created->paths.count--;
 		fail_to_write(origin);
 	}
-	if (fchmod(descriptor_number(file->descriptor), mode) != 0)
+	if (fchmod(descriptor_number(output->descriptor), mode) != 0)
 		fail_to_write(origin);
+	return &output->file;
 }
 
 void
 local_append(OutputFile *file, Bytes bytes)
 {
-	if (!descriptor_write(file->descriptor, file->size, bytes))
+	if (!descriptor_write(((LocalOutput *) file)->descriptor, file->size, bytes))
 		fail_to_write(file->origin);
 }
 
-static void
-sync_and_close(OutputFile *file)
+void
+sync_and_close(LocalOutput *output)
 {
-	if (!descriptor_sync(file->descriptor))
-		fail_to_write(file->origin);
-	descriptor_close(file->descriptor);
+	if (!descriptor_sync(output->descriptor))
+		fail_to_write(output->file.origin);
+	descriptor_close(output->descriptor);
 }
 
 void
 local_finish(OutputFile *file)
 {
-	sync_and_close(file);
-	sync_folder(file->folder, file->origin);
-}
+	LocalOutput *output = (LocalOutput *) file;
 
-/* Named as Java names its own: old releases fail on other strangers in snapshot/ and schema/. */
-static OutputFile *
-write_temporary(const Storage *storage, const Origin *origin, Bytes content, StagedFiles *staged)
-{
-	const char *path = psprintf("%s/.%s.%s" TEMPORARY_SUFFIX, folder_of(origin)->path,
-								base_name(origin->path), random_uuid());
-	OutputFile *file = output_create(storage, origin_create(origin->table, path), staged);
-
-	output_append(file, content);
-	sync_and_close(file);
-	return file;
-}
-
-/*
- * Java writes a temporary file, checks that the name is free, and then renames onto it, which would
- * replace a file linked in between. Whoever has passed that check had its temporary file before our
- * link. So once those are gone, the name has either been replaced already or never will be.
- */
-static void
-remove_rivals(const char *folder, const Origin *origin)
-{
-	const char *prefix = psprintf(".%s.", base_name(origin->path));
-	size_t length = strlen(prefix) + UUID_LENGTH + strlen(TEMPORARY_SUFFIX);
-	StringArray names = {0};
-
-	if (!folder_list(folder, &names))
-		fail_to_write(origin);
-	array_each(name, names)
-		if (strlen(name) == length && string_starts_with(name, prefix) &&
-			string_ends_with(name, TEMPORARY_SUFFIX) &&
-			unlink(psprintf("%s/%s", folder, name)) != 0 && errno != ENOENT)
-			fail_to_write(origin);
-}
-
-/* A third writer may have built on our file while it stood, so this is not simply a lost race. */
-static void
-require_not_replaced(const Storage *storage, const Origin *origin, Bytes content)
-{
-	Bytes found = storage_read(storage, origin, true);
-
-	if (found.data != NULL && !bytes_equal(found, content))
-		ereport(ERROR, errcode(ERRCODE_TRANSACTION_RESOLUTION_UNKNOWN),
-				errmsg("another writer replaced \"%s\" of Paimon table \"%s\" as it was published",
-					   origin->path, origin->table),
-				errdetail("The change is lost, unless a third writer built on it in that moment."),
-				errhint("Look at the table before you repeat the transaction."));
-}
-
-static void
-discard_temporary(void *staged)
-{
-	staged_files_discard(staged);
-}
-
-void
-local_publish(const Storage *storage, const Origin *origin, Bytes content, bool *may_be_visible)
-{
-	StagedFiles *staged = staged_files_create(storage);
-
-	CLEANUP_BEGIN(discard_temporary, staged);
-	{
-		const OutputFile *temporary = write_temporary(storage, origin, content, staged);
-		const char *path = psprintf("%s/%s", temporary->folder, base_name(origin->path));
-
-		CHECK_FOR_INTERRUPTS();
-		*may_be_visible = true;
-
-		/* Unlike rename(), link() never replaces. Over NFS it can fail after it has worked. */
-		if (link(temporary->path, path) != 0)
-		{
-			int cause = errno;
-			Bytes found = storage_read(storage, origin, true);
-
-			/* With ENOENT, the winner has removed our temporary file as a rival's. */
-			*may_be_visible = bytes_equal(found, content);
-			errno = cause;
-			if (cause != EEXIST && found.data == NULL)
-				fail_to_write(origin);
-		}
-		if (*may_be_visible)
-		{
-			/* A cancel here would leave the file open to a rival, and not synced. */
-			HOLD_INTERRUPTS();
-			remove_rivals(temporary->folder, origin);
-			require_not_replaced(storage, origin, content);
-			sync_folder(temporary->folder, origin);
-			RESUME_INTERRUPTS();
-		}
-	}
-	CLEANUP_END();
-}
-
-void
-local_replace(const Storage *storage, const Origin *origin, Bytes content)
-{
-	StagedFiles *staged = staged_files_create(storage);
-
-	CLEANUP_BEGIN(discard_temporary, staged);
-	{
-		const OutputFile *temporary = write_temporary(storage, origin, content, staged);
-
-		if (rename(temporary->path,
-				   psprintf("%s/%s", temporary->folder, base_name(origin->path))) != 0)
-			fail_to_write(origin);
-	}
-	CLEANUP_END();
+	sync_and_close(output);
+	sync_folder(output->folder, file->origin);
 }
 
 bool
-local_link(const Storage *storage, const Origin *from, const Origin *to, StagedFiles *staged)
+local_link(Store *store, const Origin *from, const Origin *to, CreatedFiles *created)
 {
-	const char *source = storage_resolve(storage, from);
-	const char *folder = provide_folder(storage, folder_of(to));
+	const char *source = local_resolve(store, from);
+	const char *folder = provide_folder(store, folder_of(to));
 	const char *path = psprintf("%s/%s", folder, base_name(to->path));
 
 	/* Linux lets us link to another user's file only if we may write to it. */
 	if (source == NULL || link(source, path) != 0)
 		return false;
-	staged_files_add(staged, path);
+	created_files_add(created, path);
 
-	/* With the old time, it would be taken for an orphan before it is committed. */
+	/* A link keeps the file's old time, by which a job would take it for an orphan at once. */
 	if (utimensat(AT_FDCWD, path, NULL, AT_SYMLINK_NOFOLLOW) != 0)
 		fail_to_write(to);
 	sync_folder(folder, to);
@@ -263,7 +154,7 @@ local_link(const Storage *storage, const Origin *from, const Origin *to, StagedF
 }
 
 void
-local_remove_all(const Storage *storage, const char *table, StringArray paths)
+local_remove_all(Store *store, const char *table, StringArray paths)
 {
 	Map *resolved = map_create();
 	StringArray folders = {0};
@@ -275,7 +166,7 @@ local_remove_all(const Storage *storage, const char *table, StringArray paths)
 		const char *folder = map_get(resolved, name);
 
 		CHECK_FOR_INTERRUPTS();
-		if (folder == NULL && (folder = storage_resolve(storage, folder_of(&origin))) != NULL)
+		if (folder == NULL && (folder = local_resolve(store, folder_of(&origin))) != NULL)
 		{
 			map_put(resolved, name, folder);
 			array_push(folders, folder);
@@ -289,9 +180,9 @@ local_remove_all(const Storage *storage, const char *table, StringArray paths)
 }
 
 void
-local_remove_folder(const Storage *storage, const Origin *folder)
+local_remove_empty_folder(Store *store, const Origin *folder)
 {
-	const char *parent = storage_resolve(storage, folder_of(folder));
+	const char *parent = local_resolve(store, folder_of(folder));
 
 	if (parent != NULL)
 		(void) rmdir(psprintf("%s/%s", parent, base_name(folder->path)));

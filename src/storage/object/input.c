@@ -1,15 +1,28 @@
 /*
- * An object is fetched in pieces, one request each. A reader's expected ranges become a lane of
- * pieces, of which a few are in flight ahead of it. A read that no lane covers fetches a stray
- * piece. If memory cannot hold pieces for so many readers, their ranges are parked on disk instead.
- * Hints decide only when bytes are fetched, so a wrong one costs time and nothing else.
+ * A request to an object store takes tens of milliseconds however few bytes it asks for, while the
+ * readers of a file ask for a page at a time. So an object is fetched in pieces of up to 2 MB, one
+ * request each, and reads are served from those. A piece is one of three kinds:
+ *
+ * - The tail. Opening fetches the object's end, where every format has its footer, and learns the
+ *   size from that reply. For a small object the tail is all of it. It stays until the file closes.
+ * - Part of a lane. Each reader, usually that of one column, announces the ranges that it will read
+ *   in order. Near ranges are joined and long ones cut, and the resulting pieces are its lane. A
+ *   few are in flight ahead of the reader, and those that it has passed are dropped.
+ * - A stray, fetched for a read that no lane covers. The last few are kept.
+ *
+ * Lanes share the budget of read_ahead.h, so the more columns, the smaller their pieces. When that
+ * would mean very many small requests, all the announced ranges are instead fetched at once, in
+ * large pieces, into a temporary file (range_spill.h).
+ *
+ * What must stay true: hints decide only when bytes are fetched, never which bytes a read returns.
+ * They are computed from the file's own metadata and can be nonsense, which may cost time and
+ * nothing else. And each reply is checked against the range asked for and the object's size.
  */
 #include "storage/object/input.h"
 
 #include "base/settings.h"
 #include "storage/object/range_spill.h"
 #include "storage/object/read_ahead.h"
-#include "storage/s3/objects.h"
 
 #define KILOBYTE INT64CONST(1024)
 
@@ -26,12 +39,12 @@
 #define STRAY_COUNT 4
 
 #define MAX_LANES_IN_MEMORY 64
-#define PARKED_PIECES_AHEAD 8
+#define SPILLED_PIECES_AHEAD 8
 
 typedef struct Piece
 {
 	FileRange range;
-	S3Call *call;	   /* NULL before it is started, and after it is dropped */
+	ObjectCall *call;  /* NULL before it is started, and after it is dropped */
 	const uint8 *data; /* NULL until it has arrived */
 } Piece;
 
@@ -45,18 +58,17 @@ typedef struct Lane
 
 typedef ArrayOf(Lane *) LaneArray;
 
-struct RemoteInput
+typedef struct ObjectInput
 {
+	InputFile file;
 	MemoryContext context;
-	S3Client *client;
-	const Origin *origin;
-	int64 size;
-	Piece tail;
+	ObjectStore *store;
+	Piece tail; /* empty, and at the end, if the file was opened for an earlier part */
 	LaneArray lanes;
 	int new_lane_count;
 	Piece strays[STRAY_COUNT]; /* the newest first */
 	RangeSpill *spill;		   /* NULL until it is needed */
-};
+} ObjectInput;
 
 static int64
 end_of(FileRange range)
@@ -79,37 +91,27 @@ tail_size(int64 likely_size)
 	return Max(Min(size, ahead_room() / PIECES_AHEAD), SMALL_PIECE);
 }
 
-static S3Call *
-start_tail(S3Client *client, const Origin *origin, int64 likely_size)
+static ObjectCall *
+start_range(ObjectStore *store, const Origin *origin, FileRange range)
 {
-	int64 size = tail_size(likely_size);
-	S3Call *call = s3_start(
-		client, &(S3Request){"GET", origin, .header = psprintf("Range: bytes=-" INT64_FORMAT, size),
-							 .expected_size = size});
+	ObjectCall *call =
+		object_call_start(store, &(ObjectRequest){OBJECT_GET, origin, .range = range});
 
-	ahead_charge(call, size);
+	ahead_charge(call, range.size);
 	return call;
+}
+
+static ObjectCall *
+start_tail(ObjectStore *store, const Origin *origin, int64 likely_size)
+{
+	return start_range(store, origin, (FileRange){FROM_END, tail_size(likely_size)});
 }
 
 void
-remote_prefetch(S3Client *client, const Origin *origin, int64 likely_size)
+object_prefetch_tail(ObjectStore *store, const Origin *origin, int64 likely_size)
 {
-	if (ahead_wants(client, (Prefetch){PREFETCH_TAIL}, origin, tail_size(likely_size)))
-		ahead_offer(start_tail(client, origin, likely_size), (Prefetch){PREFETCH_TAIL});
-}
-
-static S3Call *
-start_range(S3Client *client, const Origin *origin, FileRange range)
-{
-	char header[64];
-	S3Call *call;
-
-	snprintf(header, sizeof(header), "Range: bytes=" INT64_FORMAT "-" INT64_FORMAT, range.offset,
-			 end_of(range) - 1);
-	call = s3_start(client,
-					&(S3Request){"GET", origin, .header = header, .expected_size = range.size});
-	ahead_charge(call, range.size);
-	return call;
+	if (ahead_wants(store, (Prefetch){PREFETCH_TAIL}, origin, tail_size(likely_size)))
+		ahead_offer(start_tail(store, origin, likely_size), (Prefetch){PREFETCH_TAIL});
 }
 
 /* The range comes from another file, so it can be anything. */
@@ -121,72 +123,64 @@ first_piece_of(FileRange range)
 }
 
 void
-remote_prefetch_part(S3Client *client, const Origin *origin, FileRange range)
+object_prefetch_part(ObjectStore *store, const Origin *origin, FileRange part)
 {
-	Prefetch what = {PREFETCH_PART, range.offset};
+	Prefetch what = {PREFETCH_PART, part};
 
-	if (ahead_wants(client, what, origin, first_piece_of(range).size))
-		ahead_offer(start_range(client, origin, first_piece_of(range)), what);
+	if (ahead_wants(store, what, origin, first_piece_of(part).size))
+		ahead_offer(start_range(store, origin, first_piece_of(part)), what);
+}
+
+static ObjectCall *
+first_call(ObjectStore *store, const Origin *origin, int64 likely_size, const FileRange *part)
+{
+	Prefetch what = part != NULL ? (Prefetch){PREFETCH_PART, *part} : (Prefetch){PREFETCH_TAIL};
+	ObjectCall *call = ahead_claim(store, what, origin);
+
+	if (call != NULL)
+		return call;
+	return part != NULL ? start_range(store, origin, first_piece_of(*part))
+						: start_tail(store, origin, likely_size);
 }
 
 /* The first reply tells the object's size. */
-static RemoteInput *
-open_by_call(S3Call *call, const Origin *origin)
+InputFile *
+object_open(Store *store, const Origin *origin, int64 likely_size, const FileRange *part)
 {
-	RemoteInput *input = palloc(sizeof(RemoteInput));
-	ObjectPart part;
+	ObjectCall *call = first_call(as_object_store(store), origin, likely_size, part);
+	ObjectInput *input = palloc(sizeof(ObjectInput));
+	ObjectPart got;
 	Piece first;
 
 	origin_trace(origin, "reading");
-	if (!s3_wait_for_part(call, &part))
+	if (!object_call_wait_for_part(call, &got))
 		return NULL;
-	first = (Piece){{part.offset, (int64) part.bytes.size}, call, part.bytes.data};
-	*input = (RemoteInput){CurrentMemoryContext, call->client, origin, part.object_size,
-						   .tail.range.offset = part.object_size};
-	if (end_of(first.range) == input->size)
+	first = (Piece){{got.offset, (int64) got.bytes.size}, call, got.bytes.data};
+	*input = (ObjectInput){{.origin = origin, .size = got.object_size},
+						   CurrentMemoryContext,
+						   call->store,
+						   .tail.range.offset = got.object_size};
+	if (end_of(first.range) == input->file.size)
 		input->tail = first;
 	else
 		input->strays[0] = first;
-	return input;
-}
-
-RemoteInput *
-remote_open(S3Client *client, const Origin *origin, int64 likely_size)
-{
-	S3Call *call = ahead_claim(client, (Prefetch){PREFETCH_TAIL}, origin);
-
-	return open_by_call(call != NULL ? call : start_tail(client, origin, likely_size), origin);
-}
-
-RemoteInput *
-remote_open_part(S3Client *client, const Origin *origin, FileRange range)
-{
-	S3Call *call = ahead_claim(client, (Prefetch){PREFETCH_PART, range.offset}, origin);
-
-	return open_by_call(call != NULL ? call : start_range(client, origin, first_piece_of(range)),
-						origin);
-}
-
-int64
-remote_size(const RemoteInput *input)
-{
-	return input->size;
+	return &input->file;
 }
 
 static void
-start_piece(const RemoteInput *input, Piece *piece)
+start_piece(const ObjectInput *input, Piece *piece)
 {
 	MemoryContext caller;
 
 	if (piece->call != NULL)
 		return;
 	caller = MemoryContextSwitchTo(input->context);
-	piece->call = start_range(input->client, input->origin, piece->range);
+	piece->call = start_range(input->store, input->file.origin, piece->range);
 	MemoryContextSwitchTo(caller);
 }
 
 static void
-await_piece(const RemoteInput *input, Piece *piece)
+await_piece(const ObjectInput *input, Piece *piece)
 {
 	MemoryContext caller;
 	ObjectPart part;
@@ -194,16 +188,13 @@ await_piece(const RemoteInput *input, Piece *piece)
 	if (piece->data != NULL)
 		return;
 	caller = MemoryContextSwitchTo(piece->call->context);
-	if (!s3_wait_for_part(piece->call, &part))
-	{
-		errno = ENOENT;
-		fail_to_read(input->origin);
-	}
+	if (!object_call_wait_for_part(piece->call, &part))
+		fail_missing(input->file.origin);
 	MemoryContextSwitchTo(caller);
-	if (part.object_size != input->size)
-		fail_damaged(input->origin, "its size changed while it was being read");
+	if (part.object_size != input->file.size)
+		fail_damaged(input->file.origin, "its size changed while it was being read");
 	if (part.offset != piece->range.offset || (int64) part.bytes.size != piece->range.size)
-		s3_fail_garbled(piece->call);
+		object_call_fail_garbled(piece->call);
 	piece->data = part.bytes.data;
 }
 
@@ -211,19 +202,20 @@ static void
 drop_piece(Piece *piece)
 {
 	if (piece->call != NULL)
-		s3_end(piece->call);
+		object_call_end(piece->call);
 	piece->call = NULL;
 	piece->data = NULL;
 }
 
+/* Not if the tail is the whole object. */
 bool
-remote_reads_ahead(const RemoteInput *input)
+object_reads_ahead(const InputFile *file)
 {
-	return settings.read_ahead && input->tail.range.offset > 0;
+	return settings.read_ahead && ((const ObjectInput *) file)->tail.range.offset > 0;
 }
 
 static Lane *
-provide_lane(RemoteInput *input, const void *reader)
+provide_lane(ObjectInput *input, const void *reader)
 {
 	array_each(lane, input->lanes)
 		if (lane->reader == reader)
@@ -256,8 +248,9 @@ extend_lane(Lane *lane, FileRange range)
 }
 
 void
-remote_expect(RemoteInput *input, const void *reader, const FileRange *ranges, int count)
+object_expect(InputFile *file, const void *reader, const FileRange *ranges, int count)
 {
+	ObjectInput *input = (ObjectInput *) file;
 	MemoryContext caller = MemoryContextSwitchTo(input->context);
 	Lane *lane = provide_lane(input, reader);
 	int64 end = input->tail.range.offset;
@@ -289,7 +282,7 @@ cut_lane(Lane *lane, int64 piece_size)
 }
 
 static void
-start_if_room(const RemoteInput *input, Lane *lane, int place)
+start_if_room(const ObjectInput *input, Lane *lane, int place)
 {
 	if (place < lane->pieces.count && lane->pieces.items[place].range.size <= ahead_room())
 		start_piece(input, &lane->pieces.items[place]);
@@ -311,13 +304,13 @@ by_first_offset(const void *a, const void *b, void *unused)
 }
 
 static void
-start_lanes(const RemoteInput *input, LaneArray lanes)
+start_lanes(const ObjectInput *input, LaneArray lanes)
 {
 	int64 piece_size =
 		Min(Max(ahead_room() / PIECES_AHEAD / input->new_lane_count, SMALL_PIECE), LARGE_PIECE);
 	Piece *shared = NULL;
 
-	/* Small neighbours share a piece, which the first of them keeps. */
+	/* Neighbouring lanes of one small piece share a request. The first of them holds the piece. */
 	array_each(lane, lanes)
 	{
 		cut_lane(lane, piece_size);
@@ -367,9 +360,9 @@ merge_lanes(LaneArray lanes)
 	return merged;
 }
 
-/* Fetches them at once, in large pieces. */
+/* Fetches all their ranges now, in large pieces, into the temporary file. */
 static void
-spill_lanes(RemoteInput *input, LaneArray lanes)
+spill_lanes(ObjectInput *input, LaneArray lanes)
 {
 	Lane all = merge_lanes(lanes);
 
@@ -382,7 +375,7 @@ spill_lanes(RemoteInput *input, LaneArray lanes)
 		Piece *piece = &all.pieces.items[place];
 
 		start_piece(input, piece);
-		for (int ahead = 1; ahead < PARKED_PIECES_AHEAD; ahead++)
+		for (int ahead = 1; ahead < SPILLED_PIECES_AHEAD; ahead++)
 			start_if_room(input, &all, place + ahead);
 		await_piece(input, piece);
 		range_spill_add(input->spill, piece->range.offset,
@@ -393,8 +386,9 @@ spill_lanes(RemoteInput *input, LaneArray lanes)
 }
 
 void
-remote_fetch_expected(RemoteInput *input)
+object_fetch_expected(InputFile *file)
 {
+	ObjectInput *input = (ObjectInput *) file;
 	LaneArray fresh = {0};
 	MemoryContext caller;
 
@@ -419,10 +413,13 @@ remote_fetch_expected(RemoteInput *input)
 	http_advance();
 }
 
-/* One piece is kept behind the current, since a dictionary is read after the header that follows.
+/*
+ * Returns the lane's piece that holds the offset, or NULL, and moves the lane on to it. While there
+ * is room, one piece is kept behind it: a Parquet reader goes back to a dictionary page after it
+ * has read the header of the page that follows.
  */
 static Piece *
-enter_lane(const RemoteInput *input, Lane *lane, int64 offset)
+enter_lane(const ObjectInput *input, Lane *lane, int64 offset)
 {
 	int first = Max(lane->current - 1, 0);
 	int place = first;
@@ -444,7 +441,7 @@ enter_lane(const RemoteInput *input, Lane *lane, int64 offset)
 
 /* Pieces grow while reads follow one another, as in a file that is read from start to end. */
 static Piece *
-fetch_stray(RemoteInput *input, int64 offset, int64 needed)
+fetch_stray(ObjectInput *input, int64 offset, int64 needed)
 {
 	FileRange last = input->strays[0].range;
 	bool follows = offset >= last.offset && offset - end_of(last) <= last.size;
@@ -462,7 +459,7 @@ fetch_stray(RemoteInput *input, int64 offset, int64 needed)
 }
 
 static Piece *
-find_piece(RemoteInput *input, int64 offset)
+find_piece(ObjectInput *input, int64 offset)
 {
 	Piece *piece;
 
@@ -477,22 +474,24 @@ find_piece(RemoteInput *input, int64 offset)
 	return NULL;
 }
 
-/* Returns how many bytes it has copied. */
+/* Copies as much of the wanted range as lies in one piece, and returns how much that was. */
 static int64
-read_start(RemoteInput *input, FileRange wanted, uint8 *out)
+read_start(ObjectInput *input, FileRange wanted, uint8 *out)
 {
 	int64 size;
 	Piece *piece;
 
 	if (!holds(&input->tail, wanted.offset))
-		remote_fetch_expected(input);
+		object_fetch_expected(&input->file);
 	if (input->spill != NULL && (size = range_spill_read(input->spill, wanted, out)) > 0)
 		return size;
 	piece = find_piece(input, wanted.offset);
+
+	/* A long read that nobody announced gets a lane, so that its pieces come side by side. */
 	if (piece == NULL && wanted.size > LARGE_PIECE && settings.read_ahead)
 	{
-		remote_expect(input, input, &wanted, 1);
-		remote_fetch_expected(input);
+		object_expect(&input->file, input, &wanted, 1);
+		object_fetch_expected(&input->file);
 		piece = find_piece(input, wanted.offset);
 	}
 	if (piece == NULL)
@@ -504,12 +503,16 @@ read_start(RemoteInput *input, FileRange wanted, uint8 *out)
 }
 
 void
-remote_read(RemoteInput *input, int64 offset, int64 size, uint8 *out)
+object_read(InputFile *file, FileRange range, uint8 *out)
 {
-	for (int64 done = 0; done < size;)
-		done += read_start(input, (FileRange){offset + done, size - done}, out + done);
+	for (int64 done = 0; done < range.size;)
+		done += read_start((ObjectInput *) file,
+						   (FileRange){range.offset + done, range.size - done}, out + done);
 
-	/* Pages are read often enough to keep the sockets drained, and headers too often. */
-	if (size >= KILOBYTE)
+	/*
+	 * No thread drains the sockets of the pieces in flight, so reads must. Those of pages come
+	 * often enough for that; the small ones of page headers would make it too costly.
+	 */
+	if (range.size >= KILOBYTE)
 		http_advance();
 }

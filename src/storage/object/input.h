@@ -1,26 +1,19 @@
-/* Reads ranges of one object with few requests, and ahead of the readers that say what they want.
- */
+/* Reads ranges of one object with few requests, and ahead of the readers that give hints. */
 #ifndef PAIMON_STORAGE_OBJECT_INPUT_H
 #define PAIMON_STORAGE_OBJECT_INPUT_H
 
-#include "storage/backend.h"
+#include "storage/object/store.h"
 
-/* Fetches the object's end, where every format has its footer. NULL if there is no such object. */
-extern RemoteInput *remote_open(S3Client *client, const Origin *origin, int64 likely_size);
-extern void remote_prefetch(S3Client *client, const Origin *origin, int64 likely_size);
+/* These are FileMethods. */
+extern InputFile *object_open(Store *store, const Origin *origin, int64 likely_size,
+							  const FileRange *part);
+extern void object_read(InputFile *file, FileRange range, uint8 *out);
+extern bool object_reads_ahead(const InputFile *file);
+extern void object_expect(InputFile *file, const void *reader, const FileRange *ranges, int count);
+extern void object_fetch_expected(InputFile *file);
 
-/* The same, but they fetch this range instead. */
-extern RemoteInput *remote_open_part(S3Client *client, const Origin *origin, FileRange range);
-extern void remote_prefetch_part(S3Client *client, const Origin *origin, FileRange range);
-
-extern int64 remote_size(const RemoteInput *input);
-
-/* The range lies within the object. */
-extern void remote_read(RemoteInput *input, int64 offset, int64 size, uint8 *out);
-
-extern bool remote_reads_ahead(const RemoteInput *input);
-extern void remote_expect(RemoteInput *input, const void *reader, const FileRange *ranges,
-						  int count);
-extern void remote_fetch_expected(RemoteInput *input);
+/* Each starts the first request of an object_open(): without a part, and with one. */
+extern void object_prefetch_tail(ObjectStore *store, const Origin *origin, int64 likely_size);
+extern void object_prefetch_part(ObjectStore *store, const Origin *origin, FileRange part);
 
 #endif

@@ -1,8 +1,8 @@
-/* Ranges of a remote object that wait in a temporary file until they are read. */
+/* Ranges of an object that wait in a temporary file until they are read. */
 #ifndef PAIMON_STORAGE_OBJECT_RANGE_SPILL_H
 #define PAIMON_STORAGE_OBJECT_RANGE_SPILL_H
 
-#include "storage/storage.h"
+#include "storage/backend/types.h"
 
 typedef struct RangeSpill RangeSpill;
 

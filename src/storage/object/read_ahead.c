@@ -12,7 +12,7 @@
 typedef struct Offer
 {
 	dlist_node link;
-	S3Call *call; /* NULL once it is withdrawn */
+	ObjectCall *call; /* NULL once it is withdrawn */
 	Prefetch what;
 } Offer;
 
@@ -33,7 +33,7 @@ refund(void *bytes)
 }
 
 void
-ahead_charge(S3Call *call, int64 bytes)
+ahead_charge(ObjectCall *call, int64 bytes)
 {
 	MemoryContext caller = MemoryContextSwitchTo(call->context);
 	int64 *charge = palloc(sizeof(int64));
@@ -45,7 +45,7 @@ ahead_charge(S3Call *call, int64 bytes)
 }
 
 static Offer *
-find_offer(const S3Client *client, Prefetch what, const Origin *origin)
+find_offer(const ObjectStore *store, Prefetch what, const Origin *origin)
 {
 	dlist_iter iterator;
 
@@ -53,18 +53,18 @@ find_offer(const S3Client *client, Prefetch what, const Origin *origin)
 	{
 		Offer *offer = dlist_container(Offer, link, iterator.cur);
 
-		if (offer->what.kind == what.kind && offer->what.offset == what.offset &&
-			offer->call->client == client && strcmp(offer->call->origin->path, origin->path) == 0)
+		if (offer->what.kind == what.kind && offer->what.range.offset == what.range.offset &&
+			offer->call->store == store && strcmp(offer->call->origin->path, origin->path) == 0)
 			return offer;
 	}
 	return NULL;
 }
 
 bool
-ahead_wants(const S3Client *client, Prefetch what, const Origin *origin, int64 size)
+ahead_wants(const ObjectStore *store, Prefetch what, const Origin *origin, int64 size)
 {
 	return offer_count < MAX_OFFERS && Max(size, 0) < ahead_room() / 2 &&
-		   find_offer(client, what, origin) == NULL;
+		   find_offer(store, what, origin) == NULL;
 }
 
 static void
@@ -80,7 +80,7 @@ withdraw(void *argument)
 }
 
 void
-ahead_offer(S3Call *call, Prefetch what)
+ahead_offer(ObjectCall *call, Prefetch what)
 {
 	MemoryContext caller = MemoryContextSwitchTo(call->context);
 	Offer *offer = palloc0(sizeof(Offer));
@@ -92,11 +92,11 @@ ahead_offer(S3Call *call, Prefetch what)
 	MemoryContextSwitchTo(caller);
 }
 
-S3Call *
-ahead_claim(const S3Client *client, Prefetch what, const Origin *origin)
+ObjectCall *
+ahead_claim(const ObjectStore *store, Prefetch what, const Origin *origin)
 {
-	Offer *offer = find_offer(client, what, origin);
-	S3Call *call = offer != NULL ? offer->call : NULL;
+	Offer *offer = find_offer(store, what, origin);
+	ObjectCall *call = offer != NULL ? offer->call : NULL;
 
 	if (call != NULL)
 	{

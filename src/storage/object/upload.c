@@ -1,63 +1,61 @@
-/* A small file is one PUT. A larger one goes in parts, each sent while the next is filled. */
-#include "storage/s3/output.h"
+#include "storage/object/upload.h"
 
-#include "base/xml.h"
-#include "storage/s3/objects.h"
+#include "storage/object/call.h"
+#include "storage/object/objects.h"
 
-/* S3 takes parts of 5 MB or more, and 10,000 of them. */
-#define PART_SIZE (8 * 1024 * 1024)
-#define MAX_PARTS 10000
-
-struct Upload
+typedef struct Upload
 {
-	MemoryContext context; /* holds the buffers and the calls */
-	S3Client *client;
+	MemoryContext context; /* holds this struct, the buffers and the calls */
+	ObjectStore *store;
 	const Origin *origin;
-	int64 size;
 	StringInfoData filling;
 	StringInfoData sending;
-	S3Call *part; /* in flight, or NULL */
-	int part_count;
-	StringInfoData part_list;
+	ObjectCall *part;	   /* in flight, or NULL */
+	StringArray part_tags; /* of the parts that have arrived */
 
-	/* For the abort, by when the client may be gone. The id is NULL if there is nothing to abort.
-	 */
-	const char *escaped_id;
-	S3Client last_resort;
-};
+	const char *id;			  /* NULL while there is nothing to abort */
+	ObjectStore *abort_store; /* a copy, since the Storage may be freed before this context */
+} Upload;
+
+/* It outlasts its upload, because output_size() may be asked of a finished file. */
+typedef struct ObjectOutput
+{
+	OutputFile file;
+	Upload *upload;
+} ObjectOutput;
 
 static void
 abort_upload(void *argument)
 {
 	Upload *upload = argument;
 	MemoryContext context, caller;
-	S3Call *call;
+	ObjectCall *call;
 
-	if (upload->escaped_id == NULL)
+	if (upload->id == NULL)
 		return;
 	context = AllocSetContextCreate(TopMemoryContext, "Paimon upload abort", ALLOCSET_SMALL_SIZES);
 	caller = MemoryContextSwitchTo(context);
 	HOLD_INTERRUPTS();
-	call = s3_start(&upload->last_resort, &(S3Request){"DELETE", upload->origin,
-													   psprintf("uploadId=%s", upload->escaped_id),
-													   .persistence = HTTP_HURRY});
-	if (!s3_succeeded(s3_wait(call)) && s3_wait(call)->status != 404)
+	call = object_call_start(
+		upload->abort_store,
+		&(ObjectRequest){UPLOAD_ABORT, upload->origin, HTTP_HURRY, .upload_id = upload->id});
+	if (!http_succeeded(object_call_wait(call)) && object_call_wait(call)->status != 404)
 		ereport(WARNING, errmsg("could not abort the upload of \"%s\": %s", upload->origin->path,
-								s3_cause(call)));
+								object_call_cause(call)));
 	RESUME_INTERRUPTS();
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(context);
 }
 
-Upload *
-upload_begin(S3Client *client, const Origin *origin)
+static Upload *
+upload_begin(ObjectStore *store, const Origin *origin)
 {
 	MemoryContext context = context_create("Paimon upload");
 	MemoryContext caller = MemoryContextSwitchTo(context);
 	Upload *upload = palloc0(sizeof(Upload));
 
 	upload->context = context;
-	upload->client = client;
+	upload->store = store;
 	upload->origin = origin_create(pstrdup(origin->table), pstrdup(origin->path));
 	initStringInfo(&upload->filling);
 	on_context_reset(abort_upload, upload);
@@ -65,31 +63,39 @@ upload_begin(S3Client *client, const Origin *origin)
 	return upload;
 }
 
-/* They may have been renewed since the last part. */
+OutputFile *
+upload_create(Store *store, const Origin *origin, CreatedFiles *created)
+{
+	ObjectOutput *output = palloc(sizeof(ObjectOutput));
+
+	origin_trace(origin, "writing");
+	created_files_add(created, origin->path);
+	*output = (ObjectOutput){{.origin = origin}, upload_begin(as_object_store(store), origin)};
+	return &output->file;
+}
+
+/* The keys may have been renewed since the last part. */
 static void
 keep_keys_for_abort(Upload *upload)
 {
-	const ObjectStore *store = &upload->client->store;
-
-	if (upload->escaped_id == NULL ||
-		store->keys.expires_at_millis != upload->last_resort.store.keys.expires_at_millis)
-		upload->last_resort.store = object_store_copy(store);
+	if (upload->abort_store == NULL ||
+		upload->abort_store->expires_at_millis != upload->store->expires_at_millis)
+		upload->abort_store = object_store_copy(upload->store);
 }
 
 static void
 begin_parts(Upload *upload)
 {
-	S3Call *call = s3_start(upload->client, &(S3Request){"POST", upload->origin, "uploads="});
-	const char *id = xml_text(xml_read(s3_wait_for_success(call)->body),
-							  "/InitiateMultipartUploadResult/UploadId");
+	ObjectCall *call =
+		object_call_start(upload->store, &(ObjectRequest){UPLOAD_BEGIN, upload->origin});
+	const char *id = upload->store->dialect->read_upload_id(object_call_wait_for_success(call));
 
 	if (id == NULL)
-		s3_fail_garbled(call);
+		object_call_fail_garbled(call);
 	keep_keys_for_abort(upload);
-	upload->escaped_id = url_escape(id);
+	upload->id = id;
 	initStringInfo(&upload->sending);
-	initStringInfo(&upload->part_list);
-	s3_end(call);
+	object_call_end(call);
 }
 
 static void
@@ -99,13 +105,12 @@ await_part(Upload *upload)
 
 	if (upload->part == NULL)
 		return;
-	s3_wait_for_success(upload->part);
-	tag = http_reply_header(upload->part->http, "ETag");
-	if (tag == NULL || strpbrk(tag, "<&") != NULL)
-		s3_fail_garbled(upload->part);
-	appendStringInfo(&upload->part_list, "<Part><PartNumber>%d</PartNumber><ETag>%s</ETag></Part>",
-					 upload->part_count, tag);
-	s3_end(upload->part);
+	object_call_wait_for_success(upload->part);
+	tag = upload->store->dialect->read_part_tag(upload->part->http);
+	if (tag == NULL)
+		object_call_fail_garbled(upload->part);
+	array_push(upload->part_tags, tag);
+	object_call_end(upload->part);
 	upload->part = NULL;
 }
 
@@ -115,10 +120,10 @@ send_part(Upload *upload)
 	MemoryContext caller = MemoryContextSwitchTo(upload->context);
 	StringInfoData full = upload->filling;
 
-	if (upload->escaped_id == NULL)
+	if (upload->id == NULL)
 		begin_parts(upload);
 	await_part(upload);
-	if (++upload->part_count > MAX_PARTS)
+	if (upload->part_tags.count == upload->store->dialect->max_parts)
 		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 				errmsg("file \"%s\" of Paimon table \"%s\" is too large for an object store",
 					   upload->origin->path, upload->origin->table),
@@ -126,23 +131,24 @@ send_part(Upload *upload)
 	upload->filling = upload->sending;
 	upload->sending = full;
 	resetStringInfo(&upload->filling);
-	upload->part = s3_start(
-		upload->client,
-		&(S3Request){"PUT", upload->origin,
-					 psprintf("partNumber=%d&uploadId=%s", upload->part_count, upload->escaped_id),
-					 .body = bytes_of_buffer(&upload->sending)});
+	upload->part = object_call_start(
+		upload->store,
+		&(ObjectRequest){UPLOAD_PART, upload->origin, .body = bytes_of_buffer(&upload->sending),
+						 .upload_id = upload->id, .part_number = upload->part_tags.count + 1});
 	keep_keys_for_abort(upload);
 	MemoryContextSwitchTo(caller);
 }
 
 void
-upload_append(Upload *upload, Bytes bytes)
+upload_append(OutputFile *file, Bytes bytes)
 {
-	upload->size += (int64) bytes.size;
+	Upload *upload = ((ObjectOutput *) file)->upload;
+	int part_size = upload->store->dialect->part_size;
+
 	while (bytes.size > 0)
 	{
 		/* With its final NUL, a full buffer is a power of two. */
-		size_t step = Min(bytes.size, (size_t) (PART_SIZE - 1 - upload->filling.len));
+		size_t step = Min(bytes.size, (size_t) (part_size - 1 - upload->filling.len));
 
 		if (step == 0)
 			send_part(upload);
@@ -154,37 +160,36 @@ upload_append(Upload *upload, Bytes bytes)
 }
 
 static void
-complete_parts(Upload *upload)
+complete_parts(Upload *upload, int64 size)
 {
-	S3Request request = {
-		"POST", upload->origin, psprintf("uploadId=%s", upload->escaped_id),
-		.body = bytes_of_string(psprintf("<CompleteMultipartUpload>%s</CompleteMultipartUpload>",
-										 upload->part_list.data))};
-	S3Call *call = s3_request_result(upload->client, &request, "/CompleteMultipartUploadResult");
+	ObjectCall *call = object_call_until_done(
+		upload->store, &(ObjectRequest){UPLOAD_COMPLETE, upload->origin, .upload_id = upload->id,
+										.part_tags = upload->part_tags});
 	StoredFile file;
 
-	/* An earlier attempt, whose reply was lost, may have done it. */
-	if (s3_wait(call)->status == 404 && s3_describe(upload->client, upload->origin, &file) &&
-		file.size == upload->size)
+	/* The upload is unknown also if an earlier attempt, whose reply was lost, has completed it. */
+	if (object_call_wait(call)->status == 404 &&
+		object_describe(&upload->store->base, upload->origin, &file) && file.size == size)
 		return;
-	s3_wait_for_success(call);
+	object_call_wait_for_success(call);
 }
 
 void
-upload_finish(Upload *upload)
+upload_finish(OutputFile *file)
 {
+	Upload *upload = ((ObjectOutput *) file)->upload;
 	MemoryContext caller = MemoryContextSwitchTo(upload->context);
 
-	if (upload->escaped_id == NULL)
-		s3_wait_for_success(
-			s3_start(upload->client, &(S3Request){"PUT", upload->origin,
-												  .body = bytes_of_buffer(&upload->filling)}));
+	if (upload->id == NULL)
+		object_call_wait_for_success(object_call_start(
+			upload->store, &(ObjectRequest){OBJECT_PUT, upload->origin,
+											.body = bytes_of_buffer(&upload->filling)}));
 	else
 	{
 		send_part(upload);
 		await_part(upload);
-		complete_parts(upload);
-		upload->escaped_id = NULL;
+		complete_parts(upload, file->size);
+		upload->id = NULL;
 	}
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(upload->context);

@@ -1,17 +1,13 @@
-/*
- * What a REST catalog says about a table's store, in the options of Java's file systems. They come
- * in its configuration and, overriding those, in the grant that holds a table's temporary keys.
- */
-#ifndef PAIMON_METASTORE_REST_STORE_OPTIONS_H
-#define PAIMON_METASTORE_REST_STORE_OPTIONS_H
+/* Reads a REST catalog's options for Java's S3FileIO and OSSFileIO: keys, address, encryption. */
+#ifndef PAIMON_STORAGE_S3_CATALOG_OPTIONS_H
+#define PAIMON_STORAGE_S3_CATALOG_OPTIONS_H
 
-#include "metastore/rest/table.h"
+#include "storage/backend/methods.h"
 
-/*
- * Sets the store's encryption. Fails if its keys would go to AWS although they are another
- * store's. The grant's options may be NULL.
- */
-extern void apply_store_options(const Table *table, const char *root, const json_t *grant,
-								ObjectStore *store);
+extern bool s3_accepts_grant(const struct json_t *grant);
+
+/* Sets the encryption and keys. Fails if the keys would go to AWS although they are another's. */
+extern void s3_follow_catalog(void *config, const char *warehouse,
+							  const CatalogStoreOptions *options);
 
 #endif
