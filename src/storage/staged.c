@@ -5,7 +5,7 @@
  * snapshot names them, so rolling the change back is only a matter of removing them. What must stay
  * true:
  *
- * - A file is noted before it can exist, so that an error halfway through writing does not lose it.
+ * - A file is noted before it is written, so that an error halfway through does not lose it.
  *   A worker can die without telling what it wrote, so the leader notes the series of names that
  *   the worker will use, before it starts the worker.
  * - Only files of our own are noted, and their paths have passed confinement. Discarding runs

@@ -176,7 +176,7 @@ struct StorageMethods
 /* Fails unless the resolved path, which is where the origin's leads, lies within a root. */
 extern void require_inside(const Store *store, const Origin *origin, const char *resolved);
 
-/* Call it before the file can exist, where that is possible. */
+/* Call it before the first step that could fail and leave the file behind. */
 extern void created_files_add(CreatedFiles *created, const char *path);
 
 /* The first gives the cause in errno. */

@@ -9,17 +9,17 @@
 #include "storage/object/upload.h"
 
 static char *
-identify(Store *base, const Origin *origin)
+identify(Store *base_store, const Origin *origin)
 {
-	const ObjectStore *store = as_object_store(base);
+	const ObjectStore *store = as_object_store(base_store);
 
 	return store->dialect->identity(store->config, origin->path);
 }
 
 static void
-prefetch(Store *base, const Origin *origin, Prefetch what)
+prefetch(Store *base_store, const Origin *origin, Prefetch what)
 {
-	ObjectStore *store = as_object_store(base);
+	ObjectStore *store = as_object_store(base_store);
 
 	switch (what.kind)
 	{

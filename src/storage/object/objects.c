@@ -3,9 +3,9 @@
 #include "storage/object/read_ahead.h"
 
 Bytes
-object_read_whole(Store *base, const Origin *origin)
+object_read_whole(Store *base_store, const Origin *origin)
 {
-	ObjectStore *store = as_object_store(base);
+	ObjectStore *store = as_object_store(base_store);
 	ObjectCall *call = ahead_claim(store, (Prefetch){PREFETCH_WHOLE}, origin);
 	const HttpReply *reply;
 	Bytes content = {0};
@@ -21,9 +21,9 @@ object_read_whole(Store *base, const Origin *origin)
 }
 
 bool
-object_exists(Store *base, const Origin *origin)
+object_exists(Store *base_store, const Origin *origin)
 {
-	ObjectStore *store = as_object_store(base);
+	ObjectStore *store = as_object_store(base_store);
 	ObjectCall *call = ahead_claim(store, (Prefetch){PREFETCH_WHOLE}, origin);
 	ObjectPart part;
 	bool exists;
@@ -36,9 +36,9 @@ object_exists(Store *base, const Origin *origin)
 }
 
 bool
-object_describe(Store *base, const Origin *origin, StoredFile *file)
+object_describe(Store *base_store, const Origin *origin, StoredFile *file)
 {
-	ObjectStore *store = as_object_store(base);
+	ObjectStore *store = as_object_store(base_store);
 	ObjectCall *call = object_call_start_probe(store, origin, HTTP_RETRY);
 	ObjectPart part;
 	bool exists;

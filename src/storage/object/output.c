@@ -15,12 +15,12 @@ object_replace(Store *store, const Origin *origin, Bytes content)
 }
 
 bool
-object_copy(Store *base, const Origin *from, const Origin *to, CreatedFiles *created)
+object_copy(Store *base_store, const Origin *from, const Origin *to, CreatedFiles *created)
 {
-	ObjectStore *store = as_object_store(base);
+	ObjectStore *store = as_object_store(base_store);
 	StoredFile source;
 
-	if (!object_describe(base, from, &source) || source.size > store->dialect->max_copy_size)
+	if (!object_describe(base_store, from, &source) || source.size > store->dialect->max_copy_size)
 		return false;
 	created_files_add(created, to->path);
 	object_call_wait_for_success(

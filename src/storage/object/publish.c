@@ -31,7 +31,7 @@ start_creation(ObjectStore *store, const Origin *origin, Bytes content)
 							 &(ObjectRequest){OBJECT_PUT_IF_ABSENT, origin, .body = content});
 }
 
-/* Even a refusal: a gateway may have repeated the put, which then met the object that it made. */
+/* A refusal counts too: a gateway may have repeated our put, which then met our own object. */
 static bool
 may_have_been_stored(const HttpReply *reply)
 {
@@ -96,9 +96,9 @@ read_back(ObjectStore *store, const Origin *origin, Bytes content, bool *is_ours
 }
 
 void
-object_publish(Store *base, const Origin *origin, Bytes content, bool *may_be_visible)
+object_publish(Store *base_store, const Origin *origin, Bytes content, bool *may_be_visible)
 {
-	ObjectStore *store = as_object_store(base);
+	ObjectStore *store = as_object_store(base_store);
 	bool in_doubt = false;
 
 	require_conditional_puts(store, origin);

@@ -7,7 +7,7 @@
  *
  * A hint has no handle to give to its caller, so its call is offered in a list, where the read that
  * it announced claims it by store, path and kind. A call that nobody claims leaves the list with
- * the context in which the hint was given, so no later statement can get a stale answer.
+ * the context in which the hint was given, which bounds how stale an answer can be.
  */
 #ifndef PAIMON_STORAGE_OBJECT_READ_AHEAD_H
 #define PAIMON_STORAGE_OBJECT_READ_AHEAD_H

@@ -14,9 +14,9 @@ object_store_create(const ObjectDialect *dialect, void *config)
 }
 
 void
-object_store_serialize(const Store *base, StringInfo out)
+object_store_serialize(const Store *base_store, StringInfo out)
 {
-	const ObjectStore *store = (const ObjectStore *) base;
+	const ObjectStore *store = (const ObjectStore *) base_store;
 
 	store->dialect->serialize(store->config, out);
 	append_zigzag(out, store->expires_at_millis);
@@ -43,12 +43,12 @@ object_store_copy(const ObjectStore *store)
 }
 
 void
-object_store_follow_catalog(Store *base, const CatalogStoreOptions *options)
+object_store_follow_catalog(Store *base_store, const CatalogStoreOptions *options)
 {
-	ObjectStore *store = as_object_store(base);
+	ObjectStore *store = as_object_store(base_store);
 	MemoryContext caller = MemoryContextSwitchTo(store->context);
 
-	store->dialect->follow_catalog(store->config, base->roots.items[0], options);
+	store->dialect->follow_catalog(store->config, base_store->roots.items[0], options);
 	store->expires_at_millis = options->expires_at_millis;
 	MemoryContextSwitchTo(caller);
 }
@@ -63,9 +63,9 @@ plan_renewal(ObjectStore *store)
 }
 
 void
-object_store_set_key_source(Store *base, KeySource source, void *argument)
+object_store_set_key_source(Store *base_store, KeySource source, void *argument)
 {
-	ObjectStore *store = as_object_store(base);
+	ObjectStore *store = as_object_store(base_store);
 
 	store->key_source = source;
 	store->key_argument = argument;
@@ -92,9 +92,9 @@ object_store_renew_keys(ObjectStore *store)
 
 /* What the catalog asks of new objects can come with the keys. */
 void
-object_store_require_writable(Store *base, const char *table)
+object_store_require_writable(Store *base_store, const char *table)
 {
-	ObjectStore *store = as_object_store(base);
+	ObjectStore *store = as_object_store(base_store);
 
 	object_store_renew_keys(store);
 	store->dialect->require_writable(store->config, table);

@@ -167,7 +167,7 @@ complete_parts(Upload *upload, int64 size)
 										.part_tags = upload->part_tags});
 	StoredFile file;
 
-	/* The upload is unknown also if an earlier attempt, whose reply was lost, has completed it. */
+	/* A 404 can mean that an earlier attempt, whose reply was lost, has completed the upload. */
 	if (object_call_wait(call)->status == 404 &&
 		object_describe(&upload->store->base, upload->origin, &file) && file.size == size)
 		return;

@@ -8,6 +8,6 @@ extern bool s3_accepts_grant(const struct json_t *grant);
 
 /* Sets the encryption and keys. Fails if the keys would go to AWS although they are another's. */
 extern void s3_follow_catalog(void *config, const char *warehouse,
-							  const CatalogStoreOptions *options);
+							  const CatalogStoreOptions *catalog);
 
 #endif
