@@ -2,6 +2,7 @@
 
 RACES=q6,delete   the races of races.py to run; by default, all but those named *-memory
 RACES=tpch        the 22 TPC-H queries, against heap tables; QUERIES=2,17 runs only those
+RACES=statements  transactions of 1,000 and of 10,000 one-row statements, beside heap tables
 PEERS=java,duckdb the peers to race, or "none"; by default, all
 PAIMON_FDW_CACHE  where the tables are kept; by default, ~/.cache/paimon_fdw
 
@@ -19,6 +20,7 @@ from contextlib import nullcontext
 import distant_store
 import machine
 import report
+import statements
 import tables
 import timing
 import tpch
@@ -35,7 +37,7 @@ def selection(variable: str, known: Collection[str], default: Collection[str]) -
 
 def chosen_names() -> Collection[str]:
     default = [race.name for race in RACES if race.by_default and race.cores <= len(machine.CORES)]
-    return selection("RACES", [*(race.name for race in RACES), tpch.NAME], default)
+    return selection("RACES", [*(race.name for race in RACES), tpch.NAME, statements.NAME], default)
 
 
 def with_baselines(names: Collection[str]) -> list[Race]:
@@ -82,6 +84,8 @@ def main() -> int:
     succeeded = run_races(races) if races else True
     if tpch.NAME in names:
         succeeded &= tpch.race(queries)
+    if statements.NAME in names:
+        statements.race()
     return 0 if succeeded else 1
 
 
