@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "access/xact.h"
 #include "pgstat.h"
 #include "pgtime.h"
 #include "storage/latch.h"
@@ -18,12 +17,6 @@ clock_now_millis(void)
 {
 	return GetCurrentTimestamp() / 1000 +
 		   (POSTGRES_EPOCH_JDATE - UNIX_EPOCH_JDATE) * MILLIS_PER_DAY;
-}
-
-int64
-clock_statement_start(void)
-{
-	return GetCurrentStatementStartTimestamp();
 }
 
 int64

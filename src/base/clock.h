@@ -33,9 +33,6 @@ floor_divide(int128 dividend, int128 divisor)
 
 extern int64 clock_now_millis(void);
 
-/* When the client's current statement began. Only for telling statements apart. */
-extern int64 clock_statement_start(void);
-
 /* For measuring spans: it never goes back. */
 extern int64 clock_steady_millis(void);
 extern void clock_sleep(int millis);

@@ -8,7 +8,6 @@
 #include "fdw/datum/types.h"
 #include "fdw/foreign/options.h"
 #include "fdw/foreign/server.h"
-#include "fdw/foreign/statement_tables.h"
 #include "table/catalog/head.h"
 #include "table/manifest/lineage.h"
 #include "table/schema/features.h"
@@ -110,11 +109,11 @@ binding_open_as(Oid relation, Oid user)
 	const char *database =
 		name_option(foreign->options, "database", get_namespace_name(get_rel_namespace(relation)));
 	TableName name = parse_table_option(foreign);
-	SoughtTable sought = {foreign->serverid, OidIsValid(user) ? user : GetUserId(), database,
-						  name.table, branch_of(foreign, &name)};
 
 	binding->relation = relation;
-	binding->table = statement_find_table(&sought);
+	binding->sought = (SoughtTable){foreign->serverid, OidIsValid(user) ? user : GetUserId(),
+									database, name.table, branch_of(foreign, &name)};
+	binding->table = statement_find_table(&binding->sought);
 	binding->system_table = name.system_table;
 	binding->travel = fdw_time_travel(foreign->options, binding->table->catalog.writer_zone);
 	if (name.system_table->listing != NULL)

@@ -10,6 +10,7 @@
 
 #include "fdw/common/compat.h"
 #include "fdw/datum/datum.h"
+#include "fdw/foreign/statement_tables.h"
 #include "system/system_table.h"
 #include "table/second_branch.h"
 
@@ -18,6 +19,7 @@
 typedef struct Binding
 {
 	Oid relation;
+	SoughtTable sought;
 	Table *table;
 	const SystemTable *system_table;
 	FieldArray listed_fields; /* of a system table that lists metadata */

@@ -6,9 +6,19 @@
 #include "utils/inval.h"
 #include "utils/syscache.h"
 
+#include "base/list.h"
 #include "base/map.h"
 #include "fdw/foreign/privileges.h"
 #include "fdw/foreign/server.h"
+
+typedef struct HeldTable
+{
+	dlist_node link;
+	Bytes key;
+	const Table *table; /* NULL once a server or user mapping has changed */
+} HeldTable;
+
+static dlist_head held_tables = DLIST_STATIC_INIT(held_tables);
 
 /* Both are NULL if nothing is kept. An abort between planning and execution deletes the context. */
 static MemoryContext kept_context;
@@ -41,6 +51,10 @@ forget_tables(void)
 static void
 forget_on_invalidation(Datum unused, int cache, uint32 hash)
 {
+	dlist_iter iterator;
+
+	dlist_foreach(iterator, &held_tables)
+		dlist_container(HeldTable, link, iterator.cur)->table = NULL;
 	forget_tables();
 }
 
@@ -139,6 +153,37 @@ keep_table(Bytes key, const Table *table)
 	MemoryContextSwitchTo(caller);
 }
 
+static void
+release_table(void *argument)
+{
+	dlist_delete(&((HeldTable *) argument)->link);
+}
+
+void
+statement_hold_table(const SoughtTable *sought, const Table *table)
+{
+	HeldTable *held = palloc(sizeof(HeldTable));
+
+	*held = (HeldTable){.key = key_of(sought), .table = table_copy(table)};
+	on_context_reset(release_table, held);
+	dlist_push_head(&held_tables, &held->link);
+}
+
+static const Table *
+find_held(Bytes key)
+{
+	dlist_iter iterator;
+
+	dlist_foreach(iterator, &held_tables)
+	{
+		const HeldTable *held = dlist_container(HeldTable, link, iterator.cur);
+
+		if (bytes_equal(held->key, key))
+			return held->table;
+	}
+	return NULL;
+}
+
 static Table *
 ask_catalog(const SoughtTable *sought)
 {
@@ -151,20 +196,21 @@ Table *
 statement_find_table(const SoughtTable *sought)
 {
 	Bytes key = key_of(sought);
-	const Table *kept;
+	const Table *known = find_held(key);
+	bool keeps;
 	Table *table;
 
 	install_hooks_once();
-	if (!is_starting && unhooked_statement != GetCurrentStatementStartTimestamp())
-		return ask_catalog(sought);
-
-	kept = kept_tables != NULL ? map_get(kept_tables, key) : NULL;
-	if (kept != NULL)
+	keeps = is_starting || unhooked_statement == GetCurrentStatementStartTimestamp();
+	if (known == NULL && keeps && kept_tables != NULL)
+		known = map_get(kept_tables, key);
+	if (known != NULL)
 	{
 		require_foreign_tables_unrestricted();
-		return table_copy(kept);
+		return table_copy(known);
 	}
 	table = ask_catalog(sought);
-	keep_table(key, table);
+	if (keeps)
+		keep_table(key, table);
 	return table;
 }

@@ -126,6 +126,9 @@ call_begin(FunctionCallInfo fcinfo, Access access)
 	MemoryContextSwitchTo(call->ref_context);
 	call->ref =
 		writes ? transaction_begin_write(call->binding) : snapshot_ref_for_dry_run(call->binding);
+
+	/* The queries that the call runs on the table are part of its statement. */
+	statement_hold_table(&call->binding->sought, call->binding->table);
 	MemoryContextSwitchTo(call->context);
 	call->view = write_set_view(call->ref, call->binding->table, InvalidCommandId);
 	return call;

@@ -1,13 +1,9 @@
 #include "metastore/filesystem/catalog.h"
 
-#include "base/hash.h"
-#include "base/network.h"
 #include "metastore/filesystem/creation.h"
 #include "metastore/filesystem/publish.h"
 
 #define DATABASE_SUFFIX ".db"
-#define SIGHTING_COUNT 64
-#define SIGHTING_SIZE 65
 
 /* Java commits by renaming a file, which an object store does by a copy that overwrites. */
 static const char *
@@ -84,35 +80,11 @@ schema_folder(const Table *table)
 	return origin_create(table->name, psprintf("%s/schema", table->root));
 }
 
-/*
- * A statement looks for a table several times, and on an object store each look is a round trip. It
- * also proves the keys, so what was seen counts only for the same ones.
- */
-static bool
-remote_table_exists(const Table *table)
-{
-	static char sightings[SIGHTING_COUNT][SIGHTING_SIZE];
-	char *last = sightings[hash_of_bytes(bytes_of_string(table->root)) % SIGHTING_COUNT];
-	StringInfo look = makeStringInfo();
-	const char *digest;
-
-	table_serialize(table, look);
-	append_zigzag(look, clock_statement_start());
-	digest = sha256_text(bytes_of_buffer(look));
-	if (strcmp(last, digest) != 0 &&
-		!storage_has_folder(table->catalog.storage, schema_folder(table)))
-		return false;
-	strlcpy(last, digest, SIGHTING_SIZE);
-	return true;
-}
-
 static Table *
 load_table(const Catalog *catalog, const char *database, const char *name)
 {
 	Table *table = locate_table(catalog, database, name);
 
-	if (!store_traits(table->root)->has_folders)
-		return remote_table_exists(table) ? table : NULL;
 	return storage_has_folder(catalog->storage, schema_folder(table)) ? table : NULL;
 }
 

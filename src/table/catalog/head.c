@@ -51,7 +51,6 @@ table_read_head(Table *table, const TableSnapshot **snapshot)
 {
 	MemoryContext requests = context_create("Paimon table head");
 	MemoryContext caller = MemoryContextSwitchTo(requests);
-	const CatalogMethods *methods = table->catalog.methods;
 	const TableSchema *schema;
 	int64 schema_id;
 
@@ -64,8 +63,7 @@ table_read_head(Table *table, const TableSnapshot **snapshot)
 	 * when the table was found. Ask again if the snapshot names a newer one.
 	 */
 	*snapshot = snapshot_latest(table);
-	schema_id = methods->known_schema_id != NULL ? methods->known_schema_id(table)
-												 : table_latest_schema_id(table);
+	schema_id = table_known_schema_id(table);
 	if (*snapshot != NULL && (*snapshot)->schema_id > schema_id)
 		schema_id = table_latest_schema_id(table);
 	schema = table_schema(table, schema_id);

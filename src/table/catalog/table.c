@@ -187,6 +187,15 @@ table_latest_schema_id(const Table *table)
 	return table->catalog.methods->latest_schema_id(table);
 }
 
+int64
+table_known_schema_id(const Table *table)
+{
+	const CatalogMethods *methods = table->catalog.methods;
+
+	return methods->known_schema_id != NULL ? methods->known_schema_id(table)
+											: methods->latest_schema_id(table);
+}
+
 json_t *
 table_schema_document(const Table *table, int64 id)
 {

@@ -72,6 +72,10 @@ extern json_t *table_schema_document(const Table *table, int64 id);
 
 /* Asks the catalog each time. NO_ID if the table or branch does not exist. */
 extern int64 table_latest_schema_id(const Table *table);
+
+/* The same, unless the catalog has already said, as some do in finding a table. */
+extern int64 table_known_schema_id(const Table *table);
+
 extern const TableSchema *table_schema(Table *table, int64 id);
 
 /* Lets table_schema() return one that another Table has read. It must outlast this table. */

@@ -43,10 +43,10 @@ class Lookups:
             assert take_lookups() == 1
 
     def test_an_update(self, lake, pg, catalog, table, take_lookups):
-        """A REST catalog is also asked for the schema: by the planner, and after each lock."""
+        """A REST catalog is also asked for the schema after the scan and the writer each lock."""
         with pg.transaction():
             assert pg.run("UPDATE t SET v = v + 1 WHERE k = 1") == 1
-            assert take_lookups() == (4 if catalog else 1)
+            assert take_lookups() == (3 if catalog else 1)
         lake.confirm(table, [(1, 11), (2, 20)])
 
     def test_each_execution_of_a_cached_plan(self, pg, take_lookups):
@@ -55,6 +55,15 @@ class Lookups:
             for _ in range(3):
                 assert pg.column("EXECUTE joined") == [10, 20]
                 assert take_lookups() == 1
+
+    def test_each_statement_of_a_procedure(self, pg, take_lookups):
+        pg.run(f"""DO $$ BEGIN
+            FOR i IN 1..4 LOOP
+                PERFORM FROM ({SELF_JOIN}) joined;
+                IF i = 2 THEN COMMIT; END IF;
+            END LOOP;
+        END $$""")
+        assert take_lookups() == 4
 
     def test_a_statement_beside_an_open_cursor(self, pg, take_lookups):
         with pg.transaction():
