@@ -13,4 +13,7 @@ extern const CatalogMethods *const metastores[];
 /* By its name in any letter case. NULL if there is none. */
 extern const CatalogMethods *metastore_find(const char *name);
 
+/* Reads what table_serialize() wrote. */
+extern Table *table_deserialize(Cursor *cursor);
+
 #endif

@@ -4,6 +4,7 @@
 #include "base/progress.h"
 #include "base/settings.h"
 #include "base/tasks.h"
+#include "metastore/metastore.h"
 #include "read/column/blob_column.h"
 #include "read/scan.h"
 #include "write/blob_files.h"

@@ -7,6 +7,7 @@
 
 #include "base/progress.h"
 #include "base/tasks.h"
+#include "metastore/metastore.h"
 #include "read/plan/plan.h"
 #include "read/scan.h"
 #include "table/schema/options.h"

@@ -4,6 +4,7 @@
 #include "utils/dsa.h"
 
 #include "fdw/exec/paimon_scan.h"
+#include "metastore/metastore.h"
 
 #define COUNTER_COUNT (sizeof(ScanCounters) / sizeof(int64))
 

@@ -49,7 +49,7 @@ parse_table_option(const ForeignTable *foreign)
 }
 
 const SystemTable *
-relation_variant(Oid relation)
+relation_system_table(Oid relation)
 {
 	return parse_table_option(GetForeignTable(relation)).system_table;
 }
@@ -67,7 +67,7 @@ read_only_reason(Oid relation)
 	if (fdw_travel_option(table->options) != NULL)
 		return psprintf("It shows the past. Use a foreign table without the option \"%s\".",
 						fdw_travel_option(table->options));
-	if (system_table_is_read_only(relation_variant(relation)))
+	if (system_table_is_read_only(relation_system_table(relation)))
 		return "It is a system table.";
 	return NULL;
 }

@@ -42,7 +42,7 @@ extern Binding *binding_open(Oid relation);
 extern Binding *binding_open_as(Oid relation, Oid user);
 
 /* The system table that its option "table" names, if any. It reads no file. */
-extern const SystemTable *relation_variant(Oid relation);
+extern const SystemTable *relation_system_table(Oid relation);
 
 static inline bool
 binding_travels(const Binding *binding)

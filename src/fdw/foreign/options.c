@@ -93,9 +93,3 @@ fdw_options_metastore(List *options)
 
 	return methods != NULL ? methods : DEFAULT_METASTORE;
 }
-
-bool
-fdw_options_are_rest(List *options)
-{
-	return fdw_options_metastore(options)->undo_creation == NULL;
-}

@@ -17,9 +17,6 @@ extern TimeTravel fdw_time_travel(List *options, TimeZone *zone);
 /* The kind of catalog that a server with these options has. */
 extern const CatalogMethods *fdw_options_metastore(List *options);
 
-/* Is that catalog one from which a rollback cannot remove a new table? */
-extern bool fdw_options_are_rest(List *options);
-
 /* Is the server's warehouse, or an allowed location, in a store that takes credentials? */
 extern bool fdw_options_use_credentials(List *options);
 

@@ -38,14 +38,14 @@ static void
 require_writing_allowed(const ForeignServer *server)
 {
 	static const char action[] = "paimon.create_table()";
+	const CatalogMethods *metastore = fdw_options_metastore(server->options);
 
 	PreventCommandIfReadOnly(action);
 	PreventCommandIfParallelMode(action);
 	PreventCommandDuringRecovery(action);
 
-	/* Such a catalog would drop the table even if someone had just written to it. */
-	if (fdw_options_are_rest(server->options))
-		PreventInTransactionBlock(true, "paimon.create_table() in a REST catalog");
+	if (metastore->undo_creation == NULL)
+		PreventInTransactionBlock(true, psprintf("%s in a %s", action, metastore->title));
 	if (server_read_only_reason(server) != NULL)
 		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 				errmsg("server \"%s\" is not updatable", server->servername),

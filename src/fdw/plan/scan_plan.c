@@ -150,7 +150,7 @@ paimonGetForeignPlan(PlannerInfo *root, RelOptInfo *relation, Oid relation_id, F
 static bool
 paimonIsForeignScanParallelSafe(PlannerInfo *root, RelOptInfo *relation, RangeTblEntry *entry)
 {
-	return relation_variant(entry->relid)->listing == NULL;
+	return relation_system_table(entry->relid)->listing == NULL;
 }
 
 void

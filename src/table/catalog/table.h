@@ -38,9 +38,8 @@ extern Table *table_on_branch(const Table *table, const char *branch);
 /* A copy in the current context, with its own storage and none of the schemas read so far. */
 extern Table *table_copy(const Table *table);
 
-/* For passing to a parallel worker. metastore/metastore.c has the second: it needs the catalogs. */
+/* For passing to a parallel worker, which calls table_deserialize() of metastore/metastore.h. */
 extern void table_serialize(const Table *table, StringInfo out);
-extern Table *table_deserialize(Cursor *cursor);
 
 /* The rest of table_deserialize(), once the catalog's name has been read. */
 extern Table *table_deserialize_with(const CatalogMethods *methods, Cursor *cursor);
