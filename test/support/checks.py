@@ -15,6 +15,7 @@ from support.session import Message, Session
 from support.store import Location
 
 BAD_ARGUMENT = "22023"
+BAD_CREDENTIALS = "28000"
 BAD_OPTION = "HV00D"
 CANCELLED = "57014"
 CONFLICT = "40001"
@@ -44,20 +45,14 @@ _UNCLEAN = {"", "XX000", "53200", "54001", CANCELLED}
 
 
 @contextmanager
-def fails(sqlstate: str | tuple[str, ...] | None, *words: str) -> Iterator[list[Message]]:
-    """The block raises this SQLSTATE, and the error has these words. Yields a list to hold it.
-
-    None stands for any error but an internal one or a lost connection.
-    """
+def fails(sqlstate: str, *words: str) -> Iterator[list[Message]]:
+    """The block raises this SQLSTATE, and the error has these words. Yields a list to hold it."""
     caught: list[Message] = []
     with pytest.raises(psycopg.Error) as raised:
         yield caught
     error = Message.of(raised.value.diag)
     caught.append(error)
-    if sqlstate is None:
-        assert error.sqlstate not in ("", "XX000"), raised.value
-    else:
-        assert error.sqlstate in ([sqlstate] if isinstance(sqlstate, str) else sqlstate), error
+    assert error.sqlstate == sqlstate, error
     for word in words:
         assert word.lower() in error.text.lower()
 

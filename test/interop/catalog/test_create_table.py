@@ -329,26 +329,26 @@ def test_we_refuse_the_keys_that_java_refuses(lake, shape):
 
 
 @pytest.mark.parametrize(
-    "mix",
+    ("mix", "javas_words"),
     [
-        "target-file-size=big",
-        "snapshot.time-retained=1 fortnight",
-        "metadata.stats-mode=truncate(0)",
-        "bucket-function.type=other",
-        f"{AGGREGATE};fields.v.aggregate-function=sum",
+        ("target-file-size=big", "Could not parse value 'big'"),
+        ("snapshot.time-retained=1 fortnight", "Could not parse value '1 fortnight'"),
+        ("metadata.stats-mode=truncate(0)", "Truncate length"),
+        ("bucket-function.type=other", "Could not parse value 'other'"),
+        (f"{AGGREGATE};fields.v.aggregate-function=sum", "must be 'NumericType'"),
     ],
 )
-def test_we_refuse_at_once_what_would_fail_javas_writers(lake, mix):
+def test_we_refuse_at_once_what_would_fail_javas_writers(lake, mix, javas_words):
     options = {"bucket": "1", **options_of(mix)}
     assert not we_create(lake, KEYED, options)
-    with pytest.raises(JavaError):
+    with pytest.raises(JavaError, match=javas_words):
         lake.create("id INT, v STRING", options=options, **KEYED).write([(1, "a"), (1, "b")])
 
 
 def test_we_refuse_a_bucket_key_that_older_java_cannot_read(lake):
     options = {"bucket": "2", "bucket-key": "id, n"}
     assert not we_create(lake, {}, options)
-    with pytest.raises(JavaError):
+    with pytest.raises(JavaError, match="all bucket keys"):
         lake.create("id INT, n INT", options=options).seen_by(lake.oldest).read()
 
 

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from support.checks import DAMAGED, NOT_IMPLEMENTED, fails
+from support.checks import DAMAGED, NO_PRIVILEGE, NOT_IMPLEMENTED, fails
 from support.judge.layouts import DELETION_VECTORS
 
 
@@ -85,7 +85,7 @@ def test_external_data_and_vectors_need_an_allowed_location(lake, pg):
 
     # A location is a folder, not the start of a name.
     pg.run(f"ALTER SERVER {lake.name} OPTIONS (ADD allowed_locations '{str(outside)[:-1]}')")
-    with fails(None, "allowed_locations"):
+    with fails(NO_PRIVILEGE, "allowed_locations"):
         pg.rows("TABLE t")
     lake.set_server_option("allowed_locations", outside.as_uri())
     pg.prefer_parallel_plans(2)

@@ -6,12 +6,11 @@ from datetime import UTC, datetime
 import pytest
 
 from support import nested
-from support.checks import CONFLICT, WRONG_STATE, fails, unchanged
+from support.checks import CONFLICT, MISSING_COLUMN, WRONG_STATE, fails, unchanged
 from support.judge import create_table
 from support.judge.layouts import DELETION_VECTORS
 from support.replacing import replace_table
 
-STALE_COLUMN = "42703"
 BY_ID_ALONE = "id int OPTIONS (field_id '0'), owner int OPTIONS (field_id '1')"
 MERGED_MANIFESTS = {"manifest.merge-min-count": "1"}
 
@@ -77,7 +76,7 @@ def test_two_columns_that_change_places(lake, pg, how):
     assert pg.rows("SELECT price, cost FROM t") == [(5, 20)]
 
     forget_history(table, [(1, 2, 3)])
-    with fails(STALE_COLUMN, "refresh_schema"):
+    with fails(MISSING_COLUMN, "refresh_schema"):
         pg.run("SELECT price FROM t")
     assert refresh(pg) == {"price": "replaced", "cost": "replaced"}
     assert pg.rows("SELECT price, cost FROM t") == table.read("price", "cost")
@@ -95,9 +94,9 @@ def test_a_stranger_in_the_same_place_is_no_rename(lake, pg, rows):
     if rows:
         table.expire_snapshots()
     for relation in ("t", "by_id", "by_name", "own_name"):
-        with fails(STALE_COLUMN):
+        with fails(MISSING_COLUMN):
             pg.run(f"TABLE {relation}")
-    with unchanged(table), fails(STALE_COLUMN):
+    with unchanged(table), fails(MISSING_COLUMN):
         pg.run("INSERT INTO t VALUES (2, 8)")
     assert pg.column("SELECT id FROM t") == [1]
     assert refresh(pg, "by_name") == {"owner": "dropped", "id": "added", "price": "added"}
@@ -116,7 +115,7 @@ def test_other_options_betray_a_replacement_whose_history_is_gone(lake, pg):
     assert pg.column("SELECT owner FROM t") == [7]
     replace_table(table, "id INT, price INT")
     forget_history(table, [(1, 99)])
-    with fails(STALE_COLUMN):
+    with fails(MISSING_COLUMN):
         pg.run("SELECT owner FROM t")
 
 
@@ -170,7 +169,7 @@ def test_an_old_file_shows_that_several_columns_were_renamed_at_once(lake, pg):
     refresh(pg)
     replace_table(table, "id INT, price INT, cost INT")
     forget_history(table, [(1, 2, 3)])
-    with fails(STALE_COLUMN):
+    with fails(MISSING_COLUMN):
         pg.run("SELECT x FROM t")
 
 
@@ -189,13 +188,13 @@ def test_a_table_that_is_dropped_and_made_again(lake, pg):
     table.write([(1, 99)])
     assert pg.column("SELECT mine FROM t") == pg.column("SELECT id FROM upgraded") == [1]
     for relation in ("t", "upgraded"):
-        with fails(STALE_COLUMN, "owner", "refresh_schema"):
+        with fails(MISSING_COLUMN, "owner", "refresh_schema"):
             pg.run(f"SELECT owner FROM {relation}")
         assert refresh(pg, relation) == {"owner": "dropped", "price": "added"}
 
     make_again(lake, table, "price INT, id INT")
     table.write([(99, 1)])
-    with fails(STALE_COLUMN):
+    with fails(MISSING_COLUMN):
         pg.run("SELECT mine FROM t")
     assert refresh(pg) == {"mine": "replaced", "price": "replaced"}
     assert pg.rows("TABLE t") == [(1, 99)]
@@ -218,7 +217,7 @@ def test_the_past_and_the_branches_of_a_replaced_table(lake, pg):
 
     with pg.transaction(end="ROLLBACK"):
         pg.run("ALTER FOREIGN TABLE t OPTIONS (ADD branch 'kept')")
-        with fails(STALE_COLUMN):
+        with fails(MISSING_COLUMN):
             pg.run("SELECT id FROM t")
     with pg.transaction(end="ROLLBACK"):
         pg.run("ALTER FOREIGN TABLE t OPTIONS (ADD branch 'kept')")

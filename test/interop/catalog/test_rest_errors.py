@@ -7,14 +7,20 @@ from pathlib import Path
 
 import pytest
 
-from support.checks import BAD_ARGUMENT, MISSING_TABLE, NO_CONNECTION, NO_PRIVILEGE, fails
+from support.checks import (
+    BAD_ARGUMENT,
+    BAD_CREDENTIALS,
+    MISSING_TABLE,
+    NO_CONNECTION,
+    NO_PRIVILEGE,
+    fails,
+)
 from support.judge import RestCatalog
 from support.store import Proxy
 from support.store.certificates import Authority
 
 pytestmark = pytest.mark.rest
 
-BAD_CREDENTIALS = "28000"
 BAD_REPLY = "08P01"
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from support.checks import NO_PRIVILEGE, fails
+from support.checks import BAD_CREDENTIALS, IO_ERROR, NO_PRIVILEGE, fails
 from support.session import Session
 from support.store import faults
 from support.tables import DOC_IDS, confirm_deleted, doc, noise
@@ -112,7 +112,7 @@ def test_an_upload_is_aborted_with_the_latest_keys(lake, catalog, other_pg, prox
 
     proxy.inject(renew, lambda request: "uploads" in request.query)
     proxy.inject(faults.error(400, "Unheard"), lambda request: "partNumber" in request.query, 2)
-    with fails(None, "Unheard"):
+    with fails(IO_ERROR, "Unheard"):
         other_pg.run(f"INSERT INTO t {noise(9)}")
     [abort] = [r for r in proxy.take_requests() if r.method == "DELETE" and "uploadId" in r.query]
     assert second["s3.access-key"] in abort.headers["authorization"]
@@ -155,7 +155,7 @@ def test_unusable_keys_are_reported_and_not_shown(lake, catalog, docs, other_pg)
     with fails(NO_PRIVILEGE, "/token"):
         other_pg.run("TABLE docs")
     catalog.configure(keys=[keys_for(docs) | {"s3.secret-key": "hush-hush"}])
-    with fails(None):
+    with fails(BAD_CREDENTIALS):
         other_pg.run("TABLE docs")
     for name in ("s3.access-key", "s3.session.token"):
         catalog.configure(keys=[keys_for(docs) | {name: "hush\r\nhush: hush"}])

@@ -25,7 +25,7 @@ def refuse(pg, table, options, remedy):
 
 
 def change_keeps_rows(lake, table, options):
-    rows = lake.pg.rows("TABLE t")
+    rows = table.read()
     lake.pg.call("set_options", "t", options)
     lake.confirm(table, rows)
 

@@ -3,12 +3,11 @@
 import json
 import os
 import shutil
-from contextlib import suppress
+from contextlib import nullcontext
 
-import psycopg
 import pytest
 
-from support.checks import fails
+from support.checks import BAD_ARGUMENT, DAMAGED, NO_PRIVILEGE, NOT_IMPLEMENTED, fails
 from support.judge.layouts import DELETION_VECTORS
 from support.session import literal
 
@@ -57,7 +56,7 @@ def test_options_of_a_foreign_table(lake, pg, table, outside):
     for option, (target, start) in starts.items():
         for name in (*ways_to(target, start), f"x/{os.path.relpath(target, start)}", ".."):
             options = {"database": lake.name, "table": "t", option: name}
-            with fails(None), pg.transaction():
+            with fails(BAD_ARGUMENT), pg.transaction():
                 lake.declare("far", "n int", **options)
                 pg.run("TABLE far")
 
@@ -70,7 +69,7 @@ def test_arguments_of_functions(lake, pg, table, outside):
             ("create_table", lake.name, name, "made", "n int"),
             ("create_table", lake.name, lake.name, name, "n int"),
         ]:
-            with fails(None):
+            with fails(BAD_ARGUMENT):
                 pg.call(function, *arguments)
     assert list(outside.iterdir()) == []
 
@@ -83,7 +82,7 @@ def test_names_in_a_snapshot(pg, table, outside, key):
     shutil.copy(table.path / "manifest" / snapshot[key], copy)
     for name in ways_to(copy, table.path / "manifest"):
         rewrite(path, json.dumps(snapshot | {key: name}).encode())
-        with fails(None, f"{table.name}"):
+        with fails(DAMAGED, f"{table.name}"):
             pg.run("TABLE t")
 
 
@@ -104,22 +103,22 @@ def test_names_in_a_manifest(pg, table, outside, pattern):
     assert naming
     for path in naming:
         rewrite(path, path.read_bytes().replace(named.name.encode(), name.encode()))
-    with fails(None, name):
+    with fails(DAMAGED, name):
         pg.run("TABLE t")
 
 
 @pytest.mark.parametrize(
-    "option",
+    ("option", "refusal"),
     [
-        "data-file.prefix",
-        "data-file.path-directory",
-        "data-file.external-paths",
-        "partition.default-name",
-        "path",
+        ("data-file.prefix", DAMAGED),
+        ("data-file.path-directory", NOT_IMPLEMENTED),
+        ("data-file.external-paths", NOT_IMPLEMENTED),
+        ("partition.default-name", None),
+        ("path", None),
     ],
 )
-def test_options_in_a_schema(pg, table, outside, option):
-    """The change is refused, or stays inside."""
+def test_options_in_a_schema(pg, table, outside, option, refusal):
+    """The last two need no refusal: a partition's name is escaped, and "path" is not used."""
     path = table.path / "schema/schema-0"
     schema = json.loads(path.read_text())
     schema["options"]["data-file.external-paths.strategy"] = (
@@ -129,10 +128,9 @@ def test_options_in_a_schema(pg, table, outside, option):
         for value in (*ways_to(outside, start), f"x/../{os.path.relpath(outside, start)}"):
             schema["options"][option] = f"{value}/"
             rewrite(path, json.dumps(schema).encode())
-            with suppress(psycopg.DatabaseError):
+            with fails(refusal) if refusal else nullcontext():
                 pg.run("INSERT INTO t VALUES ('a', 3), (NULL, 4)")
             assert list(outside.iterdir()) == []
-    assert pg.value("SELECT 1") == 1
 
 
 def test_a_partitions_value(lake, pg, table, outside):
@@ -149,7 +147,7 @@ def test_nothing_is_written_through_a_symbolic_link(pg, table, outside, folder):
     linked.rename(outside / "moved")
     linked.symlink_to(outside / "moved")
     before = sorted(outside.rglob("*"))
-    with fails(None, "allowed_locations"):
+    with fails(NO_PRIVILEGE, "allowed_locations"):
         pg.run("INSERT INTO t VALUES ('a', 3)")
     assert sorted(outside.rglob("*")) == before
 
@@ -163,7 +161,7 @@ def test_a_symbolic_link_is_followed_only_into_an_allowed_location(
     [linked] = [table.path] if pattern == "." else table.path.glob(pattern)
     linked.rename(outside / "moved")
     linked.symlink_to(outside / "moved")
-    with fails(None, "allowed_locations"):
+    with fails(NO_PRIVILEGE, "allowed_locations"):
         pg.run("TABLE t")
     pg.run("RESET ROLE")
     lake.set_server_option("allowed_locations", str(outside))

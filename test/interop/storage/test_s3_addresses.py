@@ -7,14 +7,21 @@ from dataclasses import replace
 
 import pytest
 
-from support.checks import BAD_ARGUMENT, MISSING_FILE, NO_CONNECTION, NO_PRIVILEGE, fails
+from support.checks import (
+    BAD_ARGUMENT,
+    IO_ERROR,
+    MISSING_FILE,
+    MISSING_TABLE,
+    NO_CONNECTION,
+    NO_PRIVILEGE,
+    fails,
+)
 from support.store import Proxy, faults
 from support.store.certificates import Authority
 from support.tables import create_numbers
 
 pytestmark = pytest.mark.s3
 
-IO_ERROR = "58030"
 ODD_TEXTS = ["a b", "a+b", "100%", "%20", "k=v", "a&b?c#d", "日本 é", "~*'(!)", '<">', "a;b,c@d$"]
 
 
@@ -200,7 +207,7 @@ def test_a_wrong_bucket_prefix_or_region(lake, pg, numbers, proxy):
     lake.set_server_option("warehouse", "s3://no-such-bucket/warehouse")
     fails_everywhere(lake, MISSING_FILE, "no-such-bucket", "bucket does not exist")
     lake.set_server_option("warehouse", "s3://lake/elsewhere")
-    with fails(None, "s3://lake/elsewhere"):
+    with fails(MISSING_TABLE, "s3://lake/elsewhere"):
         pg.run("TABLE t")
 
     lake.set_server_option("warehouse", str(lake.warehouse))

@@ -11,14 +11,21 @@ from uuid import uuid4
 import pytest
 
 from support import PROJECT
-from support.checks import DIVISION_BY_ZERO, NO_PRIVILEGE, WRONG_STATE, fails, unchanged
+from support.checks import (
+    BAD_CREDENTIALS,
+    BAD_OPTION,
+    DIVISION_BY_ZERO,
+    NO_PRIVILEGE,
+    WRONG_STATE,
+    fails,
+    unchanged,
+)
 from support.reclaiming import expire, remove_orphans
 from support.store import Keys, faults
 from support.tables import ORDERS, create_numbers, noise
 
 pytestmark = pytest.mark.s3
 
-WRONG_KEYS = "28000"
 NO_MAPPING = "42704"
 
 
@@ -57,7 +64,7 @@ def test_wrong_keys_are_named_and_not_shown(lake, pg, numbers, minio):
     ]:
         lake.map_user(keys)
         for statement in ("TABLE t", "INSERT INTO t VALUES (1)"):
-            with fails(WRONG_KEYS, *words) as caught:
+            with fails(BAD_CREDENTIALS, *words) as caught:
                 pg.run(statement)
             assert_hidden(keys, caught)
     lake.map_user(good)
@@ -67,11 +74,11 @@ def test_wrong_keys_are_named_and_not_shown(lake, pg, numbers, minio):
 @pytest.mark.parametrize(
     ("status", "code", "sqlstate", "word"),
     [
-        (400, "ExpiredToken", WRONG_KEYS, "has expired"),
-        (400, "TokenRefreshRequired", WRONG_KEYS, "has expired"),
+        (400, "ExpiredToken", BAD_CREDENTIALS, "has expired"),
+        (400, "TokenRefreshRequired", BAD_CREDENTIALS, "has expired"),
         (400, "IllegalLocationConstraintException", "22023", "region is wrong"),
-        (400, "InvalidToken", WRONG_KEYS, "not valid"),
-        (403, "RequestTimeTooSkewed", WRONG_KEYS, "clock"),
+        (400, "InvalidToken", BAD_CREDENTIALS, "not valid"),
+        (403, "RequestTimeTooSkewed", BAD_CREDENTIALS, "clock"),
         (400, "Unheard", "58030", "Unheard"),
     ],
 )
@@ -103,7 +110,7 @@ def test_plans_and_debug_messages_hold_no_secret(lake, pg, numbers, minio):
 
 def test_a_misspelled_mapping_is_not_logged(lake, pg):
     keys = Keys("id", f"secret-of-{lake.name}")
-    with fails(None, "secret_access_key") as caught:
+    with fails(BAD_OPTION, "secret_access_key") as caught:
         pg.run(
             f"CREATE USER MAPPING FOR CURRENT_USER SERVER {lake.name} "
             f"OPTIONS (access_key_id 'id', secret_acess_key '{keys.secret_access_key}')"
@@ -173,11 +180,15 @@ def test_one_roles_keys_do_not_serve_the_next(lake, pg, numbers):
         ("INSERT INTO t VALUES (4)", "TABLE t"),
         ("INSERT INTO t VALUES (4)", "INSERT INTO t VALUES (5)"),
     ]:
-        with unchanged(numbers), fails(None), pg.transaction("ISOLATION LEVEL REPEATABLE READ"):
+        with (
+            unchanged(numbers),
+            fails(BAD_CREDENTIALS),
+            pg.transaction("ISOLATION LEVEL REPEATABLE READ"),
+        ):
             pg.run(first)
             pg.run(f"SET LOCAL ROLE {guest}")
             pg.run(second)
-    with unchanged(numbers), fails(WRONG_KEYS):
+    with unchanged(numbers), fails(BAD_CREDENTIALS):
         pg.run(f"DO $$BEGIN INSERT INTO t VALUES (4); SET ROLE {guest}; PERFORM FROM t; END$$")
 
 
@@ -212,7 +223,7 @@ def test_the_environments_keys_need_the_servers_option(lake, numbers, twin):
     twin.pg.run(f"DROP USER MAPPING FOR PUBLIC SERVER {lake.name}")
     assert twin.pg.delete_where("t", "n = 1") == 1
     twin.map_user(Keys("nobody", "nothing"))
-    with fails(WRONG_KEYS, "access key"):
+    with fails(BAD_CREDENTIALS, "access key"):
         twin.pg.run("TABLE t")
 
 

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from support.checks import CANCELLED, DIVISION_BY_ZERO, NO_PRIVILEGE, fails, unchanged
+from support.checks import CANCELLED, DIVISION_BY_ZERO, IO_ERROR, NO_PRIVILEGE, fails, unchanged
 from support.store import faults
 from support.tables import ORDERS, noise
 
@@ -57,7 +57,7 @@ def test_every_step_fails_at_first(pg, table, proxy, name):
 
 def test_a_completion_that_fails_under_status_200(pg, table, minio, proxy):
     proxy.inject(faults.error(200, "InternalError"), is_completion, times=math.inf)
-    with unchanged(table), fails(None, "InternalError"):
+    with unchanged(table), fails(IO_ERROR, "InternalError"):
         pg.run(f"INSERT INTO t {noise(9)}")
     assert unfinished_uploads(minio, proxy) == 0
     proxy.heal()
@@ -72,7 +72,7 @@ def test_a_copy_that_fails_under_status_200(lake, pg, orders, proxy):
 
     pg.call("drop_partition", "orders", "tenant=2")
     proxy.inject(faults.error(200, "InternalError"), is_copy, times=math.inf)
-    with unchanged(orders), fails(None, "InternalError"):
+    with unchanged(orders), fails(IO_ERROR, "InternalError"):
         pg.call("restore_partition", "orders", "tenant=2")
     proxy.heal()
     proxy.inject(faults.error(200, "InternalError"), is_copy)
