@@ -103,7 +103,7 @@ COMMENT ON PROCEDURE paimon_sys.expire_partitions(
 -- every short call ambiguous. So each function keeps its OID, and takes over the argument list of a
 -- model that is declared here. Stored calls stay valid, because defaults are filled in when a call
 -- is planned. PostgreSQL's own contrib modules have changed signatures in pg_proc in the same way.
--- src/fdw/versioned_functions.c says why the names in C change.
+-- src/fdw/functions/versioned.c says why the names in C change.
 
 CREATE FUNCTION paimon.model_drop_partition(
     relation regclass, partition text, allow_prefix boolean DEFAULT false,

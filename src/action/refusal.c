@@ -173,7 +173,7 @@ has_nanoseconds(const DataType *type)
 	array_each(member, type->members)
 		if (has_nanoseconds(member.type))
 			return true;
-	return type_is_cut(type);
+	return type_has_nanos(type);
 }
 
 /*

@@ -395,7 +395,7 @@ static const struct
 	 BY_COMPACTING},
 	{STORED_LEVELS, has_misread_levels,
 	 "the records of a key would no longer be merged as they were written", BY_COMPACTING},
-	{STORED_VECTORS, has_ignored_deletion_vectors, "deleted rows would come back",
+	{STORED_DELETION_VECTORS, has_ignored_deletion_vectors, "deleted rows would come back",
 	 "Call paimon.materialize_deletion_vectors() first."},
 	{STORED_ORC_TIMES, has_orc_times, "the dates or times in ORC files would shift", BY_COPYING},
 	{STORED_COLUMN_NAMES, has_lost_columns, "the columns of migrated files might not be found",

@@ -15,8 +15,8 @@ typedef struct Settings
 	bool page_pruning;
 	bool bloom_filters;
 	bool merge_skipping;
-	bool vector_merge;
-	bool vector_instructions;
+	bool bulk_merge;
+	bool simd;
 	bool rescan_index;
 	bool read_ahead;
 	bool limit_pushdown;

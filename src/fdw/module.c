@@ -26,7 +26,7 @@ typedef struct Switch
 } Switch;
 
 static void
-assign_vector_instructions(bool allowed, void *unused)
+assign_simd(bool allowed, void *unused)
 {
 	choose_kernels(allowed);
 }
@@ -49,10 +49,10 @@ static const Switch switches[] = {
 	 "Leaves out the parts of a primary-key merge that metadata shows to be needless."},
 	{"paimon_fdw.enable_bloom_filters", &settings.bloom_filters, true,
 	 "Skips row groups by their Bloom filters."},
-	{"paimon_fdw.enable_vector_merge", &settings.vector_merge, true,
+	{"paimon_fdw.enable_vector_merge", &settings.bulk_merge, true,
 	 "Merges integer primary keys a batch at a time."},
-	{"paimon_fdw.enable_vector_instructions", &settings.vector_instructions, true,
-	 "Uses the processor's vector instructions, if it has them.", assign_vector_instructions},
+	{"paimon_fdw.enable_vector_instructions", &settings.simd, true,
+	 "Uses the processor's vector instructions, if it has them.", assign_simd},
 	{"paimon_fdw.enable_rescan_index", &settings.rescan_index, true,
 	 "Indexes a table for the statement if it is scanned for one key after another."},
 	{"paimon_fdw.enable_read_ahead", &settings.read_ahead, true,

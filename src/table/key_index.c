@@ -103,7 +103,7 @@ wanted_values(const Field *key, const Filter *filter, FieldArray columns)
 	int column = fields_find(columns, key->id);
 
 	/* Equal values of these types can differ in their bits. */
-	if (column < 0 || key->type.layout == LAYOUT_REAL || type_is_cut(&key->type))
+	if (column < 0 || key->type.layout == LAYOUT_REAL || type_has_nanos(&key->type))
 		return NULL;
 	return filter_possible_values(filter, column, key->type.layout);
 }

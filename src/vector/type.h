@@ -104,7 +104,7 @@ type_is_timestamp(const DataType *type)
 
 /* Does PostgreSQL lose digits of it? Nanosecond timestamps are cut to microseconds. */
 static inline bool
-type_is_cut(const DataType *type)
+type_has_nanos(const DataType *type)
 {
 	return type_is_timestamp(type) && type->scale > 6;
 }

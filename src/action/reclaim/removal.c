@@ -3,7 +3,7 @@
 #include "base/progress.h"
 #include "table/manifest/file_names.h"
 
-/* As many as S3 takes in one request. */
+/* Files that are removed together: side by side on an object store, with one sync in a folder. */
 #define BATCH_SIZE 1000
 
 struct Removal

@@ -158,7 +158,7 @@ range_of_datum(Datum datum, Oid sql_type, const DataType *type)
 				!DATE_NOT_FINITE(DatumGetDateADT(datum)))
 				return exactly((int64) DatumGetDateADT(datum) + EPOCH_DIFFERENCE_DAYS);
 			micros = micros_of_datum(datum, sql_type);
-			if (type_is_cut(type))
+			if (type_has_nanos(type))
 				return (NumberRange){micros * 1000, micros * 1000 + 999};
 			return (NumberRange){-floor_divide(-micros, micros_per_unit(type)),
 								 floor_divide(micros, micros_per_unit(type))};

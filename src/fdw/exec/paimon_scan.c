@@ -46,7 +46,7 @@ add_column(PaimonScan *scan, Relation relation, AttrNumber attribute)
 static bool
 is_hashable_by_bits(const DataType *type)
 {
-	return type_is_scalar(type) && type->layout != LAYOUT_REAL && !type_is_cut(type);
+	return type_is_scalar(type) && type->layout != LAYOUT_REAL && !type_has_nanos(type);
 }
 
 /* Leaves the address of the scan's JoinKeys in the parameter where the key collector looks. */

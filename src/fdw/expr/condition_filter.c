@@ -84,7 +84,7 @@ compare(const Leaf *leaf, Comparison comparison, Datum operand)
 static bool
 needs_comparison(const Leaf *leaf, const Value *value)
 {
-	return type_is_cut(leaf->type) ||
+	return type_has_nanos(leaf->type) ||
 		   (leaf->type->layout == LAYOUT_REAL && (value->real == 0 || isnan(value->real)));
 }
 

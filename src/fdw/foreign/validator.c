@@ -202,7 +202,7 @@ object_stored_in(Oid system_catalog)
 }
 
 static const FdwOption *
-find_option(FdwOptionArray known, const char *name, FdwObject object)
+find_known_option(FdwOptionArray known, const char *name, FdwObject object)
 {
 	for (int i = 0; i < known.count; i++)
 		if (known.items[i].object == object && strcmp(known.items[i].name, name) == 0)
@@ -215,7 +215,7 @@ static FdwOptionArray
 with_options(FdwOptionArray known, const FdwOption *list)
 {
 	for (const FdwOption *option = list; option != NULL && option->name != NULL; option++)
-		if (find_option(known, option->name, option->object) == NULL)
+		if (find_known_option(known, option->name, option->object) == NULL)
 			array_push(known, *option);
 	return known;
 }
@@ -283,10 +283,10 @@ require_option_of_metastore(const char *name, const CatalogMethods *chosen)
 {
 	StringArray owners = {0};
 
-	if (find_option(options_of_metastore(chosen), name, ON_SERVER) != NULL)
+	if (find_known_option(options_of_metastore(chosen), name, ON_SERVER) != NULL)
 		return;
 	for (int i = 0; metastores[i] != NULL; i++)
-		if (find_option(options_of_metastore(metastores[i]), name, ON_SERVER) != NULL)
+		if (find_known_option(options_of_metastore(metastores[i]), name, ON_SERVER) != NULL)
 			array_push(owners, metastores[i]->name);
 	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 			errmsg("option \"%s\" needs the option \"metastore\" to be %s", name,
@@ -351,7 +351,7 @@ paimon_fdw_validator(PG_FUNCTION_ARGS)
 	foreach(cell, options)
 	{
 		const char *name = lfirst_node(DefElem, cell)->defname;
-		const FdwOption *option = find_option(known, name, object);
+		const FdwOption *option = find_known_option(known, name, object);
 
 		if (option == NULL)
 			ereport(ERROR, errcode(ERRCODE_FDW_INVALID_OPTION_NAME),

@@ -160,7 +160,7 @@ parse_temporal(const PartitionChoice *choice, const TableView *view, const Field
 	Value value;
 
 	text = with_plain_colons(text);
-	reading = read_datetime(type_is_cut(&key->type) ? take_nanos(text, &nanos) : text,
+	reading = read_datetime(type_has_nanos(&key->type) ? take_nanos(text, &nanos) : text,
 							sql_type_of(&key->type).oid);
 	if (parse_folder_count(view->schema, key, text, &count))
 	{

@@ -26,7 +26,7 @@ exact_jsonb(const TypedField *key, const Value *value)
 {
 	const DataType *type = &key->field->type;
 	int64 nanos =
-		!value->is_null && type_is_cut(type)
+		!value->is_null && type_has_nanos(type)
 			? (int64) (value->wide - floor_divide(value->wide, NANOS_PER_SECOND) * NANOS_PER_SECOND)
 			: 0;
 

@@ -202,7 +202,8 @@ estimate_from_table(PlannerInfo *root, RelOptInfo *relation, Oid relation_id, Pa
 	view_add_second_branch(&estimator.view,
 						   binding_second_branch(estimator.binding, estimator.view.table,
 												 estimator.view.snapshot, estimator.view.schema));
-	estimator.spec = (ScanSpec){.view = &estimator.view, .counters = &counters, .is_quiet = true};
+	estimator.spec =
+		(ScanSpec){.view = &estimator.view, .counters = &counters, .for_estimate = true};
 	system_table_shape_scan(estimator.binding->system_table, &estimator.spec);
 	relation->tuples = info->scanned_rows =
 		is_listing ? LISTING_ROWS : (double) records_in_view(&estimator.view);

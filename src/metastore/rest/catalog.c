@@ -50,7 +50,6 @@ open_catalog(Catalog *catalog, const CatalogOptions *options)
 				   .ca_file = option_or_empty(options->server, "ca_file")},
 		.is_sole_writer = fdw_option_boolean(options->server, "sole_writer", false),
 		.storage = options->storage,
-		.path_style_is_given = fdw_option(options->server, "path_style") != NULL,
 	};
 	if (state->client.uri == NULL)
 		ereport(ERROR, errcode(ERRCODE_FDW_DYNAMIC_PARAMETER_VALUE_NEEDED),

@@ -16,7 +16,6 @@ typedef struct RestCatalog
 
 	/* Only for finding tables, so a table's copy lacks these. */
 	StorageOptions storage; /* without a warehouse */
-	bool path_style_is_given;
 } RestCatalog;
 
 /* Table.state. */

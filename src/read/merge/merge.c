@@ -520,7 +520,7 @@ merge_open(const MergeRules *rules, SortedRunArray runs, Filter *filter)
 	merger->highest_sequence_wins = rules->schema->engine == ENGINE_DEDUPLICATE &&
 									rules->sequence_fields.count == 0 && !rules->ignores_deletes &&
 									!rules->levels_are_cumulative;
-	merger->merges_in_bulk = settings.vector_merge && merger->prefix_decides &&
+	merger->merges_in_bulk = settings.bulk_merge && merger->prefix_decides &&
 							 merger->highest_sequence_wins && runs.count <= MAX_BULK_INPUTS;
 	scratch_init(&merger->merged_space);
 	merger->context = CurrentMemoryContext;

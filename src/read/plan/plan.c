@@ -145,7 +145,7 @@ static void
 require_one_bucket_count(const Planner *planner, const PartitionState *partition,
 						 SegmentArray segments)
 {
-	if (planner->spec->for_rewrite || planner->spec->is_quiet)
+	if (planner->spec->for_rewrite || planner->spec->for_estimate)
 		return;
 	array_each(segment, segments)
 		if (segment->anchor->total_buckets != segments.items[0]->anchor->total_buckets &&

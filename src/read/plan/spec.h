@@ -38,7 +38,7 @@ typedef struct ScanSpec
 
 	int64 row_limit;	/* no more rows than this will be fetched; 0 if that is not known */
 	bool shares_splits; /* with other processes */
-	bool is_quiet; /* it is planned only for an estimate, so mixed bucket counts are no error */
+	bool for_estimate; /* it is planned only for an estimate, so mixed bucket counts are no error */
 } ScanSpec;
 
 #endif

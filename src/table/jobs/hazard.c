@@ -252,7 +252,7 @@ must_follow_option(const TableSchema *job, const TableSchema *after, const char 
 	if (id == OPTION_BUCKET)
 		return job->bucket_mode == BUCKETS_POSTPONED;
 	if (id == OPTION_CHANGELOG_PRODUCER || id == OPTION_IGNORE_DELETE ||
-		(option->describes & (STORED_RECORD_ORDER | STORED_VECTORS)) != 0)
+		(option->describes & (STORED_RECORD_ORDER | STORED_DELETION_VECTORS)) != 0)
 		return true;
 	return (option->describes & (STORED_COLUMN_MERGING | STORED_RETRACTIONS)) != 0 &&
 		   merges_by(job, id, key);

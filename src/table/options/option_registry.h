@@ -63,8 +63,8 @@ typedef enum StoredData
 	STORED_RECORD_ORDER = 1 << 2,  /* of records that are not merged yet, as are the next two */
 	STORED_COLUMN_MERGING = 1 << 3,
 	STORED_RETRACTIONS = 1 << 4,
-	STORED_LEVELS = 1 << 5,	 /* which are read, and whether one includes those below it */
-	STORED_VECTORS = 1 << 6, /* deletion vectors */
+	STORED_LEVELS = 1 << 5,			  /* which are read, and whether one includes those below it */
+	STORED_DELETION_VECTORS = 1 << 6, /* deletion vectors */
 	STORED_ORC_TIMES = 1 << 7,
 	STORED_COLUMN_NAMES = 1 << 8, /* in files that were adopted from another table format */
 	STORED_COUNTED_ROWS = 1 << 9, /* of Paimon 0.4's tables with a changelog and no primary key */
