@@ -56,6 +56,8 @@ staged_files_verify(const StagedFiles *staged, const char *table)
 		const char *missing = store->methods->files->find_missing(
 			store, table, paths_in_store(store, staged->created.paths));
 
+		if (missing != NULL && errno != ENOENT)
+			fail_to_read(&(Origin){table, missing});
 		if (missing != NULL)
 			ereport(
 				ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),

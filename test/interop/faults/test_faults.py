@@ -12,7 +12,7 @@ from functools import partial
 import psycopg
 import pytest
 
-from support.checks import CANCELLED, CONFLICT, DISK_FULL, IO_ERROR, TERMINATED, files_of
+from support.checks import CANCELLED, DISK_FULL, IO_ERROR, TERMINATED, files_of
 from support.faults import Fault
 from support.faults.trials import Trials, sample
 from support.judge import Table
@@ -143,9 +143,7 @@ def attempt(trials, statement, fault, call):
         warnings = [message.text for message in pg.take_messages("WARNING")]
         print(" ", error, warnings)
         if error is not None:
-            # A commit takes a new file that it cannot reach for one that a job has removed.
-            has_gone = "has gone: Input/output error" in str(error)
-            assert error.sqlstate == (CONFLICT if has_gone else SQLSTATES[fault])
+            assert error.sqlstate == SQLSTATES[fault]
         # A backend that is told to end during its commit may answer first.
         if fault != Fault.TERMINATE:
             assert pg.connection.closed == (fault == Fault.KILL)
