@@ -2,7 +2,8 @@
 #ifndef PAIMON_COMMIT_NEXT_SNAPSHOT_H
 #define PAIMON_COMMIT_NEXT_SNAPSHOT_H
 
-#include "commit/commit.h"
+#include "commit/request.h"
+#include "table/jobs/guard.h"
 #include "table/manifest/paths.h"
 
 /*

@@ -1,8 +1,9 @@
-"""Checks that each folder of src/ includes only itself and the folders below it."""
+"""Checks that each folder of src/ includes only those below it, and that no files form a circle."""
 
 import re
 import sys
 from collections.abc import Iterator
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 # From the top down. A folder stands for its own files, not for those of its subfolders. A single
@@ -60,6 +61,15 @@ LAYERS = [
 ]
 MAY_INCLUDE_POSTGRES = {"fdw", "base"}
 
+# The includes that close a circle on purpose. Nested values are recursive, and the wrapper that
+# adds the column "rowkind" opens the scan that it wraps.
+RECURSIVE = {
+    ("fdw/datum/datum", "fdw/datum/nested_datum"),
+    ("fdw/datum/datum", "fdw/datum/nested_value"),
+    ("fdw/datum/jsonb_scalar", "fdw/datum/nested_datum"),
+    ("read/row_kinds", "read/scan"),
+}
+
 INCLUDE = re.compile(r'\s*#\s*include\s*(?P<quote>["<])(?P<header>[^">]+)')
 POSTGRES_IN_BRACKETS = re.compile(
     r"(c|postgres|fmgr|funcapi|miscadmin|pgstat)\.h"
@@ -103,5 +113,22 @@ def violations(source: Path) -> Iterator[str]:
                 yield f"{path}:{number}: cannot include {header}: {reason}"
 
 
+def circles(source: Path) -> Iterator[str]:
+    """A header and the source file of the same name count as one."""
+    graph: TopologicalSorter[str] = TopologicalSorter()
+    for path in source.rglob("*.[ch]"):
+        file = path.relative_to(source)
+        unit = str(file if str(file) in LAYERS else file.with_suffix(""))
+        for include in filter(None, map(INCLUDE.match, path.read_text().splitlines())):
+            other = include["header"].removesuffix(".h")
+            if other != unit and (unit, other) not in RECURSIVE:
+                graph.add(unit, other)
+    try:
+        graph.prepare()
+    except CycleError as error:
+        yield f"these include each other in a circle: {', '.join(error.args[1])}"
+
+
 if __name__ == "__main__":
-    sys.exit("\n".join(violations(Path(sys.argv[1]))) or None)
+    folder = Path(sys.argv[1])
+    sys.exit("\n".join([*violations(folder), *circles(folder)]) or None)
