@@ -187,3 +187,11 @@ def test_the_reference_has_each_option(pg):
         with fails("HV00D") as caught:
             pg.run(f"SELECT paimon.fdw_validator('{{?=1}}', '{catalog}'::regclass)")
         assert set(re.findall(r"\w+", caught[0].hint.partition(":")[2])) == documented[kind]
+
+
+def test_the_architecture_names_each_layer_and_no_file_that_is_gone():
+    source = PROJECT / "src"
+    page = (PROJECT / "docs/architecture.md").read_text()
+    named = set(re.findall(r"`((?:\w+/)+(?:\w+\.[ch])?)`", page)) - {"src/", "test/"}
+    assert [path for path in named if not (source / path).exists()] == []
+    assert {f"{layer.name}/" for layer in source.iterdir()} <= named
