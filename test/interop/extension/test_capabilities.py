@@ -55,7 +55,7 @@ SUM = {"merge-engine": "aggregation", "fields.v.aggregate-function": "sum"}
 
 # The manual's rows: a primary key, options, and the type of one more column.
 KINDS = {
-    "no primary key": ([], {}, None),
+    "no primary key, `bucket` -1 and no deletion vectors": ([], {}, None),
     "no primary key, and deletion vectors": ([], DELETION_VECTORS, None),
     "Data Evolution and deletion vectors": ([], DATA_EVOLUTION | DELETION_VECTORS, None),
     "no primary key, and `bucket` above 0": ([], FIXED | {"bucket-key": "k"}, None),

@@ -37,7 +37,15 @@ class History:
         return (n // 20 % 2, n, *map(self.rows[n].get, self.columns))
 
     def write(self):
-        ids = range(self.next_id, self.next_id + self.rng.randint(1, 6))
+        self.write_ids(range(self.next_id, self.next_id + self.rng.randint(1, 6)))
+
+    def write_pair(self):
+        """Two rows in one file. Returns the first id."""
+        first = self.next_id + self.next_id % 2
+        self.write_ids(range(first, first + 2))
+        return first
+
+    def write_ids(self, ids):
         self.next_id = ids.stop
         self.rows |= {n: {column: self.value(column) for column in self.columns} for n in ids}
         self.table.write(map(self.spelled, ids))
@@ -75,18 +83,27 @@ class History:
         self.lake.pg.call(self.rng.choice(["compact", "materialize_deletion_vectors"]), "t")
         self.lake.confirm(self.table, map(self.spelled, self.rows))
 
-    def race(self):
-        """Java's delete loses if we have replaced a file that it marks, which is up to the seed."""
-        ids, files = self.some_ids(), self.table.data_files()
-        prepared = self.table.prepare_delete("id", ids)
-        self.rewrite()
-        try:
+    def race_in_other_partition(self):
+        """Java's delete commits on top of our rewrite."""
+        marked = self.write_pair()
+        other = 1 - self.spelled(marked)[0]
+        prepared = self.table.prepare_delete("id", [marked])
+        if any(self.spelled(n)[0] == other for n in self.rows):
+            function = self.rng.choice(["compact", "materialize_deletion_vectors"])
+            self.lake.pg.call(function, "t", partition=f"p={other}")
+        prepared.commit()
+        self.forget([marked])
+        self.lake.confirm(self.table, map(self.spelled, self.rows))
+
+    def race_for_one_file(self):
+        """Java's delete loses, since we have replaced the file that it marks."""
+        marked = self.write_pair()
+        self.table.delete("id", [marked + 1])
+        self.forget([marked + 1])
+        prepared = self.table.prepare_delete("id", [marked])
+        self.lake.pg.call("materialize_deletion_vectors", "t")
+        with pytest.raises(JavaError, match="conflicts detected"):
             prepared.commit()
-        except JavaError as error:
-            assert "conflicts detected" in str(error)
-            assert self.table.data_files() != files
-        else:
-            self.forget(ids)
         self.lake.confirm(self.table, map(self.spelled, self.rows))
 
     def reclaim(self):
@@ -104,9 +121,10 @@ def test_rows_outlast_a_random_history(lake, layout, seed):
     rng = Random(f"{layout} {seed}")
     history = History(lake, layout, rng)
     steps = [history.write] * 4 + [history.add_or_drop_column] * 2
-    steps += [history.update, history.delete, history.rewrite, history.race, history.reclaim]
+    steps += [history.update, history.delete, history.rewrite, history.reclaim]
+    races = [history.race_in_other_partition, history.race_for_one_file]
     history.write()
-    for step in rng.sample(steps * 2, len(steps) * 2):
+    for step in rng.sample(steps * 2 + races, len(steps) * 2 + len(races)):
         step()
     history.rewrite()
     history.write()

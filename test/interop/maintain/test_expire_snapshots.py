@@ -277,7 +277,7 @@ def test_a_changelog_that_outlives_its_snapshots(lake, pg, producer):
 @pytest.mark.parametrize(
     "victim", ["tag/tag-old", "consumer/consumer-c", "branch/branch-dev/snapshot/snapshot-2"]
 )
-def test_nothing_goes_if_a_holder_cannot_be_read(pg, overwritten, victim):
+def test_nothing_goes_if_what_keeps_files_cannot_be_read(pg, overwritten, victim):
     overwritten.create_tag("old", 2)
     overwritten.create_branch("dev", "old")
     overwritten.set_consumer("c", 5)

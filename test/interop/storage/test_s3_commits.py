@@ -98,9 +98,23 @@ def outcome_of(pg, statement):
     return None
 
 
-def from_request_number(first):
+def from_request_number(first, picked):
     numbers = itertools.count()
-    return lambda request: next(numbers) >= first
+
+    def picks(request):
+        if next(numbers) < first:
+            return False
+        picked.append(request)
+        return True
+
+    return picks
+
+
+def is_dispensable(request):
+    """Removing a file that nothing names, or writing the hint after the snapshot."""
+    return request.method == "DELETE" or (
+        request.method == "PUT" and request.path.endswith("/snapshot/LATEST")
+    )
 
 
 @pytest.mark.parametrize("times", [1, math.inf], ids=["once", "for good"])
@@ -113,11 +127,12 @@ def test_each_request_in_turn_is_refused(lake, pg, other_pg, proxy, job, times):
         n = {"insert": 100 + place, "delete": 1 + place}[job]
         statement = f"INSERT INTO t VALUES ({n})" if n > 99 else f"DELETE FROM t WHERE n = {n}"
         before, files = table.latest_snapshot_id(), set(table.path.rglob("*"))
-        rule = proxy.inject(denied, from_request_number(place), times)
+        refused = []
+        proxy.inject(denied, from_request_number(place, refused), times)
         sqlstate = outcome_of(pg, statement)
         proxy.heal()
 
-        assert sqlstate in (None, NO_PRIVILEGE), place
+        assert sqlstate == (None if all(map(is_dispensable, refused)) else NO_PRIVILEGE), place
         assert table.latest_snapshot_id() == before + (sqlstate is None), place
         rows ^= {n} if sqlstate is None else set()
         assert other_pg.column("TABLE t") == sorted(rows), place
@@ -125,7 +140,7 @@ def test_each_request_in_turn_is_refused(lake, pg, other_pg, proxy, job, times):
             assert times > 1, place
             assert any("unused file" in message.text for message in pg.messages), place
         pg.messages.clear()
-        if rule.hits == 0:
+        if not refused:
             break
     assert place > 10
     lake.confirm(table, [(n,) for n in rows])

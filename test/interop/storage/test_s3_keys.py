@@ -169,7 +169,7 @@ def test_a_view_uses_its_owners_keys(lake, pg, numbers, minio, proxy, workers):
 
 
 def test_one_roles_keys_do_not_serve_the_next(lake, pg, numbers):
-    """Neither a cached plan nor a pinned snapshot nor cached manifests carry them over."""
+    """Neither a cached plan nor a shared snapshot nor cached manifests carry them over."""
     guest = create_role(lake, "guest")
     lake.map_user(Keys("nobody", "nothing"), guest)
     pg.run(f"GRANT ALL ON t TO {guest}")
