@@ -18,7 +18,8 @@ SELECT c_instant3, c_instant6, c_instant9 FROM scalars ORDER BY id;
 SET TimeZone = 'Asia/Tokyo';
 SELECT c_timestamp6, c_instant6 FROM scalars WHERE id = 1;
 
--- Each comparison with each value finds the rows that it finds in a heap table.
+-- Each comparison with each value finds the rows that it finds in a heap table. The output above
+-- fixes the values that it is filled with.
 CREATE TABLE heap AS TABLE scalars;
 CREATE FUNCTION ids(relation regclass, condition text) RETURNS int[] LANGUAGE plpgsql AS $$
 DECLARE

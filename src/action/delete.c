@@ -9,13 +9,13 @@ typedef struct TouchedPartition
 	Map *anchors_by_name;
 } TouchedPartition;
 
-typedef struct Rewrite
+typedef struct IndexRewrite
 {
 	const TableView *view;
 	const TouchedPartition *touched;
 	DeletionVectorWriter *writer;
 	MemoryContext scratch;
-} Rewrite;
+} IndexRewrite;
 
 static bool
 is_touched(const Anchor *anchor, const Bitmap *rows)
@@ -35,7 +35,7 @@ count_touched_files(const AddressBook *addresses, const Bitmap *rows)
 }
 
 static void
-write_deletion_vector(const Rewrite *rewrite, const Anchor *anchor, Bitmap *positions)
+write_deletion_vector(const IndexRewrite *rewrite, const Anchor *anchor, Bitmap *positions)
 {
 	bitmap_add_slice(positions, rewrite->view->deleted, anchor->first_address, anchor->row_count);
 	deletion_vector_writer_add(rewrite->writer, anchor->file_name, positions);
@@ -46,7 +46,7 @@ write_deletion_vector(const Rewrite *rewrite, const Anchor *anchor, Bitmap *posi
  * this index file move to new ones, with the new deletions merged in (AppendDeleteFileMaintainer).
  */
 static void
-rewrite_index_file(const Rewrite *rewrite, const IndexEntry *index)
+rewrite_index_file(const IndexRewrite *rewrite, const IndexEntry *index)
 {
 	const TableView *view = rewrite->view;
 	const Origin *origin = index_file_origin(view->table, view->schema, index);
@@ -95,7 +95,7 @@ delete_in_partition(const TableView *view, FileMaker *maker, const PartitionStat
 					const TouchedPartition *touched, Premise premise)
 {
 	PartitionChange *change = change_create(partition, premise.conditions);
-	Rewrite rewrite = {
+	IndexRewrite rewrite = {
 		view, touched,
 		deletion_vector_writer_create(maker, partition->row, 0, &change->indexes_added),
 		context_create("Paimon deletion vector")};

@@ -6,8 +6,7 @@
  * two halves:
  *
  * - Prepare reads the latest snapshot, checks each change's premise against it (commit/conflict.h),
- *   and writes the manifests of its successor. Nothing is visible yet, and a failure leaves
- * nothing.
+ *   and writes the manifests of its successor. Nothing is visible yet.
  * - Publish has the catalog make that snapshot appear. If the id is taken, it prepares again.
  *
  * What must stay true:

@@ -31,7 +31,9 @@ is_replaced(const TableView *base, Table *fresh, int64 schema_id, const TableSna
 		   lineage_is_broken(fresh, base->schema->id, schema_id);
 }
 
-/* Returns the latest schema, which may be newer than ours: new columns and most options do no harm.
+/*
+ * Returns the latest schema. It may be newer than ours, since new columns and most options do no
+ * harm.
  */
 static const TableSchema *
 require_same_table(const TableView *base, const TableSnapshot *latest)
@@ -181,7 +183,10 @@ has_new_column(const TableSchema *ours, const TableSchema *latest)
 	return false;
 }
 
-/* Copies of the changes, with what their premises could not say, or did not keep, until now. */
+/*
+ * Copies the changes and completes their premises: it reads "seen" where that was left out, and
+ * requires unchanged buckets if the table has got a column.
+ */
 static PartitionChangeArray
 complete_premises(const Rebase *rebase, PartitionChangeArray changes, const TableSchema *latest)
 {

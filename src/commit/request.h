@@ -29,8 +29,7 @@ typedef struct Commit
 	 */
 	bool purges;
 
-	/* In an APPEND without changes: repeat this job's last commit, unless it has made a newer one.
-	 */
+	/* In an APPEND without changes: repeat this job's last commit, unless it has made another. */
 	const ResumePoint *confirms;
 } Commit;
 

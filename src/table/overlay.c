@@ -21,7 +21,9 @@ typedef struct Layer
 	ChangedPartition *partition;
 	CommandId command;
 
-	/* Over this layer and all below it. A trigger's commands come between those of its statement.
+	/*
+	 * The highest in this layer and those below it. Commands are not in order: a trigger's come
+	 * between the changes of its statement.
 	 */
 	CommandId last_command;
 	int64 next_row_id;

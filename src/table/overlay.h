@@ -4,8 +4,8 @@
  *
  * The changes form a stack: a statement pushes its own, and a rollback pops them. The overlay sorts
  * them by partition as they come. For a partition that has only had files added, it also knows the
- * newest file of each bucket and indexes the files by key. So neither a write nor a lookup costs
- * more for the statements that went before it.
+ * newest file of each bucket and indexes the files by key. So neither a write nor a lookup has to
+ * look at all the files that came before it.
  *
  * Those shortcuts describe the whole stack. A reader that must not see all of it, such as a cursor
  * opened earlier, gets the same rows by applying its changes one by one.

@@ -78,6 +78,7 @@ cutoff_nanos(const TableView *view, const ExpiryRequest *request)
 		   lifetime_nanos(view->schema, request->lifetime);
 }
 
+/* PartitionUpdateTimeExpireStrategy. */
 static void
 select_by_update_time(PartitionArray partitions, int128 cutoff, Expiry *expiry)
 {
@@ -89,6 +90,7 @@ select_by_update_time(PartitionArray partitions, int128 cutoff, Expiry *expiry)
 				(ExpiredPartition){partition, (int128) partition->last_update * NANOS_PER_MILLI});
 }
 
+/* PartitionValuesTimeExpireStrategy. */
 static void
 select_by_values(const TableView *view, ClockOptions options, PartitionArray partitions,
 				 int128 cutoff, Expiry *expiry)
@@ -120,6 +122,10 @@ select_by_values(const TableView *view, ClockOptions options, PartitionArray par
 					  "Pass a timestamp_pattern and a timestamp_formatter that fit the values, or use paimon.drop_partition()."));
 }
 
+/*
+ * If more have expired than may go at once, Java takes the first by this text
+ * (NormalPartitionExpire).
+ */
 static Bytes
 sort_text(const TableSchema *schema, const PartitionState *partition, StringInfo text)
 {

@@ -1,4 +1,6 @@
-/* Selects the partitions that have outlived their lifetime, as Java does. */
+/*
+ * Selects the partitions that have outlived their lifetime, as Java's NormalPartitionExpire does.
+ */
 #ifndef PAIMON_ACTION_EXPIRE_EXPIRE_H
 #define PAIMON_ACTION_EXPIRE_EXPIRE_H
 

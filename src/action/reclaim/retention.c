@@ -36,7 +36,10 @@ table_retention(const TableSchema *schema, int64 now)
 	return options;
 }
 
-/* An argument also overrides an option that contradicts it. */
+/*
+ * Fills in from the table's options. If only one of retain_min and retain_max is given, the option
+ * for the other gives way to it.
+ */
 static RetentionRequest
 complete_request(RetentionRequest request, RetentionRequest options)
 {

@@ -154,8 +154,8 @@ binding_read(const Binding *binding, Table *table, const TableSnapshot **snapsho
 }
 
 /*
- * A listing does not read the second branch. It still finds it unless it travels, because other
- * bindings may share its reference to the snapshot.
+ * A system table that lists metadata does not read the second branch. Without time travel we look
+ * it up anyway, because other bindings may share this reference to the snapshot.
  */
 const SecondBranch *
 binding_second_branch(const Binding *binding, Table *table, const TableSnapshot *snapshot,

@@ -1,5 +1,4 @@
-/* What the SQL functions on a table have in common: arguments, rights, the snapshot and the result.
- */
+/* What the SQL functions on a table share: arguments, rights, the snapshot and the result. */
 #ifndef PAIMON_FDW_FUNCTIONS_CALL_H
 #define PAIMON_FDW_FUNCTIONS_CALL_H
 

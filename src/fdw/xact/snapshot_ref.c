@@ -20,8 +20,7 @@ is_being_changed(const SnapshotRef *ref)
 	return ref->users[USE_WRITE] > 0 || ref->users[USE_WRITE_SET] > 0;
 }
 
-/* A reference is counted, not owned by the transaction: an executor can be cleaned up after that.
- */
+/* It is counted, not owned by the transaction, since an executor can be cleaned up later. */
 static void
 drop_if_unused(SnapshotRef *ref)
 {

@@ -1,5 +1,4 @@
-/* Ties changes of Paimon tables to PostgreSQL's transactions. It has our only callbacks for them.
- */
+/* Ties changes of Paimon tables to transactions. It has our only transaction callbacks. */
 #ifndef PAIMON_FDW_XACT_TRANSACTION_H
 #define PAIMON_FDW_XACT_TRANSACTION_H
 

@@ -14,8 +14,8 @@
  * - A step begins before its first file is created, so that an error at any point removes the file.
  * - Steps form a stack, and so do their changes. Rolling back a subtransaction pops the newest.
  * - A statement sees only the steps of earlier commands, as it would see only their heap tuples.
- * - What a statement costs does not depend on how many steps came before it. A driver's batch can
- *   have a hundred thousand, so no function that each statement calls may walk them all.
+ * - No function that each statement calls may walk all steps, since a driver's batch can have a
+ *   hundred thousand. A scan still reads those earlier files that may hold its keys.
  */
 #ifndef PAIMON_FDW_XACT_WRITE_SET_H
 #define PAIMON_FDW_XACT_WRITE_SET_H

@@ -16,7 +16,10 @@ fail_too_large(const Origin *origin, const DataType *type)
 	fail_damaged(origin, "a value is too large for %s", type->name);
 }
 
-/* The slow path, for digits of any length and scale. It rounds half up, as Java does. */
+/*
+ * The slow path, for digits of any length and scale. It rounds half up, as Java does
+ * (OrcDecimalColumnVector).
+ */
 static int128
 read_any(Cursor *input, int64 scale, const DataType *type)
 {

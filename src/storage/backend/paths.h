@@ -21,8 +21,9 @@ extern bool is_plain_path(const char *path);
 extern bool path_lies_within(const char *root, const char *path);
 
 /*
- * A new name beside the path, of the form that Java gives its temporary files. Old releases of Java
- * fail on any other unknown name in snapshot/ and schema/.
+ * A new name beside the path, of the form that Java gives its temporary files
+ * (Path.createTempPath). Old releases of Java fail on any other unknown name in snapshot/ and
+ * schema/.
  */
 extern char *temporary_path(const char *path);
 

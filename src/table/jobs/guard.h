@@ -31,8 +31,7 @@
  * snapshots of the last hour. Our commits leave a summary of that survey (job_summary.h), which
  * keeps the next one short and outlasts the snapshots. A job that has not committed to a partition
  * lately cannot be seen there. For that case the user can declare a job, which then counts as
- * present in every partition. The user can also vouch that the jobs are stopped, and then we do not
- * look.
+ * present in every partition. If the user vouches that the jobs are stopped, we do not look.
  *
  * The guard is asked twice. A change asks before it writes, so that it fails before the work is
  * done. Its commit asks again about the snapshot that it builds on, since a job may have shown

@@ -9,9 +9,9 @@
 #define JOB_RESUMABLE_MILLIS (7 * MILLIS_PER_DAY)
 
 /*
- * A job holds a partition that it has written or compacted lately. It may have buckets open there,
- * and it reads a bucket's files, deletion vectors and highest sequence number only when it opens
- * it.
+ * A job holds a partition that it has written or compacted lately; the manual says that it is
+ * active there. It may have buckets open there, and it reads a bucket's files, deletion vectors and
+ * highest sequence number only when it opens it.
  */
 typedef struct Hold
 {

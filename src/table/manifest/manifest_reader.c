@@ -311,8 +311,9 @@ index_entries_read_if_present(const Table *table, const char *name, IndexEntryAr
 }
 
 /*
- * Up to 2.0, Java reads manifests in the format that the option names. From 2.1 it ignores the
- * option and knows only Avro. So the manifests that are there tell which Java uses the table.
+ * Up to 2.0, Java reads manifests in the format that the option names (FileFormat.manifestFormat).
+ * From 2.1 it ignores the option and knows only Avro. So the manifests that are there tell which
+ * Java uses the table.
  */
 bool
 manifests_are_orc(const Table *table, const TableSchema *schema, const TableSnapshot *snapshot)

@@ -1,6 +1,6 @@
 /*
- * Refuses the options that Java Paimon 2.1 would refuse, before they reach a schema file. A schema
- * that Java rejects would stop every job on the table.
+ * Refuses the options that Java Paimon 2.1 would refuse (SchemaValidation), before they reach a
+ * schema file. A schema that Java rejects would stop every job on the table.
  */
 #ifndef PAIMON_TABLE_SCHEMA_OPTION_CHECKS_H
 #define PAIMON_TABLE_SCHEMA_OPTION_CHECKS_H

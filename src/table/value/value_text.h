@@ -1,5 +1,6 @@
 /*
- * Values as Java prints them. Folder names and the expiry of partitions depend on every character.
+ * Values as Java prints them (InternalRowPartitionComputer, and the casts to string of
+ * CastExecutors). Folder names and the expiry of partitions depend on every character.
  */
 #ifndef PAIMON_TABLE_VALUE_VALUE_TEXT_H
 #define PAIMON_TABLE_VALUE_VALUE_TEXT_H
