@@ -14,6 +14,7 @@
 typedef struct HeldTable
 {
 	dlist_node link;
+	SubTransactionId subtransaction; /* a failed cursor keeps its memory after that has ended */
 	Bytes key;
 	const Table *table; /* NULL once a server or user mapping has changed */
 } HeldTable;
@@ -40,8 +41,8 @@ note_context_gone(void *unused)
 	kept_tables = NULL;
 }
 
-static void
-forget_tables(void)
+void
+statement_forget_tables(void)
 {
 	if (kept_context != NULL)
 		MemoryContextDelete(kept_context);
@@ -55,7 +56,7 @@ forget_on_invalidation(Datum unused, int cache, uint32 hash)
 
 	dlist_foreach(iterator, &held_tables)
 		dlist_container(HeldTable, link, iterator.cur)->table = NULL;
-	forget_tables();
+	statement_forget_tables();
 }
 
 static PlannedStmt *
@@ -65,7 +66,7 @@ plan_statement(Query *query, const char *text, int cursor_options, ParamListInfo
 	PlannedStmt *plan;
 
 	/* The last statement that was planned may never have been run. */
-	forget_tables();
+	statement_forget_tables();
 	unhooked_statement = 0;
 	is_starting = true;
 	PG_TRY();
@@ -95,7 +96,7 @@ start_executor(QueryDesc *query, int flags)
 	PG_FINALLY();
 	{
 		is_starting = was_starting;
-		forget_tables();
+		statement_forget_tables();
 	}
 	PG_END_TRY();
 }
@@ -164,9 +165,14 @@ statement_hold_table(const SoughtTable *sought, const Table *table)
 {
 	HeldTable *held = palloc(sizeof(HeldTable));
 
-	*held = (HeldTable){.key = key_of(sought), .table = table_copy(table)};
+	*held = (HeldTable){.subtransaction = GetCurrentSubTransactionId(),
+						.key = key_of(sought),
+						.table = table_copy(table)};
 	on_context_reset(release_table, held);
 	dlist_push_head(&held_tables, &held->link);
+
+	/* A function runs, so the statement is past its start. */
+	unhooked_statement = 0;
 }
 
 static const Table *
@@ -178,7 +184,7 @@ find_held(Bytes key)
 	{
 		const HeldTable *held = dlist_container(HeldTable, link, iterator.cur);
 
-		if (bytes_equal(held->key, key))
+		if (bytes_equal(held->key, key) && SubTransactionIsActive(held->subtransaction))
 			return held->table;
 	}
 	return NULL;

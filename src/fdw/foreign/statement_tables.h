@@ -31,4 +31,7 @@ extern Table *statement_find_table(const SoughtTable *sought);
 /* Until the current context is reset, every statement that seeks the same gets this table. */
 extern void statement_hold_table(const SoughtTable *sought, const Table *table);
 
+/* For after a wait, in which any table may have changed. It leaves those that are held. */
+extern void statement_forget_tables(void);
+
 #endif

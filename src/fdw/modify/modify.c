@@ -44,7 +44,7 @@ has_primary_key(Oid relation, Oid user)
 	MemoryContext context = context_create("Paimon table kind");
 	MemoryContext caller = MemoryContextSwitchTo(context);
 	Table *table = binding_open_as(relation, user)->table;
-	bool result = schema_has_primary_key(table_schema(table, table_known_schema_id(table)));
+	bool result = schema_has_primary_key(table_schema(table, table_known_schema_id(table, 0)));
 
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(context);

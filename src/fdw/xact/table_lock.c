@@ -3,6 +3,7 @@
 #include "storage/lock.h"
 
 #include "base/hash.h"
+#include "fdw/foreign/statement_tables.h"
 
 /* Sets our advisory locks apart from those of pg_advisory_lock(), which have 1 or 2. */
 #define LOCK_CLASS 0x7061
@@ -24,10 +25,15 @@ lock_table(const Table *table, LOCKMODE mode, bool waits)
 
 	/* With no database in its tag, the lock holds across the cluster. */
 	SET_LOCKTAG_ADVISORY(tag, InvalidOid, (uint32) (hash >> 32), (uint32) hash, LOCK_CLASS);
-	if (LockAcquire(&tag, mode, false, !waits) == LOCKACQUIRE_NOT_AVAIL)
-		ereport(ERROR, errcode(ERRCODE_LOCK_NOT_AVAILABLE),
-				errmsg("could not obtain lock on Paimon table \"%s\"", table->name),
-				errdetail("Its rows are locked all together."));
+	if (LockAcquire(&tag, mode, false, true) == LOCKACQUIRE_NOT_AVAIL)
+	{
+		if (!waits)
+			ereport(ERROR, errcode(ERRCODE_LOCK_NOT_AVAILABLE),
+					errmsg("could not obtain lock on Paimon table \"%s\"", table->name),
+					errdetail("Its rows are locked all together."));
+		(void) LockAcquire(&tag, mode, false, false);
+		statement_forget_tables();
+	}
 
 	/* The lock's last owner may have altered the table since the catalog described it. */
 	table_refresh(table);

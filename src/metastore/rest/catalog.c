@@ -114,6 +114,7 @@ serialize(const Table *table, StringInfo out)
 	append_string(out, known->object);
 	append_byte(out, known->is_external);
 	append_byte(out, known->has_catalog_keys);
+	append_zigzag(out, known->described_millis);
 	append_string(out, known->id);
 	append_zigzag(out, known->schema_id);
 	append_string(out, known->options);
@@ -135,6 +136,7 @@ deserialize(Table *table, Cursor *cursor)
 	known->object = cursor_string(cursor);
 	known->is_external = cursor_byte(cursor);
 	known->has_catalog_keys = cursor_byte(cursor);
+	known->described_millis = cursor_zigzag(cursor);
 	known->id = cursor_string(cursor);
 	known->schema_id = cursor_zigzag(cursor);
 	known->options = cursor_string(cursor);

@@ -101,6 +101,7 @@ note_description(const Table *table, const RestReply *reply)
 const RestReply *
 rest_table_describe(const Table *table)
 {
+	int64 asked_millis = clock_now_millis();
 	const RestReply *reply = rest_get(rest_client(table), rest_table_path(table, ""));
 
 	if (reply->status == 404 && rest_table_state(table)->schema_id != NO_ID)
@@ -108,6 +109,7 @@ rest_table_describe(const Table *table)
 	if (reply->status == 404)
 		return NULL;
 	note_description(table, reply);
+	rest_table_state(table)->described_millis = asked_millis;
 	return reply;
 }
 
@@ -118,9 +120,12 @@ rest_table_latest_schema_id(const Table *table)
 }
 
 int64
-rest_table_known_schema_id(const Table *table)
+rest_table_known_schema_id(const Table *table, int64 as_of_millis)
 {
-	return rest_table_state(table)->schema_id;
+	const RestTable *known = rest_table_state(table);
+
+	return known->described_millis >= as_of_millis ? known->schema_id
+												   : rest_table_latest_schema_id(table);
 }
 
 /* A catalog can give the latest schema other options than its file has. */

@@ -30,6 +30,7 @@ typedef struct RestTable
 	bool has_catalog_keys; /* its files are reached with the keys that the catalog grants */
 
 	/* As the catalog last described it. The texts are empty until it has. */
+	int64 described_millis;
 	const char *id;
 	int64 schema_id;
 	const char *options; /* JSON */
@@ -68,7 +69,7 @@ extern const RestReply *rest_table_describe(const Table *table);
 extern Table *rest_table_locate(const Catalog *catalog, const char *database, const char *name);
 extern void *rest_table_state_on_branch(const Table *table, const char *branch);
 extern int64 rest_table_latest_schema_id(const Table *table);
-extern int64 rest_table_known_schema_id(const Table *table);
+extern int64 rest_table_known_schema_id(const Table *table, int64 as_of_millis);
 extern void rest_table_amend_schema(const Table *table, int64 id, json_t *document);
 
 #endif

@@ -110,9 +110,10 @@ struct CatalogMethods
 	bool head_is_in_files;
 
 	/*
-	 * Optional: the id that load_table() or latest_schema_id() last learned. It sends no request.
+	 * Optional: the id that load_table() or latest_schema_id() last learned. It sends a request
+	 * only if that was before the given time.
 	 */
-	int64 (*known_schema_id)(const Table *table);
+	int64 (*known_schema_id)(const Table *table, int64 as_of_millis);
 
 	/* Optional: edits a schema that was read from its file, where the catalog says otherwise. */
 	void (*amend_schema)(const Table *table, int64 id, json_t *document);

@@ -59,11 +59,13 @@ table_read_head(Table *table, const TableSnapshot **snapshot)
 	MemoryContextSwitchTo(caller);
 
 	/*
-	 * The schema's id may be older than the snapshot, if it comes from a prefetched listing or from
-	 * when the table was found. Ask again if the snapshot names a newer one.
+	 * The table may have been found long ago, if the statement has waited for a lock since. A later
+	 * snapshot could be that of another table of the same name, so the catalog is then asked again.
+	 * The id can also come from a prefetched listing, and be older than the one that the snapshot
+	 * names.
 	 */
 	*snapshot = snapshot_latest(table);
-	schema_id = table_known_schema_id(table);
+	schema_id = table_known_schema_id(table, *snapshot != NULL ? (*snapshot)->time_millis : 0);
 	if (*snapshot != NULL && (*snapshot)->schema_id > schema_id)
 		schema_id = table_latest_schema_id(table);
 	schema = table_schema(table, schema_id);

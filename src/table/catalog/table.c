@@ -188,15 +188,16 @@ table_latest_schema_id(const Table *table)
 }
 
 int64
-table_known_schema_id(const Table *table)
+table_known_schema_id(const Table *table, int64 as_of_millis)
 {
 	const CatalogMethods *methods = table->catalog.methods;
 
-	return methods->known_schema_id != NULL ? methods->known_schema_id(table)
+	return methods->known_schema_id != NULL ? methods->known_schema_id(table, as_of_millis)
 											: methods->latest_schema_id(table);
 }
 
-json_t *
+/* The schema's file as it is, whatever a catalog says. */
+static json_t *
 table_schema_document(const Table *table, int64 id)
 {
 	const Origin *origin = table_schema_file(table, id);

@@ -66,14 +66,11 @@ extern int64 table_last_id(const Table *table, const char *folder, const char *p
 
 extern const Origin *table_schema_file(const Table *table, int64 id);
 
-/* Reads that file, without what the catalog would amend. */
-extern json_t *table_schema_document(const Table *table, int64 id);
-
 /* Asks the catalog each time. NO_ID if the table or branch does not exist. */
 extern int64 table_latest_schema_id(const Table *table);
 
-/* The same, unless the catalog has already said, as some do in finding a table. */
-extern int64 table_known_schema_id(const Table *table);
+/* The same, unless the catalog has said at that time or later, as some do in finding a table. */
+extern int64 table_known_schema_id(const Table *table, int64 as_of_millis);
 
 extern const TableSchema *table_schema(Table *table, int64 id);
 

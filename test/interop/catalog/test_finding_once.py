@@ -1,10 +1,12 @@
 """A statement asks the catalog for each table once, and the next statement asks again."""
 
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from support.checks import MISSING_TABLE, fails
+from support.checks import BAD_ARGUMENT, CONFLICT, MISSING_TABLE, fails, wait_until
+from support.judge import create_table
 from support.store import ObjectPath
 
 SELF_JOIN = "SELECT a.v FROM t a JOIN t b USING (k) ORDER BY 1"
@@ -71,6 +73,21 @@ class Lookups:
             assert pg.column(SELF_JOIN) == pg.column("FETCH ALL joined") == [10, 20]
         assert take_lookups() == 2
 
+    def test_each_call_in_a_sessions_first_statement(self, other_pg, take_lookups):
+        other_pg.run("SELECT paimon.set_options('t', '{}', true) FROM generate_series(1, 3)")
+        assert take_lookups() == 3
+
+    def test_statements_after_a_call_has_failed_in_a_cursor(self, pg, take_lookups):
+        with pg.transaction():
+            pg.run("DECLARE failing CURSOR FOR SELECT paimon.set_options('t', '[1]', true)")
+            pg.run("SAVEPOINT before")
+            with fails(BAD_ARGUMENT):
+                pg.run("FETCH failing")
+            pg.run("ROLLBACK TO before")
+            take_lookups()
+            pg.run("TABLE t")
+            assert take_lookups() == 1
+
     def test_a_view_owners_finding_does_not_serve_the_caller(self, lake, pg, role, take_lookups):
         pg.run("CREATE VIEW v AS TABLE t")
         pg.run(f"GRANT SELECT ON t, v TO {role}")
@@ -108,3 +125,41 @@ def test_what_a_failed_planner_found_is_forgotten(pg, table):
         shutil.rmtree(table.path / "schema")
         with fails(MISSING_TABLE):
             pg.run("EXECUTE plain")
+
+
+def query_while_u_is_made_anew(lake, other_pg, query):
+    """The query must wait for the lock on t, or for wait(1). Table u then has the row (1, 300)."""
+    pg, name = lake.pg, f"{lake.name}.u"
+    keyed = {"primary_key": ["k"], "options": {"bucket": "1"}}
+    old = lake.create("k INT, v INT", name="u", **keyed)
+    old.write([(1, 1)])
+    pg.run("""CREATE FUNCTION wait(bigint) RETURNS void
+              IMMUTABLE LANGUAGE internal AS 'pg_advisory_xact_lock_int8'""")
+    keyed["options"] |= {"merge-engine": "aggregation", "fields.v.aggregate-function": "sum"}
+
+    with ThreadPoolExecutor() as pool, pg.transaction(end="ROLLBACK"):
+        pg.run("SELECT pg_advisory_xact_lock(1) FROM t FOR UPDATE")
+        rows = pool.submit(other_pg.rows, query)
+        wait_until(lambda: pg.value("SELECT count(*) FROM pg_locks WHERE NOT granted"), rows)
+        old.ask("Replacements.drop")
+        new = create_table(
+            lake.newest, lake.warehouse, name, "k INT, v INT", catalog=lake.catalog, **keyed
+        )
+        new.write([(1, 100)])
+        new.write([(1, 200)])
+    return rows.result()
+
+
+@pytest.mark.rest
+def test_tables_are_found_again_after_a_wait_for_the_table_lock(lake, other_pg, table):
+    query = "WITH w AS (UPDATE t SET v = 0) SELECT * FROM u"
+    assert query_while_u_is_made_anew(lake, other_pg, query) == [(1, 300)]
+
+
+@pytest.mark.rest
+def test_a_table_that_was_replaced_while_the_planner_waited_is_not_read(lake, other_pg, table):
+    # The subquery is planned after u has been found.
+    query = "SELECT u.* FROM u, (SELECT WHERE wait(1) IS NOT NULL OFFSET 0) w"
+    with fails(CONFLICT, "replaced"):
+        query_while_u_is_made_anew(lake, other_pg, query)
+    assert other_pg.rows(query) == [(1, 300)]
