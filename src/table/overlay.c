@@ -9,7 +9,7 @@ typedef struct ChangedPartition
 
 	/* The shortcuts. They are of use only while every change does no more than add data files. */
 	int other_change_count;
-	ArrayOf(EntryArray *) buckets; /* the files added to each, the oldest first */
+	ArrayOf(EntryArray *) buckets; /* the files added to each, by ascending sequence number */
 	Map *by_bucket;
 	KeyIndex *keys; /* NULL without a primary key */
 } ChangedPartition;
@@ -82,7 +82,10 @@ add_to_shortcuts(ChangedPartition *partition, const ManifestEntry *entry)
 		array_push(partition->buckets, files);
 		map_put(partition->by_bucket, bytes_copy(bucket_key(entry)), files);
 	}
-	array_push(*files, entry);
+
+	/* Without a key, two writers in one statement number their files from the same start. */
+	if (files->count == 0 || array_last(*files)->file.max_sequence <= entry->file.max_sequence)
+		array_push(*files, entry);
 	if (partition->keys != NULL)
 		key_index_add(partition->keys, entry);
 }
@@ -203,6 +206,7 @@ add_files_by_key(const ChangedPartition *partition, const Filter *filter, FieldA
 {
 	int64 file_count = state->files.count;
 
+	/* With a key, sequence numbers only rise, so these lists have every file. */
 	array_each(files, partition->buckets)
 		file_count += files->count;
 	key_index_search(partition->keys, filter, columns, &state->files);

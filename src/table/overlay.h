@@ -49,8 +49,8 @@ extern void own_changes_apply_for_scan(OwnChanges own, PartitionQuery *query, co
 
 /*
  * What a writer needs to know of one of the snapshot's partitions. Of the transaction's files the
- * result may have only each bucket's newest, which tells the bucket count and the next sequence
- * number.
+ * result may have only the one with the highest sequence number in each bucket. That tells the
+ * bucket count and the next number.
  */
 extern const PartitionState *own_changes_outline(OwnChanges own, const PartitionState *stored);
 

@@ -122,3 +122,12 @@ def test_earlier_records_of_a_key_count_where_the_last_does_not_win(lake, pg, op
             pg.insert("t", [(1, written)])
         assert pg.rows("SELECT * FROM t WHERE id = 1") == [(1, value)]
     lake.confirm(table, [(1, value)])
+
+
+def test_sequence_numbers_rise_after_two_writers_in_one_statement(lake, pg):
+    table = lake.create("id INT", options={"bucket": "1", "bucket-key": "id"})
+    with pg.transaction():
+        pg.run("WITH a AS (INSERT INTO t VALUES (0)) INSERT INTO t SELECT generate_series(1, 100)")
+        pg.insert("t", [(200,)])
+    ranges = sorted((file.min_sequence, file.max_sequence) for file in table.data_files())
+    assert ranges == [(0, 0), (0, 99), (100, 100)]
