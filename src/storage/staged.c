@@ -56,7 +56,7 @@ staged_files_verify(const StagedFiles *staged, const char *table)
 		const char *missing = store->methods->files->find_missing(
 			store, table, paths_in_store(store, staged->created.paths));
 
-		if (missing != NULL && errno != ENOENT)
+		if (missing != NULL && errno != ENOENT && errno != ENOTDIR && errno != ESTALE)
 			fail_to_read(&(Origin){table, missing});
 		if (missing != NULL)
 			ereport(

@@ -78,10 +78,9 @@ check_external_file(const Table *table, const Origin *file, const char *name, co
 	if (!string_ends_with(file->path, psprintf("/%s", name)))
 		fail_damaged(source, "it gives \"%s\" the path \"%s\"", name, file->path);
 	if (!table_lies_in_warehouse(table))
-		fail_unsupported(
-			"expire snapshots of", table->name,
-			"the external file \"%s\", which may lie in another table of the REST catalog,",
-			file->path);
+		fail_unsupported("expire snapshots of", table->name,
+						 "the external file \"%s\", which may lie in another table of the %s,",
+						 file->path, table->catalog.methods->title);
 	if (string_starts_with(path, warehouse) && strstr(path + strlen(warehouse), ".db/") != NULL &&
 		!string_starts_with(path, psprintf("%s/", table->root)))
 		fail_unsupported("expire snapshots of", table->name,

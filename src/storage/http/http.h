@@ -92,10 +92,10 @@ extern char *url_escape(const char *text);
 /* As in a form: "+" is a space. */
 extern char *url_unescape(const char *text);
 
-/* An http or https URL with no user, query or fragment, and no final slash. Otherwise NULL. */
-extern char *url_clean_base(const char *url);
-
-/* The same, and without a scheme it is https. */
+/*
+ * An http or https URL with no user, query or fragment, and no final slash; otherwise NULL. Without
+ * a scheme it is https.
+ */
 extern char *endpoint_url(const char *endpoint);
 
 #endif

@@ -31,7 +31,7 @@ url_unescape(const char *text)
 	return adopt(curl_easy_unescape(NULL, spaced, 0, NULL));
 }
 
-char *
+static char *
 url_clean_base(const char *url)
 {
 	CURLU *parts;

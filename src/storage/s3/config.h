@@ -22,7 +22,7 @@ typedef struct S3Encryption
 
 typedef struct S3Config
 {
-	const char *endpoint; /* from url_clean_base(); NULL for AWS */
+	const char *endpoint; /* from endpoint_url(); NULL for AWS */
 	const char *region;
 	const char *ca_file; /* NULL for the system's authorities */
 	bool path_style;

@@ -88,9 +88,7 @@ presence_of(const Guard *guard, const Job *job, const PartitionState *partition)
 	int count = partition != NULL ? partition_bucket_count(partition) : NO_BUCKET_COUNT;
 	bool hashes = may_write && schema->bucket_mode == BUCKETS_FIXED;
 
-	/*
-	 * At its commit an append no longer knows the partition's files, so every partition looks new.
-	 */
+	/* At its commit an append may not know the partition's files, and it would then look new. */
 	bool is_new = count == NO_BUCKET_COUNT && !guard->is_at_commit;
 
 	return (Presence){

@@ -101,6 +101,17 @@ def test_a_job_that_shows_itself_before_the_commit_is_seen(lake, pg):
     lake.confirm(table, [(2, "theirs")])
 
 
+def test_a_compaction_sees_a_job_that_has_begun_in_another_bucket(lake, pg):
+    table = create_daily(lake, {"force-lookup": "true"}, bucket="2")
+    pg.insert("t", [(NEW, 1, 1)])
+    pg.insert("t", [(NEW, 1, 2)])
+    with fails(WRONG_STATE, "streaming job"), pg.transaction():
+        pg.call("compact", "t")
+        table.checkpoint([(NEW, 3, 3)])
+    assert {file.bucket for file in table.data_files()} == {0, 1}
+    lake.confirm(table, [(NEW, 1, 2), (NEW, 3, 3)])
+
+
 def test_a_writer_that_has_yet_to_commit_outranks_our_statement(lake, pg):
     table = create_keyed(lake)
     table.prepare_checkpoint([(-1, "first"), *((k, "theirs") for k in range(99, -1, -1))])

@@ -180,3 +180,16 @@ def test_a_delete_after_a_restore_marks_only_the_restored_files(lake, pg, docs):
         assert pg.run("DELETE FROM docs WHERE id = 1") == 1
     assert len(docs.deletion_vectors()) == 1
     confirm_deleted(lake, docs, [1])
+
+
+def test_a_drop_keeps_its_premise_when_the_partition_is_restored(lake, pg):
+    """A restore alone lets a write to the postponed bucket pass. A drop does not."""
+    table = lake.create(
+        "p INT, k INT", primary_key=["p", "k"], partitioned_by=["p"], options={"bucket": "-2"}
+    )
+    table.write([(1, 1)])
+    with fails(CONFLICT), pg.transaction():
+        pg.call("drop_partition", "t", "p=1")
+        pg.call("restore_partition", "t", "p=1")
+        theirs = table.write([(1, 2)])
+    assert table.latest_snapshot_id() == theirs
