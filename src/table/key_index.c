@@ -49,7 +49,7 @@ value_bytes(Layout layout, const Value *value)
 }
 
 /* It enters by_key last, so that an error on the way leaves only a key without files. */
-static EntryArray *
+static void
 add_key(KeyIndex *index, const ManifestEntry *entry)
 {
 	FieldArray columns = index->schema->sort_keys;
@@ -68,7 +68,6 @@ add_key(KeyIndex *index, const ManifestEntry *entry)
 	}
 	array_push(index->keys, files);
 	map_put(index->by_key, row, files);
-	return files;
 }
 
 static EntryArray *
@@ -80,10 +79,11 @@ list_for(KeyIndex *index, const ManifestEntry *entry)
 void
 key_index_add(KeyIndex *index, const ManifestEntry *entry)
 {
-	EntryArray *files = list_for(index, entry);
+	EntryArray *files;
 
-	if (files == NULL)
-		files = add_key(index, entry);
+	if (holds_one_key(entry) && map_get(index->by_key, entry->file.min_key) == NULL)
+		add_key(index, entry);
+	files = list_for(index, entry);
 	array_push(*files, entry);
 }
 

@@ -54,8 +54,8 @@ extern void own_changes_apply_for_scan(OwnChanges own, PartitionQuery *query, co
  */
 extern const PartitionState *own_changes_outline(OwnChanges own, const PartitionState *stored);
 
-/* Those of one partition, the oldest first. */
-extern PartitionChangeArray own_changes_of(OwnChanges own, Bytes partition);
+/* Those of the partition that has this row, the oldest first. */
+extern PartitionChangeArray own_changes_of(OwnChanges own, Bytes row);
 
 /* Above all provisional row ids; 0 if there are none. */
 extern int64 own_changes_next_row_id(OwnChanges own);
