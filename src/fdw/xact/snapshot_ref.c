@@ -117,9 +117,8 @@ find_shared(const char *location, Snapshot statement)
 }
 
 static SnapshotRef *
-acquire(const Binding *binding, Snapshot statement, SnapshotUse use)
+acquire(const Binding *binding, const char *location, Snapshot statement, SnapshotUse use)
 {
-	const char *location = table_true_location(binding->table);
 	RefHold *hold = reserve_hold();
 	SnapshotRef *ref = binding_travels(binding) ? NULL : find_shared(location, statement);
 
@@ -140,13 +139,13 @@ acquire(const Binding *binding, Snapshot statement, SnapshotUse use)
 SnapshotRef *
 snapshot_ref_for_reading(const Binding *binding, Snapshot statement)
 {
-	return acquire(binding, statement, USE_READ);
+	return acquire(binding, table_true_location(binding->table), statement, USE_READ);
 }
 
 SnapshotRef *
 snapshot_ref_for_dry_run(const Binding *binding)
 {
-	return acquire(binding, NULL, USE_WRITE);
+	return acquire(binding, table_true_location(binding->table), NULL, USE_WRITE);
 }
 
 static void
@@ -161,10 +160,8 @@ adopt_table(SnapshotRef *ref, const Table *table)
 SnapshotRef *
 snapshot_ref_for_writing(const Binding *binding)
 {
-	SnapshotRef *ref;
-
-	lock_out_writers(binding->table);
-	ref = acquire(binding, NULL, USE_WRITE);
+	const char *location = lock_out_writers(binding->table);
+	SnapshotRef *ref = acquire(binding, location, NULL, USE_WRITE);
 
 	/* A reader may have taken it through a read-only server. The commit needs the writer's keys. */
 	if (ref->users[USE_WRITE_SET] == 0 && ref->users[USE_WRITE] == 1)

@@ -17,10 +17,11 @@ table_true_location(const Table *table)
 	return location != NULL ? location : table->branch_root;
 }
 
-static void
+static const char *
 lock_table(const Table *table, LOCKMODE mode, bool waits)
 {
-	uint64 hash = hash_of_bytes(bytes_of_string(table_true_location(table)));
+	const char *location = table_true_location(table);
+	uint64 hash = hash_of_bytes(bytes_of_string(location));
 	LOCKTAG tag;
 
 	/* With no database in its tag, the lock holds across the cluster. */
@@ -37,12 +38,13 @@ lock_table(const Table *table, LOCKMODE mode, bool waits)
 
 	/* The lock's last owner may have altered the table since the catalog described it. */
 	table_refresh(table);
+	return location;
 }
 
-void
+const char *
 lock_out_writers(const Table *table)
 {
-	lock_table(table, ExclusiveLock, true);
+	return lock_table(table, ExclusiveLock, true);
 }
 
 void

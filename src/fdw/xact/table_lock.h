@@ -14,8 +14,8 @@
 /* The one name of the table's branch, whatever server or symbolic link leads to it. */
 extern const char *table_true_location(const Table *table);
 
-/* Waits for the table's other writers. */
-extern void lock_out_writers(const Table *table);
+/* Waits for the table's other writers. Returns its true location, which names the lock. */
+extern const char *lock_out_writers(const Table *table);
 
 /* For FOR UPDATE and FOR SHARE, since a single row cannot be locked. */
 extern void lock_all_rows(const Table *table, const PlanRowMark *mark);
