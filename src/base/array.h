@@ -27,6 +27,16 @@ typedef ArrayOf(int64) IntegerArray;
 		(array).count++;                                                                           \
 	} while (0)
 
+/* Pushes each element of another array, which is evaluated once. */
+#define array_push_all(array, more)                                                                \
+	do                                                                                             \
+	{                                                                                              \
+		__auto_type more_ = (more);                                                                \
+                                                                                                   \
+		array_each(pushed_, more_)                                                                 \
+			array_push(array, pushed_);                                                            \
+	} while (0)
+
 #define array_last(array) ((array).items[(array).count - 1])
 
 /* A loop that declares item, and gives it a copy of each element in turn. */

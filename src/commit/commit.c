@@ -103,8 +103,7 @@ check_later_commits(const PreparedCommit *prepared, Guard *guard)
 
 	for (int i = 1; i < prepared->commits.count; i++)
 	{
-		array_each(change, prepared->commits.items[i - 1].changes)
-			array_push(earlier, change);
+		array_push_all(earlier, prepared->commits.items[i - 1].changes);
 		if (can_conflict(&prepared->commits.items[i]))
 			(void) rebase_changes(&prepared->base, prepared->commits.items[i].changes, earlier,
 								  guard);

@@ -82,8 +82,7 @@ manifests_merge(FileMaker *maker, ManifestMetaArray manifests)
 	written = manifest_writer_finish(writer);
 	for (int i = 0; i < start; i++)
 		array_push(result, manifests.items[i]);
-	array_each(manifest, written)
-		array_push(result, manifest);
+	array_push_all(result, written);
 	return result;
 }
 

@@ -108,8 +108,7 @@ write_index_manifest(const Builder *builder)
 		map_put(removed, change->partition, names = map_create());
 		array_each(index, change->indexes_removed)
 			map_put(names, bytes_of_string(index->name), index);
-		array_each(index, change->indexes_added)
-			array_push(entries, index);
+		array_push_all(entries, change->indexes_added);
 	}
 	if (!is_changed)
 		return builder->parent != NULL ? builder->parent->index_manifest : NULL;

@@ -65,9 +65,9 @@ in_buckets_of(EntryArray files, EntryArray others)
 	EntryArray found = {0};
 
 	array_each(entry, others)
-		map_put(buckets, bytes_of(&entry->bucket, sizeof(entry->bucket)), entry);
+		map_put(buckets, entry_bucket_key(entry), entry);
 	array_each(entry, files)
-		if (map_get(buckets, bytes_of(&entry->bucket, sizeof(entry->bucket))) != NULL)
+		if (map_get(buckets, entry_bucket_key(entry)) != NULL)
 			array_push(found, entry);
 	return found;
 }

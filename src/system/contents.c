@@ -149,10 +149,8 @@ list_manifests(const TableView *view)
 
 	if (view->snapshot != NULL && view->snapshot->changelog.name != NULL)
 		changelog = manifest_list_read(view->table, view->snapshot->changelog);
-	array_each(manifest, data)
-		array_push(items, manifest);
-	array_each(manifest, changelog)
-		array_push(items, manifest);
+	array_push_all(items, data);
+	array_push_all(items, changelog);
 	return items;
 }
 
@@ -274,7 +272,7 @@ list_buckets(const TableView *view)
 		CHECK_FOR_INTERRUPTS();
 		array_each(entry, partition->files)
 		{
-			Bytes bucket = bytes_of(&entry->bucket, sizeof(entry->bucket));
+			Bytes bucket = entry_bucket_key(entry);
 			FileTotals *totals = map_get(by_bucket, bucket);
 
 			if (totals == NULL)
@@ -328,8 +326,7 @@ list_indexes(const TableView *view)
 	IndexEntryArray indexes = snapshot_index_entries(view->table, view->snapshot);
 	ItemArray items = {0};
 
-	array_each(index, indexes)
-		array_push(items, index);
+	array_push_all(items, indexes);
 	return items;
 }
 

@@ -29,8 +29,7 @@ items_of_names(StringArray names)
 {
 	ItemArray items = {0};
 
-	array_each(name, names)
-		array_push(items, name);
+	array_push_all(items, names);
 	return items;
 }
 

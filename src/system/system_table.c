@@ -92,8 +92,7 @@ system_table_fields(const SystemTable *system_table, const TableSchema *schema)
 			option_boolean(schema, OPTION_TABLE_READ_SEQUENCE_NUMBER_ENABLED))
 			array_push(fields, &sequence_number_field);
 	}
-	array_each(field, schema->fields)
-		array_push(fields, field);
+	array_push_all(fields, schema->fields);
 	if (system_table->kind == SYSTEM_TABLE_ROW_TRACKING)
 	{
 		array_push(fields, &row_id_field);

@@ -2,10 +2,6 @@
 
 #include "table/schema/options.h"
 
-#define push_all(array, more)                                                                      \
-	array_each(item, more)                                                                         \
-	array_push(array, item)
-
 bool
 sequences_are_snapshot_ids(const TableSchema *schema)
 {
@@ -26,8 +22,8 @@ change_create_drop(const PartitionState *seen)
 {
 	PartitionChange *change = change_create(seen, PREMISE_PARTITION_UNCHANGED);
 
-	push_all(change->removed, seen->files);
-	push_all(change->indexes_removed, seen->indexes);
+	array_push_all(change->removed, seen->files);
+	array_push_all(change->indexes_removed, seen->indexes);
 	return change;
 }
 
@@ -52,8 +48,8 @@ change_apply(const PartitionChange *change, PartitionState *state)
 		state->files = entries_without(state->files, change->removed);
 	if (change->indexes_removed.count > 0)
 		state->indexes = indexes_without(state->indexes, change->indexes_removed);
-	push_all(state->files, change->added);
-	push_all(state->indexes, change->indexes_added);
+	array_push_all(state->files, change->added);
+	array_push_all(state->indexes, change->indexes_added);
 	array_each(entry, change->added)
 		state->last_update = Max(state->last_update, entry->file.creation_time);
 }
@@ -68,13 +64,13 @@ fold_difference(PartitionChange *sum, const PartitionChange *change)
 
 		sum->added = entries_without(sum->added, change->removed);
 		sum->indexes_added = indexes_without(sum->indexes_added, change->indexes_removed);
-		push_all(sum->removed, old_files);
-		push_all(sum->indexes_removed, old_indexes);
+		array_push_all(sum->removed, old_files);
+		array_push_all(sum->indexes_removed, old_indexes);
 	}
-	push_all(sum->added, change->added);
-	push_all(sum->changelog, change->changelog);
-	push_all(sum->indexes_added, change->indexes_added);
-	push_all(sum->provisional, change->provisional);
+	array_push_all(sum->added, change->added);
+	array_push_all(sum->changelog, change->changelog);
+	array_push_all(sum->indexes_added, change->indexes_added);
+	array_push_all(sum->provisional, change->provisional);
 }
 
 PartitionChangeArray

@@ -152,8 +152,7 @@ key_index_search(const KeyIndex *index, const Filter *filter, FieldArray columns
 	Candidates candidates = find_candidates(index, filter, columns);
 	bool only_newest = index->newest_wins && settings.merge_skipping;
 
-	array_each(entry, index->many_keys)
-		array_push(*found, entry);
+	array_push_all(*found, index->many_keys);
 	array_each(keys, candidates.lists)
 		array_each(files, *keys)
 		{

@@ -65,22 +65,16 @@ provide_partition(Overlay *overlay, Bytes row)
 	return partition;
 }
 
-static Bytes
-bucket_key(const ManifestEntry *entry)
-{
-	return bytes_of(&entry->bucket, sizeof(entry->bucket));
-}
-
 static void
 add_to_shortcuts(ChangedPartition *partition, const ManifestEntry *entry)
 {
-	EntryArray *files = map_get(partition->by_bucket, bucket_key(entry));
+	EntryArray *files = map_get(partition->by_bucket, entry_bucket_key(entry));
 
 	if (files == NULL)
 	{
 		files = palloc0(sizeof(EntryArray));
 		array_push(partition->buckets, files);
-		map_put(partition->by_bucket, bytes_copy(bucket_key(entry)), files);
+		map_put(partition->by_bucket, bytes_copy(entry_bucket_key(entry)), files);
 	}
 
 	/* Without a key, two writers in one statement number their files from the same start. */
@@ -93,7 +87,7 @@ add_to_shortcuts(ChangedPartition *partition, const ManifestEntry *entry)
 static void
 take_back_from_shortcuts(ChangedPartition *partition, const ManifestEntry *entry)
 {
-	EntryArray *files = map_get(partition->by_bucket, bucket_key(entry));
+	EntryArray *files = map_get(partition->by_bucket, entry_bucket_key(entry));
 
 	if (files != NULL && files->count > 0 && array_last(*files) == entry)
 		files->count--;
@@ -261,8 +255,7 @@ own_changes_outline(OwnChanges own, const PartitionState *stored)
 		return stored;
 	outline = palloc(sizeof(PartitionState));
 	*outline = (PartitionState){stored->row, stored->values, .last_update = stored->last_update};
-	array_each(entry, stored->files)
-		array_push(outline->files, entry);
+	array_push_all(outline->files, stored->files);
 	if (!can_take_shortcuts(own, partition))
 		apply_one_by_one(own, outline);
 	else

@@ -31,8 +31,7 @@ filter_add(Filter *junction, Filter *child)
 	if (child->kind != junction->kind)
 		array_push(junction->children, child);
 	else
-		array_each(grandchild, child->children)
-			array_push(junction->children, grandchild);
+		array_push_all(junction->children, child->children);
 }
 
 Filter *

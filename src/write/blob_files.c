@@ -94,7 +94,6 @@ blob_files_finish(BlobFiles *files, EntryArray *entries)
 {
 	if (files->entry != NULL)
 		finish_file(files);
-	array_each(entry, files->finished)
-		array_push(*entries, entry);
+	array_push_all(*entries, files->finished);
 	files->finished.count = 0;
 }

@@ -359,13 +359,6 @@ renumber(const TableWriter *writer, BatchSource *records, int64 number)
 }
 
 static void
-append_entries(EntryArray *entries, EntryArray more)
-{
-	array_each(entry, more)
-		array_push(*entries, entry);
-}
-
-static void
 write_keyed_bucket(TableWriter *writer, const PartitionTarget *target,
 				   const Destination *destination, PartitionChange *change)
 {
@@ -397,9 +390,9 @@ write_keyed_bucket(TableWriter *writer, const PartitionTarget *target,
 	MemoryContextSwitchTo(writer->context);
 	MemoryContextReset(writer->scratch);
 
-	append_entries(&change->added, data_writer_finish(data));
+	array_push_all(change->added, data_writer_finish(data));
 	if (changelog != NULL)
-		append_entries(&change->changelog, data_writer_finish(changelog));
+		array_push_all(change->changelog, data_writer_finish(changelog));
 }
 
 /* The commit gives the final numbers. These let the transaction read its own rows until then. */
@@ -448,7 +441,7 @@ write_partition(TableWriter *writer, const PartitionTarget *target)
 		if (writer->rules != NULL)
 			write_keyed_bucket(writer, target, destination, change);
 		else
-			append_entries(&change->added, write_append_bucket(writer, target, destination));
+			array_push_all(change->added, write_append_bucket(writer, target, destination));
 	}
 	return change;
 }

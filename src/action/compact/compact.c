@@ -210,8 +210,7 @@ run_compaction(const Compaction *compaction, StagedFiles *staged)
 	RewriteArray rewrites = {0};
 
 	array_each(part, compaction->partitions)
-		array_each(rewrite, part->rewrites)
-			array_push(rewrites, rewrite);
+		array_push_all(rewrites, part->rewrites);
 	if (rewrites.count > 0)
 		warn_of_missing_file_indexes(view->schema);
 	run_rewrites(compaction, rewrites, staged);

@@ -83,8 +83,7 @@ rescale_partition(const TableView *view, StagedFiles *staged, const PartitionSta
 			array_push(change->removed, entry);
 			bytes += entry->file.size;
 		}
-	array_each(index, partition->indexes)
-		array_push(change->indexes_removed, index);
+	array_push_all(change->indexes_removed, partition->indexes);
 	processes = Min(tasks_process_count(bytes), request.bucket_count);
 	plan.class_count = count_classes(&plan);
 	plan.tasks_per_class = Max(processes / plan.class_count, 1);

@@ -178,7 +178,7 @@ is_fully_compacted(const PartitionState *partition)
 
 	array_each(entry, partition->files)
 	{
-		Bytes bucket = bytes_of(&entry->bucket, sizeof(entry->bucket));
+		Bytes bucket = entry_bucket_key(entry);
 		const ManifestEntry *first = map_get(firsts, bucket);
 
 		if (entry->file.level == 0 || entry->file.retraction_count > 0 ||

@@ -104,8 +104,7 @@ restore_partition(const TableView *view, StagedFiles *staged, const PartitionSta
 	PartitionChange *change = change_create(current, PREMISE_ONLY_POSTPONED_WRITES);
 
 	/* An expiry can have left hash index files without any data file. */
-	array_each(index, current->indexes)
-		array_push(change->indexes_removed, index);
+	array_push_all(change->indexes_removed, current->indexes);
 	array_each(entry, old->files)
 		array_push(change->added, restore_entry(&restorer, entry));
 	array_each(index, old->indexes)

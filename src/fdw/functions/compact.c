@@ -17,8 +17,7 @@ files_afterwards(const PartitionCompaction *part)
 
 	if (part->change == NULL)
 		return after;
-	array_each(entry, part->partition->files)
-		array_push(after.files, entry);
+	array_push_all(after.files, part->partition->files);
 	change_apply(part->change, &after);
 	return after;
 }

@@ -99,8 +99,7 @@ plan_commits(const WriteSet *set, PartitionChangeArray deletions)
 	CommitArray commits = {0};
 	bool has_compacted = false;
 
-	array_each(change, deletions)
-		array_push(overwrites, change);
+	array_push_all(overwrites, deletions);
 	array_each(step, set->steps)
 	{
 		overwrite.needs_count_check |= step->needs_count_check;

@@ -55,8 +55,7 @@ add_field(OutputSchema *schema, OutputField *parent, const char *name, int id,
 	*field = (OutputField){.id = id, .repetition = repetition, .first_leaf = schema->leaves.count};
 	if (parent != NULL)
 	{
-		array_each(step, parent->path)
-			array_push(field->path, step);
+		array_push_all(field->path, parent->path);
 		field->levels = parent->levels;
 		array_push(parent->children, field);
 	}

@@ -133,8 +133,7 @@ rest_send(const RestClient *client, HttpRequest request)
 	request.url = psprintf("%s%s", client->uri, path);
 	request.ca_file = *client->ca_file != '\0' ? client->ca_file : NULL;
 	request.headers = (StringArray){0};
-	array_each(header, headers)
-		array_push(request.headers, header);
+	array_push_all(request.headers, headers);
 	if (*client->token != '\0')
 		array_push(request.headers,
 				   http_header_line("Authorization", psprintf("Bearer %s", client->token)));

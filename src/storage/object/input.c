@@ -349,8 +349,7 @@ merge_lanes(LaneArray lanes)
 
 	array_each(lane, lanes)
 	{
-		array_each(piece, lane->pieces)
-			array_push(unsorted.pieces, piece);
+		array_push_all(unsorted.pieces, lane->pieces);
 		lane->pieces.count = 0;
 	}
 	array_sort(unsorted.pieces, by_offset, NULL);

@@ -56,8 +56,7 @@ object_discard(Store *store, StringArray paths, FileSeriesArray series)
 {
 	StringArray all = {0};
 
-	array_each(path, paths)
-		array_push(all, path);
+	array_push_all(all, paths);
 	array_each(files, series)
 		if (!find_series(store, files, &all))
 			break;

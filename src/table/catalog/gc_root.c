@@ -21,8 +21,7 @@ branch_names(const Table *table)
 	StringArray names = {0};
 
 	array_push(names, MAIN_BRANCH);
-	array_each(name, others)
-		array_push(names, name);
+	array_push_all(names, others);
 	return names;
 }
 

@@ -212,8 +212,7 @@ entries_without(EntryArray entries, EntryArray others)
 
 	if (entries.count == 0 || others.count == 0)
 	{
-		array_each(entry, entries)
-			array_push(rest, entry);
+		array_push_all(rest, entries);
 		return rest;
 	}
 	scratch = context_create("Paimon entries");

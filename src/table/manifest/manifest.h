@@ -163,6 +163,13 @@ extern ManifestEntry *entry_copy(const ManifestEntry *entry);
  */
 extern Bytes entry_identity(const ManifestEntry *entry, StringInfo out);
 
+/* The entry's bucket as the key of a Map. It borrows from the entry. */
+static inline Bytes
+entry_bucket_key(const ManifestEntry *entry)
+{
+	return bytes_of(&entry->bucket, sizeof(entry->bucket));
+}
+
 extern Map *entries_by_identity(EntryArray entries);
 
 /* The entries whose identity none of the others has, in their order. */

@@ -258,8 +258,7 @@ snapshot_manifests(const Table *table, const TableSnapshot *snapshot)
 	manifest_prefetch(table, snapshot->delta.name, snapshot->delta.size);
 	manifests = manifest_list_read(table, snapshot->base);
 	delta = manifest_list_read(table, snapshot->delta);
-	array_each(manifest, delta)
-		array_push(manifests, manifest);
+	array_push_all(manifests, delta);
 	return manifests;
 }
 

@@ -100,7 +100,7 @@ partition_size(const PartitionState *partition)
 
 	array_each(entry, partition->files)
 	{
-		Bytes bucket = bytes_of(&entry->bucket, sizeof(entry->bucket));
+		Bytes bucket = entry_bucket_key(entry);
 		int64 *bytes = map_get(by_bucket, bucket);
 
 		if (bytes == NULL)

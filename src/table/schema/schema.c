@@ -265,8 +265,7 @@ fields_copy(FieldArray fields)
 {
 	FieldArray copy = {0};
 
-	array_each(field, fields)
-		array_push(copy, field);
+	array_push_all(copy, fields);
 	return copy;
 }
 
