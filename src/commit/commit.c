@@ -20,30 +20,23 @@ typedef struct Attempt
 {
 	MemoryContext context;
 	const TableSnapshot *parent; /* NULL if the table has no snapshot */
+	Commit commit;				 /* as reviewed and rebased */
+	bool is_interlude; /* it is the reviewer's prelude, not the commit that was asked for */
 	PartitionArray spared;
 	const TableSchema *schema;	   /* to publish before the snapshot; or NULL */
 	const TableSnapshot *snapshot; /* NULL if nothing is left to do */
-	StagedFiles *manifests;
+	StagedFiles *staged;		   /* the manifests, and what the reviewer has written */
 	bool may_be_visible;
+	bool *commit_may_be_visible;
 } Attempt;
 
-struct PreparedCommit
-{
-	MemoryContext context;
-	TableView base;
-	CommitArray commits;
-	int next;		  /* the first that is not published */
-	Attempt *attempt; /* at that one */
-	bool *may_be_visible;
-};
-
 static void
-discard_unpublished_manifests(void *argument)
+discard_unpublished_files(void *argument)
 {
 	const Attempt *attempt = argument;
 
-	if (attempt->manifests != NULL && !attempt->may_be_visible)
-		staged_files_discard(attempt->manifests);
+	if (attempt->staged != NULL && !attempt->may_be_visible)
+		staged_files_discard(attempt->staged);
 }
 
 /* An older identifier after the job's own newer one would make it commit that checkpoint twice. */
@@ -85,131 +78,138 @@ schema_with_count_check(const Table *stale, int64 latest_id)
 			   : schema_with_flag(table, schema, OPTION_COMMIT_DISCARD_DUPLICATE_FILES);
 }
 
-/* Can it fail on its premises? The batches of an expiry cannot, and there may be very many. */
-static bool
-can_conflict(const Commit *commit)
+static TableView
+view_at(const TableView *base, const TableSnapshot *snapshot)
 {
-	array_each(change, commit->changes)
-		if (change->premise.if_overtaken == OVERTAKEN_FAILS)
-			return true;
-	return false;
+	return (TableView){.table = base->table,
+					   .schema = base->schema,
+					   .snapshot = snapshot,
+					   .guard = guard_advance(base->guard, snapshot),
+					   .addresses = address_book_create()};
 }
 
-/* A conflict that can be seen by now must not wait until part of the transaction is published. */
 static void
-check_later_commits(const PreparedCommit *prepared, Guard *guard)
+review_attempt(Attempt *attempt, const TableView *base, const TableView *latest)
 {
-	PartitionChangeArray earlier = {0};
+	Review review = {base, latest, .staged = attempt->staged};
 
-	for (int i = 1; i < prepared->commits.count; i++)
+	/* The reviewer must not take the files of another table for this one's. */
+	if (!snapshots_are_same(base->snapshot, latest->snapshot))
+		(void) require_same_table(base, latest->snapshot);
+	array_each(change, attempt->commit.changes)
+		array_push(review.changes, memcpy(palloc(sizeof(*change)), change, sizeof(*change)));
+	attempt->commit.review(&review);
+
+	attempt->is_interlude = review.prelude.count > 0;
+	if (attempt->is_interlude)
+		attempt->commit = (Commit){COMMIT_COMPACT, changes_fold(review.prelude)};
+	else
 	{
-		array_push_all(earlier, prepared->commits.items[i - 1].changes);
-		if (can_conflict(&prepared->commits.items[i]))
-			(void) rebase_changes(&prepared->base, prepared->commits.items[i].changes, earlier,
-								  guard);
+		attempt->commit.changes = (PartitionChangeArray){0};
+		array_push_all(attempt->commit.changes, review.changes);
 	}
 }
 
 static void
-fill_attempt(const PreparedCommit *prepared, Attempt *attempt)
+fill_attempt(const Committer *committer, Attempt *attempt)
 {
-	const TableView *base = &prepared->base;
-	Commit commit = prepared->commits.items[prepared->next];
+	const TableView *base = &committer->base;
+	TableView latest = view_at(base, table_reread_snapshot(base->table));
+	Commit *commit = &attempt->commit;
 	RebasedChanges rebased;
 	FileMaker *maker;
-	Guard *guard;
 
-	attempt->parent = table_reread_snapshot(base->table);
-	guard = guard_advance(base->guard, attempt->parent);
-	rebased = rebase_changes(base, commit.changes, (PartitionChangeArray){0}, guard);
-	if (prepared->next == 0)
-		check_later_commits(prepared, guard);
-	commit.changes = rebased.changes;
+	attempt->parent = latest.snapshot;
+	attempt->staged = staged_files_create(base->table->catalog.storage);
+	if (commit->review != NULL)
+		review_attempt(attempt, base, &latest);
+	rebased = rebase_changes(attempt->is_interlude ? &latest : base, commit->changes, latest.guard);
+	commit->changes = rebased.changes;
 	attempt->spared = rebased.spared;
-	if (!has_work(base->table, attempt->parent, &commit))
+	if (!has_work(base->table, attempt->parent, commit))
 		return;
 
-	if (commit.needs_count_check)
+	if (commit->needs_count_check)
 		attempt->schema = schema_with_count_check(base->table, rebased.schema_id);
-	attempt->manifests = staged_files_create(base->table->catalog.storage);
-	maker = file_maker_create(base->table, base->schema, attempt->manifests);
+	maker = file_maker_create(base->table, base->schema, attempt->staged);
 	maker->orc_manifests = manifests_are_orc(base->table, base->schema, attempt->parent);
 	attempt->snapshot = next_snapshot_write(
-		maker, &commit, attempt->schema != NULL ? attempt->schema->id : rebased.schema_id, guard);
+		maker, commit, committer->user,
+		attempt->schema != NULL ? attempt->schema->id : rebased.schema_id, latest.guard);
 }
 
-static void
-prepare_attempt(PreparedCommit *prepared)
+static Attempt *
+prepare_attempt(const Committer *committer, Commit commit, bool *may_be_visible)
 {
-	MemoryContext caller = MemoryContextSwitchTo(prepared->context);
 	MemoryContext context = context_create("Paimon commit attempt");
+	MemoryContext caller = MemoryContextSwitchTo(context);
+	Attempt *attempt = palloc(sizeof(Attempt));
 
-	MemoryContextSwitchTo(context);
-	prepared->attempt = palloc0(sizeof(Attempt));
-	prepared->attempt->context = context;
-	on_context_reset(discard_unpublished_manifests, prepared->attempt);
-	fill_attempt(prepared, prepared->attempt);
+	*attempt = (Attempt){context, .commit = commit, .commit_may_be_visible = may_be_visible};
+	on_context_reset(discard_unpublished_files, attempt);
+	fill_attempt(committer, attempt);
 	MemoryContextSwitchTo(caller);
-}
-
-PreparedCommit *
-commit_prepare(const TableView *base, CommitArray commits)
-{
-	PreparedCommit *prepared = palloc(sizeof(PreparedCommit));
-
-	*prepared = (PreparedCommit){CurrentMemoryContext, *base, commits};
-	if (commits.count > 0)
-		prepare_attempt(prepared);
-	return prepared;
+	return attempt;
 }
 
 static void
 note_visibility(void *argument)
 {
-	const PreparedCommit *prepared = argument;
+	const Attempt *attempt = argument;
 
-	*prepared->may_be_visible |= prepared->attempt->may_be_visible;
+	*attempt->commit_may_be_visible |= attempt->may_be_visible && !attempt->is_interlude;
 }
 
 /* Returns false if another writer took the schema's or the snapshot's id first. */
 static bool
-try_to_publish(PreparedCommit *prepared)
+try_to_publish(const Committer *committer, Attempt *attempt)
 {
-	const Table *table = prepared->base.table;
-	Attempt *attempt = prepared->attempt;
+	const Table *table = committer->base.table;
 	MemoryContext caller = MemoryContextSwitchTo(attempt->context);
 	bool schema_may_be_visible = false;
 
-	CLEANUP_BEGIN(note_visibility, prepared);
+	CLEANUP_BEGIN(note_visibility, attempt);
 	{
 		if (attempt->schema == NULL ||
 			table->catalog.methods->publish_schema(table, attempt->schema, &schema_may_be_visible))
-			table->catalog.methods->publish_snapshot(table, prepared->base.schema, attempt->parent,
+			table->catalog.methods->publish_snapshot(table, committer->base.schema, attempt->parent,
 													 attempt->snapshot, &attempt->may_be_visible);
 	}
 	CLEANUP_END();
 	MemoryContextSwitchTo(caller);
+	if (attempt->may_be_visible)
+	{
+		table_note_commit(table, attempt->snapshot->id);
+		committer->report(table, attempt->snapshot);
+	}
 	return attempt->may_be_visible;
 }
 
-static void
-publish_or_prepare_again(PreparedCommit *prepared)
+/* Returns the attempt that went out, or that found nothing to do. */
+static const Attempt *
+attempt_until_published(const Committer *committer, Commit commit, bool *may_be_visible)
 {
 	int wait_millis = FIRST_WAIT_MILLIS;
 
-	for (int tries = 1; prepared->attempt->snapshot != NULL && !try_to_publish(prepared); tries++)
+	for (int tries = 1;; tries++)
 	{
-		MemoryContextDelete(prepared->attempt->context);
+		Attempt *attempt = prepare_attempt(committer, commit, may_be_visible);
+		bool is_done = attempt->snapshot == NULL || try_to_publish(committer, attempt);
+
+		if (is_done && !attempt->is_interlude)
+			return attempt;
+		MemoryContextDelete(attempt->context);
 		if (tries == MAX_ATTEMPTS)
 			ereport(
 				ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
 				errmsg(
 					"could not commit to Paimon table \"%s\": other writers took the next snapshot id %d times",
-					prepared->base.table->name, MAX_ATTEMPTS),
+					committer->base.table->name, MAX_ATTEMPTS),
 				errhint("Run the transaction again."));
+		if (is_done)
+			continue;
 		clock_sleep(wait_millis);
 		wait_millis = Min(wait_millis * 2, MAX_WAIT_MILLIS);
-		prepare_attempt(prepared);
 	}
 }
 
@@ -226,29 +226,52 @@ report_spared(const TableView *base, PartitionArray spared)
 			errdetail("The first is %s.", partition_describe(base->schema, spared.items[0])));
 }
 
-void
-commit_publish(PreparedCommit *prepared, SnapshotReporter report, bool *may_be_visible)
+Committer *
+committer_create(const TableView *view, SnapshotReporter report)
 {
-	TableView *base = &prepared->base;
+	Committer *committer = palloc(sizeof(Committer));
 
-	prepared->may_be_visible = may_be_visible;
-	for (; prepared->next < prepared->commits.count; prepared->next++)
-	{
-		const TableSnapshot *snapshot;
+	*committer = (Committer){*view, random_uuid(), report};
+	committer->base.own = (OwnChanges){0};
+	committer->base.deleted = NULL;
+	return committer;
+}
 
-		if (prepared->next > 0)
-			prepare_attempt(prepared);
-		publish_or_prepare_again(prepared);
-		snapshot = prepared->attempt->snapshot;
-		if (snapshot != NULL)
-		{
-			table_note_commit(base->table, snapshot->id);
-			report(base->table, snapshot);
+Committer *
+committer_at_latest(const Committer *committer)
+{
+	Committer *later = memcpy(palloc(sizeof(Committer)), committer, sizeof(Committer));
+	TableView *base = &later->base;
 
-			/* If nobody came in between, the table is just what the next commit was made from. */
-			if (snapshots_are_same(prepared->attempt->parent, base->snapshot))
-				base->snapshot = snapshot;
-		}
-		report_spared(base, prepared->attempt->spared);
-	}
+	*base = view_at(&committer->base, table_reread_snapshot(committer->base.table));
+	base->schema = base->guard->schema = require_same_table(&committer->base, base->snapshot);
+	return later;
+}
+
+PartitionChangeArray
+commit_publish(Committer *committer, Commit commit, bool *may_be_visible)
+{
+	const Attempt *attempt = attempt_until_published(committer, commit, may_be_visible);
+	TableView *base = &committer->base;
+
+	/* If nobody came in between, the table is just what the next commit was made from. */
+	if (attempt->snapshot != NULL && snapshots_are_same(attempt->parent, base->snapshot))
+		base->snapshot = attempt->snapshot;
+	report_spared(base, attempt->spared);
+	return attempt->commit.changes;
+}
+
+void
+commit_publish_prelude(Committer *committer, PartitionChangeArray changes, bool *may_be_visible)
+{
+	const TableSnapshot *before = committer->base.snapshot;
+	Overlay *overlay;
+
+	changes = commit_publish(committer, (Commit){COMMIT_COMPACT, changes}, may_be_visible);
+	if (committer->base.snapshot != before)
+		return;
+	overlay = overlay_create(committer->base.schema);
+	array_each(change, changes)
+		overlay_push(overlay, change, FirstCommandId);
+	committer->base.own = overlay_before(overlay, InvalidCommandId);
 }

@@ -16,31 +16,47 @@
  * - Every file that a snapshot names is durable before the snapshot can be seen.
  * - Once a snapshot may be visible, no file that it names is removed, whatever error follows. "May"
  *   includes a request whose reply was lost.
- * - Nothing here reads or writes a data file. Whatever needs one is done before prepare.
+ * - Nothing here reads or writes a data file. Whatever needs one is done beforehand, or by the
+ *   commit's reviewer (commit/request.h).
  */
 #ifndef PAIMON_COMMIT_COMMIT_H
 #define PAIMON_COMMIT_COMMIT_H
 
 #include "commit/request.h"
-#include "table/view.h"
 
 /* Called for each snapshot, as soon as it is known to be published. */
 typedef void (*SnapshotReporter)(const Table *table, const TableSnapshot *snapshot);
 
-typedef struct PreparedCommit PreparedCommit;
+/* Publishes the snapshots of one transaction, all under one commit user. */
+typedef struct Committer
+{
+	/*
+	 * What the next commit is made from. Its own changes are those that are published already, but
+	 * not in its snapshot.
+	 */
+	TableView base;
+	const char *user;
+	SnapshotReporter report;
+} Committer;
+
+/* The first commit is made from the view's snapshot and schema. */
+extern Committer *committer_create(const TableView *view, SnapshotReporter report);
+
+/* A committer of the same user, whose base is the latest snapshot and schema. */
+extern Committer *committer_at_latest(const Committer *committer);
 
 /*
- * The changes were made from the view's snapshot and schema, and those of a later commit on top of
- * the earlier ones. Fails with 40001 if a premise of any commit does not hold. Manifests that are
- * never published are removed when the current context is reset.
+ * Publishes one snapshot, atomically and durably, unless nothing is left to do. Returns the changes
+ * as they went out. Fails with 40001 if a premise does not hold.
+ *
+ * *may_be_visible is set once the changes' files must stay, even if an error follows. Manifests
+ * that are never published are removed when the current context is reset.
  */
-extern PreparedCommit *commit_prepare(const TableView *base, CommitArray commits);
+extern PartitionChangeArray commit_publish(Committer *committer, Commit commit,
+										   bool *may_be_visible);
 
-/*
- * Publishes the snapshots in their order, except those for which nothing is left to do. Each is
- * atomic and durable, but another writer can come between two, and make the second fail.
- * *may_be_visible is set once the changes' files must stay, even if an error follows.
- */
-extern void commit_publish(PreparedCommit *prepared, SnapshotReporter report, bool *may_be_visible);
+/* The same for a COMPACT that the committer's later commits were made on top of. */
+extern void commit_publish_prelude(Committer *committer, PartitionChangeArray changes,
+								   bool *may_be_visible);
 
 #endif

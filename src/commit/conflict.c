@@ -9,7 +9,6 @@ typedef struct Rebase
 {
 	const TableView *base;
 	const TableSnapshot *latest;
-	PartitionChangeArray earlier;
 } Rebase;
 
 static bool
@@ -31,11 +30,7 @@ is_replaced(const TableView *base, Table *fresh, int64 schema_id, const TableSna
 		   lineage_is_broken(fresh, base->schema->id, schema_id);
 }
 
-/*
- * Returns the latest schema. It may be newer than ours, since new columns and most options do no
- * harm.
- */
-static const TableSchema *
+const TableSchema *
 require_same_table(const TableView *base, const TableSnapshot *latest)
 {
 	Table *fresh = table_copy(base->table);
@@ -78,14 +73,13 @@ provide_partition(const Rebase *rebase, PartitionSet *set, Bytes row)
 	return partitions_provide(set, rebase->base->schema, row, rebase->base->schema->origin);
 }
 
-/* As they will be once our earlier changes are published on top of the snapshot. */
 static PartitionSet
 read_partitions(const Rebase *rebase, const TableSnapshot *snapshot, PartitionQuery query)
 {
 	PartitionSet set = partitions_read(rebase->base->table, rebase->base->schema, snapshot, &query);
 
-	array_each(change, rebase->earlier)
-		change_apply(change, provide_partition(rebase, &set, change->partition));
+	if (snapshot == rebase->base->snapshot)
+		own_changes_apply(rebase->base->own, &query, &set);
 	return set;
 }
 
@@ -303,10 +297,9 @@ ask_guard(Guard *guard, RebasedChanges *result)
 }
 
 RebasedChanges
-rebase_changes(const TableView *base, PartitionChangeArray changes, PartitionChangeArray earlier,
-			   Guard *guard)
+rebase_changes(const TableView *base, PartitionChangeArray changes, Guard *guard)
 {
-	Rebase rebase = {base, guard->snapshot, earlier};
+	Rebase rebase = {base, guard->snapshot};
 	const TableSchema *latest_schema = require_same_table(base, rebase.latest);
 	RebasedChanges result = {latest_schema->id};
 

@@ -240,7 +240,8 @@ summarize_jobs(const Builder *builder, Guard *guard)
 }
 
 const TableSnapshot *
-next_snapshot_write(FileMaker *maker, const Commit *commit, int64 schema_id, Guard *guard)
+next_snapshot_write(FileMaker *maker, const Commit *commit, const char *user, int64 schema_id,
+					Guard *guard)
 {
 	const TableSnapshot *parent = guard->snapshot;
 	const ResumePoint *confirms = commit->confirms;
@@ -254,13 +255,13 @@ next_snapshot_write(FileMaker *maker, const Commit *commit, int64 schema_id, Gua
 					   {parent != NULL ? parent->next_row_id : 0}};
 
 	/*
-	 * Each of our commits has a user of its own, as a batch job's has. Java's jobs notice a change
-	 * of deletion vectors only if it is an OVERWRITE by another user.
+	 * Each of our transactions has a user of its own, as a batch job's has. Java's jobs notice a
+	 * change of deletion vectors only if it is an OVERWRITE by another user.
 	 */
 	*snapshot = (TableSnapshot){
 		.id = parent != NULL ? parent->id + 1 : 1,
 		.schema_id = schema_id,
-		.commit_user = confirms != NULL ? confirms->user : random_uuid(),
+		.commit_user = confirms != NULL ? confirms->user : user,
 		.commit_identifier = confirms != NULL ? confirms->identifier : BATCH_COMMIT_IDENTIFIER,
 		.confirmed_millis = confirms != NULL ? confirms->millis : NULL_INTEGER,
 		.commit_kind = kind_name(&builder),

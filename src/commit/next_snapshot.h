@@ -11,6 +11,6 @@
  * be known to hold there. The result is not published, and the maker has staged all that it needs.
  */
 extern const TableSnapshot *next_snapshot_write(FileMaker *maker, const Commit *commit,
-												int64 schema_id, Guard *guard);
+												const char *user, int64 schema_id, Guard *guard);
 
 #endif

@@ -2,8 +2,7 @@
 #ifndef PAIMON_COMMIT_REQUEST_H
 #define PAIMON_COMMIT_REQUEST_H
 
-#include "table/change.h"
-#include "table/jobs/job_survey.h"
+#include "table/view.h"
 
 /* Streaming readers take new rows only from an APPEND (DeltaFollowUpScanner). */
 typedef enum CommitKind
@@ -12,6 +11,27 @@ typedef enum CommitKind
 	COMMIT_OVERWRITE,
 	COMMIT_COMPACT /* changes no row */
 } CommitKind;
+
+/*
+ * What a reviewer is given at each attempt to publish a commit, before the premises are checked. It
+ * may read data files, and fail with 40001. All of this is lost if the attempt is.
+ */
+typedef struct Review
+{
+	const TableView *base;	 /* what the changes were made from, the prelude included */
+	const TableView *latest; /* what this attempt builds on; it has a guard */
+
+	/* Copies, for it to revise. Their arrays and entries are shared, so it must replace those. */
+	ArrayOf(PartitionChange *) changes;
+
+	/*
+	 * For it to fill, with changes that are made from "latest" and alter no row. They are then
+	 * published instead, as a COMPACT, and the next attempt takes that for another writer's.
+	 */
+	PartitionChangeArray prelude;
+
+	StagedFiles *staged; /* for any file that it writes */
+} Review;
 
 /* One snapshot. */
 typedef struct Commit
@@ -31,8 +51,8 @@ typedef struct Commit
 
 	/* In an APPEND without changes: repeat this job's last commit, unless it has made another. */
 	const ResumePoint *confirms;
-} Commit;
 
-typedef ArrayOf(Commit) CommitArray;
+	void (*review)(Review *review); /* or NULL */
+} Commit;
 
 #endif

@@ -65,8 +65,6 @@ static const Switch switches[] = {
 	 "Takes counts, minimums and maximums from manifests where they are exact."},
 	{"paimon_fdw.debug_require_pushdown", &settings.require_pushdown, false,
 	 "Fails a query if a condition or an aggregate does not run on vectors."},
-	{"paimon_fdw.debug_compact_after_writes", &compaction_may_follow_writes, false,
-	 "Lets a transaction compact what it has written, and publish a snapshot for each."},
 	{"paimon_fdw.delete_tolerates_inserts", &settings.delete_tolerates_inserts, false,
 	 "Lets a delete commit although rows were inserted into its partitions meanwhile."},
 	{"paimon_fdw.allow_delayed_writes", &settings.allow_delayed_writes, false,

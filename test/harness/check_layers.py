@@ -21,6 +21,7 @@ LAYERS = [
     "fdw/common",
     "action/modify",
     "action/compact",
+    "action/lookup",
     "action/rescale",
     "action/restore",
     "action/expire",

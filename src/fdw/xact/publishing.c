@@ -4,6 +4,7 @@
 #include "action/stored_meaning.h"
 #include "commit/conflict.h"
 #include "commit/schema_file.h"
+#include "fdw/xact/sequel.h"
 #include "table/catalog/tag.h"
 #include "table/schema_builder.h"
 
@@ -33,6 +34,16 @@ remember_snapshot(const Table *table, const TableSnapshot *snapshot)
 	MemoryContextSwitchTo(caller);
 }
 
+static const Step *
+last_step_of_change(const WriteSet *set)
+{
+	int last = set->steps.count - 1;
+
+	while (set->steps.items[last]->kind == STEP_PRELUDE)
+		last--;
+	return set->steps.items[last];
+}
+
 /* Writes the deletion vectors of all steps at once, so that each index file is rewritten once. */
 static PartitionChangeArray
 write_deletion_vectors(const WriteSet *set, const TableView *view)
@@ -45,7 +56,7 @@ write_deletion_vectors(const WriteSet *set, const TableView *view)
 		guarded |= step->guarded;
 	require_base_snapshot(view->table, view->snapshot);
 	return write_deletions(
-		view, file_maker_create(view->table, view->schema, array_last(set->steps)->staged),
+		view, file_maker_create(view->table, view->schema, last_step_of_change(set)->staged),
 		guarded);
 }
 
@@ -64,62 +75,85 @@ batch_size(const WriteSet *set)
 	return size;
 }
 
+/* One for each partition, of the steps of the prelude or else of all others. */
 static PartitionChangeArray
-changes_of_kind(const WriteSet *set, StepKind kind)
+fold_steps(const WriteSet *set, bool of_prelude, PartitionChangeArray last)
 {
 	PartitionChangeArray changes = {0};
 
 	array_each(made, set->changes)
-		if (made.step->kind == kind)
+		if ((made.step->kind == STEP_PRELUDE) == of_prelude)
 			array_push(changes, made.change);
+	array_push_all(changes, last);
+	changes = changes_fold(changes);
+
+	/* The steps saw each other in another order than they are published in. */
+	if (set->step_counts[STEP_PRELUDE] > 0)
+		array_each(change, changes)
+			unconstify(PartitionChange *, change)->premise.seen = NULL;
 	return changes;
 }
 
-/* Adds as many as the changes need: none, one, or one for each batch. */
+/* What a change must do anew for each snapshot that it tries to build on. */
 static void
-add_commits(CommitArray *commits, Commit commit, PartitionChangeArray changes, int64 batch_size)
+review_change(Review *review)
 {
-	changes = changes_fold(changes);
+}
+
+/* It is one snapshot, unless it is an expiry that asks for batches. */
+static PartitionChangeArray
+publish_change(const WriteSet *set, Committer *committer, PartitionChangeArray changes,
+			   Publishing *publishing)
+{
+	Commit commit = {set->step_counts[STEP_OVERWRITE] > 0 ? COMMIT_OVERWRITE : COMMIT_APPEND,
+					 .review = review_change};
+	int64 size = batch_size(set);
+	PartitionChangeArray made = {0};
+
+	array_each(step, set->steps)
+		commit.needs_count_check |= step->needs_count_check;
 	for (int start = 0; start < changes.count; start += commit.changes.count)
 	{
 		int left = changes.count - start;
 
-		commit.changes = (PartitionChangeArray){
-			changes.items + start, batch_size > 0 ? (int) Min(batch_size, left) : left};
-		array_push(*commits, commit);
+		commit.changes =
+			(PartitionChangeArray){changes.items + start, size > 0 ? (int) Min(size, left) : left};
+		array_push_all(made, commit_publish(committer, commit, &publishing->may_be_visible));
 	}
+	return made;
 }
 
-/* step_begin() lets kinds follow each other only in this order. */
-static CommitArray
-plan_commits(const WriteSet *set, PartitionChangeArray deletions)
+/*
+ * A compaction's snapshot has a DELETE entry for each old file, and that entry repeats the file's
+ * least and greatest key. To erase those keys too, a second snapshot leaves the entries out.
+ */
+static void
+publish_compaction(Committer *committer, PartitionChangeArray changes, Publishing *publishing)
 {
-	PartitionChangeArray overwrites = changes_of_kind(set, STEP_OVERWRITE);
-	Commit overwrite = {COMMIT_OVERWRITE};
-	CommitArray commits = {0};
-	bool has_compacted = false;
+	if (changes.count > 0)
+		commit_publish(committer, (Commit){COMMIT_COMPACT, changes}, &publishing->may_be_visible);
+	commit_publish(committer, (Commit){COMMIT_COMPACT, .purges = true},
+				   &publishing->may_be_visible);
+}
 
-	array_push_all(overwrites, deletions);
-	array_each(step, set->steps)
-	{
-		overwrite.needs_count_check |= step->needs_count_check;
-		has_compacted |= step->kind == STEP_COMPACT;
-	}
-	add_commits(&commits, overwrite, overwrites, batch_size(set));
-	add_commits(&commits, (Commit){COMMIT_APPEND}, changes_of_kind(set, STEP_APPEND), 0);
-	add_commits(&commits, (Commit){COMMIT_COMPACT}, changes_of_kind(set, STEP_COMPACT), 0);
+/* Returns what it has published of a change of rows. */
+static PartitionChangeArray
+publish_snapshots(WriteSet *set, Committer *committer, PartitionChangeArray deletions,
+				  Publishing *publishing)
+{
+	PartitionChangeArray prelude = fold_steps(set, true, (PartitionChangeArray){0});
+	PartitionChangeArray changes = fold_steps(set, false, deletions);
 
-	/*
-	 * A compaction's snapshot has a DELETE entry for each old file, and that entry repeats the
-	 * file's least and greatest key. To erase those keys too, a second snapshot leaves the entries
-	 * out.
-	 */
-	if (has_compacted)
-		array_push(commits, (Commit){COMMIT_COMPACT, .purges = true});
+	if (prelude.count > 0)
+		commit_publish_prelude(committer, prelude, &set->prelude_may_be_visible);
 	array_each(step, set->steps)
 		if (step->confirmed != NULL)
-			array_push(commits, (Commit){COMMIT_APPEND, .confirms = step->confirmed});
-	return commits;
+			commit_publish(committer, (Commit){COMMIT_APPEND, .confirms = step->confirmed},
+						   &publishing->may_be_visible);
+	if (set->step_counts[STEP_COMPACT] == 0)
+		return publish_change(set, committer, changes, publishing);
+	publish_compaction(committer, changes, publishing);
+	return (PartitionChangeArray){0};
 }
 
 static void
@@ -175,11 +209,13 @@ publish_schema_or_tag(const SnapshotRef *base, const Step *step, Publishing *pub
  * removes them with their steps' files. Deleting a tag cannot be taken back, and so comes last.
  */
 void
-publish_write_set(const WriteSet *set, Publishing *publishing)
+publish_write_set(WriteSet *set, Publishing *publishing)
 {
 	const SnapshotRef *base = set->base;
 	const TableView *view = write_set_view(base, base->table, InvalidCommandId);
-	CommitArray commits = plan_commits(set, write_deletion_vectors(set, view));
+	PartitionChangeArray deletions = write_deletion_vectors(set, view);
+	Committer *committer = committer_create(view, remember_snapshot);
+	PartitionChangeArray change;
 
 	if (published_context == NULL)
 		published_context =
@@ -192,11 +228,12 @@ publish_write_set(const WriteSet *set, Publishing *publishing)
 		staged_files_verify(step->staged, base->table->name);
 		publish_schema_or_tag(base, step, publishing);
 	}
-	commit_publish(commit_prepare(view, commits), remember_snapshot, &publishing->may_be_visible);
+	change = publish_snapshots(set, committer, deletions, publishing);
 	array_each(step, set->steps)
 		if (step->kind == STEP_TAG && step->tagged == NULL)
 		{
 			publishing->may_be_visible = true;
 			tag_delete(base->table, step->tag);
 		}
+	publish_sequel(committer, change);
 }

@@ -1,4 +1,13 @@
-/* Turns a write set's steps into snapshots, schemas and tags, just before PostgreSQL commits. */
+/*
+ * Turns a write set's steps into snapshots, schemas and tags, just before PostgreSQL commits.
+ *
+ * Rows change in up to three snapshots:
+ *
+ * - The prelude is a COMPACT that the change needs first. It does no harm if nothing follows.
+ * - The change is exactly one APPEND or OVERWRITE. A conflict of it fails the transaction.
+ * - The sequel is the compaction that shows the change to readers. Once the change is out, COMMIT
+ *   must succeed, so a failure here only warns (fdw/xact/sequel.h).
+ */
 #ifndef PAIMON_FDW_XACT_PUBLISHING_H
 #define PAIMON_FDW_XACT_PUBLISHING_H
 
@@ -20,7 +29,7 @@ typedef struct PublishedSnapshot
 
 typedef ArrayOf(PublishedSnapshot) PublishedSnapshotArray;
 
-extern void publish_write_set(const WriteSet *set, Publishing *publishing);
+extern void publish_write_set(WriteSet *set, Publishing *publishing);
 
 /* By this connection's last transaction that published any. */
 extern PublishedSnapshotArray last_published_snapshots(void);

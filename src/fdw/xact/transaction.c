@@ -60,7 +60,7 @@ require_nothing_to_prepare(void)
 
 /* The context goes with the write set, and takes along the manifests of a commit that failed. */
 static void
-publish(const WriteSet *set)
+publish(WriteSet *set)
 {
 	ErrorContextCallback callback = {error_context_stack, hide_statement, NULL};
 	MemoryContext caller = MemoryContextSwitchTo(

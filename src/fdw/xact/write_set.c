@@ -4,8 +4,6 @@
 
 #include "base/settings.h"
 
-bool compaction_may_follow_writes;
-
 static WriteSet *current;
 
 WriteSet *
@@ -152,11 +150,35 @@ fail_mixed_steps(const char *table, StepKind earlier, StepKind kind)
 	refuse(refusal_create(ERRCODE_FEATURE_NOT_SUPPORTED, message, detail, "Commit first."));
 }
 
+static bool
+changes_rows(StepKind kind)
+{
+	return kind == STEP_APPEND || kind == STEP_OVERWRITE;
+}
+
 /*
- * Steps of different kinds need a snapshot each, and the second could fail after the first is out.
- * A client that then retried the transaction would make the first's changes twice. Tags are the
- * exception, since a new one can be taken back.
+ * One snapshot carries a transaction's change. A second could fail after the first is out, and a
+ * client that then retried the transaction would make the first's changes twice. Steps may share
+ * that snapshot if streaming readers lose nothing by it, and those skip an OVERWRITE.
  */
+static bool
+can_share_snapshot(const WriteSet *set, StepKind kind)
+{
+	return set->step_counts[kind == STEP_APPEND ? STEP_OVERWRITE : STEP_APPEND] == 0;
+}
+
+/* A new tag can be taken back, and a prelude need not be. */
+static bool
+can_follow(const WriteSet *set, StepKind earlier, StepKind kind)
+{
+	if (changes_rows(earlier) && changes_rows(kind))
+		return can_share_snapshot(set, kind);
+	if (earlier == STEP_PRELUDE && (changes_rows(kind) || kind == STEP_COMPACT))
+		return true;
+	return earlier == kind || earlier == STEP_TAG || kind == STEP_TAG ||
+		   (kind == STEP_PRELUDE && changes_rows(earlier));
+}
+
 static void
 require_compatible_step(const SnapshotRef *ref, StepKind kind)
 {
@@ -167,16 +189,9 @@ require_compatible_step(const SnapshotRef *ref, StepKind kind)
 				errdetail("Paimon cannot commit to two tables at once."),
 				errhint("Use one transaction for each table."));
 
-	for (int i = current->steps.count - 1; i >= 0 && kind != STEP_TAG; i--)
-	{
-		StepKind earlier = current->steps.items[i]->kind;
-
-		if (earlier == kind ||
-			(earlier == STEP_APPEND && kind == STEP_COMPACT && compaction_may_follow_writes))
-			return;
-		if (earlier != STEP_TAG)
+	for (StepKind earlier = 0; earlier < STEP_KIND_COUNT; earlier++)
+		if (current->step_counts[earlier] > 0 && !can_follow(current, earlier, kind))
 			fail_mixed_steps(ref->table->name, earlier, kind);
-	}
 }
 
 static WriteSet *
@@ -219,6 +234,7 @@ step_begin(SnapshotRef *ref, StepKind kind, CommandId command)
 				   .staged = staged_files_create(ref->table->catalog.storage)};
 	MemoryContextSwitchTo(current->context);
 	array_push(current->steps, step);
+	current->step_counts[kind]++;
 	MemoryContextSwitchTo(caller);
 	return step;
 }
@@ -289,7 +305,9 @@ write_set_roll_back(SubTransactionId subtransaction)
 	{
 		Step *step = set->steps.items[--set->steps.count];
 
-		staged_files_discard(step->staged);
+		set->step_counts[step->kind]--;
+		if (step->kind != STEP_PRELUDE || !set->prelude_may_be_visible)
+			staged_files_discard(step->staged);
 		if (step->deleted != NULL)
 			bitmap_subtract(set->deleted, step->deleted);
 		MemoryContextDelete(step->context);

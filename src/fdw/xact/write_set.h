@@ -25,13 +25,23 @@
 
 typedef enum StepKind
 {
+	/*
+	 * A compaction that a later step needs, of files that are not the change's own. It alters no
+	 * row, so it is published first, and does no harm if nothing follows.
+	 */
+	STEP_PRELUDE,
+
+	/* These two make up the change. It is an OVERWRITE if any step is. */
 	STEP_APPEND,	/* INSERT, and UPDATE or DELETE by primary key */
 	STEP_OVERWRITE, /* a DELETE by deletion vectors, a rescale, a drop or a restore */
+
 	STEP_COMPACT,
 	STEP_CONFIRM,
 	STEP_TAG,
 	STEP_SCHEMA
 } StepKind;
+
+#define STEP_KIND_COUNT (STEP_SCHEMA + 1)
 
 typedef struct WriteSet WriteSet;
 
@@ -79,14 +89,13 @@ struct WriteSet
 	MemoryContext context;
 	SnapshotRef *base;
 	StepArray steps;
+	int step_counts[STEP_KIND_COUNT];
 	ArrayOf(StepChange) changes; /* in the order in which they were added */
 	Overlay *overlay;			 /* the same, as scans and writers need them */
 	Bitmap *deleted;			 /* by all steps; NULL if there never was a deletion */
 	ArrayOf(BufferedRows) buffers;
+	bool prelude_may_be_visible; /* its files then stay, even if the transaction aborts */
 };
-
-/* The setting debug_compact_after_writes. */
-extern bool compaction_may_follow_writes;
 
 /* NULL if the transaction has changed no table. */
 extern WriteSet *write_set_current(void);
