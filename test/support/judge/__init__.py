@@ -3,6 +3,7 @@
 from support.judge.jvm import NEWEST_RELEASE, OLDEST_RELEASE, JavaError, Judge
 from support.judge.listings import DataFile, DeletionVector, IndexFile
 from support.judge.rest import RestCatalog
+from support.judge.streams import replay, replay_upserts
 from support.judge.table import Change, Prepared, Table, create_table
 from support.judge.values import Row, in_order
 
@@ -21,4 +22,6 @@ __all__ = [
     "Table",
     "create_table",
     "in_order",
+    "replay",
+    "replay_upserts",
 ]

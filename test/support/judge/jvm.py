@@ -1,5 +1,6 @@
 """Compiles the judge for one Paimon release, and keeps its JVM running."""
 
+import fcntl
 import hashlib
 import json
 import os
@@ -110,9 +111,12 @@ def class_path(jars: str, more_sources: Sequence[Path] = ()) -> str:
     sources = [*_SOURCES, *more_sources]
     inputs = jars.encode() + b"".join(source.read_bytes() for source in sources)
     classes = PROJECT / ".cache/judge" / hashlib.sha256(inputs).hexdigest()[:16]
-    finished = classes / "finished"
-    if not finished.exists():
-        classes.mkdir(parents=True, exist_ok=True)
-        subprocess.run(["javac", "-proc:none", "-cp", jars, "-d", classes, *sources], check=True)
-        finished.touch()
+    classes.parent.mkdir(parents=True, exist_ok=True)
+    with classes.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        finished = classes / "finished"
+        if not finished.exists():
+            javac = ["javac", *(f"-J{flag}" for flag in _JVM_FLAGS), "-proc:none"]
+            subprocess.run([*javac, "-cp", jars, "-d", classes, *sources], check=True)
+            finished.touch()
     return f"{classes}:{jars}"

@@ -79,6 +79,10 @@ class Table:
         """The table as a job with these dynamic options sees it."""
         return replace(self, job_options={**self.job_options, **options})
 
+    def with_parallelism(self, tasks: int) -> Self:
+        """So many assigners pick dynamic buckets, instead of one."""
+        return self.with_options({"sink.parallelism": str(tasks)})
+
     def stalling(self, millis: int, pounce: bool = False) -> Self:
         """Commits wait between finding a snapshot's name free and renaming onto it.
 
@@ -138,6 +142,14 @@ class Table:
         job = self.with_options({"scan.snapshot-id": str(first_snapshot_id)})
         return [tuple(row) for row in job.ask("stream")]
 
+    def look_up(self, keys: Iterable[Row], keep_open: bool = False) -> list[Row]:
+        """The rows that a lookup join finds for these primary keys, sorted.
+
+        With `keep_open`, the table's one lasting join answers, after it has caught up.
+        """
+        operation = "PointLookups.refreshed" if keep_open else "PointLookups.fresh"
+        return in_order(self.ask(operation, keys=encode(list(keys))))
+
     def data_files(self) -> list[DataFile]:
         files = [DataFile.from_reply(fields, self.warehouse) for fields in self.ask("data_files")]
         return sorted(files, key=lambda file: file.path)
@@ -168,7 +180,7 @@ class Table:
     def prepare_write(
         self, rows: Iterable[Row | Change], bucket: int | None = None, overwrite: bool = False
     ) -> Prepared:
-        """`bucket` is for dynamic-bucket tables, where the caller assigns it."""
+        """`bucket` bypasses Java's assigners, on a table with dynamic buckets."""
         change = self.ask("write", **_records(rows), bucket=bucket, overwrite=overwrite)
         return Prepared(self, change, overwrite=overwrite)
 
@@ -188,6 +200,11 @@ class Table:
         """`file_limit` leaves part of a plain append table's partition alone."""
         change = self.ask("compact", partition=encode(partition), file_limit=file_limit)
         return Prepared(self, change)
+
+    def prepare_fold(self) -> Prepared:
+        """Moves the pending files of postponed buckets into real ones. Needs release 2.1.0."""
+        change, options = self.ask("Postponed.fold")
+        return Prepared(self.with_options(options), change)
 
     def prepare_materialization(self, partition: Row | None = None) -> Prepared:
         """Rewrites a Data Evolution table without its deleted rows. Needs release 2.1.0."""
@@ -210,6 +227,9 @@ class Table:
 
     def compact(self, partition: Row | None = None, file_limit: int | None = None) -> int:
         return self.prepare_compaction(partition, file_limit).commit()
+
+    def fold(self) -> int:
+        return self.prepare_fold().commit()
 
     def add_global_index_entry(self, column: str) -> int:
         """Only the manifest entry is real, so do not read with a filter afterwards."""
@@ -244,6 +264,23 @@ class Table:
 
     def stop_job(self) -> None:
         self.ask("job_stop")
+
+    # A dedicated compactor, which runs likewise. It follows the APPENDs since the last COMPACT.
+
+    def prepare_compactor_checkpoint(self) -> None:
+        self.ask("Compactor.checkpoint")
+
+    def commit_compactor_checkpoint(self) -> None:
+        self.ask("Compactor.commit")
+
+    def compactor_checkpoint(self) -> int:
+        """Both steps. Returns the latest snapshot id."""
+        self.prepare_compactor_checkpoint()
+        self.commit_compactor_checkpoint()
+        return self.latest_snapshot_id()
+
+    def stop_compactor(self) -> None:
+        self.ask("Compactor.stop")
 
     # Upkeep.
 

@@ -10,6 +10,8 @@ import org.apache.paimon.shade.jackson2.com.fasterxml.jackson.databind.JsonNode;
 import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.table.Table;
 import org.apache.paimon.table.source.ReadBuilder;
+import org.apache.paimon.table.source.Split;
+import org.apache.paimon.table.source.StreamTableScan;
 import org.apache.paimon.table.system.RowTrackingTable;
 import org.apache.paimon.types.RowType;
 
@@ -57,6 +59,16 @@ final class Reads {
             });
         } while (scan.checkpoint() <= latest);
         return rows;
+    }
+
+    /** The scan's splits, up to the latest snapshot. */
+    static List<Split> catchUp(StreamTableScan scan, FileStoreTable table) {
+        Long latest = table.snapshotManager().latestSnapshotId();
+        List<Split> splits = new ArrayList<>();
+        while (latest != null && (scan.checkpoint() == null || scan.checkpoint() <= latest)) {
+            splits.addAll(scan.plan().splits());
+        }
+        return splits;
     }
 
     /** Projects after reading, because _SEQUENCE_NUMBER depends on the columns that are read. */

@@ -60,6 +60,11 @@ final class Request {
         return Identifier.create(text("database"), text("table"));
     }
 
+    /** Names the table among those that have something kept open between requests. */
+    String tableKey() {
+        return text("warehouse") + "/" + identifier().getFullName();
+    }
+
     /** The table or system table, under the request's own options. */
     Table anyTable() throws Exception {
         Table table = catalog().getTable(identifier());

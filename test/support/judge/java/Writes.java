@@ -17,9 +17,7 @@ import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.table.sink.BatchWriteBuilder;
 import org.apache.paimon.table.sink.CommitMessage;
 import org.apache.paimon.table.sink.CommitMessageImpl;
-import org.apache.paimon.table.sink.TableWriteImpl;
 import org.apache.paimon.types.DataType;
-import org.apache.paimon.types.RowKind;
 import org.apache.paimon.types.RowType;
 import org.apache.paimon.utils.Range;
 
@@ -31,25 +29,10 @@ final class Writes {
     }
 
     static List<CommitMessage> rows(Request request) throws Exception {
-        FileStoreTable table = request.table();
-        try (IOManager spill = spillSpace(); TableWriteImpl<?> write = table.newWrite("judge")) {
-            write.withIOManager(spill);
-            write.withIgnorePreviousFiles(request.get("overwrite").booleanValue());
-            add(write, table, request);
-            return write.prepareCommit();
-        }
-    }
-
-    static void add(TableWriteImpl<?> write, FileStoreTable table, Request request)
-            throws Exception {
-        for (int i = 0; i < request.get("rows").size(); i++) {
-            GenericRow row = Values.parseRow(request.get("rows").get(i), table.rowType());
-            row.setRowKind(RowKind.fromShortString(request.get("kinds").get(i).textValue()));
-            if (request.has("bucket")) {
-                write.write(row, request.get("bucket").intValue());
-            } else {
-                write.write(row);
-            }
+        boolean overwrites = request.get("overwrite").booleanValue();
+        try (Sink sink = new Sink(request.table(), "judge", overwrites)) {
+            sink.add(request);
+            return sink.prepareCommit(BatchWriteBuilder.COMMIT_IDENTIFIER);
         }
     }
 
