@@ -54,6 +54,10 @@ fail_damaged(const Origin *origin, const char *format, ...)
 	char cause[MAX_CAUSE_LENGTH];
 
 	FORMAT_ARGUMENTS(cause, format);
+	if (origin->is_input)
+		ereport(ERROR, errcode(ERRCODE_INVALID_BINARY_REPRESENTATION),
+				errmsg("invalid value for column \"%s\" of Paimon table \"%s\": %s", origin->column,
+					   origin->table, cause));
 	ereport(
 		ERROR, errcode(ERRCODE_DATA_CORRUPTED),
 		errmsg("%s of Paimon table \"%s\" is damaged: %s", describe_origin(origin), origin->table,

@@ -10,6 +10,7 @@ typedef struct Origin
 	const char *table; /* database.table */
 	const char *path;
 	const char *column; /* in place of the path, for a value that has left its file */
+	bool is_input;		/* that value comes from a statement, and is not stored yet */
 } Origin;
 
 extern const Origin *origin_create(const char *table, const char *path);
@@ -17,7 +18,7 @@ extern const Origin *origin_create(const char *table, const char *path);
 /* A DEBUG1 message, for a superuser only: a path spells out its partition, which may be hidden. */
 extern void origin_trace(const Origin *origin, const char *action);
 
-/* XX001. The format gives the cause. */
+/* XX001, or 22P03 for input. The format gives the cause. */
 extern void fail_damaged(const Origin *origin, const char *format, ...) pg_attribute_printf(2, 3)
 	pg_attribute_noreturn();
 
