@@ -15,7 +15,7 @@ struct Sorter
 
 /* Items are sorted as rows: from PostgreSQL 17, the memory of bare datums is not counted. */
 Sorter *
-sorter_create(void)
+sorter_create_within(size_t memory_limit)
 {
 	Sorter *sorter = palloc(sizeof(Sorter));
 	TupleDesc row = CreateTemplateTupleDesc(1);
@@ -26,8 +26,14 @@ sorter_create(void)
 	sorter->output = MakeSingleTupleTableSlot(row, &TTSOpsMinimalTuple);
 	sorter->state =
 		tuplesort_begin_heap(row, 1, &(AttrNumber){1}, &less, &(Oid){InvalidOid}, &(bool){false},
-							 maintenance_work_mem, NULL, TUPLESORT_NONE);
+							 (int) (memory_limit / 1024), NULL, TUPLESORT_NONE);
 	return sorter;
+}
+
+Sorter *
+sorter_create(void)
+{
+	return sorter_create_within((size_t) maintenance_work_mem * 1024);
 }
 
 void

@@ -7,6 +7,7 @@
 typedef struct Sorter Sorter;
 
 extern Sorter *sorter_create(void);
+extern Sorter *sorter_create_within(size_t memory_limit);
 extern void sorter_add(Sorter *sorter, Bytes item);
 extern void sorter_sort(Sorter *sorter);
 

@@ -1,6 +1,7 @@
 #include "commit/premise.h"
 
 #include "table/manifest/deletion_vector.h"
+#include "table/manifest/file_columns.h"
 #include "table/schema/options.h"
 #include "table/value/binary_row.h"
 
@@ -186,11 +187,11 @@ has_unchanged_buckets(const Trial *trial)
 }
 
 static bool
-has_new_deletion_vector(const Trial *trial)
+has_new_deletion_vector(const Trial *trial, EntryArray files)
 {
 	Map *arrived = partition_deletion_vectors(&(PartitionState){.indexes = arrived_indexes(trial)});
 
-	array_each(entry, trial->change->removed)
+	array_each(entry, files)
 		if (map_get(arrived, bytes_of_string(entry->file.name)) != NULL)
 			return true;
 	return false;
@@ -208,6 +209,13 @@ has_new_upper_level(EntryArray removed, EntryArray arrived)
 	return false;
 }
 
+static bool
+share_row_ids(const DataFile *a, const DataFile *b)
+{
+	return a->first_row_id < b->first_row_id + b->row_count &&
+		   b->first_row_id < a->first_row_id + a->row_count;
+}
+
 /* Does a new file give other values to columns of the removed files' rows? */
 static bool
 has_column_update(EntryArray removed, EntryArray arrived)
@@ -222,24 +230,95 @@ has_column_update(EntryArray removed, EntryArray arrived)
 		if (late->file.first_row_id >= end)
 			continue;
 		array_each(entry, removed)
-			if (late->file.first_row_id < entry->file.first_row_id + entry->file.row_count &&
-				entry->file.first_row_id < late->file.first_row_id + late->file.row_count)
+			if (share_row_ids(&late->file, &entry->file))
 				return true;
 	}
 	return false;
 }
 
 static bool
-has_unchanged_removed_files(const Trial *trial)
+are_unchanged(const Trial *trial, EntryArray files)
 {
-	EntryArray removed = trial->change->removed;
 	EntryArray arrived = entries_without(trial->now->files, trial->seen->files);
 
-	return are_all_live(removed, trial->now->files) &&
+	return are_all_live(files, trial->now->files) &&
 		   indexes_without(trial->change->indexes_removed, trial->now->indexes).count == 0 &&
-		   !has_new_deletion_vector(trial) &&
-		   !(schema_has_primary_key(trial->schema) && has_new_upper_level(removed, arrived)) &&
-		   !(trial->schema->data_evolution && has_column_update(removed, arrived));
+		   !has_new_deletion_vector(trial, files) &&
+		   !(schema_has_primary_key(trial->schema) && has_new_upper_level(files, arrived)) &&
+		   !(trial->schema->data_evolution && has_column_update(files, arrived));
+}
+
+static bool
+has_unchanged_removed_files(const Trial *trial)
+{
+	return are_unchanged(trial, trial->change->removed);
+}
+
+static bool
+has_unchanged_marked_files(const Trial *trial)
+{
+	Map *vectors =
+		partition_deletion_vectors(&(PartitionState){.indexes = trial->change->indexes_added});
+	EntryArray marked = {0};
+
+	array_each(entry, trial->seen->files)
+		if (map_get(vectors, bytes_of_string(entry->file.name)) != NULL)
+			array_push(marked, entry);
+	return are_unchanged(trial, marked);
+}
+
+/*
+ * A normal file must have exactly the rows of a live group, or readers fail or see rows that are
+ * gone. A blob file need only lie within one.
+ */
+static bool
+fits_a_group(const DataFile *ours, EntryArray files)
+{
+	array_each(entry, files)
+	{
+		const DataFile *group = &entry->file;
+
+		if (file_is_normal(group) && group->first_row_id <= ours->first_row_id &&
+			ours->first_row_id + ours->row_count <= group->first_row_id + group->row_count &&
+			(file_is_blob(ours) || group->row_count == ours->row_count))
+			return true;
+	}
+	return false;
+}
+
+static bool
+share_columns(const Trial *trial, const ManifestEntry *a, const ManifestEntry *b)
+{
+	array_each(field, trial->schema->fields)
+		if (file_field(trial->base->table, a, field->id) != NULL &&
+			file_field(trial->base->table, b, field->id) != NULL)
+			return true;
+	return false;
+}
+
+/*
+ * As Java's RowIdColumnConflictChecker. A compaction's file has the highest sequence number of
+ * those that it joins, which tells whether one of them was an update that we have not seen.
+ */
+static bool
+has_unchanged_columns(const Trial *trial)
+{
+	EntryArray arrived = entries_without(trial->now->files, trial->seen->files);
+
+	array_each(ours, trial->change->revised)
+	{
+		CHECK_FOR_INTERRUPTS();
+		if (!fits_a_group(&ours->file, trial->now->files) &&
+			fits_a_group(&ours->file, trial->seen->files))
+			return false;
+		array_each(late, arrived)
+			if (share_row_ids(&late->file, &ours->file) &&
+				(late->file.source != SOURCE_COMPACT ||
+				 late->file.max_sequence > view_snapshot_id(trial->base)) &&
+				share_columns(trial, late, ours))
+				return false;
+	}
+	return true;
 }
 
 static bool
@@ -288,6 +367,8 @@ static const struct
 	{PREMISE_ONLY_INSERTS, has_only_inserts},
 	{PREMISE_ONLY_POSTPONED_WRITES, has_only_postponed_writes},
 	{PREMISE_PARTITION_UNCHANGED, is_unchanged},
+	{PREMISE_MARKED_FILES_UNCHANGED, has_unchanged_marked_files},
+	{PREMISE_COLUMNS_UNCHANGED, has_unchanged_columns},
 };
 
 bool

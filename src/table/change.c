@@ -71,6 +71,7 @@ fold_difference(PartitionChange *sum, const PartitionChange *change)
 	array_push_all(sum->changelog, change->changelog);
 	array_push_all(sum->indexes_added, change->indexes_added);
 	array_push_all(sum->provisional, change->provisional);
+	array_push_all(sum->revised, change->revised);
 }
 
 PartitionChangeArray
@@ -95,6 +96,7 @@ changes_fold(PartitionChangeArray changes)
 		else
 		{
 			sum->premise.conditions |= change->premise.conditions;
+			sum->premise.conditions_without_job |= change->premise.conditions_without_job;
 			sum->premise.guarded |= change->premise.guarded;
 
 			/* To spare the partition would undo the other change as well. */
@@ -105,39 +107,65 @@ changes_fold(PartitionChangeArray changes)
 	return folded;
 }
 
+static Cursor
+encoded_copy(const AvroRecord *record, const void *fields, const Origin *origin)
+{
+	StringInfoData text;
+	Bytes copy;
+
+	initStringInfo(&text);
+	avro_encode(record, fields, &text);
+	copy = bytes_copy(bytes_of_buffer(&text));
+	pfree(text.data);
+	return cursor_over(copy, origin);
+}
+
 static EntryArray
 copy_entries(EntryArray entries, const Origin *origin)
 {
 	EntryArray copies = {0};
-	StringInfoData text;
 
-	initStringInfo(&text);
 	array_each(entry, entries)
 	{
-		Cursor cursor;
+		Cursor cursor = encoded_copy(&manifest_entry_record, entry, origin);
+		ManifestEntry *copy = entry_decode(&cursor);
 
-		resetStringInfo(&text);
-		avro_encode(&manifest_entry_record, entry, &text);
-		cursor = cursor_over(bytes_copy(bytes_of_buffer(&text)), origin);
-		array_push(copies, entry_decode(&cursor));
+		copy->provenance.unknown_field = string_copy_if_any(entry->provenance.unknown_field);
+		array_push(copies, copy);
 	}
-	pfree(text.data);
+	return copies;
+}
+
+static IndexEntryArray
+copy_indexes(IndexEntryArray indexes, const Origin *origin)
+{
+	IndexEntryArray copies = {0};
+
+	array_each(index, indexes)
+	{
+		Cursor cursor = encoded_copy(&index_entry_record, index, origin);
+
+		array_push(copies, index_entry_decode(&cursor));
+	}
 	return copies;
 }
 
 PartitionChange *
-change_copy_append(const PartitionChange *change, const Origin *origin)
+change_copy(const PartitionChange *change, const Origin *origin)
 {
 	PartitionChange *copy = palloc(sizeof(PartitionChange));
 
-	Assert(change_removes_nothing(change) && change->indexes_added.count == 0);
-	Assert(change->provisional.count == 0 || change->provisional.count == change->added.count);
 	*copy = (PartitionChange){.partition = bytes_copy(change->partition),
 							  .added = copy_entries(change->added, origin),
+							  .removed = copy_entries(change->removed, origin),
 							  .changelog = copy_entries(change->changelog, origin),
+							  .indexes_added = copy_indexes(change->indexes_added, origin),
+							  .indexes_removed = copy_indexes(change->indexes_removed, origin),
+							  .revised = copy_entries(change->revised, origin),
 							  .premise = change->premise};
+	copy->provisional = change->provisional.count == change->added.count
+							? copy->added
+							: copy_entries(change->provisional, origin);
 	copy->premise.seen = NULL;
-	if (change->provisional.count > 0)
-		copy->provisional = copy->added;
 	return copy;
 }

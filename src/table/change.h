@@ -40,7 +40,13 @@ typedef enum PremiseCondition
 	PREMISE_ONLY_POSTPONED_WRITES = 1 << 7,
 
 	/* Nothing has happened to it at all. */
-	PREMISE_PARTITION_UNCHANGED = 1 << 8
+	PREMISE_PARTITION_UNCHANGED = 1 << 8,
+
+	/* The files that get deletion vectors are live, and their rows are as they were. */
+	PREMISE_MARKED_FILES_UNCHANGED = 1 << 9,
+
+	/* The rows of the revised files still form groups, and have no other news in those columns. */
+	PREMISE_COLUMNS_UNCHANGED = 1 << 10
 } PremiseCondition;
 
 /* What to do if a condition no longer holds. Only the expiry of a partition has a choice. */
@@ -63,6 +69,9 @@ typedef struct Premise
 
 	OperationSet guarded; /* the operations that must still be safe beside the table's jobs */
 	IfOvertaken if_overtaken;
+
+	/* More conditions, which would never hold where a streaming job is active, and lapse there. */
+	uint32 conditions_without_job;
 } Premise;
 
 typedef struct PartitionChange
@@ -76,6 +85,9 @@ typedef struct PartitionChange
 
 	/* Those of the added files whose row ids and sequence numbers only the commit can settle. */
 	EntryArray provisional;
+
+	/* Those that keep their row ids, but whose changed rows are numbered by the commit. */
+	EntryArray revised;
 
 	Premise premise;
 } PartitionChange;
@@ -115,8 +127,8 @@ extern void change_apply(const PartitionChange *change, PartitionState *state);
  */
 extern PartitionChangeArray changes_fold(PartitionChangeArray changes);
 
-/* For a change that only adds data and changelog files: a copy that needs nothing else to last. */
-extern PartitionChange *change_copy_append(const PartitionChange *change, const Origin *origin);
+/* A copy that needs nothing else to last. It leaves out Premise.seen. */
+extern PartitionChange *change_copy(const PartitionChange *change, const Origin *origin);
 
 /* The index files that none of the others has the name of, in their order. */
 extern IndexEntryArray indexes_without(IndexEntryArray indexes, IndexEntryArray others);

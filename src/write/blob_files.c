@@ -71,15 +71,26 @@ end_row(BlobFiles *files)
 }
 
 void
+blob_files_put(BlobFiles *files, Value blob)
+{
+	blob_writer_append(begin_row(files), blob);
+	end_row(files);
+}
+
+void
+blob_files_skip(BlobFiles *files)
+{
+	blob_writer_skip(begin_row(files));
+	end_row(files);
+}
+
+void
 blob_files_append(BlobFiles *files, Batch *batch, const Selection *selection)
 {
 	const Vector *blobs = batch_column(batch, files->field->position);
 
 	for (int i = 0; i < selection->count; i++)
-	{
-		blob_writer_append(begin_row(files), vector_value(blobs, selection->rows[i]));
-		end_row(files);
-	}
+		blob_files_put(files, vector_value(blobs, selection->rows[i]));
 }
 
 void

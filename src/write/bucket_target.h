@@ -25,6 +25,11 @@ typedef struct BucketTarget
 	 * rows go into one file.
 	 */
 	bool is_compaction;
+
+	/* For an UPDATE or DELETE of an append table. */
+	bool is_one_file;		/* whatever its size */
+	bool has_row_ids;		/* the batches have the compaction columns */
+	FieldArray only_fields; /* for a column file of Data Evolution; else empty. None is a blob. */
 } BucketTarget;
 
 extern const char *data_file_prefix(const TableSchema *schema);

@@ -102,6 +102,9 @@ choose_columns(DataWriter *writer)
 	writer->first_field = writer->columns.count;
 	array_each(field, schema->fields)
 	{
+		if (writer->target.only_fields.count > 0 &&
+			fields_find(writer->target.only_fields, field->id) < 0)
+			continue;
 		if (field->type.kind == TYPE_BLOB)
 		{
 			if (!writer->target.is_compaction)
@@ -134,13 +137,14 @@ data_writer_create(FileMaker *maker, BucketTarget target)
 	writer->maker = maker;
 	writer->schema = schema;
 	writer->target = target;
-	writer->target_size = target.is_compaction && schema->data_evolution
+	writer->target_size = target.is_one_file || (target.is_compaction && schema->data_evolution)
 							  ? PG_INT64_MAX
 							  : data_file_target_size(schema);
-	writer->target_rows = target.is_compaction
+	writer->target_rows = target.is_one_file || target.is_compaction
 							  ? PG_INT64_MAX
 							  : Max(option_integer(schema, OPTION_TARGET_FILE_ROW_NUM), 1);
-	writer->stores_row_ids = target.is_compaction && compaction_stores_row_ids(schema);
+	writer->stores_row_ids =
+		(target.is_compaction || target.has_row_ids) && compaction_stores_row_ids(schema);
 	writer->options.zstd_level = (int) option_integer(schema, OPTION_FILE_COMPRESSION_ZSTD_LEVEL);
 	writer->options.open_files = 1 + target.other_writers;
 	writer->options.row_group_size =

@@ -227,7 +227,7 @@ flush_batch(void *argument)
 									 IsolationUsesXactSnapshot());
 	MemoryContextSwitchTo(writer->step->context);
 	array_each(change, changes)
-		step_add_change(writer->step, change_copy_append(change, writer->schema->origin));
+		step_add_change(writer->step, change_copy(change, writer->schema->origin));
 	MemoryContextSwitchTo(writer->batch_context);
 	modification_check_batch(writer->modification, current_view(writer));
 	MemoryContextSwitchTo(caller);

@@ -50,6 +50,12 @@ blob_writer_copy(BlobWriter *writer, BlobPlace place, BlobWindow *window)
 		blob_copy_record(place, window, writer->file);
 }
 
+void
+blob_writer_skip(BlobWriter *writer)
+{
+	index_record(writer, BLOB_PLACEHOLDER);
+}
+
 int64
 blob_writer_finish(BlobWriter *writer)
 {

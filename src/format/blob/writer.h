@@ -17,6 +17,9 @@ extern BlobWriter *blob_writer_open(OutputFile *file);
 extern void blob_writer_append(BlobWriter *writer, Value blob);
 extern void blob_writer_copy(BlobWriter *writer, BlobPlace place, BlobWindow *window);
 
+/* A placeholder: the row keeps the blob that an older file has for it. */
+extern void blob_writer_skip(BlobWriter *writer);
+
 /* Returns the file's size. */
 extern int64 blob_writer_finish(BlobWriter *writer);
 

@@ -43,6 +43,17 @@ open_source(const BlobColumn *column, BlobSource *source)
 	return source->file;
 }
 
+/* As blob_size(). A file that does not reach the row counts as having a placeholder. */
+static int64
+size_in_source(const BlobColumn *column, BlobSource *source, int64 position)
+{
+	int64 row = position - source->first_position;
+
+	return row >= 0 && row < source->entry->file.row_count
+			   ? blob_size(open_source(column, source), row)
+			   : BLOB_PLACEHOLDER;
+}
+
 /*
  * The file that has the row's blob, or NULL if the value is NULL. An update writes placeholders for
  * the rows that it leaves alone, and those are looked for in older files.
@@ -53,10 +64,7 @@ find_blob(const BlobColumn *column, int64 position, int64 *size)
 	*size = 0;
 	array_each(source, column->sources)
 	{
-		int64 row = position - source->first_position;
-		int64 found = row >= 0 && row < source->entry->file.row_count
-						  ? blob_size(open_source(column, source), row)
-						  : BLOB_PLACEHOLDER;
+		int64 found = size_in_source(column, source, position);
 
 		if (found == BLOB_PLACEHOLDER)
 			continue;
@@ -74,6 +82,17 @@ blob_column_locate(ColumnReader *reader, int64 position)
 
 	return source != NULL ? (BlobPlace){source->file, position - source->first_position}
 						  : (BlobPlace){0};
+}
+
+bool
+blob_column_settles(ColumnReader *reader, int64 position)
+{
+	const BlobColumn *column = container_of(reader, BlobColumn, reader);
+
+	array_each(source, column->sources)
+		if (size_in_source(column, source, position) != BLOB_PLACEHOLDER)
+			return true;
+	return false;
 }
 
 static int64

@@ -35,4 +35,7 @@ extern ColumnReader *blob_column_open(const ScanSpec *spec, const Segment *segme
 /* Where a row's blob lies, for copying it unread. The reader is one from blob_column_open(). */
 extern BlobPlace blob_column_locate(ColumnReader *reader, int64 position);
 
+/* Has any of its files a blob or a NULL for the row, and not just a placeholder? */
+extern bool blob_column_settles(ColumnReader *reader, int64 position);
+
 #endif

@@ -31,30 +31,33 @@ address_book_find(const AddressBook *book, const ManifestEntry *anchor)
 	return known != NULL ? known->first_address : NO_ADDRESS;
 }
 
+void
+address_book_pass_on(AddressBook *book, const ManifestEntry *anchor, int64 first_address)
+{
+	MemoryContext caller = MemoryContextSwitchTo(book->context);
+	Bytes key = qualified_name(anchor);
+	Anchor *added = palloc(sizeof(Anchor));
+
+	*added =
+		(Anchor){first_address, anchor->file.row_count,
+				 bytes_of(key.data + key.size - anchor->partition.size, anchor->partition.size),
+				 anchor->bucket, (const char *) key.data};
+	array_push(book->anchors, added);
+	map_put(book->by_file_name, key, added);
+	MemoryContextSwitchTo(caller);
+}
+
 int64
 address_book_assign(AddressBook *book, const TableSchema *schema, const ManifestEntry *anchor)
 {
 	int64 first = address_book_find(book, anchor);
-	MemoryContext caller;
-	Anchor *added;
-	Bytes key;
 
 	if (first != NO_ADDRESS)
 		return first;
 	first = schema->data_evolution ? anchor->file.first_row_id : book->next_address;
 	if (first < 0 || anchor->file.row_count > ROW_ADDRESS_LIMIT - first)
 		fail_unsupported("delete from", schema->origin->table, "a row id of 2^47 or more");
-
-	caller = MemoryContextSwitchTo(book->context);
-	key = qualified_name(anchor);
-	added = palloc(sizeof(Anchor));
-	*added =
-		(Anchor){first, anchor->file.row_count,
-				 bytes_of(key.data + key.size - anchor->partition.size, anchor->partition.size),
-				 anchor->bucket, (const char *) key.data};
-	array_push(book->anchors, added);
-	map_put(book->by_file_name, key, added);
-	book->next_address = first + added->row_count;
-	MemoryContextSwitchTo(caller);
+	address_book_pass_on(book, anchor, first);
+	book->next_address = first + anchor->file.row_count;
 	return first;
 }

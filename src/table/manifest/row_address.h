@@ -49,4 +49,8 @@ extern int64 address_book_find(const AddressBook *book, const ManifestEntry *anc
 extern int64 address_book_assign(AddressBook *book, const TableSchema *schema,
 								 const ManifestEntry *anchor);
 
+/* For a file that replaces another, and has each of its rows at the same position. */
+extern void address_book_pass_on(AddressBook *book, const ManifestEntry *anchor,
+								 int64 first_address);
+
 #endif

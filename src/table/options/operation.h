@@ -12,8 +12,9 @@ typedef enum TableOperation
 	OP_READ,
 	OP_INSERT,
 	OP_UPDATE,
-	OP_DELETE,		 /* by key; in an append table, the same as the next */
+	OP_DELETE,
 	OP_DELETE_WHERE, /* by deletion vectors */
+	OP_TRUNCATE,
 	OP_RESCALE,
 	OP_COMPACT,
 	OP_MATERIALIZE, /* rewriting files without their deleted rows */
