@@ -126,10 +126,11 @@ acquire(const Binding *binding, const char *location, Snapshot statement, Snapsh
 		ref = create_ref(binding, location, statement);
 	take_hold(hold, ref, use);
 
-	/* Writers that run at once may come through foreign tables that declare different jobs. */
+	/* A transaction's writers may come through foreign tables that declare different jobs. */
 	if (use == USE_WRITE)
-		ref->guard->declared = Max(ref->users[USE_WRITE] > 1 ? ref->guard->declared : JOB_NONE,
-								   relation_writers(binding->relation));
+		ref->guard->declared = Max(
+			ref->users[USE_WRITE] + ref->users[USE_WRITE_SET] > 1 ? ref->guard->declared : JOB_NONE,
+			relation_writers(binding->relation));
 	if (!binding->options_only)
 		require_readable(ref->schema);
 	require_system_table(binding->system_table, ref->schema);

@@ -6,12 +6,6 @@
 #include "table/jobs/hazard.h"
 #include "table/schema/options.h"
 
-/*
- * A job closes a bucket at the second checkpoint in a row that brings it nothing (Java's
- * AbstractFileStoreWrite). A slow commit or compaction delays that, so we allow one more.
- */
-#define CHECKPOINTS_TO_CLOSE 3
-
 Guard *
 guard_create(Table *table, const TableSchema *schema, const TableSnapshot *snapshot)
 {
@@ -26,6 +20,7 @@ guard_advance(const Guard *guard, const TableSnapshot *snapshot)
 {
 	Guard *later = guard_create(guard->table, guard->schema, snapshot);
 
+	later->declared = guard->declared;
 	later->earlier = guard->survey;
 	later->is_at_commit = true;
 	return later;
@@ -91,17 +86,17 @@ presence_of(const Guard *guard, const Job *job, const PartitionState *partition)
 	/* At its commit an append may not know the partition's files, and it would then look new. */
 	bool is_new = count == NO_BUCKET_COUNT && !guard->is_at_commit;
 
-	return (Presence){
-		.schema = schema,
-		.may_compact = job_kind(guard, job) != JOB_WRITE_ONLY,
-		.holds = holds,
-		.writes = holds && may_write,
-		.looks_up = holds && job->has_compacted &&
-					(compacts_by_lookup(schema) || compacts_by_lookup(guard->schema)),
-		.is_open = hold != NULL && hold->checkpoint > job->checkpoint_count - CHECKPOINTS_TO_CLOSE,
-		.compacts_own_rows = job->has_written && job->has_compacted,
-		.miscounts_old = hashes && count > 0 && count != schema->bucket_count,
-		.miscounts_new = hashes && is_new && guard->schema->bucket_count != schema->bucket_count};
+	return (Presence){.schema = schema,
+					  .may_compact = job_kind(guard, job) != JOB_WRITE_ONLY,
+					  .holds = holds,
+					  .writes = holds && may_write,
+					  .looks_up = holds && job->has_compacted &&
+								  (compacts_by_lookup(schema) || compacts_by_lookup(guard->schema)),
+					  .is_open = hold != NULL && job_is_open_in(job, partition->row),
+					  .compacts_own_rows = job->has_written && job->has_compacted,
+					  .miscounts_old = hashes && count > 0 && count != schema->bucket_count,
+					  .miscounts_new =
+						  hashes && is_new && guard->schema->bucket_count != schema->bucket_count};
 }
 
 /*
@@ -121,6 +116,30 @@ declared_presence(const Guard *guard)
 					  .writes = holds,
 					  .looks_up = compacts && compacts_by_lookup(guard->schema),
 					  .compacts_own_rows = compacts};
+}
+
+static void
+join_company(Company *company, const TableSchema *schema, Presence job)
+{
+	company->kind = Max(company->kind, role_in_partition(schema, job));
+	company->has_writer |= job.writes;
+}
+
+Company
+guard_company(Guard *guard, Bytes partition, bool jobs_are_stopped)
+{
+	Company company = {JOB_NONE};
+	JobArray jobs;
+
+	if (jobs_are_stopped)
+		return company;
+	jobs = guard_jobs(guard);
+	array_each(job, jobs)
+		join_company(&company, guard->schema,
+					 presence_of(guard, job, &(PartitionState){.row = partition}));
+	if (guard->declared != JOB_NONE)
+		join_company(&company, guard->schema, declared_presence(guard));
+	return company;
 }
 
 /* The job is NULL if it is the declared one. */

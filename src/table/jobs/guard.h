@@ -51,15 +51,6 @@
 #include "table/manifest/partition.h"
 #include "table/options/operation.h"
 
-/* What a job does to a table. The later kinds rule out more. */
-typedef enum JobKind
-{
-	JOB_NONE,
-	JOB_COMPACTOR,	/* a dedicated compaction job, which adds no rows */
-	JOB_WRITE_ONLY, /* adds rows, and leaves compaction to others */
-	JOB_COMPACTING	/* does both */
-} JobKind;
-
 /* The questions about one snapshot of a table. They share one survey. */
 typedef struct Guard
 {
@@ -75,16 +66,30 @@ typedef struct Guard
 
 extern Guard *guard_create(Table *table, const TableSchema *schema, const TableSnapshot *snapshot);
 
-/*
- * For a commit: the same table at the snapshot that the commit builds on. It leaves out the
- * declared job, since the answer about that does not depend on the snapshot.
- */
+/* For a commit: the same table at the snapshot that the commit builds on. */
 extern Guard *guard_advance(const Guard *guard, const TableSnapshot *snapshot);
 
 /* The jobs that count as running. The first call makes the survey. */
 extern JobArray guard_jobs(Guard *guard);
 extern JobKind job_kind(const Guard *guard, const Job *job);
 extern const char *job_kind_name(JobKind kind);
+
+/* The jobs that hold a partition, taken together. */
+typedef struct Company
+{
+	JobKind kind;	 /* the one that rules out most */
+	bool has_writer; /* one of them adds records, and numbers them without seeing ours */
+} Company;
+
+/* There is none if the user vouches that the jobs are stopped. */
+extern Company guard_company(Guard *guard, Bytes partition, bool jobs_are_stopped);
+
+/* Is it left to us? Then no job remembers files that a compaction of ours would replace. */
+static inline bool
+leaves_compaction_to_us(Company company)
+{
+	return company.kind <= JOB_WRITE_ONLY;
+}
 
 /* Returns NULL if the operation is safe. A NULL partition stands for any of them. */
 extern const Refusal *guard_refusal(Guard *guard, TableOperation operation,

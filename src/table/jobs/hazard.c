@@ -9,6 +9,8 @@
 #define RESUBMIT_OR(waiver)                                                                                 \
 	"Stop the job with a savepoint, submit it again, and let it commit a row. While it is stopped, " waiver \
 	"."
+#define WRITE_ONLY                                                                                 \
+	"set the table's option write-only, submit the writing job again, and let it commit a row."
 #define OTHER_COUNT                                                                                \
 	"It goes by another bucket count, so a row for the partition would double a key or fail the job."
 #define IGNORED_DELETION_VECTORS                                                                   \
@@ -19,6 +21,15 @@ static const Hazard clashing_sequence_numbers = {
 	.harm = "It numbers its records without seeing ours, so either side's changes could be lost.",
 	.waiver = SETTING,
 	.remedy = STOP_AND(SETTING),
+	.is_per_partition = true,
+};
+
+static const Hazard replaced_rows = {
+	.action = "replace rows in",
+	.harm =
+		"The merge engine has no record for this change, so we would replace files that the job goes on compacting.",
+	.waiver = SETTING,
+	.remedy = STOP_AND(SETTING) " Or leave compaction to paimon.compact(): " WRITE_ONLY,
 	.is_per_partition = true,
 };
 
@@ -138,6 +149,23 @@ logs_when_compacting(const TableSchema *schema)
 		   option_is(schema, OPTION_CHANGELOG_PRODUCER, "full-compaction");
 }
 
+/*
+ * Java does not let a writer compact under snapshot ordering, and one of postponed buckets cannot.
+ * So whatever seems to do both there is a writer and a compactor.
+ */
+JobKind
+role_in_partition(const TableSchema *schema, Presence job)
+{
+	if (!job.holds)
+		return JOB_NONE;
+	if (!job.may_compact)
+		return JOB_WRITE_ONLY;
+	return job.writes && job.schema->bucket_mode != BUCKETS_POSTPONED &&
+				   !option_boolean(schema, OPTION_SEQUENCE_SNAPSHOT_ORDERING)
+			   ? JOB_COMPACTING
+			   : JOB_COMPACTOR;
+}
+
 const Hazard *
 find_hazard(const TableSchema *schema, TableOperation operation, Presence job)
 {
@@ -163,6 +191,8 @@ find_hazard(const TableSchema *schema, TableOperation operation, Presence job)
 			return job.writes && !option_boolean(schema, OPTION_SEQUENCE_SNAPSHOT_ORDERING)
 					   ? &clashing_sequence_numbers
 					   : NULL;
+		case OP_REPLACE_ROWS:
+			return role_in_partition(schema, job) > JOB_WRITE_ONLY ? &replaced_rows : NULL;
 		case OP_COMPACT:
 		case OP_MATERIALIZE:
 			return job.looks_up ? &replaced_files : NULL;

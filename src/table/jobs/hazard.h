@@ -5,6 +5,7 @@
 #ifndef PAIMON_TABLE_JOBS_HAZARD_H
 #define PAIMON_TABLE_JOBS_HAZARD_H
 
+#include "table/jobs/job.h"
 #include "table/options/operation.h"
 #include "table/schema/schema.h"
 
@@ -44,6 +45,9 @@ typedef struct Presence
 	bool miscounts_old;
 	bool miscounts_new;
 } Presence;
+
+/* What kind of job it is for that partition; JOB_NONE if it does not hold it. */
+extern JobKind role_in_partition(const TableSchema *schema, Presence job);
 
 /* NULL if the operation is safe beside that job. The schema is the table's current one. */
 extern const Hazard *find_hazard(const TableSchema *schema, TableOperation operation, Presence job);

@@ -43,6 +43,14 @@ job_find_hold(const Job *job, Bytes partition)
 	return find_hold(job, hold_partition(partition));
 }
 
+bool
+job_is_open_in(const Job *job, Bytes partition)
+{
+	const Hold *hold = job_find_hold(job, partition);
+
+	return hold != NULL && hold->checkpoint > job->checkpoint_count - CHECKPOINTS_TO_CLOSE;
+}
+
 uint32
 hold_partition(Bytes partition)
 {

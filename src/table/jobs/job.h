@@ -9,6 +9,23 @@
 #define JOB_RESUMABLE_MILLIS (7 * MILLIS_PER_DAY)
 
 /*
+ * A job closes a bucket at the second checkpoint in a row that brings it nothing (Java's
+ * AbstractFileStoreWrite). A slow commit or compaction delays that, so we allow one more.
+ */
+#define CHECKPOINTS_TO_CLOSE 3
+
+#define NO_APPEND 0
+
+/* What a job does to a table. The later kinds rule out more. */
+typedef enum JobKind
+{
+	JOB_NONE,
+	JOB_WRITE_ONLY, /* adds rows, and leaves compaction to others */
+	JOB_COMPACTOR,	/* a dedicated compaction job, which adds no rows */
+	JOB_COMPACTING	/* does both */
+} JobKind;
+
+/*
  * A job holds a partition that it has written or compacted lately; the manual says that it is
  * active there. It may have buckets open there, and it reads a bucket's files, deletion vectors and
  * highest sequence number only when it opens it.
@@ -19,6 +36,8 @@ typedef struct Hold
 	int64 millis;	  /* of the job's last commit there */
 	int64 checkpoint; /* the job's checkpoint_count at that commit */
 } Hold;
+
+typedef struct RecentAppends RecentAppends;
 
 typedef struct Job
 {
@@ -40,6 +59,10 @@ typedef struct Job
 	bool has_written;
 	bool has_compacted;
 
+	/* Of its last checkpoints, the newest first: a snapshot id, NO_APPEND, or NO_ID if unknown. */
+	int64 append_ids[CHECKPOINTS_TO_CLOSE];
+	const RecentAppends *recent_appends; /* what floor.c has read of those; or NULL */
+
 	ArrayOf(Hold *) holds;
 	Map *holds_by_partition;
 } Job;
@@ -53,6 +76,9 @@ extern void job_add_hold(Job *job, Hold hold);
 
 /* NULL if it has none. */
 extern const Hold *job_find_hold(const Job *job, Bytes partition);
+
+/* Has it been there in its last few checkpoints? */
+extern bool job_is_open_in(const Job *job, Bytes partition);
 
 /* What a Hold has for this partition's binary row. */
 extern uint32 hold_partition(Bytes partition);

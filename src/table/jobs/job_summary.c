@@ -12,17 +12,21 @@ static json_t *
 job_document(const Job *job)
 {
 	json_t *holds = document_build("[]");
+	json_t *appends = document_build("[]");
 
+	for (int i = 0; i < CHECKPOINTS_TO_CLOSE; i++)
+		document_append(appends,
+						document_build("{sI}", "snapshot", (json_int_t) job->append_ids[i]));
 	array_each(hold, job->holds)
 		document_append(holds,
 						document_build("[III]", (json_int_t) hold->partition,
 									   (json_int_t) hold->millis, (json_int_t) hold->checkpoint));
 	return document_build(
-		"{ss? sI sI sI sI sI sb sb sO}", "user", job->user, "snapshot",
+		"{ss? sI sI sI sI sI sb sb sO sO}", "user", job->user, "snapshot",
 		(json_int_t) job->last_snapshot_id, "identifier", (json_int_t) job->last_identifier,
 		"millis", (json_int_t) job->last_millis, "checkpoints", (json_int_t) job->checkpoint_count,
 		"schema", (json_int_t) job->schema_id, "written", job->has_written, "compacted",
-		job->has_compacted, "holds", holds);
+		job->has_compacted, "appends", appends, "holds", holds);
 }
 
 const char *
@@ -60,6 +64,9 @@ parse_job(const json_t *json, const Origin *origin)
 	job->has_compacted = json_is_true(json_object_get(json, "compacted"));
 	if (job->checkpoint_count < 0 || job->checkpoint_count > PG_INT32_MAX || job->schema_id < 0)
 		fail_damaged(origin, "its summary of streaming jobs has a number that is out of range");
+	for (int i = 0; i < CHECKPOINTS_TO_CLOSE; i++)
+		job->append_ids[i] = member_integer_or(json_array_get(json_object_get(json, "appends"), i),
+											   "snapshot", NO_ID, origin);
 	for (size_t i = 0; i < json_array_size(holds); i++)
 	{
 		json_int_t partition, millis, checkpoint;

@@ -161,6 +161,14 @@ note_committed_file(const Surveyor *surveyor, Job *job, const ManifestEntry *ent
 }
 
 static void
+begin_checkpoint(Job *job)
+{
+	job->checkpoint_count++;
+	memmove(job->append_ids + 1, job->append_ids, sizeof(job->append_ids) - sizeof(int64));
+	job->append_ids[0] = NO_APPEND;
+}
+
+static void
 replay(Surveyor *surveyor, const JobCommit *commit)
 {
 	Job *job = provide_job(surveyor, commit->user);
@@ -168,7 +176,10 @@ replay(Surveyor *surveyor, const JobCommit *commit)
 
 	if (job->schema_id == NO_ID)
 		job->schema_id = commit->schema_id;
-	job->checkpoint_count += job->last_identifier != commit->identifier;
+	if (job->last_identifier != commit->identifier)
+		begin_checkpoint(job);
+	if (strcmp(commit->kind, "APPEND") == 0)
+		job->append_ids[0] = commit->snapshot_id;
 	job->last_identifier = commit->identifier;
 	job->last_snapshot_id = commit->snapshot_id;
 	job->last_millis = commit->millis;
@@ -249,6 +260,7 @@ bridge_gap(Surveyor *surveyor, int64 latest_id, const JobCommit *earliest, Manif
 	if (earliest->millis <= surveyor->running_since)
 		return NO_ID;
 	job = provide_job(surveyor, NULL);
+	job->append_ids[0] = NO_ID;
 	visit_entries(surveyor, base, note_unexplained_file, job, NULL);
 
 	/* A writer's zone that is set wrong must not put a file after its commit. */
@@ -277,6 +289,7 @@ running_jobs(const Surveyor *surveyor, JobArray jobs)
 			continue;
 		copy = palloc(sizeof(Job));
 		*copy = *job;
+		copy->recent_appends = NULL;
 		memset(&copy->holds, 0, sizeof(copy->holds));
 		copy->holds_by_partition = map_create();
 		array_each(hold, job->holds)
