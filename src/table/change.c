@@ -18,10 +18,20 @@ change_create(const PartitionState *seen, uint32 conditions)
 }
 
 PartitionChange *
+change_create_write(Bytes partition)
+{
+	PartitionChange *change = palloc(sizeof(PartitionChange));
+
+	*change = (PartitionChange){partition, CHANGE_WRITE, .premise = {PREMISE_BUCKET_COUNT}};
+	return change;
+}
+
+PartitionChange *
 change_create_drop(const PartitionState *seen)
 {
 	PartitionChange *change = change_create(seen, PREMISE_PARTITION_UNCHANGED);
 
+	change->kind = CHANGE_DROP;
 	array_push_all(change->removed, seen->files);
 	array_push_all(change->indexes_removed, seen->indexes);
 	return change;
@@ -72,6 +82,9 @@ fold_difference(PartitionChange *sum, const PartitionChange *change)
 	array_push_all(sum->indexes_added, change->indexes_added);
 	array_push_all(sum->provisional, change->provisional);
 	array_push_all(sum->revised, change->revised);
+	if (change->kind == CHANGE_DROP)
+		sum->new_hashes.count = 0;
+	array_push_all(sum->new_hashes, change->new_hashes);
 }
 
 PartitionChangeArray
@@ -156,6 +169,7 @@ change_copy(const PartitionChange *change, const Origin *origin)
 	PartitionChange *copy = palloc(sizeof(PartitionChange));
 
 	*copy = (PartitionChange){.partition = bytes_copy(change->partition),
+							  .kind = change->kind,
 							  .added = copy_entries(change->added, origin),
 							  .removed = copy_entries(change->removed, origin),
 							  .changelog = copy_entries(change->changelog, origin),
@@ -166,6 +180,7 @@ change_copy(const PartitionChange *change, const Origin *origin)
 	copy->provisional = change->provisional.count == change->added.count
 							? copy->added
 							: copy_entries(change->provisional, origin);
+	array_push_all(copy->new_hashes, change->new_hashes);
 	copy->premise.seen = NULL;
 	return copy;
 }

@@ -9,6 +9,7 @@
 #ifndef PAIMON_TABLE_CHANGE_H
 #define PAIMON_TABLE_CHANGE_H
 
+#include "table/hash_log.h"
 #include "table/manifest/partition.h"
 #include "table/options/operation.h"
 
@@ -46,7 +47,13 @@ typedef enum PremiseCondition
 	PREMISE_MARKED_FILES_UNCHANGED = 1 << 9,
 
 	/* The rows of the revised files still form groups, and have no other news in those columns. */
-	PREMISE_COLUMNS_UNCHANGED = 1 << 10
+	PREMISE_COLUMNS_UNCHANGED = 1 << 10,
+
+	/* The dynamic buckets of the added files still have every hash that they had. */
+	PREMISE_HASHES_KEPT = 1 << 11,
+
+	/* It has the same hash index files as before. */
+	PREMISE_HASHES_UNCHANGED = 1 << 12
 } PremiseCondition;
 
 /* What to do if a condition no longer holds. Only the expiry of a partition has a choice. */
@@ -74,9 +81,24 @@ typedef struct Premise
 	uint32 conditions_without_job;
 } Premise;
 
+/* What the overlay may assume of a change. */
+typedef enum ChangeKind
+{
+	CHANGE_OTHER,
+
+	/*
+	 * It only adds data files, changelog files and hashes, and its records are the newest of their
+	 * keys. A restore adds files too, but in no such order.
+	 */
+	CHANGE_WRITE,
+
+	CHANGE_DROP /* it leaves nothing, not even the hashes that earlier changes have added */
+} ChangeKind;
+
 typedef struct PartitionChange
 {
 	Bytes partition;
+	ChangeKind kind;
 	EntryArray added;
 	EntryArray removed;
 	EntryArray changelog;
@@ -89,6 +111,9 @@ typedef struct PartitionChange
 	/* Those that keep their row ids, but whose changed rows are numbered by the commit. */
 	EntryArray revised;
 
+	/* In the overlay's log. COMMIT turns them into index files, once for all changes. */
+	HashRunArray new_hashes;
+
 	Premise premise;
 } PartitionChange;
 
@@ -99,6 +124,9 @@ extern bool sequences_are_snapshot_ids(const TableSchema *schema);
 
 /* A change with no difference yet. The partition must last as long as it does. */
 extern PartitionChange *change_create(const PartitionState *seen, uint32 conditions);
+
+/* A CHANGE_WRITE with no files yet. The row must last as long as it does. */
+extern PartitionChange *change_create_write(Bytes partition);
 
 /* Removes all of the partition's data files and index files. */
 extern PartitionChange *change_create_drop(const PartitionState *seen);

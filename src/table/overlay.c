@@ -2,16 +2,30 @@
 
 #include "table/key_index.h"
 
+/* What a series of writes has added to one bucket. */
+typedef struct WrittenBucket
+{
+	EntryArray newest; /* its files, by ascending sequence number; but see add_to_shortcuts() */
+	int64 record_count;
+} WrittenBucket;
+
+/* The shortcuts over a series of writes to one partition, with no other change in between. */
+typedef struct Series
+{
+	int first; /* where it begins in the partition's layers */
+	int64 file_count;
+	ArrayOf(WrittenBucket *) buckets;
+	Map *by_bucket;
+	KeyIndex *keys; /* NULL without a primary key */
+} Series;
+
 typedef struct ChangedPartition
 {
 	const PartitionState *name; /* its row and values, without files */
 	IntegerArray layers;		/* places in the stack, ascending */
-
-	/* The shortcuts. They are of use only while every change does no more than add data files. */
-	int other_change_count;
-	ArrayOf(EntryArray *) buckets; /* the files added to each, by ascending sequence number */
-	Map *by_bucket;
-	KeyIndex *keys; /* NULL without a primary key */
+	Series *series;				/* that the layers end with; NULL if they end with no write */
+	HashRunArray new_hashes;
+	int dropped_runs; /* the first so many of those went when the partition was emptied */
 } ChangedPartition;
 
 /* One change in the stack. */
@@ -27,6 +41,12 @@ typedef struct Layer
 	 */
 	CommandId last_command;
 	int64 next_row_id;
+
+	/* The partition as it was before, and how far overlay_push() has come. */
+	Series *series_before;
+	int runs_before;
+	int dropped_runs_before;
+	int files_pushed;
 } Layer;
 
 struct Overlay
@@ -36,6 +56,7 @@ struct Overlay
 	ArrayOf(Layer) layers;
 	ArrayOf(ChangedPartition *) partitions; /* a rollback may leave one without changes */
 	Map *by_partition;
+	HashLog *hash_log;
 };
 
 Overlay *
@@ -43,7 +64,8 @@ overlay_create(const TableSchema *schema)
 {
 	Overlay *overlay = palloc(sizeof(Overlay));
 
-	*overlay = (Overlay){CurrentMemoryContext, schema, .by_partition = map_create()};
+	*overlay = (Overlay){CurrentMemoryContext, schema, .by_partition = map_create(),
+						 .hash_log = hash_log_create()};
 	return overlay;
 }
 
@@ -56,51 +78,76 @@ provide_partition(Overlay *overlay, Bytes row)
 	if (partition != NULL)
 		return partition;
 	partition = palloc(sizeof(ChangedPartition));
-	*partition = (ChangedPartition){
-		.name = partition_create(schema, row, schema->origin),
-		.by_bucket = map_create(),
-		.keys = schema_has_primary_key(schema) ? key_index_create(schema) : NULL};
+	*partition = (ChangedPartition){partition_create(schema, row, schema->origin)};
 	array_push(overlay->partitions, partition);
 	map_put(overlay->by_partition, partition->name->row, partition);
 	return partition;
 }
 
-static void
-add_to_shortcuts(ChangedPartition *partition, const ManifestEntry *entry)
+static Series *
+series_create(const TableSchema *schema, int first)
 {
-	EntryArray *files = map_get(partition->by_bucket, entry_bucket_key(entry));
+	Series *series = palloc(sizeof(Series));
 
-	if (files == NULL)
+	*series = (Series){first, .by_bucket = map_create(),
+					   .keys = schema_has_primary_key(schema) ? key_index_create(schema) : NULL};
+	return series;
+}
+
+static void
+add_to_shortcuts(Series *series, const ManifestEntry *entry, int *files_pushed)
+{
+	WrittenBucket *bucket = map_get(series->by_bucket, entry_bucket_key(entry));
+
+	if (bucket == NULL)
 	{
-		files = palloc0(sizeof(EntryArray));
-		array_push(partition->buckets, files);
-		map_put(partition->by_bucket, bytes_copy(entry_bucket_key(entry)), files);
+		bucket = palloc0(sizeof(WrittenBucket));
+		array_push(series->buckets, bucket);
+		map_put(series->by_bucket, bytes_copy(entry_bucket_key(entry)), bucket);
 	}
+	bucket->record_count += entry->file.row_count;
+	series->file_count++;
+	++*files_pushed;
 
 	/* Without a key, two writers in one statement number their files from the same start. */
-	if (files->count == 0 || array_last(*files)->file.max_sequence <= entry->file.max_sequence)
-		array_push(*files, entry);
-	if (partition->keys != NULL)
-		key_index_add(partition->keys, entry);
+	if (bucket->newest.count == 0 ||
+		array_last(bucket->newest)->file.max_sequence <= entry->file.max_sequence)
+		array_push(bucket->newest, entry);
+	if (series->keys != NULL)
+		key_index_add(series->keys, entry);
 }
 
 static void
-take_back_from_shortcuts(ChangedPartition *partition, const ManifestEntry *entry)
+take_back_from_shortcuts(Series *series, const ManifestEntry *entry)
 {
-	EntryArray *files = map_get(partition->by_bucket, entry_bucket_key(entry));
+	WrittenBucket *bucket = map_get(series->by_bucket, entry_bucket_key(entry));
 
-	if (files != NULL && files->count > 0 && array_last(*files) == entry)
-		files->count--;
-	if (partition->keys != NULL)
-		key_index_take_back(partition->keys, entry);
+	bucket->record_count -= entry->file.row_count;
+	series->file_count--;
+	if (bucket->newest.count > 0 && array_last(bucket->newest) == entry)
+		bucket->newest.count--;
+	if (series->keys != NULL)
+		key_index_take_back(series->keys, entry);
 }
 
-/* Only a write's files come in the order of their sequence numbers; a restore's do not. */
-static bool
-only_adds_new_records(const PartitionChange *change)
+static Layer
+layer_create(const Overlay *overlay, ChangedPartition *partition, const PartitionChange *change,
+			 CommandId command)
 {
-	return change->premise.seen == NULL && change_removes_nothing(change) &&
-		   change->indexes_added.count == 0;
+	Layer below = overlay->layers.count > 0 ? array_last(overlay->layers) : (Layer){0};
+	Layer layer = {.change = change,
+				   .partition = partition,
+				   .command = command,
+				   .last_command = Max(below.last_command, command),
+				   .next_row_id = below.next_row_id,
+				   .series_before = partition->series,
+				   .runs_before = partition->new_hashes.count,
+				   .dropped_runs_before = partition->dropped_runs};
+
+	array_each(entry, change->provisional)
+		layer.next_row_id =
+			Max(layer.next_row_id, entry->file.first_row_id + entry->file.row_count);
+	return layer;
 }
 
 void
@@ -108,20 +155,22 @@ overlay_push(Overlay *overlay, const PartitionChange *change, CommandId command)
 {
 	MemoryContext caller = MemoryContextSwitchTo(overlay->context);
 	ChangedPartition *partition = provide_partition(overlay, change->partition);
-	Layer below = overlay->layers.count > 0 ? array_last(overlay->layers) : (Layer){0};
-	Layer layer = {change, partition, command, Max(below.last_command, command), below.next_row_id};
-
-	array_each(entry, change->provisional)
-		layer.next_row_id =
-			Max(layer.next_row_id, entry->file.first_row_id + entry->file.row_count);
 
 	/* The layer comes first, so that overlay_truncate() finds whatever follows it. */
-	array_push(overlay->layers, layer);
-	if (only_adds_new_records(change))
-		array_each(entry, change->added)
-			add_to_shortcuts(partition, entry);
+	array_push(overlay->layers, layer_create(overlay, partition, change, command));
+	if (change->kind != CHANGE_WRITE)
+		partition->series = NULL;
 	else
-		partition->other_change_count++;
+	{
+		Assert(change_removes_nothing(change) && change->indexes_added.count == 0);
+		if (partition->series == NULL)
+			partition->series = series_create(overlay->schema, partition->layers.count);
+		array_each(entry, change->added)
+			add_to_shortcuts(partition->series, entry, &array_last(overlay->layers).files_pushed);
+	}
+	if (change->kind == CHANGE_DROP)
+		partition->dropped_runs = partition->new_hashes.count;
+	array_push_all(partition->new_hashes, change->new_hashes);
 	array_push(partition->layers, overlay->layers.count - 1);
 	MemoryContextSwitchTo(caller);
 }
@@ -136,11 +185,11 @@ overlay_truncate(Overlay *overlay, int count)
 
 		if (partition->layers.count > 0 && array_last(partition->layers) == overlay->layers.count)
 			partition->layers.count--;
-		if (only_adds_new_records(layer->change))
-			for (int i = layer->change->added.count - 1; i >= 0; i--)
-				take_back_from_shortcuts(partition, layer->change->added.items[i]);
-		else
-			partition->other_change_count--;
+		for (int i = layer->files_pushed - 1; i >= 0; i--)
+			take_back_from_shortcuts(partition->series, layer->change->added.items[i]);
+		partition->series = layer->series_before;
+		partition->new_hashes.count = layer->runs_before;
+		partition->dropped_runs = layer->dropped_runs_before;
 	}
 }
 
@@ -164,7 +213,7 @@ find_partition(OwnChanges own, Bytes row)
 static bool
 can_take_shortcuts(OwnChanges own, const ChangedPartition *partition)
 {
-	return partition->other_change_count == 0 && own.count == own.overlay->layers.count &&
+	return partition->series != NULL && own.count == own.overlay->layers.count &&
 		   array_last(own.overlay->layers).last_command < own.command;
 }
 
@@ -193,17 +242,27 @@ apply_one_by_one(OwnChanges own, PartitionState *state)
 	}
 }
 
+/* Only for a reader that can take the shortcuts. */
+static void
+apply_those_before_series(OwnChanges own, const ChangedPartition *partition, PartitionState *state)
+{
+	for (int i = 0; i < partition->series->first; i++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		change_apply(own.overlay->layers.items[partition->layers.items[i]].change, state);
+	}
+}
+
 /* Returns how many files it has left out. */
 static int64
-add_files_by_key(const ChangedPartition *partition, const Filter *filter, FieldArray columns,
-				 PartitionState *state)
+add_files_by_key(OwnChanges own, const ChangedPartition *partition, const Filter *filter,
+				 FieldArray columns, PartitionState *state)
 {
-	int64 file_count = state->files.count;
+	int64 file_count;
 
-	/* With a key, sequence numbers only rise, so these lists have every file. */
-	array_each(files, partition->buckets)
-		file_count += files->count;
-	key_index_search(partition->keys, filter, columns, &state->files);
+	apply_those_before_series(own, partition, state);
+	file_count = state->files.count + partition->series->file_count;
+	key_index_search(partition->series->keys, filter, columns, &state->files);
 	return file_count - state->files.count;
 }
 
@@ -224,8 +283,8 @@ apply_to_set(OwnChanges own, const PartitionQuery *query, const Filter *filter, 
 			!partition_may_match(schema, query, partition->name->values))
 			continue;
 		state = partitions_provide(set, schema, partition->name->row, schema->origin);
-		if (filter != NULL && partition->keys != NULL && can_take_shortcuts(own, partition))
-			skipped += add_files_by_key(partition, filter, query->columns, state);
+		if (filter != NULL && schema_has_primary_key(schema) && can_take_shortcuts(own, partition))
+			skipped += add_files_by_key(own, partition, filter, query->columns, state);
 		else
 			apply_one_by_one(own, state);
 	}
@@ -256,13 +315,49 @@ own_changes_outline(OwnChanges own, const PartitionState *stored)
 	outline = palloc(sizeof(PartitionState));
 	*outline = (PartitionState){stored->row, stored->values, .last_update = stored->last_update};
 	array_push_all(outline->files, stored->files);
+	array_push_all(outline->indexes, stored->indexes);
 	if (!can_take_shortcuts(own, partition))
+	{
 		apply_one_by_one(own, outline);
-	else
-		array_each(files, partition->buckets)
-			if (files->count > 0)
-				array_push(outline->files, array_last(*files));
+		return outline;
+	}
+	apply_those_before_series(own, partition, outline);
+	array_each(bucket, partition->series->buckets)
+		if (bucket->newest.count > 0)
+			array_push(outline->files, array_last(bucket->newest));
 	return outline;
+}
+
+int64
+own_records_beyond_outline(OwnChanges own, Bytes row, int64 bucket)
+{
+	const ChangedPartition *partition = find_partition(own, row);
+	const WrittenBucket *written =
+		partition != NULL && can_take_shortcuts(own, partition)
+			? map_get(partition->series->by_bucket, bytes_of(&bucket, sizeof(bucket)))
+			: NULL;
+
+	return written != NULL && written->newest.count > 0
+			   ? written->record_count - array_last(written->newest)->file.row_count
+			   : 0;
+}
+
+HashLog *
+own_hash_log(OwnChanges own)
+{
+	return own.overlay->hash_log;
+}
+
+HashRunArray
+own_new_hashes(OwnChanges own, Bytes row)
+{
+	const ChangedPartition *partition = find_partition(own, row);
+
+	Assert(own.count == own.overlay->layers.count);
+	if (partition == NULL || partition->new_hashes.count == 0)
+		return (HashRunArray){0};
+	return (HashRunArray){partition->new_hashes.items + partition->dropped_runs,
+						  partition->new_hashes.count - partition->dropped_runs};
 }
 
 int64

@@ -3,9 +3,9 @@
  * made from.
  *
  * The changes form a stack: a statement pushes its own, and a rollback pops them. The overlay sorts
- * them by partition as they come. For a partition that has only had files added, it also knows the
- * newest file of each bucket and indexes the files by key. So neither a write nor a lookup has to
- * look at all the files that came before it.
+ * them by partition as they come. For the writes (CHANGE_WRITE) since a partition's last change of
+ * another kind, it also knows the newest file of each bucket and indexes the files by key. So
+ * neither a write nor a lookup has to look at all the files that came before it.
  *
  * Those shortcuts describe the whole stack. A reader that must not see all of it, such as a cursor
  * opened earlier, gets the same rows by applying its changes one by one.
@@ -53,6 +53,14 @@ extern void own_changes_apply_for_scan(OwnChanges own, PartitionQuery *query, co
  * bucket count and the next number.
  */
 extern const PartitionState *own_changes_outline(OwnChanges own, const PartitionState *stored);
+
+/* How many records that outline leaves out of one bucket of the partition that has this row. */
+extern int64 own_records_beyond_outline(OwnChanges own, Bytes row, int64 bucket);
+
+/* These two are for a writer, which sees every change. The array is borrowed until the next push.
+ */
+extern HashLog *own_hash_log(OwnChanges own);
+extern HashRunArray own_new_hashes(OwnChanges own, Bytes row);
 
 /* Those of the partition that has this row, the oldest first. */
 extern PartitionChangeArray own_changes_of(OwnChanges own, Bytes row);

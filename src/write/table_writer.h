@@ -1,4 +1,10 @@
-/* Routes the rows of one statement to their partitions and buckets, and writes them. */
+/*
+ * Writes the rows of one statement.
+ *
+ * A router (write/router.h) picks each row's bucket. The dispatch (write/dispatch.h) spools the
+ * rows by bucket, and at the end has them written one bucket at a time (write/append_bucket.h,
+ * write/keyed_bucket.h). So memory does not grow with the number of partitions.
+ */
 #ifndef PAIMON_WRITE_TABLE_WRITER_H
 #define PAIMON_WRITE_TABLE_WRITER_H
 
@@ -10,8 +16,14 @@ typedef struct TableWriter TableWriter;
 /* The writer, and the changes that it returns, live in the current context. */
 extern TableWriter *table_writer_create(const TableView *view, FileMaker *maker);
 
-/* Takes a value for each of the table's fields, and copies them. */
-extern void table_writer_add(TableWriter *writer, const Value *fields, RowKind kind);
+#define UNKNOWN_BUCKET PG_INT32_MIN
+
+/*
+ * Takes a value for each of the table's fields, and copies them. A record that changes a row which
+ * the statement has read comes with that row's bucket, and any other with UNKNOWN_BUCKET.
+ */
+extern void table_writer_add(TableWriter *writer, const Value *fields, RowKind kind,
+							 int stored_bucket);
 
 /*
  * The view must hold every change of the transaction so far: the rows are numbered after them. The

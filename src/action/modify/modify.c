@@ -102,7 +102,7 @@ modification_add(Modification *modification, const Records *records)
 		if (modification->check != NULL &&
 			(!is_retraction(record->kind) || modification->operation == OP_DELETE))
 			upsert_check_add(modification->check, record->fields);
-		table_writer_add(modification->writer, record->fields, record->kind);
+		table_writer_add(modification->writer, record->fields, record->kind, UNKNOWN_BUCKET);
 	}
 }
 

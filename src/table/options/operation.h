@@ -16,6 +16,7 @@ typedef enum TableOperation
 	OP_DELETE_WHERE, /* by deletion vectors */
 	OP_TRUNCATE,
 	OP_REPLACE_ROWS, /* an UPDATE or DELETE by key that no record can express; only for the guard */
+	OP_PLACE_KEYS,	 /* giving keys a dynamic bucket, or moving them; only for the guard */
 	OP_RESCALE,
 	OP_COMPACT,
 	OP_MATERIALIZE, /* rewriting files without their deleted rows */

@@ -1,0 +1,19 @@
+/* Writes a statement's rows to the buckets of a table without a key, in the order that they came.
+ */
+#ifndef PAIMON_WRITE_APPEND_BUCKET_H
+#define PAIMON_WRITE_APPEND_BUCKET_H
+
+#include "write/destination.h"
+
+typedef struct AppendWriter AppendWriter;
+
+/* All three run in the state's context. */
+extern AppendWriter *append_writer_create(const WriteState *state);
+extern void append_bucket_add(AppendWriter *writer, const PartitionTarget *target,
+							  const Destination *destination, const Value *fields);
+
+/* Adds the files to the target's change. */
+extern void append_bucket_write(AppendWriter *writer, const PartitionTarget *target,
+								const Destination *destination);
+
+#endif

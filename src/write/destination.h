@@ -1,0 +1,51 @@
+/* What the parts of a table writer (write/table_writer.h) share about one statement. */
+#ifndef PAIMON_WRITE_DESTINATION_H
+#define PAIMON_WRITE_DESTINATION_H
+
+#include "table/view.h"
+#include "write/data_writer.h"
+#include "write/spool.h"
+
+typedef struct WriteState
+{
+	MemoryContext context;
+	MemoryContext scratch; /* reset after each bucket */
+	const TableView *view; /* as the statement began, and then as it ends */
+	const TableSchema *schema;
+	FileMaker *maker;
+
+	/* For each of spool, router, sort and row group. The spool and one other are in use at once. */
+	size_t memory_limit;
+	Spool *spool; /* of records */
+} WriteState;
+
+/* A bucket that the statement writes to. */
+typedef struct Destination
+{
+	int bucket;
+	SpoolRun *run;
+	int64 row_count;
+} Destination;
+
+/* A partition that it writes to. */
+typedef struct PartitionTarget
+{
+	const PartitionState *stored; /* in the snapshot */
+	const PartitionState *state;  /* with the outline of the transaction's own files */
+	int bucket_count;			  /* UNHASHED_BUCKETS if there is no fixed number */
+	PartitionChange *change;	  /* a router may add to its premise */
+	void *routing;				  /* for the router's own use; NULL at first */
+	Map *by_bucket;
+	ArrayOf(Destination *) destinations;
+} PartitionTarget;
+
+typedef ArrayOf(PartitionTarget *) PartitionTargetArray;
+
+/* One more than the bucket's highest, at any level and in the transaction's own files. */
+extern int64 next_sequence(const PartitionState *partition, int bucket);
+
+/* For level 0 of the bucket. */
+extern DataWriter *destination_open(const WriteState *state, const PartitionTarget *target,
+									const Destination *destination, const char *name_prefix);
+
+#endif
