@@ -14,6 +14,7 @@ typedef struct Settings
 	bool row_group_pruning;
 	bool page_pruning;
 	bool bloom_filters;
+	bool file_indexes;
 	bool merge_skipping;
 	bool bulk_merge;
 	bool simd;

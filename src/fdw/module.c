@@ -49,6 +49,8 @@ static const Switch switches[] = {
 	 "Leaves out the parts of a primary-key merge that metadata shows to be needless."},
 	{"paimon_fdw.enable_bloom_filters", &settings.bloom_filters, true,
 	 "Skips row groups by their Bloom filters."},
+	{"paimon_fdw.enable_file_indexes", &settings.file_indexes, true,
+	 "Skips data files and pages by Paimon's Bloom filter and bitmap indexes."},
 	{"paimon_fdw.enable_vector_merge", &settings.bulk_merge, true,
 	 "Merges integer primary keys a batch at a time."},
 	{"paimon_fdw.enable_vector_instructions", &settings.simd, true,

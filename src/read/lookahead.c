@@ -1,6 +1,7 @@
 #include "read/lookahead.h"
 
 #include "base/settings.h"
+#include "read/plan/index_probe.h"
 
 #define MAX_UPCOMING 16
 
@@ -80,7 +81,10 @@ prefetch_split(const ScanSpec *spec, const Split *split)
 	array_each(segment, split->segments)
 	{
 		if (segment->run > run && !split->in_second_branch)
+		{
+			file_indexes_prefetch(spec, split, segment);
 			segment_prefetch(spec, segment);
+		}
 		run = Max(run, segment->run);
 	}
 }

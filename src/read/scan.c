@@ -3,6 +3,7 @@
 #include "base/settings.h"
 #include "read/lookahead.h"
 #include "read/merge/merge.h"
+#include "read/plan/index_probe.h"
 #include "read/plan/second_scan.h"
 #include "read/row_kinds.h"
 #include "read/segment_reader.h"
@@ -202,6 +203,8 @@ open_split(void *argument, const Split *split)
 {
 	Scan *scan = split->in_second_branch ? ((Scan *) argument)->second : argument;
 
+	if (split->segments.count > 1 && skip_by_file_indexes(scan->spec, split, ALL_INDEXES))
+		return no_batches();
 	if (split->segments.count > 1 ||
 		(applies_lone_records(scan->spec) && split->segments.items[0]->anchor->file.level == 0))
 		return open_merged(scan, split);

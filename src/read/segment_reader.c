@@ -2,6 +2,7 @@
 
 #include "base/settings.h"
 #include "read/column/segment_columns.h"
+#include "read/plan/index_probe.h"
 
 #define MAX_BLOOM_PROBES 256
 
@@ -16,6 +17,7 @@ typedef struct SegmentReader
 	ColumnStats *stats;				/* by column */
 	const ValueSet **wanted_values; /* by column; NULL unless they are few */
 	const Bitmap *deleted;			/* positions; NULL if no row is deleted */
+	const Bitmap *candidates;		/* the positions that file indexes leave; NULL for all */
 	bool deletes_first;				/* slower, but a deleted row's value is never cast */
 
 	int64 position; /* of the current batch */
@@ -27,6 +29,13 @@ typedef struct SegmentReader
 	int64 row_groups_allow_until;
 	int64 pages_allow_until;
 } SegmentReader;
+
+static bool
+has_candidates(const SegmentReader *reader, int64 position, int64 count)
+{
+	return reader->candidates == NULL ||
+		   bitmap_count_range(reader->candidates, position, count) > 0;
+}
 
 /* Can a row from the position up to *end match? It lowers *end to where the statistics end. */
 static bool
@@ -40,7 +49,8 @@ stretch_may_match(SegmentReader *reader, int64 position, Granularity granularity
 
 		*end = Min(*end, described_until);
 	}
-	return filter_may_match(reader->filter, reader->stats);
+	return has_candidates(reader, position, *end - position) &&
+		   filter_may_match(reader->filter, reader->stats);
 }
 
 static bool
@@ -140,8 +150,9 @@ start_batch(SegmentReader *reader)
 	}
 	batch_reset(batch, (int) count);
 	reader->counters->rows_examined += count;
-	if (reader->deleted != NULL &&
-		bitmap_count_range(reader->deleted, reader->position, count) == count)
+	if (!has_candidates(reader, reader->position, count) ||
+		(reader->deleted != NULL &&
+		 bitmap_count_range(reader->deleted, reader->position, count) == count))
 		batch->selection.count = 0;
 	if (!reader->deletes_first)
 		filter_apply(reader->filter, batch);
@@ -206,12 +217,33 @@ read_deleted_positions(const TableView *view, const Segment *segment)
 	return deleted;
 }
 
+static Batch *
+yield_nothing(BatchSource *source)
+{
+	return NULL;
+}
+
+BatchSource *
+no_batches(void)
+{
+	static BatchSource source = {yield_nothing};
+
+	return &source;
+}
+
 BatchSource *
 segment_reader_open(const ScanSpec *spec, const Segment *segment, FieldArray columns,
 					Filter *filter, int64 first_row, int64 end_row)
 {
 	SegmentReader *reader = palloc0(sizeof(SegmentReader));
 
+	reader->candidates = rows_by_file_index(spec, segment, columns, filter);
+	if (!has_candidates(reader, 0, segment->anchor->file.row_count))
+	{
+		if (first_row == 0)
+			count_skipped_by_index(spec, segment);
+		return no_batches();
+	}
 	reader->source.next = next_batch;
 	batch_init(&reader->batch, columns.count, load_column);
 	reader->counters = spec->counters;

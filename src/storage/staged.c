@@ -37,14 +37,16 @@ staged_files_add(StagedFiles *staged, const char *resolved_path)
 }
 
 void
-staged_files_expect(StagedFiles *staged, const Origin *prefix, const char *suffix)
+staged_files_expect(StagedFiles *staged, const Origin *prefix, const char *suffix,
+					const char *companion)
 {
 	MemoryContext caller;
 
 	/* Fails if the path leads outside. */
 	storage_resolve(staged->storage, prefix);
 	caller = MemoryContextSwitchTo(staged->created.context);
-	array_push(staged->series, (FileSeries){pstrdup(prefix->path), pstrdup(suffix)});
+	array_push(staged->series,
+			   (FileSeries){pstrdup(prefix->path), pstrdup(suffix), string_copy_if_any(companion)});
 	MemoryContextSwitchTo(caller);
 }
 

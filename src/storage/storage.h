@@ -134,8 +134,12 @@ extern StagedFiles *staged_files_create(const Storage *storage);
 
 extern void staged_files_add(StagedFiles *staged, const char *resolved_path);
 
-/* Notes <prefix>0<suffix>, <prefix>1<suffix> and so on, which a worker is about to create. */
-extern void staged_files_expect(StagedFiles *staged, const Origin *prefix, const char *suffix);
+/*
+ * Notes <prefix>0<suffix>, <prefix>1<suffix> and so on, which a worker is about to create. After
+ * each, it may create one whose name also has the companion suffix, unless that is NULL.
+ */
+extern void staged_files_expect(StagedFiles *staged, const Origin *prefix, const char *suffix,
+								const char *companion);
 
 /* Fails if one has gone, as it would if a job had taken it for an orphan. */
 extern void staged_files_verify(const StagedFiles *staged, const char *table);

@@ -128,6 +128,19 @@ bitmap_subtract(Bitmap *bitmap, const Bitmap *other)
 	}
 }
 
+void
+bitmap_intersect(Bitmap *bitmap, const Bitmap *other)
+{
+	array_each(part, bitmap->parts)
+	{
+		const roaring_bitmap_t *bits = find_part(other, part.first);
+
+		if (bits == NULL)
+			set_scratch(bitmap, require_memory(roaring.bitmap_create_with_capacity(0)));
+		roaring.bitmap_and_inplace(part.bits, bits != NULL ? bits : bitmap->scratch);
+	}
+}
+
 int64
 bitmap_count(const Bitmap *bitmap)
 {
@@ -318,6 +331,18 @@ bitmap_read(Cursor *cursor, BitmapFormat format, int64 limit)
 						 limit);
 	}
 	return bitmap;
+}
+
+int64
+bitmap_stored_count(Cursor cursor)
+{
+	Bitmap *holder = bitmap_create();
+	int64 count;
+
+	read_scratch(holder, &cursor);
+	count = (int64) roaring.bitmap_get_cardinality(holder->scratch);
+	set_scratch(holder, NULL);
+	return count;
 }
 
 Bitmap *

@@ -17,6 +17,7 @@ extern Bitmap *bitmap_create(void);
 extern bool bitmap_add(Bitmap *bitmap, int64 member);
 extern void bitmap_unite(Bitmap *bitmap, const Bitmap *other);
 extern void bitmap_subtract(Bitmap *bitmap, const Bitmap *other);
+extern void bitmap_intersect(Bitmap *bitmap, const Bitmap *other);
 
 extern int64 bitmap_count(const Bitmap *bitmap);
 extern int64 bitmap_count_range(const Bitmap *bitmap, int64 first, int64 count);
@@ -38,6 +39,9 @@ extern void bitmap_write(const Bitmap *bitmap, BitmapFormat format, StringInfo o
 
 /* Reads untrusted bytes, in which every member must be below the limit. */
 extern Bitmap *bitmap_read(Cursor *cursor, BitmapFormat format, int64 limit);
+
+/* How many members untrusted bytes in the narrow format claim. It is far quicker than reading. */
+extern int64 bitmap_stored_count(Cursor cursor);
 
 /* Reads what bitmap_write() of this build wrote in the wide format, without checking members. */
 extern Bitmap *bitmap_restore(Cursor *cursor);

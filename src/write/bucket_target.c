@@ -1,5 +1,6 @@
 #include "write/bucket_target.h"
 
+#include "table/schema/file_index_options.h"
 #include "table/schema/options.h"
 
 const char *
@@ -45,17 +46,22 @@ expect_series(FileMaker *leader, Bytes partition, int64 bucket, uint32 number, c
 						   .bucket = bucket,
 						   .file.name = psprintf("%s%s-", data_file_prefix(leader->schema),
 												 series_uuid(leader->uuid, number))};
+	bool has_indexes =
+		strcmp(suffix, DATA_FILE_SUFFIX) == 0 && asks_for_file_indexes(leader->schema);
 
 	CHECK_FOR_INTERRUPTS();
 	staged_files_expect(leader->staged, data_file_origin(leader->table, leader->schema, &entry),
-						suffix);
+						suffix, has_indexes ? FILE_INDEX_SUFFIX : NULL);
 }
 
 const ManifestEntry *
 adopt_worker_file(FileMaker *leader, Cursor *output)
 {
 	const ManifestEntry *entry = entry_decode(output);
+	const Origin *file = data_file_origin(leader->table, leader->schema, entry);
 
-	staged_files_add(leader->staged, data_file_origin(leader->table, leader->schema, entry)->path);
+	staged_files_add(leader->staged, file->path);
+	array_each(name, entry->file.extra_files)
+		staged_files_add(leader->staged, extra_file_origin(entry, file, name)->path);
 	return entry;
 }

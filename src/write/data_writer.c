@@ -2,9 +2,11 @@
 
 #include "base/progress.h"
 #include "format/parquet/writer.h"
+#include "table/schema/file_index_options.h"
 #include "table/schema/options.h"
 #include "table/value/binary_row.h"
 #include "write/blob_files.h"
+#include "write/file_index_writer.h"
 #include "write/stats_mode.h"
 
 /* SpecialFields. */
@@ -36,6 +38,7 @@ struct DataWriter
 	MemoryContext file_context;
 	ManifestEntry *entry; /* NULL between files */
 	ParquetWriter *parquet;
+	FileIndexWriter *indexes; /* or NULL */
 	StringInfoData last_key;
 	Value *key;
 };
@@ -156,6 +159,17 @@ data_writer_create(FileMaker *maker, BucketTarget target)
 	return writer;
 }
 
+/* Nobody searches a changelog (Java's KeyValueFileWriterFactory). */
+static bool
+writes_file_indexes(const DataWriter *writer)
+{
+	const char *prefix = writer->target.name_prefix;
+
+	return asks_for_file_indexes(writer->schema) &&
+		   (strcmp(prefix, option_string(writer->schema, OPTION_CHANGELOG_FILE_PREFIX)) != 0 ||
+			strcmp(prefix, data_file_prefix(writer->schema)) == 0);
+}
+
 static void
 start_file(DataWriter *writer)
 {
@@ -172,6 +186,9 @@ start_file(DataWriter *writer)
 	writer->parquet = parquet_writer_open(
 		file_maker_open(maker, data_file_origin(maker->table, writer->schema, entry)),
 		writer->columns, writer->options);
+	if (writes_file_indexes(writer))
+		writer->indexes = file_index_writer_create(
+			maker, writer->stored_fields, writer->target.memory_limit, writer->options.open_files);
 	MemoryContextSwitchTo(writer->context);
 }
 
@@ -188,6 +205,8 @@ finish_file(DataWriter *writer)
 	file->size = parquet_writer_finish(writer->parquet);
 	MemoryContextSwitchTo(writer->context);
 
+	if (writer->indexes != NULL)
+		file_index_writer_finish(writer->indexes, writer->entry);
 	file->creation_time = table_wall_clock_millis(writer->maker->table);
 	for (int i = 0; i < writer->stored_fields.count; i++)
 		stats[writer->stored_fields.items[i]->position] =
@@ -264,6 +283,8 @@ append_to_file(DataWriter *writer, Batch *batch, const Selection *selection)
 	if (schema_has_primary_key(writer->schema))
 		note_keys(writer, batch, selection);
 	parquet_writer_append(writer->parquet, writer->vectors, selection);
+	if (writer->indexes != NULL)
+		file_index_writer_append(writer->indexes, writer->vectors + writer->first_field, selection);
 	array_each(blobs, writer->blobs)
 		blob_files_append(blobs, batch, selection);
 	writer->entry->file.row_count += selection->count;

@@ -1,10 +1,10 @@
-/* The indexes that a table's options ask for in each data file. We write none. */
+/* Warns of the indexes that a table asks for in each data file, and that we do not write. */
 #ifndef PAIMON_WRITE_FILE_INDEXES_H
 #define PAIMON_WRITE_FILE_INDEXES_H
 
 #include "table/schema/schema.h"
 
-/* For each statement that writes data files. It is silent unless the table asks for an index. */
+/* For each statement that writes data files. */
 extern void warn_of_missing_file_indexes(const TableSchema *schema);
 
 #endif

@@ -52,6 +52,8 @@ measure_split(const Chooser *chooser, const Split *split)
 				file_count++;
 			}
 	pack.must_rewrite = folds_columns ? file_count > 1 : has_dead_rows(schema, split);
+	pack.must_rewrite |= chooser->goal == GOAL_FEWER_FILES &&
+						 option_boolean(schema, OPTION_COMPACTION_FORCE_REWRITE_ALL_FILES);
 	pack.must_rewrite |=
 		find_expired_records(chooser->view, chooser->unexpired, split) == EXPIRED_SOME;
 	return pack;

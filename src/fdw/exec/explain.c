@@ -68,6 +68,9 @@ explain_counters(const PaimonScan *scan, ExplainState *explain)
 	ExplainPropertyInteger("Manifests Skipped", NULL, counters->manifests_skipped, explain);
 	ExplainPropertyInteger("Data Files Read", NULL, counters->files_read, explain);
 	ExplainPropertyInteger("Data Files Skipped", NULL, counters->files_skipped, explain);
+	if (counters->files_skipped_by_index > 0 || explain->format != EXPLAIN_FORMAT_TEXT)
+		ExplainPropertyInteger("Data Files Skipped by Index", NULL,
+							   counters->files_skipped_by_index, explain);
 	ExplainPropertyInteger("Row Groups Read", NULL, counters->row_groups_read, explain);
 	ExplainPropertyInteger("Row Groups Skipped", NULL, counters->row_groups_skipped, explain);
 	if (scan->rescan_index != NULL)

@@ -2,6 +2,7 @@
 
 #include "base/settings.h"
 #include "read/plan/column_group.h"
+#include "read/plan/index_probe.h"
 #include "read/plan/prune.h"
 #include "read/plan/second_scan.h"
 #include "read/plan/section.h"
@@ -106,17 +107,10 @@ split_by_key_range(const Planner *planner, SegmentArray segments)
 	return splits;
 }
 
-/*
- * Leaving one file out of a merge would uncover older records, so a merge is dropped only if none
- * of its files can match. If the engine combines records, a row can match although no record does,
- * so it is never dropped. Java's KeyValueFileStoreScan does the same for a bucket.
- */
 static bool
 split_may_match(const Planner *planner, const Split *split)
 {
-	MergeEngine engine = planner->schema->engine;
-
-	if (split->run_count > 1 && engine != ENGINE_DEDUPLICATE && engine != ENGINE_FIRST_ROW)
+	if (split_combines_records(planner->schema, split))
 		return true;
 	array_each(segment, split->segments)
 		if (segment_may_match(planner->pruner, segment))
@@ -193,6 +187,8 @@ add_partition(Planner *planner, const PartitionState *partition)
 				planner->spec->counters->files_skipped += segment->files.count;
 			continue;
 		}
+		if (skip_by_file_indexes(planner->spec, split, EMBEDDED_INDEXES))
+			continue;
 		array_each(segment, split->segments)
 			assign_address(planner, segment);
 		array_push(*planner->splits, split);

@@ -10,6 +10,7 @@ typedef struct ScanCounters
 	int64 manifests_skipped;
 	int64 files_read;
 	int64 files_skipped;
+	int64 files_skipped_by_index; /* among those */
 	int64 row_groups_read;
 	int64 row_groups_skipped;
 	int64 rows_in_skipped_pages;

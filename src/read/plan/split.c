@@ -23,6 +23,13 @@ split_of_segment(Segment *segment)
 	return split;
 }
 
+bool
+split_combines_records(const TableSchema *schema, const Split *split)
+{
+	return split->run_count > 1 && schema->engine != ENGINE_DEDUPLICATE &&
+		   schema->engine != ENGINE_FIRST_ROW;
+}
+
 int64
 split_row_count(const Split *split)
 {

@@ -51,6 +51,13 @@ typedef const Split *(*SplitSupplier)(void *argument);
 extern Segment *segment_of_file(const ManifestEntry *entry);
 extern Split *split_of_segment(Segment *segment);
 
+/*
+ * Can a row match although none of its records does? Otherwise a split may be dropped if none of
+ * its files has a match. Never drop only some of them: that would uncover older records. Java's
+ * KeyValueFileStoreScan does the same for a bucket.
+ */
+extern bool split_combines_records(const TableSchema *schema, const Split *split);
+
 /* Rows before deletions, filters and merging. */
 extern int64 split_row_count(const Split *split);
 

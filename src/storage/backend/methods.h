@@ -46,6 +46,7 @@ typedef struct FileSeries
 {
 	const char *prefix;
 	const char *suffix;
+	const char *companion; /* each may have a later file with this added to its name; or NULL */
 } FileSeries;
 
 typedef ArrayOf(FileSeries) FileSeriesArray;

@@ -19,11 +19,18 @@ local_discard(Store *store, StringArray paths, FileSeriesArray series)
 	array_each(files, series)
 	{
 		char path[MAXPGPATH * 4];
-		int number = 0;
 
-		do
-			snprintf(path, sizeof(path), "%s%d%s", files.prefix, number++, files.suffix);
-		while (unlink(path) == 0);
+		for (int number = 0;; number++)
+		{
+			snprintf(path, sizeof(path), "%s%d%s", files.prefix, number, files.suffix);
+			if (unlink(path) != 0)
+				break;
+			if (files.companion == NULL)
+				continue;
+			strlcat(path, files.companion, sizeof(path));
+			if (unlink(path) != 0 && errno != ENOENT)
+				warn_not_removed(path);
+		}
 	}
 	array_each(path, paths)
 		if (unlink(path) != 0 && errno != ENOENT)

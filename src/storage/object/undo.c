@@ -36,6 +36,8 @@ find_series(Store *store, FileSeries series, StringArray *paths)
 		if (status / 100 != 2)
 			return status == 404;
 		array_push(*paths, path);
+		if (series.companion != NULL)
+			array_push(*paths, psprintf("%s%s", path, series.companion));
 	}
 }
 

@@ -29,6 +29,15 @@ OPTION(OPTION_ROW_TRACKING_ENABLED, "row-tracking.enabled", VALUE_BOOLEAN, "fals
 OPTION(OPTION_DATA_EVOLUTION_ENABLED, "data-evolution.enabled", VALUE_BOOLEAN, "false", HONOURED(READING | WRITING), .if_altered = ALTER_BEFORE_DATA)
 OPTION(OPTION_DATA_EVOLUTION_WRITE_COLS_OPTIMIZATION_ENABLED, "data-evolution.write-cols-optimization.enabled", VALUE_BOOLEAN, "false", HONOURED(READING))
 
+/* File indexes. The settings of one index are read in table/schema/file_index_options.c. */
+OPTION(OPTION_FILE_INDEX_IN_MANIFEST_THRESHOLD, "file-index.in-manifest-threshold", VALUE_SIZE, "500 bytes", HONOURED(WRITING))
+OPTION(OPTION_FILE_INDEX_READ_ENABLED, "file-index.read.enabled", VALUE_BOOLEAN, "true", HONOURED(READING))
+OPTION(OPTION_FILE_INDEX_BITMAP_COLUMNS, "file-index.bitmap.columns", VALUE_TEXT, NULL, HONOURED(READING | WRITING))
+OPTION(OPTION_FILE_INDEX_BLOOM_FILTER_COLUMNS, "file-index.bloom-filter.columns", VALUE_TEXT, NULL, HONOURED(READING | WRITING))
+OPTION(OPTION_FILE_INDEX_BITMAP_ANY, "file-index.bitmap.*", VALUE_TEXT, NULL, HONOURED(WRITING))
+OPTION(OPTION_FILE_INDEX_BLOOM_FILTER_ANY, "file-index.bloom-filter.*", VALUE_TEXT, NULL, HONOURED(WRITING))
+OPTION(OPTION_COMPACTION_FORCE_REWRITE_ALL_FILES, "compaction.force-rewrite-all-files", VALUE_BOOLEAN, "false", HONOURED(ONLY(OP_COMPACT)))
+
 /* Merging the records of a key. */
 OPTION(OPTION_MERGE_ENGINE, "merge-engine", VALUE_ENUM, "deduplicate", HONOURED(READING | WRITING), .choices = "deduplicate partial-update aggregation first-row", .if_altered = ALTER_BEFORE_DATA)
 OPTION(OPTION_SEQUENCE_FIELD, "sequence.field", VALUE_TEXT, NULL, HONOURED(READING | WRITING), .describes = STORED_RECORD_ORDER)
@@ -236,8 +245,6 @@ OPTION(OPTION_SCAN_FALLBACK_BRANCH_READ_FAIL_FAST, "scan.fallback-branch.read-fa
 OPTION(OPTION_ORC_SKIP_CORRUPT_DATA, "orc.skip.corrupt.data", VALUE_TEXT, NULL, IGNORED)
 
 /* Java uses an index or a sidecar only for the files that have one. */
-OPTION(OPTION_FILE_INDEX_IN_MANIFEST_THRESHOLD, "file-index.in-manifest-threshold", VALUE_SIZE, "500 bytes", IGNORED)
-OPTION(OPTION_FILE_INDEX_READ_ENABLED, "file-index.read.enabled", VALUE_BOOLEAN, "true", IGNORED)
 OPTION(OPTION_FILE_INDEX_ANY, "file-index.*", VALUE_TEXT, NULL, IGNORED, .is_java_only = true)
 OPTION(OPTION_DATA_EVOLUTION_ROW_SIDECAR_ENABLED, "data-evolution.row-sidecar.enabled", VALUE_BOOLEAN, "false", IGNORED)
 OPTION(OPTION_DATA_EVOLUTION_ROW_SIDECAR_MAX_SELECTED_ROWS, "data-evolution.row-sidecar.max-selected-rows", VALUE_LONG, "4096", IGNORED)
@@ -355,7 +362,6 @@ OPTION(OPTION_BLOB_WRITE_NULL_ON_MISSING_FILE, "blob-write-null-on-missing-file"
 OPTION(OPTION_BLOB_WRITE_NULL_ON_FETCH_FAILURE, "blob-write-null-on-fetch-failure", VALUE_BOOLEAN, "false", IGNORED)
 
 /* When and how Java compacts, sorts and cleans up. It takes any files as it finds them. */
-OPTION(OPTION_COMPACTION_FORCE_REWRITE_ALL_FILES, "compaction.force-rewrite-all-files", VALUE_BOOLEAN, "false", IGNORED)
 OPTION(OPTION_COMPACTION_SMALL_FILE_RATIO, "compaction.small-file-ratio", VALUE_REAL, "0.7", IGNORED)
 OPTION(OPTION_COMPACTION_MAX_SIZE_AMPLIFICATION_PERCENT, "compaction.max-size-amplification-percent", VALUE_INT, "200", IGNORED)
 OPTION(OPTION_COMPACTION_FORCE_UP_LEVEL_0, "compaction.force-up-level-0", VALUE_BOOLEAN, "false", IGNORED)

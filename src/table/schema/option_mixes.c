@@ -1,4 +1,5 @@
 /* Which options go together, and with which columns and keys (Java's SchemaValidation). */
+#include "table/schema/file_index_options.h"
 #include "table/schema/option_checks.h"
 
 /* For these rules Java counts a blank value too. */
@@ -184,6 +185,15 @@ check_named_columns(const TableSchema *schema)
 	enforce_option_rules(schema, rules, lengthof(rules));
 }
 
+static void
+check_file_indexes(const TableSchema *schema)
+{
+	WantedIndexes wanted = wanted_file_indexes(schema);
+
+	array_each(fault, wanted.faults)
+		fail_option(schema->origin->table, fault.key, "%s", fault.cause);
+}
+
 void
 check_option_mixes(const TableSchema *schema)
 {
@@ -191,5 +201,6 @@ check_option_mixes(const TableSchema *schema)
 	check_features(schema);
 	check_limits(schema);
 	check_named_columns(schema);
+	check_file_indexes(schema);
 	check_merge_options(schema);
 }

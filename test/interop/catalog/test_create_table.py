@@ -357,7 +357,7 @@ def test_options_that_we_cannot_check_are_refused_by_name(lake):
         "auto-create": "true",
         "blob-field": "v",
         "chain-table.enabled": "true",
-        "file-index.bloom-filter.columns": "v",
+        "file-index.range-bitmap.columns": "v",
         "file.format": "csv",
         "metadata.iceberg.storage": "table-location",
         "path": "/elsewhere",

@@ -91,8 +91,8 @@ def index_warnings(pg):
     return [each.primary for each in pg.take_messages("WARNING") if "file indexes" in each.primary]
 
 
-def test_each_statement_says_that_it_writes_no_file_index(lake, pg):
-    option = "file-index.bloom-filter.columns"
+def test_each_statement_says_that_it_writes_no_index_of_another_kind(lake, pg):
+    option = "file-index.range-bitmap.columns"
     table = lake.create("id INT", options=DELETION_VECTORS | {option: "id"})
     keyed = create_keyed_with(lake, option)
     table.write([(1,), (2,)])
