@@ -147,6 +147,15 @@ require_retractable(const RowRules *rules, Value *row, RowKind kind)
 		engine_apply(merge, records, 1, palloc(merge->columns.count * sizeof(Value)));
 }
 
+/* So would a value that its aggregate function cannot take, such as bytes that are no bitmap. */
+static void
+require_mergeable(const MergeRules *merge, const Value *row)
+{
+	for (int column = 0; column < merge->schema->fields.count; column++)
+		if (merge->aggregators[column] != NULL)
+			aggregator_check_input(merge->aggregators[column], row[column]);
+}
+
 static void
 add_new_row(const RowRules *rules, Value *row, RowKind usual, Records *records)
 {
@@ -157,6 +166,8 @@ add_new_row(const RowRules *rules, Value *row, RowKind usual, Records *records)
 		return;
 	if (is_retraction(kind))
 		require_retractable(rules, row, kind);
+	if (rules->merge != NULL && !engine_picks(rules->merge))
+		require_mergeable(rules->merge, row);
 	records->items[records->count++] = (Record){row, kind};
 }
 

@@ -30,6 +30,7 @@ typedef struct KeyMerger
 	const MergeRules *rules;
 	SpoolRun *output;
 	size_t memory_limit;
+	size_t shrunk_size;	   /* of the context, after the current key's records were last merged */
 	MemoryContext context; /* of the current key's records */
 	MemoryContext spare;
 	ArrayOf(const Value *) records;
@@ -137,12 +138,13 @@ finish_key(KeyMerger *merger)
 		spool_append(merger->output, merger->row);
 	MemoryContextSwitchTo(caller);
 	MemoryContextReset(merger->context);
+	merger->shrunk_size = 0;
 	memset(&merger->records, 0, sizeof(merger->records));
 }
 
 /*
  * When one key's records fill the memory, those so far are merged into one. They are its oldest, so
- * the row comes out the same.
+ * the row comes out the same. That one may be large, so the next time waits for as much again.
  */
 static void
 shrink_key(KeyMerger *merger)
@@ -158,6 +160,7 @@ shrink_key(KeyMerger *merger)
 	array_push(merger->records, copy_record(merger->rules, merger->row).record);
 	MemoryContextSwitchTo(caller);
 	MemoryContextReset(full);
+	merger->shrunk_size = MemoryContextMemAllocated(merger->context, false);
 }
 
 static void
@@ -170,7 +173,8 @@ fold_record(KeyMerger *merger, const Value *record)
 	if (merger->records.count > 0 &&
 		compare_record_keys(merger->rules, merger->records.items[0], record) != 0)
 		finish_key(merger);
-	else if (MemoryContextMemAllocated(merger->context, false) > merger->memory_limit)
+	else if (MemoryContextMemAllocated(merger->context, false) >
+			 Max(merger->memory_limit, 2 * merger->shrunk_size))
 		shrink_key(merger);
 	caller = MemoryContextSwitchTo(merger->context);
 	array_push(merger->records, copy_record(merger->rules, record).record);
@@ -220,8 +224,8 @@ join_unfolded_runs(const MergeRules *rules, SpoolRunArray runs, Spool *spool, si
 	KeyMerger merger = {rules,
 						spool_start_run(spool),
 						memory_limit,
-						context_create("Paimon records of a key"),
-						context_create("Paimon records of a key"),
+						.context = context_create("Paimon records of a key"),
+						.spare = context_create("Paimon records of a key"),
 						.row = palloc(record_size)};
 
 	for (int i = 0; i < runs.count; i++)

@@ -10,7 +10,7 @@ import struct
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import count
+from itertools import count, pairwise
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -21,7 +21,7 @@ import pyarrow.parquet
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from support import nested
+from support import nested, sketches
 from support.judge import OLDEST_RELEASE, Judge, Row, Table, create_table
 from support.judge.layouts import BITMAP64, DATA_EVOLUTION, DELETION_VECTORS, row_groups_of
 from support.nested import array, mapping, row
@@ -143,6 +143,34 @@ class Seeder:
                 table.delete("id", ids)
                 save("deletion_vector", f"{width}-{name}", table.index_files()[0].path.read_bytes())
 
+    def sketches(self) -> None:
+        """The first byte chooses the format, and the next two give the first value's size."""
+        small: dict[str, list[sketches.Recipe]] = {
+            "rbm32": [{"members": [(0, 50, 1), (99, 4, 2**16)], "runs": r} for r in (False, True)],
+            "rbm64": [
+                {"members": [(0, n, 2**24), (1, 9, 1)], "runs": True} for n in (3, 5, 17, 49)
+            ],
+            "theta_sketch": [
+                {"members": [(0, n, 1)], "log_size": 4, "form": form}
+                for n, form in [(1, "compact"), (9, "updatable"), (99, "packed"), (50, "compact")]
+            ],
+            "hll_sketch": [
+                {"members": [(0, n, 1)], "log_size": 8, "width": width, "form": form}
+                for n, width, form in [
+                    (3, 4, "compact"),
+                    (20, 4, "updatable"),
+                    (900, 4, "updatable"),
+                    (90, 6, "compact"),
+                    (90, 8, "compact"),
+                ]
+            ],
+        }
+        for choice, (function, recipes) in enumerate(small.items()):
+            values = sketches.make(self.judge, function, recipes)
+            for number, (first, second) in enumerate(pairwise(values)):
+                header = struct.pack("<BH", choice, len(first))
+                save("sketch", f"{function}-{number}", header + first + second)
+
     def manifests(self, file_format: str) -> None:
         compression = "null" if file_format == "avro" else "none"
         options = {"manifest.format": file_format, "manifest.compression": compression}
@@ -220,6 +248,7 @@ def main() -> None:
         seeder.data_files()
         seeder.blobs()
         seeder.deletion_vectors()
+        seeder.sketches()
         seeder.manifests("avro")
         Seeder(old, Path(folder) / "oldest").manifests("orc")
 

@@ -49,6 +49,7 @@ LAYERS = [
     "format/orc",
     "format/avro",
     "format/blob",
+    "format/sketch",
     "format/file_index",
     "format",
     "compute",

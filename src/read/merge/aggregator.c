@@ -1,6 +1,7 @@
 #include "read/merge/aggregator.h"
 
 #include "read/merge/entry_collector.h"
+#include "read/merge/sketch_collector.h"
 #include "table/schema/options.h"
 #include "table/value/value_text.h"
 
@@ -17,26 +18,41 @@ typedef enum AggregateKind
 	AGGREGATE_AND,
 	AGGREGATE_OR,
 	AGGREGATE_LIST,
-	AGGREGATE_ENTRIES
+	AGGREGATE_ENTRIES,
+	AGGREGATE_SKETCH
 } AggregateKind;
 
-static const struct
+typedef struct Function
 {
 	const char *name;
 	AggregateKind kind;
-} functions[] = {
-	{"sum", AGGREGATE_SUM},
-	{"product", AGGREGATE_PRODUCT},
+	bool retracts;
+	CollectorKind collects;		/* for AGGREGATE_ENTRIES */
+	const UnionMethods *unites; /* for AGGREGATE_SKETCH */
+} Function;
+
+static const Function functions[] = {
+	{"sum", AGGREGATE_SUM, .retracts = true},
+	{"product", AGGREGATE_PRODUCT, .retracts = true},
 	{"min", AGGREGATE_MIN},
 	{"max", AGGREGATE_MAX},
-	{"last_value", AGGREGATE_LAST},
-	{"last_non_null_value", AGGREGATE_LAST_NON_NULL},
+	{"last_value", AGGREGATE_LAST, .retracts = true},
+	{"last_non_null_value", AGGREGATE_LAST_NON_NULL, .retracts = true},
 	{"first_value", AGGREGATE_FIRST},
 	{"first_non_null_value", AGGREGATE_FIRST_NON_NULL},
 	{"first_not_null_value", AGGREGATE_FIRST_NON_NULL},
 	{"bool_and", AGGREGATE_AND},
 	{"bool_or", AGGREGATE_OR},
 	{"listagg", AGGREGATE_LIST},
+	{"collect", AGGREGATE_ENTRIES, .retracts = true, .collects = COLLECT},
+	{"merge_map", AGGREGATE_ENTRIES, .retracts = true, .collects = MERGE_MAP},
+	{"merge_map_with_keytime", AGGREGATE_ENTRIES, .collects = MERGE_MAP_BY_TIME},
+	{"nested_update", AGGREGATE_ENTRIES, .retracts = true, .collects = NESTED_UPDATE},
+	{"nested_partial_update", AGGREGATE_ENTRIES, .collects = NESTED_PARTIAL_UPDATE},
+	{"rbm32", AGGREGATE_SKETCH, .unites = &roaring32_union},
+	{"rbm64", AGGREGATE_SKETCH, .unites = &roaring64_union},
+	{"theta_sketch", AGGREGATE_SKETCH, .unites = &theta_union},
+	{"hll_sketch", AGGREGATE_SKETCH, .unites = &hll_union},
 };
 
 struct Aggregator
@@ -45,11 +61,13 @@ struct Aggregator
 	const Field *field;
 	const char *name;
 	AggregateKind kind;
+	bool retracts;
 	bool ignores_retractions;
 	Bytes delimiter;
 	bool distinct;
 	bool has_first;
-	EntryCollector *collector; /* for AGGREGATE_ENTRIES */
+	EntryCollector *entries;   /* for AGGREGATE_ENTRIES */
+	SketchCollector *sketches; /* for AGGREGATE_SKETCH */
 };
 
 static bool
@@ -68,45 +86,55 @@ accepts_type(AggregateKind kind, const DataType *type)
 		case AGGREGATE_MIN:
 		case AGGREGATE_MAX:
 			return type_is_scalar(type);
+		case AGGREGATE_SKETCH:
+			return type->kind == TYPE_VARBINARY;
 		default:
 			return true;
 	}
 }
 
+static const Function *
+find_function(const char *name)
+{
+	for (size_t i = 0; i < lengthof(functions); i++)
+		if (strcmp(functions[i].name, name) == 0)
+			return &functions[i];
+	return NULL;
+}
+
 bool
 rejects_retractions(const char *function)
 {
-	for (size_t i = 0; i < lengthof(functions); i++)
-		if (strcmp(functions[i].name, function) == 0)
-			return functions[i].kind != AGGREGATE_SUM && functions[i].kind != AGGREGATE_PRODUCT &&
-				   functions[i].kind != AGGREGATE_LAST &&
-				   functions[i].kind != AGGREGATE_LAST_NON_NULL;
-	return false;
+	const Function *found = find_function(function);
+
+	return found != NULL && !found->retracts;
 }
 
 Aggregator *
 aggregator_create(const TableSchema *schema, const Field *field, const char *function)
 {
 	const char *delimiter = field_option_verbatim(schema, field, OPTION_FIELDS_LIST_AGG_DELIMITER);
+	const Function *found = find_function(function);
 	Aggregator *aggregator = palloc(sizeof(Aggregator));
-	EntryCollector *collector = entry_collector_create(schema, field, function);
-	size_t i = 0;
+	EntryCollector *entries = NULL;
 
-	while (i < lengthof(functions) && strcmp(functions[i].name, function) != 0)
-		i++;
-	if (collector == NULL &&
-		(i == lengthof(functions) || !accepts_type(functions[i].kind, &field->type)))
+	if (found == NULL || !accepts_type(found->kind, &field->type) ||
+		(found->kind == AGGREGATE_ENTRIES &&
+		 (entries = entry_collector_create(schema, field, found->collects)) == NULL))
 		fail_unsupported("merge", schema->origin->table,
 						 "the aggregate function \"%s\" of column \"%s\"", function, field->name);
 	*aggregator = (Aggregator){
 		.table = schema->origin->table,
 		.field = field,
 		.name = function,
-		.kind = collector != NULL ? AGGREGATE_ENTRIES : functions[i].kind,
-		.collector = collector,
+		.kind = found->kind,
+		.retracts = found->retracts,
 		.ignores_retractions = field_option_boolean(schema, field, OPTION_FIELDS_IGNORE_RETRACT),
 		.delimiter = bytes_of_string(delimiter),
-		.distinct = field_option_boolean(schema, field, OPTION_FIELDS_DISTINCT)};
+		.distinct = field_option_boolean(schema, field, OPTION_FIELDS_DISTINCT),
+		.entries = entries};
+	if (found->kind == AGGREGATE_SKETCH)
+		aggregator->sketches = sketch_collector_create(schema, field, found->unites);
 	return aggregator;
 }
 
@@ -120,8 +148,27 @@ void
 aggregator_reset(Aggregator *aggregator)
 {
 	aggregator->has_first = false;
-	if (aggregator->collector != NULL)
-		entry_collector_reset(aggregator->collector);
+	if (aggregator->entries != NULL)
+		entry_collector_reset(aggregator->entries);
+}
+
+Value
+aggregator_finish(Aggregator *aggregator, Value state)
+{
+	if (aggregator->entries != NULL)
+		return entry_collector_finish(aggregator->entries, state);
+	if (aggregator->sketches != NULL)
+		return sketch_collector_finish(aggregator->sketches, state);
+	return state;
+}
+
+void
+aggregator_check_input(Aggregator *aggregator, Value input)
+{
+	if (aggregator->entries != NULL)
+		entry_collector_check_input(aggregator->entries, input);
+	if (aggregator->sketches != NULL && !input.is_null)
+		sketch_collector_check_input(aggregator->sketches, input.bytes);
 }
 
 static void fail_arithmetic(const Aggregator *aggregator) pg_attribute_noreturn();
@@ -263,7 +310,9 @@ aggregator_add(Aggregator *aggregator, Value state, Value input)
 		case AGGREGATE_LIST:
 			return extend_list(aggregator, state, input);
 		case AGGREGATE_ENTRIES:
-			return entry_collector_add(aggregator->collector, state, input);
+			return entry_collector_add(aggregator->entries, state, input);
+		case AGGREGATE_SKETCH:
+			return sketch_collector_add(aggregator->sketches, state, input, false);
 		case AGGREGATE_FIRST:
 		case AGGREGATE_FIRST_NON_NULL:
 			if (aggregator->has_first ||
@@ -299,9 +348,13 @@ aggregator_add(Aggregator *aggregator, Value state, Value input)
 Value
 aggregator_add_older(Aggregator *aggregator, Value state, Value input)
 {
-	return strcmp(aggregator->name, "collect") == 0 && !aggregator->ignores_retractions
-			   ? aggregator_add(aggregator, state, input)
-			   : aggregator_add(aggregator, input, state);
+	if (strcmp(aggregator->name, "collect") == 0 && !aggregator->ignores_retractions)
+		return aggregator_add(aggregator, state, input);
+	if (aggregator->entries != NULL)
+		return entry_collector_add_older(aggregator->entries, state, input);
+	if (aggregator->sketches != NULL)
+		return sketch_collector_add(aggregator->sketches, state, input, true);
+	return aggregator_add(aggregator, input, state);
 }
 
 Value
@@ -311,10 +364,18 @@ aggregator_retract(const Aggregator *aggregator, Value state, Value input)
 
 	if (aggregator->ignores_retractions)
 		return state;
+	if (!aggregator->retracts)
+		ereport(
+			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			errmsg(
+				"aggregate function \"%s\" of column \"%s\" of Paimon table \"%s\" cannot retract a row",
+				aggregator->name, aggregator->field->name, aggregator->table),
+			errhint("Set the table's option \"%s\" to true.",
+					field_option_key(aggregator->field, OPTION_FIELDS_IGNORE_RETRACT)));
 	switch (aggregator->kind)
 	{
 		case AGGREGATE_ENTRIES:
-			return entry_collector_retract(aggregator->collector, state, input);
+			return entry_collector_retract(aggregator->entries, state, input);
 		case AGGREGATE_LAST:
 			return NULL_VALUE;
 		case AGGREGATE_LAST_NON_NULL:
@@ -327,12 +388,6 @@ aggregator_retract(const Aggregator *aggregator, Value state, Value input)
 				state = layout == LAYOUT_REAL ? (Value){.real = -0.0} : value_of_number(layout, 0);
 			return input.is_null ? state : arithmetic(aggregator, state, input, true);
 		default:
-			ereport(
-				ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-				errmsg(
-					"aggregate function \"%s\" of column \"%s\" of Paimon table \"%s\" cannot retract a row",
-					aggregator->name, aggregator->field->name, aggregator->table),
-				errhint("Set the table's option \"%s\" to true.",
-						field_option_key(aggregator->field, OPTION_FIELDS_IGNORE_RETRACT)));
+			elog(ERROR, "no way to retract from \"%s\"", aggregator->name);
 	}
 }

@@ -24,11 +24,18 @@ extern bool rejects_retractions(const char *function);
 extern void aggregator_reset(Aggregator *aggregator);
 
 /*
- * These take the value so far and a record's, and return the new value, whose bytes may be in the
- * current context. aggregator_add_older() is for a record that its sequence group finds older.
+ * These take the state so far, at first NULL or any record's value, and return the next. A state
+ * may stand for what the aggregator keeps, and borrow from the inputs, until aggregator_finish().
+ * aggregator_add_older() is for a record that its sequence group finds older.
  */
 extern Value aggregator_add(Aggregator *aggregator, Value state, Value input);
 extern Value aggregator_add_older(Aggregator *aggregator, Value state, Value input);
 extern Value aggregator_retract(const Aggregator *aggregator, Value state, Value input);
+
+/* The value of a state. Its bytes may be in the current context. */
+extern Value aggregator_finish(Aggregator *aggregator, Value state);
+
+/* Fails for a value that is about to be written, if every later merge of it would. */
+extern void aggregator_check_input(Aggregator *aggregator, Value input);
 
 #endif

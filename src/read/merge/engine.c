@@ -225,6 +225,9 @@ engine_apply(const MergeRules *rules, const Value *const *records, int count, Va
 	deleted = rules->schema->engine == ENGINE_AGGREGATION
 				  ? fold_aggregates(rules, records, count, row)
 				  : fold_partial_updates(rules, records, count, row);
+	for (int column = 0; column < rules->columns.count; column++)
+		if (rules->aggregators[column] != NULL)
+			row[column] = aggregator_finish(rules->aggregators[column], row[column]);
 	row[rules->kind] = (Value){.integer = deleted ? ROW_DELETE : ROW_INSERT};
 }
 

@@ -157,6 +157,41 @@ kinds_taken_by(const TableSchema *schema, const char *key, const char *function)
 				function);
 }
 
+/* Two functions need a ROW inside the column, and options that name its fields. */
+static void
+check_nested_rows(const TableSchema *schema, const Field *field, const char *key,
+				  const char *function)
+{
+	const char *table = schema->origin->table;
+	const char *time_field = field_option_verbatim(schema, field, OPTION_FIELDS_TS_FIELD);
+	StringArray nested_key =
+		string_split(field_option_string(schema, field, OPTION_FIELDS_NESTED_KEY), ',');
+	bool by_time = strcmp(function, "merge_map_with_keytime") == 0;
+	const DataType *row;
+	int found = 0;
+
+	if (!by_time && strcmp(function, "nested_partial_update") != 0)
+		return;
+	row = array_last(field->type.members).type;
+	for (int i = 0; row->kind == TYPE_ROW && i < row->members.count; i++)
+	{
+		const char *name = row->members.items[i].name;
+
+		if (!by_time)
+			found += string_array_find(nested_key, name) >= 0;
+		else if (time_field != NULL ? strcmp(name, time_field) == 0 : i == row->members.count - 1)
+			found += row->members.count >= 2 && type_is_string(row->members.items[i].type);
+	}
+	if (by_time && found == 0)
+		fail_option(
+			table, key,
+			"needs column \"%s\" to hold ROWs of two or more fields, with a string in the last or in the one that \"%s\" names",
+			field->name, field_option_key(field, OPTION_FIELDS_TS_FIELD));
+	if (!by_time && found < Max(nested_key.count, 1))
+		fail_option(table, key, "needs \"%s\" to name fields of the ROWs in column \"%s\"",
+					field_option_key(field, OPTION_FIELDS_NESTED_KEY), field->name);
+}
+
 /* Java notices a type that the function cannot take only at the first write. */
 static void
 check_aggregate(const TableSchema *schema, const Field *field, const SequenceGroups *groups)
@@ -182,6 +217,7 @@ check_aggregate(const TableSchema *schema, const Field *field, const SequenceGro
 		(strcmp(function, "listagg") == 0 && field->type.precision != UNLIMITED_LENGTH))
 		fail_option(table, key, "cannot apply %s to column \"%s\" of type %s", function,
 					field->name, field->type.name);
+	check_nested_rows(schema, field, key, function);
 }
 
 void

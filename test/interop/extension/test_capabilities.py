@@ -68,7 +68,7 @@ KINDS = {
     "`aggregation`": (KEY, FIXED | SUM, None),
     "an aggregate function that is [not listed](querying.md#primary-key-tables)": (
         KEY,
-        FIXED | SUM | {"fields.x.aggregate-function": "rbm32"},
+        FIXED | SUM | {"fields.x.aggregate-function": "primary-key"},
         "BYTES",
     ),
     "a primary key, and VARIANT or a TIMESTAMP of over six digits": (KEY, FIXED, "TIMESTAMP(9)"),

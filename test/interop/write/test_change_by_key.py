@@ -113,13 +113,13 @@ def test_refusal(lake, pg, options, statement, sqlstate, word):
 
 
 def test_an_aggregate_function_that_we_lack(lake, pg):
-    options = {"merge-engine": "aggregation", "fields.v.aggregate-function": "rbm32"}
+    options = {"merge-engine": "aggregation", "fields.v.aggregate-function": "primary-key"}
     table = create_keyed(lake, "k INT, v BYTES", options)
-    with fails(NOT_IMPLEMENTED, "rbm32"):
+    with fails(NOT_IMPLEMENTED, "primary-key"):
         pg.insert("t", [(1, None)])
     table.write([(1, None)])
     table.write([(1, None)])
-    with fails(NOT_IMPLEMENTED, "rbm32"):
+    with fails(NOT_IMPLEMENTED, "primary-key"):
         pg.rows("TABLE t")
     assert pg.rows("SELECT k FROM t") == [(1,)]
 
