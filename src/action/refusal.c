@@ -4,14 +4,12 @@
  */
 #include "action/refusal.h"
 
-#include "base/settings.h"
 #include "read/merge/aggregator.h"
 #include "table/schema/options.h"
 #include "table/value/bucket.h"
 #include "write/row_rules.h"
 
-/* After either remedy, the same statement works on the same table. */
-static const char accept_delay[] = "To accept the delay, set paimon_fdw.allow_delayed_writes.";
+/* After this remedy, the same statement works on the same table. */
 static const char enable_deletion_vectors[] =
 	"Set the table's options \"deletion-vectors.modifiable\" and then \"deletion-vectors.enabled\" to true, and restart the jobs that write it.";
 
@@ -33,14 +31,13 @@ unsupported(const TableSchema *schema, const char *action, const char *feature)
 	return refusal_of_feature(action, schema->origin->table, feature);
 }
 
-/* May a hint name this operation? It must be possible, or become so by one of those remedies. */
+/* May a hint name this operation? It must be possible, or become so by that remedy. */
 static bool
 is_within_reach(const TableSchema *schema, TableOperation operation)
 {
 	const Refusal *refusal = schema_refusal(schema, operation);
 
-	return refusal == NULL || refusal->remedy == accept_delay ||
-		   refusal->remedy == enable_deletion_vectors;
+	return refusal == NULL || refusal->remedy == enable_deletion_vectors;
 }
 
 /* What keeps us from writing values of the type, or NULL. */
@@ -201,22 +198,6 @@ by_lossy_columns(const TableSchema *schema, TableOperation operation)
 }
 
 static const Refusal *
-by_delay(const TableSchema *schema, TableOperation operation)
-{
-	if (!hides_level_zero(schema) || settings.allow_delayed_writes)
-		return NULL;
-	return refusal_create(
-		ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE,
-		psprintf("changes to Paimon table \"%s\" would not be visible until it is compacted",
-				 schema->origin->table),
-		psprintf(
-			"With %s, readers skip new files until paimon.compact(), Flink or Spark has compacted them.",
-			schema->engine == ENGINE_FIRST_ROW ? "merge-engine=first-row"
-											   : "deletion-vectors.enabled"),
-		accept_delay);
-}
-
-static const Refusal *
 by_deletion_vectors(const TableSchema *schema, TableOperation operation)
 {
 	if (schema_has_primary_key(schema))
@@ -281,7 +262,6 @@ static const struct
 	{ONLY(OP_UPDATE), by_engine_for_update},
 	{ONLY(OP_DELETE), by_engine_for_delete},
 	{ONLY(OP_UPDATE) | ONLY(OP_DELETE), by_lossy_columns},
-	{BY_RECORDS, by_delay},
 	{ONLY(OP_DELETE_WHERE), by_deletion_vectors},
 	{ONLY(OP_EXPIRE_PARTITIONS) | ONLY(OP_DROP_PARTITION) | ONLY(OP_RESTORE_PARTITION),
 	 by_partition_keys},

@@ -70,7 +70,7 @@ static const Switch switches[] = {
 	{"paimon_fdw.delete_tolerates_inserts", &settings.delete_tolerates_inserts, false,
 	 "Lets a delete commit although rows were inserted into its partitions meanwhile."},
 	{"paimon_fdw.allow_delayed_writes", &settings.allow_delayed_writes, false,
-	 "Allows writes that stay invisible until the table is compacted."},
+	 "Has no effect: a write shows when it is committed."},
 	{"paimon_fdw.jobs_are_stopped", &settings.jobs_are_stopped, false,
 	 "Vouches that the streaming jobs of the tables being changed are stopped."},
 };

@@ -109,18 +109,20 @@ must_drop_retractions(const ScanSpec *spec, const Split *split)
 }
 
 /*
- * A query yields a key's only record as it is (Java's ReducerMergeFunctionWrapper). But where level
- * 0 is hidden, the compaction that makes such a record visible passes it through the engine
- * (LookupMergeFunction). A sum then stays right if a retraction comes before the value that it
- * retracts.
+ * A query yields a key's only record as it is (Java's ReducerMergeFunctionWrapper). But a
+ * compaction by lookup passes it through the engine (LookupMergeFunction). A sum then stays right
+ * if a retraction comes before the value that it retracts. Where level 0 is hidden, a query meets
+ * it only to show what that compaction will.
  */
 static bool
 applies_lone_records(const ScanSpec *spec)
 {
 	const TableSchema *schema = spec->view->schema;
 
-	return spec->for_rewrite && hides_level_zero(schema) &&
-		   (schema->engine == ENGINE_AGGREGATION || schema->engine == ENGINE_PARTIAL_UPDATE);
+	if (schema->engine != ENGINE_AGGREGATION && schema->engine != ENGINE_PARTIAL_UPDATE)
+		return false;
+	return spec->for_rewrite ? compacts_by_lookup(schema)
+							 : hides_level_zero(schema) && !spec->keeps_retractions;
 }
 
 static BatchSource *

@@ -50,6 +50,13 @@ filter_compare(int column, Layout layout, Comparison comparison, Value operand)
 	return filter;
 }
 
+void
+filter_move_operand(Filter *comparison, Value operand)
+{
+	comparison->operand = operand;
+	comparison->verdicts_dictionary = 0;
+}
+
 Filter *
 filter_compare_columns(int column, Comparison comparison, int other_column)
 {

@@ -67,6 +67,9 @@ extern Filter *filter_membership(int column, const ValueSet *set, bool negated);
 extern Filter *filter_like(int column, const LikePattern *pattern, bool negated);
 extern Filter *filter_sketch(int column, const KeySketch *sketch);
 
+/* Gives a comparison another operand, which it only borrows. */
+extern void filter_move_operand(Filter *comparison, Value operand);
+
 /* The columns that the filter reads. */
 extern IntegerArray filter_columns(const Filter *filter);
 

@@ -3,6 +3,9 @@
 #include "table/schema/file_index_options.h"
 #include "table/schema/options.h"
 
+/* Java's default for compaction.small-file-ratio. */
+#define SMALL_FILE_PERCENT 70
+
 const char *
 data_file_prefix(const TableSchema *schema)
 {
@@ -16,6 +19,12 @@ data_file_target_size(const TableSchema *schema)
 	if (option_is_set(schema, OPTION_TARGET_FILE_SIZE))
 		return option_size(schema, OPTION_TARGET_FILE_SIZE);
 	return INT64CONST(1024) * 1024 * (schema_has_primary_key(schema) ? 128 : 256);
+}
+
+bool
+data_file_is_small(const TableSchema *schema, int64 bytes)
+{
+	return (int128) bytes * 100 < (int128) data_file_target_size(schema) * SMALL_FILE_PERCENT;
 }
 
 ManifestEntry *

@@ -35,6 +35,9 @@ typedef struct BucketTarget
 extern const char *data_file_prefix(const TableSchema *schema);
 extern int64 data_file_target_size(const TableSchema *schema);
 
+/* Is a file of this size worth joining with its neighbours? */
+extern bool data_file_is_small(const TableSchema *schema, int64 bytes);
+
 /* The entry of a new file, which has no rows yet. */
 extern ManifestEntry *bucket_entry_create(FileMaker *maker, const BucketTarget *target,
 										  const char *suffix);

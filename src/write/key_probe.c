@@ -95,32 +95,18 @@ narrow_by_sketch(Filter *filter, const Field *field, KeySketch *sketch)
 	filter_add(filter, filter_sketch(field->position, sketch));
 }
 
-static SplitArray
-level_zero_files(SplitArray splits)
-{
-	SplitArray files = {0};
-
-	array_each(split, splits)
-		array_each(segment, split->segments)
-			if (segment->anchor->file.level == 0)
-				array_push(files, split_of_segment(segment));
-	return files;
-}
-
 static void
-add_stored_keys(KeyProbe *probe, const TableView *view, Filter *filter, bool of_level_zero)
+add_stored_keys(KeyProbe *probe, const TableView *view, Filter *filter)
 {
 	ScanCounters counters = {0};
-	ScanSpec spec = {view,		view->schema->fields, filter_junction(FILTER_AND),
-					 &counters, .for_rewrite = true,  .keeps_retractions = of_level_zero};
-	SplitArray splits;
+	ScanSpec spec = {view, view->schema->fields, filter_junction(FILTER_AND), &counters,
+					 .for_rewrite = true};
 	BatchSource *rows;
 
 	for (int i = 0; i < probe->fields.count; i++)
 		narrow_by_sketch(spec.filter, probe->fields.items[i], probe->sketches[i]);
 	filter_add(spec.filter, filter);
-	splits = plan_scan(&spec);
-	rows = scan_splits(&spec, of_level_zero ? level_zero_files(splits) : splits);
+	rows = scan_splits(&spec, plan_scan(&spec));
 	for (Batch *batch; (batch = rows->next(rows)) != NULL;)
 		for (int row = 0; row < batch->selection.count; row++)
 		{
@@ -189,13 +175,6 @@ find_match(KeyProbe *probe, const TableView *view, int min_rows)
 const char *
 key_probe_search(KeyProbe *probe, const TableView *view, Filter *filter, int min_rows)
 {
-	add_stored_keys(probe, view, filter, false);
+	add_stored_keys(probe, view, filter);
 	return find_match(probe, view, min_rows);
-}
-
-const char *
-key_probe_search_level_zero(KeyProbe *probe, const TableView *view)
-{
-	add_stored_keys(probe, view, filter_junction(FILTER_AND), true);
-	return find_match(probe, view, 1);
 }

@@ -20,7 +20,4 @@ extern void key_probe_add(KeyProbe *probe, const Value *fields);
 extern const char *key_probe_search(KeyProbe *probe, const TableView *view, Filter *filter,
 									int min_rows);
 
-/* To be called instead: an added key that has any record at level 0, even a retraction. */
-extern const char *key_probe_search_level_zero(KeyProbe *probe, const TableView *view);
-
 #endif

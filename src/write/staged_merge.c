@@ -7,7 +7,7 @@
 #define MAX_OPEN_COLUMNS 128
 #define MIN_RUNS_AT_ONCE 8
 
-static int
+int
 runs_at_once(const ScanSpec *spec)
 {
 	return Max(MAX_OPEN_COLUMNS / spec->columns.count, MIN_RUNS_AT_ONCE);

@@ -5,6 +5,9 @@
 #include "read/plan/split.h"
 #include "write/spool.h"
 
+/* How many runs with these columns may be open together. */
+extern int runs_at_once(const ScanSpec *spec);
+
 /* Are its runs too many, and does merging them in groups give the same rows? */
 extern bool should_merge_in_stages(const ScanSpec *spec, const Split *split);
 

@@ -9,7 +9,6 @@ struct UpsertCheck
 	FieldArray endangered; /* the columns that the foreign table lacks, and whose values matter */
 	Filter *has_value;	   /* passes the rows that have something to lose there */
 	KeyProbe *replaced;	   /* NULL if there are no such columns */
-	KeyProbe *updated;	   /* NULL unless it is an UPDATE, and level 0 is hidden */
 	KeyProbe *spanning;	   /* NULL unless keys span partitions */
 	bool can_delete;
 };
@@ -62,7 +61,7 @@ finish_check(UpsertCheck check, const TableSchema *schema)
 {
 	if (check.endangered.count > 0)
 		check.replaced = create_row_probe(schema);
-	return check.replaced != NULL || check.updated != NULL || check.spanning != NULL
+	return check.replaced != NULL || check.spanning != NULL
 			   ? memcpy(palloc(sizeof(check)), &check, sizeof(check))
 			   : NULL;
 }
@@ -94,18 +93,11 @@ upsert_check_for_insert(const MergeRules *rules, const bool *has_column, TimeZon
 	return finish_check(check, schema);
 }
 
-/*
- * An UPDATE has every column. But where readers skip level 0, it may have read them from a version
- * that a newer, hidden one has replaced.
- */
+/* An UPDATE has every column. */
 UpsertCheck *
 upsert_check_for_update(const MergeRules *rules)
 {
-	const TableSchema *schema = rules->schema;
-
-	return finish_check(
-		(UpsertCheck){.updated = hides_level_zero(schema) ? create_row_probe(schema) : NULL},
-		schema);
+	return NULL;
 }
 
 /*
@@ -131,8 +123,6 @@ upsert_check_add(UpsertCheck *check, const Value *fields)
 {
 	if (check->replaced != NULL)
 		key_probe_add(check->replaced, fields);
-	if (check->updated != NULL)
-		key_probe_add(check->updated, fields);
 	if (check->spanning != NULL)
 		key_probe_add(check->spanning, fields);
 }
@@ -150,14 +140,6 @@ require_no_lost_values(UpsertCheck *check, const TableView *before, const char *
 					check->endangered.count, foreign_table, fields_describe(check->endangered)),
 				errdetail("One of the statement's keys has a value there, which would be lost."),
 				errhint("Call paimon.refresh_schema(), which adds what is missing."));
-	if (check->updated != NULL && key_probe_search_level_zero(check->updated, before) != NULL)
-		ereport(
-			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-			errmsg(
-				"cannot update Paimon table \"%s\": one of the rows has a change that is not visible yet",
-				before->table->name),
-			errdetail("The update would start from the older row, and undo that change."),
-			errhint("Commit, call paimon.compact(), and run the statement again."));
 }
 
 void

@@ -2,6 +2,7 @@
 #include "action/compact/compact.h"
 
 #include "action/compact/task.h"
+#include "action/lookup/lift.h"
 #include "commit/row_ids.h"
 #include "write/file_indexes.h"
 
@@ -208,6 +209,7 @@ run_compaction(const Compaction *compaction, StagedFiles *staged)
 						 renumbers_rows(view->schema, compaction->goal),
 						 context_create("Paimon deletion vectors")};
 	RewriteArray rewrites = {0};
+	ArrayOf(PartitionChange *) changes = {0};
 
 	array_each(part, compaction->partitions)
 		array_push_all(rewrites, part->rewrites);
@@ -215,6 +217,11 @@ run_compaction(const Compaction *compaction, StagedFiles *staged)
 		warn_of_missing_file_indexes(view->schema);
 	run_rewrites(compaction, rewrites, staged);
 	array_each(part, compaction->partitions)
+	{
 		part->change = finish_partition(&finisher, part);
+		array_push(changes, part->change);
+	}
+	add_awaited_changelog(view, changes.items, changes.count,
+						  drops_expired_records(compaction->goal), staged);
 	MemoryContextDelete(finisher.scratch);
 }

@@ -54,6 +54,12 @@ keeps_dead_rows(const TableSchema *schema, CompactionGoal goal)
 	return schema->data_evolution && goal == GOAL_FEWER_FILES;
 }
 
+static inline bool
+drops_expired_records(CompactionGoal goal)
+{
+	return goal == GOAL_FEWER_FILES;
+}
+
 static inline const ManifestEntry *
 split_first_anchor(const Split *split)
 {

@@ -1,14 +1,11 @@
 /* Chooses the files to rewrite, and packs them into rewrites of about one file's size. */
 #include "action/compact/compact.h"
 
-#include "action/compact/record_expiry.h"
+#include "action/record_expiry.h"
 #include "read/plan/plan.h"
 #include "table/manifest/file_stats.h"
 #include "table/schema/options.h"
 #include "write/data_writer.h"
-
-/* Java's default for compaction.small-file-ratio. */
-#define SMALL_FILE_PERCENT 70
 
 typedef struct Chooser
 {
@@ -57,12 +54,6 @@ measure_split(const Chooser *chooser, const Split *split)
 	pack.must_rewrite |=
 		find_expired_records(chooser->view, chooser->unexpired, split) == EXPIRED_SOME;
 	return pack;
-}
-
-static bool
-is_small(const Chooser *chooser, int64 bytes)
-{
-	return (int128) bytes * 100 < (int128) chooser->target_size * SMALL_FILE_PERCENT;
 }
 
 static void
@@ -119,7 +110,7 @@ plan_keyed_bucket(const Chooser *chooser, SplitArray sections)
 	{
 		Pack measure = measure_split(chooser, section);
 
-		if (measure.must_rewrite || is_small(chooser, measure.bytes))
+		if (measure.must_rewrite || data_file_is_small(chooser->view->schema, measure.bytes))
 			pack_add(&pack, section, measure);
 		else
 		{
@@ -191,8 +182,9 @@ plan_append_bucket(const Chooser *chooser, SplitArray splits)
 	array_each(split, splits)
 	{
 		Pack measure = measure_split(chooser, split);
-		bool is_wanted = measure.must_rewrite ||
-						 (chooser->goal == GOAL_FEWER_FILES && is_small(chooser, measure.bytes));
+		bool is_wanted =
+			measure.must_rewrite || (chooser->goal == GOAL_FEWER_FILES &&
+									 data_file_is_small(chooser->view->schema, measure.bytes));
 
 		CHECK_FOR_INTERRUPTS();
 		if (pack.splits.count > 0 &&
@@ -291,7 +283,7 @@ plan_compaction(const TableView *view, PartitionArray partitions, CompactionGoal
 {
 	Compaction *compaction = palloc(sizeof(Compaction));
 	Chooser chooser = {view, goal, data_file_target_size(view->schema),
-					   records_to_keep(view->schema, goal)};
+					   records_to_keep(view->schema, drops_expired_records(goal))};
 
 	*compaction = (Compaction){view, goal};
 	array_each(partition, partitions)
@@ -307,7 +299,8 @@ plan_compaction(const TableView *view, PartitionArray partitions, CompactionGoal
 static int64
 count_rewritten_rows(const Compaction *compaction, const Rewrite *rewrite, bool has_run)
 {
-	Filter *unexpired = records_to_keep(compaction->view->schema, compaction->goal);
+	Filter *unexpired =
+		records_to_keep(compaction->view->schema, drops_expired_records(compaction->goal));
 	int64 total = 0;
 
 	array_each(entry, rewrite->written)

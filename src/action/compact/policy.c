@@ -34,15 +34,6 @@ check_partition(const TableSchema *schema, const PartitionState *partition)
 				partition_describe(schema, partition), table),
 			errhint(
 				"Stop the jobs that write it, and repair it with paimon.rescale() and force => true."));
-	if (awaits_changelog(schema, partition))
-		ereport(
-			ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-			errmsg(
-				"cannot compact %s of Paimon table \"%s\": writing the changelog of changelog-producer \"%s\" is not supported",
-				partition_describe(schema, partition), table,
-				option_string(schema, OPTION_CHANGELOG_PRODUCER)),
-			errdetail("Some of its rows still await their changelog, and would never get one."),
-			errhint("Compact the partition with Flink or Spark."));
 }
 
 /*

@@ -1,6 +1,6 @@
 #include "action/compact/task.h"
 
-#include "action/compact/record_expiry.h"
+#include "action/record_expiry.h"
 #include "base/progress.h"
 #include "base/settings.h"
 #include "base/tasks.h"
@@ -209,12 +209,13 @@ paimon_compact_task(Bytes input, int number, StringInfo output)
 	int64 dropped_rows = count_input_rows(&task->rewrite);
 	EntryArray entries;
 
-	task->spec = (ScanSpec){&task->view,
-							columns_to_read(task->view.schema),
-							records_to_keep(task->view.schema, task->header.goal),
-							&task->counters,
-							.for_rewrite = true,
-							.filters_records = true};
+	task->spec =
+		(ScanSpec){&task->view,
+				   columns_to_read(task->view.schema),
+				   records_to_keep(task->view.schema, drops_expired_records(task->header.goal)),
+				   &task->counters,
+				   .for_rewrite = true,
+				   .filters_records = true};
 	task->target = choose_target(task);
 	entries = write_rows(task);
 	array_each(entry, entries)

@@ -183,9 +183,9 @@ paimon_scan_begin(PaimonScan *scan, ForeignScanState *node)
 		return;
 
 	lock_for_row_marks(node->ss.ps.state, scan->binding);
-	ref = statement_modifies(estate, scan->binding)
-			  ? snapshot_ref_for_writing(scan->binding)
-			  : snapshot_ref_for_reading(scan->binding, estate->es_snapshot);
+	scan->spec.for_change = statement_modifies(estate, scan->binding);
+	ref = scan->spec.for_change ? snapshot_ref_for_writing(scan->binding)
+								: snapshot_ref_for_reading(scan->binding, estate->es_snapshot);
 	table_borrow_schema(scan->binding->table, ref->schema);
 	write_set_flush(ref, estate->es_snapshot->curcid);
 	paimon_scan_bind(scan, write_set_view(ref, scan->binding->table, estate->es_snapshot->curcid));

@@ -31,7 +31,7 @@ create_planner(const ScanSpec *spec, SplitArray *splits)
 
 	if (schema_has_primary_key(schema) && spec->top_level_only)
 		planner.min_level = planner.max_level = top_level(schema);
-	else if (hides_level_zero(schema) && !spec->for_rewrite)
+	else if (hides_level_zero(schema) && !spec->for_rewrite && !spec->for_change)
 		planner.min_level = 1;
 	return planner;
 }
@@ -55,15 +55,40 @@ by_bucket_then_age(const void *a, const void *b, void *unused)
 			   : THREE_WAY(left->file.min_sequence, right->file.min_sequence);
 }
 
+/*
+ * The buckets whose level 0 is hidden now, but will not be after COMMIT, since the transaction has
+ * written to them. NULL if there can be none.
+ */
+static Map *
+buckets_to_be_lifted(const Planner *planner, const PartitionState *partition)
+{
+	const ScanSpec *spec = planner->spec;
+	const PartitionState *own;
+	Map *buckets;
+
+	if (planner->min_level == 0 || spec->top_level_only || spec->view->own.count == 0)
+		return NULL;
+	own = own_changes_outline(spec->view->own, partition_create(planner->schema, partition->row,
+																planner->schema->origin));
+	buckets = map_create();
+	array_each(entry, own->files)
+		if (entry->bucket != POSTPONED_BUCKET && entry->file.level == 0)
+			map_put(buckets, entry_bucket_key(entry), entry);
+	return buckets;
+}
+
 static SegmentArray
 visible_files(const Planner *planner, const PartitionState *partition)
 {
+	Map *lifted = buckets_to_be_lifted(planner, partition);
 	SegmentArray segments = {0};
 
 	array_each(entry, partition->files)
 	{
 		CHECK_FOR_INTERRUPTS();
-		if (!is_visible(planner, entry) || entry->file.row_count == 0)
+		if (entry->file.row_count == 0 ||
+			(!is_visible(planner, entry) &&
+			 (lifted == NULL || map_get(lifted, entry_bucket_key(entry)) == NULL)))
 			continue;
 		if (bucket_may_match(planner->pruner, entry) &&
 			(!schema_has_primary_key(planner->schema) || keys_may_match(planner->pruner, entry)))

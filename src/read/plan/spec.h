@@ -31,6 +31,9 @@ typedef struct ScanSpec
 	 */
 	bool for_rewrite;
 
+	/* For the scans of a statement that changes the table: read those level-0 files too. */
+	bool for_change;
+
 	/* Also yield a key whose merged record is a DELETE or an UPDATE_BEFORE. */
 	bool keeps_retractions;
 

@@ -132,6 +132,10 @@ deletion_vector_writer_create(FileMaker *maker, Bytes partition, int64 bucket,
 																				  : BITMAP_NARROW,
 		.target_size = option_size(maker->schema, OPTION_DELETION_VECTOR_INDEX_FILE_TARGET_SIZE)};
 
+	/* Java keeps one index file for each bucket (IndexManifestFileHandler). */
+	if (maker->schema->bucket_mode != BUCKETS_UNAWARE)
+		writer->target_size = PG_INT64_MAX;
+
 	/* Offsets have 32 bits, and one record can take up to 1 GB. */
 	writer->target_size = Min(writer->target_size, (int64) MaxAllocSize);
 	return writer;

@@ -8,6 +8,13 @@ produces_changelog(const TableSchema *schema)
 }
 
 bool
+changelog_needs_compaction(const TableSchema *schema)
+{
+	return option_is(schema, OPTION_CHANGELOG_PRODUCER, "lookup") ||
+		   option_is(schema, OPTION_CHANGELOG_PRODUCER, "full-compaction");
+}
+
+bool
 compacts_by_lookup(const TableSchema *schema)
 {
 	return schema_has_primary_key(schema) &&

@@ -78,6 +78,9 @@ extern const Refusal *refusal_by_options(const TableSchema *schema, TableOperati
 
 extern bool produces_changelog(const TableSchema *schema);
 
+/* Does a record enter the changelog only when its bucket is compacted? */
+extern bool changelog_needs_compaction(const TableSchema *schema);
+
 /*
  * Does compaction look up each new key's older record, so that a record above level 0 already
  * includes all older ones (Java's LookupStrategy)?

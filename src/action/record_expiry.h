@@ -2,13 +2,13 @@
  * The option record-level.expire-time: compacting a primary-key table drops its old records. As in
  * Java's RecordLevelExpire, they are dropped before the merge, and queries show them until then.
  */
-#ifndef PAIMON_ACTION_COMPACT_RECORD_EXPIRY_H
-#define PAIMON_ACTION_COMPACT_RECORD_EXPIRY_H
+#ifndef PAIMON_ACTION_RECORD_EXPIRY_H
+#define PAIMON_ACTION_RECORD_EXPIRY_H
 
-#include "action/compact/compaction.h"
+#include "read/plan/split.h"
 
-/* An AND on the table's fields, which passes the records that a rewrite would keep now. */
-extern Filter *records_to_keep(const TableSchema *schema, CompactionGoal goal);
+/* An AND on the table's fields, which passes the records that have not expired; or else all. */
+extern Filter *records_to_keep(const TableSchema *schema, bool drops_expired);
 
 typedef enum ExpiredRecords
 {

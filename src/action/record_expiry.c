@@ -1,4 +1,4 @@
-#include "action/compact/record_expiry.h"
+#include "action/record_expiry.h"
 
 #include "read/plan/prune.h"
 #include "table/schema/options.h"
@@ -57,11 +57,11 @@ recent_times(const Field *field, int128 first_second)
 }
 
 Filter *
-records_to_keep(const TableSchema *schema, CompactionGoal goal)
+records_to_keep(const TableSchema *schema, bool drops_expired)
 {
 	Filter *filter = filter_junction(FILTER_AND);
 
-	if (goal == GOAL_FEWER_FILES && schema_has_primary_key(schema) &&
+	if (drops_expired && schema_has_primary_key(schema) &&
 		option_is_set(schema, OPTION_RECORD_LEVEL_EXPIRE_TIME))
 		filter_add(filter, recent_times(time_field(schema), first_kept_second(schema)));
 	return filter;
