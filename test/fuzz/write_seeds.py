@@ -22,6 +22,7 @@ import pyarrow.parquet
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from support import nested, sketches
+from support.file_indexes import BITMAP, BLOOM_FILTER, file_indexes, index_on
 from support.judge import OLDEST_RELEASE, Judge, Row, Table, create_table
 from support.judge.layouts import BITMAP64, DATA_EVOLUTION, DELETION_VECTORS, row_groups_of
 from support.nested import array, mapping, row
@@ -171,6 +172,27 @@ class Seeder:
                 header = struct.pack("<BH", choice, len(first))
                 save("sketch", f"{function}-{number}", header + first + second)
 
+    def file_indexes(self) -> None:
+        """targets/file_index.c knows these columns, and the number of rows."""
+        types = {"n": "SMALLINT", "r": "FLOAT", "s": "STRING", "ts": "TIMESTAMP(9)"}
+        rows = [
+            (
+                n % 9 if n < 30 else 7,
+                n % 3 - 0.5 if n else None,
+                f"v{n % 8}" if n % 5 else None,
+                None,
+            )
+            for n in range(39)
+        ]
+        for name, options in [
+            ("bloom-filter", index_on(BLOOM_FILTER, ["s"], items=8, fpp=0.1)),
+            *((f"bitmap-{c}", index_on(BITMAP, [c], index_block_size="40 b")) for c in types),
+            *((f"bitmap-1-{c}", index_on(BITMAP, [c], version=1)) for c in ("n", "s")),
+        ]:
+            table = self.create(types, options)
+            table.write([*rows, (-1, 0.0, "", "1970-01-01T00:00:00.000007")])
+            save("file_index", name, bytes.fromhex(file_indexes(table)[0]["whole"]))
+
     def manifests(self, file_format: str) -> None:
         compression = "null" if file_format == "avro" else "none"
         options = {"manifest.format": file_format, "manifest.compression": compression}
@@ -248,6 +270,7 @@ def main() -> None:
         seeder.data_files()
         seeder.blobs()
         seeder.deletion_vectors()
+        seeder.file_indexes()
         seeder.sketches()
         seeder.manifests("avro")
         Seeder(old, Path(folder) / "oldest").manifests("orc")
