@@ -73,6 +73,8 @@ FILL_HEAP = ("CREATE TABLE IF NOT EXISTS heap AS TABLE lineitem", "VACUUM (FREEZ
 LOAD = "INSERT INTO target SELECT * FROM heap"
 LOAD_TENFOLD = "INSERT INTO target " + " UNION ALL ".join(["SELECT * FROM heap"] * 10)
 RESCALE_TARGET = "SELECT sum(row_count) FROM paimon.rescale('target', bucket_num => 8)"
+UPSERT = "INSERT INTO cdc SELECT * FROM heap_changes"
+DELETE_KEYS = "DELETE FROM cdc WHERE tenant = 1 AND id IN (SELECT id FROM heap_erasures)"
 FILL_DOCS_TENFOLD = (
     """
     INSERT INTO target SELECT '2024-01-01', n, 'https://example.com/docs/' || md5(n::text), n / 7.0
@@ -94,6 +96,13 @@ WRITE_MEMORY_MB = 64 + 100
 SCAN_MEMORY_MB = 4 + 100
 # What requests in flight may add to either.
 S3_MEMORY_MB = 64
+
+
+def copy_to_heap(table: str) -> tuple[str, ...]:
+    return (
+        f"CREATE TABLE IF NOT EXISTS heap_{table} AS TABLE {table}",
+        f"VACUUM (FREEZE, ANALYZE) heap_{table}",
+    )
 
 
 def insert_orders(rows: int, tenants: int) -> str:
@@ -178,6 +187,22 @@ RACES = [
         confirmation="confirm-load",
         fills_target=True,
         setup=FILL_HEAP,
+    ),
+    Race(
+        "upsert",
+        "cdc",
+        UPSERT,
+        (JAVA,),
+        confirmation="confirm-upsert",
+        setup=copy_to_heap("changes"),
+    ),
+    Race(
+        "delete-keys",
+        "cdc",
+        DELETE_KEYS,
+        (JAVA,),
+        confirmation="confirm-delete-keys",
+        setup=copy_to_heap("erasures"),
     ),
     Race("compact", "orders", COMPACT.format("orders"), (JAVA,), confirmation="confirm-compact"),
     Race(

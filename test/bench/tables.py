@@ -18,6 +18,7 @@ from java_paimon import SCRATCH, JavaPaimon
 from support.store import Location
 
 DATABASE = "bench"
+RECIPES = {"wide": "WideTable.java", "pictures": "BlobTable.java", "cdc": "CdcTable.java"}
 
 copy_numbers = count(1)
 
@@ -52,7 +53,7 @@ def build(table: str, warehouse: Path) -> None:
 
 def cached(table: str) -> Path:
     # Another recipe makes other tables; another layout of its text does not.
-    source = {"wide": "WideTable.java", "pictures": "BlobTable.java"}.get(table, "Tables.java")
+    source = RECIPES.get(table, "Tables.java")
     recipe = b"".join((java_paimon.SOURCES / source).read_bytes().split())
     cache = Path(os.environ["PAIMON_FDW_CACHE"], "bench", hashlib.sha256(recipe).hexdigest()[:12])
     cache.mkdir(parents=True, exist_ok=True)

@@ -28,6 +28,8 @@ public final class Bench {
             case "open":
                 if (request[2].equals("load")) {
                     Load.prepare(warehouse);
+                } else if (request[2].equals("upsert") || request[2].equals("delete-keys")) {
+                    KeyChanges.prepare(warehouse);
                 }
                 return List.of();
             case "q1":
@@ -43,6 +45,8 @@ public final class Bench {
         switch (table) {
             case WideTable.NAME:
                 return WideTable.build(warehouse);
+            case CdcTable.NAME:
+                return CdcTable.build(warehouse);
             case BlobTable.NAME:
                 return BlobTable.build(warehouse);
             default:
@@ -73,6 +77,10 @@ public final class Bench {
                 return Queries.plan(warehouse);
             case "delete":
                 return Changes.delete(warehouse);
+            case "upsert":
+                return KeyChanges.upsert(warehouse);
+            case "delete-keys":
+                return KeyChanges.deleteKeys(warehouse);
             case "rescale":
                 return Changes.rescale(warehouse);
             case "compact":

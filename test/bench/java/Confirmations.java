@@ -27,6 +27,10 @@ final class Confirmations {
                 BinaryString firstKept = BinaryString.fromString(Changes.FIRST_DAY_KEPT.toString());
                 return rowsRemoved(
                         before, after, "events", row -> row.getString(0).compareTo(firstKept) < 0);
+            case "confirm-upsert":
+                return KeyChanges.confirm(before, after, false);
+            case "confirm-delete-keys":
+                return KeyChanges.confirm(before, after, true);
             case "confirm-rescale":
                 rowsRemoved(before, after, "orders", row -> false);
                 return rowsInNewBuckets(after.table("orders"));
