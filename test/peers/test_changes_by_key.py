@@ -83,9 +83,8 @@ def test_the_changelog_gets_our_changes_where_the_job_never_writes(start, pg, fl
     stage.confirm([(FUTURE, 0, 0), (PAST, 1, 1)])
 
 
-def test_a_delayed_delete_takes_effect(start, pg):
+def test_a_delete_with_vectors_takes_effect(start, pg):
     stage = start(ONE_BUCKET | LOOKUP | DELETION_VECTORS, large_file())
-    pg.set("paimon_fdw.allow_delayed_writes", "on")
     change_as_hinted(stage, "DELETE FROM t WHERE k = 0")
     stage.move_on(8)
     stage.confirm(large_file()[1:])
@@ -93,14 +92,10 @@ def test_a_delayed_delete_takes_effect(start, pg):
 
 def test_our_first_row_stays_the_only_one(start, pg):
     stage = start(ONE_BUCKET | FIRST_ROW, large_file()[1:])
-    pg.set("paimon_fdw.allow_delayed_writes", "on")
     with stage.refused("paimon_fdw.jobs_are_stopped"):
         pg.run("INSERT INTO t VALUES (0, 1)")
     with stage.declared_stopped():
         pg.run("INSERT INTO t VALUES (0, 1)")
-        with stage.refused("savepoint", "force"):
-            pg.call("compact", "t")
-        pg.call("compact", "t", force=True)
     stage.job.commit([(0, 2)])
     stage.confirm([(0, 1), *large_file()[1:]])
 

@@ -106,7 +106,6 @@ KEYED = {
 @pytest.mark.parametrize(("options", "release_job"), KEYED.values(), ids=KEYED)
 def test_a_key(start, pg, options, release_job):
     stage = start_people(start, options)
-    pg.set("paimon_fdw.allow_delayed_writes", "on")
     with stage.refused("savepoint"):
         pg.run("DELETE FROM t WHERE k = 7")
     with stage.declared_stopped():

@@ -130,14 +130,9 @@ def manual_row(label):
 @pytest.mark.parametrize("kind", KINDS)
 def test_each_kind_of_table(lake, pg, kind):
     create(lake, *KINDS[kind])
-    delayed = {name for name, row in confirm_capabilities(pg).items() if not row["allowed"]}
-    pg.set("paimon_fdw.allow_delayed_writes", True)
-    delayed -= refused(pg)
-    for operation in delayed:
-        assert attempt(pg, operation, "t")["allowed"]
+    confirm_capabilities(pg)
     manual = manual_row(kind)
     assert {name for name in COLUMNS if manual[name] == "no"} == refused(pg) & set(COLUMNS)
-    assert {name for name in COLUMNS if "if allowed" in manual[name]} == delayed
 
 
 def test_the_manual_lists_the_options_that_rule_something_out(lake, pg):

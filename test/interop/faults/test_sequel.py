@@ -109,7 +109,8 @@ def test_another_writer_comes_in_between(faulty, faulty_lake):
     table = create(faulty_lake)
     trials = Trials(faulty, faulty_lake)
     calls, trace = calls_of_sequel(trials, table)
-    planned = next(call for call in calls if trace[call] == "g")
+    writes = [call for call in calls if trace[call] == "g"]
+    planned = writes[len(writes) // 2]
 
     # It lifts our record with its own, so ours finds nothing left to do.
     with paused(trials, planned):

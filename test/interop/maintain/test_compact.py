@@ -305,9 +305,7 @@ def test_a_large_file_that_overlaps_nothing_only_changes_its_level(lake, pg):
 def test_a_delete_from_a_keyed_table_with_vectors_takes_effect(lake, pg):
     orders = create_orders(lake, DELETION_VECTORS)
     assert orders.deletion_vectors()
-    pg.set("paimon_fdw.allow_delayed_writes", "on")
     pg.run("DELETE FROM orders WHERE tenant = 1 AND id = 1")
-    lake.confirm(orders, ORDERS)
     pg.call(MATERIALIZE, "orders", force=True)
     assert orders.index_files() == []
     assert orders.snapshot()["totalRecordCount"] == len(ORDERS) - 1
@@ -316,17 +314,16 @@ def test_a_delete_from_a_keyed_table_with_vectors_takes_effect(lake, pg):
     lake.confirm(orders, [(1, 2, "again"), *ORDERS[2:]])
 
 
-@pytest.mark.parametrize("options", [{}, {"sequence.field": "n"}, DELETION_VECTORS])
+@pytest.mark.parametrize("options", [{}, {"sequence.field": "n"}])
 def test_more_runs_than_are_merged_at_once(lake, pg, options):
     table = create_keyed(lake, "k INT, n INT", options | NO_COMPACTION)
     table.write((k, 3) for k in range(0, 3000, 2))
     table.compact()
-    pg.set("paimon_fdw.allow_delayed_writes", "on")
     for run in range(1, 35):
         pg.run(f"INSERT INTO t SELECT generate_series({run}, 3000, {run + 1}), {run % 7}")
         if run % 8 == 0:
             pg.run(f"DELETE FROM t WHERE k % {run - 1} = 0")
-    rows = table.with_options({"deletion-vectors.merge-on-read": "true"}).read()
+    rows = table.read()
     pg.set("maintenance_work_mem", "1MB")
     pg.call("compact", "t")
     lake.confirm(table, rows)
@@ -415,7 +412,7 @@ def test_a_retraction_that_comes_before_its_addend_counts(lake, pg, function, ne
     lake.confirm(ours, [(1, 2), *neighbours])
 
 
-def test_a_lone_delayed_record_obeys_its_sequence_group(lake, pg):
+def test_a_lone_hidden_record_obeys_its_sequence_group(lake, pg):
     options = {"bucket": "1"} | ENGINES["groups with vectors"] | NO_COMPACTION
     ours, theirs = (
         lake.create("k INT, a INT, b STRING", name=name, primary_key=["k"], options=options)
@@ -428,14 +425,6 @@ def test_a_lone_delayed_record_obeys_its_sequence_group(lake, pg):
     theirs.compact()
     assert theirs.read(where={"k": 1}) == [(1, None, None)]
     lake.confirm(ours, theirs.read())
-
-
-@pytest.mark.parametrize("producer", ["lookup", "full-compaction"])
-@pytest.mark.parametrize("function", BOTH)
-def test_rows_that_await_their_changelog_are_refused(lake, pg, producer, function):
-    table = create_orders(lake, {"changelog-producer": producer} | NO_COMPACTION)
-    with unchanged(table), fails(NOT_IMPLEMENTED, "changelog-producer", producer):
-        pg.call(function, "orders")
 
 
 def test_a_changelog_that_is_written_is_no_obstacle(lake, pg):

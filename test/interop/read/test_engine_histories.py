@@ -93,7 +93,6 @@ def test_our_writes_and_rescales_equal_javas_writes_and_compactions(lake, pg, na
     engine, rng = ENGINES[name], Random(f"{name} {seed}")
     table = create(lake, engine, NO_COMPACTION)
     reference = create(lake, engine, NO_COMPACTION, name="reference")
-    pg.set("paimon_fdw.allow_delayed_writes", True)
     for step in range(5):
         rows = random_rows(rng, engine)
         reference.write(rows)
@@ -130,7 +129,6 @@ LOOKUPS = {"lookup": {"changelog-producer": "lookup"}, "vectors": DELETION_VECTO
 def test_java_looks_up_older_versions_of_our_rows(lake, pg, name, lookup, seed):
     engine, rng = ENGINES[name], Random(f"{name} {lookup} {seed}")
     table = create(lake, engine, LOOKUPS[lookup])
-    pg.set("paimon_fdw.allow_delayed_writes", True)
     # A large first file stays in the top level, so that later ones settle above it.
     table.write((k % 2, k, "+I", 1, 1, k, 1, k, 1.0, "a", str(k**5), True) for k in range(1500))
     for write in (table.write, lambda rows: pg.copy("t", rows), table.write):

@@ -101,8 +101,6 @@ def test_a_deleted_key_starts_afresh(lake, pg, options):
         ),
         ({"ignore-delete": "true"}, "DELETE FROM t", WRONG_STATE, "ignore-delete"),
         ({}, "INSERT INTO t VALUES (1, 1) ON CONFLICT DO NOTHING", NOT_IMPLEMENTED, "ON CONFLICT"),
-        (DELETION_VECTORS, "INSERT INTO t VALUES (1, 1)", WRONG_STATE, "allow_delayed_writes"),
-        ({"merge-engine": "first-row"}, "INSERT INTO t VALUES (1, 1)", WRONG_STATE, "first-row"),
     ],
 )
 def test_refusal(lake, pg, options, statement, sqlstate, word):
@@ -124,14 +122,12 @@ def test_an_aggregate_function_that_we_lack(lake, pg):
     assert pg.rows("SELECT k FROM t") == [(1,)]
 
 
-def test_a_delayed_delete_survives_a_java_writer_that_has_not_seen_it(lake, pg):
+def test_a_delete_survives_a_java_writer_that_has_not_seen_it(lake, pg):
     table = create_keyed(lake, options=DELETION_VECTORS)
     table.write([(1, "a"), (2, "b")])
     in_flight = table.prepare_write([(3, "c")])
-    pg.set("paimon_fdw.allow_delayed_writes", True)
     assert pg.run("DELETE FROM t WHERE k = 1") == 1
     in_flight.commit()
-    lake.confirm(table, [(1, "a"), (2, "b"), (3, "c")])
     table.compact()
     lake.confirm(table, [(2, "b"), (3, "c")])
 

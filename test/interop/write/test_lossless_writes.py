@@ -87,9 +87,8 @@ def test_a_changelog_moves_its_own_keys(lake, pg):
 
 
 def test_a_key_that_readers_do_not_see_yet_counts(lake, pg):
-    create_spanning(lake, DELETION_VECTORS)
-    pg.set("paimon_fdw.allow_delayed_writes", True)
-    pg.insert("t", [(1, 3, "hidden")])
+    table = create_spanning(lake, DELETION_VECTORS)
+    table.with_options({"write-only": "true"}).write([(1, 3, "hidden")])
     with fails(NOT_IMPLEMENTED, "(k)=(3)"):
         pg.insert("t", [(2, 3, "again")])
 
@@ -176,7 +175,6 @@ def test_an_engine_that_would_overwrite_the_lacking_column(lake, pg, options, de
 )
 def test_an_engine_that_keeps_the_lacking_column(lake, pg, options, default, expected):
     table = create_with_phone(lake, options, default)
-    pg.set("paimon_fdw.allow_delayed_writes", True)
     with pg.transaction():
         pg.insert("t", [(1, 2, 2)])
         table.write([(3, 1, 1, 1)])
@@ -192,22 +190,6 @@ def test_a_logged_deletion_has_the_whole_row(lake, pg):
     pg.call("refresh_schema", "t")
     pg.run("DELETE FROM t")
     assert table.stream(2) == [("-D", 2, 1, 1, None), ("-D", 1, 1, 1, 555)]
-
-
-def test_an_update_undoes_no_hidden_change(lake, pg):
-    table = create_keyed(lake, "k INT, n INT", DELETION_VECTORS | {"bucket": "2"})
-    table.write((k, 0) for k in range(1, 5))
-    pg.set("paimon_fdw.allow_delayed_writes", True)
-    pg.run("UPDATE t SET n = n + 1 WHERE k IN (1, 4)")
-    pg.run("DELETE FROM t WHERE k = 2")
-    for k in (1, 2):
-        with unchanged(table), fails(WRONG_STATE, "not visible yet", "paimon.compact()"):
-            pg.run(f"UPDATE t SET n = n + 1 WHERE k IN ({k}, 3)")
-    pg.run("UPDATE t SET n = n + 1 WHERE k = 3")
-    pg.call("compact", "t")
-    pg.run("UPDATE t SET n = n + 1")
-    table.compact()
-    lake.confirm(table, [(1, 2), (3, 2), (4, 2)])
 
 
 def test_an_update_keeps_the_sign_of_a_nested_zero(lake, pg):

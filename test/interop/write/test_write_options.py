@@ -47,7 +47,6 @@ def test_row_kinds_in_an_append_table(lake, pg):
 def test_a_retraction_that_no_merge_could_take(lake, pg, options, remedy):
     table = create_keyed(lake, "k INT, n INT, op STRING", options | {"rowkind.field": "op"})
     table.write([(1, 5, "+I")])
-    pg.set("paimon_fdw.allow_delayed_writes", True)
     with unchanged(table), fails(WRONG_STATE, remedy):
         pg.insert("t", [(1, 5, "-D")])
     pg.call("set_options", "t", {remedy: "true"})
