@@ -19,8 +19,9 @@
 typedef struct Attempt
 {
 	MemoryContext context;
-	const TableSnapshot *parent; /* NULL if the table has no snapshot */
-	Commit commit;				 /* as reviewed and rebased */
+	const TableSnapshot *parent;   /* NULL if the table has no snapshot */
+	const TableSnapshot *reviewed; /* as in a Review */
+	Commit commit;				   /* as reviewed and rebased */
 	bool is_interlude; /* it is the reviewer's prelude, not the commit that was asked for */
 	PartitionArray spared;
 	const TableSchema *schema;	   /* to publish before the snapshot; or NULL */
@@ -89,9 +90,10 @@ view_at(const TableView *base, const TableSnapshot *snapshot)
 }
 
 static void
-review_attempt(Attempt *attempt, const TableView *base, const TableView *latest)
+review_attempt(const Committer *committer, Attempt *attempt, const TableView *latest)
 {
-	Review review = {base, latest, .staged = attempt->staged};
+	const TableView *base = &committer->base;
+	Review review = {base, latest, attempt->reviewed, committer->user, .staged = attempt->staged};
 
 	/* The reviewer must not take the files of another table for this one's. */
 	if (!snapshots_are_same(base->snapshot, latest->snapshot))
@@ -111,10 +113,9 @@ review_attempt(Attempt *attempt, const TableView *base, const TableView *latest)
 }
 
 static void
-fill_attempt(const Committer *committer, Attempt *attempt)
+fill_attempt(const Committer *committer, Attempt *attempt, TableView latest)
 {
 	const TableView *base = &committer->base;
-	TableView latest = view_at(base, table_reread_snapshot(base->table));
 	Commit *commit = &attempt->commit;
 	RebasedChanges rebased;
 	FileMaker *maker;
@@ -122,7 +123,7 @@ fill_attempt(const Committer *committer, Attempt *attempt)
 	attempt->parent = latest.snapshot;
 	attempt->staged = staged_files_create(base->table->catalog.storage);
 	if (commit->review != NULL)
-		review_attempt(attempt, base, &latest);
+		review_attempt(committer, attempt, &latest);
 	rebased = rebase_changes(attempt->is_interlude ? &latest : base, commit->changes, latest.guard);
 	commit->changes = rebased.changes;
 	attempt->spared = rebased.spared;
@@ -138,17 +139,24 @@ fill_attempt(const Committer *committer, Attempt *attempt)
 		attempt->schema != NULL ? attempt->schema->id : rebased.schema_id, latest.guard);
 }
 
+/*
+ * It moves the view on to the latest snapshot. That outlasts the attempt, so that the next one need
+ * only look at what has been committed since; else a busy job could win every race.
+ */
 static Attempt *
-prepare_attempt(const Committer *committer, Commit commit, bool *may_be_visible)
+prepare_attempt(const Committer *committer, Commit commit, TableView *view, bool *may_be_visible)
 {
+	TableView latest = view_at(view, table_reread_snapshot(view->table));
 	MemoryContext context = context_create("Paimon commit attempt");
 	MemoryContext caller = MemoryContextSwitchTo(context);
 	Attempt *attempt = palloc(sizeof(Attempt));
 
-	*attempt = (Attempt){context, .commit = commit, .commit_may_be_visible = may_be_visible};
+	*attempt = (Attempt){context, .reviewed = view->snapshot, .commit = commit,
+						 .commit_may_be_visible = may_be_visible};
 	on_context_reset(discard_unpublished_files, attempt);
-	fill_attempt(committer, attempt);
+	fill_attempt(committer, attempt, latest);
 	MemoryContextSwitchTo(caller);
+	*view = latest;
 	return attempt;
 }
 
@@ -189,11 +197,12 @@ try_to_publish(const Committer *committer, Attempt *attempt)
 static const Attempt *
 attempt_until_published(const Committer *committer, Commit commit, bool *may_be_visible)
 {
+	TableView view = committer->base;
 	int wait_millis = FIRST_WAIT_MILLIS;
 
 	for (int tries = 1;; tries++)
 	{
-		Attempt *attempt = prepare_attempt(committer, commit, may_be_visible);
+		Attempt *attempt = prepare_attempt(committer, commit, &view, may_be_visible);
 		bool is_done = attempt->snapshot == NULL || try_to_publish(committer, attempt);
 
 		if (is_done && !attempt->is_interlude)

@@ -177,6 +177,14 @@ has_new_column(const TableSchema *ours, const TableSchema *latest)
 	return false;
 }
 
+/* Under snapshot ordering, a write need not care who else has written its keys. */
+static bool
+writes_keys_blindly(const TableSchema *schema, const Premise *premise)
+{
+	return schema_has_primary_key(schema) && (premise->conditions & PREMISE_BUCKET_COUNT) != 0 &&
+		   (premise->conditions & (PREMISE_KEYS_UNWRITTEN | PREMISE_ROWS_KEPT)) == 0;
+}
+
 /*
  * Copies the changes and completes their premises: it reads "seen" where that was left out, and
  * requires unchanged buckets if the table has got a column.
@@ -195,7 +203,7 @@ complete_premises(const Rebase *rebase, PartitionChangeArray changes, const Tabl
 		Premise *premise = &copy->premise;
 
 		/* Our records have no value there, and could blank one that another writer has just set. */
-		if (lacks_column && (premise->conditions & PREMISE_NOT_OUTRANKED) != 0)
+		if (lacks_column && writes_keys_blindly(base->schema, premise))
 			premise->conditions |= PREMISE_BUCKETS_UNCHANGED;
 		if (premise->seen == NULL && (premise->conditions & CONDITIONS_ON_SEEN) != 0)
 		{
@@ -286,9 +294,7 @@ ask_guard(Guard *guard, RebasedChanges *result)
 			array_push(result->spared, unconstify(PartitionState *, partition));
 			continue;
 		}
-		for (int operation = 0; guarded >> operation != 0; operation++)
-			if ((guarded & ONLY(operation)) != 0)
-				refuse(guard_refusal(guard, operation, partition));
+		guard_require_again(guard, guarded, partition);
 		if (only_expires && schema->bucket_mode == BUCKETS_DYNAMIC &&
 			guard_sees_open_buckets(guard, partition))
 			change = keep_hash_indexes(change);

@@ -148,35 +148,6 @@ keeps_bucket_count(const Trial *trial)
 	return true;
 }
 
-/*
- * Our records are numbered above all that we saw. Another writer's record with a number as high
- * would win the merge although it was committed first, while a streaming reader would keep ours.
- */
-static bool
-is_not_outranked(const Trial *trial)
-{
-	EntryArray others = remaining_files(trial);
-	int64 lowest = PG_INT64_MAX;
-
-	if (sequences_are_snapshot_ids(trial->schema))
-		return true;
-	array_each(ours, trial->change->added)
-		lowest = Min(lowest, ours->file.min_sequence);
-	array_each(theirs, others)
-	{
-		CHECK_FOR_INTERRUPTS();
-		if (theirs->file.max_sequence < lowest)
-			continue;
-		array_each(ours, trial->change->added)
-			if (theirs->bucket == ours->bucket &&
-				theirs->file.max_sequence >= ours->file.min_sequence &&
-				key_range_overlaps((KeyRange){ours->file.min_key, ours->file.max_key},
-								   trial->schema, theirs))
-				return false;
-	}
-	return true;
-}
-
 /* Even a compaction counts: it may have merged a delete away, and left no trace of it. */
 static bool
 has_unchanged_buckets(const Trial *trial)
@@ -360,7 +331,6 @@ static const struct
 	bool (*holds)(const Trial *trial);
 } tests[] = {
 	{PREMISE_BUCKET_COUNT, keeps_bucket_count},
-	{PREMISE_NOT_OUTRANKED, is_not_outranked},
 	{PREMISE_BUCKETS_UNCHANGED, has_unchanged_buckets},
 	{PREMISE_REMOVED_FILES_UNCHANGED, has_unchanged_removed_files},
 	{PREMISE_NO_NEW_GLOBAL_INDEX, has_no_new_global_index},

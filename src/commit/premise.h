@@ -12,7 +12,8 @@
 
 /* The conditions that cannot be judged without Premise.seen. */
 #define CONDITIONS_ON_SEEN                                                                         \
-	(~(uint32) (PREMISE_BUCKET_COUNT | PREMISE_NOT_OUTRANKED | PREMISE_KEY_RANGE_UNCHANGED))
+	(~(uint32) (PREMISE_BUCKET_COUNT | PREMISE_KEYS_UNWRITTEN | PREMISE_ROWS_KEPT |                \
+				PREMISE_KEY_RANGE_UNCHANGED))
 
 typedef struct KeyRange
 {
@@ -20,7 +21,10 @@ typedef struct KeyRange
 	Bytes max;
 } KeyRange;
 
-/* All conditions but PREMISE_KEY_RANGE_UNCHANGED, which is about other partitions too. */
+/*
+ * All conditions but PREMISE_KEY_RANGE_UNCHANGED, which is about other partitions too, and those on
+ * single keys, which take data files to judge (action/modify/rivals.h).
+ */
 extern bool premise_holds(const TableView *base, const PartitionChange *change,
 						  const PartitionState *now);
 

@@ -21,6 +21,10 @@ typedef struct Review
 	const TableView *base;	 /* what the changes were made from, the prelude included */
 	const TableView *latest; /* what this attempt builds on; it has a guard */
 
+	/* What an earlier attempt built on, and so has passed review; at first, the base's snapshot. */
+	const TableSnapshot *reviewed;
+	const char *user; /* of the transaction's own snapshots */
+
 	/* Copies, for it to revise. Their arrays and entries are shared, so it must replace those. */
 	ArrayOf(PartitionChange *) changes;
 

@@ -82,6 +82,7 @@ fold_difference(PartitionChange *sum, const PartitionChange *change)
 	array_push_all(sum->indexes_added, change->indexes_added);
 	array_push_all(sum->provisional, change->provisional);
 	array_push_all(sum->revised, change->revised);
+	array_push_all(sum->floors_needed, change->floors_needed);
 	if (change->kind == CHANGE_DROP)
 		sum->new_hashes.count = 0;
 	array_push_all(sum->new_hashes, change->new_hashes);
@@ -181,6 +182,7 @@ change_copy(const PartitionChange *change, const Origin *origin)
 							? copy->added
 							: copy_entries(change->provisional, origin);
 	array_push_all(copy->new_hashes, change->new_hashes);
+	array_push_all(copy->floors_needed, change->floors_needed);
 	copy->premise.seen = NULL;
 	return copy;
 }

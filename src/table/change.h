@@ -19,8 +19,8 @@ typedef enum PremiseCondition
 	/* It still has the bucket count that the added files were hashed with. */
 	PREMISE_BUCKET_COUNT = 1 << 0,
 
-	/* No file that may share a key with an added one has a sequence number as high. */
-	PREMISE_NOT_OUTRANKED = 1 << 1,
+	/* Nobody has written a key that the added files have. See action/modify/rivals.h. */
+	PREMISE_KEYS_UNWRITTEN = 1 << 1,
 
 	/* The buckets of the added files have the same files as before. */
 	PREMISE_BUCKETS_UNCHANGED = 1 << 2,
@@ -53,7 +53,10 @@ typedef enum PremiseCondition
 	PREMISE_HASHES_KEPT = 1 << 11,
 
 	/* It has the same hash index files as before. */
-	PREMISE_HASHES_UNCHANGED = 1 << 12
+	PREMISE_HASHES_UNCHANGED = 1 << 12,
+
+	/* Nobody has written such a key, or dropped, marked or replaced rows in its bucket. */
+	PREMISE_ROWS_KEPT = 1 << 13
 } PremiseCondition;
 
 /* What to do if a condition no longer holds. Only the expiry of a partition has a choice. */
@@ -95,6 +98,22 @@ typedef enum ChangeKind
 	CHANGE_DROP /* it leaves nothing, not even the hashes that earlier changes have added */
 } ChangeKind;
 
+typedef struct BucketNumber
+{
+	int64 bucket;
+	int64 number;
+} BucketNumber;
+
+typedef ArrayOf(BucketNumber) BucketNumberArray;
+
+/* A bucket whose records are to be rewritten with no sequence number above the floor. */
+typedef struct BucketCap
+{
+	int64 bucket;
+	int64 floor;
+	EntryArray files; /* as the change left it; a job's later ones must stay as they are */
+} BucketCap;
+
 typedef struct PartitionChange
 {
 	Bytes partition;
@@ -113,6 +132,11 @@ typedef struct PartitionChange
 
 	/* In the overlay's log. COMMIT turns them into index files, once for all changes. */
 	HashRunArray new_hashes;
+
+	/* See action/modify/room.h. The first may repeat a bucket, and only the commit sets the second.
+	 */
+	BucketNumberArray floors_needed;
+	ArrayOf(BucketCap) caps;
 
 	Premise premise;
 } PartitionChange;

@@ -146,11 +146,11 @@ find_candidates(const KeyIndex *index, const Filter *filter, FieldArray columns)
 	return best;
 }
 
-void
-key_index_search(const KeyIndex *index, const Filter *filter, FieldArray columns, EntryArray *found)
+static void
+search(const KeyIndex *index, const Filter *filter, FieldArray columns, bool only_newest,
+	   EntryArray *found)
 {
 	Candidates candidates = find_candidates(index, filter, columns);
-	bool only_newest = index->newest_wins && settings.merge_skipping;
 
 	array_push_all(*found, index->many_keys);
 	array_each(keys, candidates.lists)
@@ -160,4 +160,17 @@ key_index_search(const KeyIndex *index, const Filter *filter, FieldArray columns
 			for (int i = only_newest ? Max(files->count - 1, 0) : 0; i < files->count; i++)
 				array_push(*found, files->items[i]);
 		}
+}
+
+void
+key_index_search(const KeyIndex *index, const Filter *filter, FieldArray columns, EntryArray *found)
+{
+	search(index, filter, columns, index->newest_wins && settings.merge_skipping, found);
+}
+
+void
+key_index_search_newest(const KeyIndex *index, const Filter *filter, FieldArray columns,
+						EntryArray *found)
+{
+	search(index, filter, columns, settings.merge_skipping, found);
 }

@@ -19,7 +19,7 @@ typedef struct KeyIndex KeyIndex;
 /* The index lives, and grows, in the context that is current at each call of these two. */
 extern KeyIndex *key_index_create(const TableSchema *schema);
 
-/* A later file must have higher sequence numbers. It must last until it is taken back. */
+/* A later file must have the newer records. It must last until it is taken back. */
 extern void key_index_add(KeyIndex *index, const ManifestEntry *entry);
 
 /* The newest first. It allocates nothing, and ignores a file whose adding has failed. */
@@ -28,5 +28,9 @@ extern void key_index_take_back(KeyIndex *index, const ManifestEntry *entry);
 /* Appends the files that can bear on a row that passes the filter, whose columns are given. */
 extern void key_index_search(const KeyIndex *index, const Filter *filter, FieldArray columns,
 							 EntryArray *found);
+
+/* The same, but of the files that hold just one key, only the newest for each. */
+extern void key_index_search_newest(const KeyIndex *index, const Filter *filter, FieldArray columns,
+									EntryArray *found);
 
 #endif

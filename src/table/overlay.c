@@ -328,6 +328,26 @@ own_changes_outline(OwnChanges own, const PartitionState *stored)
 	return outline;
 }
 
+EntryArray
+own_changes_newest_files(OwnChanges own, const PartitionState *stored, const Filter *filter)
+{
+	const ChangedPartition *partition = find_partition(own, stored->row);
+	PartitionState state = {stored->row};
+
+	if (partition == NULL)
+		return stored->files;
+	array_push_all(state.files, stored->files);
+	if (!can_take_shortcuts(own, partition))
+		apply_one_by_one(own, &state);
+	else
+	{
+		apply_those_before_series(own, partition, &state);
+		key_index_search_newest(partition->series->keys, filter, own.overlay->schema->sort_keys,
+								&state.files);
+	}
+	return state.files;
+}
+
 int64
 own_records_beyond_outline(OwnChanges own, Bytes row, int64 bucket)
 {

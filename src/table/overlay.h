@@ -54,7 +54,14 @@ extern void own_changes_apply_for_scan(OwnChanges own, PartitionQuery *query, co
  */
 extern const PartitionState *own_changes_outline(OwnChanges own, const PartitionState *stored);
 
-/* How many records that outline leaves out of one bucket of the partition that has this row. */
+/*
+ * The files of one of the snapshot's partitions, with the changes applied. It may leave out those
+ * that lack the newest record of every key that passes the filter, which is on the sort keys.
+ */
+extern EntryArray own_changes_newest_files(OwnChanges own, const PartitionState *stored,
+										   const Filter *filter);
+
+/* How many records the outline leaves out of one bucket of the partition that has this row. */
 extern int64 own_records_beyond_outline(OwnChanges own, Bytes row, int64 bucket);
 
 /* These two are for a writer, which sees every change. The array is borrowed until the next push.

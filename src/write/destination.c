@@ -1,6 +1,7 @@
 #include "write/destination.h"
 
-int64
+/* For a table without a key. See write/numbering.h for the others. */
+static int64
 next_sequence(const PartitionState *partition, int bucket)
 {
 	int64 next = 0;

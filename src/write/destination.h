@@ -13,6 +13,7 @@ typedef struct WriteState
 	const TableView *view; /* as the statement began, and then as it ends */
 	const TableSchema *schema;
 	FileMaker *maker;
+	TableOperation operation; /* the statement's: OP_INSERT, OP_UPDATE or OP_DELETE */
 
 	/* For each of spool, router, sort and row group. The spool and one other are in use at once. */
 	size_t memory_limit;
@@ -40,9 +41,6 @@ typedef struct PartitionTarget
 } PartitionTarget;
 
 typedef ArrayOf(PartitionTarget *) PartitionTargetArray;
-
-/* One more than the bucket's highest, at any level and in the transaction's own files. */
-extern int64 next_sequence(const PartitionState *partition, int bucket);
 
 /* For level 0 of the bucket. */
 extern DataWriter *destination_open(const WriteState *state, const PartitionTarget *target,

@@ -94,8 +94,8 @@ add_partition(Dispatch *dispatch, Bytes row)
 	target->state = add_own_files(view, target->stored);
 	target->bucket_count = dispatch->count_buckets(view, target->state);
 	target->change = change_create_write(target->stored->row);
-	target->change->premise.guarded =
-		guard_require(view->guard, OP_INSERT, target->state, settings.jobs_are_stopped);
+	target->change->premise.guarded = guard_require(view->guard, dispatch->state->operation,
+													target->state, settings.jobs_are_stopped);
 	target->by_bucket = map_create();
 	map_put(dispatch->by_partition, target->stored->row, target);
 	array_push(dispatch->partitions, target);

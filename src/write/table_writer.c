@@ -22,7 +22,7 @@ choose_router(WriteState *state)
 }
 
 TableWriter *
-table_writer_create(const TableView *view, FileMaker *maker)
+table_writer_create(const TableView *view, FileMaker *maker, TableOperation operation)
 {
 	TableWriter *writer = palloc0(sizeof(TableWriter));
 	size_t memory_limit = maintenance_memory_limit() / 2;
@@ -32,6 +32,7 @@ table_writer_create(const TableView *view, FileMaker *maker)
 								 .view = view,
 								 .schema = view->schema,
 								 .maker = maker,
+								 .operation = operation,
 								 .memory_limit = memory_limit,
 								 .spool = spool_create(record_columns(view->schema), memory_limit)};
 	writer->router = choose_router(&writer->state);

@@ -14,7 +14,8 @@
 typedef struct TableWriter TableWriter;
 
 /* The writer, and the changes that it returns, live in the current context. */
-extern TableWriter *table_writer_create(const TableView *view, FileMaker *maker);
+extern TableWriter *table_writer_create(const TableView *view, FileMaker *maker,
+										TableOperation operation);
 
 #define UNKNOWN_BUCKET PG_INT32_MIN
 

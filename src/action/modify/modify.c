@@ -82,8 +82,8 @@ create_upsert_check(const Modification *modification)
 void
 modification_begin_batch(Modification *modification, const TableView *view, StagedFiles *staged)
 {
-	modification->writer =
-		table_writer_create(view, file_maker_create(view->table, view->schema, staged));
+	modification->writer = table_writer_create(
+		view, file_maker_create(view->table, view->schema, staged), modification->operation);
 	modification->check = create_upsert_check(modification);
 	if (!modification->has_written && modification->operation != OP_DELETE)
 		warn_of_missing_file_indexes(view->schema);
@@ -118,7 +118,7 @@ conditions_of_batch(const Modification *modification, bool repeatable_read)
 
 	if (schema_has_primary_key(schema) &&
 		(modification->operation == OP_UPDATE || modification->check != NULL || repeatable_read))
-		conditions |= PREMISE_BUCKETS_UNCHANGED;
+		conditions |= PREMISE_ROWS_KEPT;
 	if (modification->operation == OP_INSERT && keys_span_partitions(schema))
 		conditions |= PREMISE_KEY_RANGE_UNCHANGED;
 	return conditions;

@@ -212,11 +212,13 @@ open_record_column(Opener *opener, const Field *field)
 
 	if (field == &value_kind_field && entry->file.retraction_count == 0 && settings.merge_skipping)
 		return constant_integer(ROW_INSERT);
-	if (field == &sequence_number_field &&
-		(opener->segment->ranked_by_file ||
-		 (entry->file.source == SOURCE_APPEND &&
-		  option_boolean(opener->schema, OPTION_SEQUENCE_SNAPSHOT_ORDERING))))
+	if (field == &sequence_number_field && entry->file.source == SOURCE_APPEND &&
+		option_boolean(opener->schema, OPTION_SEQUENCE_SNAPSHOT_ORDERING))
 		return constant_integer(entry->file.min_sequence);
+
+	/* Not the least number, which can be too low for the merge's ranks (write/numbering.h). */
+	if (field == &sequence_number_field && opener->segment->ranked_by_file)
+		return constant_integer(entry->file.max_sequence);
 	return open_stored_column(opener, entry, field);
 }
 

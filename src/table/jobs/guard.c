@@ -21,7 +21,7 @@ guard_advance(const Guard *guard, const TableSnapshot *snapshot)
 	Guard *later = guard_create(guard->table, guard->schema, snapshot);
 
 	later->declared = guard->declared;
-	later->earlier = guard->survey;
+	later->earlier = guard->survey != NULL ? guard->survey : guard->earlier;
 	later->is_at_commit = true;
 	return later;
 }
@@ -93,7 +93,6 @@ presence_of(const Guard *guard, const Job *job, const PartitionState *partition)
 					  .looks_up = holds && job->has_compacted &&
 								  (compacts_by_lookup(schema) || compacts_by_lookup(guard->schema)),
 					  .is_open = hold != NULL && job_is_open_in(job, partition->row),
-					  .compacts_own_rows = job->has_written && job->has_compacted,
 					  .miscounts_old = hashes && count > 0 && count != schema->bucket_count,
 					  .miscounts_new =
 						  hashes && is_new && guard->schema->bucket_count != schema->bucket_count};
@@ -114,8 +113,7 @@ declared_presence(const Guard *guard)
 					  .may_compact = compacts,
 					  .holds = holds,
 					  .writes = holds,
-					  .looks_up = compacts && compacts_by_lookup(guard->schema),
-					  .compacts_own_rows = compacts};
+					  .looks_up = compacts && compacts_by_lookup(guard->schema)};
 }
 
 static void
@@ -206,6 +204,14 @@ guard_require(Guard *guard, TableOperation operation, const PartitionState *part
 		return 0;
 	refuse(guard_refusal(guard, operation, partition));
 	return ONLY(operation);
+}
+
+void
+guard_require_again(Guard *guard, OperationSet guarded, const PartitionState *partition)
+{
+	for (int operation = 0; guarded >> operation != 0; operation++)
+		if ((guarded & ONLY(operation)) != 0)
+			refuse(guard_refusal(guard, operation, partition));
 }
 
 static const Refusal *

@@ -15,10 +15,24 @@
  *
  * When the job commits, it notices if a file that it removes is gone already (FileStoreCommitImpl).
  * It then restarts, reloads its buckets and loses nothing, so we allow such changes. What it would
- * not notice is a hazard, and we refuse it:
+ * not notice is a hazard, and we refuse it.
  *
- *   INSERT, UPDATE or DELETE by key   Both sides use the same sequence numbers, so an older record
- *                                     can win. Or the job leaves our records out of the changelog.
+ * For a write by key, the aim is that of two commits that change one key, the later wins. Our
+ * records are numbered to fit below the job's next (write/numbering.h). What else it takes depends
+ * on the partition's company, the jobs that hold it:
+ *
+ *   none, or write-only jobs   We are the compactor, and may do anything: add records, compact
+ *                              them by lookup, replace rows, and make room for a number.
+ *   a dedicated compactor      It takes up the files that we add, but must not lose any. So we only
+ *                              add records, and they must have room (table/jobs/floor.h).
+ *   a job that compacts        It does so without our records. It may drop a delete that should
+ *                              have hidden our row, or merge and log records out of order. What
+ *                              remains is a DELETE where the newest record alone decides, and there
+ *                              any write if the job ignores deletes.
+ *
+ * The other hazards are these:
+ *
+ *   a new key, with dynamic buckets   The job would give it a bucket of its own.
  *   INSERT into a new partition       The job still hashes with another bucket count.
  *   a delete by deletion vectors      The job began without them, and compacts the rows back in.
  *   compact, drop, expire, restore    The job goes on with its old files or its old index of keys.
@@ -101,6 +115,10 @@ extern const Refusal *guard_refusal(Guard *guard, TableOperation operation,
  */
 extern OperationSet guard_require(Guard *guard, TableOperation operation,
 								  const PartitionState *partition, bool jobs_are_stopped);
+
+/* For the commit, with what guard_require() has returned. */
+extern void guard_require_again(Guard *guard, OperationSet guarded,
+								const PartitionState *partition);
 
 /*
  * For a change of options. "before" is not the guard's schema if the transaction has changed them

@@ -9,18 +9,28 @@
 #define RESUBMIT_OR(waiver)                                                                                 \
 	"Stop the job with a savepoint, submit it again, and let it commit a row. While it is stopped, " waiver \
 	"."
-#define WRITE_ONLY                                                                                 \
-	"set the table's option write-only, submit the writing job again, and let it commit a row."
+#define STOP_OR_WRITE_ONLY                                                                         \
+	STOP_AND(SETTING)                                                                              \
+	" Or leave all compaction to paimon.compact(): set the table's option write-only, submit the job again, and let it commit a row."
 #define OTHER_COUNT                                                                                \
 	"It goes by another bucket count, so a row for the partition would double a key or fail the job."
 #define IGNORED_DELETION_VECTORS                                                                   \
 	"It began before they were switched on, so its compaction would bring deleted rows back."
 
-static const Hazard clashing_sequence_numbers = {
-	.action = "change rows by key in",
-	.harm = "It numbers its records without seeing ours, so either side's changes could be lost.",
+static const Hazard outlived_deletes = {
+	.action = "insert or update rows in",
+	.harm = "It compacts without seeing our rows, so one that it deletes later could come back.",
 	.waiver = SETTING,
-	.remedy = STOP_AND(SETTING),
+	.remedy = STOP_OR_WRITE_ONLY,
+	.is_per_partition = true,
+};
+
+static const Hazard unmerged_records = {
+	.action = "change rows by key in",
+	.harm =
+		"It compacts without seeing our records, so they could be merged or logged out of order.",
+	.waiver = SETTING,
+	.remedy = STOP_OR_WRITE_ONLY,
 	.is_per_partition = true,
 };
 
@@ -29,18 +39,8 @@ static const Hazard replaced_rows = {
 	.harm =
 		"The merge engine has no record for this change, so we would replace files that the job goes on compacting.",
 	.waiver = SETTING,
-	.remedy = STOP_AND(SETTING) " Or leave compaction to paimon.compact(): " WRITE_ONLY,
+	.remedy = STOP_OR_WRITE_ONLY,
 	.is_per_partition = true,
-};
-
-static const Hazard unlogged_rows = {
-	.action = "change rows by key in",
-	.harm =
-		"It writes the changelog only of its own records, so streaming readers would miss ours.",
-	.waiver = SETTING,
-	.remedy =
-		"Stop the job with a savepoint, " SETTING
-		" for the change, compact the partition with Flink or Spark, and then resume the job.",
 };
 
 static const Hazard unknown_deletion_vectors = {
@@ -141,12 +141,11 @@ indexes_all_keys(const TableSchema *schema)
 	return schema->bucket_mode == BUCKETS_DYNAMIC && keys_span_partitions(schema);
 }
 
-/* Then a record reaches the changelog only when a Java job compacts its bucket. */
-static bool
-logs_when_compacting(const TableSchema *schema)
+bool
+newest_record_decides(const TableSchema *schema)
 {
-	return option_is(schema, OPTION_CHANGELOG_PRODUCER, "lookup") ||
-		   option_is(schema, OPTION_CHANGELOG_PRODUCER, "full-compaction");
+	return schema->engine == ENGINE_DEDUPLICATE && !compacts_by_lookup(schema) &&
+		   !option_is(schema, OPTION_CHANGELOG_PRODUCER, "full-compaction");
 }
 
 /*
@@ -164,6 +163,23 @@ role_in_partition(const TableSchema *schema, Presence job)
 				   !option_boolean(schema, OPTION_SEQUENCE_SNAPSHOT_ORDERING)
 			   ? JOB_COMPACTING
 			   : JOB_COMPACTOR;
+}
+
+/*
+ * A job that compacts drops a delete once it knows of no older record of the key (Java's
+ * MergeTreeCompactManager). A record of ours that it cannot see then comes to light, which is
+ * harmless only if that is a delete too.
+ */
+static const Hazard *
+find_record_hazard(const TableSchema *schema, TableOperation operation, Presence job)
+{
+	if (role_in_partition(schema, job) != JOB_COMPACTING)
+		return NULL;
+	if (!newest_record_decides(schema) || !newest_record_decides(job.schema))
+		return &unmerged_records;
+	return operation == OP_DELETE || option_boolean(job.schema, OPTION_IGNORE_DELETE)
+			   ? NULL
+			   : &outlived_deletes;
 }
 
 const Hazard *
@@ -184,13 +200,7 @@ find_hazard(const TableSchema *schema, TableOperation operation, Presence job)
 				return operation != OP_INSERT && ignores_deletion_vectors
 						   ? &unknown_deletion_vectors
 						   : NULL;
-			if (job.compacts_own_rows && logs_when_compacting(schema))
-				return &unlogged_rows;
-
-			/* With snapshot ordering the later commit wins, whatever the sequence numbers. */
-			return job.writes && !option_boolean(schema, OPTION_SEQUENCE_SNAPSHOT_ORDERING)
-					   ? &clashing_sequence_numbers
-					   : NULL;
+			return find_record_hazard(schema, operation, job);
 		case OP_REPLACE_ROWS:
 			return role_in_partition(schema, job) > JOB_WRITE_ONLY ? &replaced_rows : NULL;
 		case OP_COMPACT:
@@ -242,8 +252,12 @@ can_be_hazardous(const TableSchema *schema, TableOperation operation)
 					  .holds = true,
 					  .writes = true,
 					  .looks_up = compacts_by_lookup(schema),
-					  .is_open = true,
-					  .compacts_own_rows = true};
+					  .is_open = true};
+
+	/* A write by key must know of the jobs in any case, to number its records. */
+	if (schema_has_primary_key(schema) &&
+		(operation == OP_INSERT || operation == OP_UPDATE || operation == OP_DELETE))
+		return true;
 
 	/* Once a table has been altered, a job may compact by lookup under an option that is gone. */
 	worst.looks_up |= schema_has_primary_key(schema) && schema->id > 0;

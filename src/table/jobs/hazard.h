@@ -35,12 +35,6 @@ typedef struct Presence
 	bool looks_up;
 	bool is_open; /* it has been there in its last few checkpoints */
 
-	/*
-	 * It both writes and compacts, in any partition. Such a job compacts only the buckets that it
-	 * writes, and the table is unlikely to have another compactor.
-	 */
-	bool compacts_own_rows;
-
 	/* Its bucket count is not the partition's; or is not the one that a new partition would get. */
 	bool miscounts_old;
 	bool miscounts_new;
@@ -61,5 +55,11 @@ extern const Hazard *find_option_hazard(const TableSchema *job, const TableSchem
 
 /* Does a job read every key's partition when it starts (Java's GlobalIndexAssigner)? */
 extern bool indexes_all_keys(const TableSchema *schema);
+
+/*
+ * For a primary-key table: is a key's row simply its newest record, wherever that lies? Then
+ * compaction neither combines records, nor marks or logs them.
+ */
+extern bool newest_record_decides(const TableSchema *schema);
 
 #endif
