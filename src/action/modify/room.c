@@ -81,6 +81,28 @@ require_no_hazard(const TableView *latest, const PartitionChange *change)
 		partition_create(latest->schema, change->partition, latest->schema->origin));
 }
 
+/*
+ * Point lookups go by level. A job that compacts moves its later records above level 0, where our
+ * file stays until the job opens the bucket anew.
+ */
+static void
+warn_of_stale_lookups(const TableView *view, ChangeArray changes)
+{
+	bool job_compacts = false;
+
+	array_each(change, changes)
+		job_compacts |= company_of(view, change).kind == JOB_COMPACTING;
+	if (job_compacts)
+		ereport(
+			WARNING,
+			errmsg("a streaming job that compacts is writing Paimon table \"%s\" too",
+				   view->table->name),
+			errdetail(
+				"If it writes one of the changed keys again, queries see that, but Flink's lookup joins may not until it has restarted and compacted."),
+			errhint(
+				"To rule that out, set the table's option write-only, submit the job again, and call paimon.compact() regularly."));
+}
+
 void
 review_room(const Review *review)
 {
@@ -105,26 +127,6 @@ review_room(const Review *review)
 	array_each(change, changes)
 		review_partition(latest, change,
 						 partitions_provide(&stored, schema, change->partition, schema->origin));
-}
-
-/*
- * Lookups go by level. A job that compacts moves its later records above level 0, where our file
- * stays until the job opens the bucket anew.
- */
-void
-warn_of_stale_lookups(const TableView *view, PartitionChangeArray changes)
-{
-	array_each(change, changes)
-		if (change->floors_needed.count > 0 && company_of(view, change).kind == JOB_COMPACTING)
-		{
-			ereport(
-				WARNING,
-				errmsg("a streaming job that compacts is writing Paimon table \"%s\" too",
-					   view->table->name),
-				errdetail(
-					"If it writes one of the changed keys again, queries see that, but Flink's lookup joins may not until the job has restarted and compacted."),
-				errhint(
-					"To rule that out, set the table's option write-only, submit the job again, and call paimon.compact() regularly."));
-			return;
-		}
+	if (review->reviewed == review->base->snapshot)
+		warn_of_stale_lookups(latest, changes);
 }

@@ -14,7 +14,4 @@
 /* Gives the changes their caps, or fails with 40001. */
 extern void review_room(const Review *review);
 
-/* Once the changes are published: says where Java's point lookups may go wrong for a while. */
-extern void warn_of_stale_lookups(const TableView *view, PartitionChangeArray changes);
-
 #endif
