@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from support.checks import NOT_IMPLEMENTED, WRONG_STATE, fails, unchanged
+from support.checks import WRONG_STATE, fails, unchanged
 from support.judge import Change
 from support.judge.layouts import BITMAP64, DATA_EVOLUTION, DELETION_VECTORS, NO_COMPACTION
 from support.seeds import SEEDS
