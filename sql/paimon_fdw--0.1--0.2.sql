@@ -57,47 +57,15 @@ GRANT EXECUTE ON FUNCTION paimon.running_work TO PUBLIC;
 CREATE OR REPLACE VIEW paimon.progress AS
     SELECT * FROM paimon.running_work() AS work (pid, relation, operation, steps_done, steps_total);
 
--- A lifetime as an interval. These call the forms for text, so a REVOKE on those holds here too.
+-- What the procedures take as "table". The second argument says whether they need its ownership.
 
-CREATE FUNCTION paimon.duration_text(interval) RETURNS text
-    AS 'MODULE_PATHNAME', 'paimon_duration_text' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION paimon.duration_text IS 'internal: an interval as Paimon spells a duration';
-GRANT EXECUTE ON FUNCTION paimon.duration_text TO PUBLIC;
+CREATE FUNCTION paimon.table_named(text, boolean) RETURNS regclass
+    AS 'MODULE_PATHNAME', 'paimon_table_named' LANGUAGE C STABLE STRICT;
+COMMENT ON FUNCTION paimon.table_named
+    IS 'internal: the foreign table that has this name in PostgreSQL, or else in Paimon';
+GRANT EXECUTE ON FUNCTION paimon.table_named TO PUBLIC;
 
-CREATE FUNCTION paimon.expire_partitions(
-    relation regclass, expiration_time interval, expire_strategy text DEFAULT NULL,
-    timestamp_formatter text DEFAULT NULL, timestamp_pattern text DEFAULT NULL,
-    max_expires int DEFAULT NULL, reference_time timestamptz DEFAULT NULL,
-    native_dates boolean DEFAULT false, dry_run boolean DEFAULT false)
-    RETURNS TABLE (partition jsonb, partition_time timestamp, record_count bigint,
-                   file_count bigint)
-    LANGUAGE sql ROWS 100
-BEGIN ATOMIC
-    SELECT *
-    FROM paimon.expire_partitions(relation, paimon.duration_text(expiration_time), expire_strategy,
-        timestamp_formatter, timestamp_pattern, max_expires, reference_time, native_dates, dry_run);
-END;
-COMMENT ON FUNCTION paimon.expire_partitions(
-    regclass, interval, text, text, text, int, timestamptz, boolean, boolean)
-    IS 'drops the partitions that are older than a given age';
-
-CREATE PROCEDURE paimon_sys.expire_partitions(
-    "table" text, expiration_time interval, timestamp_formatter text DEFAULT NULL,
-    timestamp_pattern text DEFAULT NULL, expire_strategy text DEFAULT NULL,
-    max_expires int DEFAULT NULL, reference_time timestamptz DEFAULT NULL,
-    native_dates boolean DEFAULT false, dry_run boolean DEFAULT false)
-LANGUAGE plpgsql AS $$
-BEGIN
-    CALL paimon_sys.expire_partitions("table", paimon.duration_text(expiration_time),
-        timestamp_formatter, timestamp_pattern, expire_strategy, max_expires, reference_time,
-        native_dates, dry_run);
-END
-$$;
-COMMENT ON PROCEDURE paimon_sys.expire_partitions(
-    text, interval, text, text, text, int, timestamptz, boolean, boolean)
-    IS 'paimon.expire_partitions, for CALL';
-
--- Functions that gain the argument "force".
+-- Functions and procedures that gain arguments.
 --
 -- DROP and CREATE would fail under a user's view and lose the grants, and an overload would make
 -- every short call ambiguous. So each function keeps its OID, and takes over the argument list of a
@@ -141,27 +109,176 @@ CREATE FUNCTION paimon.model_expire_snapshots(
                    pinned_bytes bigint, pinned_by text[])
     AS 'MODULE_PATHNAME', 'paimon_expire_snapshots_0_2' LANGUAGE C;
 
+CREATE FUNCTION paimon.model_delete_where(
+    relation regclass, predicate text, source_sql text[] DEFAULT NULL,
+    dry_run boolean DEFAULT false, sink_parallelism int DEFAULT NULL)
+    RETURNS TABLE (deleted_rows bigint, files_touched bigint, base_snapshot_id bigint)
+    AS 'MODULE_PATHNAME', 'paimon_delete_where_0_2' LANGUAGE C;
+
+CREATE FUNCTION paimon.model_rescale(
+    relation regclass, bucket_num int DEFAULT NULL, partition text DEFAULT NULL,
+    force boolean DEFAULT false, dry_run boolean DEFAULT false, scan_parallelism int DEFAULT NULL,
+    sink_parallelism int DEFAULT NULL)
+    RETURNS TABLE (partition jsonb, old_buckets int, new_buckets int, row_count bigint)
+    AS 'MODULE_PATHNAME', 'paimon_rescale_0_2' LANGUAGE C;
+
+CREATE FUNCTION paimon.model_rescale(
+    relation regclass, bucket_num int, partition jsonb, force boolean DEFAULT false,
+    dry_run boolean DEFAULT false, scan_parallelism int DEFAULT NULL,
+    sink_parallelism int DEFAULT NULL)
+    RETURNS TABLE (partition jsonb, old_buckets int, new_buckets int, row_count bigint)
+    AS 'MODULE_PATHNAME', 'paimon_rescale_0_2' LANGUAGE C;
+
+CREATE FUNCTION paimon.model_expire_partitions(
+    relation regclass, expiration_time text DEFAULT NULL, expire_strategy text DEFAULT NULL,
+    timestamp_formatter text DEFAULT NULL, timestamp_pattern text DEFAULT NULL,
+    max_expires int DEFAULT NULL, reference_time timestamptz DEFAULT NULL,
+    native_dates boolean DEFAULT false, dry_run boolean DEFAULT false, options text DEFAULT NULL)
+    RETURNS TABLE (partition jsonb, partition_time timestamp, record_count bigint,
+                   file_count bigint)
+    AS 'MODULE_PATHNAME', 'paimon_expire_partitions_0_2' LANGUAGE C;
+
+CREATE PROCEDURE paimon_sys.model_data_evolution_delete(
+    "table" text, "where" text, source_sql text[] DEFAULT NULL, dry_run boolean DEFAULT false,
+    sink_parallelism int DEFAULT NULL)
+LANGUAGE plpgsql AS $$
+DECLARE
+    result record;
+BEGIN
+    SELECT * INTO result
+    FROM paimon.delete_where(paimon.table_named("table", false), "where", source_sql, dry_run,
+        sink_parallelism);
+    RAISE NOTICE '% % % in % %', CASE WHEN dry_run THEN 'would delete' ELSE 'deleted' END,
+        result.deleted_rows, CASE result.deleted_rows WHEN 1 THEN 'row' ELSE 'rows' END,
+        result.files_touched, CASE result.files_touched WHEN 1 THEN 'file' ELSE 'files' END;
+END
+$$;
+
+-- Flink's procedure has the two parallelisms, and Spark's has "partitions" and "where".
+CREATE PROCEDURE paimon_sys.model_rescale(
+    "table" text, bucket_num int DEFAULT NULL, partition text DEFAULT NULL,
+    force boolean DEFAULT false, dry_run boolean DEFAULT false, scan_parallelism int DEFAULT NULL,
+    sink_parallelism int DEFAULT NULL, partitions text DEFAULT NULL, "where" text DEFAULT NULL)
+LANGUAGE plpgsql AS $$
+DECLARE
+    relation pg_catalog.regclass := paimon.table_named("table", true);
+    choice pg_catalog.text;
+    result record;
+BEGIN
+    IF "where" IS NOT NULL THEN
+        RAISE feature_not_supported USING MESSAGE = 'argument "where" is not supported',
+            HINT = 'List the partitions in the argument "partitions", as in ''k=1;k=2''.';
+    ELSIF $3 IS NOT NULL AND partitions IS NOT NULL THEN
+        RAISE invalid_parameter_value
+            USING MESSAGE = 'arguments "partition" and "partitions" cannot both be given';
+    END IF;
+    FOREACH choice IN ARRAY
+        coalesce(pg_catalog.regexp_split_to_array(pg_catalog.rtrim(partitions, '; '), ';'), ARRAY[$3])
+    LOOP
+        FOR result IN
+            SELECT *
+            FROM paimon.rescale(relation, bucket_num, choice, force, dry_run, scan_parallelism,
+                sink_parallelism)
+        LOOP
+            IF result.old_buckets = result.new_buckets AND force IS NOT TRUE THEN
+                RAISE NOTICE '% already has % buckets', result.partition, result.new_buckets;
+            ELSE
+                RAISE NOTICE '% % from % to % buckets',
+                    CASE WHEN dry_run THEN 'would rescale' ELSE 'rescaled' END, result.partition,
+                    coalesce(result.old_buckets::text, 'mixed'), result.new_buckets;
+            END IF;
+        END LOOP;
+    END LOOP;
+END
+$$;
+
+CREATE PROCEDURE paimon_sys.model_expire_partitions(
+    "table" text, expiration_time text DEFAULT NULL, timestamp_formatter text DEFAULT NULL,
+    timestamp_pattern text DEFAULT NULL, expire_strategy text DEFAULT NULL,
+    max_expires int DEFAULT NULL, reference_time timestamptz DEFAULT NULL,
+    native_dates boolean DEFAULT false, dry_run boolean DEFAULT false, options text DEFAULT NULL)
+LANGUAGE plpgsql AS $$
+DECLARE
+    result record;
+BEGIN
+    FOR result IN
+        SELECT *
+        FROM paimon.expire_partitions(paimon.table_named("table", true), expiration_time,
+            expire_strategy, timestamp_formatter, timestamp_pattern, max_expires, reference_time,
+            native_dates, dry_run, options)
+    LOOP
+        RAISE NOTICE '% %', CASE WHEN dry_run THEN 'would expire' ELSE 'expired' END,
+            result.partition;
+    END LOOP;
+    IF NOT FOUND THEN
+        RAISE NOTICE 'no partition has expired';
+    END IF;
+END
+$$;
+
 DO $$
 DECLARE
-    released text;
-    model regprocedure;
+    model pg_proc;
 BEGIN
-    FOREACH released IN ARRAY ARRAY[
-        'paimon.drop_partition(regclass, text, boolean, boolean)',
-        'paimon.drop_partition(regclass, jsonb, boolean, boolean)',
-        'paimon.restore_partition(regclass, text, bigint, boolean)',
-        'paimon.restore_partition(regclass, jsonb, bigint, boolean)',
-        'paimon.expire_snapshots(regclass, timestamptz, int, int, int, boolean)']
+    FOR model IN
+        SELECT * FROM pg_proc
+        WHERE pronamespace IN ('paimon'::regnamespace, 'paimon_sys'::regnamespace)
+          AND starts_with(proname, 'model_')
+          AND oid IN (SELECT objid FROM pg_depend
+                      WHERE classid = 'pg_proc'::regclass AND deptype = 'e')
     LOOP
-        model := regexp_replace(released, '^paimon[.](.*)[)]$', 'paimon.model_\1, boolean)');
         UPDATE pg_proc
             SET (pronargs, pronargdefaults, proargtypes, proallargtypes, proargmodes, proargnames,
                  proargdefaults, prosrc) =
                 (SELECT pronargs, pronargdefaults, proargtypes, proallargtypes, proargmodes,
                         proargnames, proargdefaults, prosrc
-                 FROM pg_proc WHERE oid = model)
-            WHERE oid = released::regprocedure;
-        EXECUTE format('DROP FUNCTION %s', model);
+                 FROM pg_proc WHERE oid = model.oid)
+            WHERE pronamespace = model.pronamespace AND 'model_' || proname = model.proname
+              AND starts_with(model.proargtypes::text, proargtypes::text || ' ')
+              AND oid IN (SELECT objid FROM pg_depend
+                          WHERE classid = 'pg_proc'::regclass AND deptype = 'e');
+        EXECUTE format('DROP ROUTINE %s', model.oid::regprocedure);
     END LOOP;
 END
 $$;
+
+-- A lifetime as an interval. These call the forms for text, so a REVOKE on those holds here too.
+
+CREATE FUNCTION paimon.duration_text(interval) RETURNS text
+    AS 'MODULE_PATHNAME', 'paimon_duration_text' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION paimon.duration_text IS 'internal: an interval as Paimon spells a duration';
+GRANT EXECUTE ON FUNCTION paimon.duration_text TO PUBLIC;
+
+CREATE FUNCTION paimon.expire_partitions(
+    relation regclass, expiration_time interval, expire_strategy text DEFAULT NULL,
+    timestamp_formatter text DEFAULT NULL, timestamp_pattern text DEFAULT NULL,
+    max_expires int DEFAULT NULL, reference_time timestamptz DEFAULT NULL,
+    native_dates boolean DEFAULT false, dry_run boolean DEFAULT false, options text DEFAULT NULL)
+    RETURNS TABLE (partition jsonb, partition_time timestamp, record_count bigint,
+                   file_count bigint)
+    LANGUAGE sql ROWS 100
+BEGIN ATOMIC
+    SELECT *
+    FROM paimon.expire_partitions(relation, paimon.duration_text(expiration_time), expire_strategy,
+        timestamp_formatter, timestamp_pattern, max_expires, reference_time, native_dates, dry_run,
+        options);
+END;
+COMMENT ON FUNCTION paimon.expire_partitions(
+    regclass, interval, text, text, text, int, timestamptz, boolean, boolean, text)
+    IS 'drops the partitions that are older than a given age';
+
+CREATE PROCEDURE paimon_sys.expire_partitions(
+    "table" text, expiration_time interval, timestamp_formatter text DEFAULT NULL,
+    timestamp_pattern text DEFAULT NULL, expire_strategy text DEFAULT NULL,
+    max_expires int DEFAULT NULL, reference_time timestamptz DEFAULT NULL,
+    native_dates boolean DEFAULT false, dry_run boolean DEFAULT false, options text DEFAULT NULL)
+LANGUAGE plpgsql AS $$
+BEGIN
+    CALL paimon_sys.expire_partitions("table", paimon.duration_text(expiration_time),
+        timestamp_formatter, timestamp_pattern, expire_strategy, max_expires, reference_time,
+        native_dates, dry_run, options);
+END
+$$;
+COMMENT ON PROCEDURE paimon_sys.expire_partitions(
+    text, interval, text, text, text, int, timestamptz, boolean, boolean, text)
+    IS 'paimon.expire_partitions, for CALL';

@@ -1,5 +1,6 @@
 #include "action/delete.h"
 
+#include "action/delete_task.h"
 #include "base/settings.h"
 #include "table/manifest/deletion_vector.h"
 
@@ -8,14 +9,6 @@ typedef struct TouchedPartition
 	ArrayOf(const Anchor *) anchors;
 	Map *anchors_by_name;
 } TouchedPartition;
-
-typedef struct IndexRewrite
-{
-	const TableView *view;
-	const TouchedPartition *touched;
-	DeletionVectorWriter *writer;
-	MemoryContext scratch;
-} IndexRewrite;
 
 static bool
 is_touched(const Anchor *anchor, const Bitmap *rows)
@@ -34,50 +27,23 @@ count_touched_files(const AddressBook *addresses, const Bitmap *rows)
 	return count;
 }
 
-static void
-write_deletion_vector(const IndexRewrite *rewrite, const Anchor *anchor, Bitmap *positions)
+/* It has no anchors if the index file can stay. */
+static VectorMove
+move_of_index_file(const TouchedPartition *touched, const IndexEntry *index,
+				   PartitionChange *change)
 {
-	bitmap_add_slice(positions, rewrite->view->deleted, anchor->first_address, anchor->row_count);
-	deletion_vector_writer_add(rewrite->writer, anchor->file_name, positions);
-}
+	VectorMove move = {index, .change = change};
 
-/*
- * A data file can have only one deletion vector, and an index file never changes. So all vectors of
- * this index file move to new ones, with the new deletions merged in (AppendDeleteFileMaintainer).
- */
-static void
-rewrite_index_file(const IndexRewrite *rewrite, const IndexEntry *index)
-{
-	const TableView *view = rewrite->view;
-	const Origin *origin = index_file_origin(view->table, view->schema, index);
-	InputFile *file = input_open(view->table->catalog.storage, origin);
-	MemoryContext caller = MemoryContextSwitchTo(rewrite->scratch);
-
+	if (strcmp(index->type, DELETION_VECTOR_INDEX) != 0)
+		return move;
 	array_each(range, index->ranges)
 	{
-		const Anchor *anchor =
-			map_get(rewrite->touched->anchors_by_name, bytes_of_string(range->data_file));
-		Bytes record = deletion_vector_read_record(file, range);
+		const Anchor *anchor = map_get(touched->anchors_by_name, bytes_of_string(range->data_file));
 
 		if (anchor != NULL)
-			write_deletion_vector(rewrite, anchor,
-								  deletion_vector_decode(record, anchor->row_count, origin));
-		else
-			deletion_vector_writer_copy(rewrite->writer, range, record);
-		MemoryContextReset(rewrite->scratch);
+			array_push(move.anchors, anchor);
 	}
-	MemoryContextSwitchTo(caller);
-}
-
-static bool
-holds_touched_deletion_vector(const TouchedPartition *touched, const IndexEntry *index)
-{
-	if (strcmp(index->type, DELETION_VECTOR_INDEX) != 0)
-		return false;
-	array_each(range, index->ranges)
-		if (map_get(touched->anchors_by_name, bytes_of_string(range->data_file)) != NULL)
-			return true;
-	return false;
+	return move;
 }
 
 static Map *
@@ -90,50 +56,45 @@ files_by_name(const PartitionState *partition)
 	return files;
 }
 
+/* The change still lacks its new index files, which the moves will give it. */
 static PartitionChange *
-delete_in_partition(const TableView *view, FileMaker *maker, const PartitionState *partition,
-					const TouchedPartition *touched, Premise premise)
+plan_partition_delete(const TableView *view, const PartitionState *partition,
+					  const TouchedPartition *touched, Premise premise, VectorMoveArray *moves)
 {
 	PartitionChange *change = change_create(partition, premise.conditions);
-	IndexRewrite rewrite = {
-		view, touched,
-		deletion_vector_writer_create(maker, partition->row, 0, &change->indexes_added),
-		context_create("Paimon deletion vector")};
 	Map *old_places = partition_deletion_vectors(partition);
 	Map *live_files = files_by_name(partition);
 
 	change->premise.guarded = premise.guarded;
 	array_each(index, partition->indexes)
-		if (holds_touched_deletion_vector(touched, index))
-		{
-			rewrite_index_file(&rewrite, index);
-			array_push(change->indexes_removed, index);
-		}
-	array_each(anchor, touched->anchors)
 	{
+		VectorMove move = move_of_index_file(touched, index, change);
+
+		if (move.anchors.count == 0)
+			continue;
+		array_push(*moves, move);
+		array_push(change->indexes_removed, index);
+	}
+	for (int i = 0; i < touched->anchors.count; i++)
+	{
+		const Anchor *anchor = touched->anchors.items[i];
 		Bytes name = bytes_of_string(anchor->file_name);
-		MemoryContext caller;
 
 		/* The transaction may have dropped the file, or restored its row ids under another name. */
 		if (map_get(live_files, name) == NULL)
 			continue;
-		caller = MemoryContextSwitchTo(rewrite.scratch);
 		if (anchor->bucket != 0)
 			fail_unsupported("delete from", view->table->name,
 							 "a file in bucket " INT64_FORMAT " of a table without buckets",
 							 anchor->bucket);
 		if (map_get(old_places, name) == NULL)
-			write_deletion_vector(&rewrite, anchor, bitmap_create());
-		MemoryContextSwitchTo(caller);
-		MemoryContextReset(rewrite.scratch);
+			array_push(*moves, (VectorMove){NULL, {&touched->anchors.items[i], 1}, change});
 	}
-	deletion_vector_writer_finish(rewrite.writer);
-	MemoryContextDelete(rewrite.scratch);
 	return change;
 }
 
 PartitionChangeArray
-write_deletions(const TableView *view, FileMaker *maker, OperationSet guarded)
+write_deletions(const TableView *view, FileMaker *maker, OperationSet guarded, int process_count)
 {
 	/* By default, a row that was inserted meanwhile might be one that the user wants gone. */
 	Premise premise = {settings.delete_tolerates_inserts ? PREMISE_ONLY_INSERTS
@@ -143,6 +104,7 @@ write_deletions(const TableView *view, FileMaker *maker, OperationSet guarded)
 	PartitionSet wanted = {.by_row = map_create()};
 	Map *touched_by_partition = map_create();
 	PartitionChangeArray changes = {0};
+	VectorMoveArray moves = {0};
 	PartitionQuery query;
 	PartitionSet found;
 
@@ -174,7 +136,8 @@ write_deletions(const TableView *view, FileMaker *maker, OperationSet guarded)
 		 * commit from sparing the partition, which would bring the deleted rows back.
 		 */
 		if (touched != NULL)
-			array_push(changes, delete_in_partition(view, maker, partition, touched, premise));
+			array_push(changes, plan_partition_delete(view, partition, touched, premise, &moves));
 	}
+	write_vector_moves(maker, view->deleted, moves, process_count);
 	return changes;
 }

@@ -10,6 +10,6 @@ extern int64 count_touched_files(const AddressBook *addresses, const Bitmap *row
 
 /* Writes the index files for the view's deleted rows. "guarded" goes into each premise. */
 extern PartitionChangeArray write_deletions(const TableView *view, FileMaker *maker,
-											OperationSet guarded);
+											OperationSet guarded, int process_count);
 
 #endif

@@ -7,6 +7,7 @@
 #include "pgstat.h"
 #include "storage/proc.h"
 #include "storage/shm_mq.h"
+#include "utils/snapmgr.h"
 
 #include "base/progress.h"
 
@@ -39,6 +40,12 @@ tasks_process_count(int64 bytes)
 	return bytes >= (int64) min_parallel_table_scan_size * BLCKSZ
 			   ? 1 + max_parallel_maintenance_workers
 			   : 1;
+}
+
+int
+tasks_allowed_process_count(int requested)
+{
+	return Min(requested, 1 + max_parallel_maintenance_workers);
 }
 
 static void
@@ -131,6 +138,8 @@ tasks_run(const char *function_name, Bytes input, int task_count, int process_co
 		return bytes_of_buffer(output);
 	}
 
+	/* Workers inherit the active snapshot, and COMMIT has none. */
+	PushActiveSnapshot(ActiveSnapshotSet() ? GetActiveSnapshot() : GetTransactionSnapshot());
 	EnterParallelMode();
 	parallel =
 		CreateParallelContext(LIBRARY, "paimon_task_worker", Min(task_count, process_count) - 1);
@@ -165,5 +174,6 @@ tasks_run(const char *function_name, Bytes input, int task_count, int process_co
 	PG_END_TRY();
 	DestroyParallelContext(parallel);
 	ExitParallelMode();
+	PopActiveSnapshot();
 	return bytes_of_buffer(output);
 }

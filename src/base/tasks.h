@@ -16,6 +16,9 @@ typedef void (*TaskFunction)(Bytes input, int task, StringInfo output);
 /* How many processes should share maintenance work on this many bytes. */
 extern int tasks_process_count(int64 bytes);
 
+/* The same where the user asks for a number. As for VACUUM, the settings still limit it. */
+extern int tasks_allowed_process_count(int requested);
+
 /*
  * Runs the tasks 0 to task_count - 1, each in a fresh memory context. Returns their outputs, joined
  * in any order.

@@ -189,9 +189,11 @@ select_expired(const TableView *view, const ExpiryRequest *request)
 	int64 max_count = request->max_count != NULL_INTEGER
 						  ? request->max_count
 						  : option_integer(schema, OPTION_PARTITION_EXPIRATION_MAX_NUM);
+	int64 batch_size = request->batch_size != NULL_INTEGER
+						   ? request->batch_size
+						   : option_integer(schema, OPTION_PARTITION_EXPIRATION_BATCH_SIZE);
 	Expiry expiry = {.if_overtaken = by_update_time ? OVERTAKEN_SPARES : OVERTAKEN_DROPS_ANYWAY,
-					 .batch_size =
-						 Max(option_integer(schema, OPTION_PARTITION_EXPIRATION_BATCH_SIZE), 0)};
+					 .batch_size = Max(batch_size, 0)};
 	PartitionQuery everything = {0};
 	PartitionArray partitions;
 

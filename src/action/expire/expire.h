@@ -15,6 +15,7 @@ typedef struct ExpiryRequest
 	const char *strategy;
 	ClockOptions clock;
 	int64 max_count;
+	int64 batch_size;
 	int128 now_nanos; /* an instant */
 } ExpiryRequest;
 

@@ -84,7 +84,9 @@ rescale_partition(const TableView *view, StagedFiles *staged, const PartitionSta
 			bytes += entry->file.size;
 		}
 	array_push_all(change->indexes_removed, partition->indexes);
-	processes = Min(tasks_process_count(bytes), request.bucket_count);
+	processes = request.parallelism > 0 ? tasks_allowed_process_count(request.parallelism)
+										: tasks_process_count(bytes);
+	processes = Min(processes, request.bucket_count);
 	plan.class_count = count_classes(&plan);
 	plan.tasks_per_class = Max(processes / plan.class_count, 1);
 	processes = Min(processes, plan.class_count * plan.tasks_per_class);

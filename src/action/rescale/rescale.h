@@ -11,6 +11,7 @@ typedef struct RescaleRequest
 {
 	int bucket_count;
 	bool force;
+	int parallelism; /* processes that the user asks for; 0 to go by the size */
 } RescaleRequest;
 
 /*

@@ -144,6 +144,7 @@ ExecGetResultRelCheckAsUser(const ResultRelInfo *target, EState *estate)
 #define object_ownercheck(catalog, object, role) ownercheck_##catalog(object, role)
 #define object_aclcheck(catalog, object, role, mode) aclcheck_##catalog(object, role, mode)
 #define ownercheck_RelationRelationId pg_class_ownercheck
+#define aclcheck_NamespaceRelationId pg_namespace_aclcheck
 #define aclcheck_ForeignServerRelationId pg_foreign_server_aclcheck
 
 static inline const struct config_generic *

@@ -42,6 +42,27 @@ name_option(List *options, const char *name, const char *fallback)
 	return value != NULL ? string_trim(value) : fallback;
 }
 
+static const char *
+database_of(const ForeignTable *foreign)
+{
+	return name_option(foreign->options, "database",
+					   get_namespace_name(get_rel_namespace(foreign->relid)));
+}
+
+const char *
+paimon_name_of(const ForeignTable *foreign)
+{
+	const char *database = database_of(foreign);
+	const char *table = name_option(foreign->options, "table", get_rel_name(foreign->relid));
+	const char *branch = name_option(foreign->options, "branch", MAIN_BRANCH);
+
+	if (database == NULL || table == NULL)
+		return NULL;
+	if (strcmp(branch, MAIN_BRANCH) == 0 || strstr(table, "$branch_") != NULL)
+		return psprintf("%s.%s", database, table);
+	return psprintf("%s.%s$branch_%s", database, table, branch);
+}
+
 static TableName
 parse_table_option(const ForeignTable *foreign)
 {
@@ -106,8 +127,7 @@ binding_open_as(Oid relation, Oid user)
 {
 	const ForeignTable *foreign = GetForeignTable(relation);
 	Binding *binding = palloc0(sizeof(Binding));
-	const char *database =
-		name_option(foreign->options, "database", get_namespace_name(get_rel_namespace(relation)));
+	const char *database = database_of(foreign);
 	TableName name = parse_table_option(foreign);
 
 	binding->relation = relation;

@@ -14,6 +14,7 @@
 #include "system/system_table.h"
 #include "table/second_branch.h"
 
+#include "foreign/foreign.h"
 #include "utils/rel.h"
 
 typedef struct Binding
@@ -43,6 +44,12 @@ extern Binding *binding_open_as(Oid relation, Oid user);
 
 /* The system table that its option "table" names, if any. It reads no file. */
 extern const SystemTable *relation_system_table(Oid relation);
+
+/*
+ * Paimon's name of what it shows: database.table, with any branch or system table. It reads no
+ * file. NULL if the foreign table has just been dropped.
+ */
+extern const char *paimon_name_of(const ForeignTable *foreign);
 
 static inline bool
 binding_travels(const Binding *binding)

@@ -95,6 +95,27 @@ named_flag(FunctionCallInfo fcinfo, const char *name)
 	return number >= 0 && flag_argument(fcinfo, number);
 }
 
+const char *
+named_text(FunctionCallInfo fcinfo, const char *name)
+{
+	int number = argument_number(fcinfo, name);
+
+	return number >= 0 ? text_argument(fcinfo, number) : NULL;
+}
+
+int
+named_count(FunctionCallInfo fcinfo, const char *name)
+{
+	int number = argument_number(fcinfo, name);
+
+	if (number < 0 || PG_ARGISNULL(number))
+		return 0;
+	if (PG_GETARG_INT32(number) < 1)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("argument \"%s\" must be at least 1", name));
+	return PG_GETARG_INT32(number);
+}
+
 Call *
 call_begin(FunctionCallInfo fcinfo, Access access)
 {

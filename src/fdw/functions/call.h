@@ -57,6 +57,10 @@ extern bool flag_argument(FunctionCallInfo fcinfo, int number);
 /* Looks the argument up by name. It is false until ALTER EXTENSION ... UPDATE has added it. */
 extern bool named_flag(FunctionCallInfo fcinfo, const char *name);
 
+/* The same, with NULL and 0 for a NULL. A count below 1 is an error. */
+extern const char *named_text(FunctionCallInfo fcinfo, const char *name);
+extern int named_count(FunctionCallInfo fcinfo, const char *name);
+
 /* Of a text[]. Empty for a NULL argument, and a NULL inside is an error. */
 extern StringArray texts_argument(FunctionCallInfo fcinfo, int number, const char *name);
 

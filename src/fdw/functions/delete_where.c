@@ -11,6 +11,7 @@
 #include "action/delete.h"
 #include "action/refusal.h"
 #include "base/settings.h"
+#include "base/tasks.h"
 #include "fdw/common/error_callbacks.h"
 #include "fdw/functions/call.h"
 #include "fdw/functions/search.h"
@@ -169,6 +170,7 @@ delete_and_report(Call *call, StringArray sources)
 {
 	const TableView *view = call->view;
 	const char *predicate = text_argument(call->fcinfo, 1);
+	int parallelism = named_count(call->fcinfo, "sink_parallelism");
 	Search *search =
 		search_parse(call->binding->relation, view->schema, predicate != NULL ? predicate : "");
 	Datum values[3];
@@ -190,7 +192,10 @@ delete_and_report(Call *call, StringArray sources)
 	 */
 	if (!call->dry_run && bitmap_count(rows) > 0)
 	{
-		step_delete_rows(step_begin_deletion(call->ref, GetCurrentCommandId(true)), rows);
+		Step *step = step_begin_deletion(call->ref, GetCurrentCommandId(true));
+
+		step->process_count = tasks_allowed_process_count(parallelism);
+		step_delete_rows(step, rows);
 		CommandCounterIncrement();
 	}
 }

@@ -1,12 +1,10 @@
 /* paimon.partitions(), expire_partitions(), drop_partition() and restore_partition(). */
 #include "fdw/functions/call.h"
 
-#include "utils/timestamp.h"
-
-#include "action/expire/expire.h"
 #include "action/refusal.h"
 #include "action/restore/restore.h"
 #include "base/settings.h"
+#include "fdw/functions/expiry_arguments.h"
 #include "fdw/functions/partition_argument.h"
 #include "fdw/functions/partition_result.h"
 
@@ -130,29 +128,6 @@ drop(Call *call, const PartitionState *partition, IfOvertaken if_overtaken, Oper
 	change = change_create_drop(partition);
 	change->premise.if_overtaken = if_overtaken;
 	call_add_change(call, STEP_OVERWRITE, change, guarded);
-}
-
-static ExpiryRequest
-expiry_request(FunctionCallInfo fcinfo)
-{
-	TimestampTz now = PG_ARGISNULL(6) ? GetCurrentTimestamp() : PG_GETARG_TIMESTAMPTZ(6);
-	ExpiryRequest request = {
-		.lifetime = text_argument(fcinfo, 1),
-		.strategy = text_argument(fcinfo, 2),
-		.clock = {.formatter = text_argument(fcinfo, 3),
-				  .pattern = text_argument(fcinfo, 4),
-				  .native_dates = flag_argument(fcinfo, 7)},
-		.max_count = PG_ARGISNULL(5) ? NULL_INTEGER : PG_GETARG_INT32(5),
-		.now_nanos = ((int128) now - SetEpochTimestamp()) * 1000,
-	};
-
-	if (TIMESTAMP_NOT_FINITE(now))
-		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg("argument \"reference_time\" must be finite"));
-	if (request.max_count != NULL_INTEGER && request.max_count < 1)
-		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg("argument \"max_expires\" must be at least 1"));
-	return request;
 }
 
 Datum

@@ -13,7 +13,12 @@ SQL_FUNCTION(paimon_rescale);
 static RescaleRequest
 rescale_request(FunctionCallInfo fcinfo, const TableSchema *schema)
 {
-	RescaleRequest request = {schema->bucket_count, flag_argument(fcinfo, 3)};
+	int readers = named_count(fcinfo, "scan_parallelism");
+	int writers = named_count(fcinfo, "sink_parallelism");
+
+	/* Each of our processes both reads and writes. */
+	RescaleRequest request = {schema->bucket_count, flag_argument(fcinfo, 3),
+							  Max(readers, writers)};
 
 	if (!PG_ARGISNULL(1) || schema->bucket_mode == BUCKETS_POSTPONED)
 		request.bucket_count = DatumGetInt32(required_argument(fcinfo, 1, "bucket_num"));

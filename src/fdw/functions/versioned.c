@@ -17,3 +17,6 @@
 SQL_FUNCTION_OF_VERSION(paimon_drop_partition, 0_2);
 SQL_FUNCTION_OF_VERSION(paimon_restore_partition, 0_2);
 SQL_FUNCTION_OF_VERSION(paimon_expire_snapshots, 0_2);
+SQL_FUNCTION_OF_VERSION(paimon_delete_where, 0_2);
+SQL_FUNCTION_OF_VERSION(paimon_rescale, 0_2);
+SQL_FUNCTION_OF_VERSION(paimon_expire_partitions, 0_2);

@@ -49,15 +49,19 @@ static PartitionChangeArray
 write_deletion_vectors(const WriteSet *set, const TableView *view)
 {
 	OperationSet guarded = 0;
+	int process_count = 1;
 
 	if (view->deleted == NULL || bitmap_count(view->deleted) == 0)
 		return (PartitionChangeArray){0};
 	array_each(step, set->steps)
+	{
 		guarded |= step->guarded;
+		process_count = Max(process_count, step->process_count);
+	}
 	require_base_snapshot(view->table, view->snapshot);
 	return write_deletions(
 		view, file_maker_create(view->table, view->schema, last_step_of_change(set)->staged),
-		guarded);
+		guarded, process_count);
 }
 
 /* An expiry may go in batches, but only if it is all that the transaction does. Otherwise 0. */

@@ -57,6 +57,7 @@ typedef struct Step
 	StagedFiles *staged;
 
 	Bitmap *deleted;		/* the addresses of rows to mark in deletion vectors; or NULL */
+	int process_count;		/* that may share the writing of those vectors; or 0 */
 	OperationSet guarded;	/* of that deletion, or of the schema; as in a Premise */
 	bool needs_count_check; /* as in a Commit */
 	int64 batch_size;		/* of an expiry: partitions for each snapshot; 0 for all in one */
