@@ -19,6 +19,7 @@ typedef struct Settings
 	bool bulk_merge;
 	bool simd;
 	bool rescan_index;
+	bool hash_directory;
 	bool read_ahead;
 	bool limit_pushdown;
 	bool aggregate_pushdown;

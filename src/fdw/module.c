@@ -57,6 +57,8 @@ static const Switch switches[] = {
 	 "Uses the processor's vector instructions, if it has them.", assign_simd},
 	{"paimon_fdw.enable_rescan_index", &settings.rescan_index, true,
 	 "Indexes a table for the statement if it is scanned for one key after another."},
+	{"paimon_fdw.enable_hash_directory", &settings.hash_directory, true,
+	 "Copies a hash index to a temporary file if a transaction searches it again and again."},
 	{"paimon_fdw.enable_read_ahead", &settings.read_ahead, true,
 	 "Fetches from an object store before the bytes are needed, many requests at a time."},
 	{"paimon_fdw.enable_limit_pushdown", &settings.limit_pushdown, true,

@@ -9,7 +9,11 @@ struct HashLog
 	int64 spilled;	  /* hashes, as places are */
 	uint32 *tail;	  /* NULL until it is needed */
 	int tail_count;
-	Scratch scratch;
+
+	/* What was last read from the file. Most runs are short, and are read in their order. */
+	uint32 *window;
+	int64 window_start;
+	int64 window_end;
 };
 
 HashLog *
@@ -18,7 +22,6 @@ hash_log_create(void)
 	HashLog *log = palloc(sizeof(HashLog));
 
 	*log = (HashLog){CurrentMemoryContext};
-	scratch_init(&log->scratch);
 	return log;
 }
 
@@ -26,7 +29,10 @@ static void
 spill_tail(HashLog *log)
 {
 	if (log->spill == NULL)
+	{
+		log->window = MemoryContextAlloc(log->context, MAX_RUN_HASHES * sizeof(uint32));
 		log->spill = spill_create_in(log->context);
+	}
 	spill_append(log->spill, bytes_of(log->tail, log->tail_count * sizeof(uint32)));
 	log->spilled += log->tail_count;
 	log->tail_count = 0;
@@ -48,11 +54,16 @@ hash_log_append(HashLog *log, int bucket, const uint32 *hashes, int count)
 const uint32 *
 hash_log_read(HashLog *log, HashRun run)
 {
-	uint32 *hashes;
-
 	if (run.place >= log->spilled)
 		return log->tail + (run.place - log->spilled);
-	hashes = scratch_reserve(&log->scratch, run.count * sizeof(uint32));
-	spill_read(log->spill, run.place * (int64) sizeof(uint32), hashes, run.count * sizeof(uint32));
-	return hashes;
+	if (run.place < log->window_start || run.place + run.count > log->window_end)
+	{
+		int64 count = Min(log->spilled - run.place, MAX_RUN_HASHES);
+
+		log->window_start = log->window_end = run.place;
+		spill_read(log->spill, run.place * (int64) sizeof(uint32), log->window,
+				   count * sizeof(uint32));
+		log->window_end += count;
+	}
+	return log->window + (run.place - log->window_start);
 }

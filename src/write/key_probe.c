@@ -1,5 +1,5 @@
 /*
- * A sketch of each key column narrows the scan. The rows that pass are sorted together with the
+ * A sieve narrows the scan. The rows that pass are sorted together with the
  * added keys, which makes the match exact.
  */
 #include "write/key_probe.h"
@@ -9,8 +9,7 @@
 #include "read/scan.h"
 #include "table/value/binary_row.h"
 #include "table/value/value_text.h"
-
-#define SKETCH_MEMORY (1024 * 1024)
+#include "write/key_sieve.h"
 
 /*
  * An item is the hash and the size of a key's binary row, that row, and one of the kinds. Rows all
@@ -28,7 +27,7 @@ struct KeyProbe
 {
 	MemoryContext context;
 	FieldArray fields;
-	KeySketch **sketches; /* NULL for a column in which there has been a NULL */
+	KeySieve *sieve;
 	Sorter *sorter;
 	Value *key;
 	bool has_stored_keys;
@@ -41,12 +40,8 @@ key_probe_create(FieldArray key_fields)
 {
 	KeyProbe *probe = palloc(sizeof(KeyProbe));
 
-	*probe =
-		(KeyProbe){CurrentMemoryContext, key_fields, palloc(key_fields.count * sizeof(KeySketch *)),
-				   sorter_create(), palloc(key_fields.count * sizeof(Value))};
-	for (int i = 0; i < key_fields.count; i++)
-		probe->sketches[i] =
-			key_sketch_create(key_fields.items[i]->type.layout, SKETCH_MEMORY, SKETCH_MEMORY);
+	*probe = (KeyProbe){CurrentMemoryContext, key_fields, key_sieve_create(key_fields),
+						sorter_create(), palloc(key_fields.count * sizeof(Value))};
 	initStringInfo(&probe->row);
 	initStringInfo(&probe->item);
 	return probe;
@@ -70,41 +65,21 @@ key_probe_add(KeyProbe *probe, const Value *fields)
 	MemoryContext caller = MemoryContextSwitchTo(probe->context);
 
 	for (int i = 0; i < probe->fields.count; i++)
-	{
 		probe->key[i] = fields[probe->fields.items[i]->position];
-		if (probe->key[i].is_null)
-			probe->sketches[i] = NULL;
-		else if (probe->sketches[i] != NULL)
-			key_sketch_add(probe->sketches[i], &probe->key[i]);
-	}
+	key_sieve_add(probe->sieve, probe->key);
 	add_item(probe, ITEM_ADDED);
 	MemoryContextSwitchTo(caller);
-}
-
-static void
-narrow_by_sketch(Filter *filter, const Field *field, KeySketch *sketch)
-{
-	Layout layout = field->type.layout;
-
-	/* Filters take the two zeros for equal, and keys do not. */
-	if (sketch == NULL || sketch->key_count == 0 || layout == LAYOUT_REAL)
-		return;
-	key_sketch_finish(sketch);
-	filter_add(filter, filter_compare(field->position, layout, COMPARE_AT_LEAST, sketch->min));
-	filter_add(filter, filter_compare(field->position, layout, COMPARE_AT_MOST, sketch->max));
-	filter_add(filter, filter_sketch(field->position, sketch));
 }
 
 static void
 add_stored_keys(KeyProbe *probe, const TableView *view, Filter *filter)
 {
 	ScanCounters counters = {0};
-	ScanSpec spec = {view, view->schema->fields, filter_junction(FILTER_AND), &counters,
+	ScanSpec spec = {view, view->schema->fields,
+					 key_sieve_finish(probe->sieve, view->schema->fields), &counters,
 					 .for_rewrite = true};
 	BatchSource *rows;
 
-	for (int i = 0; i < probe->fields.count; i++)
-		narrow_by_sketch(spec.filter, probe->fields.items[i], probe->sketches[i]);
 	filter_add(spec.filter, filter);
 	rows = scan_splits(&spec, plan_scan(&spec));
 	for (Batch *batch; (batch = rows->next(rows)) != NULL;)

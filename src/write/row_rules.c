@@ -180,13 +180,32 @@ records_of_insert(const RowRules *rules, Value *row)
 	return records;
 }
 
-static void
-require_same_keys(const RowRules *rules, const Value *old_row, const Value *new_row)
+/*
+ * Only with dynamic buckets does anything keep a key in one partition, and only the engine
+ * deduplicate lets it leave that (write/spanning_router.c).
+ */
+static bool
+can_move(const RowRules *rules, const Field *field)
 {
+	const TableSchema *schema = rules->schema;
+
+	return schema->bucket_mode == BUCKETS_DYNAMIC && schema->engine == ENGINE_DEDUPLICATE &&
+		   fields_find(schema->primary_keys, field->id) < 0;
+}
+
+/* Fails if a key column changes in any other way. */
+static bool
+moves_to_other_partition(const RowRules *rules, const Value *old_row, const Value *new_row)
+{
+	bool moves = false;
+
 	array_each(field, rules->schema->fields)
-		if (rules->columns[field->position].is_key &&
+	{
+		if (!rules->columns[field->position].is_key ||
 			value_compare(field->type.layout, &new_row[field->position],
-						  &old_row[field->position]) != 0)
+						  &old_row[field->position]) == 0)
+			continue;
+		if (!can_move(rules, field))
 			ereport(
 				ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 				errmsg(
@@ -195,6 +214,9 @@ require_same_keys(const RowRules *rules, const Value *old_row, const Value *new_
 					fields_find(rules->schema->primary_keys, field->id) >= 0 ? "primary"
 																			 : "partition"),
 				errhint("Delete the row and insert it again."));
+		moves = true;
+	}
+	return moves;
 }
 
 Records
@@ -202,7 +224,14 @@ records_of_update(const RowRules *rules, const Value *old_row, Value *new_row)
 {
 	Records records = {0};
 
-	require_same_keys(rules, old_row, new_row);
+	/* An UPDATE_BEFORE and its UPDATE_AFTER would be in two buckets, and so reach readers apart. */
+	if (moves_to_other_partition(rules, old_row, new_row))
+	{
+		if (!is_ignored(rules, ROW_DELETE))
+			records.items[records.count++] = (Record){old_row, ROW_DELETE};
+		add_new_row(rules, new_row, ROW_INSERT, &records);
+		return records.is_discarded ? (Records){.is_discarded = true} : records;
+	}
 	if (compare_record_ages(rules->merge, new_row, old_row) < 0)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("cannot move the sequence.field of a row of Paimon table \"%s\" back",

@@ -9,7 +9,7 @@ struct UpsertCheck
 	FieldArray endangered; /* the columns that the foreign table lacks, and whose values matter */
 	Filter *has_value;	   /* passes the rows that have something to lose there */
 	KeyProbe *replaced;	   /* NULL if there are no such columns */
-	KeyProbe *spanning;	   /* NULL unless keys span partitions */
+	KeyProbe *spanning;	   /* NULL unless keys span partitions, with fixed buckets */
 	bool can_delete;
 };
 
@@ -51,8 +51,10 @@ create_row_probe(const TableSchema *schema)
 {
 	FieldArray row_key = fields_copy(schema->primary_keys);
 
-	array_each(key, schema->partition_keys)
-		fields_include(&row_key, key);
+	/* With dynamic buckets, a record finds its key's row in any partition. */
+	if (schema->bucket_mode != BUCKETS_DYNAMIC)
+		array_each(key, schema->partition_keys)
+			fields_include(&row_key, key);
 	return key_probe_create(row_key);
 }
 
@@ -86,7 +88,7 @@ upsert_check_for_insert(const MergeRules *rules, const bool *has_column, TimeZon
 			overwrites(rules, field->position, has_value, fallback))
 			watch_column(&check, field, fallback);
 	}
-	if (keys_span_partitions(schema))
+	if (keys_span_partitions(schema) && schema->bucket_mode != BUCKETS_DYNAMIC)
 		check.spanning = key_probe_create(schema->primary_keys);
 	check.can_delete = !rules->ignores_deletes &&
 					   (schema->engine == ENGINE_DEDUPLICATE || rules->removes_on_delete);

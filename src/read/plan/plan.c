@@ -97,6 +97,7 @@ visible_files(const Planner *planner, const PartitionState *partition)
 			planner->spec->counters->files_skipped++;
 	}
 	array_sort(segments, by_bucket_then_age, NULL);
+	prune_dynamic_buckets(planner->pruner, partition, &segments);
 	return segments;
 }
 

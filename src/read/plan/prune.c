@@ -2,6 +2,7 @@
 
 #include "base/settings.h"
 #include "read/plan/column_group.h"
+#include "read/plan/hash_pruning.h"
 #include "table/manifest/file_stats.h"
 #include "table/manifest/lineage.h"
 #include "table/value/binary_row.h"
@@ -51,7 +52,9 @@ find_key_hashes(Pruner *pruner, BucketFunction *function)
 			values[key] = choices[key]->values.items[rest % choices[key]->values.count];
 			rest /= choices[key]->values.count;
 		}
-		array_push(pruner->hashes, bucket_hash(function, values));
+		array_push(pruner->hashes, pruner->schema->bucket_mode == BUCKETS_DYNAMIC
+									   ? key_hash(function, values)
+									   : bucket_hash(function, values));
 	}
 	pruner->knows_hashes = true;
 }
@@ -66,8 +69,7 @@ pruner_create(const ScanSpec *spec)
 	pruner->schema = spec->view->schema;
 	pruner->stats = palloc(spec->columns.count * sizeof(ColumnStats));
 	pruner->filtered_columns = filter_columns(spec->filter);
-	if (settings.bucket_pruning && pruner->filtered_columns.count > 0 &&
-		(mode == BUCKETS_FIXED || mode == BUCKETS_POSTPONED))
+	if (settings.bucket_pruning && pruner->filtered_columns.count > 0 && mode != BUCKETS_UNAWARE)
 	{
 		BucketFunction *function = bucket_function_find(pruner->schema);
 
@@ -100,12 +102,20 @@ hashed_with_current_types(const Pruner *pruner, const ManifestEntry *entry)
 bool
 bucket_may_match(const Pruner *pruner, const ManifestEntry *entry)
 {
-	if (!pruner->knows_hashes || entry->total_buckets <= 0)
+	if (!pruner->knows_hashes || entry->total_buckets <= 0 ||
+		pruner->schema->bucket_mode == BUCKETS_DYNAMIC)
 		return true;
 	array_each(hash, pruner->hashes)
 		if (bucket_of_hash(hash, (int) entry->total_buckets) == entry->bucket)
 			return true;
 	return !hashed_with_current_types(pruner, entry);
+}
+
+void
+prune_dynamic_buckets(const Pruner *pruner, const PartitionState *partition, SegmentArray *segments)
+{
+	if (pruner->knows_hashes && pruner->schema->bucket_mode == BUCKETS_DYNAMIC)
+		prune_by_hash_index(pruner->spec, partition, pruner->hashes, segments);
 }
 
 /* With Data Evolution a row's address is its row id, and a file's ids are consecutive. */

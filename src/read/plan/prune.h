@@ -13,6 +13,11 @@ extern Pruner *pruner_create(const ScanSpec *spec);
  */
 extern bool bucket_may_match(const Pruner *pruner, const ManifestEntry *entry);
 
+/* Takes out the segments of buckets that cannot hold the wanted keys. They are in order of bucket.
+ */
+extern void prune_dynamic_buckets(const Pruner *pruner, const PartitionState *partition,
+								  SegmentArray *segments);
+
 /*
  * Can the file hold a wanted primary key? If not, it may be left out even of a merge: it has no
  * record of any row that passes.

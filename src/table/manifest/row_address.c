@@ -61,3 +61,23 @@ address_book_assign(AddressBook *book, const TableSchema *schema, const Manifest
 	book->next_address = first + anchor->file.row_count;
 	return first;
 }
+
+/* No file of such a table has row ids or inherits addresses, so the anchors are in order. */
+const Anchor *
+address_book_anchor(const AddressBook *book, int64 address)
+{
+	int low = 0;
+
+	for (int high = book->anchors.count; low < high;)
+	{
+		int middle = low + (high - low) / 2;
+
+		if (book->anchors.items[middle]->first_address <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	if (low == 0 || address >= book->next_address)
+		elog(ERROR, "row address " INT64_FORMAT " is of no file", address);
+	return book->anchors.items[low - 1];
+}

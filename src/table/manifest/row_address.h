@@ -49,6 +49,9 @@ extern int64 address_book_find(const AddressBook *book, const ManifestEntry *anc
 extern int64 address_book_assign(AddressBook *book, const TableSchema *schema,
 								 const ManifestEntry *anchor);
 
+/* The file that an address of the book lies in. Only for a table with a primary key. */
+extern const Anchor *address_book_anchor(const AddressBook *book, int64 address);
+
 /* For a file that replaces another, and has each of its rows at the same position. */
 extern void address_book_pass_on(AddressBook *book, const ManifestEntry *anchor,
 								 int64 first_address);

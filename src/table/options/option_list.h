@@ -301,10 +301,10 @@ OPTION(OPTION_ORC_MASK, "orc.mask", VALUE_TEXT, NULL, IGNORED)
 OPTION(OPTION_ORC_KEY_PROVIDER, "orc.key.provider", VALUE_TEXT, NULL, IGNORED)
 OPTION(OPTION_FIELDS_TS_FIELD, "fields.*.ts-field", VALUE_TEXT, NULL, IGNORED, .describes = STORED_COLUMN_MERGING)
 
-/* They route new rows to dynamic or postponed buckets, which we do not write. */
-OPTION(OPTION_DYNAMIC_BUCKET_TARGET_ROW_NUM, "dynamic-bucket.target-row-num", VALUE_LONG, "2000000", IGNORED)
-OPTION(OPTION_DYNAMIC_BUCKET_INITIAL_BUCKETS, "dynamic-bucket.initial-buckets", VALUE_INT, NULL, IGNORED, .if_altered = ALTER_BEFORE_DATA)
-OPTION(OPTION_DYNAMIC_BUCKET_MAX_BUCKETS, "dynamic-bucket.max-buckets", VALUE_INT, "-1", IGNORED)
+/* They route new rows to dynamic or postponed buckets. We are one assigner, and never forget a key. */
+OPTION(OPTION_DYNAMIC_BUCKET_TARGET_ROW_NUM, "dynamic-bucket.target-row-num", VALUE_LONG, "2000000", HONOURED(CHANGING_ROWS))
+OPTION(OPTION_DYNAMIC_BUCKET_INITIAL_BUCKETS, "dynamic-bucket.initial-buckets", VALUE_INT, NULL, HONOURED(CHANGING_ROWS), .if_altered = ALTER_BEFORE_DATA)
+OPTION(OPTION_DYNAMIC_BUCKET_MAX_BUCKETS, "dynamic-bucket.max-buckets", VALUE_INT, "-1", HONOURED(CHANGING_ROWS))
 OPTION(OPTION_DYNAMIC_BUCKET_ASSIGNER_PARALLELISM, "dynamic-bucket.assigner-parallelism", VALUE_INT, NULL, IGNORED)
 OPTION(OPTION_CROSS_PARTITION_UPSERT_INDEX_TTL, "cross-partition-upsert.index-ttl", VALUE_DURATION, NULL, IGNORED)
 OPTION(OPTION_CROSS_PARTITION_UPSERT_BOOTSTRAP_PARALLELISM, "cross-partition-upsert.bootstrap-parallelism", VALUE_INT, "10", IGNORED)

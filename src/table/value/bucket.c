@@ -48,8 +48,10 @@ bucket_function_find(const TableSchema *schema)
 {
 	BucketFunction *function = palloc(sizeof(BucketFunction));
 	const char *name = option_string(schema, OPTION_BUCKET_FUNCTION_TYPE);
+	bool is_dynamic = schema->bucket_mode == BUCKETS_DYNAMIC;
 
-	if (pg_strcasecmp(name, "default") == 0)
+	/* A hash index is always of the default function, and the whole key. */
+	if (is_dynamic || pg_strcasecmp(name, "default") == 0)
 		function->hash = BUCKET_BY_MURMUR;
 	else if (pg_strcasecmp(name, "mod") == 0)
 		function->hash = BUCKET_BY_MODULO;
@@ -58,7 +60,7 @@ bucket_function_find(const TableSchema *schema)
 	else
 		return NULL;
 
-	function->keys = bucket_keys(schema);
+	function->keys = is_dynamic ? schema->sort_keys : bucket_keys(schema);
 	array_each(key, function->keys)
 		if (!can_hash(function, &key->type))
 			return NULL;
@@ -185,6 +187,12 @@ hive_hash(const DataType *type, const Value *value)
 		default:
 			return (uint32) value->integer;
 	}
+}
+
+uint32
+key_hash(BucketFunction *function, const Value *keys)
+{
+	return hash_as_binary_row(function, keys);
 }
 
 int64

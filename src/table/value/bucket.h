@@ -1,6 +1,7 @@
 /*
- * Which bucket a row belongs to, in a table with a fixed bucket count. We must agree with Java on
- * every row, or a key would be in two buckets and never be merged.
+ * Which bucket a row belongs to in a table with a fixed bucket count, and the hash that stands for
+ * its key in one with dynamic buckets. We must agree with Java on every row, or a key would be in
+ * two buckets and never be merged.
  */
 #ifndef PAIMON_TABLE_VALUE_BUCKET_H
 #define PAIMON_TABLE_VALUE_BUCKET_H
@@ -44,6 +45,9 @@ extern bool routes_by_hash(const TableSchema *schema);
 
 /* Takes a value for each key. The result does not depend on the number of buckets. */
 extern int64 bucket_hash(BucketFunction *function, const Value *keys);
+
+/* The same, for the hash index of dynamic buckets. */
+extern uint32 key_hash(BucketFunction *function, const Value *keys);
 
 static inline int
 bucket_of_hash(int64 hash, int bucket_count)
