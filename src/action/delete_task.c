@@ -186,7 +186,7 @@ expect_index_files(const FileMaker *leader, const Series *series, int number)
 
 	CHECK_FOR_INTERRUPTS();
 	staged_files_expect(leader->staged, index_file_origin(leader->table, leader->schema, &prefix),
-						"");
+						"", NULL);
 }
 
 static void
