@@ -145,7 +145,7 @@ bool
 newest_record_decides(const TableSchema *schema)
 {
 	return schema->engine == ENGINE_DEDUPLICATE && !compacts_by_lookup(schema) &&
-		   !option_is(schema, OPTION_CHANGELOG_PRODUCER, "full-compaction");
+		   !changelog_needs_compaction(schema);
 }
 
 /*
