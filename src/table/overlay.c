@@ -57,6 +57,7 @@ struct Overlay
 	ArrayOf(ChangedPartition *) partitions; /* a rollback may leave one without changes */
 	Map *by_partition;
 	HashLog *hash_log;
+	Map *hash_caches; /* by partition */
 };
 
 Overlay *
@@ -65,7 +66,7 @@ overlay_create(const TableSchema *schema)
 	Overlay *overlay = palloc(sizeof(Overlay));
 
 	*overlay = (Overlay){CurrentMemoryContext, schema, .by_partition = map_create(),
-						 .hash_log = hash_log_create()};
+						 .hash_log = hash_log_create(), .hash_caches = map_create()};
 	return overlay;
 }
 
@@ -368,6 +369,18 @@ own_hash_log(OwnChanges own)
 	return own.overlay->hash_log;
 }
 
+HashCache *
+own_hash_cache(OwnChanges own, Bytes row)
+{
+	MemoryContext caller = MemoryContextSwitchTo(own.overlay->context);
+	HashCache *cache = map_get(own.overlay->hash_caches, row);
+
+	if (cache == NULL)
+		map_put(own.overlay->hash_caches, bytes_copy(row), cache = hash_cache_create());
+	MemoryContextSwitchTo(caller);
+	return cache;
+}
+
 HashRunArray
 own_new_hashes(OwnChanges own, Bytes row)
 {
@@ -378,6 +391,18 @@ own_new_hashes(OwnChanges own, Bytes row)
 		return (HashRunArray){0};
 	return (HashRunArray){partition->new_hashes.items + partition->dropped_runs,
 						  partition->new_hashes.count - partition->dropped_runs};
+}
+
+PartitionArray
+own_partitions_with_new_hashes(OwnChanges own)
+{
+	PartitionArray partitions = {0};
+
+	if (own.count > 0)
+		array_each(partition, own.overlay->partitions)
+			if (partition->new_hashes.count > partition->dropped_runs)
+				array_push(partitions, unconstify(PartitionState *, partition->name));
+	return partitions;
 }
 
 int64

@@ -14,6 +14,7 @@
 #define PAIMON_TABLE_OVERLAY_H
 
 #include "table/change.h"
+#include "table/hash_index.h"
 
 typedef struct Overlay Overlay;
 
@@ -64,10 +65,12 @@ extern EntryArray own_changes_newest_files(OwnChanges own, const PartitionState 
 /* How many records the outline leaves out of one bucket of the partition that has this row. */
 extern int64 own_records_beyond_outline(OwnChanges own, Bytes row, int64 bucket);
 
-/* These two are for a writer, which sees every change. The array is borrowed until the next push.
+/* These are for a writer, which sees every change. The array is borrowed until the next push.
  */
 extern HashLog *own_hash_log(OwnChanges own);
+extern HashCache *own_hash_cache(OwnChanges own, Bytes row);
 extern HashRunArray own_new_hashes(OwnChanges own, Bytes row);
+extern PartitionArray own_partitions_with_new_hashes(OwnChanges own);
 
 /* Those of the partition that has this row, the oldest first. */
 extern PartitionChangeArray own_changes_of(OwnChanges own, Bytes row);

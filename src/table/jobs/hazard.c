@@ -43,6 +43,26 @@ static const Hazard replaced_rows = {
 	.is_per_partition = true,
 };
 
+#define KEEP_TO_STORED_KEYS                                                                                               \
+	"Change only keys that the table has, and leave them in their partitions. Or stop the job with a savepoint, " SETTING \
+	" for the change, and then resume the job."
+
+static const Hazard unseen_hashes = {
+	.action = "add keys to",
+	.harm = "It picks dynamic buckets without seeing our choice, so a key could appear twice.",
+	.waiver = SETTING,
+	.remedy = KEEP_TO_STORED_KEYS,
+	.is_per_partition = true,
+};
+
+static const Hazard unseen_places = {
+	.action = "add or move keys in",
+	.harm =
+		"It read each key's partition when it started, so a key could appear twice and keep it from starting again.",
+	.waiver = SETTING,
+	.remedy = KEEP_TO_STORED_KEYS,
+};
+
 static const Hazard unknown_deletion_vectors = {
 	.action = "use deletion vectors in",
 	.harm = IGNORED_DELETION_VECTORS,
@@ -141,6 +161,15 @@ indexes_all_keys(const TableSchema *schema)
 	return schema->bucket_mode == BUCKETS_DYNAMIC && keys_span_partitions(schema);
 }
 
+/* Without initial-buckets, each of a job's assigners would have a bucket of its own. */
+bool
+has_one_dynamic_bucket(const TableSchema *schema)
+{
+	return schema->bucket_mode == BUCKETS_DYNAMIC && !keys_span_partitions(schema) &&
+		   option_integer(schema, OPTION_DYNAMIC_BUCKET_MAX_BUCKETS) == 1 &&
+		   option_integer(schema, OPTION_DYNAMIC_BUCKET_INITIAL_BUCKETS) == 1;
+}
+
 bool
 newest_record_decides(const TableSchema *schema)
 {
@@ -201,6 +230,11 @@ find_hazard(const TableSchema *schema, TableOperation operation, Presence job)
 						   ? &unknown_deletion_vectors
 						   : NULL;
 			return find_record_hazard(schema, operation, job);
+		case OP_PLACE_KEYS:
+			if (schema->bucket_mode != BUCKETS_DYNAMIC || !job.writes ||
+				(has_one_dynamic_bucket(schema) && has_one_dynamic_bucket(job.schema)))
+				return NULL;
+			return indexes_all_keys(schema) ? &unseen_places : &unseen_hashes;
 		case OP_REPLACE_ROWS:
 			return role_in_partition(schema, job) > JOB_WRITE_ONLY ? &replaced_rows : NULL;
 		case OP_COMPACT:

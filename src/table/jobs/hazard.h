@@ -56,6 +56,9 @@ extern const Hazard *find_option_hazard(const TableSchema *job, const TableSchem
 /* Does a job read every key's partition when it starts (Java's GlobalIndexAssigner)? */
 extern bool indexes_all_keys(const TableSchema *schema);
 
+/* Do the options send every new hash of dynamic buckets to bucket 0, whoever assigns it? */
+extern bool has_one_dynamic_bucket(const TableSchema *schema);
+
 /*
  * For a primary-key table: is a key's row simply its newest record, wherever that lies? Then
  * compaction neither combines records, nor marks or logs them.
