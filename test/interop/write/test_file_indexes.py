@@ -123,6 +123,7 @@ def test_a_bitmap_larger_than_memory_is_sorted_on_disk(lake, pg):
         ([], DELETION_VECTORS | DATA_EVOLUTION | EMBEDDED),
         (["k"], {"bucket": "1", "changelog-producer": "input"} | IN_FILES),
         (["k"], {"bucket": "1"} | EMBEDDED),
+        (["k"], {"bucket": "1", "changelog-producer": "lookup"} | DELETION_VECTORS | IN_FILES),
     ],
 )
 def test_every_data_file_gets_them_and_an_erased_value_leaves_them(lake, pg, primary_key, options):
@@ -184,6 +185,34 @@ def test_a_rewrite_that_fails_or_is_rolled_back_leaves_no_index_file(lake, pg):
     lake.import_table(table)
     with unchanged(table), fails("22018"):
         pg.call("rescale", "t", 2, force=True)
+
+
+def test_a_lookup_finds_its_keys_by_their_index(lake, pg):
+    options = index_on(BLOOM_FILTER, ["k"]) | index_on(BITMAP, ["k", "v"]) | DELETION_VECTORS
+    table = lake.create("k INT, v STRING", primary_key=["k"], options=options | {"bucket": "1"})
+    table.write([(1, "a"), (5, "a"), (9, "a")])
+    pg.insert("t", [(2, "b"), (8, "b")])
+    pg.insert("t", [(5, "c"), (8, "c"), (4, "c")])
+    pg.run("DELETE FROM t WHERE v = 'b'")
+    assert table.read(where={"v": "a"}) == [(1, "a"), (9, "a")]
+    rows = [(1, "a"), (4, "c"), (5, "c"), (8, "c"), (9, "a")]
+    lake.confirm_and_build_on(table, rows, (3, "d"))
+
+
+def test_the_index_files_of_workers_go_too(lake, pg):
+    options = BOTH_ON_V | IN_FILES
+    table = lake.create("p INT, v STRING, n STRING", partitioned_by=["p"], options=options)
+    for _ in range(2):
+        pg.run("INSERT INTO t SELECT n % 4, n, '1' FROM generate_series(1, 40000) AS n")
+    pg.set("min_parallel_table_scan_size", 0)
+    with unchanged(table), pg.transaction(end="ROLLBACK"):
+        pg.call("compact", "t")
+        assert len(extra_files(table)) == 12
+    pg.insert("t", [(3, "a", "no number")])
+    table.retype_column("n", "INT")
+    lake.import_table(table)
+    with unchanged(table), fails("22018"):
+        pg.call("compact", "t")
 
 
 def test_old_files_get_an_index_as_the_manual_says(lake, pg):
