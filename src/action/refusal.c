@@ -4,10 +4,8 @@
  */
 #include "action/refusal.h"
 
-#include "read/merge/aggregator.h"
 #include "table/schema/options.h"
 #include "table/value/bucket.h"
-#include "write/row_rules.h"
 
 /* After this remedy, the same statement works on the same table. */
 static const char enable_deletion_vectors[] =
@@ -115,85 +113,21 @@ by_engine_for_update(const TableSchema *schema, TableOperation operation)
 {
 	if (!schema_has_primary_key(schema))
 		return unsupported(schema, "update", "UPDATE without a primary key");
-	if (schema->engine != ENGINE_DEDUPLICATE)
-		return unsupported(schema, "update",
-						   psprintf("UPDATE with the merge engine \"%s\"",
-									option_string(schema, OPTION_MERGE_ENGINE)));
 	return NULL;
 }
 
-static bool
-accumulates(const TableSchema *schema, const Field *field)
-{
-	const char *function = field_aggregate(schema, field);
-
-	return function != NULL && aggregator_accumulates(aggregator_create(schema, field, function));
-}
-
+/* An UPDATE or a DELETE finds the stored row by its key, which has passed through PostgreSQL. */
 static const Refusal *
-by_engine_for_delete(const TableSchema *schema, TableOperation operation)
-{
-	TableOptionId removal = schema->engine == ENGINE_AGGREGATION
-								? OPTION_AGGREGATION_REMOVE_RECORD_ON_DELETE
-								: OPTION_PARTIAL_UPDATE_REMOVE_RECORD_ON_DELETE;
-	const char *engine = option_string(schema, OPTION_MERGE_ENGINE);
-
-	if (schema->engine == ENGINE_FIRST_ROW)
-		return unsupported(schema, "delete from",
-						   psprintf("DELETE with the merge engine \"%s\"", engine));
-	if (option_boolean(schema, OPTION_IGNORE_DELETE))
-		return wrong_kind(
-			schema, "delete from",
-			psprintf("it has the option \"%s\"", option_key(schema, OPTION_IGNORE_DELETE)), NULL,
-			NULL);
-	if (schema->engine != ENGINE_DEDUPLICATE && !option_boolean(schema, removal))
-		return wrong_kind(schema, "delete from",
-						  psprintf("it lacks the option \"%s\"", option_key(schema, removal)), NULL,
-						  NULL);
-
-	/*
-	 * A deletion's record must have a value in a NOT NULL column, and a later row of the key would
-	 * be aggregated on top of it (AggregateMergeFunction).
-	 */
-	array_each(field, schema->fields)
-		if (schema->engine == ENGINE_AGGREGATION && !field->type.nullable &&
-			accumulates(schema, field))
-			return unsupported(
-				schema, "delete from",
-				psprintf("DELETE with the aggregated NOT NULL column \"%s\"", field->name));
-	return NULL;
-}
-
-static bool
-has_nanoseconds(const DataType *type)
-{
-	array_each(member, type->members)
-		if (has_nanoseconds(member.type))
-			return true;
-	return type_has_nanos(type);
-}
-
-/*
- * The record of an UPDATE or a DELETE repeats values of the old row, which have passed through
- * PostgreSQL's types.
- */
-static const Refusal *
-by_lossy_columns(const TableSchema *schema, TableOperation operation)
+by_lossy_keys(const TableSchema *schema, TableOperation operation)
 {
 	array_each(field, schema->fields)
-	{
-		bool must_be_exact = operation == OP_UPDATE || column_places_record(schema, field);
-
-		if (operation == OP_UPDATE && type_find(&field->type, TYPE_VARIANT) != NULL)
+		if (schema_has_primary_key(schema) && type_has_nanos(&field->type) &&
+			(fields_find(schema->primary_keys, field->id) >= 0 ||
+			 fields_find(schema->partition_keys, field->id) >= 0))
 			return unsupported(
 				schema, "change rows of",
-				psprintf("the VARIANT in column \"%s\", whose types jsonb would lose,",
+				psprintf("the key column \"%s\", whose nanoseconds PostgreSQL would lose,",
 						 field->name));
-		if (must_be_exact && has_nanoseconds(&field->type))
-			return unsupported(
-				schema, "change rows of",
-				psprintf("column \"%s\", whose nanoseconds PostgreSQL would lose,", field->name));
-	}
 	return NULL;
 }
 
@@ -260,8 +194,7 @@ static const struct
 	{BY_RECORDS, by_bucket_mode},
 	{BY_RECORDS | ONLY(OP_RESCALE), by_bucket_function},
 	{ONLY(OP_UPDATE), by_engine_for_update},
-	{ONLY(OP_DELETE), by_engine_for_delete},
-	{ONLY(OP_UPDATE) | ONLY(OP_DELETE), by_lossy_columns},
+	{ONLY(OP_UPDATE) | ONLY(OP_DELETE), by_lossy_keys},
 	{ONLY(OP_DELETE_WHERE), by_deletion_vectors},
 	{ONLY(OP_EXPIRE_PARTITIONS) | ONLY(OP_DROP_PARTITION) | ONLY(OP_RESTORE_PARTITION),
 	 by_partition_keys},

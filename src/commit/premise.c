@@ -325,6 +325,27 @@ is_unchanged(const Trial *trial)
 		   compare_files(trial, trial->seen->files, trial->now->files) == INTERFERENCE_NONE;
 }
 
+static bool
+has_only_appends_in_buckets(const Trial *trial)
+{
+	EntryArray written = trial->change->written;
+	EntryArray seen = in_buckets_of(trial->seen->files, written);
+	EntryArray now = in_buckets_of(trial->now->files, written);
+	IndexEntryArray indexes = arrived_indexes(trial);
+	Map *buckets = map_create();
+
+	if (!are_all_live(seen, now) || has_new_upper_level(written, entries_without(now, seen)))
+		return false;
+	array_each(entry, written)
+		map_put(buckets, entry_bucket_key(entry), entry);
+	array_push_all(indexes, indexes_without(trial->seen->indexes, trial->now->indexes));
+	array_each(index, indexes)
+		if (strcmp(index->type, DELETION_VECTOR_INDEX) == 0 &&
+			map_get(buckets, bytes_of(&index->bucket, sizeof(index->bucket))) != NULL)
+			return false;
+	return true;
+}
+
 static const struct
 {
 	PremiseCondition condition;
@@ -332,6 +353,7 @@ static const struct
 } tests[] = {
 	{PREMISE_BUCKET_COUNT, keeps_bucket_count},
 	{PREMISE_BUCKETS_UNCHANGED, has_unchanged_buckets},
+	{PREMISE_BUCKETS_ONLY_APPENDED, has_only_appends_in_buckets},
 	{PREMISE_REMOVED_FILES_UNCHANGED, has_unchanged_removed_files},
 	{PREMISE_NO_NEW_GLOBAL_INDEX, has_no_new_global_index},
 	{PREMISE_ONLY_INSERTS, has_only_inserts},

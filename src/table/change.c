@@ -82,6 +82,7 @@ fold_difference(PartitionChange *sum, const PartitionChange *change)
 	array_push_all(sum->indexes_added, change->indexes_added);
 	array_push_all(sum->provisional, change->provisional);
 	array_push_all(sum->revised, change->revised);
+	array_push_all(sum->written, change->written);
 	array_push_all(sum->floors_needed, change->floors_needed);
 	if (change->kind == CHANGE_DROP)
 		sum->new_hashes.count = 0;

@@ -56,7 +56,10 @@ typedef enum PremiseCondition
 	PREMISE_HASHES_UNCHANGED = 1 << 12,
 
 	/* Nobody has written such a key, or dropped, marked or replaced rows in its bucket. */
-	PREMISE_ROWS_KEPT = 1 << 13
+	PREMISE_ROWS_KEPT = 1 << 13,
+
+	/* Nothing has happened to the buckets of the written files, except new files at level 0. */
+	PREMISE_BUCKETS_ONLY_APPENDED = 1 << 14
 } PremiseCondition;
 
 /* What to do if a condition no longer holds. Only the expiry of a partition has a choice. */
@@ -129,6 +132,12 @@ typedef struct PartitionChange
 
 	/* Those that keep their row ids, but whose changed rows are numbered by the commit. */
 	EntryArray revised;
+
+	/*
+	 * Where rows are replaced, the added files have other keys too, and lack the deleted ones. A
+	 * premise about keys then goes by these, the files that the statements wrote. Otherwise empty.
+	 */
+	EntryArray written;
 
 	/* In the overlay's log. COMMIT turns them into index files, once for all changes. */
 	HashRunArray new_hashes;

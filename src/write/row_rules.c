@@ -145,6 +145,7 @@ require_retractable(const RowRules *rules, Value *row, RowKind kind)
 		engine_pick(merge, records, lengthof(records));
 	else
 		engine_apply(merge, records, 1, palloc(merge->columns.count * sizeof(Value)));
+	row[merge->kind] = (Value){.integer = ROW_INSERT};
 }
 
 /* So would a value that its aggregate function cannot take, such as bytes that are no bitmap. */
@@ -219,6 +220,36 @@ moves_to_other_partition(const RowRules *rules, const Value *old_row, const Valu
 	return moves;
 }
 
+bool
+update_would_lose(const RowRules *rules, const Value *old_row, const Value *new_row)
+{
+	return !moves_to_other_partition(rules, old_row, new_row) &&
+		   compare_record_ages(rules->merge, new_row, old_row) < 0;
+}
+
+void
+require_valid_replacement(const RowRules *rules, const Value *old_row, const Value *new_row)
+{
+	const MergeRules *merge = rules->merge;
+
+	array_each(field, rules->schema->fields)
+	{
+		int column = field->position;
+
+		if (value_compare(field->type.layout, &old_row[column], &new_row[column]) == 0)
+			continue;
+		if (field == rules->kind_field && is_retraction(kind_in_row(rules, new_row)))
+			ereport(
+				ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("cannot update column \"%s\" of Paimon table \"%s\" to a retraction",
+					   field->name, rules->table->name),
+				errdetail("The table's option \"rowkind.field\" takes each row's kind from it."),
+				errhint("To remove the row, use DELETE."));
+		if (!engine_picks(merge) && merge->aggregators[column] != NULL)
+			aggregator_check_input(merge->aggregators[column], new_row[column]);
+	}
+}
+
 Records
 records_of_update(const RowRules *rules, const Value *old_row, Value *new_row)
 {
@@ -232,11 +263,6 @@ records_of_update(const RowRules *rules, const Value *old_row, Value *new_row)
 		add_new_row(rules, new_row, ROW_INSERT, &records);
 		return records.is_discarded ? (Records){.is_discarded = true} : records;
 	}
-	if (compare_record_ages(rules->merge, new_row, old_row) < 0)
-		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg("cannot move the sequence.field of a row of Paimon table \"%s\" back",
-					   rules->table->name),
-				errdetail("The old version of the row would still win."));
 
 	/* The merge has no use for the old row, but readers of such a changelog take it back. */
 	if (rules->logs_input && !is_ignored(rules, ROW_UPDATE_BEFORE))

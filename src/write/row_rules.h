@@ -52,7 +52,17 @@ extern Value value_for_null(const RowRules *rules, const Field *field);
 
 extern Records records_of_insert(const RowRules *rules, Value *row);
 
-/* Fails if the new row would not replace the old one. */
+/*
+ * Would a record of the new row lose to the old one, by the table's sequence.field? Fails if the
+ * update changes a column that it cannot.
+ */
+extern bool update_would_lose(const RowRules *rules, const Value *old_row, const Value *new_row);
+
+/* For a new row that is stored as it is, and not as a record: checks the values that are new. */
+extern void require_valid_replacement(const RowRules *rules, const Value *old_row,
+									  const Value *new_row);
+
+/* Only for the engine deduplicate, and an update that would not lose. */
 extern Records records_of_update(const RowRules *rules, const Value *old_row, Value *new_row);
 
 /* It blanks what the record must not repeat. */

@@ -10,7 +10,6 @@ struct UpsertCheck
 	Filter *has_value;	   /* passes the rows that have something to lose there */
 	KeyProbe *replaced;	   /* NULL if there are no such columns */
 	KeyProbe *spanning;	   /* NULL unless keys span partitions, with fixed buckets */
-	bool can_delete;
 };
 
 /* Could a record that has the fallback in this column take a stored value away? */
@@ -90,8 +89,6 @@ upsert_check_for_insert(const MergeRules *rules, const bool *has_column, TimeZon
 	}
 	if (keys_span_partitions(schema) && schema->bucket_mode != BUCKETS_DYNAMIC)
 		check.spanning = key_probe_create(schema->primary_keys);
-	check.can_delete = !rules->ignores_deletes &&
-					   (schema->engine == ENGINE_DEDUPLICATE || rules->removes_on_delete);
 	return finish_check(check, schema);
 }
 
@@ -158,7 +155,5 @@ require_no_doubled_keys(UpsertCheck *check, const TableView *after)
 				   after->table->name, key),
 			errdetail(
 				"The primary key does not include the partition columns, and with fixed buckets a row replaces only one in its own partition."),
-			check->can_delete
-				? errhint("Delete the old row first. That can be in the same transaction.")
-				: errhint("Keep each key in the partition that it has."));
+			errhint("Delete the old row first. That can be in the same transaction."));
 }

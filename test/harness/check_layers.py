@@ -20,6 +20,7 @@ LAYERS = [
     "fdw/datum",
     "fdw/common",
     "action/modify",
+    "action/replace",
     "action/compact",
     "action/lookup",
     "action/rescale",

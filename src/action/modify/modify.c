@@ -2,6 +2,7 @@
 
 #include "action/expire/strict_partitions.h"
 #include "action/refusal.h"
+#include "action/replace/rules.h"
 #include "table/schema/options.h"
 #include "write/file_indexes.h"
 #include "write/table_writer.h"
@@ -15,10 +16,16 @@ struct Modification
 	const bool *has_column;
 	const char *foreign_table;
 	bool has_written;
+	bool always_replaces;
+	bool needs_stored_rows;
 
 	/* Of the current batch. */
 	TableWriter *writer;
 	UpsertCheck *check; /* or NULL */
+	MemoryContext context;
+	const AddressBook *addresses;
+	FileMaker *maker;
+	RowEdits *edits; /* NULL if there are none */
 };
 
 Modification *
@@ -30,6 +37,8 @@ modification_create(const Table *table, const TableSchema *schema, TableOperatio
 	modification->operation = operation;
 	modification->rules = row_rules_create(table, schema, operation);
 	modification->strict = strict_partitions_create(table, schema);
+	modification->always_replaces = always_replaces_rows(schema, operation);
+	modification->needs_stored_rows = records_need_stored_row(modification->rules, operation);
 	return modification;
 }
 
@@ -82,17 +91,22 @@ create_upsert_check(const Modification *modification)
 void
 modification_begin_batch(Modification *modification, const TableView *view, StagedFiles *staged)
 {
-	modification->writer = table_writer_create(
-		view, file_maker_create(view->table, view->schema, staged), modification->operation);
+	modification->context = CurrentMemoryContext;
+	modification->addresses = view->addresses;
+	modification->maker = file_maker_create(view->table, view->schema, staged);
+	modification->edits = NULL;
+	modification->writer = table_writer_create(view, modification->maker, modification->operation);
 	modification->check = create_upsert_check(modification);
 	if (!modification->has_written && modification->operation != OP_DELETE)
 		warn_of_missing_file_indexes(view->schema);
 	modification->has_written = true;
 }
 
-void
-modification_add(Modification *modification, const Records *records)
+static void
+add_records(void *argument, const Records *records, int stored_bucket)
 {
+	Modification *modification = argument;
+
 	for (int i = 0; i < records->count; i++)
 	{
 		const Record *record = &records->items[i];
@@ -102,8 +116,42 @@ modification_add(Modification *modification, const Records *records)
 		if (modification->check != NULL &&
 			(!is_retraction(record->kind) || modification->operation == OP_DELETE))
 			upsert_check_add(modification->check, record->fields);
-		table_writer_add(modification->writer, record->fields, record->kind, UNKNOWN_BUCKET);
+		table_writer_add(modification->writer, record->fields, record->kind, stored_bucket);
 	}
+}
+
+void
+modification_add(Modification *modification, const Records *records, int64 address)
+{
+	add_records(modification, records,
+				address != NO_ADDRESS
+					? (int) address_book_anchor(modification->addresses, address)->bucket
+					: UNKNOWN_BUCKET);
+}
+
+bool
+modification_needs_edit(const Modification *modification, const Value *old_row, Value *new_row)
+{
+	const RowRules *rules = modification->rules;
+
+	if ((new_row != NULL && update_would_lose(rules, old_row, new_row)) ||
+		modification->always_replaces)
+		return true;
+	return modification->needs_stored_rows &&
+		   (new_row == NULL || !records_of_update(rules, old_row, new_row).is_discarded);
+}
+
+void
+modification_add_edit(Modification *modification, int64 address, const Value *old_row,
+					  const Value *new_row)
+{
+	MemoryContext caller = MemoryContextSwitchTo(modification->context);
+
+	if (modification->edits == NULL)
+		modification->edits =
+			row_edits_create(modification->rules, modification->operation, modification->addresses);
+	MemoryContextSwitchTo(caller);
+	row_edits_add(modification->edits, address, old_row, new_row);
 }
 
 /*
@@ -124,13 +172,20 @@ conditions_of_batch(const Modification *modification, bool repeatable_read)
 	return conditions;
 }
 
-PartitionChangeArray
+RowChanges
 modification_end_batch(Modification *modification, const TableView *view, bool repeatable_read)
 {
+	RowChanges result = {0};
+
+	if (modification->edits != NULL)
+		result = row_edits_apply(modification->edits, view, modification->maker, add_records,
+								 modification);
 	if (modification->check != NULL)
 		require_no_lost_values(modification->check, view, modification->foreign_table);
-	return table_writer_finish(modification->writer, view,
-							   conditions_of_batch(modification, repeatable_read));
+	array_push_all(result.changes,
+				   table_writer_finish(modification->writer, view,
+									   conditions_of_batch(modification, repeatable_read)));
+	return result;
 }
 
 void

@@ -26,6 +26,7 @@ typedef struct ContestedBucket
 typedef struct ContestedPartition
 {
 	const PartitionChange *change;
+	EntryArray ours; /* the files that have its keys */
 	ArrayOf(ContestedBucket *) buckets;
 	Map *by_bucket;
 	EntryArray postponed; /* of theirs, which may have keys of any bucket */
@@ -46,8 +47,10 @@ add_partition(Contest *contest, const PartitionChange *change)
 {
 	ContestedPartition *partition = palloc(sizeof(ContestedPartition));
 
-	*partition = (ContestedPartition){change, .by_bucket = map_create()};
-	array_each(entry, change->added)
+	*partition =
+		(ContestedPartition){change, change->written.count > 0 ? change->written : change->added,
+							 .by_bucket = map_create()};
+	array_each(entry, partition->ours)
 	{
 		ContestedBucket *bucket = map_get(partition->by_bucket, entry_bucket_key(entry));
 
@@ -257,7 +260,7 @@ note_live_files(Contest *contest, ContestedPartition *partition)
 	if (relies_on_rows(partition))
 		fail_lost_history(contest);
 	now = partitions_provide(&set, schema, now->row, schema->origin);
-	array_each(entry, partition->change->added)
+	array_each(entry, partition->ours)
 		least = Min(least, entry->file.min_sequence);
 	partition->postponed.count = 0;
 	array_each(bucket, partition->buckets)
@@ -308,6 +311,6 @@ review_keys(const Review *review)
 			note_live_files(&contest, partition);
 		array_each(bucket, partition->buckets)
 			require_other_keys(&contest, partition, bucket->ours, bucket->theirs);
-		require_other_keys(&contest, partition, partition->change->added, partition->postponed);
+		require_other_keys(&contest, partition, partition->ours, partition->postponed);
 	}
 }

@@ -7,6 +7,7 @@
 #include "utils/resowner.h"
 
 #include "action/refusal.h"
+#include "action/replace/rules.h"
 #include "fdw/foreign/job_guard.h"
 #include "fdw/functions/delete_where.h"
 #include "fdw/modify/row_writer.h"
@@ -98,7 +99,9 @@ require_possible(const Call *call, TableOperation operation)
 		default:
 			break;
 	}
-	refuse(table_job_refusal(call->binding, call->view, operation));
+	refuse(
+		table_job_refusal(call->binding, call->view,
+						  always_replaces_rows(schema, operation) ? OP_REPLACE_ROWS : operation));
 }
 
 /* Which errors say that the operation is impossible? Any other means that we could not find out. */

@@ -238,8 +238,9 @@ paimonExecForeignUpdate(EState *estate, ResultRelInfo *target, TupleTableSlot *r
 {
 	const ModifyState *modify = target->ri_FdwState;
 	MemoryContext caller = MemoryContextSwitchTo(GetPerTupleMemoryContext(estate));
-	bool written = bitmap_add(modify->changed, fetch_old_row(modify, plan_row)) &&
-				   row_writer_update(modify->writer, modify->old_row, row);
+	int64 address = fetch_old_row(modify, plan_row);
+	bool written = bitmap_add(modify->changed, address) &&
+				   row_writer_update(modify->writer, address, modify->old_row, row);
 
 	MemoryContextSwitchTo(caller);
 	if (written)
@@ -258,7 +259,7 @@ paimonExecForeignDelete(EState *estate, ResultRelInfo *target, TupleTableSlot *r
 
 	if (modify->writer != NULL)
 		deleted = bitmap_add(modify->changed, address) &&
-				  row_writer_delete(modify->writer, modify->old_row);
+				  row_writer_delete(modify->writer, address, modify->old_row);
 	else
 	{
 		if (modify->deletion == NULL)

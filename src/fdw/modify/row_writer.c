@@ -31,7 +31,7 @@ struct RowWriter
 
 	/* The rows that are not in files yet. */
 	MemoryContext batch_context;
-	const Step *step; /* NULL if there are none */
+	Step *step; /* NULL if there are none */
 	bool is_flushing;
 	bool reports_progress;
 };
@@ -219,15 +219,17 @@ flush_batch(void *argument)
 {
 	RowWriter *writer = argument;
 	MemoryContext caller = MemoryContextSwitchTo(writer->batch_context);
-	PartitionChangeArray changes;
+	RowChanges made;
 
 	require_no_failed_flush(writer);
 	writer->is_flushing = true;
-	changes = modification_end_batch(writer->modification, current_view(writer),
-									 IsolationUsesXactSnapshot());
+	made = modification_end_batch(writer->modification, current_view(writer),
+								  IsolationUsesXactSnapshot());
 	MemoryContextSwitchTo(writer->step->context);
-	array_each(change, changes)
+	array_each(change, made.changes)
 		step_add_change(writer->step, change_copy(change, writer->schema->origin));
+	if (made.dead != NULL)
+		step_delete_rows(writer->step, made.dead);
 	MemoryContextSwitchTo(writer->batch_context);
 	modification_check_batch(writer->modification, current_view(writer));
 	MemoryContextSwitchTo(caller);
@@ -251,20 +253,44 @@ begin_batch(RowWriter *writer)
 	MemoryContextSwitchTo(caller);
 }
 
-/* new_row is NULL for a delete. */
+static void
+provide_batch(RowWriter *writer)
+{
+	require_no_failed_flush(writer);
+	if (writer->step == NULL)
+		begin_batch(writer);
+}
+
+/* Here and in the next, new_row is NULL for a delete. */
 static bool
-write_records(RowWriter *writer, const Records *records, TupleTableSlot *new_row)
+write_records(RowWriter *writer, const Records *records, int64 address, TupleTableSlot *new_row)
 {
 	if (records->count > 0)
 	{
-		require_no_failed_flush(writer);
-		if (writer->step == NULL)
-			begin_batch(writer);
-		modification_add(writer->modification, records);
+		provide_batch(writer);
+		modification_add(writer->modification, records, address);
 	}
 	if (new_row != NULL && writer->got_default && !records->is_discarded)
 		show_defaults(writer, new_row);
 	return !records->is_discarded;
+}
+
+static bool
+change_row(RowWriter *writer, int64 address, TupleTableSlot *new_row)
+{
+	Value *values = new_row != NULL ? writer->values : NULL;
+	Records records = {0};
+
+	if (modification_needs_edit(writer->modification, writer->old_values, values))
+	{
+		provide_batch(writer);
+		modification_add_edit(writer->modification, address, writer->old_values, values);
+	}
+	else if (new_row != NULL)
+		records = records_of_update(writer->rules, writer->old_values, values);
+	else
+		records = records_of_delete(writer->rules, writer->old_values);
+	return write_records(writer, &records, address, new_row);
 }
 
 bool
@@ -274,28 +300,23 @@ row_writer_insert(RowWriter *writer, TupleTableSlot *row)
 
 	convert_new_row(writer, row, NULL);
 	records = records_of_insert(writer->rules, writer->values);
-	return write_records(writer, &records, row);
+	return write_records(writer, &records, NO_ADDRESS, row);
 }
 
 bool
-row_writer_update(RowWriter *writer, TupleTableSlot *old_row, TupleTableSlot *new_row)
+row_writer_update(RowWriter *writer, int64 address, TupleTableSlot *old_row,
+				  TupleTableSlot *new_row)
 {
-	Records records;
-
 	convert_old_row(writer, old_row);
 	convert_new_row(writer, new_row, writer->old_values);
-	records = records_of_update(writer->rules, writer->old_values, writer->values);
-	return write_records(writer, &records, new_row);
+	return change_row(writer, address, new_row);
 }
 
 bool
-row_writer_delete(RowWriter *writer, TupleTableSlot *old_row)
+row_writer_delete(RowWriter *writer, int64 address, TupleTableSlot *old_row)
 {
-	Records records;
-
 	convert_old_row(writer, old_row);
-	records = records_of_delete(writer->rules, writer->old_values);
-	return write_records(writer, &records, NULL);
+	return change_row(writer, address, NULL);
 }
 
 /* The statement's other writes to the table are flushed with it, in the order that they need. */

@@ -20,10 +20,14 @@ extern RowWriter *row_writer_create(const Binding *binding, SnapshotRef *ref, Re
 extern void require_writable_rows(const Binding *binding, const TableSchema *schema,
 								  Relation relation, CmdType operation);
 
-/* Each returns false if the table's options discard the row. A new row gets Paimon's defaults. */
+/*
+ * Each returns false if the table's options discard the row. A new row gets Paimon's defaults. The
+ * address is the one that the scan gave the old row.
+ */
 extern bool row_writer_insert(RowWriter *writer, TupleTableSlot *row);
-extern bool row_writer_update(RowWriter *writer, TupleTableSlot *old_row, TupleTableSlot *new_row);
-extern bool row_writer_delete(RowWriter *writer, TupleTableSlot *old_row);
+extern bool row_writer_update(RowWriter *writer, int64 address, TupleTableSlot *old_row,
+							  TupleTableSlot *new_row);
+extern bool row_writer_delete(RowWriter *writer, int64 address, TupleTableSlot *old_row);
 
 extern void row_writer_finish(RowWriter *writer);
 

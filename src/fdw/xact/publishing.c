@@ -1,6 +1,7 @@
 #include "fdw/xact/publishing.h"
 
 #include "action/delete.h"
+#include "action/replace/settle.h"
 #include "action/stored_meaning.h"
 #include "commit/conflict.h"
 #include "commit/schema_file.h"
@@ -44,14 +45,32 @@ last_step_of_change(const WriteSet *set)
 	return set->steps.items[last];
 }
 
+static bool
+has_deleted_rows(const WriteSet *set)
+{
+	return set->deleted != NULL && bitmap_count(set->deleted) > 0;
+}
+
+static PartitionChangeArray
+settle_replaced_rows(const WriteSet *set, const TableView *view, FileMaker *maker)
+{
+	PartitionChangeArray writes = {0};
+
+	array_each(made, set->changes)
+		if (made.step->kind != STEP_PRELUDE)
+			array_push(writes, made.change);
+	return settle_replacements(view, writes, maker);
+}
+
 /* Writes the deletion vectors of all steps at once, so that each index file is rewritten once. */
 static PartitionChangeArray
 write_deletion_vectors(const WriteSet *set, const TableView *view)
 {
 	OperationSet guarded = 0;
 	int process_count = 1;
+	FileMaker *maker;
 
-	if (view->deleted == NULL || bitmap_count(view->deleted) == 0)
+	if (!has_deleted_rows(set))
 		return (PartitionChangeArray){0};
 	array_each(step, set->steps)
 	{
@@ -59,9 +78,10 @@ write_deletion_vectors(const WriteSet *set, const TableView *view)
 		process_count = Max(process_count, step->process_count);
 	}
 	require_base_snapshot(view->table, view->snapshot);
-	return write_deletions(
-		view, file_maker_create(view->table, view->schema, last_step_of_change(set)->staged),
-		guarded, process_count);
+	maker = file_maker_create(view->table, view->schema, last_step_of_change(set)->staged);
+	return schema_has_primary_key(view->schema)
+			   ? settle_replaced_rows(set, view, maker)
+			   : write_deletions(view, maker, guarded, process_count);
 }
 
 /* An expiry may go in batches, but only if it is all that the transaction does. Otherwise 0. */
@@ -109,7 +129,9 @@ static PartitionChangeArray
 publish_change(const WriteSet *set, Committer *committer, PartitionChangeArray changes,
 			   Publishing *publishing)
 {
-	Commit commit = {set->step_counts[STEP_OVERWRITE] > 0 ? COMMIT_OVERWRITE : COMMIT_APPEND,
+	Commit commit = {set->step_counts[STEP_OVERWRITE] > 0 || has_deleted_rows(set)
+						 ? COMMIT_OVERWRITE
+						 : COMMIT_APPEND,
 					 .review = review_change};
 	int64 size = batch_size(set);
 	PartitionChangeArray made = {0};

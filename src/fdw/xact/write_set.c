@@ -260,15 +260,22 @@ bitmap_create_in(MemoryContext context)
 	return bitmap;
 }
 
+static void
+provide_bitmaps(Step *step)
+{
+	if (step->set->deleted == NULL)
+		step->set->deleted = bitmap_create_in(step->set->context);
+	if (step->deleted == NULL)
+		step->deleted = bitmap_create_in(step->context);
+}
+
 Step *
 step_begin_deletion(SnapshotRef *ref, CommandId command)
 {
 	OperationSet guarded = guard_require(ref->guard, OP_DELETE, NULL, settings.jobs_are_stopped);
 	Step *step = step_begin(ref, STEP_OVERWRITE, command);
 
-	if (step->set->deleted == NULL)
-		step->set->deleted = bitmap_create_in(step->set->context);
-	step->deleted = bitmap_create_in(step->context);
+	provide_bitmaps(step);
 	step->guarded = guarded;
 	return step;
 }
@@ -282,6 +289,7 @@ step_delete_row(Step *step, int64 address)
 void
 step_delete_rows(Step *step, const Bitmap *addresses)
 {
+	provide_bitmaps(step);
 	bitmap_unite(step->deleted, addresses);
 	bitmap_unite(step->set->deleted, addresses);
 }

@@ -56,7 +56,7 @@ typedef struct Step
 	SubTransactionId subtransaction;
 	StagedFiles *staged;
 
-	Bitmap *deleted;		/* the addresses of rows to mark in deletion vectors; or NULL */
+	Bitmap *deleted;		/* the addresses of rows that COMMIT is to mark or leave out; or NULL */
 	int process_count;		/* that may share the writing of those vectors; or 0 */
 	OperationSet guarded;	/* of that deletion, or of the schema; as in a Premise */
 	bool needs_count_check; /* as in a Commit */
@@ -126,7 +126,7 @@ extern Step *step_begin_deletion(SnapshotRef *ref, CommandId command);
 /* Returns false if the transaction has deleted the row already. */
 extern bool step_delete_row(Step *step, int64 address);
 
-/* None of the rows may have been deleted. */
+/* None of them may have been deleted. With a primary key, they are the records of replaced rows. */
 extern void step_delete_rows(Step *step, const Bitmap *addresses);
 
 /* Takes back the steps of this subtransaction and its children. It raises no error. */

@@ -72,9 +72,19 @@ buckets_to_be_lifted(const Planner *planner, const PartitionState *partition)
 																planner->schema->origin));
 	buckets = map_create();
 	array_each(entry, own->files)
-		if (entry->bucket != POSTPONED_BUCKET && entry->file.level == 0)
+		if (entry->bucket != POSTPONED_BUCKET)
 			map_put(buckets, entry_bucket_key(entry), entry);
 	return buckets;
+}
+
+/* Each replacement of a row leaves such a file behind, which a later one must not have to open. */
+static bool
+is_wholly_deleted(const TableView *view, const ManifestEntry *entry)
+{
+	int64 first = view->deleted != NULL ? address_book_find(view->addresses, entry) : NO_ADDRESS;
+
+	return first != NO_ADDRESS &&
+		   bitmap_count_range(view->deleted, first, entry->file.row_count) == entry->file.row_count;
 }
 
 static SegmentArray
@@ -91,7 +101,9 @@ visible_files(const Planner *planner, const PartitionState *partition)
 			 (lifted == NULL || map_get(lifted, entry_bucket_key(entry)) == NULL)))
 			continue;
 		if (bucket_may_match(planner->pruner, entry) &&
-			(!schema_has_primary_key(planner->schema) || keys_may_match(planner->pruner, entry)))
+			(!schema_has_primary_key(planner->schema) ||
+			 (keys_may_match(planner->pruner, entry) &&
+			  !is_wholly_deleted(planner->spec->view, entry))))
 			array_push(segments, segment_of_file(entry));
 		else
 			planner->spec->counters->files_skipped++;
