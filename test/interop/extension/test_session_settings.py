@@ -247,7 +247,7 @@ def test_a_lifetime_as_an_interval(lake, pg):
 
 def test_a_revoke_on_the_text_form_holds_for_the_interval(lake, pg, role):
     create_events(lake, [("2023-01-02",)])
-    arguments = "regclass, text, text, text, text, int, timestamptz, boolean, boolean"
+    arguments = "regclass, text, text, text, text, int, timestamptz, boolean, boolean, text"
     with pg.transaction(end="ROLLBACK"):
         pg.run(f"ALTER FOREIGN TABLE events OWNER TO {role}")
         pg.run(f"REVOKE EXECUTE ON FUNCTION paimon.expire_partitions({arguments}) FROM PUBLIC")

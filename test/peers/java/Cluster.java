@@ -47,6 +47,13 @@ final class Cluster {
         return cluster.getRestAddress().get().toString();
     }
 
+    /** For a client that submits jobs here. */
+    static Configuration clientSettings() {
+        return Configuration.fromMap(Map.of("execution.target", "remote", "execution.attached",
+                "true", "rest.address", LOOPBACK, "rest.port",
+                Integer.toString(cluster.getRestAddress().join().getPort())));
+    }
+
     static Object shutDown(Request request) throws Exception {
         cluster.close();
         return null;

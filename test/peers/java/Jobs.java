@@ -59,8 +59,7 @@ final class Jobs {
         return new StreamExecutionEnvironment(Configuration.fromMap(request.textMap("settings")));
     }
 
-    private static StreamTableEnvironment sql(
-            StreamExecutionEnvironment environment, Request request) {
+    static StreamTableEnvironment sql(StreamExecutionEnvironment environment, Request request) {
         StreamTableEnvironment sql = StreamTableEnvironment.create(environment);
         sql.executeSql("CREATE CATALOG lake WITH ('type' = 'paimon', "
                 + spelled(catalogOptions(request)) + ")");
