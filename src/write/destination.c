@@ -12,6 +12,24 @@ next_sequence(const PartitionState *partition, int bucket)
 	return next;
 }
 
+Destination *
+destination_provide(const WriteState *state, PartitionTarget *target, int bucket)
+{
+	Destination *destination;
+
+	if (target->destinations.count > 0 && target->destinations.items[0]->bucket == bucket)
+		return target->destinations.items[0];
+	destination = map_get(target->by_bucket, bytes_of(&bucket, sizeof(bucket)));
+	if (destination == NULL)
+	{
+		destination = palloc(sizeof(Destination));
+		*destination = (Destination){.bucket = bucket, .run = spool_start_run(state->spool)};
+		map_put(target->by_bucket, bytes_of(&destination->bucket, sizeof(bucket)), destination);
+		array_push(target->destinations, destination);
+	}
+	return destination;
+}
+
 DataWriter *
 destination_open(const WriteState *state, const PartitionTarget *target,
 				 const Destination *destination, const char *name_prefix)

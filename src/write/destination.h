@@ -42,6 +42,10 @@ typedef struct PartitionTarget
 
 typedef ArrayOf(PartitionTarget *) PartitionTargetArray;
 
+/* Finds the bucket among the target's destinations, or adds it. It runs in the state's context. */
+extern Destination *destination_provide(const WriteState *state, PartitionTarget *target,
+										int bucket);
+
 /* For level 0 of the bucket. */
 extern DataWriter *destination_open(const WriteState *state, const PartitionTarget *target,
 									const Destination *destination, const char *name_prefix);

@@ -129,30 +129,11 @@ dispatch_partitions(const Dispatch *dispatch)
 	return dispatch->partitions;
 }
 
-static Destination *
-find_destination(const Dispatch *dispatch, PartitionTarget *target, int bucket)
-{
-	Destination *destination;
-
-	if (target->destinations.count > 0 && target->destinations.items[0]->bucket == bucket)
-		return target->destinations.items[0];
-	destination = map_get(target->by_bucket, bytes_of(&bucket, sizeof(bucket)));
-	if (destination == NULL)
-	{
-		destination = palloc(sizeof(Destination));
-		*destination =
-			(Destination){.bucket = bucket, .run = spool_start_run(dispatch->state->spool)};
-		map_put(target->by_bucket, bytes_of(&destination->bucket, sizeof(bucket)), destination);
-		array_push(target->destinations, destination);
-	}
-	return destination;
-}
-
 void
 dispatch_record(Dispatch *dispatch, PartitionTarget *target, int bucket, const Value *fields,
 				RowKind kind)
 {
-	Destination *destination = find_destination(dispatch, target, bucket);
+	Destination *destination = destination_provide(dispatch->state, target, bucket);
 
 	if (dispatch->keyed != NULL)
 		keyed_bucket_add(dispatch->keyed, destination, fields, kind);

@@ -11,7 +11,7 @@ typedef struct FixedRouter
 } FixedRouter;
 
 int
-fixed_bucket_count(const TableView *view, const PartitionState *partition)
+stored_bucket_count(const TableView *view, const PartitionState *partition)
 {
 	const TableSchema *schema = view->schema;
 	int count = partition_bucket_count(partition);
@@ -24,6 +24,15 @@ fixed_bucket_count(const TableView *view, const PartitionState *partition)
 				partition_describe(schema, partition), view->table->name),
 			errhint(
 				"Stop the jobs that write it, and repair it with paimon.rescale() and force => true."));
+	return count;
+}
+
+int
+fixed_bucket_count(const TableView *view, const PartitionState *partition)
+{
+	const TableSchema *schema = view->schema;
+	int count = stored_bucket_count(view, partition);
+
 	if (count != NO_BUCKET_COUNT && count != schema->bucket_count &&
 		schema->partition_keys.count == 0)
 		ereport(

@@ -68,6 +68,7 @@ numbering_create(const WriteState *state, const MergeRules *rules, const Partiti
 							 .bucket = bucket,
 							 .beside_writer = company.has_writer,
 							 .is_by_key = !sequences_are_snapshot_ids(state->schema) &&
+										  state->operation != OP_COMPACT &&
 										  (state->operation != OP_INSERT || company.has_writer),
 							 .least = PG_INT64_MAX,
 							 .greatest = PG_INT64_MIN,

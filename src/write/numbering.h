@@ -19,7 +19,8 @@
  *
  * An INSERT where no job writes looks nothing up. All its records get the bucket's greatest number
  * plus one, and true bounds, which spare a scan from reading the numbers. A job that we cannot see
- * yet starts from that same number, so only its first record is at risk.
+ * yet starts from that same number, so only its first record is at risk. A fold of pending files
+ * is numbered in that way too.
  *
  * What must stay true:
  *

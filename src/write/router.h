@@ -25,6 +25,9 @@ typedef struct Router
 extern Router *unaware_router_create(WriteState *state);
 extern Router *fixed_router_create(WriteState *state, BucketCounter count_buckets);
 
+/* As partition_bucket_count(), but it fails if there are several. */
+extern int stored_bucket_count(const TableView *view, const PartitionState *partition);
+
 /* The count of the partition's files or, if it has none, the table's. */
 extern int fixed_bucket_count(const TableView *view, const PartitionState *partition);
 

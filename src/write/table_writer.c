@@ -4,7 +4,7 @@
 #include "base/settings.h"
 #include "commit/row_ids.h"
 #include "table/value/bucket.h"
-#include "write/router.h"
+#include "write/postponed_router.h"
 
 struct TableWriter
 {
@@ -16,6 +16,8 @@ struct TableWriter
 static Router *
 choose_router(WriteState *state)
 {
+	if (state->schema->bucket_mode == BUCKETS_POSTPONED)
+		return postponed_router_create(state);
 	if (routes_by_hash(state->schema))
 		return fixed_router_create(state, fixed_bucket_count);
 	return unaware_router_create(state);
@@ -50,19 +52,46 @@ table_writer_add(TableWriter *writer, const Value *fields, RowKind kind, int sto
 	MemoryContextSwitchTo(caller);
 }
 
+PartitionArray
+table_writer_partitions(const TableWriter *writer)
+{
+	PartitionTargetArray targets = dispatch_partitions(writer->router->dispatch);
+	PartitionArray partitions = {0};
+
+	array_each(target, targets)
+		array_push(partitions, unconstify(PartitionState *, target->stored));
+	return partitions;
+}
+
 /* The commit gives the final numbers. These let the transaction read its own rows until then. */
 static void
 number_provisionally(const TableView *view, RowIdCounter *row_ids, PartitionChange *change)
 {
+	/* A fold of pending files may come first, and have the next snapshot's number. */
+	int64 number =
+		Max(view_snapshot_id(view), 0) + 1 + (view->schema->bucket_mode == BUCKETS_POSTPONED);
+
 	array_each(entry, change->added)
 	{
 		DataFile *file = unconstify(DataFile *, &entry->file);
 
-		file->min_sequence = file->max_sequence = Max(view_snapshot_id(view), 0) + 1;
+		file->min_sequence = file->max_sequence = number;
 		if (view->schema->row_tracking)
 			file->first_row_id = row_ids_take(row_ids, file);
 		array_push(change->provisional, entry);
 	}
+}
+
+/* A fold or another compaction is published earlier, in a snapshot of its own. */
+static bool
+has_own_write(const TableView *view, Bytes partition)
+{
+	PartitionChangeArray changes = own_changes_of(view->own, partition);
+
+	array_each(change, changes)
+		if (change->provisional.count > 0)
+			return true;
+	return false;
 }
 
 /* Files of one snapshot would all have the same sequence number, so a key's older version could
@@ -73,7 +102,7 @@ require_first_write_of_snapshot(const TableView *view, PartitionTargetArray targ
 	if (!schema_has_primary_key(view->schema) || !sequences_are_snapshot_ids(view->schema))
 		return;
 	array_each(target, targets)
-		if (own_changes_of(view->own, target->stored->row).count > 0)
+		if (has_own_write(view, target->stored->row))
 			ereport(
 				ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 				errmsg("cannot write to %s of Paimon table \"%s\" twice in one transaction",

@@ -26,6 +26,9 @@ extern TableWriter *table_writer_create(const TableView *view, FileMaker *maker,
 extern void table_writer_add(TableWriter *writer, const Value *fields, RowKind kind,
 							 int stored_bucket);
 
+/* Those that have got rows, as the snapshot has them. */
+extern PartitionArray table_writer_partitions(const TableWriter *writer);
+
 /*
  * The view must hold every change of the transaction so far: the rows are numbered after them. The
  * conditions join those that every write has in its premise.

@@ -3,6 +3,7 @@
 
 #include "action/compact/task.h"
 #include "action/lookup/lift.h"
+#include "action/postpone/fold.h"
 #include "commit/row_ids.h"
 #include "write/file_indexes.h"
 
@@ -198,6 +199,22 @@ finish_partition(Finisher *finisher, const PartitionCompaction *part)
 	return change;
 }
 
+static void
+fold_first(const Compaction *compaction, StagedFiles *staged)
+{
+	PartitionArray pending = {0};
+	PartitionChangeArray folds;
+	int next = 0;
+
+	array_each(part, compaction->partitions)
+		if (part->has_pending_files)
+			array_push(pending, unconstify(PartitionState *, part->partition));
+	folds = fold_pending_files(compaction->view, pending, staged);
+	array_each(part, compaction->partitions)
+		if (part->has_pending_files)
+			plan_after_fold(compaction, part, folds.items[next++]);
+}
+
 void
 run_compaction(const Compaction *compaction, StagedFiles *staged)
 {
@@ -211,6 +228,7 @@ run_compaction(const Compaction *compaction, StagedFiles *staged)
 	RewriteArray rewrites = {0};
 	ArrayOf(PartitionChange *) changes = {0};
 
+	fold_first(compaction, staged);
 	array_each(part, compaction->partitions)
 		array_push_all(rewrites, part->rewrites);
 	if (rewrites.count > 0)

@@ -22,6 +22,11 @@ typedef ArrayOf(Rewrite *) RewriteArray;
 
 typedef struct PartitionCompaction
 {
+	const PartitionState *before;
+	int64 rows_before; /* pending ones included */
+	bool has_pending_files;
+	const PartitionChange *fold; /* of those, once it has run; the rest is then planned anew */
+
 	const PartitionState *partition;
 	int64 row_count; /* dead rows included, and each row once however many files hold it */
 	RewriteArray rewrites;

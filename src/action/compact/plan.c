@@ -1,6 +1,8 @@
 /* Chooses the files to rewrite, and packs them into rewrites of about one file's size. */
 #include "action/compact/compact.h"
 
+#include "action/postpone/fold.h"
+#include "write/postponed_router.h"
 #include "action/record_expiry.h"
 #include "read/plan/plan.h"
 #include "table/manifest/file_stats.h"
@@ -278,22 +280,45 @@ plan_one_partition(Chooser *chooser, const PartitionState *partition)
 	return part;
 }
 
+static Chooser
+chooser_for(const TableView *view, CompactionGoal goal)
+{
+	return (Chooser){view, goal, data_file_target_size(view->schema),
+					 records_to_keep(view->schema, drops_expired_records(goal))};
+}
+
 Compaction *
 plan_compaction(const TableView *view, PartitionArray partitions, CompactionGoal goal)
 {
 	Compaction *compaction = palloc(sizeof(Compaction));
-	Chooser chooser = {view, goal, data_file_target_size(view->schema),
-					   records_to_keep(view->schema, drops_expired_records(goal))};
+	Chooser chooser = chooser_for(view, goal);
 
 	*compaction = (Compaction){view, goal};
 	array_each(partition, partitions)
 	{
 		PartitionCompaction *part = plan_one_partition(&chooser, partition);
+		PartitionState pending = {.files = pending_files(view->schema, partition)};
 
-		if (part->rewrites.count + part->promoted.count > 0)
+		part->before = partition;
+		part->rows_before = part->row_count + partition_record_count(&pending);
+		part->has_pending_files = pending.files.count > 0;
+		if (part->rewrites.count + part->promoted.count > 0 || part->has_pending_files)
 			array_push(compaction->partitions, part);
 	}
 	return compaction;
+}
+
+void
+plan_after_fold(const Compaction *compaction, PartitionCompaction *part,
+				const PartitionChange *fold)
+{
+	Chooser chooser = chooser_for(compaction->view, compaction->goal);
+	PartitionCompaction *anew = plan_one_partition(&chooser, partition_after_fold(fold));
+
+	anew->before = part->before;
+	anew->rows_before = part->rows_before;
+	anew->fold = fold;
+	*part = *anew;
 }
 
 static int64
@@ -325,6 +350,8 @@ count_compacted_rows(const Compaction *compaction, const PartitionCompaction *pa
 {
 	int64 total = part->row_count;
 
+	if (part->has_pending_files)
+		return UNKNOWN_COUNT;
 	array_each(rewrite, part->rewrites)
 	{
 		int64 rows = count_rewritten_rows(compaction, rewrite, part->change != NULL);

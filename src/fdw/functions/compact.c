@@ -28,11 +28,11 @@ report_partition(const Call *call, const Compaction *compaction, const Partition
 	PartitionState after = files_afterwards(part);
 	int64 rows_after = count_compacted_rows(compaction, part);
 	Datum values[] = {partition_jsonb(call->view->schema, part->partition),
-					  Int64GetDatum(part->partition->files.count),
+					  Int64GetDatum(part->before->files.count),
 					  Int64GetDatum(after.files.count),
-					  Int64GetDatum(part->row_count),
+					  Int64GetDatum(part->rows_before),
 					  Int64GetDatum(rows_after),
-					  Int64GetDatum(partition_size(part->partition).bytes),
+					  Int64GetDatum(partition_size(part->before).bytes),
 					  Int64GetDatum(partition_size(&after).bytes)};
 	bool nulls[lengthof(values)] = {
 		[2] = call->dry_run, [4] = rows_after == UNKNOWN_COUNT, [6] = call->dry_run};
@@ -40,9 +40,9 @@ report_partition(const Call *call, const Compaction *compaction, const Partition
 	call_emit(call, values, nulls);
 }
 
-/* Such a file has no bucket until Java gives it one, and may hold a key that was deleted. */
+/* Java lets a table stop postponing while files are pending. Those may hold a deleted key. */
 static void
-warn_of_pending_files(const Call *call, PartitionArray partitions)
+warn_of_stranded_files(const Call *call, PartitionArray partitions)
 {
 	int count = 0;
 
@@ -50,11 +50,13 @@ warn_of_pending_files(const Call *call, PartitionArray partitions)
 		array_each(entry, partition->files)
 			count += entry->bucket == POSTPONED_BUCKET;
 	if (count > 0)
-		ereport(WARNING,
-				errmsg_plural("%d pending file of Paimon table \"%s\" is left as it is",
-							  "%d pending files of Paimon table \"%s\" are left as they are", count,
-							  count, call->view->table->name),
-				errhint("Only a compaction by Flink or Spark puts their rows into buckets."));
+		ereport(
+			WARNING,
+			errmsg_plural("%d pending file of Paimon table \"%s\" is left as it is",
+						  "%d pending files of Paimon table \"%s\" are left as they are", count,
+						  count, call->view->table->name),
+			errhint(
+				"They are folded only while the option \"bucket\" is -2, and their rows then replace those in the buckets."));
 }
 
 static Datum
@@ -67,7 +69,8 @@ compact(FunctionCallInfo fcinfo, CompactionGoal goal)
 	const Compaction *compaction = plan_compaction(call->view, partitions, goal);
 	OperationSet guarded = check_compaction(compaction, flag_argument(fcinfo, 2));
 
-	warn_of_pending_files(call, partitions);
+	if (call->view->schema->bucket_mode != BUCKETS_POSTPONED)
+		warn_of_stranded_files(call, partitions);
 	if (step != NULL)
 	{
 		bool reports_progress =
@@ -76,7 +79,11 @@ compact(FunctionCallInfo fcinfo, CompactionGoal goal)
 
 		run_compaction(compaction, step->staged);
 		array_each(part, compaction->partitions)
+		{
+			if (part->fold != NULL)
+				step_add_change(step, part->fold);
 			call_add_change(call, STEP_COMPACT, part->change, guarded);
+		}
 		if (reports_progress)
 			progress_end();
 	}

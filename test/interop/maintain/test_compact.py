@@ -341,10 +341,11 @@ def test_dynamic_buckets_keep_their_index(lake, pg):
     lake.confirm(table, [(1, "new"), (2, "newer")])
 
 
-def test_pending_files_are_left_with_a_warning(lake, pg):
+def test_pending_files_of_a_table_that_has_stopped_postponing_are_left(lake, pg):
     orders = create_orders(lake, NO_COMPACTION)
     orders.set_option("bucket", "-2")
     orders.write([(1, 500, "pending")])
+    orders.set_option("bucket", "2")
     pg.call("compact", "orders")
     [warning] = pg.take_messages("WARNING")
     assert "1 pending file" in warning.primary
