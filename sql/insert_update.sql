@@ -30,6 +30,9 @@ DELETE FROM orders WHERE tenant_id = 1 AND (id BETWEEN 4 AND 9 OR id BETWEEN 11 
 SELECT * FROM orders WHERE tenant_id = 1 ORDER BY id;
 INSERT INTO aggregated VALUES (1, 10), (3, 1);
 SELECT * FROM aggregated ORDER BY id;
+UPDATE aggregated SET total = 0 WHERE id = 1;
+DELETE FROM aggregated WHERE id = 2;
+SELECT * FROM aggregated ORDER BY id;
 
 \set QUIET on
 CALL fails('INSERT INTO orders (tenant_id) VALUES (1)');
@@ -37,7 +40,6 @@ CALL fails('INSERT INTO orders VALUES (1, 1) ON CONFLICT DO NOTHING');
 CALL fails('INSERT INTO scalars (id, c_tinyint) VALUES (6, 128)');
 CALL fails('UPDATE orders SET id = 21 WHERE tenant_id = 1 AND id = 3');
 CALL fails('UPDATE events SET price = 0');
-CALL fails('UPDATE aggregated SET total = 0');
 CALL fails($$INSERT INTO dynamic_buckets VALUES (11, 'new')$$);
 
 \i :srcdir/sql/include/teardown.sql

@@ -45,6 +45,13 @@ key_sieve_finish(KeySieve *sieve, FieldArray columns)
 		/* Filters take the two zeros for equal, and keys do not. */
 		if (sketch == NULL || sketch->key_count == 0 || sketch->layout == LAYOUT_REAL)
 			continue;
+
+		/* Only a list lets a scan pick buckets, and the transaction's own files by their index. */
+		if (sketch->few_keys != NULL)
+		{
+			filter_add(filter, filter_membership(column, sketch->few_keys, false));
+			continue;
+		}
 		key_sketch_finish(sketch);
 		filter_add(filter, filter_compare(column, sketch->layout, COMPARE_AT_LEAST, sketch->min));
 		filter_add(filter, filter_compare(column, sketch->layout, COMPARE_AT_MOST, sketch->max));

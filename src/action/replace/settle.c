@@ -3,6 +3,7 @@
 #include "action/lookup/lift.h"
 #include "action/replace/rewrite.h"
 #include "table/jobs/floor.h"
+#include "table/schema/options.h"
 #include "table/value/binary_row.h"
 
 typedef struct Settler
@@ -333,6 +334,21 @@ begin_change(const PartitionState *partition, const PartitionChange *write)
 	return change;
 }
 
+/* Without a changelog, only the engine deduplicate can be streamed, and only from an APPEND. */
+static void
+warn_of_unstreamed_records(const TableSchema *schema)
+{
+	if (schema->engine == ENGINE_DEDUPLICATE && !produces_changelog(schema))
+		ereport(
+			WARNING,
+			errmsg(
+				"streaming readers of Paimon table \"%s\" will skip all of this transaction's changes",
+				schema->origin->table),
+			errdetail("It replaces some rows, and the table has no changelog-producer."),
+			errhint(
+				"Delete rows, or move their sequence.field back, in a transaction of its own."));
+}
+
 PartitionChangeArray
 settle_replacements(const TableView *view, PartitionChangeArray writes, FileMaker *maker)
 {
@@ -343,12 +359,19 @@ settle_replacements(const TableView *view, PartitionChangeArray writes, FileMake
 	LiftRequestArray lifts = {0};
 	PartitionQuery query;
 	PartitionSet stored, current;
+	bool has_records = false;
 
 	/* Of the files that a write adds, only those of row_edits_apply() have this source. */
 	array_each(write, writes)
 		array_each(entry, write->added)
+		{
 			if (write->kind == CHANGE_WRITE && entry->file.source == SOURCE_COMPACT)
 				map_put(settler.replacements, bytes_of_string(entry->file.name), entry);
+			else
+				has_records = true;
+		}
+	if (has_records)
+		warn_of_unstreamed_records(schema);
 	writes = changes_fold(writes);
 	array_each(write, writes)
 		partitions_provide(&wanted, schema, write->partition, schema->origin);

@@ -207,8 +207,8 @@ def test_delete_is_named_as_a_remedy_only_where_it_works(lake, pg):
     table = create(lake, KEY, FIXED)
     assert "Use DELETE" in capabilities(pg)["delete_where"]["remedy"]
     assert pg.run("DELETE FROM t WHERE k = 2") == 1
-    store_options(table, {"ignore-delete": "true"})
-    assert capabilities(pg)["delete_where"]["remedy"] is None
+    store_options(table, {"parquet.encryption.footer.key": "key"})
+    assert "Use DELETE" not in str(capabilities(pg)["delete_where"]["remedy"])
 
 
 def test_a_table_with_fixed_buckets_takes_what_a_dynamic_one_does_not(lake, pg):

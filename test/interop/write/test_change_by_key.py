@@ -63,8 +63,6 @@ def test_a_sequence_field_decides(lake, pg):
     table = create_keyed(lake, "k INT, version INT, v STRING", {"sequence.field": "version"})
     pg.insert("t", [(1, 5, "a"), (1, 4, "stale"), (2, 5, "b")])
     pg.insert("t", [(1, 3, "stale")])
-    with fails(BAD_ARGUMENT, "sequence.field"):
-        pg.run("UPDATE t SET version = 1")
     pg.run("UPDATE t SET v = v || '!'")
     pg.run("DELETE FROM t WHERE k = 2")
     lake.confirm(table, [(1, 5, "a!")])
@@ -88,26 +86,9 @@ def test_a_deleted_key_starts_afresh(lake, pg, options):
     lake.confirm_and_build_on(table, [(1, 1, None)], (3, 3, "new"))
 
 
-@pytest.mark.parametrize(
-    ("options", "statement", "sqlstate", "word"),
-    [
-        (SUMMING, "UPDATE t SET n = 1", NOT_IMPLEMENTED, "aggregation"),
-        (SUMMING, "DELETE FROM t", WRONG_STATE, "remove-record-on-delete"),
-        (
-            SUMMING | {"aggregation.remove-record-on-delete": "true"},
-            "DELETE FROM t",
-            NOT_IMPLEMENTED,
-            "NOT NULL",
-        ),
-        ({"ignore-delete": "true"}, "DELETE FROM t", WRONG_STATE, "ignore-delete"),
-        ({}, "INSERT INTO t VALUES (1, 1) ON CONFLICT DO NOTHING", NOT_IMPLEMENTED, "ON CONFLICT"),
-    ],
-)
-def test_refusal(lake, pg, options, statement, sqlstate, word):
-    table = create_keyed(lake, "k INT, n INT NOT NULL", options)
-    table.write([(1, 1)])
-    with unchanged(table), fails(sqlstate, word):
-        pg.run(statement)
+def test_there_is_no_on_conflict(pg, orders):
+    with unchanged(orders), fails(NOT_IMPLEMENTED, "ON CONFLICT"):
+        pg.run("INSERT INTO orders VALUES (1, 1) ON CONFLICT DO NOTHING")
 
 
 def test_an_aggregate_function_that_we_lack(lake, pg):

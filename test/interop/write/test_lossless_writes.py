@@ -54,12 +54,15 @@ def test_a_key_that_reaches_another_partition_before_the_commit(lake, pg):
     assert table.read("k") == [(1,), (2,), (7,), (8,), (9,)]
 
 
-def test_a_key_that_cannot_be_deleted_stays_in_its_partition(lake, pg):
+def test_a_key_that_no_record_can_delete_moves_by_the_same_remedy(lake, pg):
     table = create_spanning(lake, PARTIAL)
-    with unchanged(table), fails(NOT_IMPLEMENTED, "(k)=(2)", "Keep each key"):
+    with unchanged(table), fails(NOT_IMPLEMENTED, "(k)=(2)", "Delete the old row"):
         pg.copy("t", [(2, 2, "b")])
     pg.copy("t", [(1, 2, "b")])
-    lake.confirm(table, [(1, 1, "+I"), (1, 2, "b")])
+    with pg.transaction():
+        pg.run("DELETE FROM t WHERE k = 1")
+        pg.copy("t", [(2, 1, "moved")])
+    lake.confirm(table, [(2, 1, "moved"), (1, 2, "b")])
 
 
 def test_rows_that_a_parent_routes_are_checked(lake, pg):

@@ -138,7 +138,6 @@ def check_stream(table, model, producer):
     if model.engine == "first-row" and producer == "lookup":
         assert {kind for kind, *_ in table.stream(1)} == {"+I"}
     elif producer == "input":
-        # Under ignore-delete, Paimon logs the +U of a record without its -U.
         assert replay_input(model.engine, table.stream(1)) == model.all()
     elif producer is not None:
         assert replay(table.stream(1), key=[0]) == model.all()
