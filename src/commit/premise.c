@@ -168,16 +168,37 @@ has_new_deletion_vector(const Trial *trial, EntryArray files)
 	return false;
 }
 
-/* A bucket's sorted runs above level 0 depend on each other, and only a compaction changes them. */
-static bool
-has_new_upper_level(EntryArray removed, EntryArray arrived)
+static EntryArray
+above_level_zero(EntryArray files)
 {
-	EntryArray neighbours = in_buckets_of(arrived, removed);
+	EntryArray found = {0};
 
-	array_each(entry, neighbours)
+	array_each(entry, files)
 		if (entry->file.level > 0)
-			return true;
-	return false;
+			array_push(found, entry);
+	return found;
+}
+
+/*
+ * A bucket's sorted runs above level 0 depend on each other, and its deletion vectors share one
+ * index file. So whoever rewrites a file of a bucket relies on all of those.
+ */
+static bool
+has_same_upper_levels(const Trial *trial, EntryArray files)
+{
+	EntryArray seen = above_level_zero(in_buckets_of(trial->seen->files, files));
+	EntryArray now = above_level_zero(in_buckets_of(trial->now->files, files));
+	IndexEntryArray changed = arrived_indexes(trial);
+	Map *marked = map_create();
+
+	array_push_all(changed, indexes_without(trial->seen->indexes, trial->now->indexes));
+	array_each(index, changed)
+		if (strcmp(index->type, DELETION_VECTOR_INDEX) == 0)
+			map_put(marked, bytes_of(&index->bucket, sizeof(index->bucket)), index);
+	array_each(entry, files)
+		if (map_get(marked, entry_bucket_key(entry)) != NULL)
+			return false;
+	return seen.count == now.count && are_all_live(seen, now);
 }
 
 static bool
@@ -215,7 +236,7 @@ are_unchanged(const Trial *trial, EntryArray files)
 	return are_all_live(files, trial->now->files) &&
 		   indexes_without(trial->change->indexes_removed, trial->now->indexes).count == 0 &&
 		   !has_new_deletion_vector(trial, files) &&
-		   !(schema_has_primary_key(trial->schema) && has_new_upper_level(files, arrived)) &&
+		   (!schema_has_primary_key(trial->schema) || has_same_upper_levels(trial, files)) &&
 		   !(trial->schema->data_evolution && has_column_update(files, arrived));
 }
 
@@ -329,21 +350,9 @@ static bool
 has_only_appends_in_buckets(const Trial *trial)
 {
 	EntryArray written = trial->change->written;
-	EntryArray seen = in_buckets_of(trial->seen->files, written);
-	EntryArray now = in_buckets_of(trial->now->files, written);
-	IndexEntryArray indexes = arrived_indexes(trial);
-	Map *buckets = map_create();
 
-	if (!are_all_live(seen, now) || has_new_upper_level(written, entries_without(now, seen)))
-		return false;
-	array_each(entry, written)
-		map_put(buckets, entry_bucket_key(entry), entry);
-	array_push_all(indexes, indexes_without(trial->seen->indexes, trial->now->indexes));
-	array_each(index, indexes)
-		if (strcmp(index->type, DELETION_VECTOR_INDEX) == 0 &&
-			map_get(buckets, bytes_of(&index->bucket, sizeof(index->bucket))) != NULL)
-			return false;
-	return true;
+	return are_all_live(in_buckets_of(trial->seen->files, written), trial->now->files) &&
+		   has_same_upper_levels(trial, written);
 }
 
 static const struct

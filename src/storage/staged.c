@@ -84,3 +84,15 @@ staged_files_discard(StagedFiles *staged)
 	}
 	staged->created.paths.count = staged->series.count = 0;
 }
+
+void
+staged_files_discard_named(const StagedFiles *staged, Map *names)
+{
+	StagedFiles chosen = {staged->storage, .created.context = CurrentMemoryContext};
+
+	array_each(path, staged->created.paths)
+		if (map_get(names, bytes_of_string(strrchr(path, '/') + 1)) != NULL)
+			array_push(chosen.created.paths, path);
+	if (chosen.created.paths.count > 0)
+		staged_files_discard(&chosen);
+}

@@ -6,6 +6,7 @@
 #define PAIMON_STORAGE_STORAGE_H
 
 #include "base/cursor.h"
+#include "base/map.h"
 #include "storage/backend/paths.h"
 #include "storage/backend/types.h"
 #include "storage/http/http.h"
@@ -146,6 +147,9 @@ extern void staged_files_verify(const StagedFiles *staged, const char *table);
 
 /* Removes the files. It raises no error, so that it can run during an abort. */
 extern void staged_files_discard(StagedFiles *staged);
+
+/* Removes only those whose names, without their folders, are keys of the map. */
+extern void staged_files_discard_named(const StagedFiles *staged, Map *names);
 
 /* For passing to a parallel worker. The key source is left behind. */
 extern void storage_serialize(const Storage *storage, StringInfo out);

@@ -11,24 +11,18 @@ needs_rescale(const PartitionState *partition, RescaleRequest request)
 	return count != NO_BUCKET_COUNT && (count != request.bucket_count || request.force);
 }
 
-/* Rows that still wait for their changelog would never get one from the new files. */
+/* The changelog is written bucket by bucket, which goes wrong if a key can be in two of them. */
 static void
-require_changelog_written(const TableView *view, const PartitionState *partition)
+require_loggable(const TableView *view, const PartitionState *partition)
 {
-	const TableSchema *schema = view->schema;
-	int count = partition_bucket_count(partition);
-
-	if (awaits_changelog(schema, partition))
+	if (partition_bucket_count(partition) == MIXED_BUCKET_COUNTS &&
+		awaits_changelog(view->schema, partition))
 		ereport(
 			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 			errmsg(
-				"cannot rescale %s of Paimon table \"%s\": its changelog-producer has not seen all of its rows",
-				partition_describe(schema, partition), view->table->name),
-			schema->bucket_mode == BUCKETS_FIXED && count > 0 && count != schema->bucket_count
-				? errhint(
-					  "Set the option \"bucket\" back to %d, and compact the partition with Flink or Spark first.",
-					  count)
-				: errhint("Compact the partition with Flink or Spark first."));
+				"cannot repair %s of Paimon table \"%s\": its changelog-producer has not seen all of its rows",
+				partition_describe(view->schema, partition), view->table->name),
+			errhint("Compact the partition with Flink or Spark first."));
 }
 
 OperationSet
@@ -50,7 +44,7 @@ check_rescale(const TableView *view, PartitionArray partitions, RescaleRequest r
 					partition_describe(schema, partition), view->table->name),
 				errhint(
 					"Stop the jobs that write it, and repair it with force => true. Where a key is in two buckets, the newer file's version wins."));
-		require_changelog_written(view, partition);
+		require_loggable(view, partition);
 	}
 	return changes_any ? guard_require(view->guard, OP_RESCALE, NULL, request.force) : 0;
 }

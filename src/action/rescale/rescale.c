@@ -1,6 +1,7 @@
 /* Divides one partition's rescale into tasks, and collects their files. */
 #include "action/rescale/rescale.h"
 
+#include "action/lookup/lift.h"
 #include "action/rescale/task.h"
 #include "base/settings.h"
 #include "base/tasks.h"
@@ -99,5 +100,6 @@ rescale_partition(const TableView *view, StagedFiles *staged, const PartitionSta
 						 view->schema->origin);
 	while (cursor_remaining(&output) > 0)
 		array_push(change->added, adopt_worker_file(leader, &output));
+	add_awaited_changelog(view, &change, 1, false, staged);
 	return change;
 }

@@ -1,11 +1,14 @@
 #include "fdw/xact/publishing.h"
 
 #include "action/delete.h"
+#include "action/modify/rivals.h"
+#include "action/modify/room.h"
 #include "action/replace/settle.h"
 #include "action/stored_meaning.h"
 #include "commit/conflict.h"
 #include "commit/schema_file.h"
 #include "fdw/xact/sequel.h"
+#include "fdw/xact/superseded.h"
 #include "table/catalog/tag.h"
 #include "table/schema_builder.h"
 
@@ -122,6 +125,8 @@ fold_steps(const WriteSet *set, bool of_prelude, PartitionChangeArray last)
 static void
 review_change(Review *review)
 {
+	review_keys(review);
+	review_room(review);
 }
 
 /* It is one snapshot, unless it is an expiry that asks for batches. */
@@ -169,6 +174,8 @@ publish_snapshots(WriteSet *set, Committer *committer, PartitionChangeArray dele
 {
 	PartitionChangeArray prelude = fold_steps(set, true, (PartitionChangeArray){0});
 	PartitionChangeArray changes = fold_steps(set, false, deletions);
+	PartitionChangeArray change = {0};
+	PartitionChangeArray everything = {0};
 
 	if (prelude.count > 0)
 		commit_publish_prelude(committer, prelude, &set->prelude_may_be_visible);
@@ -176,10 +183,15 @@ publish_snapshots(WriteSet *set, Committer *committer, PartitionChangeArray dele
 		if (step->confirmed != NULL)
 			commit_publish(committer, (Commit){COMMIT_APPEND, .confirms = step->confirmed},
 						   &publishing->may_be_visible);
-	if (set->step_counts[STEP_COMPACT] == 0)
-		return publish_change(set, committer, changes, publishing);
-	publish_compaction(committer, changes, publishing);
-	return (PartitionChangeArray){0};
+	if (set->step_counts[STEP_COMPACT] > 0)
+		publish_compaction(committer, changes, publishing);
+	else
+		changes = change = publish_change(set, committer, changes, publishing);
+
+	array_push_all(everything, prelude);
+	array_push_all(everything, changes);
+	discard_superseded_files(set, deletions, everything);
+	return change;
 }
 
 static void

@@ -12,7 +12,6 @@ from support.checks import (
     unchanged,
 )
 from support.judge import Change, JavaError
-from support.judge.layouts import NO_COMPACTION
 from support.tables import ORDERS, bucket_counts, commit_stray_orders, create_orders
 
 
@@ -83,13 +82,6 @@ def test_two_counts_in_one_partition_are_refused_and_force_repairs_them(lake, pg
     rescale_tenant_one(pg, 2, force=True)
     repaired = [(1, n, "stray") for n in range(1, 10)] + ORDERS[9:]
     lake.confirm_and_build_on(orders, repaired, (1, 500, "new"))
-
-
-@pytest.mark.parametrize("producer", ["lookup", "full-compaction"])
-def test_rows_that_still_await_their_changelog(lake, pg, producer):
-    table = create_orders(lake, {"changelog-producer": producer} | NO_COMPACTION)
-    with unchanged(table), fails(WRONG_STATE, "changelog"):
-        rescale_tenant_one(pg)
 
 
 @pytest.mark.parametrize(

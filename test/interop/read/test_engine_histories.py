@@ -104,6 +104,9 @@ def test_our_writes_and_rescales_equal_javas_writes_and_compactions(lake, pg, na
             table.set_option("bucket", "2")
             pg.call("rescale", "t")
             reference.compact()
+        elif name == "first row":
+            table.compact()
+            reference.compact()
         assert pg.rows("TABLE t") == reference.read()
     assert table.read() == reference.read()
     check_projection(pg, table, rng)

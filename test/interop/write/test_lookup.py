@@ -247,6 +247,7 @@ def test_expired_rows_go_unless_they_are_changed(lake, pg):
         ("first row", "compact"),
         ("full sums", "compact"),
         ("lookup", "materialize_deletion_vectors"),
+        ("removed rows", "rescale"),
     ],
 )
 def test_maintenance_writes_the_changelog_that_is_awaited(lake, pg, name, function):
@@ -262,3 +263,13 @@ def test_maintenance_writes_the_changelog_that_is_awaited(lake, pg, name, functi
         theirs.compact()
     assert changes_since(ours, start) == changes_since(theirs, start) != []
     lake.confirm_and_build_on(ours, theirs.read(), (5000, 1, "new", "+I"))
+
+
+def test_a_file_that_the_transaction_replaces_again_is_removed(lake, pg):
+    table = create(lake, {"merge-engine": "first-row"})
+    with pg.transaction():
+        pg.insert("t", [(5000, 1, "erased", "+I"), (5001, 1, "kept", "+I")])
+        pg.run("DELETE FROM t WHERE k = 5000")
+    table.expire_snapshots()
+    assert set(table.path.glob("bucket-0/*")) == {file.path for file in table.data_files()}
+    lake.confirm(table, [*stored_rows(), (5001, 1, "kept", "+I")])

@@ -1,0 +1,43 @@
+#include "fdw/xact/superseded.h"
+
+/* By name, since a file that only moves to another level is both removed and added. */
+static StringArray
+names_of_added_files(PartitionChangeArray changes)
+{
+	StringArray names = {0};
+
+	array_each(change, changes)
+	{
+		array_each(entry, change->added)
+		{
+			array_push(names, entry->file.name);
+			array_push_all(names, entry->file.extra_files);
+		}
+		array_each(index, change->indexes_added)
+			array_push(names, index->name);
+	}
+	return names;
+}
+
+void
+discard_superseded_files(const WriteSet *set, PartitionChangeArray last,
+						 PartitionChangeArray published)
+{
+	StringArray kept = names_of_added_files(published);
+	PartitionChangeArray all = {0};
+	Map *superseded = map_create();
+	StringArray written;
+
+	array_each(made, set->changes)
+		array_push(all, made.change);
+	array_push_all(all, last);
+	written = names_of_added_files(all);
+	array_each(name, written)
+		map_put(superseded, bytes_of_string(name), name);
+	array_each(name, kept)
+		map_remove(superseded, bytes_of_string(name));
+
+	/* A restore adds files that are not ours, and those are not staged. */
+	array_each(step, set->steps)
+		staged_files_discard_named(step->staged, superseded);
+}
