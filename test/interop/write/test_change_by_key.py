@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.checks import BAD_ARGUMENT, CONFLICT, NOT_IMPLEMENTED, WRONG_STATE, fails, unchanged
+from support.checks import BAD_ARGUMENT, CONFLICT, NOT_IMPLEMENTED, fails, unchanged
 from support.judge import Change
 from support.judge.layouts import DELETION_VECTORS
 from support.tables import ORDERS, create_keyed
