@@ -1,5 +1,7 @@
 #include "commit/premise.h"
 
+#include "table/bucket_map.h"
+#include "table/jobs/hazard.h"
 #include "table/manifest/deletion_vector.h"
 #include "table/manifest/file_columns.h"
 #include "table/schema/options.h"
@@ -355,6 +357,50 @@ has_only_appends_in_buckets(const Trial *trial)
 		   has_same_upper_levels(trial, written);
 }
 
+static bool
+is_same_file(const IndexEntry *a, const IndexEntry *b)
+{
+	return a != NULL && b != NULL ? strcmp(a->name, b->name) == 0 : a == b;
+}
+
+/*
+ * A job replaces a bucket's file at each checkpoint that brings a new key, and so does an
+ * overwrite. Only the hashes tell them apart. A table's only bucket needs none: every key goes
+ * there anyway.
+ */
+static bool
+keeps_hashes(const Trial *trial)
+{
+	IndexEntryArray seen = partition_hash_files(trial->seen);
+	IndexEntryArray now = partition_hash_files(trial->now);
+
+	array_each(entry, trial->change->added)
+	{
+		const IndexEntry *before = hash_file_of(seen, entry->bucket);
+		const IndexEntry *after = hash_file_of(now, entry->bucket);
+
+		if (before == NULL || is_same_file(before, after) ||
+			(entry->bucket == 0 && has_one_dynamic_bucket(trial->schema)))
+			continue;
+		if (after == NULL || !hash_file_includes(trial->base->table, trial->schema, after, before))
+			return false;
+		seen.items[entry->bucket] = NULL;
+	}
+	return true;
+}
+
+static bool
+has_unchanged_hashes(const Trial *trial)
+{
+	IndexEntryArray seen = partition_hash_files(trial->seen);
+	IndexEntryArray now = partition_hash_files(trial->now);
+
+	for (int bucket = 0; bucket < Max(seen.count, now.count); bucket++)
+		if (!is_same_file(hash_file_of(seen, bucket), hash_file_of(now, bucket)))
+			return false;
+	return true;
+}
+
 static const struct
 {
 	PremiseCondition condition;
@@ -370,6 +416,8 @@ static const struct
 	{PREMISE_PARTITION_UNCHANGED, is_unchanged},
 	{PREMISE_MARKED_FILES_UNCHANGED, has_unchanged_marked_files},
 	{PREMISE_COLUMNS_UNCHANGED, has_unchanged_columns},
+	{PREMISE_HASHES_UNCHANGED, has_unchanged_hashes},
+	{PREMISE_HASHES_KEPT, keeps_hashes},
 };
 
 bool

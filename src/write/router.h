@@ -14,8 +14,7 @@ typedef struct Router
 {
 	Dispatch *dispatch;
 
-	/* Hands a record to the dispatch, or holds it back. See table_writer_add() for the arguments.
-	 */
+	/* Hands a record to the dispatch, or holds it back. The arguments are table_writer_add()'s. */
 	void (*route)(struct Router *router, const Value *fields, RowKind kind, int stored_bucket);
 
 	/* Hands over what it has held back. The state's view is up to date by then. May be NULL. */
@@ -24,6 +23,8 @@ typedef struct Router
 
 extern Router *unaware_router_create(WriteState *state);
 extern Router *fixed_router_create(WriteState *state, BucketCounter count_buckets);
+extern Router *dynamic_router_create(WriteState *state);
+extern Router *spanning_router_create(WriteState *state);
 
 /* As partition_bucket_count(), but it fails if there are several. */
 extern int stored_bucket_count(const TableView *view, const PartitionState *partition);

@@ -18,6 +18,9 @@ choose_router(WriteState *state)
 {
 	if (state->schema->bucket_mode == BUCKETS_POSTPONED)
 		return postponed_router_create(state);
+	if (state->schema->bucket_mode == BUCKETS_DYNAMIC)
+		return keys_span_partitions(state->schema) ? spanning_router_create(state)
+												   : dynamic_router_create(state);
 	if (routes_by_hash(state->schema))
 		return fixed_router_create(state, fixed_bucket_count);
 	return unaware_router_create(state);
