@@ -89,13 +89,10 @@ by_bucket_mode(const TableSchema *schema, TableOperation operation)
 				? "A table with dynamic buckets adds them by itself."
 				: "The table's rows are not divided into buckets.",
 			"Only a table with a fixed or postponed number of buckets can be rescaled.");
-	if (operation == OP_RESCALE || schema->bucket_mode == BUCKETS_FIXED ||
-		schema->bucket_mode == BUCKETS_UNAWARE)
+	if (schema->bucket_mode != BUCKETS_DYNAMIC)
 		return NULL;
-	refusal = refusal_of_feature(
-		"write", schema->origin->table,
-		psprintf("a primary-key table with %s buckets",
-				 schema->bucket_mode == BUCKETS_DYNAMIC ? "dynamic" : "postponed"));
+	refusal = refusal_of_feature("write", schema->origin->table,
+								 "a primary-key table with dynamic buckets");
 	refusal->remedy =
 		"Use Flink or Spark for this, or create the table with a positive option \"bucket\".";
 	return refusal;
@@ -104,8 +101,10 @@ by_bucket_mode(const TableSchema *schema, TableOperation operation)
 static const Refusal *
 by_bucket_function(const TableSchema *schema, TableOperation operation)
 {
-	return operation == OP_RESCALE || routes_by_hash(schema) ? bucket_function_refusal(schema)
-															 : NULL;
+	return operation == OP_RESCALE || routes_by_hash(schema) ||
+				   schema->bucket_mode == BUCKETS_POSTPONED
+			   ? bucket_function_refusal(schema)
+			   : NULL;
 }
 
 static const Refusal *

@@ -181,7 +181,8 @@ leaves_work_for_compactor(const Builder *builder)
 	const TableSchema *schema = builder->schema;
 	PartitionSet after;
 
-	if (!schema_has_primary_key(schema) ||
+	/* Postponed buckets are only ever compacted by batch jobs. */
+	if (!schema_has_primary_key(schema) || schema->bucket_mode == BUCKETS_POSTPONED ||
 		!(hides_level_zero(schema) || produces_changelog(schema) ||
 		  option_boolean(schema, OPTION_WRITE_ONLY)))
 		return false;

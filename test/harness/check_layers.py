@@ -23,6 +23,7 @@ LAYERS = [
     "action/replace",
     "action/compact",
     "action/rescale",
+    "action/postpone",
     "action/lookup",
     "action/restore",
     "action/expire",

@@ -89,7 +89,7 @@ warn_of_java_compactors(const TableView *view)
 			return;
 		}
 	if (schema->deletion_vectors && schema_has_primary_key(schema) &&
-		!option_boolean(schema, OPTION_WRITE_ONLY))
+		schema->bucket_mode != BUCKETS_POSTPONED && !option_boolean(schema, OPTION_WRITE_ONLY))
 		ereport(
 			WARNING,
 			errmsg("no Flink or Spark job may be writing Paimon table \"%s\" while it is compacted",

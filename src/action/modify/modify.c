@@ -154,6 +154,12 @@ modification_add_edit(Modification *modification, int64 address, const Value *ol
 	row_edits_add(modification->edits, address, old_row, new_row);
 }
 
+PartitionArray
+modification_partitions(const Modification *modification)
+{
+	return table_writer_partitions(modification->writer);
+}
+
 /*
  * A plain upsert depends on no stored row. An UPDATE repeats the row that it read, and would bring
  * it back if another writer has deleted it meanwhile. A check has relied on the rows that it saw.

@@ -36,6 +36,9 @@ extern bool modification_needs_edit(const Modification *modification, const Valu
 extern void modification_add_edit(Modification *modification, int64 address, const Value *old_row,
 								  const Value *new_row);
 
+/* Those that the batch has rows for, as the snapshot has them. */
+extern PartitionArray modification_partitions(const Modification *modification);
+
 /*
  * Writes the files. The view must hold every change of the transaction so far. With
  * repeatable_read, the commit fails if another writer has changed the same buckets, as it does for

@@ -113,9 +113,10 @@ fold_for_change(const TableView *view, PartitionArray partitions, StagedFiles *s
 }
 
 /*
- * A change that only adds records has had its keys searched for in the pending files
- * (action/modify/rivals.h), so those can do it no harm. It folds them once, and does not then chase
- * a busy job. Any other change must find none left.
+ * Most changes have had their keys searched for in the pending files (action/modify/rivals.h),
+ * which can then do them no harm. Such a change folds them once, and does not chase a busy job. If
+ * it has rewritten a bucket it leaves them, since the fold would conflict with it. Under snapshot
+ * ordering there is no such search, and no file may be left.
  */
 static bool
 must_fold_before(const Review *review, const PartitionChange *change)
@@ -124,9 +125,10 @@ must_fold_before(const Review *review, const PartitionChange *change)
 
 	if ((conditions & CONDITIONS_OF_MAINTENANCE) != 0)
 		return false;
-	return snapshots_are_same(review->reviewed, review->base->snapshot) ||
-		   (conditions & PREMISE_KEYS_UNWRITTEN) == 0 || !change_removes_nothing(change) ||
-		   change->indexes_added.count > 0;
+	if ((conditions & (PREMISE_KEYS_UNWRITTEN | PREMISE_ROWS_KEPT)) == 0)
+		return true;
+	return snapshots_are_same(review->reviewed, review->base->snapshot) &&
+		   change_removes_nothing(change) && change->indexes_added.count == 0;
 }
 
 /* A partition that has no count yet must get the one that the change has hashed its rows with. */

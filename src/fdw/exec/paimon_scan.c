@@ -8,8 +8,8 @@
 #include "fdw/exec/scan_private.h"
 #include "fdw/expr/condition.h"
 #include "fdw/foreign/privileges.h"
+#include "fdw/xact/folding.h"
 #include "fdw/xact/table_lock.h"
-#include "fdw/xact/write_set.h"
 #include "read/plan/plan.h"
 
 static void *
@@ -157,6 +157,47 @@ lock_for_row_marks(EState *estate, const Binding *binding)
 	}
 }
 
+/* A ColumnLocator. */
+static int
+locate_column(void *scan, AttrNumber attribute, const DataType **type)
+{
+	const ScanColumn *column = paimon_scan_column(scan, attribute);
+
+	*type = &column->typed.field->type;
+	return column->index;
+}
+
+static void
+set_filter(PaimonScan *scan, List *conditions)
+{
+	FilterBuilder builder = {scan->operands, scan->node->ss.ps.ps_ExprContext, locate_column, scan};
+
+	scan->spec.filter = build_filter(&builder, conditions);
+}
+
+static bool
+is_statement_target(const EState *estate, Oid relation)
+{
+	ListCell *cell;
+
+	foreach(cell, estate->es_plannedstmt->resultRelations)
+		if (exec_rt_fetch(lfirst_int(cell), unconstify(EState *, estate))->relid == relation)
+			return true;
+	return false;
+}
+
+/*
+ * A change must find the rows that are still pending. The statement has written nothing yet, so the
+ * folds are all that the next command's view adds.
+ */
+static void
+show_pending_rows(PaimonScan *scan, const SnapshotRef *ref, CommandId command)
+{
+	set_filter(scan, scan->fixed_conditions);
+	fold_before_scan(scan->binding, scan->spec.filter, scan->spec.columns, command);
+	scan->spec.view = write_set_view(ref, scan->binding->table, command + 1);
+}
+
 void
 paimon_scan_begin(PaimonScan *scan, ForeignScanState *node)
 {
@@ -189,24 +230,9 @@ paimon_scan_begin(PaimonScan *scan, ForeignScanState *node)
 	table_borrow_schema(scan->binding->table, ref->schema);
 	write_set_flush(ref, estate->es_snapshot->curcid);
 	paimon_scan_bind(scan, write_set_view(ref, scan->binding->table, estate->es_snapshot->curcid));
-}
-
-/* A ColumnLocator. */
-static int
-locate_column(void *scan, AttrNumber attribute, const DataType **type)
-{
-	const ScanColumn *column = paimon_scan_column(scan, attribute);
-
-	*type = &column->typed.field->type;
-	return column->index;
-}
-
-static void
-set_filter(PaimonScan *scan, List *conditions)
-{
-	FilterBuilder builder = {scan->operands, scan->node->ss.ps.ps_ExprContext, locate_column, scan};
-
-	scan->spec.filter = build_filter(&builder, conditions);
+	if (scan->spec.for_change && ref->schema->bucket_mode == BUCKETS_POSTPONED &&
+		is_statement_target(estate, scan->binding->relation))
+		show_pending_rows(scan, ref, estate->es_snapshot->curcid);
 }
 
 SplitArray

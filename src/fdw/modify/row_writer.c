@@ -6,7 +6,7 @@
 #include "action/modify/modify.h"
 #include "base/progress.h"
 #include "fdw/datum/nested_value.h"
-#include "fdw/xact/write_set.h"
+#include "fdw/xact/folding.h"
 
 /* Where the value of one of the Paimon table's fields comes from. */
 typedef struct Source
@@ -31,7 +31,8 @@ struct RowWriter
 
 	/* The rows that are not in files yet. */
 	MemoryContext batch_context;
-	Step *step; /* NULL if there are none */
+	Step *step;			 /* NULL if there are none */
+	const Step *prelude; /* for folding; NULL unless buckets are postponed */
 	bool is_flushing;
 	bool reports_progress;
 };
@@ -223,6 +224,9 @@ flush_batch(void *argument)
 
 	require_no_failed_flush(writer);
 	writer->is_flushing = true;
+	if (writer->prelude != NULL)
+		fold_before_write(writer->prelude, current_view(writer),
+						  modification_partitions(writer->modification));
 	made = modification_end_batch(writer->modification, current_view(writer),
 								  IsolationUsesXactSnapshot());
 	MemoryContextSwitchTo(writer->step->context);
@@ -247,6 +251,10 @@ begin_batch(RowWriter *writer)
 	MemoryContext caller = MemoryContextSwitchTo(writer->batch_context);
 
 	writer->step = step_begin(writer->ref, STEP_APPEND, writer->command);
+
+	/* It begins now, because the flush may come from a subtransaction of a trigger. */
+	if (writer->schema->bucket_mode == BUCKETS_POSTPONED)
+		writer->prelude = step_begin(writer->ref, STEP_PRELUDE, writer->command);
 	modification_begin_batch(writer->modification, current_view(writer), writer->step->staged);
 	step_buffer_rows((BufferedRows){writer->step, writer->operation, flush_batch, writer});
 	writer->reports_progress = progress_begin(OPERATION_WRITE, writer->binding->relation);

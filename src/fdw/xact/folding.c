@@ -49,8 +49,13 @@ fold_before_scan(const Binding *binding, const Filter *filter, FieldArray column
 void
 fold_before_write(const Step *step, const TableView *view, PartitionArray partitions)
 {
-	PartitionArray unfolded = still_pending(view, partitions);
+	PartitionArray unfolded;
 
+	/* The write must then see whether another partition has one of its keys. */
+	if (keys_span_partitions(view->schema))
+		partitions =
+			partitions_read(view->table, view->schema, view->snapshot, &(PartitionQuery){0}).all;
+	unfolded = still_pending(view, partitions);
 	if (unfolded.count > 0)
 		add_folds(step, view, unfolded);
 }

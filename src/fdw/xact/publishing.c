@@ -3,6 +3,7 @@
 #include "action/delete.h"
 #include "action/modify/rivals.h"
 #include "action/modify/room.h"
+#include "action/postpone/fold.h"
 #include "action/replace/settle.h"
 #include "action/stored_meaning.h"
 #include "commit/conflict.h"
@@ -127,6 +128,8 @@ review_change(Review *review)
 {
 	review_keys(review);
 	review_room(review);
+	review_pending_files(review);
+	discard_superseded_in_review(review);
 }
 
 /* It is one snapshot, unless it is an expiry that asks for batches. */

@@ -11,4 +11,7 @@
 extern void discard_superseded_files(const WriteSet *set, PartitionChangeArray last,
 									 PartitionChangeArray published);
 
+/* The same among the changes of a reviewer's prelude. */
+extern void discard_superseded_in_review(const Review *review);
+
 #endif

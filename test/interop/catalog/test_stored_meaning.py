@@ -1,6 +1,5 @@
 """paimon.set_options never changes the rows that a table shows, here or in Java."""
 
-from dataclasses import replace
 from datetime import UTC, date, datetime
 
 import pytest
@@ -184,10 +183,9 @@ def test_data_that_comes_before_the_commit(lake, pg):
 def test_pending_files(lake, pg):
     table = lake.create("k INT", primary_key=["k"], options={"bucket": "-2"})
     table.write([(1,)])
-    refuse(pg, table, {"bucket": 2}, "Flink or Spark")
-    # As Flink's compaction does, this puts the rows into buckets and removes the pending files.
-    bucketed = table.with_options({"bucket": "2"}).prepare_write([(1,)], overwrite=True)
-    replace(bucketed, table=table).commit()
+    refuse(pg, table, {"bucket": 2}, "paimon.compact")
+    pg.call("compact", "t")
+    pg.call("rescale", "t", 2)
     pg.call("set_options", "t", {"bucket": 2})
     lake.confirm(table, [(1,)])
 

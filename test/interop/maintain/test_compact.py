@@ -350,7 +350,7 @@ def test_pending_files_of_a_table_that_has_stopped_postponing_are_left(lake, pg)
     [warning] = pg.take_messages("WARNING")
     assert "1 pending file" in warning.primary
     assert sorted(file.bucket for file in orders.data_files()) == [-2, 0, 0, 1, 1]
-    lake.confirm(orders, ORDERS)
+    assert pg.rows("TABLE orders") == sorted(ORDERS)
 
 
 SUMS = {"merge-engine": "aggregation", "fields.a.aggregate-function": "sum"}

@@ -134,7 +134,7 @@ def test_other_commits_do_not_stop_an_insert(lake, pg, orders):
 
 @pytest.mark.parametrize(
     ("bucket", "partitioned_by", "word"),
-    [("-1", [], "dynamic"), ("-1", ["p"], "dynamic"), ("-2", [], "postponed")],
+    [("-1", [], "dynamic"), ("-1", ["p"], "dynamic")],
 )
 def test_bucket_modes_that_we_do_not_write(lake, pg, bucket, partitioned_by, word):
     table = lake.create(
