@@ -15,6 +15,12 @@
  * Honoured.
  */
 
+/* How many buckets a new partition gets, if they are postponed. */
+OPTION(OPTION_POSTPONE_DEFAULT_BUCKET_NUM, "postpone.default-bucket-num", VALUE_INT, NULL, HONOURED(WRITING))
+OPTION(OPTION_POSTPONE_TARGET_ROW_NUM_PER_BUCKET, "postpone.target-row-num-per-bucket", VALUE_LONG, NULL, HONOURED(WRITING))
+OPTION(OPTION_POSTPONE_TARGET_SIZE_PER_BUCKET, "postpone.target-size-per-bucket", VALUE_SIZE, "1 gb", HONOURED(WRITING))
+OPTION(OPTION_POSTPONE_BATCH_WRITE_FIXED_BUCKET_MAX_PARALLELISM, "postpone.batch-write-fixed-bucket.max-parallelism", VALUE_INT, "2048", HONOURED(WRITING))
+
 /* Buckets, folders and file names. */
 OPTION(OPTION_BUCKET, "bucket", VALUE_BUCKET_COUNT, "-1", HONOURED(READING | WRITING), .if_altered = ALTER_CONFLICTS, .describes = STORED_PENDING_FILES)
 OPTION(OPTION_BUCKET_KEY, "bucket-key", VALUE_TIGHT_LIST, NULL, HONOURED(READING | WRITING), .if_altered = ALTER_BEFORE_DATA)
@@ -59,9 +65,10 @@ OPTION(OPTION_FIELDS_DISTINCT, "fields.*.distinct", VALUE_BOOLEAN, "false", HONO
 OPTION(OPTION_FIELDS_LIST_AGG_DELIMITER, "fields.*.list-agg-delimiter", VALUE_TEXT, ",", HONOURED(READING | WRITING), .describes = STORED_COLUMN_MERGING)
 OPTION(OPTION_FIELDS_NESTED_KEY, "fields.*.nested-key", VALUE_TEXT, NULL, HONOURED(READING | WRITING), .describes = STORED_COLUMN_MERGING)
 OPTION(OPTION_FIELDS_COUNT_LIMIT, "fields.*.count-limit", VALUE_INT, "2147483647", HONOURED(READING | WRITING), .describes = STORED_COLUMN_MERGING)
-
-/* A column that has one of these is refused where it must be merged. */
 OPTION(OPTION_FIELDS_NESTED_KEY_NULL_STRATEGY, "fields.*.nested-key-null-strategy", VALUE_TEXT, "merge", HONOURED(READING | WRITING), .describes = STORED_COLUMN_MERGING)
+OPTION(OPTION_FIELDS_TS_FIELD, "fields.*.ts-field", VALUE_TEXT, NULL, HONOURED(READING | WRITING), .describes = STORED_COLUMN_MERGING)
+
+/* A column with the function nested_update and this option is refused where it must be merged. */
 OPTION(OPTION_FIELDS_NESTED_SEQUENCE_FIELD, "fields.*.nested-sequence-field", VALUE_TEXT, NULL, HONOURED(READING | WRITING), .describes = STORED_COLUMN_MERGING)
 
 /* Which files and rows a query shows. */
@@ -299,7 +306,6 @@ OPTION(OPTION_JSON_ANY, "json.*", VALUE_TEXT, NULL, IGNORED)
 OPTION(OPTION_TEXT_ANY, "text.*", VALUE_TEXT, NULL, IGNORED)
 OPTION(OPTION_ORC_MASK, "orc.mask", VALUE_TEXT, NULL, IGNORED)
 OPTION(OPTION_ORC_KEY_PROVIDER, "orc.key.provider", VALUE_TEXT, NULL, IGNORED)
-OPTION(OPTION_FIELDS_TS_FIELD, "fields.*.ts-field", VALUE_TEXT, NULL, IGNORED, .describes = STORED_COLUMN_MERGING)
 
 /* They route new rows to dynamic or postponed buckets. We are one assigner, and never forget a key. */
 OPTION(OPTION_DYNAMIC_BUCKET_TARGET_ROW_NUM, "dynamic-bucket.target-row-num", VALUE_LONG, "2000000", HONOURED(CHANGING_ROWS))
@@ -309,11 +315,7 @@ OPTION(OPTION_DYNAMIC_BUCKET_ASSIGNER_PARALLELISM, "dynamic-bucket.assigner-para
 OPTION(OPTION_CROSS_PARTITION_UPSERT_INDEX_TTL, "cross-partition-upsert.index-ttl", VALUE_DURATION, NULL, IGNORED)
 OPTION(OPTION_CROSS_PARTITION_UPSERT_BOOTSTRAP_PARALLELISM, "cross-partition-upsert.bootstrap-parallelism", VALUE_INT, "10", IGNORED)
 OPTION(OPTION_POSTPONE_BATCH_WRITE_FIXED_BUCKET, "postpone.batch-write-fixed-bucket", VALUE_BOOLEAN, "true", IGNORED)
-OPTION(OPTION_POSTPONE_BATCH_WRITE_FIXED_BUCKET_MAX_PARALLELISM, "postpone.batch-write-fixed-bucket.max-parallelism", VALUE_INT, "2048", IGNORED)
 OPTION(OPTION_POSTPONE_BATCH_WRITE_FIXED_BUCKET_RESCALE_LOAD_FACTOR, "postpone.batch-write-fixed-bucket.rescale-load-factor", VALUE_INT, "32", IGNORED)
-OPTION(OPTION_POSTPONE_DEFAULT_BUCKET_NUM, "postpone.default-bucket-num", VALUE_INT, NULL, IGNORED)
-OPTION(OPTION_POSTPONE_TARGET_ROW_NUM_PER_BUCKET, "postpone.target-row-num-per-bucket", VALUE_LONG, NULL, IGNORED)
-OPTION(OPTION_POSTPONE_TARGET_SIZE_PER_BUCKET, "postpone.target-size-per-bucket", VALUE_SIZE, "1 gb", IGNORED)
 
 /* For streaming readers and lookup joins. */
 OPTION(OPTION_CONSUMER_ID, "consumer-id", VALUE_TEXT, NULL, IGNORED)
