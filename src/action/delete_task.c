@@ -233,7 +233,7 @@ share_out(VectorMoveArray moves, const Bitmap *deleted, int process_count)
 	SeriesArray all = {0};
 	double total = 0;
 	double done = 0;
-	int last_share = -1;
+	int last_share = 0;
 	int task = -1;
 
 	array_each(move, moves)
@@ -242,10 +242,10 @@ share_out(VectorMoveArray moves, const Bitmap *deleted, int process_count)
 	{
 		double cost = cost_of(&move, deleted);
 		int share = Min((int) ((done + cost / 2) / total * process_count), process_count - 1);
+		bool starts_task = all.count == 0 || share != last_share;
 
-		if (share != last_share)
-			task++;
-		if (share != last_share || array_last(all).moves.items[0].change != move.change)
+		task += starts_task;
+		if (starts_task || array_last(all).moves.items[0].change != move.change)
 			array_push(all, (Series){move.change->partition, .task = task});
 		array_push(array_last(all).moves, move);
 		last_share = share;

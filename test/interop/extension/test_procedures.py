@@ -1,5 +1,7 @@
 """The procedures of paimon_sys take Paimon's names for tables, and Paimon's arguments."""
 
+import pytest
+
 from support.checks import (
     BAD_ARGUMENT,
     MISSING_TABLE,
@@ -11,6 +13,7 @@ from support.checks import (
 )
 from support.session import literal
 from support.tables import ORDERS, bucket_counts, create_events, docs_without
+from support.upgrades import empty_database
 
 AMBIGUOUS = "42P09"
 DOC_COLUMNS = "day text, id bigint, url text, score int"
@@ -122,3 +125,25 @@ def test_expiry_takes_options_for_one_call(lake, pg):
     ]:
         with unchanged(table), fails(sqlstate, word):
             expire(f"options => '{options},{more}'")
+
+
+@pytest.mark.local_files
+def test_calls_of_the_last_release_work_before_and_after_the_update(lake, docs, orders):
+    with empty_database() as database:
+        database.execute(f"""
+            CREATE EXTENSION paimon_fdw VERSION '0.1';
+            CREATE SERVER lake FOREIGN DATA WRAPPER paimon_fdw
+                OPTIONS (warehouse '{lake.warehouse}', updatable 'true');
+            IMPORT FOREIGN SCHEMA {lake.name} FROM SERVER lake INTO public;
+            CREATE VIEW preview AS
+                SELECT * FROM paimon.delete_where('docs', 'id < 5', NULL, true)""")
+        for n in (1, 2):
+            database.execute(
+                f"CALL paimon_sys.data_evolution_delete('docs', 'id = {n}', NULL, false)"
+            )
+            database.execute(f"CALL paimon_sys.rescale('orders', {n + 2}, NULL, false, false)")
+            database.execute("CALL paimon_sys.expire_partitions('docs', '1 d')")
+            assert database.execute("SELECT deleted_rows FROM preview").fetchall() == [(5 - n,)]
+            assert bucket_counts(orders) == {(1,): {n + 2}, (2,): {n + 2}}
+            database.execute("ALTER EXTENSION paimon_fdw UPDATE")
+    assert docs.read() == docs_without([1, 2])
