@@ -219,13 +219,22 @@ operation_name(const Commit *commit)
 	return commit->kind == COMMIT_OVERWRITE ? "DELETE" : NULL;
 }
 
+static bool
+writes_rows(const Commit *commit)
+{
+	array_each(change, commit->changes)
+		if (change->written.count > 0)
+			return true;
+	return commit->kind == COMMIT_APPEND;
+}
+
 static ManifestMetaArray
 inherited_manifests(const Builder *builder)
 {
 	ManifestMetaArray manifests = manifest_cache_list(builder->table, builder->parent);
 
-	/* Only appends make manifests pile up, and merging would move partitions' update times. */
-	if (builder->commit->kind == COMMIT_APPEND)
+	/* Only writes make manifests pile up, and merging would move partitions' update times. */
+	if (writes_rows(builder->commit))
 		return manifests_merge(builder->maker, manifests);
 	return builder->commit->purges ? manifests_purge(builder->maker, manifests) : manifests;
 }

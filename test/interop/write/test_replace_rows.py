@@ -137,6 +137,29 @@ def test_a_key_that_spans_partitions(lake, pg):
     lake.confirm(table, [(1, 1, 6), (2, 1, 7), (3, 3, 5)])
 
 
+@with_and_without_vectors
+def test_postponed_buckets(lake, pg, layout):
+    table = create_keyed(lake, "k INT, n BIGINT", SUMS | layout | {"bucket": "-2"})
+    table.write((k, 10) for k in range(4))
+    with pg.transaction():
+        assert pg.run("UPDATE t SET n = n * 2 WHERE k = 0") == 1
+        assert pg.run("DELETE FROM t WHERE k = 1") == 1
+    table.write((k, 1) for k in range(4))
+    table.fold()
+    lake.confirm(table, [(0, 21), (1, 1), (2, 11), (3, 11)])
+    with pg.transaction():
+        pg.run("UPDATE t SET n = 0 WHERE k = 2")
+        table.write([(3, 1)])
+    with fails(CONFLICT), pg.transaction():
+        pg.run("DELETE FROM t WHERE k = 0")
+        table.write([(0, 1)])
+    pg.call("compact", "t")
+    rows = [(0, 22), (1, 1), (2, 0), (3, 12)]
+    lake.confirm(table, rows)
+    if layout:
+        assert replay(table.stream(1), key=[0]) == rows
+
+
 def test_only_the_files_of_the_keys_are_read_and_rewritten_once(lake, pg):
     table = create_keyed(lake, "k INT, n BIGINT", SUMS | {"target-file-row-num": "100"})
     pg.run("INSERT INTO t SELECT generate_series(0, 499), 10")
@@ -162,11 +185,12 @@ def test_only_the_files_of_the_keys_are_read_and_rewritten_once(lake, pg):
 
 
 def test_with_vectors_a_row_is_marked_and_its_replacement_keeps_its_number(lake, pg):
-    table = create_sums(lake, DELETION_VECTORS, count=9)
+    table = create_sums(lake, DELETION_VECTORS | {"manifest.merge-min-count": "3"}, count=9)
     [large] = table.data_files()
     for k in (1, 7, 2, 3, 8, 5):
         pg.run(f"UPDATE t SET n = -k WHERE k IN ({k}, 4)")
     pg.run("DELETE FROM t WHERE k = 0")
+    assert len(table.system("manifests").read("file_name")) <= 3
     files = table.data_files()
     assert large in files
     assert {file.level for file in files} <= {1, 2, 3, 4, 5}
@@ -188,6 +212,8 @@ def test_more_rows_than_fit_in_memory(lake, pg, layout):
         assert pg.run("UPDATE t SET n = n * k, s = s || 'y' WHERE k % 10 > 0") == 27000
         assert pg.run("UPDATE t SET n = -n WHERE k % 2 = 1") == 15000
         assert pg.run("DELETE FROM t WHERE k % 100 > 1") == 29400
+        pg.prefer_parallel_plans(2)
+        assert pg.rows("SELECT count(*), max(k), min(n) FROM t") == [(600, 30000, -58802)]
     times = {k: (1 + (k % 7 == 1)) * (1, -k)[k % 2] for k in range(1, 30001) if k % 100 < 2}
     lake.confirm(table, [(k, n, "x" * 40 + "y" * (k % 2)) for k, n in times.items()])
 
@@ -203,6 +229,18 @@ def test_writes_of_one_statement_and_an_open_cursor(lake, pg):
         )
         assert list(pg.connection.execute("FETCH ALL early")) == [(k, 10) for k in range(4)]
     lake.confirm(table, [(1, 1), (2, 6), (3, 10)])
+    assert replay(table.stream(1), key=[0]) == table.read()
+
+
+def test_a_row_trigger_sees_the_rows_that_are_replaced_so_far(lake, pg):
+    table = create_sums(lake, DELETION_VECTORS | LOOKUP, count=3)
+    pg.run(
+        "CREATE FUNCTION total() RETURNS trigger LANGUAGE plpgsql AS "
+        "$$BEGIN NEW.n := (SELECT sum(n) FROM t); RETURN NEW; END$$"
+    )
+    pg.run("CREATE TRIGGER total BEFORE UPDATE ON t FOR EACH ROW EXECUTE FUNCTION total()")
+    assert pg.run("UPDATE t SET n = 0") == 3
+    lake.confirm(table, [(0, 30), (1, 50), (2, 90)])
     assert replay(table.stream(1), key=[0]) == table.read()
 
 
