@@ -1,13 +1,13 @@
 """The table "t", with a Flink job that writes it and another that reads it as a stream."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 from peers.flink import Compactor, Flink, Reader, Writer, wait_for
 from support.checks import WRONG_STATE, fails, unchanged
-from support.judge import Change, Row, in_order
+from support.judge import Change, Row, Table, in_order
 from support.lake import Lake
 
 Options = Mapping[str, str]
@@ -41,7 +41,8 @@ class Stage:
     """The columns are k and v, after day in a partitioned table.
 
     To move the job on, the stage sends it rows of its own, with negative keys. Its checks expect
-    those beside the rows that a test names.
+    those beside the rows that a test names. If the job is write-only, `compact` makes its rows show
+    before each check.
     """
 
     def __init__(
@@ -57,6 +58,7 @@ class Stage:
         value_type: str = "INT",
         job_hints: Options | None = None,
         reader_hints: Options | None = None,
+        compact: Callable[[Table], object] = lambda table: None,
     ) -> None:
         partition_keys = ["day"] if partitioned else []
         primary_key = ["k"] if keys_span_partitions else [*partition_keys, "k"]
@@ -74,6 +76,8 @@ class Stage:
 
         rows = list(rows)
         self.job = Writer(flink, self.table, job_hints).commit(rows)
+        self._compact = compact
+        compact(self.table)
         self.reader = None
         # Flink cannot read such an engine's results as a stream unless they are logged.
         if "merge-engine" not in options or "changelog-producer" in options:
@@ -172,11 +176,13 @@ class Stage:
         Streams skip deletes by vectors and dropped partitions, and so keep `only_streamed`.
         """
         rows = list(rows)
+        self._compact(self.table)
         assert self.pg.rows("TABLE t") == self.with_own_rows(rows), "we read other rows"
 
         self.job.fail_over()
         # Once the stream has this last row, it has had all that came before.
         self.move_on()
+        self._compact(self.table)
         expected = self.with_own_rows(rows)
         assert self.pg.rows("TABLE t") == expected, "we read other rows after a failover"
         assert self.flink.select(self.table) == expected, "Flink reads other rows"

@@ -1,9 +1,10 @@
-"""A job numbers its records without seeing ours, so we change keys only where it has none open."""
+"""Changes by key beside a running job: of two commits to one key, the later wins."""
 
 import pytest
 
-from peers.flink import Compactor, Reader
+from peers.flink import Compactor
 from peers.stage import (
+    DYNAMIC_BUCKETS,
     FIRST_ROW,
     FULL_COMPACTION,
     FUTURE,
@@ -14,11 +15,118 @@ from peers.stage import (
     deletions,
     large_file,
 )
+from support.checks import CONFLICT, fails
 from support.judge.layouts import DELETION_VECTORS, NO_COMPACTION
+
+WRITE_ONLY_TABLES = {
+    "plain": ONE_BUCKET,
+    "lookup and vectors": ONE_BUCKET | LOOKUP | DELETION_VECTORS,
+    "full-compaction": ONE_BUCKET | FULL_COMPACTION,
+    "snapshot ordering": ONE_BUCKET | {"sequence.snapshot-ordering": "true"},
+    "dynamic": {"bucket": "-1", "dynamic-bucket.target-row-num": "40"},
+}
 
 
 def rows(keys, value):
     return [(k, value) for k in keys]
+
+
+def start_write_only(start, pg, options, first_rows):
+    return start(options | NO_COMPACTION, first_rows, compact=lambda _: pg.call("compact", "t"))
+
+
+@pytest.mark.parametrize("options", WRITE_ONLY_TABLES.values(), ids=WRITE_ONLY_TABLES)
+def test_everything_works_beside_a_write_only_job(start, pg, options):
+    stage = start_write_only(start, pg, options, rows(range(100), 0))
+
+    # These are numbered before our commits, and committed after them.
+    stage.job.send(rows([99, 80], 2) + deletions(rows([98], 1)))
+    assert pg.run("UPDATE t SET v = 1") == 100
+    assert pg.run("DELETE FROM t WHERE k BETWEEN 10 AND 89") == 80
+    pg.insert("t", [(10, 1)])
+    stage.job.checkpoint()
+
+    # These are lost with the job's state, and come again.
+    stage.job.send(rows([0, 11], 3))
+    assert pg.run("UPDATE t SET v = 4 WHERE k IN (0, 1, 99)") == 3
+    stage.job.fail_over()
+    stage.job.checkpoint()
+    untouched = rows([*range(2, 11), *range(90, 98)], 1)
+    stage.confirm([(0, 3), (1, 4), (11, 3), (80, 2), (99, 4), *untouched])
+
+
+def test_only_the_jobs_commit_of_the_same_key_is_a_conflict(start, pg):
+    stage = start(ONE_BUCKET | NO_COMPACTION, rows(range(10), 0))
+    with pg.transaction():
+        pg.run("UPDATE t SET v = 1 WHERE k < 5")
+        pg.insert("t", [(20, 1)])
+        stage.job.commit(rows(range(5, 10), 2))
+    with fails(CONFLICT, "one of its keys"), pg.transaction():
+        pg.run("UPDATE t SET v = 3 WHERE k < 5")
+        stage.job.commit([(20, 2), (4, 2)])
+    stage.confirm([*rows(range(4), 1), *rows(range(4, 10), 2), (20, 2)])
+
+
+def test_rows_are_replaced_beside_a_write_only_job(start, pg):
+    stage = start_write_only(start, pg, ONE_BUCKET | SUM | LOOKUP, rows(range(3), 10))
+    stage.job.send(rows(range(3), 1))
+    pg.run("DELETE FROM t WHERE k = 0")
+    pg.run("UPDATE t SET v = 50 WHERE k = 1")
+    pg.insert("t", [(2, 100)])
+    stage.job.checkpoint()
+    stage.confirm([(0, 1), (1, 51), (2, 111)])
+
+
+def test_a_dedicated_compactor_takes_up_our_records(start, pg, flink):
+    compactors: list[Compactor] = []
+
+    def compact(table):
+        if not compactors:
+            compactors.append(Compactor(flink, table))
+        compactors[0].catch_up()
+
+    options = ONE_BUCKET | LOOKUP | DELETION_VECTORS | NO_COMPACTION
+    stage = start(options, rows(range(10), 0), compact=compact)
+    assert {job["kind"] for job in pg.call("jobs", "t")} == {"write-only", "compactor"}
+
+    with fails(CONFLICT, "another row"):
+        pg.run("UPDATE t SET v = 1")
+    stage.move_on()
+    stage.job.send([(9, 2), (0, 2)])
+    assert pg.run("UPDATE t SET v = 1 WHERE k >= 0") == 10
+    stage.move_on()
+    assert pg.run("DELETE FROM t WHERE k BETWEEN 1 AND 4") == 4
+    compact(stage.table)
+    assert compactors[0].restarts == 0
+
+    compactors[0].stop()
+    pg.insert("t", [(1, 3), (20, 3)])
+    compactors[0].submit()
+    stage.confirm([(0, 2), (1, 3), *rows(range(5, 9), 1), (9, 2), (20, 3)])
+
+
+@pytest.mark.parametrize("options", [ONE_BUCKET, DYNAMIC_BUCKETS], ids=["fixed", "dynamic"])
+def test_a_delete_needs_no_stop_of_a_job_that_compacts(start, pg, options):
+    stage = start(options, rows(range(12), 0))
+    with stage.refused("write-only"):
+        pg.run("UPDATE t SET v = 1")
+    stage.job.send([(11, 1), (0, 1)])
+    assert pg.run("DELETE FROM t WHERE k <> 5") == 11
+    stage.move_on_until_compacted()
+    assert stage.job.restarts == 0
+    stage.confirm([(0, 1), (5, 0), (11, 1)])
+
+
+def test_a_job_that_ignores_deletes_lets_us_write(start, pg):
+    stage = start(ONE_BUCKET | {"ignore-delete": "true"}, rows(range(10), 0))
+    pg.run("UPDATE t SET v = 1 WHERE k < 9")
+    pg.insert("t", [(20, 1), (21, 1)])
+    stage.job.commit([(21, 2), (0, 2), *deletions([(1, 1)])])
+    stage.move_on_until_compacted()
+    stage.confirm([(0, 2), *rows(range(1, 9), 1), (9, 0), (20, 1), (21, 2)])
+
+
+# What is refused, and the remedies.
 
 
 def change_as_hinted(stage, *statements):
@@ -30,89 +138,52 @@ def change_as_hinted(stage, *statements):
             stage.pg.run(statement)
 
 
-@pytest.mark.parametrize("options", [{}, NO_COMPACTION], ids=["compacting", "write-only"])
-def test_the_job_changes_keys_that_we_updated(start, options):
-    stage = start(ONE_BUCKET | options, rows(range(1000), 0))
-    change_as_hinted(stage, "UPDATE t SET v = 1")
-    stage.job.commit(rows(range(850, 950), 2) + deletions(rows(range(950, 1000), 1)))
-    stage.confirm(rows(range(850), 1) + rows(range(850, 950), 2))
-
-
-def test_the_job_updates_keys_that_we_inserted(start):
-    stage = start(ONE_BUCKET, [(1000, 0)])
-    change_as_hinted(stage, "INSERT INTO t SELECT k, 1 FROM generate_series(0, 999) k")
-    stage.job.commit(rows(reversed(range(1000)), 2))
-    stage.confirm([*rows(range(1000), 2), (1000, 0)])
-
-
-def test_the_job_inserts_a_key_that_we_deleted(start):
+def test_the_job_deletes_and_compacts_keys_that_we_wrote(start):
     stage = start(ONE_BUCKET, rows(range(100), 0))
-    change_as_hinted(stage, "DELETE FROM t")
-    stage.job.commit([(99, 1)])
-    stage.confirm([(99, 1)])
-
-
-def test_the_job_deletes_our_key_by_a_sequence_field_and_compacts(start):
-    stage = start(ONE_BUCKET | {"sequence.field": "v"}, [(0, 0)])
-    change_as_hinted(stage, "INSERT INTO t VALUES (1, 1)")
-    stage.job.commit(deletions([(1, 2)]))
+    change_as_hinted(stage, "UPDATE t SET v = 1", "INSERT INTO t VALUES (100, 1)")
+    stage.job.commit(rows(range(80, 90), 2) + deletions(rows(range(90, 101), 1)))
     stage.move_on_until_compacted()
-    stage.confirm([(0, 0)])
+    stage.confirm(rows(range(80), 1) + rows(range(80, 90), 2))
 
 
 @pytest.mark.parametrize(
-    "changelog",
-    [{"changelog-producer": "input"}, LOOKUP, FULL_COMPACTION],
-    ids=["input", "lookup", "full-compaction"],
+    "options", [LOOKUP | DELETION_VECTORS, FULL_COMPACTION], ids=["lookup", "full-compaction"]
 )
-def test_the_changelog_gets_our_changes(start, changelog):
-    stage = start(ONE_BUCKET | changelog, [(1, 0), (2, 0)])
-    change_as_hinted(stage, "DELETE FROM t WHERE k = 1", "INSERT INTO t VALUES (3, 1)")
-    stage.move_on(12)
-    stage.confirm([(2, 0), (3, 1)])
+def test_the_changelog_gets_what_we_change_while_the_job_is_stopped(start, options):
+    stage = start(ONE_BUCKET | options, large_file())
+    change_as_hinted(stage, "DELETE FROM t WHERE k = 0", "INSERT INTO t VALUES (1, 1)")
+    stage.confirm([(1, 1), *large_file()[2:]])
 
 
-@pytest.mark.parametrize("changelog", [LOOKUP, FULL_COMPACTION], ids=["lookup", "full-compaction"])
-def test_the_changelog_gets_our_changes_where_the_job_never_writes(start, pg, flink, changelog):
-    stage = start(ONE_BUCKET | changelog, [(FUTURE, 0, 0)], partitioned=True)
-    with stage.refused("paimon_fdw.jobs_are_stopped", "compact the partition with Flink"):
-        pg.insert("t", [(PAST, 1, 1)])
-    with stage.declared_stopped():
-        pg.insert("t", [(PAST, 1, 1)])
-        flink.compact(stage.table)
-    stage.confirm([(FUTURE, 0, 0), (PAST, 1, 1)])
-
-
-def test_a_delete_with_vectors_takes_effect(start, pg):
-    stage = start(ONE_BUCKET | LOOKUP | DELETION_VECTORS, large_file())
-    change_as_hinted(stage, "DELETE FROM t WHERE k = 0")
-    stage.move_on(8)
-    stage.confirm(large_file()[1:])
-
-
-def test_our_first_row_stays_the_only_one(start, pg):
+def test_our_first_row_stays_the_only_one(start):
     stage = start(ONE_BUCKET | FIRST_ROW, large_file()[1:])
-    with stage.refused("paimon_fdw.jobs_are_stopped"):
-        pg.run("INSERT INTO t VALUES (0, 1)")
-    with stage.declared_stopped():
-        pg.run("INSERT INTO t VALUES (0, 1)")
+    change_as_hinted(stage, "INSERT INTO t VALUES (0, 1)")
     stage.job.commit([(0, 2)])
     stage.confirm([(0, 1), *large_file()[1:]])
 
 
-def test_our_share_of_a_sum_counts(start, pg):
+def test_a_job_that_is_submitted_again_as_write_only_needs_no_more_stops(start, pg):
     stage = start(ONE_BUCKET | SUM | {"force-lookup": "true"}, [(0, 1), *large_file()[1:]])
-    with stage.refused("paimon_fdw.jobs_are_stopped"):
+    with stage.refused("write-only"):
         pg.run("INSERT INTO t VALUES (0, 100)")
-    with stage.declared_stopped():
-        pg.run("INSERT INTO t VALUES (0, 100)")
-        pg.call("compact", "t", force=True)
+    pg.call("set_options", "t", NO_COMPACTION)
+    with stage.stopped():
+        pass
     stage.job.commit([(0, 10)])
-    stage.confirm([(0, 111), *large_file()[1:]])
+    pg.run("INSERT INTO t VALUES (0, 100)")
+    stage.job.commit([(0, 1000)])
+    stage.confirm([(0, 1111), *large_file()[1:]])
+
+
+def test_a_new_key_of_dynamic_buckets_takes_a_stop(start):
+    stage = start(DYNAMIC_BUCKETS | NO_COMPACTION, rows(range(12), 0))
+    change_as_hinted(stage, "INSERT INTO t SELECT k, 1 FROM generate_series(10, 29) k")
+    stage.job.commit(rows(range(20, 35), 2))
+    stage.confirm(rows(range(10), 0) + rows(range(10, 20), 1) + rows(range(20, 35), 2))
 
 
 def test_a_partition_that_the_job_has_not_written_needs_no_stop(start, pg):
-    stage = start(ONE_BUCKET, [(FUTURE, 0, 0)], partitioned=True)
+    stage = start(ONE_BUCKET | LOOKUP, [(FUTURE, 0, 0)], partitioned=True)
     pg.insert("t", [(PAST, k, 0) for k in range(100)])
     assert pg.run(f"UPDATE t SET v = 1 WHERE day = '{PAST}'") == 100
     assert pg.run(f"DELETE FROM t WHERE day = '{PAST}' AND k >= 2") == 98
@@ -120,38 +191,3 @@ def test_a_partition_that_the_job_has_not_written_needs_no_stop(start, pg):
     with stage.refused(PAST):
         pg.run(f"DELETE FROM t WHERE day = '{PAST}'")
     stage.confirm([(FUTURE, 0, 0), (PAST, 0, 1), (PAST, 1, 2), (PAST, 99, 2)])
-
-
-def test_snapshot_ordering_needs_no_stop(start, pg):
-    options = ONE_BUCKET | NO_COMPACTION | {"sequence.snapshot-ordering": "true"}
-    stage = start(options, rows(range(100), 0))
-    assert pg.run("UPDATE t SET v = 1") == 100
-    stage.job.commit(rows(range(80, 90), 2) + deletions(rows(range(90, 100), 1)))
-    assert pg.run("DELETE FROM t WHERE k BETWEEN 10 AND 84") == 75
-    pg.call("compact", "t")
-    stage.job.commit([(84, 3)])
-    stage.confirm([*rows(range(10), 1), (84, 3), *rows(range(85, 90), 2)])
-
-
-def test_a_dedicated_compactor_alone_needs_no_stop(lake, pg, flink):
-    table = lake.create(
-        "k INT, v INT", primary_key=["k"], options=ONE_BUCKET | LOOKUP | NO_COMPACTION
-    )
-    table.write(rows(range(10), 0))
-    compactor = Compactor(flink, table)
-    compactor.catch_up()
-    reader = Reader(flink, table)
-    reader.expect(rows(range(10), 0))
-    assert [job["kind"] for job in pg.call("jobs", "t")] == ["compactor"]
-
-    assert pg.run("DELETE FROM t WHERE k < 5") == 5
-    assert pg.run("UPDATE t SET v = 1 WHERE k = 9") == 1
-    compactor.catch_up()
-    compactor.stop()
-    pg.insert("t", [(0, 2)])
-    compactor.submit()
-    compactor.catch_up()
-
-    expected = [(0, 2), *rows(range(5, 9), 0), (9, 1)]
-    assert pg.rows("TABLE t") == flink.select(table) == expected
-    reader.expect(expected)

@@ -106,8 +106,6 @@ KEYED = {
 @pytest.mark.parametrize(("options", "release_job"), KEYED.values(), ids=KEYED)
 def test_a_key(start, pg, options, release_job):
     stage = start_people(start, options)
-    with stage.refused("savepoint"):
-        pg.run("DELETE FROM t WHERE k = 7")
     with stage.declared_stopped():
         assert pg.run("DELETE FROM t WHERE k = 7") == 1
         pg.call("materialize_deletion_vectors", "t", force=True)

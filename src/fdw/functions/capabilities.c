@@ -13,6 +13,7 @@
 #include "fdw/modify/row_writer.h"
 #include "read/merge/engine.h"
 #include "table/catalog/gc_root.h"
+#include "table/schema/options.h"
 #include "write/data_writer.h"
 
 SQL_FUNCTION(paimon_capabilities);
@@ -153,6 +154,43 @@ catch_refusal(const Call *call, TableOperation operation)
 	return error;
 }
 
+/* What an allowed statement is still refused for, if it has certain rows; or NULL. */
+static const Refusal *
+find_exception(const Call *call, TableOperation operation, const char **rows)
+{
+	const TableSchema *schema = call->view->schema;
+
+	if (operation == OP_INSERT && schema->bucket_mode == BUCKETS_DYNAMIC)
+	{
+		*rows = keys_span_partitions(schema) ? "keys that stay in their partitions"
+											 : "keys that the table has had";
+		return table_job_refusal(call->binding, call->view, OP_PLACE_KEYS);
+	}
+	if (operation == OP_UPDATE && option_is_set(schema, OPTION_SEQUENCE_FIELD))
+	{
+		*rows = "rows whose sequence.field does not move back";
+		return table_job_refusal(call->binding, call->view, OP_REPLACE_ROWS);
+	}
+	return NULL;
+}
+
+static void
+report(Call *call, const char *name, bool is_allowed, const char *reason, const char *remedy)
+{
+	Datum values[4] = {CStringGetTextDatum(name), BoolGetDatum(is_allowed),
+					   reason != NULL ? CStringGetTextDatum(reason) : 0,
+					   remedy != NULL ? CStringGetTextDatum(remedy) : 0};
+	bool nulls[4] = {false, false, reason == NULL, remedy == NULL};
+
+	call_emit(call, values, nulls);
+}
+
+static const char *
+join_sentences(const char *message, const char *detail)
+{
+	return detail != NULL ? psprintf("%s. %s", message, detail) : message;
+}
+
 Datum
 paimon_capabilities(PG_FUNCTION_ARGS)
 {
@@ -160,17 +198,21 @@ paimon_capabilities(PG_FUNCTION_ARGS)
 
 	for (size_t i = 0; i < lengthof(operations); i++)
 	{
+		const char *name = operations[i].name;
 		const ErrorData *error = catch_refusal(call, operations[i].operation);
-		Datum values[4] = {CStringGetTextDatum(operations[i].name), BoolGetDatum(error == NULL)};
-		bool nulls[4] = {false, false, error == NULL, error == NULL || error->hint == NULL};
+		const char *rows = NULL;
+		const Refusal *exception =
+			error == NULL ? find_exception(call, operations[i].operation, &rows) : NULL;
 
 		if (error != NULL)
-			values[2] = CStringGetTextDatum(error->detail != NULL
-												? psprintf("%s. %s", error->message, error->detail)
-												: error->message);
-		if (!nulls[3])
-			values[3] = CStringGetTextDatum(error->hint);
-		call_emit(call, values, nulls);
+			report(call, name, false, join_sentences(error->message, error->detail), error->hint);
+		else if (exception != NULL)
+			report(call, name, true,
+				   psprintf("only for %s: %s", rows,
+							join_sentences(exception->message, exception->detail)),
+				   exception->remedy);
+		else
+			report(call, name, true, NULL, NULL);
 	}
 	return call_end(call);
 }

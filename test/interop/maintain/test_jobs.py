@@ -1,6 +1,7 @@
 """Beside a streaming job, a change is refused or every write of both sides survives."""
 
 import json
+from contextlib import nullcontext
 from datetime import timedelta
 
 import pytest
@@ -39,7 +40,6 @@ def expire_days(pg):
     "options",
     [
         {},
-        NO_COMPACTION,
         {"sequence.field": "v"},
         LOOKUP,
         {"changelog-producer": "full-compaction"},
@@ -47,27 +47,33 @@ def expire_days(pg):
     ],
     ids=str,
 )
-def test_changes_by_key_wait_for_the_job_to_stop(lake, pg, options):
+@pytest.mark.parametrize("remedy", ["jobs_are_stopped", "write-only"])
+def test_changes_by_key_wait_for_a_job_that_compacts(lake, pg, options, remedy):
     table = create_keyed(lake, "k INT, v INT", options)
     table.checkpoint((k, 0) for k in range(100))
-    pg.set("paimon_fdw.allow_delayed_writes", True)
     statements = [
         "INSERT INTO t SELECT k, 1 FROM generate_series(100, 199) AS k",
         "UPDATE t SET v = 1 WHERE k < 90",
         "DELETE FROM t WHERE k BETWEEN 90 AND 99",
     ]
-    for statement in statements:
-        with refused(table, job_user(table), "jobs_are_stopped"):
+    for statement in statements if "changelog-producer" in options else statements[:2]:
+        with refused(table, job_user(table), remedy):
             pg.run(statement)
     with refused(table):
         pg.copy("t", [(1, 1)])
 
-    with job_stopped(pg, table):
+    if remedy == "write-only":
+        pg.call("set_options", "t", NO_COMPACTION)
+        table.resume_job()
+        table.checkpoint([(0, 0)])
+    with job_stopped(pg, table) if remedy == "jobs_are_stopped" else nullcontext():
         for statement in statements:
             pg.run(statement)
     table.checkpoint([*((k, 2) for k in range(199, 98, -1)), Change("-D", (0, 2))])
     for _ in range(6):
         table.checkpoint([(1, 2)])
+    if remedy == "write-only":
+        pg.call("compact", "t")
     lake.confirm(table, [(k, 1 if 1 < k < 90 else 2) for k in [*range(1, 90), *range(99, 200)]])
 
 
@@ -83,14 +89,14 @@ def test_only_the_partitions_that_the_job_wrote_are_held(lake, pg):
     table.checkpoint([(OLD, 1, 3)])
     lake.confirm(table, [(OLD, 1, 3), (NEW, 1, 0)])
     with refused(table, f"day={OLD}"):
-        pg.run(f"DELETE FROM t WHERE day = '{OLD}'")
+        pg.run(f"UPDATE t SET v = 9 WHERE day = '{OLD}'")
 
 
-def test_no_partition_is_free_if_only_the_job_would_log_our_rows(lake, pg):
+def test_we_log_our_rows_where_the_job_never_writes(lake, pg):
     table = create_daily(lake, LOOKUP)
-    table.checkpoint([(NEW, 1, 0)])
-    with refused(table, "streaming readers", "compact the partition"):
-        pg.insert("t", [(OLD, 1, 1)])
+    last = table.checkpoint([(NEW, 1, 0)])
+    pg.insert("t", [(OLD, 1, 1)])
+    assert table.stream(last + 1) == [("+I", OLD, 1, 1)]
 
 
 def test_a_job_that_shows_itself_before_the_commit_is_seen(lake, pg):
@@ -131,14 +137,6 @@ def test_an_earlier_commit_that_would_outrank_ours_is_a_conflict(lake, pg):
     lake.confirm(table, [(1, "theirs"), (2, "ours"), (3, "theirs"), (4, "theirs")])
 
 
-def test_snapshot_ordering_needs_no_stop(lake, pg):
-    table = create_keyed(lake, options=NO_COMPACTION | {"sequence.snapshot-ordering": "true"})
-    table.checkpoint([(1, "job"), (2, "job"), (3, "job")])
-    pg.run("UPDATE t SET v = 'ours'")
-    table.checkpoint([(2, "again"), Change("-D", (3, None))])
-    lake.confirm(table, [(1, "ours"), (2, "again")])
-
-
 def test_a_dedicated_compactor_alone_is_no_obstacle_to_a_write(lake, pg):
     table = create_keyed(lake)
     table.write([(1, "a")])
@@ -173,12 +171,11 @@ def test_a_declared_job_is_in_every_partition_and_hides_none(lake, pg):
     assert kinds(pg) == ["compacting"]
     with refused(table, "java_writers"):
         pg.call("compact", "t")
+    with refused(table, "java_writers"):
+        pg.insert("t", [(OLD, 1, 1)])
     assert expire_days(pg) == [OLD]
 
     pg.run("ALTER FOREIGN TABLE t OPTIONS (SET java_writers 'write-only')")
-    pg.set("paimon_fdw.allow_delayed_writes", True)
-    with refused(table, "java_writers"):
-        pg.insert("t", [(OLD, 1, 1)])
     assert len(pg.call("compact", "t")) == 1
     table.checkpoint([(NEW, 1, 1)])
     with refused(table, job_user(table)):
@@ -206,9 +203,8 @@ def test_a_branch_does_not_inherit_the_job(lake, pg):
 def test_compacting_under_a_job_that_looks_keys_up_takes_a_stop(lake, pg, options, value):
     table = create_keyed(lake, "k INT, v INT", options)
     table.checkpoint((k, 1) for k in range(3000))
-    pg.set("paimon_fdw.allow_delayed_writes", True)
+    table.with_options(NO_COMPACTION).write([(0, 100)])
     with job_stopped(pg, table):
-        pg.insert("t", [(0, 100)])
         for function in ("compact", "materialize_deletion_vectors"):
             with refused(table, "force"):
                 pg.call(function, "t")
