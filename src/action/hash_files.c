@@ -54,13 +54,10 @@ write_hash_files(const TableView *view, FileMaker *maker)
 {
 	PartitionArray wanted = own_partitions_with_new_hashes(view->own);
 	PartitionChangeArray changes = {0};
-	PartitionQuery query;
+	PartitionQuery query = partition_query_for(view->schema, wanted);
 	PartitionSet found;
 
-	if (wanted.count == 0)
-		return changes;
 	require_base_snapshot(view->table, view->snapshot);
-	query = partition_query_for(view->schema, wanted);
 	found = view_partitions(view, &query);
 	array_each(partition, wanted)
 		array_push(changes, write_partition(view, maker, map_get(found.by_row, partition->row)));

@@ -80,29 +80,19 @@ by_types(const TableSchema *schema, TableOperation operation)
 static const Refusal *
 by_bucket_mode(const TableSchema *schema, TableOperation operation)
 {
-	Refusal *refusal;
-
-	if (operation == OP_RESCALE && schema->bucket_count == UNHASHED_BUCKETS)
-		return wrong_kind(
-			schema, "rescale", "its option \"bucket\" is -1",
-			schema->bucket_mode == BUCKETS_DYNAMIC
-				? "A table with dynamic buckets adds them by itself."
-				: "The table's rows are not divided into buckets.",
-			"Only a table with a fixed or postponed number of buckets can be rescaled.");
-	if (schema->bucket_mode != BUCKETS_DYNAMIC)
+	if (schema->bucket_count != UNHASHED_BUCKETS)
 		return NULL;
-	refusal = refusal_of_feature("write", schema->origin->table,
-								 "a primary-key table with dynamic buckets");
-	refusal->remedy =
-		"Use Flink or Spark for this, or create the table with a positive option \"bucket\".";
-	return refusal;
+	return wrong_kind(schema, "rescale", "its option \"bucket\" is -1",
+					  schema->bucket_mode == BUCKETS_DYNAMIC
+						  ? "A table with dynamic buckets adds them by itself."
+						  : "The table's rows are not divided into buckets.",
+					  "Only a table with a fixed or postponed number of buckets can be rescaled.");
 }
 
 static const Refusal *
 by_bucket_function(const TableSchema *schema, TableOperation operation)
 {
-	return operation == OP_RESCALE || routes_by_hash(schema) ||
-				   schema->bucket_mode == BUCKETS_POSTPONED
+	return operation == OP_RESCALE || routes_by_hash(schema) || schema_has_primary_key(schema)
 			   ? bucket_function_refusal(schema)
 			   : NULL;
 }
@@ -190,7 +180,6 @@ static const struct
 	{~(OperationSet) 0, refusal_by_options},
 	{ONLY(OP_RESCALE), by_bucket_mode},
 	{BY_RECORDS | ONLY(OP_RESCALE) | ONLY(OP_COMPACT) | ONLY(OP_MATERIALIZE), by_types},
-	{BY_RECORDS, by_bucket_mode},
 	{BY_RECORDS | ONLY(OP_RESCALE), by_bucket_function},
 	{ONLY(OP_UPDATE), by_engine_for_update},
 	{ONLY(OP_UPDATE) | ONLY(OP_DELETE), by_lossy_keys},

@@ -173,7 +173,8 @@ conditions_of_batch(const Modification *modification, bool repeatable_read)
 	if (schema_has_primary_key(schema) &&
 		(modification->operation == OP_UPDATE || modification->check != NULL || repeatable_read))
 		conditions |= PREMISE_ROWS_KEPT;
-	if (modification->operation == OP_INSERT && keys_span_partitions(schema))
+	if (modification->operation == OP_INSERT && keys_span_partitions(schema) &&
+		schema->bucket_mode != BUCKETS_DYNAMIC)
 		conditions |= PREMISE_KEY_RANGE_UNCHANGED;
 	return conditions;
 }

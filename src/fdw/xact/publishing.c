@@ -1,6 +1,7 @@
 #include "fdw/xact/publishing.h"
 
 #include "action/delete.h"
+#include "action/hash_files.h"
 #include "action/modify/rivals.h"
 #include "action/modify/room.h"
 #include "action/postpone/fold.h"
@@ -88,6 +89,19 @@ write_deletion_vectors(const WriteSet *set, const TableView *view)
 			   : write_deletions(view, maker, guarded, process_count);
 }
 
+/* The changes that the steps have left to COMMIT, so that no file is written twice. */
+static PartitionChangeArray
+write_deferred_files(const WriteSet *set, const TableView *view)
+{
+	PartitionChangeArray changes = write_deletion_vectors(set, view);
+
+	if (own_partitions_with_new_hashes(view->own).count > 0)
+		array_push_all(changes,
+					   write_hash_files(view, file_maker_create(view->table, view->schema,
+																last_step_of_change(set)->staged)));
+	return changes;
+}
+
 /* An expiry may go in batches, but only if it is all that the transaction does. Otherwise 0. */
 static int64
 batch_size(const WriteSet *set)
@@ -172,11 +186,11 @@ publish_compaction(Committer *committer, PartitionChangeArray changes, Publishin
 
 /* Returns what it has published of a change of rows. */
 static PartitionChangeArray
-publish_snapshots(WriteSet *set, Committer *committer, PartitionChangeArray deletions,
+publish_snapshots(WriteSet *set, Committer *committer, PartitionChangeArray deferred,
 				  Publishing *publishing)
 {
 	PartitionChangeArray prelude = fold_steps(set, true, (PartitionChangeArray){0});
-	PartitionChangeArray changes = fold_steps(set, false, deletions);
+	PartitionChangeArray changes = fold_steps(set, false, deferred);
 	PartitionChangeArray change = {0};
 	PartitionChangeArray everything = {0};
 
@@ -193,7 +207,7 @@ publish_snapshots(WriteSet *set, Committer *committer, PartitionChangeArray dele
 
 	array_push_all(everything, prelude);
 	array_push_all(everything, changes);
-	discard_superseded_files(set, deletions, everything);
+	discard_superseded_files(set, deferred, everything);
 	return change;
 }
 
@@ -254,7 +268,7 @@ publish_write_set(WriteSet *set, Publishing *publishing)
 {
 	const SnapshotRef *base = set->base;
 	const TableView *view = write_set_view(base, base->table, InvalidCommandId);
-	PartitionChangeArray deletions = write_deletion_vectors(set, view);
+	PartitionChangeArray deferred = write_deferred_files(set, view);
 	Committer *committer = committer_create(view, remember_snapshot);
 	PartitionChangeArray change;
 
@@ -269,7 +283,7 @@ publish_write_set(WriteSet *set, Publishing *publishing)
 		staged_files_verify(step->staged, base->table->name);
 		publish_schema_or_tag(base, step, publishing);
 	}
-	change = publish_snapshots(set, committer, deletions, publishing);
+	change = publish_snapshots(set, committer, deferred, publishing);
 	array_each(step, set->steps)
 		if (step->kind == STEP_TAG && step->tagged == NULL)
 		{
