@@ -3,6 +3,7 @@
 #include "base/progress.h"
 #include "base/settings.h"
 #include "commit/row_ids.h"
+#include "table/schema/options.h"
 #include "table/value/bucket.h"
 #include "write/postponed_router.h"
 
@@ -66,14 +67,27 @@ table_writer_partitions(const TableWriter *writer)
 	return partitions;
 }
 
+/* Another engine could come to another row if it met a key's records merged in advance. */
+bool
+merges_own_writes(const TableSchema *schema)
+{
+	return schema_has_primary_key(schema) && sequences_are_snapshot_ids(schema) &&
+		   schema->engine == ENGINE_DEDUPLICATE && !option_boolean(schema, OPTION_IGNORE_DELETE);
+}
+
 /* The commit gives the final numbers. These let the transaction read its own rows until then. */
 static void
-number_provisionally(const TableView *view, RowIdCounter *row_ids, PartitionChange *change)
+number_provisionally(const TableView *view, RowIdCounter *row_ids, const PartitionTarget *target)
 {
+	PartitionChange *change = target->change;
+
 	/* A fold of pending files may come first, and have the next snapshot's number. */
 	int64 number =
 		Max(view_snapshot_id(view), 0) + 1 + (view->schema->bucket_mode == BUCKETS_POSTPONED);
 
+	if (merges_own_writes(view->schema))
+		array_each(entry, target->state->files)
+			number = Max(number, Min(entry->file.max_sequence, PG_INT64_MAX - 1) + 1);
 	array_each(entry, change->added)
 	{
 		DataFile *file = unconstify(DataFile *, &entry->file);
@@ -102,7 +116,8 @@ has_own_write(const TableView *view, Bytes partition)
 static void
 require_first_write_of_snapshot(const TableView *view, PartitionTargetArray targets)
 {
-	if (!schema_has_primary_key(view->schema) || !sequences_are_snapshot_ids(view->schema))
+	if (!schema_has_primary_key(view->schema) || !sequences_are_snapshot_ids(view->schema) ||
+		merges_own_writes(view->schema))
 		return;
 	array_each(target, targets)
 		if (has_own_write(view, target->stored->row))
@@ -137,7 +152,7 @@ table_writer_finish(TableWriter *writer, const TableView *view, uint32 condition
 		dispatch_write(router->dispatch, target);
 		change->premise.conditions |= conditions;
 		if (sequences_are_snapshot_ids(view->schema))
-			number_provisionally(view, &row_ids, change);
+			number_provisionally(view, &row_ids, target);
 		if (change->added.count + change->changelog.count > 0)
 			array_push(changes, change);
 	}

@@ -36,4 +36,7 @@ extern PartitionArray table_writer_partitions(const TableWriter *writer);
 extern PartitionChangeArray table_writer_finish(TableWriter *writer, const TableView *view,
 												uint32 conditions);
 
+/* Must COMMIT merge the files of a transaction's statements (action/modify/own_order.h)? */
+extern bool merges_own_writes(const TableSchema *schema);
+
 #endif

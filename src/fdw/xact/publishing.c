@@ -2,6 +2,7 @@
 
 #include "action/delete.h"
 #include "action/hash_files.h"
+#include "action/modify/own_order.h"
 #include "action/modify/rivals.h"
 #include "action/modify/room.h"
 #include "action/postpone/fold.h"
@@ -13,6 +14,7 @@
 #include "fdw/xact/superseded.h"
 #include "table/catalog/tag.h"
 #include "table/schema_builder.h"
+#include "write/table_writer.h"
 
 static MemoryContext published_context;
 static PublishedSnapshotArray published;
@@ -89,12 +91,42 @@ write_deletion_vectors(const WriteSet *set, const TableView *view)
 			   : write_deletions(view, maker, guarded, process_count);
 }
 
+/* One for each partition, of the steps of the prelude or else of all others. */
+static PartitionChangeArray
+fold_steps(const WriteSet *set, bool of_prelude, PartitionChangeArray last)
+{
+	PartitionChangeArray changes = {0};
+
+	array_each(made, set->changes)
+		if ((made.step->kind == STEP_PRELUDE) == of_prelude)
+			array_push(changes, made.change);
+	array_push_all(changes, last);
+	changes = changes_fold(changes);
+
+	/* The steps saw each other in another order than they are published in. */
+	if (set->step_counts[STEP_PRELUDE] > 0)
+		array_each(change, changes)
+			unconstify(PartitionChange *, change)->premise.seen = NULL;
+	return changes;
+}
+
+static PartitionChangeArray
+order_own_writes(const WriteSet *set, const TableView *view)
+{
+	if (set->step_counts[STEP_APPEND] < 2 || !merges_own_writes(view->schema))
+		return (PartitionChangeArray){0};
+	return merge_own_writes(
+		view, fold_steps(set, false, (PartitionChangeArray){0}),
+		file_maker_create(view->table, view->schema, last_step_of_change(set)->staged));
+}
+
 /* The changes that the steps have left to COMMIT, so that no file is written twice. */
 static PartitionChangeArray
 write_deferred_files(const WriteSet *set, const TableView *view)
 {
 	PartitionChangeArray changes = write_deletion_vectors(set, view);
 
+	array_push_all(changes, order_own_writes(set, view));
 	if (own_partitions_with_new_hashes(view->own).count > 0)
 		array_push_all(changes,
 					   write_hash_files(view, file_maker_create(view->table, view->schema,
@@ -115,25 +147,6 @@ batch_size(const WriteSet *set)
 		size = Max(size, step->batch_size);
 	}
 	return size;
-}
-
-/* One for each partition, of the steps of the prelude or else of all others. */
-static PartitionChangeArray
-fold_steps(const WriteSet *set, bool of_prelude, PartitionChangeArray last)
-{
-	PartitionChangeArray changes = {0};
-
-	array_each(made, set->changes)
-		if ((made.step->kind == STEP_PRELUDE) == of_prelude)
-			array_push(changes, made.change);
-	array_push_all(changes, last);
-	changes = changes_fold(changes);
-
-	/* The steps saw each other in another order than they are published in. */
-	if (set->step_counts[STEP_PRELUDE] > 0)
-		array_each(change, changes)
-			unconstify(PartitionChange *, change)->premise.seen = NULL;
-	return changes;
 }
 
 /* What a change must do anew for each snapshot that it tries to build on. */

@@ -2,7 +2,6 @@
 
 import pytest
 
-from support.checks import NOT_IMPLEMENTED, fails
 from support.judge.layouts import DATA_EVOLUTION, DELETION_VECTORS, NO_COMPACTION
 from support.tables import DOC_IDS, ORDERS, create_docs, create_keyed, create_orders, doc
 
@@ -54,11 +53,8 @@ def test_primary_key_table(lake, pg, options):
     lake.confirm(table, rows)
 
 
-def test_snapshot_ordering_takes_one_write_to_a_partition_in_each_commit(lake, pg):
+def test_snapshot_ordering_goes_by_the_commit(lake, pg):
     table = create_orders(lake, {"sequence.snapshot-ordering": "true"} | NO_COMPACTION)
-    with fails(NOT_IMPLEMENTED, "twice"), pg.transaction():
-        pg.insert("orders", [(1, 1, "first")])
-        pg.insert("orders", [(1, 1, "second")])
     with pg.transaction():
         pg.insert("orders", [(1, 1, "first"), (1, 1, "committed last")])
         pg.insert("orders", [(3, 1, "elsewhere")])
