@@ -16,7 +16,7 @@ struct Numbering
 	const MergeRules *rules;
 	const PartitionTarget *target;
 	int bucket;
-	bool beside_writer;
+	Company company;
 	bool is_by_key; /* or else all records get one number */
 
 	/* The bounds of the bucket's files, the transaction's own included. */
@@ -66,7 +66,7 @@ numbering_create(const WriteState *state, const MergeRules *rules, const Partiti
 							 .rules = rules,
 							 .target = target,
 							 .bucket = bucket,
-							 .beside_writer = company.has_writer,
+							 .company = company,
 							 .is_by_key = !sequences_are_snapshot_ids(state->schema) &&
 										  state->operation != OP_COMPACT &&
 										  (state->operation != OP_INSERT || company.has_writer),
@@ -220,21 +220,29 @@ number_sorted_records(Numbering *numbering, SpoolRunArray *runs)
 static int64
 find_floor(const Numbering *numbering)
 {
-	return numbering->beside_writer ? bucket_floor(numbering->state->view->guard,
-												   numbering->target->stored, numbering->bucket)
-									: NO_FLOOR;
+	return numbering->company.has_writer
+			   ? bucket_floor(numbering->state->view->guard, numbering->target->stored,
+							  numbering->bucket)
+			   : NO_FLOOR;
 }
 
 /*
- * The floor that the records need. A retraction needs one less where its tie with the job's next
- * record does no harm: an addition wins that, and of two retractions either may.
+ * A retraction may tie with the job's next record, if that record is sure to win or is a retraction
+ * too. But older releases read such a tie wrong, so we do without where we can make room instead.
  */
+static bool
+retractions_may_tie(const Numbering *numbering)
+{
+	return newest_record_decides(numbering->state->schema) &&
+		   !leaves_compaction_to_us(numbering->company) && !numbering->company.has_old_release;
+}
+
 static int64
 needed_floor(const Numbering *numbering)
 {
 	int64 retraction = numbering->highest_retraction;
 
-	if (retraction != PG_INT64_MIN && newest_record_decides(numbering->state->schema))
+	if (retraction != PG_INT64_MIN && retractions_may_tie(numbering))
 		retraction--;
 	return Max(numbering->highest_addition, retraction);
 }

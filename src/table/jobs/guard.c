@@ -133,8 +133,12 @@ guard_company(Guard *guard, Bytes partition, bool jobs_are_stopped)
 		return company;
 	jobs = guard_jobs(guard);
 	array_each(job, jobs)
-		join_company(&company, guard->schema,
-					 presence_of(guard, job, &(PartitionState){.row = partition}));
+	{
+		Presence presence = presence_of(guard, job, &(PartitionState){.row = partition});
+
+		join_company(&company, guard->schema, presence);
+		company.has_old_release |= presence.holds && !job->breaks_ties;
+	}
 	if (guard->declared != JOB_NONE)
 		join_company(&company, guard->schema, declared_presence(guard));
 	return company;

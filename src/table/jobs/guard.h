@@ -91,8 +91,9 @@ extern const char *job_kind_name(JobKind kind);
 /* The jobs that hold a partition, taken together. */
 typedef struct Company
 {
-	JobKind kind;	 /* the one that rules out most */
-	bool has_writer; /* one of them adds records, and numbers them without seeing ours */
+	JobKind kind;		  /* the one that rules out most */
+	bool has_writer;	  /* one of them adds records, and numbers them without seeing ours */
+	bool has_old_release; /* one of them is not known to break ties; see Job */
 } Company;
 
 /* There is none if the user vouches that the jobs are stopped. */

@@ -59,6 +59,9 @@ typedef struct Job
 	bool has_written;
 	bool has_compacted;
 
+	/* Its release lets an addition beat a retraction that has the same sequence number. */
+	bool breaks_ties;
+
 	/* Of its last checkpoints, the newest first: a snapshot id, NO_APPEND, or NO_ID if unknown. */
 	int64 append_ids[CHECKPOINTS_TO_CLOSE];
 	const RecentAppends *recent_appends; /* what floor.c has read of those; or NULL */

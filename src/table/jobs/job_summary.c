@@ -22,11 +22,11 @@ job_document(const Job *job)
 						document_build("[III]", (json_int_t) hold->partition,
 									   (json_int_t) hold->millis, (json_int_t) hold->checkpoint));
 	return document_build(
-		"{ss? sI sI sI sI sI sb sb sO sO}", "user", job->user, "snapshot",
+		"{ss? sI sI sI sI sI sb sb sb sO sO}", "user", job->user, "snapshot",
 		(json_int_t) job->last_snapshot_id, "identifier", (json_int_t) job->last_identifier,
 		"millis", (json_int_t) job->last_millis, "checkpoints", (json_int_t) job->checkpoint_count,
 		"schema", (json_int_t) job->schema_id, "written", job->has_written, "compacted",
-		job->has_compacted, "appends", appends, "holds", holds);
+		job->has_compacted, "ties", job->breaks_ties, "appends", appends, "holds", holds);
 }
 
 const char *
@@ -62,6 +62,7 @@ parse_job(const json_t *json, const Origin *origin)
 	job->schema_id = member_integer(json, "schema", origin);
 	job->has_written = json_is_true(json_object_get(json, "written"));
 	job->has_compacted = json_is_true(json_object_get(json, "compacted"));
+	job->breaks_ties = json_is_true(json_object_get(json, "ties"));
 	if (job->checkpoint_count < 0 || job->checkpoint_count > PG_INT32_MAX || job->schema_id < 0)
 		fail_damaged(origin, "its summary of streaming jobs has a number that is out of range");
 	for (int i = 0; i < CHECKPOINTS_TO_CLOSE; i++)

@@ -21,7 +21,20 @@ typedef struct JobCommit
 	int64 schema_id;
 	const char *kind;
 	ManifestListName delta;
+	bool breaks_ties;
 } JobCommit;
+
+/*
+ * Java's SortMergeReaderWithLoserTree has broken ties since release 2.1.0, which is also the first
+ * to name itself in a snapshot.
+ */
+static bool
+writer_breaks_ties(const TableSnapshot *snapshot)
+{
+	const char *version = json_string_value(json_object_get(snapshot->document, "writerVersion"));
+
+	return version != NULL && strncmp(version, "java-", strlen("java-")) == 0;
+}
 
 static JobCommit
 job_commit(const TableSnapshot *snapshot)
@@ -32,7 +45,8 @@ job_commit(const TableSnapshot *snapshot)
 					   snapshot->time_millis,
 					   snapshot->schema_id,
 					   pstrdup(snapshot->commit_kind),
-					   {pstrdup(snapshot->delta.name), snapshot->delta.size}};
+					   {pstrdup(snapshot->delta.name), snapshot->delta.size},
+					   writer_breaks_ties(snapshot)};
 }
 
 typedef struct Surveyor
@@ -183,6 +197,7 @@ replay(Surveyor *surveyor, const JobCommit *commit)
 	job->last_identifier = commit->identifier;
 	job->last_snapshot_id = commit->snapshot_id;
 	job->last_millis = commit->millis;
+	job->breaks_ties = commit->breaks_ties;
 	job->has_compacted |= compacts;
 
 	/* Other kinds of commit, such as dropping a partition, open no bucket. */

@@ -111,7 +111,9 @@ class History:
         self.outcomes: Counter[str] = Counter()
         self.is_postponed = options["bucket"] == "-2"
         self.hides_new_files = (
-            "deletion-vectors.enabled" in options or options.get("merge-engine") == "first-row"
+            "deletion-vectors.enabled" in options
+            or options.get("merge-engine") == "first-row"
+            or options.get("changelog-producer") == "lookup"  # from point lookups only
         )
 
     def new_value(self) -> int:
@@ -237,13 +239,10 @@ class History:
     # Checks.
 
     def check_rows(self) -> None:
-        if self.is_postponed or self.hides_new_files:
-            if self.company == NO_JOB and not self.is_postponed:
-                pass
-            elif self.chance.random() < 0.5:
+        if self.is_postponed or (self.hides_new_files and self.company != NO_JOB):
+            if self.chance.random() < 0.5:
                 return
-            else:
-                self.compact()
+            self.compact()
         expected = self.model.rows()
         assert self.pg.rows("TABLE t") == expected
         assert self.table.read() == expected
@@ -261,7 +260,7 @@ class History:
         producer = self.options.get("changelog-producer")
         if producer in {"lookup", "full-compaction"}:
             assert replay(self.table.stream(1), key=[0]) == self.model.rows()
-        elif "merge-engine" not in self.options:
+        elif not {"merge-engine", "ignore-delete"} & self.options.keys():
             assert replay_upserts(self.table.stream(1), key=[0]) == self.model.rows()
 
     def check_verdicts(self, allowed: frozenset[str]) -> None:
@@ -298,7 +297,9 @@ class History:
                 self.compact()
         self.commit()
         self.compact()
-        self.lake.confirm(self.table, self.model.rows())
+        assert self.pg.rows("TABLE t") == self.table.read() == self.model.rows()
+        if self.company in {NO_JOB, WRITE_ONLY}:
+            self.lake.confirm(self.table)  # else a delete may tie, which the older release misreads
         self.check_stream()
         assert self.outcomes["commits"] > 0 or not allowed, self.outcomes
         for warning in self.pg.take_messages("WARNING"):

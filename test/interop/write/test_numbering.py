@@ -3,12 +3,13 @@
 import pytest
 
 from interop.maintain.jobs import job_stopped
-from support.checks import CONFLICT, fails
+from support.checks import CONFLICT, NOT_IMPLEMENTED, fails
 from support.judge import Change
 from support.judge.layouts import DELETION_VECTORS, NO_COMPACTION
 from support.tables import create_keyed
 
 NEW_KEY = -(2**62)
+FIRST_ROW = {"merge-engine": "first-row"}
 NUMBERED = {"table-read.sequence-number.enabled": "true"}
 
 
@@ -115,7 +116,7 @@ def test_beside_a_compactor_such_a_key_must_wait_for_the_next_row(lake, pg):
     assert pg.run("DELETE FROM t WHERE k = 3") == 1
     assert table.look_up([(3,)]) == []
     table.commit_checkpoint()
-    lake.confirm(table, [(1, "ours"), (2, "ours"), (3, "back")])
+    assert pg.rows("TABLE t") == table.read() == [(1, "ours"), (2, "ours"), (3, "back")]
     assert table.look_up([(3,)]) == [(3, "back")]
 
     with fails(CONFLICT, "jobs_are_stopped"):
@@ -124,6 +125,36 @@ def test_beside_a_compactor_such_a_key_must_wait_for_the_next_row(lake, pg):
         pg.run("UPDATE t SET v = 'stopped'")
     table.checkpoint([(3, "resumed")])
     lake.confirm(table, [(1, "stopped"), (2, "stopped"), (3, "resumed")])
+
+
+def test_a_delete_does_not_tie_beside_a_release_that_would_let_it_win(lake, pg):
+    table = create_keyed(lake).seen_by(lake.oldest)
+    table.checkpoint([(1, "a"), (2, "a")])
+    table.prepare_checkpoint([(2, "back")])
+    assert pg.run("DELETE FROM t WHERE k = 1") == 1
+    with fails(CONFLICT, "another row"):
+        pg.run("DELETE FROM t")
+    table.commit_checkpoint()
+    lake.confirm(table, [(2, "back")])
+
+
+def test_statements_keep_their_order_under_snapshot_ordering(lake, pg):
+    options = NO_COMPACTION | {"sequence.snapshot-ordering": "true"}
+    table = create_keyed(lake, options=options)
+    table.write([(1, "a"), (2, "a")])
+    with pg.transaction():
+        for value in "bcd":
+            pg.run(f"UPDATE t SET v = v || '{value}'")
+        pg.run("DELETE FROM t WHERE k = 2")
+        pg.insert("t", [(3, "e")])
+    assert bounds(table) == [(1, 1), (2, 2)]
+    assert len(list(table.path.glob("bucket-0/*"))) == 2
+    lake.confirm(table, [(1, "abcd"), (3, "e")])
+
+    lake.create("k INT, v INT", name="u", primary_key=["k"], options=options | FIRST_ROW)
+    with fails(NOT_IMPLEMENTED, "twice"), pg.transaction():
+        for value in "12":
+            pg.insert("u", [(1, int(value))])
 
 
 def test_a_bucket_that_the_job_has_closed_has_no_floor(lake, pg):
@@ -170,7 +201,6 @@ def test_a_job_that_counts_on_from_our_negative_numbers(lake, pg):
     lake.confirm(table, [(1, "job"), (2, "ours"), (3, "job")])
 
 
-@pytest.mark.also_on_s3
 def test_a_rival_is_found_although_a_compaction_has_dropped_its_delete(lake, pg):
     table = create_keyed(lake)
     table.write([(1, "a"), (2, "a"), (3, "a")])

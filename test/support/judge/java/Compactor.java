@@ -28,7 +28,7 @@ final class Compactor {
             throw new IllegalArgumentException("Flink compacts such a table in another way");
         }
         String user = UUID.randomUUID().toString();
-        scan = table.copy(Map.of("stream-scan-mode", "compact-bucket-table")).newStreamScan();
+        scan = stored.copy(Map.of("stream-scan-mode", "compact-bucket-table")).newStreamScan();
         sink = new Sink(table, user, false);
         commit = table.newCommit(user).ignoreEmptyCommit(false);
     }
