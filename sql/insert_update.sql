@@ -33,6 +33,8 @@ SELECT * FROM aggregated ORDER BY id;
 UPDATE aggregated SET total = 0 WHERE id = 1;
 DELETE FROM aggregated WHERE id = 2;
 SELECT * FROM aggregated ORDER BY id;
+INSERT INTO dynamic_buckets VALUES (3, 'back'), (7, 'replaced'), (11, 'new');
+SELECT * FROM dynamic_buckets WHERE id IN (3, 7, 11) ORDER BY id;
 
 \set QUIET on
 CALL fails('INSERT INTO orders (tenant_id) VALUES (1)');
@@ -40,6 +42,5 @@ CALL fails('INSERT INTO orders VALUES (1, 1) ON CONFLICT DO NOTHING');
 CALL fails('INSERT INTO scalars (id, c_tinyint) VALUES (6, 128)');
 CALL fails('UPDATE orders SET id = 21 WHERE tenant_id = 1 AND id = 3');
 CALL fails('UPDATE events SET price = 0');
-CALL fails($$INSERT INTO dynamic_buckets VALUES (11, 'new')$$);
 
 \i :srcdir/sql/include/teardown.sql

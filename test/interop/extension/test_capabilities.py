@@ -84,9 +84,8 @@ def create(lake, key=(), options=None, extra=None, name="t", partitioned_by=("da
         partitioned_by=partitioned_by,
         options=options,
     )
-    is_dynamic = key and "bucket" not in (options or {})
     for rows in (ROWS, ROWS[1:] if key else [(NEW, 5, 50)]):
-        table.write([(*row, None) if extra else row for row in rows], 0 if is_dynamic else None)
+        table.write([(*row, None) if extra else row for row in rows])
     table.create_tag("first", 1)
     return table
 
@@ -209,14 +208,6 @@ def test_delete_is_named_as_a_remedy_only_where_it_works(lake, pg):
     assert pg.run("DELETE FROM t WHERE k = 2") == 1
     store_options(table, {"parquet.encryption.footer.key": "key"})
     assert "Use DELETE" not in str(capabilities(pg)["delete_where"]["remedy"])
-
-
-def test_a_table_with_fixed_buckets_takes_what_a_dynamic_one_does_not(lake, pg):
-    create(lake, KEY)
-    assert 'a positive option "bucket"' in capabilities(pg)["insert"]["remedy"]
-    columns = "day text, k int, v int"
-    pg.call("create_table", lake.name, lake.name, "u", columns, primary_key=KEY, options=FIXED)
-    assert pg.run("INSERT INTO u TABLE t") == len(ROWS)
 
 
 def test_beside_a_job(lake, pg):

@@ -171,7 +171,7 @@ def test_count_and_limit_see_merged_rows(lake, pg):
     assert len(set(pg.rows("SELECT * FROM t LIMIT 4"))) == 4
 
 
-def test_dynamic_buckets_merge_and_are_not_pruned(lake, pg):
+def test_dynamic_buckets_merge_and_find_each_key(lake, pg):
     table = lake.create("k INT, v STRING", primary_key=["k"])
     table.write(((k, "old") for k in range(10)), bucket=0)
     table.write(((k, "old") for k in range(10, 20)), bucket=1)

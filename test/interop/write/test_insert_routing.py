@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from support.checks import CONFLICT, NOT_IMPLEMENTED, WRONG_STATE, fails, unchanged
+from support.checks import CONFLICT, WRONG_STATE, fails, unchanged
 from support.judge import in_order
 from support.scalars import SCALARS
 from support.tables import ORDERS, bucket_counts, create_keyed
@@ -130,15 +130,3 @@ def test_other_commits_do_not_stop_an_insert(lake, pg, orders):
         orders.with_options({"bucket": "5"}).overwrite([(2, 1, "rescaled")])
     kept = [row for row in ORDERS[1:] if row[0] == 1]
     lake.confirm(orders, [*kept, (1, 1, "ours"), (1, 500, "theirs"), (2, 1, "rescaled")])
-
-
-@pytest.mark.parametrize(
-    ("bucket", "partitioned_by", "word"),
-    [("-1", [], "dynamic"), ("-1", ["p"], "dynamic")],
-)
-def test_bucket_modes_that_we_do_not_write(lake, pg, bucket, partitioned_by, word):
-    table = lake.create(
-        "p INT, k INT", primary_key=["k"], partitioned_by=partitioned_by, options={"bucket": bucket}
-    )
-    with unchanged(table), fails(NOT_IMPLEMENTED, word):
-        pg.insert("t", [(1, 1)])
