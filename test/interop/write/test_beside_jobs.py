@@ -1,7 +1,6 @@
 """Random histories of our writes and a live job's. Of two commits to one key, the later wins."""
 
 import random
-from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
@@ -19,7 +18,8 @@ COMPANIES = [NO_JOB, WRITE_ONLY, COMPACTOR, COMPACTING]
 ALL = frozenset({"insert", "update", "delete"})
 KEYS = range(8)
 UNKNOWN_KEY = 100
-STEPS = 24
+STEPS = 20
+MIN_COMMITS = 4
 
 SUM = {"merge-engine": "aggregation", "fields.v.aggregate-function": "sum"}
 LOOKUP = {"changelog-producer": "lookup"}
@@ -108,7 +108,7 @@ class History:
         self.model = Model(kind)
         self.in_flight: list[tuple[int, int | None]] | None = None
         self.last_value = 0
-        self.outcomes: Counter[str] = Counter()
+        self.commits = 0
         self.is_postponed = options["bucket"] == "-2"
         self.hides_new_files = (
             "deletion-vectors.enabled" in options
@@ -221,10 +221,9 @@ class History:
         if error is not None:
             assert error.sqlstate == CONFLICT, error.message_primary
             assert self.explains(error.message_detail or "", written & theirs, bool(theirs))
-            self.outcomes["conflicts"] += 1
             return
         assert is_blind or not written & theirs, "a conflict went unnoticed"
-        self.outcomes["commits"] += bool(written)
+        self.commits += bool(written)
         for key in written:
             self.model.values.pop(key, None)
             if key in ours.values:
@@ -282,7 +281,9 @@ class History:
         if self.company == COMPACTOR:
             self.compact()
         self.check_verdicts(allowed)
-        for _ in range(STEPS if allowed else 0):
+        for number in range(10 * STEPS if allowed else 0):
+            if number >= STEPS and self.commits >= MIN_COMMITS:
+                break
             step = self.chance.random()
             if step < 0.45:
                 if self.chance.random() < 0.5:
@@ -301,7 +302,7 @@ class History:
         if self.company in {NO_JOB, WRITE_ONLY}:
             self.lake.confirm(self.table)  # else a delete may tie, which the older release misreads
         self.check_stream()
-        assert self.outcomes["commits"] > 0 or not allowed, self.outcomes
+        assert self.commits >= MIN_COMMITS or not allowed
         for warning in self.pg.take_messages("WARNING"):
             assert "may not be visible" not in warning.primary, warning
 
