@@ -25,11 +25,17 @@ def test_changes_and_folds_beside_a_job(start, pg, flink):
     flink.compact(stage.table)
     confirm([(1, 11), (2, 1), (3, 2), (4, 3)])
 
+    # A batch job writes to the buckets, and neither folds nor logs. The pending row wins later.
+    stage.job.commit([(2, 5)])
+    insert = f"INSERT INTO {stage.table.database}.t VALUES (1, 6), (2, 6)"
+    stage.table.ask("Procedures.call", statement=insert)
+    assert pg.rows("TABLE t") == [(1, 6), (2, 6), (3, 2), (4, 3)]
+
     assert stage.job.restarts == 0
     stage.job.fail_over()
     stage.job.commit([(1, 4)])
     pg.call("compact", "t")
-    expected = [(1, 4), (2, 1), (3, 2), (4, 3)]
+    expected = [(1, 4), (2, 5), (3, 2), (4, 3)]
     confirm(expected)
     assert flink.select(stage.table) == expected
     assert stage.reader.restarts == 0

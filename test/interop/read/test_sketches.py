@@ -147,6 +147,11 @@ def test_a_value_that_cannot_be_united(lake, pg, newest, samples, function):
             with fails(BAD_BYTES, 'column "v"', f"{lake.name}.t"):
                 pg.insert("t", [(1, 1, value)])
 
+    pg.insert("t", [(2, 1, samples[function][2])])
+    with unchanged(table), fails(BAD_BYTES, 'column "v"'):
+        pg.run("UPDATE t SET v = 'no bitmap and no sketch at all'")
+    pg.run("DELETE FROM t")
+
     # Java stores anything, and neither of us looks at a value that meets no other.
     garbage = b"no bitmap and no sketch at all"
     table.write([(1, 1, garbage)])

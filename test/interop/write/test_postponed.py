@@ -190,6 +190,24 @@ def test_a_change_folds_only_what_it_can_touch(lake, pg):
     assert remove_orphans(pg, table) == []
 
 
+def test_a_trigger_that_rolls_back_keeps_the_statements_fold(lake, pg):
+    table = create(lake)
+    table.write((p, 0, 0) for p in range(3))
+    pg.run("""
+        CREATE FUNCTION attempt() RETURNS trigger LANGUAGE plpgsql AS $$
+        BEGIN
+            DELETE FROM t;
+            RAISE division_by_zero;
+        EXCEPTION WHEN division_by_zero THEN RETURN NEW;
+        END $$;
+        CREATE TRIGGER attempt BEFORE INSERT ON t FOR EACH ROW EXECUTE FUNCTION attempt()
+    """)
+    pg.insert("t", [(0, 0, 1), (1, 1, 1)])
+    lake.confirm(table, [(0, 0, 1), (1, 0, 0), (1, 1, 1)])
+    assert pending(table) == [2]
+    assert remove_orphans(pg, table) == []
+
+
 def test_the_count_of_a_new_partition(lake, pg):
     table = create(lake, {"postpone.target-row-num-per-bucket": "10"})
     table.write((1, k, 0) for k in range(15))
