@@ -4,7 +4,10 @@
 #include "table/schema/options.h"
 #include "table/value/binary_row.h"
 
-/* Each element has the files that hold one key and no other, the oldest first. It may have none. */
+/*
+ * Each element has the files of one bucket that hold one key and no other, the oldest first. It may
+ * have none. A key that leaves its partition can come back to another bucket.
+ */
 typedef ArrayOf(EntryArray *) KeyArray;
 
 struct KeyIndex
@@ -13,7 +16,7 @@ struct KeyIndex
 	bool newest_wins;	  /* a key's last record makes all its earlier ones meaningless */
 	EntryArray many_keys; /* the files with more than one key */
 	KeyArray keys;
-	Map *by_key;	/* from a binary row to an element of keys */
+	Map *by_bucket; /* to a Map from a binary row to an element of keys */
 	Map **by_value; /* for each key column, from a value to a KeyArray */
 };
 
@@ -26,7 +29,7 @@ key_index_create(const TableSchema *schema)
 						.newest_wins = schema->engine == ENGINE_DEDUPLICATE &&
 									   !option_is_set(schema, OPTION_SEQUENCE_FIELD) &&
 									   !option_boolean(schema, OPTION_IGNORE_DELETE),
-						.by_key = map_create(),
+						.by_bucket = map_create(),
 						.by_value = palloc(schema->sort_keys.count * sizeof(Map *))};
 	for (int i = 0; i < schema->sort_keys.count; i++)
 		index->by_value[i] = map_create();
@@ -56,7 +59,10 @@ add_key(KeyIndex *index, const ManifestEntry *entry)
 	Bytes row = bytes_copy(entry->file.min_key);
 	const Value *values = binary_row_values(row, columns, entry->provenance.origin);
 	EntryArray *files = palloc0(sizeof(EntryArray));
+	Map *by_key = map_get(index->by_bucket, entry_bucket_key(entry));
 
+	if (by_key == NULL)
+		map_put(index->by_bucket, bytes_copy(entry_bucket_key(entry)), by_key = map_create());
 	for (int i = 0; i < columns.count; i++)
 	{
 		Bytes value = value_bytes(columns.items[i]->type.layout, &values[i]);
@@ -67,13 +73,17 @@ add_key(KeyIndex *index, const ManifestEntry *entry)
 		array_push(*keys, files);
 	}
 	array_push(index->keys, files);
-	map_put(index->by_key, row, files);
+	map_put(by_key, row, files);
 }
 
 static EntryArray *
 list_for(KeyIndex *index, const ManifestEntry *entry)
 {
-	return holds_one_key(entry) ? map_get(index->by_key, entry->file.min_key) : &index->many_keys;
+	Map *by_key = map_get(index->by_bucket, entry_bucket_key(entry));
+
+	if (!holds_one_key(entry))
+		return &index->many_keys;
+	return by_key != NULL ? map_get(by_key, entry->file.min_key) : NULL;
 }
 
 void
@@ -81,7 +91,7 @@ key_index_add(KeyIndex *index, const ManifestEntry *entry)
 {
 	EntryArray *files;
 
-	if (holds_one_key(entry) && map_get(index->by_key, entry->file.min_key) == NULL)
+	if (list_for(index, entry) == NULL)
 		add_key(index, entry);
 	files = list_for(index, entry);
 	array_push(*files, entry);

@@ -95,6 +95,16 @@ def test_an_update_that_moves_a_row_logs_the_old_one(lake, pg):
     assert replay(table.stream(1), key=[0, 1]) == [(1, "b", 11), (2, "a", 21)]
 
 
+def test_a_key_that_comes_back_to_another_bucket(lake, pg):
+    table = create(lake, {TARGET: "1"})
+    table.write([(1, "a", 0)])
+    with pg.transaction():
+        for v, p in enumerate("bab", 1):
+            pg.insert("t", [(1, p, v)])
+            assert pg.rows("SELECT * FROM t WHERE k = 1") == [(1, p, v)]
+    lake.confirm(table, [(1, "b", 3)])
+
+
 def test_two_moves_in_one_statement_leave_one_row(lake, pg):
     table = create(lake)
     table.write([(1, "a", 10)])
