@@ -76,9 +76,12 @@ def mentions_number(text: str, number: int) -> bool:
     return re.search(rf"(?<![\w/=.-]){number}(?![\w/-])", text) is not None
 
 
-def wait_until(condition: Callable[[], Any], work: Future[Any]) -> Any:
+def wait_until(condition: Callable[[], Any], work: Future[Any], seconds: float = 60) -> Any:
+    """Fails if the work ends first, or the time does."""
+    deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert not work.done(), work.result()
+        assert time.monotonic() < deadline, f"still waiting after {seconds} s"
         time.sleep(0.002)
     return result
 

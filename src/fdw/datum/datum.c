@@ -244,6 +244,20 @@ number_value(const TypedField *column, Datum datum)
 	return value_of_number(type->layout, number);
 }
 
+/*
+ * A bare VARBINARY is stored as VARBINARY(1). Java checks no length, so people declare it for
+ * values of any size, as Paimon's own manual does for sketches.
+ */
+static bool
+is_too_long(const DataType *type, Bytes value)
+{
+	if (value.size <= (size_t) type->precision || type->kind == TYPE_BLOB ||
+		(type->kind == TYPE_VARBINARY && type->precision == 1))
+		return false;
+	return !type_is_string(type) ||
+		   pg_mbstrlen_with_len((const char *) value.data, (int) value.size) > type->precision;
+}
+
 Value
 value_of_datum(const TypedField *column, Datum datum)
 {
@@ -260,10 +274,7 @@ value_of_datum(const TypedField *column, Datum datum)
 	value = value_equal_to(datum, column->sql_type, type);
 	if (type->layout == LAYOUT_BYTES)
 	{
-		if (value.bytes.size > (size_t) type->precision && type->kind != TYPE_BLOB &&
-			(!type_is_string(type) ||
-			 pg_mbstrlen_with_len((const char *) value.bytes.data, (int) value.bytes.size) >
-				 type->precision))
+		if (is_too_long(type, value.bytes))
 			fail_to_store(column, ERRCODE_STRING_DATA_RIGHT_TRUNCATION);
 	}
 	else if (isnan(value.real))

@@ -153,6 +153,12 @@ def test_a_value_that_does_not_fit(lake, pg, paimon_type, postgres_type, value, 
         pg.run(f"INSERT INTO loose VALUES ({value})")
 
 
+def test_a_bare_varbinary_has_no_length(lake, pg):
+    table = lake.create({"b": "VARBINARY", "list": {"type": "ARRAY", "element": "VARBINARY"}})
+    pg.run("INSERT INTO t VALUES ('abc', '{de}')")
+    lake.confirm(table, [(b"abc", [b"de"])])
+
+
 def test_a_date_before_christ(lake, pg):
     table = lake.create("n INT, d DATE")
     pg.run("INSERT INTO t VALUES (1, '0044-03-15 BC'), (2, '2024-02-29')")

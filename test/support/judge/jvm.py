@@ -18,6 +18,7 @@ NEWEST_RELEASE = "2.1.0"
 OLDEST_RELEASE = "2.0.0"
 
 _SOURCES = sorted((Path(__file__).parent / "java").glob("*.java"))
+_RESOURCES = Path(__file__).parent / "resources"
 
 # The tables are tiny, so starting quickly matters more than peak speed.
 _JVM_FLAGS = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx1g"]
@@ -61,7 +62,7 @@ class Judge:
         )
 
     def _jvm_arguments(self) -> list[str]:
-        return [f"--class-path={class_path(_paimon_jars(self.release))}"]
+        return [f"--class-path={class_path(_paimon_jars(self.release))}:{_RESOURCES}"]
 
     def ask(self, operation: str, **arguments: object) -> Any:
         requests, replies = self._process.stdin, self._process.stdout

@@ -100,7 +100,7 @@ class Table:
         """None removes the option."""
         self.ask("alter_table", change="set_option", name=key, value=value)
 
-    def add_column(self, name: str, data_type: str, first: bool = False) -> None:
+    def add_column(self, name: str, data_type: object, first: bool = False) -> None:
         self.ask("alter_table", change="add", name=name, value=data_type, first=first)
 
     def drop_column(self, name: str) -> None:
@@ -366,8 +366,9 @@ def _records(rows: Iterable[Row | Change]) -> dict[str, object]:
 
 
 def column_pairs(columns: str | Mapping[str, object]) -> Sequence[Sequence[object]]:
-    """Each column's name and type, from either form that create_table() takes."""
+    """Each column's name, type and any COMMENT, from either form that create_table() takes."""
     if not isinstance(columns, str):
         return list(columns.items())
     outside_parentheses = r",(?![^(]*\))"
-    return [column.strip().split(maxsplit=1) for column in re.split(outside_parentheses, columns)]
+    parts = [re.split(r" COMMENT '(.*)'", part) for part in re.split(outside_parentheses, columns)]
+    return [[*column.strip().split(maxsplit=1), *comment[:1]] for column, *comment in parts]

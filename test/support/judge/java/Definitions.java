@@ -8,8 +8,8 @@ final class Definitions {
     static Schema schema(Request request) throws Exception {
         Schema.Builder schema = Schema.newBuilder();
         for (JsonNode column : request.get("columns")) {
-            schema.column(
-                    column.get(0).textValue(), DataTypeJsonParser.parseDataType(column.get(1)));
+            schema.column(column.get(0).textValue(),
+                    DataTypeJsonParser.parseDataType(column.get(1)), column.path(2).textValue());
         }
         schema.primaryKey(request.texts("primary_key"));
         schema.partitionKeys(request.texts("partitioned_by"));
