@@ -66,6 +66,7 @@ plan_partition_delete(const TableView *view, const PartitionState *partition,
 	Map *live_files = files_by_name(partition);
 
 	change->premise.guarded = premise.guarded;
+	change->premise.conditions_without_job = premise.conditions_without_job;
 	array_each(index, partition->indexes)
 	{
 		VectorMove move = move_of_index_file(touched, index, change);
@@ -93,13 +94,15 @@ plan_partition_delete(const TableView *view, const PartitionState *partition,
 	return change;
 }
 
-PartitionChangeArray
-write_deletions(const TableView *view, FileMaker *maker, OperationSet guarded, int process_count)
+uint32
+conditions_of_delete(void)
 {
-	/* By default, a row that was inserted meanwhile might be one that the user wants gone. */
-	Premise premise = {settings.delete_tolerates_inserts ? PREMISE_ONLY_INSERTS
-														 : PREMISE_PARTITION_UNCHANGED,
-					   .guarded = guarded};
+	return settings.delete_tolerates_inserts ? PREMISE_ONLY_INSERTS : PREMISE_PARTITION_UNCHANGED;
+}
+
+PartitionChangeArray
+write_deletions(const TableView *view, FileMaker *maker, Premise premise, int process_count)
+{
 	const TableSchema *schema = view->schema;
 	PartitionSet wanted = {.by_row = map_create()};
 	Map *touched_by_partition = map_create();

@@ -4,12 +4,15 @@
  */
 #include "action/refusal.h"
 
+#include "table/manifest/file_columns.h"
 #include "table/schema/options.h"
 #include "table/value/bucket.h"
 
 /* After this remedy, the same statement works on the same table. */
-static const char enable_deletion_vectors[] =
-	"Set the table's options \"deletion-vectors.modifiable\" and then \"deletion-vectors.enabled\" to true, and restart the jobs that write it.";
+#define SET_VECTORS "paimon.set_options('<foreign table>', '{\"deletion-vectors.enabled\": true}')"
+static const char enable_deletion_vectors[] = "Call " SET_VECTORS ".";
+
+#define USE_DELETE "Use DELETE, which rewrites the files that hold the rows"
 
 typedef const Refusal *(*Rule)(const TableSchema *schema, TableOperation operation);
 
@@ -62,6 +65,9 @@ by_types(const TableSchema *schema, TableOperation operation)
 {
 	int blob_count = 0;
 
+	/* See column_update_refusal(). */
+	if (operation == OP_UPDATE && schema->data_evolution)
+		return NULL;
 	array_each(field, schema->fields)
 	{
 		const char *part = unwritable_part(&field->type);
@@ -97,14 +103,6 @@ by_bucket_function(const TableSchema *schema, TableOperation operation)
 			   : NULL;
 }
 
-static const Refusal *
-by_engine_for_update(const TableSchema *schema, TableOperation operation)
-{
-	if (!schema_has_primary_key(schema))
-		return unsupported(schema, "update", "UPDATE without a primary key");
-	return NULL;
-}
-
 /* An UPDATE or a DELETE finds the stored row by its key, which has passed through PostgreSQL. */
 static const Refusal *
 by_lossy_keys(const TableSchema *schema, TableOperation operation)
@@ -137,10 +135,13 @@ by_deletion_vectors(const TableSchema *schema, TableOperation operation)
 		return wrong_kind(
 			schema, "delete from", "its option \"bucket\" is not -1",
 			"In a bucketed table, a running Flink or Spark writer would overwrite the deletion vectors and bring the rows back.",
-			"Delete with Spark, or copy the rows to a table that has \"deletion-vectors.enabled\" and no buckets.");
+			is_within_reach(schema, OP_DELETE) ? USE_DELETE "." : NULL);
 	if (!schema->deletion_vectors)
 		return wrong_kind(schema, "delete from", "it lacks the option \"deletion-vectors.enabled\"",
-						  NULL, enable_deletion_vectors);
+						  NULL,
+						  !schema->data_evolution && is_within_reach(schema, OP_DELETE)
+							  ? USE_DELETE ", or call " SET_VECTORS "."
+							  : enable_deletion_vectors);
 	return NULL;
 }
 
@@ -181,7 +182,6 @@ static const struct
 	{ONLY(OP_RESCALE), by_bucket_mode},
 	{BY_RECORDS | ONLY(OP_RESCALE) | ONLY(OP_COMPACT) | ONLY(OP_MATERIALIZE), by_types},
 	{BY_RECORDS | ONLY(OP_RESCALE), by_bucket_function},
-	{ONLY(OP_UPDATE), by_engine_for_update},
 	{ONLY(OP_UPDATE) | ONLY(OP_DELETE), by_lossy_keys},
 	{ONLY(OP_DELETE_WHERE), by_deletion_vectors},
 	{ONLY(OP_EXPIRE_PARTITIONS) | ONLY(OP_DROP_PARTITION) | ONLY(OP_RESTORE_PARTITION),
@@ -194,10 +194,43 @@ schema_refusal(const TableSchema *schema, TableOperation operation)
 {
 	const Refusal *refusal = NULL;
 
-	if (operation == OP_DELETE && !schema_has_primary_key(schema))
+	/* Rewriting files would give the rows of a Data Evolution table other ids. */
+	if (operation == OP_DELETE && schema->bucket_mode == BUCKETS_UNAWARE &&
+		(schema->deletion_vectors || schema->data_evolution))
 		operation = OP_DELETE_WHERE;
 	for (size_t i = 0; i < lengthof(rules) && refusal == NULL; i++)
 		if ((rules[i].operations & ONLY(operation)) != 0)
 			refusal = rules[i].rule(schema, operation);
 	return refusal;
+}
+
+const Refusal *
+column_update_refusal(const TableSchema *schema, const Field *field)
+{
+	const char *part = unwritable_part(&field->type);
+	const char *option = blob_reference_option(schema, field);
+
+	if (part != NULL)
+		return unsupported(schema, "write", psprintf("%s in column \"%s\"", part, field->name));
+	if (option_names_field(schema, OPTION_VIDEO_FRAME_FIELD, field))
+		option = option_key(schema, OPTION_VIDEO_FRAME_FIELD);
+	if (option_is_set(schema, OPTION_VECTOR_FILE_FORMAT) && field->type.kind == TYPE_ARRAY &&
+		string_starts_with(field->type.name, "VECTOR"))
+		option = option_key(schema, OPTION_VECTOR_FILE_FORMAT);
+	return option != NULL
+			   ? unsupported(schema, "write",
+							 psprintf("its option \"%s\" for column \"%s\"", option, field->name))
+			   : NULL;
+}
+
+const Refusal *
+row_move_refusal(const TableSchema *schema, const Field *key)
+{
+	const Refusal *refusal = schema_refusal(schema, OP_INSERT);
+
+	if (refusal != NULL || schema->deletion_vectors)
+		return refusal;
+	return wrong_kind(schema, psprintf("update partition column \"%s\" of", key->name),
+					  "it lacks the option \"deletion-vectors.enabled\"",
+					  "The row must be deleted from its old partition.", enable_deletion_vectors);
 }

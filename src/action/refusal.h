@@ -11,4 +11,11 @@
  */
 extern const Refusal *schema_refusal(const TableSchema *schema, TableOperation operation);
 
+/* Under Data Evolution an UPDATE writes only the columns that it changes, so each is asked about.
+ */
+extern const Refusal *column_update_refusal(const TableSchema *schema, const Field *field);
+
+/* For one that changes a partition column there, and so deletes the row and inserts it again. */
+extern const Refusal *row_move_refusal(const TableSchema *schema, const Field *key);
+
 #endif

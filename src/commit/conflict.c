@@ -9,6 +9,7 @@ typedef struct Rebase
 {
 	const TableView *base;
 	const TableSnapshot *latest;
+	Guard *guard;
 } Rebase;
 
 static bool
@@ -123,7 +124,7 @@ fail_conflict(const Rebase *rebase, const PartitionChange *change, const Partiti
 	const TableView *base = rebase->base;
 	const TableSnapshot *culprit = find_culprit(rebase, change);
 	bool only_inserts =
-		change_only_marks_rows(change) &&
+		(change->premise.conditions_without_job & PREMISE_PARTITION_UNCHANGED) != 0 &&
 		premise_holds(base, change_create(change->premise.seen, PREMISE_ONLY_INSERTS), now);
 
 	ereport(
@@ -201,6 +202,10 @@ complete_premises(const Rebase *rebase, PartitionChangeArray changes, const Tabl
 	{
 		PartitionChange *copy = memcpy(palloc(sizeof(*change)), change, sizeof(*change));
 		Premise *premise = &copy->premise;
+
+		if (premise->conditions_without_job != 0 &&
+			guard_company(rebase->guard, change->partition, false).kind == JOB_NONE)
+			premise->conditions |= premise->conditions_without_job;
 
 		/* Our records have no value there, and could blank one that another writer has just set. */
 		if (lacks_column && writes_keys_blindly(base->schema, premise))
@@ -305,7 +310,7 @@ ask_guard(Guard *guard, RebasedChanges *result)
 RebasedChanges
 rebase_changes(const TableView *base, PartitionChangeArray changes, Guard *guard)
 {
-	Rebase rebase = {base, guard->snapshot};
+	Rebase rebase = {base, guard->snapshot, guard};
 	const TableSchema *latest_schema = require_same_table(base, rebase.latest);
 	RebasedChanges result = {latest_schema->id};
 

@@ -26,21 +26,35 @@ settle_numbers(Builder *builder, DataFile *file)
 		file->first_row_id = row_ids_take(&builder->row_ids, file);
 }
 
+/* Some of its rows may be unchanged, and its least number is then theirs. */
+static void
+settle_revised_numbers(const Builder *builder, DataFile *file)
+{
+	if (file->min_sequence >= file->max_sequence)
+		file->min_sequence = builder->snapshot->id;
+	file->max_sequence = builder->snapshot->id;
+}
+
 /* This and the next return the rows of the files. */
 static int64
 write_added_entries(Builder *builder, ManifestWriter *writer, const PartitionChange *change)
 {
 	Map *provisional = map_create();
+	Map *revised = map_create();
 	int64 rows = 0;
 
 	array_each(entry, change->provisional)
 		map_put(provisional, bytes_of_string(entry->file.name), entry);
+	array_each(entry, change->revised)
+		map_put(revised, bytes_of_string(entry->file.name), entry);
 	array_each(entry, change->added)
 	{
 		ManifestEntry settled = *entry;
 
 		if (map_get(provisional, bytes_of_string(entry->file.name)) != NULL)
 			settle_numbers(builder, &settled.file);
+		if (map_get(revised, bytes_of_string(entry->file.name)) != NULL)
+			settle_revised_numbers(builder, &settled.file);
 		manifest_writer_add(writer, &settled, ENTRY_ADD);
 		rows += entry->file.row_count;
 	}
@@ -210,15 +224,6 @@ kind_name(const Builder *builder)
 			   : "OVERWRITE";
 }
 
-static const char *
-operation_name(const Commit *commit)
-{
-	array_each(change, commit->changes)
-		if (!change_only_marks_rows(change))
-			return NULL;
-	return commit->kind == COMMIT_OVERWRITE ? "DELETE" : NULL;
-}
-
 static bool
 writes_rows(const Commit *commit)
 {
@@ -275,7 +280,7 @@ next_snapshot_write(FileMaker *maker, const Commit *commit, const char *user, in
 		.commit_identifier = confirms != NULL ? confirms->identifier : BATCH_COMMIT_IDENTIFIER,
 		.confirmed_millis = confirms != NULL ? confirms->millis : NULL_INTEGER,
 		.commit_kind = kind_name(&builder),
-		.operation = operation_name(commit),
+		.operation = commit->operation,
 		.watermark = parent != NULL ? parent->watermark : NULL_INTEGER,
 		.statistics = commit->purges ? NULL : inherited_statistics(&builder, schema_id),
 	};

@@ -43,6 +43,8 @@ typedef struct Commit
 	CommitKind kind;
 	PartitionChangeArray changes; /* at most one for each partition */
 
+	const char *operation; /* one of Java's Snapshot.Operation; or NULL */
+
 	/* They leave a partition with a bucket count that Java must be kept from writing to. */
 	bool needs_count_check;
 

@@ -171,14 +171,6 @@ change_removes_nothing(const PartitionChange *change)
 	return change->removed.count == 0 && change->indexes_removed.count == 0;
 }
 
-/* Is it what a DELETE makes on a table without a key: new deletion vectors, and no more? */
-static inline bool
-change_only_marks_rows(const PartitionChange *change)
-{
-	return change->added.count == 0 && change->removed.count == 0 &&
-		   change->indexes_added.count > 0;
-}
-
 /* The state must own its arrays, and still does afterwards. */
 extern void change_apply(const PartitionChange *change, PartitionState *state);
 

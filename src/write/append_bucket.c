@@ -42,7 +42,7 @@ append_bucket_add(AppendWriter *writer, const PartitionTarget *target,
 		writer->direct = destination;
 		writer->direct_writer =
 			destination_open(state, target, destination, data_file_prefix(state->schema));
-		writer->direct_rows = row_buffer_create(state->schema->fields);
+		writer->direct_rows = row_buffer_create(written_columns(state->schema, state->operation));
 	}
 	if (destination != writer->direct)
 		spool_append(destination->run, fields);

@@ -119,10 +119,15 @@ choose_columns(DataWriter *writer)
 	}
 	if (writer->stores_row_ids)
 	{
+		/* An updated row's sequence number is NULL. */
+		DataType *nullable = palloc(sizeof(DataType));
+
+		*nullable = sequence_number_field.type;
+		nullable->nullable = true;
 		add_column(writer, row_id_field.name, row_id_field.id, &row_id_field.type,
 				   schema->fields.count);
-		add_column(writer, sequence_number_field.name, sequence_number_field.id,
-				   &sequence_number_field.type, schema->fields.count + 1);
+		add_column(writer, sequence_number_field.name, sequence_number_field.id, nullable,
+				   schema->fields.count + 1);
 	}
 	writer->vectors = palloc(writer->columns.count * sizeof(Vector *));
 }

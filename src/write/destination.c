@@ -41,5 +41,6 @@ destination_open(const WriteState *state, const PartitionTarget *target,
 					   .total_buckets = target->bucket_count,
 					   .name_prefix = name_prefix,
 					   .memory_limit = state->memory_limit,
+					   .has_row_ids = rows_keep_ids(state->schema, state->operation),
 					   .first_sequence = next_sequence(target->state, destination->bucket)});
 }

@@ -20,6 +20,19 @@ typedef struct WriteState
 	Spool *spool; /* of records */
 } WriteState;
 
+/* An UPDATE's rows under row tracking. They come with compaction_columns(). */
+static inline bool
+rows_keep_ids(const TableSchema *schema, TableOperation operation)
+{
+	return operation == OP_UPDATE && schema->row_tracking;
+}
+
+static inline FieldArray
+written_columns(const TableSchema *schema, TableOperation operation)
+{
+	return rows_keep_ids(schema, operation) ? compaction_columns(schema) : record_columns(schema);
+}
+
 /* A bucket that the statement writes to. */
 typedef struct Destination
 {

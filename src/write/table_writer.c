@@ -33,14 +33,15 @@ table_writer_create(const TableView *view, FileMaker *maker, TableOperation oper
 	TableWriter *writer = palloc0(sizeof(TableWriter));
 	size_t memory_limit = maintenance_memory_limit() / 2;
 
-	writer->state = (WriteState){.context = CurrentMemoryContext,
-								 .scratch = context_create("Paimon bucket writing"),
-								 .view = view,
-								 .schema = view->schema,
-								 .maker = maker,
-								 .operation = operation,
-								 .memory_limit = memory_limit,
-								 .spool = spool_create(record_columns(view->schema), memory_limit)};
+	writer->state =
+		(WriteState){.context = CurrentMemoryContext,
+					 .scratch = context_create("Paimon bucket writing"),
+					 .view = view,
+					 .schema = view->schema,
+					 .maker = maker,
+					 .operation = operation,
+					 .memory_limit = memory_limit,
+					 .spool = spool_create(written_columns(view->schema, operation), memory_limit)};
 	writer->router = choose_router(&writer->state);
 	return writer;
 }
@@ -77,8 +78,9 @@ merges_own_writes(const TableSchema *schema)
 
 /* The commit gives the final numbers. These let the transaction read its own rows until then. */
 static void
-number_provisionally(const TableView *view, RowIdCounter *row_ids, const PartitionTarget *target)
+number_provisionally(const WriteState *state, RowIdCounter *row_ids, const PartitionTarget *target)
 {
+	const TableView *view = state->view;
 	PartitionChange *change = target->change;
 
 	/* A fold of pending files may come first, and have the next snapshot's number. */
@@ -93,6 +95,11 @@ number_provisionally(const TableView *view, RowIdCounter *row_ids, const Partiti
 		DataFile *file = unconstify(DataFile *, &entry->file);
 
 		file->min_sequence = file->max_sequence = number;
+		if (rows_keep_ids(view->schema, state->operation))
+		{
+			array_push(change->revised, entry);
+			continue;
+		}
 		if (view->schema->row_tracking)
 			file->first_row_id = row_ids_take(row_ids, file);
 		array_push(change->provisional, entry);
@@ -152,7 +159,7 @@ table_writer_finish(TableWriter *writer, const TableView *view, uint32 condition
 		dispatch_write(router->dispatch, target);
 		change->premise.conditions |= conditions;
 		if (sequences_are_snapshot_ids(view->schema))
-			number_provisionally(view, &row_ids, target);
+			number_provisionally(&writer->state, &row_ids, target);
 		if (change->added.count + change->changelog.count > 0)
 			array_push(changes, change);
 	}

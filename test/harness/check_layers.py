@@ -20,6 +20,7 @@ LAYERS = [
     "fdw/datum",
     "fdw/common",
     "action/modify",
+    "action/edit",
     "action/replace",
     "action/compact",
     "action/rescale",

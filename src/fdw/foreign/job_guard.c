@@ -30,10 +30,9 @@ table_job_refusal(const Binding *binding, const TableView *view, TableOperation 
 {
 	Guard guard;
 
-	if (operation == OP_DELETE_WHERE)
-		operation = OP_DELETE;
 	if ((operation == OP_INSERT || operation == OP_UPDATE || operation == OP_DELETE ||
-		 operation == OP_REPLACE_ROWS || operation == OP_PLACE_KEYS) &&
+		 operation == OP_DELETE_WHERE || operation == OP_TRUNCATE || operation == OP_REPLACE_ROWS ||
+		 operation == OP_PLACE_KEYS) &&
 		settings.jobs_are_stopped)
 		return NULL;
 	guard_jobs(view->guard);

@@ -76,12 +76,12 @@ require_possible(const Call *call, TableOperation operation)
 	switch (operation)
 	{
 		case OP_INSERT:
-		case OP_UPDATE:
-			require_statement(call, operation == OP_INSERT ? CMD_INSERT : CMD_UPDATE);
+			require_statement(call, CMD_INSERT);
 			break;
+		case OP_UPDATE:
 		case OP_DELETE:
 			if (schema_has_primary_key(schema))
-				require_statement(call, CMD_DELETE);
+				require_statement(call, operation == OP_UPDATE ? CMD_UPDATE : CMD_DELETE);
 			break;
 		case OP_DELETE_WHERE:
 			require_no_delete_triggers(call->binding->relation);

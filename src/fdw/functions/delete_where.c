@@ -179,7 +179,7 @@ delete_and_report(Call *call, StringArray sources)
 
 	refuse(schema_refusal(view->schema, OP_DELETE_WHERE));
 	require_no_delete_triggers(call->binding->relation);
-	guard_require(view->guard, OP_DELETE, NULL, settings.jobs_are_stopped);
+	guard_require(view->guard, OP_DELETE_WHERE, NULL, settings.jobs_are_stopped);
 	rows = find_rows(call, search, sources);
 
 	values[0] = Int64GetDatum(bitmap_count(rows));

@@ -87,7 +87,8 @@ paimonGetForeignRelSize(PlannerInfo *root, RelOptInfo *relation, Oid relation_id
 
 /* The columns that must become Datums. One that only pushed clauses read is not among them. */
 static List *
-needed_attributes(const RelOptInfo *relation, Oid relation_id, List *local_clauses)
+needed_attributes(const PlannerInfo *root, const RelOptInfo *relation, Oid relation_id,
+				  List *local_clauses)
 {
 	Relation table = table_open(relation_id, NoLock);
 	Bitmapset *used = NULL;
@@ -95,6 +96,12 @@ needed_attributes(const RelOptInfo *relation, Oid relation_id, List *local_claus
 	bool whole_row;
 
 	pull_varattnos((Node *) relation->reltarget->exprs, relation->relid, &used);
+
+	/* An UPDATE always asks for its target's whole row. fdw/modify/old_row.c names what it needs.
+	 */
+	if (root->parse->commandType == CMD_UPDATE &&
+		bms_is_member((int) relation->relid, root->all_result_relids))
+		used = bms_del_member(used, InvalidAttrNumber - FirstLowInvalidHeapAttributeNumber);
 	pull_varattnos((Node *) local_clauses, relation->relid, &used);
 	whole_row = bms_is_member(InvalidAttrNumber - FirstLowInvalidHeapAttributeNumber, used);
 	if (bms_is_member(SelfItemPointerAttributeNumber - FirstLowInvalidHeapAttributeNumber, used))
@@ -138,8 +145,8 @@ paimonGetForeignPlan(PlannerInfo *root, RelOptInfo *relation, Oid relation_id, F
 	divide_clauses(relation, clauses, &pushed, &local);
 	pushed = extract_actual_clauses(pushed, false);
 	local = extract_actual_clauses(local, false);
-	private = make_scan_private(root, relation, needed_attributes(relation, relation_id, local),
-								pushed, &operands);
+	private = make_scan_private(
+		root, relation, needed_attributes(root, relation, relation_id, local), pushed, &operands);
 	lfirst(list_nth_cell(private, SCAN_JOIN_KEY)) = path->fdw_private;
 	lfirst(list_nth_cell(private, SCAN_LIMIT)) = makeInteger(row_limit(root, relation, local));
 	return make_foreignscan(target_list, local, relation->relid, copyObject(operands), private, NIL,

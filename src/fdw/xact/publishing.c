@@ -73,22 +73,28 @@ settle_replaced_rows(const WriteSet *set, const TableView *view, FileMaker *make
 static PartitionChangeArray
 write_deletion_vectors(const WriteSet *set, const TableView *view)
 {
-	OperationSet guarded = 0;
+	Premise premise = {PREMISE_MARKED_FILES_UNCHANGED};
 	int process_count = 1;
+	bool has_marks = false;
 	FileMaker *maker;
 
-	if (!has_deleted_rows(set))
-		return (PartitionChangeArray){0};
 	array_each(step, set->steps)
 	{
-		guarded |= step->guarded;
+		if (step->deleted == NULL || step->is_rewriting)
+			continue;
+		has_marks = true;
+		premise.guarded |= step->guarded;
+		if (step->operation == OP_DELETE)
+			premise.conditions_without_job = conditions_of_delete();
 		process_count = Max(process_count, step->process_count);
 	}
+	if (!has_marks || !has_deleted_rows(set))
+		return (PartitionChangeArray){0};
 	require_base_snapshot(view->table, view->snapshot);
 	maker = file_maker_create(view->table, view->schema, last_step_of_change(set)->staged);
 	return schema_has_primary_key(view->schema)
 			   ? settle_replaced_rows(set, view, maker)
-			   : write_deletions(view, maker, guarded, process_count);
+			   : write_deletions(view, maker, premise, process_count);
 }
 
 /* One for each partition, of the steps of the prelude or else of all others. */
@@ -159,6 +165,26 @@ review_change(Review *review)
 	discard_superseded_in_review(review);
 }
 
+/* As Spark's commands name theirs. NULL if there is no word for it. */
+static const char *
+operation_name(const WriteSet *set)
+{
+	OperationSet done = 0;
+
+	array_each(step, set->steps)
+		if (step->kind != STEP_TAG && step->kind != STEP_PRELUDE)
+			done |= ONLY(step->kind == STEP_APPEND && step->operation == OP_READ ? OP_INSERT
+																				 : step->operation);
+	if (done == ONLY(OP_DELETE))
+		return "DELETE";
+	if (done == ONLY(OP_UPDATE) && !set->base->schema->data_evolution)
+		return "UPDATE";
+	return done != ONLY(OP_INSERT) &&
+				   (done & ~(ONLY(OP_INSERT) | ONLY(OP_UPDATE) | ONLY(OP_DELETE))) == 0
+			   ? "MERGE"
+			   : NULL;
+}
+
 /* It is one snapshot, unless it is an expiry that asks for batches. */
 static PartitionChangeArray
 publish_change(const WriteSet *set, Committer *committer, PartitionChangeArray changes,
@@ -167,7 +193,7 @@ publish_change(const WriteSet *set, Committer *committer, PartitionChangeArray c
 	Commit commit = {set->step_counts[STEP_OVERWRITE] > 0 || has_deleted_rows(set)
 						 ? COMMIT_OVERWRITE
 						 : COMMIT_APPEND,
-					 .review = review_change};
+					 .operation = operation_name(set), .review = review_change};
 	int64 size = batch_size(set);
 	PartitionChangeArray made = {0};
 

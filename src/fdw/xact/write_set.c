@@ -153,7 +153,7 @@ fail_mixed_steps(const char *table, StepKind earlier, StepKind kind)
 static bool
 changes_rows(StepKind kind)
 {
-	return kind == STEP_APPEND || kind == STEP_OVERWRITE;
+	return kind >= STEP_APPEND && kind <= STEP_EMPTY;
 }
 
 /*
@@ -164,7 +164,8 @@ changes_rows(StepKind kind)
 static bool
 can_share_snapshot(const WriteSet *set, StepKind kind)
 {
-	return set->step_counts[kind == STEP_APPEND ? STEP_OVERWRITE : STEP_APPEND] == 0;
+	return kind == STEP_COLUMNS ||
+		   set->step_counts[kind == STEP_APPEND ? STEP_OVERWRITE : STEP_APPEND] == 0;
 }
 
 /* A new tag can be taken back, and a prelude need not be. */
@@ -269,15 +270,44 @@ provide_bitmaps(Step *step)
 		step->deleted = bitmap_create_in(step->context);
 }
 
+static Step *
+begin_with_deleted_rows(SnapshotRef *ref, CommandId command)
+{
+	Step *step = step_begin(ref, STEP_OVERWRITE, command);
+
+	if (step->set->deleted == NULL)
+		step->set->deleted = bitmap_create_in(step->set->context);
+	step->deleted = bitmap_create_in(step->context);
+	step->operation = OP_DELETE;
+	return step;
+}
+
 Step *
 step_begin_deletion(SnapshotRef *ref, CommandId command)
 {
-	OperationSet guarded = guard_require(ref->guard, OP_DELETE, NULL, settings.jobs_are_stopped);
-	Step *step = step_begin(ref, STEP_OVERWRITE, command);
+	OperationSet guarded =
+		guard_require(ref->guard, OP_DELETE_WHERE, NULL, settings.jobs_are_stopped);
+	Step *step = begin_with_deleted_rows(ref, command);
 
-	provide_bitmaps(step);
 	step->guarded = guarded;
 	return step;
+}
+
+Step *
+step_begin_rewriting(SnapshotRef *ref, CommandId command)
+{
+	Step *step = begin_with_deleted_rows(ref, command);
+
+	step->is_rewriting = true;
+	return step;
+}
+
+bool
+write_set_has_deleted(const SnapshotRef *ref, int64 address)
+{
+	const WriteSet *set = write_set_of(ref);
+
+	return set != NULL && set->deleted != NULL && bitmap_count_range(set->deleted, address, 1) > 0;
 }
 
 bool

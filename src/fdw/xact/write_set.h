@@ -31,9 +31,11 @@ typedef enum StepKind
 	 */
 	STEP_PRELUDE,
 
-	/* These two make up the change. It is an OVERWRITE if any step is. */
-	STEP_APPEND,	/* INSERT, and UPDATE or DELETE by primary key */
-	STEP_OVERWRITE, /* a DELETE by deletion vectors, a rescale, a drop or a restore */
+	/* These make up the change. It is an OVERWRITE if any step overwrites or empties. */
+	STEP_APPEND,  /* INSERT, and UPDATE or DELETE by primary key */
+	STEP_COLUMNS, /* an UPDATE under Data Evolution, whose files streaming readers can do without */
+	STEP_OVERWRITE, /* any other that removes or replaces stored rows */
+	STEP_EMPTY,		/* TRUNCATE and drop_partition(), after which new rows may follow */
 
 	STEP_COMPACT,
 	STEP_CONFIRM,
@@ -51,12 +53,14 @@ typedef struct Step
 	WriteSet *set;
 	MemoryContext context; /* what the step refers to must live here */
 	StepKind kind;
+	TableOperation operation; /* for the snapshot to name; OP_READ if it has none of those */
 	CommandId command;
 	CommandId last_command; /* of this step and all before it, since a trigger's come in between */
 	SubTransactionId subtransaction;
 	StagedFiles *staged;
 
 	Bitmap *deleted;		/* the addresses of rows that COMMIT is to mark or leave out; or NULL */
+	bool is_rewriting;		/* its statement rewrites their files instead */
 	int process_count;		/* that may share the writing of those vectors; or 0 */
 	OperationSet guarded;	/* of that deletion, or of the schema; as in a Premise */
 	bool needs_count_check; /* as in a Commit */
@@ -122,6 +126,11 @@ extern void step_buffer_rows(BufferedRows rows);
 
 /* A step for deleting by deletion vectors, which are written only at COMMIT. It asks the guard. */
 extern Step *step_begin_deletion(SnapshotRef *ref, CommandId command);
+
+/* One for deleting by rewriting files, which its statement must do before it ends. */
+extern Step *step_begin_rewriting(SnapshotRef *ref, CommandId command);
+
+extern bool write_set_has_deleted(const SnapshotRef *ref, int64 address);
 
 /* Returns false if the transaction has deleted the row already. */
 extern bool step_delete_row(Step *step, int64 address);

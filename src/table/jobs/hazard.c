@@ -225,8 +225,11 @@ find_hazard(const TableSchema *schema, TableOperation operation, Presence job)
 		case OP_DELETE:
 			if (operation == OP_INSERT && job.miscounts_new)
 				return &created_with_other_count;
+
+			/* Without Data Evolution, files can be rewritten instead, and a job does notice that.
+			 */
 			if (!has_key)
-				return operation != OP_INSERT && ignores_deletion_vectors
+				return operation == OP_DELETE && schema->data_evolution && ignores_deletion_vectors
 						   ? &unknown_deletion_vectors
 						   : NULL;
 			return find_record_hazard(schema, operation, job);
@@ -235,6 +238,8 @@ find_hazard(const TableSchema *schema, TableOperation operation, Presence job)
 				(has_one_dynamic_bucket(schema) && has_one_dynamic_bucket(job.schema)))
 				return NULL;
 			return indexes_all_keys(schema) ? &unseen_places : &unseen_hashes;
+		case OP_DELETE_WHERE:
+			return ignores_deletion_vectors ? &unknown_deletion_vectors : NULL;
 		case OP_REPLACE_ROWS:
 			return role_in_partition(schema, job) > JOB_WRITE_ONLY ? &replaced_rows : NULL;
 		case OP_COMPACT:

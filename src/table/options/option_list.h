@@ -265,7 +265,7 @@ OPTION(OPTION_DATA_EVOLUTION_ROW_SIDECAR_ENABLED, "data-evolution.row-sidecar.en
 OPTION(OPTION_DATA_EVOLUTION_ROW_SIDECAR_MAX_SELECTED_ROWS, "data-evolution.row-sidecar.max-selected-rows", VALUE_LONG, "4096", IGNORED)
 OPTION(OPTION_DATA_EVOLUTION_ROW_SIDECAR_MAX_SELECTION_RATIO, "data-evolution.row-sidecar.max-selection-ratio", VALUE_REAL, "0.05", IGNORED)
 OPTION(OPTION_GLOBAL_INDEX_EXTERNAL_PATH, "global-index.external-path", VALUE_TEXT, NULL, IGNORED)
-OPTION(OPTION_GLOBAL_INDEX_COLUMN_UPDATE_ACTION, "global-index.column-update-action", VALUE_ENUM, "throw_error", IGNORED, .choices = "throw_error drop_partition_index ignore")
+OPTION(OPTION_GLOBAL_INDEX_COLUMN_UPDATE_ACTION, "global-index.column-update-action", VALUE_ENUM, "throw_error", HONOURED(ONLY(OP_UPDATE)), .choices = "throw_error drop_partition_index ignore")
 OPTION(OPTION_GLOBAL_INDEX_ROW_COUNT_PER_SHARD, "global-index.row-count-per-shard", VALUE_LONG, "100000", IGNORED)
 OPTION(OPTION_GLOBAL_INDEX_BUILD_MAX_SHARD, "global-index.build.max-shard", VALUE_INT, "32", IGNORED)
 OPTION(OPTION_GLOBAL_INDEX_BUILD_MAX_PARALLELISM, "global-index.build.max-parallelism", VALUE_INT, "4096", IGNORED)

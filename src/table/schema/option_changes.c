@@ -113,6 +113,10 @@ static void
 check_change_beside_data(const TableSchema *before, const TableSchema *after, TableOptionId id)
 {
 	Alteration alteration = table_options[id].if_altered;
+
+	/* Java's caution is about the levels of a key's records, which an append table does not have.
+	 */
+	bool may_get_vectors = after->deletion_vectors && before->bucket_mode == BUCKETS_UNAWARE;
 	const OptionRule rules[] = {
 		{id, alteration == ALTER_ONLY_ON && is_on(before, id) && !is_on(after, id),
 		 "cannot be switched off once the table has a snapshot"},
@@ -122,7 +126,7 @@ check_change_beside_data(const TableSchema *before, const TableSchema *after, Ta
 		 "cannot be changed to -1 once the table has a snapshot"},
 		{id,
 		 id == OPTION_DELETION_VECTORS_ENABLED &&
-			 before->deletion_vectors != after->deletion_vectors &&
+			 before->deletion_vectors != after->deletion_vectors && !may_get_vectors &&
 			 !is_on(before, OPTION_DELETION_VECTORS_MODIFIABLE),
 		 "cannot be changed once the table has a snapshot, unless \"deletion-vectors.modifiable\" is true already"},
 		{id,

@@ -89,6 +89,15 @@ refusal_by_option(const TableSchema *schema, const TableOption *option, const ch
 	return refusal;
 }
 
+/* An UPDATE under Data Evolution writes no other columns than those that it changes. */
+static bool
+is_judged_by_column(const TableSchema *schema, TableOperation operation, TableOptionId id)
+{
+	return operation == OP_UPDATE && schema->data_evolution &&
+		   (id == OPTION_BLOB_DESCRIPTOR_FIELD || id == OPTION_BLOB_VIEW_FIELD ||
+			id == OPTION_VIDEO_FRAME_FIELD || id == OPTION_VECTOR_FILE_FORMAT);
+}
+
 const Refusal *
 refusal_by_options(const TableSchema *schema, TableOperation operation)
 {
@@ -100,7 +109,7 @@ refusal_by_options(const TableSchema *schema, TableOperation operation)
 				? harmful_key(schema, id)
 				: NULL;
 
-		if (key != NULL)
+		if (key != NULL && !is_judged_by_column(schema, operation, id))
 			return refusal_by_option(schema, option, key);
 	}
 	if (schema->engine == ENGINE_UNKNOWN && operation != OP_LIST && operation != OP_SET_OPTIONS)
