@@ -214,7 +214,8 @@ def test_beside_a_job(lake, pg):
     table = create(lake, KEY, FIXED)
     table.checkpoint([(OLD, 1, 11), (NEW, 2, 21)])
     said = capabilities(pg)
-    for operation in ("insert", "update", "delete", "rescale"):
+    assert said["delete"]["allowed"]
+    for operation in ("insert", "update", "rescale"):
         assert "streaming job" in said[operation]["reason"]
     for operation in ("insert", "update", "delete", "rescale", "compact", "drop_partition"):
         done = attempt(pg, operation, "t")

@@ -109,8 +109,8 @@ def test_a_job_that_shows_itself_before_the_commit_is_seen(lake, pg):
 
 def test_a_compaction_sees_a_job_that_has_begun_in_another_bucket(lake, pg):
     table = create_daily(lake, {"force-lookup": "true"}, bucket="2")
-    pg.insert("t", [(NEW, 1, 1)])
-    pg.insert("t", [(NEW, 1, 2)])
+    for value in (1, 2):
+        table.with_options(NO_COMPACTION).write([(NEW, 1, value)])
     with fails(WRONG_STATE, "streaming job"), pg.transaction():
         pg.call("compact", "t")
         table.checkpoint([(NEW, 3, 3)])
