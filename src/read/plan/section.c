@@ -48,12 +48,14 @@ old_records_are_deleted(const ScanSpec *spec, const KeyRange *ranges, int count)
 	return true;
 }
 
-/* Appends the file to the first run of its level that ends before it, or else starts a run. */
+/*
+ * Appends the file to the first run of its level that ends before it, or else starts a run. No run
+ * before that number can take it.
+ */
 static void
-assign_run(FieldArray keys, RunArray *runs, const KeyRange *range)
+assign_run(FieldArray keys, RunArray *runs, const KeyRange *range, int number)
 {
 	const DataFile *file = &range->segment->anchor->file;
-	int number = 0;
 	Run *run;
 
 	while (number < runs->count &&
@@ -71,6 +73,16 @@ assign_run(FieldArray keys, RunArray *runs, const KeyRange *range)
 	range->segment->run = number;
 }
 
+/* Many changes of one key make a run each, and each need not try those of all the others. */
+static int
+first_run_to_try(FieldArray keys, const KeyRange *previous, const KeyRange *range)
+{
+	return previous->segment->anchor->file.level == range->segment->anchor->file.level &&
+				   values_compare(keys, previous->min, range->min) == 0
+			   ? previous->segment->run
+			   : 0;
+}
+
 static bool
 sequences_are_disjoint(RunArray runs, int number)
 {
@@ -86,6 +98,7 @@ sequences_are_disjoint(RunArray runs, int number)
 static void
 plan_section(const ScanSpec *spec, const KeyRange *ranges, int count, SplitArray *splits)
 {
+	FieldArray keys = spec->view->schema->sort_keys;
 	bool shows_sequences = fields_find(spec->columns, sequence_number_field.id) >= 0;
 	RunArray runs = {0};
 	Split *split;
@@ -101,9 +114,9 @@ plan_section(const ScanSpec *spec, const KeyRange *ranges, int count, SplitArray
 	for (int i = 0; i < count; i++)
 	{
 		CHECK_FOR_INTERRUPTS();
-		Assert(i == 0 || values_compare(spec->view->schema->sort_keys, ranges[i - 1].min,
-										ranges[i].min) <= 0);
-		assign_run(spec->view->schema->sort_keys, &runs, &ranges[i]);
+		Assert(i == 0 || values_compare(keys, ranges[i - 1].min, ranges[i].min) <= 0);
+		assign_run(keys, &runs, &ranges[i],
+				   i > 0 ? first_run_to_try(keys, &ranges[i - 1], &ranges[i]) : 0);
 		if (i > 0)
 			array_push(split->segments, ranges[i].segment);
 	}

@@ -157,8 +157,15 @@ def test_one_key_is_looked_up_in_one_file(lake, pg):
 
 def test_small_commits_do_not_pile_up(lake, pg):
     table = create(lake, CDC)
-    for k in range(25):
-        pg.insert("t", [(k * 40, 2, "new", "+I")])
+    pg.run("""
+        DO $$ BEGIN
+            FOR i IN 0..24 LOOP
+                UPDATE t SET n = 2 WHERE k = i * 40;
+                COMMIT;
+            END LOOP;
+        END $$
+    """)
+    assert len(table.read(where={"n": 2})) == 25
     levels = [file.level for file in table.data_files()]
     assert len(levels) == len(set(levels)) <= 5
     lake.confirm(table, replay(table.stream(3), key=[0], rows=stored_rows()))
@@ -166,10 +173,12 @@ def test_small_commits_do_not_pile_up(lake, pg):
 
 def test_more_runs_than_are_read_at_once(lake, pg):
     table = create(lake, CDC | SUMS)
+    pg.set("maintenance_work_mem", "1MB")
     with pg.transaction():
         for _ in range(50):
-            pg.run("INSERT INTO t (k, n) SELECT generate_series(0, 99), 1")
-    rows = [(k, n + 50 * (k < 100), *rest) for k, n, *rest in stored_rows()]
+            pg.run("INSERT INTO t (k, n) SELECT generate_series(0, 899), 1")
+    assert pg.take_messages("WARNING") == []
+    rows = [(k, n + 50 * (k < 900), *rest) for k, n, *rest in stored_rows()]
     assert table.read() == replay(table.stream(3), key=[0], rows=stored_rows()) == rows
 
 
