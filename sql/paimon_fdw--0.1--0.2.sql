@@ -75,14 +75,14 @@ GRANT EXECUTE ON FUNCTION paimon.table_named TO PUBLIC;
 
 CREATE FUNCTION paimon.model_drop_partition(
     relation regclass, partition text, allow_prefix boolean DEFAULT false,
-    dry_run boolean DEFAULT false, force boolean DEFAULT false)
+    dry_run boolean DEFAULT false, force boolean DEFAULT false, if_exists boolean DEFAULT false)
     RETURNS TABLE (partition jsonb, partition_time timestamp, record_count bigint,
                    file_count bigint)
     AS 'MODULE_PATHNAME', 'paimon_drop_partition_0_2' LANGUAGE C;
 
 CREATE FUNCTION paimon.model_drop_partition(
     relation regclass, partition jsonb, allow_prefix boolean DEFAULT false,
-    dry_run boolean DEFAULT false, force boolean DEFAULT false)
+    dry_run boolean DEFAULT false, force boolean DEFAULT false, if_exists boolean DEFAULT false)
     RETURNS TABLE (partition jsonb, partition_time timestamp, record_count bigint,
                    file_count bigint)
     AS 'MODULE_PATHNAME', 'paimon_drop_partition_0_2' LANGUAGE C;

@@ -26,6 +26,7 @@ typedef struct ChangedPartition
 	Series *series;				/* that the layers end with; NULL if they end with no write */
 	HashRunArray new_hashes;
 	int dropped_runs; /* the first so many of those went when the partition was emptied */
+	bool is_overwritten;
 } ChangedPartition;
 
 /* One change in the stack. */
@@ -46,6 +47,7 @@ typedef struct Layer
 	Series *series_before;
 	int runs_before;
 	int dropped_runs_before;
+	bool was_overwritten;
 	int files_pushed;
 } Layer;
 
@@ -143,7 +145,8 @@ layer_create(const Overlay *overlay, ChangedPartition *partition, const Partitio
 				   .next_row_id = below.next_row_id,
 				   .series_before = partition->series,
 				   .runs_before = partition->new_hashes.count,
-				   .dropped_runs_before = partition->dropped_runs};
+				   .dropped_runs_before = partition->dropped_runs,
+				   .was_overwritten = partition->is_overwritten};
 
 	array_each(entry, change->provisional)
 		layer.next_row_id =
@@ -169,6 +172,9 @@ overlay_push(Overlay *overlay, const PartitionChange *change, CommandId command)
 		array_each(entry, change->added)
 			add_to_shortcuts(partition->series, entry, &array_last(overlay->layers).files_pushed);
 	}
+	partition->is_overwritten |= change->kind == CHANGE_DROP ||
+								 (change->kind == CHANGE_WRITE &&
+								  (change->premise.conditions & PREMISE_PARTITION_UNCHANGED) != 0);
 	if (change->kind == CHANGE_DROP)
 		partition->dropped_runs = partition->new_hashes.count;
 	array_push_all(partition->new_hashes, change->new_hashes);
@@ -191,6 +197,7 @@ overlay_truncate(Overlay *overlay, int count)
 		partition->series = layer->series_before;
 		partition->new_hashes.count = layer->runs_before;
 		partition->dropped_runs = layer->dropped_runs_before;
+		partition->is_overwritten = layer->was_overwritten;
 	}
 }
 
@@ -409,4 +416,12 @@ int64
 own_changes_next_row_id(OwnChanges own)
 {
 	return own.count > 0 ? own.overlay->layers.items[own.count - 1].next_row_id : 0;
+}
+
+bool
+own_changes_overwrite(OwnChanges own, Bytes row)
+{
+	const ChangedPartition *partition = find_partition(own, row);
+
+	return partition != NULL && partition->is_overwritten;
 }

@@ -78,4 +78,7 @@ extern PartitionChangeArray own_changes_of(OwnChanges own, Bytes row);
 /* Above all provisional row ids; 0 if there are none. */
 extern int64 own_changes_next_row_id(OwnChanges own);
 
+/* Has any change dropped the partition, or written it as part of an overwrite? */
+extern bool own_changes_overwrite(OwnChanges own, Bytes row);
+
 #endif

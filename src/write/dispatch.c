@@ -5,6 +5,7 @@
 #include "table/value/value_text.h"
 #include "write/append_bucket.h"
 #include "write/keyed_bucket.h"
+#include "write/overwrite.h"
 
 /* After this many partitions, reading all manifests once is cheaper than asking for each. */
 #define MAX_SINGLE_LOOKUPS 8
@@ -49,7 +50,7 @@ look_up_partition(Dispatch *dispatch, Bytes row)
 	PartitionSet found;
 
 	/* Without buckets, nothing in a partition bears on a new file there. */
-	if (schema->bucket_mode == BUCKETS_UNAWARE)
+	if (schema->bucket_mode == BUCKETS_UNAWARE && !view->is_overwrite)
 		return empty;
 	if (dispatch->partitions.count < MAX_SINGLE_LOOKUPS)
 	{
@@ -89,13 +90,19 @@ add_partition(Dispatch *dispatch, Bytes row)
 {
 	const TableView *view = dispatch->state->view;
 	PartitionTarget *target = palloc0(sizeof(PartitionTarget));
+	TableOperation operation = dispatch->state->operation;
 
 	target->stored = look_up_partition(dispatch, row);
 	target->state = add_own_files(view, target->stored);
 	target->bucket_count = dispatch->count_buckets(view, target->state);
 	target->change = change_create_write(target->stored->row);
-	target->change->premise.guarded = guard_require(view->guard, dispatch->state->operation,
-													target->state, settings.jobs_are_stopped);
+	if (view->is_overwrite && operation != OP_COMPACT)
+	{
+		require_overwritable(view, target->stored, &target->change->premise);
+		operation = OP_TRUNCATE;
+	}
+	target->change->premise.guarded =
+		guard_require(view->guard, operation, target->state, settings.jobs_are_stopped);
 	target->by_bucket = map_create();
 	map_put(dispatch->by_partition, target->stored->row, target);
 	array_push(dispatch->partitions, target);

@@ -2,6 +2,7 @@
 
 #include "table/schema/options.h"
 #include "write/numbering.h"
+#include "write/overwrite.h"
 #include "write/sort.h"
 
 struct KeyedWriter
@@ -33,9 +34,32 @@ keyed_bucket_add(KeyedWriter *writer, const Destination *destination, const Valu
 	spool_append(destination->run, writer->record);
 }
 
-void
-keyed_bucket_write(KeyedWriter *writer, const PartitionTarget *target,
-				   const Destination *destination)
+static void
+write_top_level(const KeyedWriter *writer, const PartitionTarget *target,
+				const Destination *destination)
+{
+	const WriteState *state = writer->state;
+	DataWriter *data = overwrite_open(state->maker, target->stored->row, destination->bucket,
+									  target->bucket_count);
+	SpoolRunArray runs;
+
+	MemoryContextSwitchTo(state->scratch);
+	runs = sort_into_runs(writer->rules, spool_read(destination->run), state->spool,
+						  state->memory_limit);
+	spool_clear(destination->run);
+	overwrite_drain(
+		data, state->schema,
+		merge_spooled_runs(writer->rules, runs, state->spool, filter_junction(FILTER_AND)));
+	array_each(run, runs)
+		spool_clear(run);
+	MemoryContextSwitchTo(state->context);
+	MemoryContextReset(state->scratch);
+	array_push_all(target->change->added, data_writer_finish(data));
+}
+
+static void
+write_level_zero(const KeyedWriter *writer, const PartitionTarget *target,
+				 const Destination *destination)
 {
 	const WriteState *state = writer->state;
 	const TableSchema *schema = state->schema;
@@ -67,4 +91,17 @@ keyed_bucket_write(KeyedWriter *writer, const PartitionTarget *target,
 	numbering_finish(numbering, data_writer_finish(data));
 	if (changelog != NULL)
 		array_push_all(change->changelog, data_writer_finish(changelog));
+}
+
+void
+keyed_bucket_write(KeyedWriter *writer, const PartitionTarget *target,
+				   const Destination *destination)
+{
+	const WriteState *state = writer->state;
+
+	if (state->operation == OP_INSERT &&
+		fills_bucket_at_once(state->view, target->state, destination->bucket))
+		write_top_level(writer, target, destination);
+	else
+		write_level_zero(writer, target, destination);
 }

@@ -25,8 +25,11 @@ new_rows_create(const TableView *view)
 {
 	const TableSchema *schema = view->schema;
 	NewRows *rows = palloc(sizeof(NewRows));
+	TableView *own_view = memcpy(palloc(sizeof(TableView)), view, sizeof(TableView));
 
-	*rows = (NewRows){view, routes_by_hash(schema) ? bucket_function_require(schema) : NULL,
+	/* Streaming readers get none of an UPDATE's rows, so those may go to any partition. */
+	own_view->is_overwrite = false;
+	*rows = (NewRows){own_view, routes_by_hash(schema) ? bucket_function_require(schema) : NULL,
 					  palloc(schema->fields.count * sizeof(Value)),
 					  spool_create(compaction_columns(schema),
 								   Min(maintenance_memory_limit() / 4, MAX_SPOOL_MEMORY))};

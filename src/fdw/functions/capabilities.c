@@ -28,6 +28,7 @@ static const struct
 	{"update", OP_UPDATE},
 	{"delete", OP_DELETE},
 	{"delete_where", OP_DELETE_WHERE},
+	{"truncate", OP_TRUNCATE},
 	{"rescale", OP_RESCALE},
 	{"compact", OP_COMPACT},
 	{"materialize_deletion_vectors", OP_MATERIALIZE},

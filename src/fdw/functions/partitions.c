@@ -7,6 +7,7 @@
 #include "fdw/functions/expiry_arguments.h"
 #include "fdw/functions/partition_argument.h"
 #include "fdw/functions/partition_result.h"
+#include "fdw/xact/overwriting.h"
 
 SQL_FUNCTION(paimon_partitions);
 SQL_FUNCTION(paimon_expire_partitions);
@@ -119,7 +120,8 @@ paimon_partitions(PG_FUNCTION_ARGS)
 }
 
 static void
-drop(Call *call, const PartitionState *partition, IfOvertaken if_overtaken, OperationSet guarded)
+drop(Call *call, StepKind kind, const PartitionState *partition, IfOvertaken if_overtaken,
+	 OperationSet guarded)
 {
 	PartitionChange *change;
 
@@ -127,7 +129,7 @@ drop(Call *call, const PartitionState *partition, IfOvertaken if_overtaken, Oper
 		return;
 	change = change_create_drop(partition);
 	change->premise.if_overtaken = if_overtaken;
-	call_add_change(call, STEP_OVERWRITE, change, guarded);
+	call_add_change(call, kind, change, guarded);
 }
 
 Datum
@@ -155,7 +157,7 @@ paimon_expire_partitions(PG_FUNCTION_ARGS)
 			continue;
 		}
 		report_moved(&reporter, expired.partition, &expired.time_nanos);
-		drop(call, expired.partition, expiry.if_overtaken, guarded);
+		drop(call, STEP_OVERWRITE, expired.partition, expiry.if_overtaken, guarded);
 	}
 	if (call->step != NULL)
 		call->step->batch_size = expiry.batch_size;
@@ -188,16 +190,23 @@ paimon_drop_partition(PG_FUNCTION_ARGS)
 	const PartitionChoice *choice = required_partition(
 		call, OP_DROP_PARTITION, flag_argument(fcinfo, 2),
 		"To drop every partition that has these values, pass allow_prefix => true.");
-	PartitionArray partitions = require_partitions(call->view, choice);
+	PartitionArray partitions = named_flag(fcinfo, "if_exists")
+									? find_partitions(call->view, choice)
+									: require_partitions(call->view, choice);
 	Reporter reporter = create_reporter(call, true);
 	bool force = named_flag(fcinfo, "force");
 
 	array_each(partition, partitions)
 	{
 		report_moved(&reporter, partition, NULL);
-		drop(call, partition, OVERTAKEN_FAILS,
+		drop(call, STEP_EMPTY, partition, OVERTAKEN_FAILS,
 			 guard_require(call->view->guard, OP_DROP_PARTITION, partition, force));
 	}
+
+	/* Also if it has found nothing, so that a load's first run is an overwrite as the others are.
+	 */
+	if (!call->dry_run)
+		require_earlier_rows_gone(call_step(call, STEP_EMPTY));
 	return call_end(call);
 }
 

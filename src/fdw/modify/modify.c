@@ -9,6 +9,7 @@
 #include "fdw/modify/old_row.h"
 #include "fdw/modify/row_editor.h"
 #include "fdw/modify/row_writer.h"
+#include "fdw/modify/truncate.h"
 #include "fdw/modify/upsert_policy.h"
 #include "fdw/xact/transaction.h"
 
@@ -202,5 +203,6 @@ add_modify_callbacks(FdwRoutine *routine)
 	routine->ExecForeignDelete = paimonExecForeignDelete;
 	routine->EndForeignModify = paimonEndForeignModify;
 	routine->EndForeignInsert = paimonEndForeignModify;
+	routine->ExecForeignTruncate = truncate_foreign_tables;
 	routine->IsForeignRelUpdatable = paimonIsForeignRelUpdatable;
 }

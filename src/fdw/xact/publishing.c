@@ -10,6 +10,7 @@
 #include "action/stored_meaning.h"
 #include "commit/conflict.h"
 #include "commit/schema_file.h"
+#include "fdw/xact/overwriting.h"
 #include "fdw/xact/sequel.h"
 #include "fdw/xact/superseded.h"
 #include "table/catalog/tag.h"
@@ -130,9 +131,15 @@ order_own_writes(const WriteSet *set, const TableView *view)
 static PartitionChangeArray
 write_deferred_files(const WriteSet *set, const TableView *view)
 {
-	PartitionChangeArray changes = write_deletion_vectors(set, view);
+	PartitionChangeArray changes;
 
-	array_push_all(changes, order_own_writes(set, view));
+	if (view->is_overwrite && schema_has_primary_key(view->schema))
+		changes = finish_overwrite(set, view, last_step_of_change(set)->staged);
+	else
+	{
+		changes = write_deletion_vectors(set, view);
+		array_push_all(changes, order_own_writes(set, view));
+	}
 	if (own_partitions_with_new_hashes(view->own).count > 0)
 		array_push_all(changes,
 					   write_hash_files(view, file_maker_create(view->table, view->schema,
@@ -175,6 +182,10 @@ operation_name(const WriteSet *set)
 		if (step->kind != STEP_TAG && step->kind != STEP_PRELUDE)
 			done |= ONLY(step->kind == STEP_APPEND && step->operation == OP_READ ? OP_INSERT
 																				 : step->operation);
+	if (set->step_counts[STEP_EMPTY] > 0 && set->step_counts[STEP_APPEND] > 0)
+		return "OVERWRITE";
+	if ((done & ONLY(OP_TRUNCATE)) != 0)
+		return "TRUNCATE";
 	if (done == ONLY(OP_DELETE))
 		return "DELETE";
 	if (done == ONLY(OP_UPDATE) && !set->base->schema->data_evolution)
@@ -190,7 +201,8 @@ static PartitionChangeArray
 publish_change(const WriteSet *set, Committer *committer, PartitionChangeArray changes,
 			   Publishing *publishing)
 {
-	Commit commit = {set->step_counts[STEP_OVERWRITE] > 0 || has_deleted_rows(set)
+	Commit commit = {set->step_counts[STEP_OVERWRITE] + set->step_counts[STEP_EMPTY] > 0 ||
+							 has_deleted_rows(set)
 						 ? COMMIT_OVERWRITE
 						 : COMMIT_APPEND,
 					 .operation = operation_name(set), .review = review_change};
@@ -233,6 +245,7 @@ publish_snapshots(WriteSet *set, Committer *committer, PartitionChangeArray defe
 	PartitionChangeArray change = {0};
 	PartitionChangeArray everything = {0};
 
+	forget_overwritten_records(set, changes);
 	if (prelude.count > 0)
 		commit_publish_prelude(committer, prelude, &set->prelude_may_be_visible);
 	array_each(step, set->steps)

@@ -13,6 +13,8 @@ names_of_added_files(PartitionChangeArray changes)
 			array_push(names, entry->file.name);
 			array_push_all(names, entry->file.extra_files);
 		}
+		array_each(entry, change->changelog)
+			array_push(names, entry->file.name);
 		array_each(index, change->indexes_added)
 			array_push(names, index->name);
 	}

@@ -3,6 +3,7 @@
 #include "access/xact.h"
 
 #include "base/settings.h"
+#include "write/overwrite.h"
 
 static WriteSet *current;
 
@@ -68,7 +69,10 @@ write_set_view(const SnapshotRef *ref, Table *table, CommandId command)
 						.addresses = ref->addresses};
 	view_add_second_branch(view, ref->second_branch);
 	if (set != NULL)
+	{
 		view->own = overlay_before(set->overlay, command);
+		view->is_overwrite = set->step_counts[STEP_EMPTY] > 0;
+	}
 	if (set != NULL && set->deleted != NULL)
 		view->deleted = rows_deleted_before(set, command);
 	return view;
@@ -159,12 +163,13 @@ changes_rows(StepKind kind)
 /*
  * One snapshot carries a transaction's change. A second could fail after the first is out, and a
  * client that then retried the transaction would make the first's changes twice. Steps may share
- * that snapshot if streaming readers lose nothing by it, and those skip an OVERWRITE.
+ * that snapshot if streaming readers lose nothing by it, and those skip an OVERWRITE. Once a step
+ * empties partitions, that is judged for each of them (write/overwrite.h).
  */
 static bool
 can_share_snapshot(const WriteSet *set, StepKind kind)
 {
-	return kind == STEP_COLUMNS ||
+	return kind == STEP_COLUMNS || kind == STEP_EMPTY || set->step_counts[STEP_EMPTY] > 0 ||
 		   set->step_counts[kind == STEP_APPEND ? STEP_OVERWRITE : STEP_APPEND] == 0;
 }
 
@@ -249,6 +254,11 @@ step_add_change(const Step *step, const PartitionChange *change)
 	array_push(set->changes, (StepChange){step, change});
 	overlay_push(set->overlay, change, step->command);
 	MemoryContextSwitchTo(caller);
+
+	/* A table writer has asked before it wrote, but replaced rows do not come from one. */
+	if (step->kind == STEP_APPEND && set->step_counts[STEP_EMPTY] > 0)
+		require_overwritten(write_set_view(set->base, set->base->table, InvalidCommandId),
+							change->partition);
 }
 
 static Bitmap *

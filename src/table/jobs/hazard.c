@@ -104,6 +104,15 @@ static const Hazard dropped_hashes = {
 	.is_per_partition = true,
 };
 
+static const Hazard overwritten_keys = {
+	.action = "overwrite",
+	.harm =
+		"It would go on with what it knows of the old keys, so keys could appear twice and changes be lost.",
+	.waiver = SETTING,
+	.remedy = STOP_AND(SETTING),
+	.is_per_partition = true,
+};
+
 static const Hazard restored_files = {
 	.action = "restore",
 	.harm = "It would not see the restored files, so keys could appear twice and changes be lost.",
@@ -249,6 +258,15 @@ find_hazard(const TableSchema *schema, TableOperation operation, Presence job)
 			if (job.looks_up)
 				return &dropped_files;
 			return job.writes && schema->bucket_mode == BUCKETS_DYNAMIC ? &dropped_hashes : NULL;
+		case OP_TRUNCATE:
+			if (job.miscounts_new)
+				return &created_with_other_count;
+
+			/* Any other job finds its files gone when it next compacts, and restarts. */
+			return job.looks_up || (job.holds && (schema->bucket_mode == BUCKETS_DYNAMIC ||
+												  compacts_by_lookup(schema)))
+					   ? &overwritten_keys
+					   : NULL;
 		case OP_RESTORE_PARTITION:
 			if (job.miscounts_old)
 				return &restored_with_other_count;

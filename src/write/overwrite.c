@@ -1,0 +1,75 @@
+#include "write/overwrite.h"
+
+#include "base/settings.h"
+#include "table/schema/options.h"
+
+void
+require_overwritten(const TableView *view, Bytes partition)
+{
+	const TableSchema *schema = view->schema;
+
+	if (!own_changes_overwrite(view->own, partition))
+		ereport(
+			ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+			errmsg(
+				"cannot write to %s of Paimon table \"%s\" in a transaction that drops other partitions",
+				partition_describe(schema, partition_create(schema, partition, schema->origin)),
+				view->table->name),
+			errdetail("Streaming readers would skip the snapshot, and so miss the new rows."),
+			errhint("Drop that partition first, or write to it in another transaction."));
+}
+
+void
+require_overwritable(const TableView *view, const PartitionState *stored, Premise *premise)
+{
+	if (stored->files.count > 0)
+		require_overwritten(view, stored->row);
+	premise->conditions |= PREMISE_PARTITION_UNCHANGED;
+}
+
+/*
+ * Only the transaction's last merge may drop a retraction, and only that passes a key's lone record
+ * through the engine where Java's lookup would.
+ */
+bool
+fills_bucket_at_once(const TableView *view, const PartitionState *partition, int bucket)
+{
+	const TableSchema *schema = view->schema;
+
+	if (!view->is_overwrite || option_is_set(schema, OPTION_ROWKIND_FIELD) ||
+		(hides_level_zero(schema) && schema->engine != ENGINE_DEDUPLICATE &&
+		 schema->engine != ENGINE_FIRST_ROW))
+		return false;
+	array_each(entry, partition->files)
+		if (entry->bucket == bucket)
+			return false;
+	return true;
+}
+
+DataWriter *
+overwrite_open(FileMaker *maker, Bytes partition, int64 bucket, int64 bucket_count)
+{
+	return data_writer_create(maker,
+							  (BucketTarget){.partition = partition,
+											 .bucket = (int) bucket,
+											 .total_buckets = (int) bucket_count,
+											 .level = top_level(maker->schema),
+											 .name_prefix = data_file_prefix(maker->schema),
+											 .memory_limit = maintenance_memory_limit() / 2});
+}
+
+void
+overwrite_drain(DataWriter *writer, const TableSchema *schema, BatchSource *rows)
+{
+	static const Value sequence = {.integer = -1};
+	static const Value kind = {.integer = ROW_INSERT};
+
+	for (Batch *batch; (batch = rows->next(rows)) != NULL;)
+	{
+		batch_replace_column(batch, schema->fields.count,
+							 vector_of_constant(LAYOUT_INTEGER, &sequence));
+		batch_replace_column(batch, schema->fields.count + 1,
+							 vector_of_constant(LAYOUT_INTEGER, &kind));
+		data_writer_append(writer, batch, &batch->selection);
+	}
+}
