@@ -92,13 +92,6 @@ upsert_check_for_insert(const MergeRules *rules, const bool *has_column, TimeZon
 	return finish_check(check, schema);
 }
 
-/* An UPDATE has every column. */
-UpsertCheck *
-upsert_check_for_update(const MergeRules *rules)
-{
-	return NULL;
-}
-
 /*
  * With changelog-producer "input", streaming readers take back the values that the deletion's
  * record has.

@@ -17,7 +17,6 @@ typedef struct UpsertCheck UpsertCheck;
  */
 extern UpsertCheck *upsert_check_for_insert(const MergeRules *rules, const bool *has_column,
 											TimeZone *zone);
-extern UpsertCheck *upsert_check_for_update(const MergeRules *rules);
 extern UpsertCheck *upsert_check_for_delete(const MergeRules *rules, const bool *has_column);
 
 /* Takes a value for each of the table's fields. */

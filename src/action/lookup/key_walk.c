@@ -182,7 +182,12 @@ key_walk_open(const ScanSpec *spec, const MergeRules *rules, const Split *sectio
 
 	/* Only level 0 can have more than one run. */
 	for (int i = 0; i < section->run_count; i++)
-		array_push(*(all[i].level == 0 ? &lowest : &runs), all[i]);
+	{
+		if (all[i].level == 0)
+			array_push(lowest, all[i]);
+		else
+			array_push(runs, all[i]);
+	}
 	for (; lowest.count - first > at_once; first += at_once)
 	{
 		Run joined;

@@ -54,6 +54,8 @@ find_levels(const PartitionState *bucket)
 		array_push(array_last(levels).files, entry);
 		array_last(levels).bytes += (double) entry->file.size;
 	}
+	if (levels.count == 0)
+		elog(ERROR, "a bucket to be lifted has no file");
 	return levels;
 }
 
@@ -202,7 +204,8 @@ plan_lift(const ScanSpec *spec, const PartitionState *bucket, LiftGoal goal, int
 	bool takes_all = input_count == levels.count;
 	EntryArray input = {0};
 
-	Assert(input_count > 0);
+	if (input_count == 0)
+		elog(ERROR, "a bucket to be lifted has no new file");
 	planner.spec.for_rewrite = true;
 	plan->last_input_level = levels.items[input_count - 1].number;
 	plan->output_level = takes_all || goal == LIFT_ONLY_LOGS

@@ -78,10 +78,9 @@ create_upsert_check(const Modification *modification)
 {
 	const RowRules *rules = modification->rules;
 
-	if (rules->merge == NULL)
+	/* An UPDATE has every column. */
+	if (rules->merge == NULL || modification->operation == OP_UPDATE)
 		return NULL;
-	if (modification->operation == OP_UPDATE)
-		return upsert_check_for_update(rules->merge);
 	if (modification->operation == OP_DELETE)
 		return upsert_check_for_delete(rules->merge, modification->has_column);
 	return upsert_check_for_insert(rules->merge, modification->has_column,
