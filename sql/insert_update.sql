@@ -41,6 +41,5 @@ CALL fails('INSERT INTO orders (tenant_id) VALUES (1)');
 CALL fails('INSERT INTO orders VALUES (1, 1) ON CONFLICT DO NOTHING');
 CALL fails('INSERT INTO scalars (id, c_tinyint) VALUES (6, 128)');
 CALL fails('UPDATE orders SET id = 21 WHERE tenant_id = 1 AND id = 3');
-CALL fails('UPDATE events SET price = 0');
 
 \i :srcdir/sql/include/teardown.sql

@@ -4,7 +4,7 @@ import pytest
 
 from peers.flink import Compactor
 from peers.stage import BUCKETED_APPEND, ONE_BUCKET
-from support.checks import CONFLICT, WRONG_STATE, fails
+from support.checks import WRONG_STATE, fails
 from support.judge.layouts import DATA_EVOLUTION, DELETION_VECTORS, NO_COMPACTION
 
 ROWS = [(1, 0), (2, 0), (3, 0)]
@@ -46,7 +46,6 @@ def test_a_delete_from_a_data_evolution_table(start, pg):
 
 
 def switch_vectors_on(pg):
-    pg.call("set_options", "t", {"deletion-vectors.modifiable": "true"})
     pg.call("set_options", "t", DELETION_VECTORS)
 
 
@@ -56,8 +55,6 @@ def test_a_job_that_began_without_vectors_is_submitted_again(start, pg):
     # Neither a commit nor a restart makes it read the options again.
     stage.job.fail_over()
     stage.move_on()
-    with stage.refused("savepoint", "submit it again"):
-        pg.run("DELETE FROM t WHERE k = 1")
     with stage.refused("savepoint", "submit it again"):
         pg.delete_where("t", "k = 1")
 
@@ -73,9 +70,9 @@ def test_a_job_that_began_without_vectors_is_stopped_for_the_delete(start, pg):
     stage = start({}, ROWS, keyed=False)
     switch_vectors_on(pg)
     with stage.refused("paimon_fdw.jobs_are_stopped"):
-        pg.run("DELETE FROM t WHERE k = 1")
+        pg.delete_where("t", "k = 1")
     with stage.declared_stopped():
-        assert pg.run("DELETE FROM t WHERE k = 1") == 1
+        assert pg.delete_where("t", "k = 1") == 1
     stage.move_on_until_compacted()
     stage.confirm(ROWS[1:], only_streamed=ROWS[:1])
 
@@ -105,7 +102,7 @@ def test_a_dedicated_compactor_that_began_without_vectors_is_submitted_again(sta
     stage.move_on_until_compacted(by=compactor)
     switch_vectors_on(pg)
     with fails(WRONG_STATE, compactor.commit_user, "submit it again"):
-        pg.run("DELETE FROM t WHERE k = 1")
+        pg.delete_where("t", "k = 1")
 
     compactor.stop()
     compactor.submit()
@@ -115,12 +112,9 @@ def test_a_dedicated_compactor_that_began_without_vectors_is_submitted_again(sta
     stage.confirm(ROWS[1:], only_streamed=ROWS[:1])
 
 
-def test_a_delete_that_tolerates_the_inserts_of_the_job(start, pg):
-    stage = start(DELETION_VECTORS, ROWS, keyed=False)
-    with fails(CONFLICT), pg.transaction():
-        pg.run("DELETE FROM t WHERE k <= 1")
-        stage.move_on()
-    pg.set("paimon_fdw.delete_tolerates_inserts", "on")
+@pytest.mark.parametrize("options", [DELETION_VECTORS, BUCKETED_APPEND], ids=["marks", "rewrites"])
+def test_a_delete_tolerates_the_inserts_of_the_job(start, pg, options):
+    stage = start(options, ROWS, keyed=False)
     with pg.transaction():
         assert pg.run("DELETE FROM t WHERE k = 1") == 1
         stage.job.commit([(1, 1)])

@@ -22,6 +22,7 @@ STATEMENTS = {
     "update": "UPDATE {} SET v = 0 WHERE k = 2",
     "delete": "DELETE FROM {} WHERE k = 2",
     "delete_where": "SELECT paimon.delete_where('{}', 'k = 2')",
+    "truncate": "TRUNCATE {}",
     "rescale": "SELECT paimon.rescale('{}', 3)",
     "compact": "SELECT paimon.compact('{}')",
     "expire_partitions": "SELECT paimon.expire_partitions('{}', '1 d')",
@@ -58,6 +59,7 @@ KINDS = {
     "no primary key, `bucket` -1 and no deletion vectors": ([], {}, None),
     "no primary key, and deletion vectors": ([], DELETION_VECTORS, None),
     "Data Evolution and deletion vectors": ([], DATA_EVOLUTION | DELETION_VECTORS, None),
+    "Data Evolution without them": ([], DATA_EVOLUTION, None),
     "no primary key, and `bucket` above 0": ([], FIXED | {"bucket-key": "k"}, None),
     "a primary key and `bucket` above 0": (KEY, FIXED, None),
     "a primary key and `bucket` -1": (KEY, {}, None),
@@ -179,27 +181,15 @@ def test_remedies_for_a_table_without_partitions_or_vectors(lake, pg):
     table = create(lake, partitioned_by=[])
     said = confirm_capabilities(pg)
     assert "use DELETE" in said["drop_partition"]["remedy"]
-    assert "deletion-vectors.modifiable" in said["delete"]["remedy"]
-    pg.call("set_options", "t", {"deletion-vectors.modifiable": True})
+    assert "deletion-vectors.enabled" in said["delete_where"]["remedy"]
     pg.call("set_options", "t", DELETION_VECTORS)
-    pg.run("DELETE FROM t WHERE k <> 2")
+    pg.delete_where("t", "k <> 2")
     lake.confirm(table, [ROWS[1]])
 
     assert "INSERT" in said["restore_partition"]["remedy"]
     lake.declare("past", "day text, k int, v int", "t", tag="first")
     pg.run("INSERT INTO t SELECT * FROM past WHERE k <> 2")
     lake.confirm(table, ROWS)
-
-
-def test_a_bucketed_append_table_is_not_told_to_enable_vectors(lake, pg):
-    create(lake, [], FIXED | {"bucket-key": "k"}, partitioned_by=[])
-    with fails(WRONG_STATE, '"bucket" is not -1', "copy the rows"):
-        pg.run("DELETE FROM t")
-    assert capabilities(pg)["drop_partition"]["remedy"] is None
-    columns = "day text, k int, v int"
-    pg.call("create_table", lake.name, lake.name, "copy", columns, options=DELETION_VECTORS)
-    pg.run("INSERT INTO copy TABLE t")
-    assert pg.run("DELETE FROM copy WHERE k = 2") == 1
 
 
 def test_delete_is_named_as_a_remedy_only_where_it_works(lake, pg):

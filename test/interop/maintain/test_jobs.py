@@ -347,8 +347,6 @@ def test_a_job_from_before_the_vectors_must_be_submitted_again(lake, pg, history
 
     remedy = "an hour old" if history == "expired by Java" else "submit it again"
     with refused(table, remedy):
-        pg.run("DELETE FROM t WHERE k = 1")
-    with refused(table, remedy):
         pg.delete_where("t", "k = 1", dry_run=True)
     if history == "expired by us":
         pg.call("confirm_checkpoint", "t", pg.value("SELECT commit_user FROM paimon.jobs('t')"))
@@ -356,7 +354,7 @@ def test_a_job_from_before_the_vectors_must_be_submitted_again(lake, pg, history
     table.checkpoint([(5,)])
     if history == "expired by Java":
         backdate(table, timedelta(hours=1))
-    assert pg.run("DELETE FROM t WHERE k = 1") == 1
+    assert pg.delete_where("t", "k = 1") == 1
     assert table.read(where={"k": 1}) == []
 
 
@@ -375,10 +373,10 @@ def test_an_idle_job_from_before_the_vectors_is_not_forgotten(lake, pg, history)
         backdate(table, timedelta(days=30 if history == "long after it" else 1), "schema")
     for _ in range(2):
         with refused(table, job_user(table), "submit it again"):
-            pg.run("DELETE FROM t WHERE k = 1")
+            pg.delete_where("t", "k = 1")
         expire(pg, table)
     backdate(table, timedelta(days=7))
-    assert pg.run("DELETE FROM t WHERE k = 1") == 1
+    assert pg.delete_where("t", "k = 1") == 1
 
 
 def test_options_that_a_job_would_not_follow_take_a_stop(lake, pg):
