@@ -209,19 +209,33 @@ leaves_work_for_compactor(const Builder *builder)
 	return false;
 }
 
+static bool
+has_changelog(const Commit *commit)
+{
+	array_each(change, commit->changes)
+		if (change->changelog.count > 0)
+			return true;
+	return false;
+}
+
 /*
  * A compaction job that starts takes the latest COMPACT snapshot to have done all work up to there
  * (ContinuousCompactorStartingScanner). If ours has not, it goes out as an OVERWRITE, which
- * streaming readers skip just the same.
+ * streaming readers skip just the same. But a query of changes between two snapshots would skip its
+ * changelog too (IncrementalDeltaStartingScanner), and that is worse than a late compaction. The
+ * compaction after a write is a COMPACT in any case, as that of Java's writers is.
  */
 static const char *
 kind_name(const Builder *builder)
 {
-	if (builder->commit->kind == COMMIT_APPEND)
+	const Commit *commit = builder->commit;
+
+	if (commit->kind == COMMIT_APPEND)
 		return "APPEND";
-	return builder->commit->kind == COMMIT_COMPACT && !leaves_work_for_compactor(builder)
-			   ? "COMPACT"
-			   : "OVERWRITE";
+	if (commit->kind == COMMIT_OVERWRITE ||
+		(commit->stands_alone && !has_changelog(commit) && leaves_work_for_compactor(builder)))
+		return "OVERWRITE";
+	return "COMPACT";
 }
 
 static bool

@@ -48,6 +48,9 @@ typedef struct Commit
 	/* They leave a partition with a bucket count that Java must be kept from writing to. */
 	bool needs_count_check;
 
+	/* In a COMPACT: the user has asked for it, so it is no part of a write. */
+	bool stands_alone;
+
 	/*
 	 * In a COMPACT without changes: leave out all that still describes removed files, since it
 	 * holds some of their values. That is their manifest entries, and the statistics of Spark's

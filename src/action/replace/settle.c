@@ -336,15 +336,17 @@ begin_change(const PartitionState *partition, const PartitionChange *write)
 
 /* Without a changelog, only the engine deduplicate can be streamed, and only from an APPEND. */
 static void
-warn_of_unstreamed_records(const TableSchema *schema)
+require_streamable_records(const TableView *view)
 {
-	if (schema->engine == ENGINE_DEDUPLICATE && !produces_changelog(schema))
+	if (view->schema->engine == ENGINE_DEDUPLICATE && !produces_changelog(view->schema) &&
+		!view->is_overwrite)
 		ereport(
-			WARNING,
+			ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 			errmsg(
-				"streaming readers of Paimon table \"%s\" will skip all of this transaction's changes",
-				schema->origin->table),
-			errdetail("It replaces some rows, and the table has no changelog-producer."),
+				"cannot both replace rows of Paimon table \"%s\" and add records in one transaction",
+				view->table->name),
+			errdetail(
+				"The table has no changelog-producer, so streaming readers would skip the snapshot and miss the records."),
 			errhint(
 				"Delete rows, or move their sequence.field back, in a transaction of its own."));
 }
@@ -371,7 +373,7 @@ settle_replacements(const TableView *view, PartitionChangeArray writes, FileMake
 				has_records = true;
 		}
 	if (has_records)
-		warn_of_unstreamed_records(schema);
+		require_streamable_records(view);
 	writes = changes_fold(writes);
 	array_each(write, writes)
 		partitions_provide(&wanted, schema, write->partition, schema->origin);

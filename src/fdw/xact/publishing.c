@@ -230,8 +230,9 @@ static void
 publish_compaction(Committer *committer, PartitionChangeArray changes, Publishing *publishing)
 {
 	if (changes.count > 0)
-		commit_publish(committer, (Commit){COMMIT_COMPACT, changes}, &publishing->may_be_visible);
-	commit_publish(committer, (Commit){COMMIT_COMPACT, .purges = true},
+		commit_publish(committer, (Commit){COMMIT_COMPACT, changes, .stands_alone = true},
+					   &publishing->may_be_visible);
+	commit_publish(committer, (Commit){COMMIT_COMPACT, .stands_alone = true, .purges = true},
 				   &publishing->may_be_visible);
 }
 

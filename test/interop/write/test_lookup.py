@@ -211,7 +211,7 @@ def test_a_change_finds_the_rows_that_are_still_hidden(lake, pg):
     assert table.read("k", "n") == [(0, 11), (2, 2), (3, 2), (4, 11)]
 
 
-def test_other_buckets_stay_hidden_and_are_left_to_a_compactor(lake, pg):
+def test_other_buckets_stay_hidden_until_they_are_compacted(lake, pg):
     table = lake.create(
         "p INT, k INT", primary_key=["p", "k"], partitioned_by=["p"], options=CDC | {"bucket": "1"}
     )
@@ -220,12 +220,17 @@ def test_other_buckets_stay_hidden_and_are_left_to_a_compactor(lake, pg):
         pg.insert("t", [(1, 2)])
         assert pg.rows("TABLE t") == [(1, 1), (1, 2)]
 
-    # A compactor that starts would take a COMPACT to mean that partition 2 is done.
-    assert published_kinds(pg) == ["APPEND", "OVERWRITE"]
+    assert published_kinds(pg) == ["APPEND", "COMPACT"]
     lake.confirm(table, [(1, 1), (1, 2)])
-    table.compactor_checkpoint()
-    table.stop_compactor()
-    assert table.read() == replay(table.stream(1), key=[0, 1]) == [(1, 1), (1, 2), (2, 1)]
+
+    # Java's incremental queries would skip the changelog of an OVERWRITE.
+    table.with_options(NO_COMPACTION).write([(3, 1)])
+    pg.run("SELECT paimon.compact('t', partition => 'p=3')")
+    changes = table.with_options({"incremental-between": f"1,{table.latest_snapshot_id()}"})
+    assert changes.read() == [(1, 1), (1, 2), (3, 1)]
+
+    pg.run("SELECT paimon.compact('t')")
+    assert table.read() == replay(table.stream(1), key=[0, 1]) == [(1, 1), (1, 2), (2, 1), (3, 1)]
 
 
 def test_expired_rows_go_unless_they_are_changed(lake, pg):

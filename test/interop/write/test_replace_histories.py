@@ -74,7 +74,7 @@ def random_rows(chance):
     ]
 
 
-def change_something(pg, chance, model, verb):
+def change_something(pg, chance, model, verb, adds_records):
     key = chance.choice(list(model.rows) or KEYS)
     condition, picks = chance.choice(
         [
@@ -95,27 +95,28 @@ def change_something(pg, chance, model, verb):
         for row in found:
             del model.rows[row[0]]
     else:
-        assignments, update = chance.choice(
-            [
+        updates = [("ver = ver - 1, n = 3", lambda k, ver, n, s: (k, ver - 1, 3, s))]
+        if adds_records:
+            updates += [
                 ("n = n + 10", lambda k, ver, n, s: (k, ver, n and n + 10, s)),
                 ("n = NULL, s = NULL", lambda k, ver, n, s: (k, ver, None, None)),
                 ("ver = 2, s = 'set'", lambda k, ver, n, s: (k, 2, n, "set")),
-                ("ver = ver - 1, n = 3", lambda k, ver, n, s: (k, ver - 1, 3, s)),
             ]
-        )
+        assignments, update = chance.choice(updates)
         assert pg.run(f"UPDATE t SET {assignments} WHERE {condition}") == len(found)
         model.rows |= {row[0]: update(*row) for row in found}
 
 
-def run_transaction(pg, chance, model):
+def run_transaction(pg, chance, model, adds_records):
+    verbs = ["insert", "update", "delete"] if adds_records else ["update", "delete"]
     savepoints = []
     with pg.transaction():
-        change_something(pg, chance, model, chance.choice(["update", "delete"]))
+        change_something(pg, chance, model, chance.choice(["update", "delete"]), adds_records)
         for _ in range(chance.choice([0, 3, 9])):
             if chance.random() < 0.2:
                 pg.run(f"SAVEPOINT s{len(savepoints)}")
                 savepoints.append(model.copy())
-            change_something(pg, chance, model, chance.choice(["insert", "update", "delete"]))
+            change_something(pg, chance, model, chance.choice(verbs), adds_records)
             if savepoints and chance.random() < 0.3:
                 model.rows = savepoints.pop().rows
                 pg.run(f"ROLLBACK TO s{len(savepoints)}")
@@ -162,7 +163,9 @@ def test_history(lake, pg, engine, mode, seed):
         if turn == 1:
             table.compact()
         java_writes(table.with_options({"write-only": str(turn % 2 == 1)}), random_rows(chance))
-        run_transaction(pg, chance, model)
+        run_transaction(
+            pg, chance, model, engine != "deduplicate" or "changelog-producer" in options
+        )
         assert table.read() == pg.rows("TABLE t") == model.all()
     lake.confirm(table, model.all())
     check_stream(table, model, options.get("changelog-producer"))

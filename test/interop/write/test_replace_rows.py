@@ -290,18 +290,16 @@ def test_rowkind_field(lake, pg):
     lake.confirm(table, [(1, 14, None), (2, 20, "+I")])
 
 
-def test_a_warning_where_streaming_readers_would_miss_an_insert(lake, pg):
+def test_refused_where_streaming_readers_would_miss_an_insert(lake, pg):
     table = create_keyed(lake, options={"ignore-delete": "true"})
     table.write([(1, "a"), (2, "b")])
     pg.run("DELETE FROM t WHERE k = 1")
     pg.insert("t", [(3, "c")])
     assert (table.stream(2), pg.take_messages("WARNING")) == ([("+I", 3, "c")], [])
-    with pg.transaction():
+    with unchanged(table), fails(NOT_IMPLEMENTED, "transaction of its own"), pg.transaction():
         pg.run("DELETE FROM t WHERE k = 2")
         pg.insert("t", [(4, "d")])
-    [warning] = pg.take_messages("WARNING")
-    assert "transaction of its own" in warning.hint
-    lake.confirm(table, [(3, "c"), (4, "d")])
+    lake.confirm(table, [(2, "b"), (3, "c")])
 
 
 def test_a_key_with_nanoseconds_is_refused(lake, pg):
