@@ -27,6 +27,11 @@ typedef struct ChangedPartition
 	HashRunArray new_hashes;
 	int dropped_runs; /* the first so many of those went when the partition was emptied */
 	bool is_overwritten;
+
+	/* What the first so many layers come to. Each of many UPDATEs may replace the same file. */
+	int summed_layers;
+	const PartitionChange *sum;
+	MemoryContext sum_context; /* NULL until there is a sum */
 } ChangedPartition;
 
 /* One change in the stack. */
@@ -198,6 +203,8 @@ overlay_truncate(Overlay *overlay, int count)
 		partition->new_hashes.count = layer->runs_before;
 		partition->dropped_runs = layer->dropped_runs_before;
 		partition->is_overwritten = layer->was_overwritten;
+		if (partition->summed_layers > partition->layers.count)
+			partition->summed_layers = 0;
 	}
 }
 
@@ -238,26 +245,71 @@ own_changes_of(OwnChanges own, Bytes row)
 	return changes;
 }
 
+/* Only the difference, since the other lists would grow with every layer. */
+static const PartitionChange *
+difference_of(const PartitionChange *change)
+{
+	PartitionChange *difference = palloc(sizeof(PartitionChange));
+
+	*difference = (PartitionChange){.partition = change->partition,
+									.added = change->added,
+									.removed = change->removed,
+									.indexes_added = change->indexes_added,
+									.indexes_removed = change->indexes_removed};
+	return difference;
+}
+
+static void
+sum_layers(const Overlay *overlay, ChangedPartition *partition, int count)
+{
+	MemoryContext context =
+		AllocSetContextCreate(CurrentMemoryContext, "Paimon own changes", ALLOCSET_SMALL_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(context);
+	PartitionChangeArray changes = {0};
+
+	if (partition->summed_layers > 0)
+		array_push(changes, partition->sum);
+	for (int i = partition->summed_layers; i < count; i++)
+		array_push(changes,
+				   difference_of(overlay->layers.items[partition->layers.items[i]].change));
+	partition->sum = changes_fold(changes).items[0];
+	partition->summed_layers = count;
+	MemoryContextSwitchTo(caller);
+
+	MemoryContextSetParent(context, overlay->context);
+	if (partition->sum_context != NULL)
+		MemoryContextDelete(partition->sum_context);
+	partition->sum_context = context;
+}
+
+/* Only for a reader that sees every layer. Returns how many of the partition's it has applied. */
+static int
+apply_those_before_series(OwnChanges own, const ChangedPartition *partition, PartitionState *state)
+{
+	int count = partition->series != NULL ? partition->series->first : partition->layers.count;
+
+	if (count == 0)
+		return 0;
+	Assert(partition->summed_layers <= count);
+	if (partition->summed_layers < count)
+		sum_layers(own.overlay, unconstify(ChangedPartition *, partition), count);
+	change_apply(partition->sum, state);
+	return count;
+}
+
 static void
 apply_one_by_one(OwnChanges own, PartitionState *state)
 {
+	const ChangedPartition *partition = find_partition(own, state->row);
 	PartitionChangeArray changes = own_changes_of(own, state->row);
+	int first = partition != NULL && changes.count == partition->layers.count
+					? apply_those_before_series(own, partition, state)
+					: 0;
 
-	array_each(change, changes)
+	for (int i = first; i < changes.count; i++)
 	{
 		CHECK_FOR_INTERRUPTS();
-		change_apply(change, state);
-	}
-}
-
-/* Only for a reader that can take the shortcuts. */
-static void
-apply_those_before_series(OwnChanges own, const ChangedPartition *partition, PartitionState *state)
-{
-	for (int i = 0; i < partition->series->first; i++)
-	{
-		CHECK_FOR_INTERRUPTS();
-		change_apply(own.overlay->layers.items[partition->layers.items[i]].change, state);
+		change_apply(changes.items[i], state);
 	}
 }
 

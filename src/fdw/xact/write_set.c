@@ -126,7 +126,7 @@ static void
 fail_mixed_steps(const char *table, StepKind earlier, StepKind kind)
 {
 	const char *message = psprintf(
-		"cannot add rows to Paimon table \"%s\" and delete, rescale or drop in one transaction",
+		"cannot add rows to Paimon table \"%s\" and update, delete, rescale or expire in one transaction",
 		table);
 	const char *detail = "Streaming readers would skip the snapshot, and so miss the new rows.";
 
@@ -169,8 +169,13 @@ changes_rows(StepKind kind)
 static bool
 can_share_snapshot(const WriteSet *set, StepKind kind)
 {
-	return kind == STEP_COLUMNS || kind == STEP_EMPTY || set->step_counts[STEP_EMPTY] > 0 ||
-		   set->step_counts[kind == STEP_APPEND ? STEP_OVERWRITE : STEP_APPEND] == 0;
+	if (kind == STEP_COLUMNS || kind == STEP_EMPTY)
+		return true;
+
+	/* Not with a key: a rescale would not know of the rows that are replaced only at COMMIT. */
+	if (set->step_counts[STEP_EMPTY] > 0 && !schema_has_primary_key(set->base->schema))
+		return true;
+	return set->step_counts[kind == STEP_APPEND ? STEP_OVERWRITE : STEP_APPEND] == 0;
 }
 
 /* A new tag can be taken back, and a prelude need not be. */

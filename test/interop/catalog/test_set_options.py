@@ -113,8 +113,10 @@ def test_we_refuse_the_changes_that_java_refuses(lake, pg, start, rows):
     ours = {change: we_change(pg, *change) for change in CHANGES}
     javas = {change: java_changes(table, *change) for change in CHANGES}
     # Java lets this one hide the rows.
-    stricter = {(VECTORS, "true"): False} if start == "modifiable" and rows else {}
-    assert {each: ours[each] for each in CHANGES if ours[each] != javas[each]} == stricter
+    different = {(VECTORS, "true"): False} if start == "modifiable" and rows else {}
+    # It refuses this one for a danger that only tables with a key are in.
+    different |= {(VECTORS, "true"): True} if start == "append" and rows else {}
+    assert {each: ours[each] for each in CHANGES if ours[each] != javas[each]} == different
 
 
 def test_calls_build_on_each_other_and_wait_for_the_commit(pg, table):

@@ -267,5 +267,5 @@ def test_it_needs_select_and_changes_nothing(lake, pg, role):
     pg.run("RESET ROLE")
     with pg.transaction():
         pg.insert("t", [(NEW, 6, 60)])
-        assert not capabilities(pg)["update"]["allowed"]
+        assert not capabilities(pg)["delete_where"]["allowed"]
     assert (NEW, 6, 60) in table.read()

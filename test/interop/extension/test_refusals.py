@@ -88,12 +88,8 @@ def test_deleting_by_vectors_from_a_primary_key_table(pg, orders):
 )
 def test_deleting_from_a_table_of_the_wrong_kind(lake, pg, options, lacking):
     table = create_docs(lake, options, groups=[range(5)])
-    for statement in (
-        "DELETE FROM docs WHERE id = 1",
-        "SELECT paimon.delete_where('docs', 'id = 1')",
-    ):
-        with unchanged(table), fails(WRONG_STATE, lacking):
-            pg.run(statement)
+    with unchanged(table), fails(WRONG_STATE, lacking):
+        pg.delete_where("docs", "id = 1")
 
 
 @pytest.mark.parametrize(

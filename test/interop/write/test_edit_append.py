@@ -5,7 +5,7 @@ import random
 import pytest
 
 from support.checks import NOT_IMPLEMENTED, WRONG_STATE, fails, files_of, unchanged
-from support.judge import in_order
+from support.judge import Prepared, in_order
 from support.judge.layouts import DATA_EVOLUTION, DELETION_VECTORS
 from support.seeds import SEEDS
 
@@ -345,3 +345,26 @@ def test_more_new_values_than_fit_in_memory(lake, pg):
     )
     assert pg.rows("SELECT id FROM t WHERE note <> repeat(md5(id::text), 3)") == [(1,)]
     assert [n for n, _ in table.read_unsorted()] == list(range(1, 30001))
+
+
+def test_a_clustered_file_keeps_its_level_unless_values_change(lake, pg):
+    options = {"clustering.incremental": "true", "clustering.columns": "k"}
+    options["file-index.bloom-filter.columns"] = "k"
+    table = lake.create("day STRING, id INT, k INT, v INT", partitioned_by=["day"], options=options)
+    table.write(map(row, range(6)))
+    Prepared(table, table.ask("Clustering.prepare")).commit()
+    pg.run("DELETE FROM t WHERE id = 0; UPDATE t SET k = 2 WHERE id = 1")
+    assert {(*file.partition, file.level) for file in table.data_files()} == {("d0", 5), ("d1", 0)}
+    assert table.read("id", where={"k": 2}) == [(1,), (2,)]
+    lake.confirm_and_build_on(table, [("d1", 1, 2, 0), *map(row, range(2, 6))], row(6))
+
+
+def test_a_cursor_keeps_its_rows_and_commit_keeps_only_the_last_file(lake, pg):
+    table = lake.create("id INT, v INT")
+    table.write((n, 0) for n in range(4))
+    with pg.transaction():
+        pg.run("UPDATE t SET v = 1; DECLARE early CURSOR FOR TABLE t")
+        pg.run("DELETE FROM t WHERE id = 0; UPDATE t SET v = 2")
+        assert pg.rows("FETCH ALL early") == [(n, 1) for n in range(4)]
+    assert len(list(table.path.glob("bucket-0/*"))) == 2
+    lake.confirm(table, [(n, 2) for n in range(1, 4)])
