@@ -1,6 +1,7 @@
 /* Creates and alters tables through a REST catalog, which writes their schema files itself. */
 #include "metastore/rest/change.h"
 #include "metastore/rest/publish.h"
+#include "table/options/option_registry.h"
 
 typedef struct Request
 {
@@ -149,22 +150,54 @@ find_options(const void *argument, bool in_doubt)
 
 /*
  * The request cannot name the schema that it builds on. It holds only the keys that change, so that
- * it does not undo another alteration that slips in after the check below.
+ * it does not undo another alteration that slips in after our check of the schema's id.
+ */
+static bool
+change_options(const Table *table, json_t *before, json_t *after, bool *may_be_visible)
+{
+	Request request = {table, option_changes(before, after)};
+	RestChange change = {
+		rest_client(table),			table->name,
+		rest_table_path(table, ""), document_build("{sO}", "changes", request.wanted),
+		.read_back = find_options,	.argument = &request};
+
+	return rest_change(&change, may_be_visible);
+}
+
+static bool
+says_true(const json_t *options, TableOptionId id)
+{
+	const char *value = json_string_value(json_object_get(options, table_options[id].key));
+
+	return value != NULL && pg_strcasecmp(value, "true") == 0;
+}
+
+/*
+ * Java's SchemaManager switches deletion vectors on only if the table's old options permit it. So
+ * one request gives the permission, and the next takes it back as it makes the change.
  */
 static bool
 alter_table(const Table *table, const TableSchema *schema, bool *may_be_visible)
 {
-	Request request = {table};
-	RestChange change = {rest_client(table), table->name, rest_table_path(table, ""),
-						 .read_back = find_options, .argument = &request};
+	json_t *after = json_object_get(schema->document, "options");
+	json_t *before;
 
 	if (table_latest_schema_id(table) != schema->id - 1)
 		return false;
-	request.wanted =
-		option_changes(document_parse_or_null(bytes_of_string(rest_table_state(table)->options)),
-					   json_object_get(schema->document, "options"));
-	change.body = document_build("{sO}", "changes", request.wanted);
-	return rest_change(&change, may_be_visible);
+	before = document_parse_or_null(bytes_of_string(rest_table_state(table)->options));
+	if (schema->deletion_vectors && !says_true(before, OPTION_DELETION_VECTORS_ENABLED) &&
+		!says_true(before, OPTION_DELETION_VECTORS_MODIFIABLE))
+	{
+		json_t *permitting =
+			document_build("{ss}", table_options[OPTION_DELETION_VECTORS_MODIFIABLE].key, "true");
+
+		if (before != NULL && json_object_update_missing(permitting, before) != 0)
+			require_memory(NULL);
+		if (!change_options(table, before, permitting, may_be_visible))
+			return false;
+		before = permitting;
+	}
+	return change_options(table, before, after, may_be_visible);
 }
 
 bool

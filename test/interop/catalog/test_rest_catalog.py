@@ -272,6 +272,17 @@ def test_set_options_sends_only_what_changes(lake, pg, catalog):
     assert table.system("options").read() == [("owner", "me"), ("target-file-size", "1 mb")]
 
 
+@pytest.mark.parametrize("options", [{}, {"deletion-vectors.modifiable": "false"}])
+def test_one_call_gives_an_append_table_vectors(lake, pg, options):
+    table = lake.create("n INT", options=options)
+    table.write([(1,), (2,)])
+    vectors = {"deletion-vectors.enabled": "true"}
+    pg.call("set_options", "t", vectors)
+    assert dict(table.system("options").read()) == options | vectors
+    assert pg.delete_where("t", "n = 1") == 1
+    lake.confirm_and_build_on(table, [(2,)], (3,))
+
+
 def test_set_options_yields_to_another_alteration_or_a_refusal(lake, pg, catalog):
     table = lake.create("n INT")
     with fails(CONFLICT, "altered"), pg.transaction():
