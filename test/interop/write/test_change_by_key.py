@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.checks import BAD_ARGUMENT, CONFLICT, NOT_IMPLEMENTED, fails, unchanged
+from support.checks import BAD_ARGUMENT, CONFLICT, NOT_IMPLEMENTED, WRONG_STATE, fails, unchanged
 from support.judge import Change
 from support.judge.layouts import DELETION_VECTORS
 from support.tables import ORDERS, create_keyed
@@ -110,6 +110,37 @@ def test_a_delete_survives_a_java_writer_that_has_not_seen_it(lake, pg):
     assert pg.run("DELETE FROM t WHERE k = 1") == 1
     in_flight.commit()
     table.compact()
+    lake.confirm(table, [(2, "b"), (3, "c")])
+
+
+@pytest.mark.parametrize("job_commits_first", [True, False])
+def test_a_delete_beside_an_open_writer_that_compacts(lake, pg, job_commits_first):
+    """Once the job can be seen, the delete is refused, before or at COMMIT."""
+    table = create_keyed(lake, options=DELETION_VECTORS)
+    table.write([(1, "a"), (2, "b")])
+    table.prepare_checkpoint([(3, "c")])
+    if job_commits_first:
+        table.commit_checkpoint()
+    with fails(WRONG_STATE, "streaming job", "savepoint"), pg.transaction():
+        pg.run("DELETE FROM t WHERE k = 1")
+        table.commit_checkpoint()
+    lake.confirm(table, [(1, "a"), (2, "b"), (3, "c")])
+
+    pg.run("SET LOCAL paimon_fdw.jobs_are_stopped = on; DELETE FROM t WHERE k = 1")
+    table.resume_job()
+    table.checkpoint([(4, "d")])
+    table.stop_job()
+    table.compact()
+    lake.confirm(table, [(2, "b"), (3, "c"), (4, "d")])
+
+
+def test_pending_rows_outlast_a_rescale_and_a_later_delete_wins(lake, pg):
+    table = create_keyed(lake, options={"bucket": "-2"})
+    table.write([(1, "a"), (2, "b"), (3, "c")])
+    pg.call("rescale", "t", bucket_num=2)
+    lake.confirm(table, [])
+    assert pg.run("DELETE FROM t WHERE k = 1") == 1
+    table.fold()
     lake.confirm(table, [(2, "b"), (3, "c")])
 
 
