@@ -82,6 +82,27 @@ def test_many_rows_with_keys(lake, assert_attentive):
         assert_attentive(statement)
 
 
+@pytest.mark.parametrize(
+    ("key", "options"),
+    [
+        (["k", "p"], DELETION_VECTORS | {"changelog-producer": "lookup"}),
+        (["k"], {"merge-engine": "partial-update"}),
+        ([], {"file-index.bitmap.columns": "n"}),
+        ([], DATA_EVOLUTION | DELETION_VECTORS),
+    ],
+    ids=["looked up", "spanning and replaced", "rewritten", "evolving"],
+)
+def test_many_changed_rows(lake, assert_attentive, key, options):
+    lake.create("k BIGINT, p INT, n BIGINT", primary_key=key, partitioned_by=["p"], options=options)
+    for statement in (
+        f"INSERT INTO t {numbered('2 * n, 0, n')}",
+        f"INSERT INTO t {numbered('3 * n, 0, n', ROWS // 2)}",
+        "UPDATE t SET n = NULL WHERE n % 2 = 0",
+        "DELETE FROM t WHERE k % 5 = 0",
+    ):
+        assert_attentive(statement)
+
+
 def test_many_versions_of_one_key(lake, assert_attentive):
     options = {"merge-engine": "aggregation", "fields.s.aggregate-function": "max"}
     create_keyed(lake, "k INT, s STRING", options)

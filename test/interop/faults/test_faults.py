@@ -15,10 +15,11 @@ import pytest
 from support.checks import CANCELLED, DISK_FULL, IO_ERROR, TERMINATED, files_of
 from support.faults import Fault
 from support.faults.trials import Trials, sample
-from support.judge import Table
+from support.hash_files import stored_hashes
+from support.judge import Table, replay
 from support.judge.layouts import DATA_EVOLUTION, DELETION_VECTORS
 from support.reclaiming import everything_readable, listing, make_old, remove_orphans
-from support.tables import DOC_LAYOUTS, create_docs, create_events, create_orders
+from support.tables import DOC_LAYOUTS, create_docs, create_events, create_keyed, create_orders
 
 pytestmark = pytest.mark.local_files
 
@@ -70,7 +71,36 @@ def no_table(lake):
     return Table(lake.newest, lake.warehouse, lake.name, "t")
 
 
+def with_pending_files(lake, options=None):
+    table = create_keyed(lake, options={"bucket": "-2", **(options or {})})
+    table.write((k, "folded") for k in range(6))
+    table.fold()
+    table.write((k, "pending") for k in range(4, 8))
+    return table
+
+
+def with_dynamic_buckets(lake, options=None, primary_key=("k", "p")):
+    table = lake.create(
+        "k INT, p INT, v STRING",
+        primary_key=primary_key,
+        partitioned_by=["p"],
+        options={"dynamic-bucket.target-row-num": "3", **(options or {})},
+    )
+    table.write((k, k % 2, "old") for k in range(8))
+    return table
+
+
+LOOKUP = DELETION_VECTORS | {"changelog-producer": "lookup"}
+PARTIAL = {"merge-engine": "partial-update"}
+INDEXED = {"file-index.bloom-filter.columns": "id", "file-index.in-manifest-threshold": "1 b"}
+
 append_docs = partial(create_docs, options=DOC_LAYOUTS["append"])
+plain_docs = partial(create_docs, options=INDEXED)
+bucketed_docs = partial(create_docs, options={"bucket": "2", "bucket-key": "id"})
+
+EDIT_DOCS = "UPDATE docs SET url = 'new' WHERE id IN (1, 101)"
+# The second statement replaces a file of the first.
+REPLACE_ROWS = "UPDATE t SET v = NULL WHERE k < 3; DELETE FROM t WHERE k IN (2, 4)"
 
 CASES = {
     "insert": (create_docs, "INSERT INTO docs VALUES ('d0', 50, 'u', 1), ('d7', 700, 'u', 1)"),
@@ -79,6 +109,26 @@ CASES = {
     "delete by key": (create_orders, "DELETE FROM orders WHERE tenant = 1 AND id = 1"),
     "delete": (append_docs, "DELETE FROM docs WHERE id IN (1, 101)"),
     "delete_where": (create_docs, "SELECT paimon.delete_where('docs', 'id IN (1, 101)')"),
+    "new hashes": (
+        with_dynamic_buckets,
+        "INSERT INTO t VALUES (0, 0, 'a'), (9, 1, 'b'), (9, 2, 'c')",
+    ),
+    "move a key": (
+        partial(with_dynamic_buckets, primary_key=["k"]),
+        "INSERT INTO t VALUES (0, 1, 'moved'), (9, 2, 'new')",
+    ),
+    "replace rows": (partial(with_dynamic_buckets, options=PARTIAL), REPLACE_ROWS),
+    "replace marked rows": (partial(with_dynamic_buckets, options=PARTIAL | LOOKUP), REPLACE_ROWS),
+    "fold": (partial(with_pending_files, options=LOOKUP), "SELECT paimon.compact('t')"),
+    "update by rewriting": (plain_docs, f"{EDIT_DOCS}; UPDATE docs SET score = 9 WHERE id = 2"),
+    "update by vectors": (append_docs, EDIT_DOCS),
+    "update columns": (with_deleted_blobs, "UPDATE t SET id = 5, image = 'five'"),
+    "delete by rewriting": (bucketed_docs, "DELETE FROM docs WHERE id IN (1, 101)"),
+    "truncate": (with_dynamic_buckets, "TRUNCATE t; INSERT INTO t VALUES (1, 1, 'new')"),
+    "overwrite": (
+        plain_docs,
+        "SELECT paimon.drop_partition('docs', 'day=d0'); INSERT INTO docs VALUES ('d0', 5, 'u', 1)",
+    ),
     "rescale": (create_orders, "SELECT paimon.rescale('orders', 3, 'tenant=1')"),
     "expire_partitions": (events_in_batches, "SELECT paimon.expire_partitions('events', '1 d')"),
     "drop_partition": (create_docs, "SELECT paimon.drop_partition('docs', 'day=d0')"),
@@ -89,6 +139,18 @@ CASES = {
     "create_table": (no_table, "SELECT paimon.create_table('LAKE', 'LAKE', 't', 'id int')"),
     "compact": (create_orders, "SELECT paimon.compact('orders', 'tenant=1')"),
     "materialize": (with_deleted_blobs, "SELECT paimon.materialize_deletion_vectors('t')"),
+}
+COMPACTING_CASES = {
+    "dynamic": (
+        with_dynamic_buckets,
+        "INSERT INTO t VALUES (0, 0, 'a'), (10, 0, 'b'), (11, 1, 'c')",
+        (11, 1, "java"),
+    ),
+    "postponed": (
+        with_pending_files,
+        "INSERT INTO t VALUES (4, 'a'), (10, 'b'), (11, 'c')",
+        (11, "java"),
+    ),
 }
 RECLAIMING_CASES = {
     "expire_snapshots": (
@@ -164,7 +226,8 @@ def seen_by_java(table):
         return None
     files = [(file.partition, file.total_buckets, file.row_count) for file in table.data_files()]
     tags = table.system("tags").read("tag_name", "snapshot_id")
-    return table.read(), sorted(files), tags, json.loads(schemas[-1].read_bytes())["options"]
+    options = json.loads(schemas[-1].read_bytes())["options"]
+    return table.read(), sorted(files), tags, stored_hashes(table), options
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -202,6 +265,44 @@ def test_a_change_is_whole_or_absent(faulty, faulty_lake, case):
                 remove_orphans(pg, table)
                 assert pg.rows(f"TABLE {table.name}") == new[0]
             assert is_untouched or seen_by_java(table) == new
+
+
+@pytest.mark.parametrize("case", COMPACTING_CASES)
+def test_a_change_with_compactions_around_it_stands_if_it_says_so(faulty, faulty_lake, case):
+    """Java takes over after each fault. It finishes what is left, and writes a key of ours."""
+    prepare, statement, javas_row = COMPACTING_CASES[case]
+    table = prepare(faulty_lake, LOOKUP)
+    trials = Trials(faulty, faulty_lake)
+
+    def taken_over():
+        table.with_parallelism(3).write([javas_row])
+        table.fold() if case == "postponed" else table.compact()
+        rows = table.read()
+        assert replay(table.stream(1), key=[0]) == rows
+        return rows
+
+    old = taken_over()
+    trials.reset()
+    trace = trials.trace(statement)
+    new = taken_over()
+    assert (len(new), javas_row in new) == (len(old) + 1, True)
+
+    writes = [call for call, effect in enumerate(trace) if effect == "g"]
+    plans = [(Fault.CUT_OFF, call) for call in sample(writes, 3 * SAMPLE_SIZE, case)]
+    for fault in (Fault.ERROR, Fault.TERMINATE):
+        plans += [(fault, call) for call in sample(writes, SAMPLE_SIZE, f"{case}{fault}")]
+    outcomes = set()
+    for fault, call in plans:
+        with attempt(trials, statement, fault, call) as (error, warnings, pg):
+            left = [path for path in remove_orphans(pg, table) if not path.endswith(".tmp")]
+            assert fault == Fault.CUT_OFF or left == []
+            assert pg.rows("TABLE t") == table.read()
+        rows = taken_over()
+        if error is None or rows != old:
+            assert rows == new
+            assert error is None or warnings, "it failed, and did not tell what it had published"
+        outcomes.add((error is None, bool(warnings)))
+    assert {(False, False), (True, True)} <= outcomes
 
 
 def test_a_cancel_comes_before_the_snapshot_or_not_at_all(faulty, faulty_lake):

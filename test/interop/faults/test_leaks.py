@@ -6,12 +6,18 @@ from pathlib import Path
 import pytest
 
 from support.c_library import compile_library
-from support.checks import CANCELLED, DAMAGED, DIVISION_BY_ZERO, MISSING_FILE, MISSING_TABLE, fails
+from support.checks import (
+    CANCELLED,
+    DAMAGED,
+    DIVISION_BY_ZERO,
+    MISSING_FILE,
+    MISSING_TABLE,
+    OUT_OF_RANGE,
+    fails,
+)
 from support.seeds import SEEDS
 from support.store import ObjectPath
-from support.tables import create_docs, create_orders
-
-pytestmark = pytest.mark.also_on_s3
+from support.tables import create_docs, create_keyed, create_orders
 
 LEAST_SPANS = 4
 MOST_SPANS = 10
@@ -73,6 +79,7 @@ def create_format(lake, name, file_format):
     return table
 
 
+@pytest.mark.also_on_s3
 def test_scans(lake, pg, assert_flat):
     create_docs(lake).delete("id", [1, 101])
     lake.import_table(create_orders(lake).system("files"))
@@ -94,6 +101,7 @@ def test_scans(lake, pg, assert_flat):
     assert_flat(lambda: [pg.run(statement) for statement in statements], rounds=40)
 
 
+@pytest.mark.also_on_s3
 def test_failing_scans(lake, pg, assert_flat):
     create_docs(lake).delete("id", [1, 101])
     for file_format in ("parquet", "orc", "avro"):
@@ -126,6 +134,7 @@ def test_failing_scans(lake, pg, assert_flat):
     assert_flat(play_round, rounds=40)
 
 
+@pytest.mark.also_on_s3
 def test_aborted_changes(lake, pg, assert_flat):
     create_docs(lake).delete("id", [1, 101])
     create_orders(lake)
@@ -153,6 +162,37 @@ def test_aborted_changes(lake, pg, assert_flat):
     assert_flat(play_round, rounds=16)
 
 
+def test_changes_that_look_up_replace_and_rewrite(lake, pg, assert_flat):
+    lookup = {"deletion-vectors.enabled": "true", "changelog-producer": "lookup"}
+    layouts = {
+        "dynamic": (["k", "p"], lookup | {"merge-engine": "partial-update"}),
+        "spanning": (["k"], {}),
+        "plain": ([], {"file-index.bitmap.columns": "v"}),
+    }
+    for name, (key, options) in layouts.items():
+        columns = "k INT, p INT, v TINYINT"
+        lake.create(columns, name=name, primary_key=key, partitioned_by=["p"], options=options)
+    postponed = create_keyed(lake, "k INT, v TINYINT", {"bucket": "-2"})
+    postponed.write([(1, 1), (2, 2)])
+    create_docs(lake)
+    pg.set("paimon_fdw.manifest_cache_size", 0)
+
+    def play_round():
+        for name in layouts:
+            pg.run(f"TRUNCATE {name}; INSERT INTO {name} VALUES (1, 0, 1), (2, 0, 2)")
+            pg.run(f"INSERT INTO {name} VALUES (3, 0, 3)")
+            pg.run(f"UPDATE {name} SET v = NULL WHERE k = 1; DELETE FROM {name} WHERE k = 2")
+            with fails(OUT_OF_RANGE):
+                pg.run(f"UPDATE {name} SET v = 100 * k")
+            pg.run(f"SELECT paimon.expire_snapshots('{name}', retain_max => 1)")
+        for change in ("UPDATE t SET v = 0", "UPDATE docs SET score = 0 WHERE id = 1"):
+            with fails(DIVISION_BY_ZERO):
+                pg.run(f"{change}; SELECT 1 / 0")
+
+    assert_flat(play_round, rounds=8)
+
+
+@pytest.mark.also_on_s3
 def test_commits(lake, pg, assert_flat):
     create_docs(lake)
     # The table has new manifests in each round, so the cache grows until it is full.

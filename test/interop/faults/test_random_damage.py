@@ -33,6 +33,8 @@ COLUMNS = {
 KEYED = {"primary_key": ["p", "id"]}
 RESCALE = "SELECT paimon.rescale('t', bucket_num => 3, partition => 'p=2024-01-01')"
 DELETE = "SELECT paimon.delete_where('t', 'id % 5 = 0')"
+WRITE = "INSERT INTO t (p, id) VALUES ('2024-01-01', 50); UPDATE t SET s = NULL WHERE id % 5 = 0"
+PARTIAL = {"merge-engine": "partial-update", "ignore-delete": "true"}
 
 # Uncompressed, so that the damage reaches the parsers and not only the codecs.
 PLAIN = {"file.compression": "none", "manifest.compression": "null", "write-only": "true"}
@@ -48,6 +50,8 @@ LAYOUTS = {
         {},
         DELETE,
     ),
+    "dynamic": (PLAIN | UNCHECKED_PAGES | PARTIAL, KEYED, WRITE),
+    "postponed": ({"bucket": "-2", "file.compression": "null"}, KEYED, WRITE),
     "compressed": ({"bucket": "1"}, KEYED, RESCALE),
 }
 OTHER_VERSIONS = ["TABLE tagged", "TABLE branched"]
