@@ -6,13 +6,13 @@ import time
 from dataclasses import dataclass
 
 from soak.model import Rows
-from soak.stage import BATCH_WRITER, STREAMING_WRITER, Stage, Subject
-from support.judge import Change, JavaError
+from soak.stage import BATCH_WRITER, KEYS, OWNERS, STREAMING_WRITER, Stage, Subject
+from support.judge import Change, DataFile, JavaError
 from support.judge.layouts import NO_COMPACTION
 
 # How Java says that another commit came first. Anything else fails the soak.
 _CONFLICT = re.compile(
-    "conflicts detected|with a new bucket num|Total buckets of partition", re.IGNORECASE
+    "conflicts detected|with a new bucket num|Total buckets of partition|strict-mode", re.IGNORECASE
 )
 
 
@@ -40,6 +40,9 @@ class Writer:
         owner = STREAMING_WRITER if self.streams else BATCH_WRITER
         model = subject.model
         with model.writing(owner) as (days, rows):
+            if subject.layout.is_postponed:
+                # We fold one partition at a time, which would show a part of a wider commit.
+                days = [chance.choice(days)]
             changes = self._change(subject, chance, owner, days, rows)
             model.propose(owner, rows)
             try:
@@ -59,10 +62,11 @@ class Writer:
         self, subject: Subject, chance: random.Random, owner: str, days: list[str], rows: Rows
     ) -> list[Change]:
         changes = []
+        can_delete = "merge-engine" not in subject.layout.options
         for _ in range(chance.randint(1, 20)):
             day, value = chance.choice(days), next(self.stage.numbers)
-            number = chance.randrange(30) if subject.is_keyed else value
-            if (day, number) in rows and chance.random() < 0.5:
+            number = chance.randrange(KEYS // 2) if subject.is_keyed else value
+            if (day, number) in rows and can_delete and chance.random() < 0.5:
                 changes.append(Change("-D", (day, owner, number, rows.pop((day, number)))))
             else:
                 changes.append(Change("+I", (day, owner, number, value)))
@@ -78,10 +82,38 @@ class Writer:
             prepared = subject.java.with_options(NO_COMPACTION).prepare_write(changes)
             _let_others_in(chance)
             prepared.commit()
+        if subject.layout.is_postponed:
+            _fold(subject, chance)
+
+
+def _fold(subject: Subject, chance: random.Random) -> None:
+    """Until none of the rows so far is pending, whoever has folded it."""
+    while any(file.bucket == -2 for file in subject.java.data_files()):
+        prepared = subject.java.prepare_fold()
+        _let_others_in(chance)
+        try:
+            prepared.commit()
+        except JavaError as error:
+            _require_conflict(error)
+
+
+def _files_of_day(subject: Subject, day: str) -> list[DataFile]:
+    return [file for file in subject.java.data_files() if file.partition[0] == day]
+
+
+def _excludes_ours(subject: Subject, day: str, before: list[DataFile]) -> bool:
+    """Has Java's compaction taken a level-0 file of each bucket, as any of ours would?
+
+    Otherwise Java would not notice a row that is marked meanwhile, also not by its own writer.
+    """
+    files = _files_of_day(subject, day)
+    taken = [file for file in files if file.level == 0 and file in before]
+    return {file.bucket for file in taken} == {file.bucket for file in files}
 
 
 def compact(subject: Subject, chance: random.Random) -> str | None:
-    if subject.java.latest_snapshot_id() == 0:
+    layout = subject.layout
+    if subject.java.latest_snapshot_id() == 0 or layout.is_postponed:
         return None
     materializes = subject.name == "evolving" and chance.random() < 0.3
     prepare = (
@@ -89,7 +121,11 @@ def compact(subject: Subject, chance: random.Random) -> str | None:
     )
     name = "java materialize" if materializes else "java compact"
     try:
-        prepared = prepare((chance.choice(subject.model.days()),))
+        day, owner = chance.choice(subject.model.days()), chance.choice(OWNERS)
+        before = _files_of_day(subject, day)
+        prepared = prepare((day, owner) if layout.is_split_by_owner else (day,))
+        if layout.is_keyed and layout.has_vectors and not _excludes_ours(subject, day, before):
+            return None
         _let_others_in(chance)
         prepared.commit()
     except JavaError as error:

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from psycopg.errors import SerializationFailure, TransactionResolutionUnknown
 
 from soak.model import Rows
-from soak.stage import BUCKETS, Stage, Subject
+from soak.stage import BUCKETS, KEYS, Stage, Subject
 from support.session import Session, literal
 
 
@@ -18,16 +18,18 @@ class Writer:
     owner: str
 
     def __call__(self, subject: Subject, chance: random.Random) -> str:
-        kinds = [self.insert, self.insert, self.delete, *([self.update] * subject.is_keyed)]
-        change = chance.choice(kinds)
+        kinds = [self.insert, self.insert, self.delete, self.update]
+        change = chance.choice(kinds + [self.overwrite] * 2 * subject.layout.is_split_by_owner)
         level = chance.choice(["READ COMMITTED", "READ COMMITTED", "REPEATABLE READ"])
         model = subject.model
         with model.writing(self.owner) as (days, rows):
             self.pg.run(f"BEGIN ISOLATION LEVEL {level}")
-            # The job runs on, but each key has only one writer.
-            self.pg.run("SET LOCAL paimon_fdw.jobs_are_stopped = on")
-            for _ in range(chance.randint(1, 2)):
-                change(subject, chance, days, rows)
+            if subject.layout.overrules_guard:
+                self.pg.run("SET LOCAL paimon_fdw.jobs_are_stopped = on")
+            change(subject, chance, days, rows)
+            if chance.random() < 0.5:
+                mixes = subject.is_keyed and change != self.overwrite
+                (chance.choice(kinds) if mixes else change)(subject, chance, days, rows)
             if chance.random() < 0.2:
                 self.pg.run("SAVEPOINT regretted")
                 change(subject, chance, days, dict(rows))
@@ -51,17 +53,27 @@ class Writer:
     def insert(self, subject: Subject, chance: random.Random, days: list[str], rows: Rows) -> None:
         numbers = self.stage.numbers
         added = {
-            (chance.choice(days), chance.randrange(60) if subject.is_keyed else next(numbers)): n
+            (chance.choice(days), chance.randrange(KEYS) if subject.is_keyed else next(numbers)): n
             for n in [next(numbers)] * chance.randint(1, 20)
         }
         send = chance.choice([self.pg.insert, self.pg.copy])
         send(subject.name, [(day, self.owner, n, value) for (day, n), value in added.items()])
         rows |= added
 
+    def overwrite(
+        self, subject: Subject, chance: random.Random, days: list[str], rows: Rows
+    ) -> None:
+        day = chance.choice(days)
+        partition = {"day": day, "owner": self.owner}
+        self.pg.call("drop_partition", subject.name, partition, if_exists=True)
+        for key in [key for key in rows if key[0] == day]:
+            del rows[key]
+        self.insert(subject, chance, [day], rows)
+
     def delete(self, subject: Subject, chance: random.Random, days: list[str], rows: Rows) -> None:
         condition, chosen = self._choose(chance, days, rows)
         self.pg.set("paimon_fdw.delete_tolerates_inserts", chance.random() < 0.5)
-        if subject.is_keyed or chance.random() < 0.5:
+        if subject.is_keyed or not subject.layout.has_vectors or chance.random() < 0.5:
             count = self.pg.run(f"DELETE FROM {subject.name} WHERE {condition}")
         else:
             count = self.pg.delete_where(subject.name, condition)
@@ -94,11 +106,12 @@ class Keeper:
     pg: Session
 
     def __call__(self, subject: Subject, chance: random.Random) -> str | None:
+        layout = subject.layout
         chores = {
             self.compact: 4,
-            self.rescale: 3 * subject.is_keyed,
-            self.materialize: 2 * (subject.name != "keyed"),
-            self.expire_partitions: 1,
+            self.rescale: 3 * ("commit.discard-duplicate-files" in layout.options),
+            self.materialize: 2 * layout.has_vectors,
+            self.expire_partitions: 1 * layout.expires_days,
             self.expire_snapshots: 2,
             self.remove_orphan_files: 1,
         }
@@ -112,10 +125,10 @@ class Keeper:
         return f"postgres {chore.__name__}"
 
     def compact(self, subject: Subject, _: random.Random) -> None:
-        self.pg.call("compact", subject.name, force=True)
+        self.pg.call("compact", subject.name, force=subject.layout.overrules_guard)
 
     def materialize(self, subject: Subject, _: random.Random) -> None:
-        self.pg.call("materialize_deletion_vectors", subject.name, force=True)
+        self.pg.call("materialize_deletion_vectors", subject.name)
 
     def rescale(self, subject: Subject, chance: random.Random) -> None:
         """Java cannot write a partition of another count, so they soon get the table's back."""

@@ -17,51 +17,94 @@ from support.lake import Lake
 POSTGRES_WRITERS = ["postgres 1", "postgres 2", "postgres 3"]
 STREAMING_WRITER = "java stream"
 BATCH_WRITER = "java batch"
+OWNERS = [*POSTGRES_WRITERS, STREAMING_WRITER, BATCH_WRITER]
 
 BUCKETS = 2
 RENAME_STALL_MILLIS = 10
+KEYS = 60
+
+
+@dataclass(frozen=True)
+class Layout:
+    options: Mapping[str, str]
+    is_keyed: bool = True
+    # Each writer has partitions of its own, which it may overwrite.
+    is_split_by_owner: bool = False
+    # Each key has only one writer, so we can overrule the refusal to write beside the job.
+    overrules_guard: bool = False
+    # The table has had every key before, so nobody needs to pick a bucket.
+    knows_all_keys: bool = False
+    expires_days: bool = True
+
+    @property
+    def has_vectors(self) -> bool:
+        return "deletion-vectors.enabled" in self.options
+
+    @property
+    def is_logged(self) -> bool:
+        return "changelog-producer" in self.options
+
+    @property
+    def is_postponed(self) -> bool:
+        return self.options.get("bucket") == "-2"
+
 
 # The manual asks for the second, so that a write from before a rescale fails.
-_KEYED = {"bucket": str(BUCKETS), "commit.discard-duplicate-files": "true"}
+_FIXED = {"bucket": str(BUCKETS), "commit.discard-duplicate-files": "true"}
+_DYNAMIC = {"dynamic-bucket.target-row-num": "40"}
+_LOGGED = {"changelog-producer": "lookup", "changelog.time-retained": "7 d"}
+# The manual allows our compaction of such a table only beside write-only jobs.
+_VECTORS = DELETION_VECTORS | NO_COMPACTION | {"deletion-vectors.merge-on-read": "true"}
+
 _LAYOUTS = {
-    "evolving": DATA_EVOLUTION | DELETION_VECTORS,
-    "plain": DELETION_VECTORS,
-    "keyed": _KEYED,
-    # The manual allows our compaction of such a table only beside write-only jobs.
-    "keyed_vectors": _KEYED
-    | DELETION_VECTORS
-    | NO_COMPACTION
-    | {"deletion-vectors.merge-on-read": "true"},
+    "evolving": Layout(DATA_EVOLUTION | DELETION_VECTORS, is_keyed=False),
+    "plain": Layout(DELETION_VECTORS, is_keyed=False),
+    "rewritten": Layout({}, is_keyed=False),
+    "keyed": Layout(_FIXED, overrules_guard=True),
+    "keyed_vectors": Layout(_FIXED | _VECTORS),
+    "looked_up": Layout(_DYNAMIC | _VECTORS | _LOGGED, knows_all_keys=True, expires_days=False),
+    "replaced": Layout(
+        {"bucket": "2", "merge-engine": "partial-update"} | NO_COMPACTION | _LOGGED,
+        expires_days=False,
+    ),
+    "postponed": Layout({"bucket": "-2"}),
+    "overwritten": Layout(_DYNAMIC, is_split_by_owner=True, expires_days=False),
 }
 
 
 @dataclass(frozen=True)
 class Subject:
     java: Table
-    is_keyed: bool
-    model: Model = field(
-        default_factory=lambda: Model([*POSTGRES_WRITERS, STREAMING_WRITER, BATCH_WRITER])
-    )
+    layout: Layout
+    model: Model = field(default_factory=lambda: Model(OWNERS))
 
     @property
     def name(self) -> str:
         return self.java.name
+
+    @property
+    def is_keyed(self) -> bool:
+        return self.layout.is_keyed
 
 
 # One turn of an actor. It returns what it did, or None if that did not apply to the table.
 Actor = Callable[[Subject, random.Random], str | None]
 
 
-def _create_subject(lake: Lake, name: str, options: Mapping[str, str]) -> Subject:
-    is_keyed = "bucket" in options
+def _create_subject(lake: Lake, name: str, layout: Layout) -> Subject:
     table = lake.create(
         "day STRING, owner STRING, id BIGINT, value BIGINT",
         name=name,
-        partitioned_by=["day"],
-        primary_key=["day", "owner", "id"] if is_keyed else [],
-        options={**options, "manifest.merge-min-count": "8"},
+        partitioned_by=["day", "owner"] if layout.is_split_by_owner else ["day"],
+        primary_key=["day", "owner", "id"] if layout.is_keyed else [],
+        options={**layout.options, "manifest.merge-min-count": "8"},
     )
-    return Subject(table.stalling(RENAME_STALL_MILLIS), is_keyed)
+    subject = Subject(table.with_parallelism(2).stalling(RENAME_STALL_MILLIS), layout)
+    if layout.knows_all_keys:
+        keys = itertools.product(subject.model.days(), OWNERS, range(KEYS))
+        lake.pg.copy(name, [(*key, 0) for key in keys])
+        lake.pg.run(f"DELETE FROM {name}")
+    return subject
 
 
 class Stage:
@@ -103,7 +146,7 @@ class Stage:
                 raise
             with self._lock:
                 del self._turn_starts[name]
-                self.outcomes.update([outcome] if outcome else [])
+                self.outcomes.update([f"{subject.name}: {outcome}"] if outcome else [])
             if outcome:
                 turns_due -= 1
                 time.sleep(chance.uniform(0, 0.1))
