@@ -34,7 +34,7 @@ truncate_table(const TableView *view)
 }
 
 static void
-write_split(const ScanSpec *spec, Split *split, DataWriter *writer)
+write_split(const ScanSpec *spec, Split *split, DataWriter *writer, int64 number)
 {
 	MemoryContext context = context_create("Paimon overwritten bucket");
 	MemoryContext caller = MemoryContextSwitchTo(context);
@@ -43,7 +43,7 @@ write_split(const ScanSpec *spec, Split *split, DataWriter *writer)
 							? merge_in_stages(spec, split, spool)
 							: scan_splits(spec, (SplitArray){&split, 1, 1});
 
-	overwrite_drain(writer, spec->view->schema, rows);
+	overwrite_drain(writer, spec->view->schema, rows, number);
 	spool_close(spool);
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(context);
@@ -64,14 +64,16 @@ is_final(const TableView *view, SplitArray splits)
 }
 
 static void
-merge_bucket(const ScanSpec *spec, FileMaker *maker, SplitArray splits, PartitionChange *change)
+merge_bucket(const ScanSpec *spec, FileMaker *maker, SplitArray splits,
+			 const PartitionState *stored, PartitionChange *change)
 {
 	const ManifestEntry *first = splits.items[0]->segments.items[0]->anchor;
 	DataWriter *writer =
 		overwrite_open(maker, change->partition, first->bucket, first->total_buckets);
+	int64 number = overwrite_sequence(spec->view, stored, first->bucket);
 
 	array_each(split, splits)
-		write_split(spec, split, writer);
+		write_split(spec, split, writer, number);
 	array_each(entry, change->premise.seen->files)
 		if (entry->bucket == first->bucket)
 			array_push(change->removed, entry);
@@ -85,7 +87,8 @@ bucket_of(const Split *split)
 }
 
 static PartitionChange *
-merge_partition(const ScanSpec *spec, FileMaker *maker, const PartitionState *partition)
+merge_partition(const ScanSpec *spec, FileMaker *maker, const PartitionState *stored,
+				const PartitionState *partition)
 {
 	PartitionChange *change = change_create(partition, 0);
 	SplitArray splits = {0};
@@ -100,7 +103,7 @@ merge_partition(const ScanSpec *spec, FileMaker *maker, const PartitionState *pa
 			end++;
 		bucket = (SplitArray){splits.items + start, end - start, end - start};
 		if (!is_final(spec->view, bucket))
-			merge_bucket(spec, maker, bucket, change);
+			merge_bucket(spec, maker, bucket, stored, change);
 	}
 	return change;
 }
@@ -112,12 +115,16 @@ merge_overwritten(const TableView *view, FileMaker *maker, PartitionArray partit
 	ScanSpec spec = {view, record_columns(view->schema), filter_junction(FILTER_AND), &counters,
 					 .for_rewrite = true};
 	PartitionQuery query = partition_query_for(view->schema, partitions);
+	PartitionSet stored = partitions_read(view->table, view->schema, view->snapshot, &query);
 	PartitionSet found = view_partitions(view, &query);
 	PartitionChangeArray changes = {0};
 
 	array_each(partition, partitions)
-		array_push(changes, merge_partition(&spec, maker,
-											partitions_provide(&found, view->schema, partition->row,
-															   view->schema->origin)));
+		array_push(
+			changes,
+			merge_partition(
+				&spec, maker,
+				partitions_provide(&stored, view->schema, partition->row, view->schema->origin),
+				partitions_provide(&found, view->schema, partition->row, view->schema->origin)));
 	return changes;
 }

@@ -49,7 +49,8 @@ write_top_level(const KeyedWriter *writer, const PartitionTarget *target,
 	spool_clear(destination->run);
 	overwrite_drain(
 		data, state->schema,
-		merge_spooled_runs(writer->rules, runs, state->spool, filter_junction(FILTER_AND)));
+		merge_spooled_runs(writer->rules, runs, state->spool, filter_junction(FILTER_AND)),
+		overwrite_sequence(state->view, target->stored, destination->bucket));
 	array_each(run, runs)
 		spool_clear(run);
 	MemoryContextSwitchTo(state->context);

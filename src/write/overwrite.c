@@ -1,6 +1,7 @@
 #include "write/overwrite.h"
 
 #include "base/settings.h"
+#include "table/jobs/floor.h"
 #include "table/schema/options.h"
 
 void
@@ -58,10 +59,20 @@ overwrite_open(FileMaker *maker, Bytes partition, int64 bucket, int64 bucket_cou
 											 .memory_limit = maintenance_memory_limit() / 2});
 }
 
-void
-overwrite_drain(DataWriter *writer, const TableSchema *schema, BatchSource *rows)
+/* A job that found only negative numbers in the bucket counts on from those. */
+int64
+overwrite_sequence(const TableView *view, const PartitionState *stored, int64 bucket)
 {
-	static const Value sequence = {.integer = -1};
+	Company company = guard_company(view->guard, stored->row, settings.jobs_are_stopped);
+	int64 floor = company.has_writer ? bucket_floor(view->guard, stored, bucket) : NO_FLOOR;
+
+	return Min(floor, EMPTY_BUCKET_SEQUENCE);
+}
+
+void
+overwrite_drain(DataWriter *writer, const TableSchema *schema, BatchSource *rows, int64 number)
+{
+	const Value sequence = {.integer = number};
 	static const Value kind = {.integer = ROW_INSERT};
 
 	for (Batch *batch; (batch = rows->next(rows)) != NULL;)

@@ -27,6 +27,10 @@ extern bool fills_bucket_at_once(const TableView *view, const PartitionState *pa
 /* For rows in that form. The batches have the record columns, and one record for each key. */
 extern DataWriter *overwrite_open(FileMaker *maker, Bytes partition, int64 bucket,
 								  int64 bucket_count);
-extern void overwrite_drain(DataWriter *writer, const TableSchema *schema, BatchSource *rows);
+extern void overwrite_drain(DataWriter *writer, const TableSchema *schema, BatchSource *rows,
+							int64 number);
+
+/* Their sequence number. The partition must be as the snapshot has it. */
+extern int64 overwrite_sequence(const TableView *view, const PartitionState *stored, int64 bucket);
 
 #endif

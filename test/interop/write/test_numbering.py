@@ -200,6 +200,14 @@ def test_a_job_that_counts_on_from_our_negative_numbers(lake, pg):
     assert max(bounds(table))[1] == NEW_KEY + 3
     lake.confirm(table, [(1, "job"), (2, "ours"), (3, "job")])
 
+    for statements in (1, 2):
+        with pg.transaction():
+            pg.run("TRUNCATE t")
+            for _ in range(statements):
+                pg.insert("t", [(1, "overwritten"), (2, "overwritten")])
+        table.checkpoint([(1, "later")])
+        lake.confirm(table, [(1, "later"), (2, "overwritten")])
+
 
 def test_a_rival_is_found_although_a_compaction_has_dropped_its_delete(lake, pg):
     table = create_keyed(lake)
