@@ -6,6 +6,7 @@
 
 #define HASHES_PER_WORD 4 /* of the filter */
 #define BYTES_PER_HASH 13 /* for that, and for slots of which a quarter stay free */
+#define PREFETCH_DISTANCE 16
 
 typedef struct Slot
 {
@@ -80,26 +81,41 @@ find_slot(const BucketMap *map, uint32 hash)
 	return &map->slots[place];
 }
 
-void
-bucket_map_add(BucketMap *map, uint32 hash)
+static inline void
+prefetch_slot(const BucketMap *map, uint32 hash)
 {
-	Slot *slot = find_slot(map, hash);
-
-	if (slot->is_used)
-		return;
-	*slot = (Slot){hash, NO_BUCKET, true};
-	map->words[place_among(mix(hash), map->word_count)] |= filter_bits(mix(hash));
-	map->count++;
-	Assert(map->count < map->slot_count);
+	__builtin_prefetch(&map->slots[place_among(mix(hash), map->slot_count)]);
 }
 
-int16 *
-bucket_map_find(BucketMap *map, uint32 hash)
+void
+bucket_map_add(BucketMap *map, const uint32 *hashes, int count)
 {
-	Slot *slot = find_slot(map, hash);
+	for (int i = 0; i < count; i++)
+	{
+		uint64 mixed = mix(hashes[i]);
+		Slot *slot = find_slot(map, hashes[i]);
 
-	Assert(slot->is_used);
-	return &slot->bucket;
+		prefetch_slot(map, hashes[Min(i + PREFETCH_DISTANCE, count - 1)]);
+		if (slot->is_used)
+			continue;
+		*slot = (Slot){hashes[i], NO_BUCKET, true};
+		map->words[place_among(mixed, map->word_count)] |= filter_bits(mixed);
+		map->count++;
+		Assert(map->count < map->slot_count);
+	}
+}
+
+void
+bucket_map_find(BucketMap *map, const uint32 *hashes, int count, int16 **buckets)
+{
+	for (int i = 0; i < count; i++)
+	{
+		Slot *slot = find_slot(map, hashes[i]);
+
+		prefetch_slot(map, hashes[Min(i + PREFETCH_DISTANCE, count - 1)]);
+		Assert(slot->is_used);
+		buckets[i] = &slot->bucket;
+	}
 }
 
 static void
@@ -138,7 +154,7 @@ bucket_map_match(void *argument, int bucket, const uint32 *hashes, int count)
 				(~map->words[place_among(mixed, map->word_count)] & filter_bits(mixed)) == 0;
 		}
 		for (int i = 0; i < passed_count; i++)
-			__builtin_prefetch(&map->slots[place_among(mix(passed[i]), map->slot_count)]);
+			prefetch_slot(map, passed[i]);
 		for (int i = 0; i < passed_count; i++)
 			match_hash(map, bucket, passed[i]);
 	}
@@ -187,12 +203,9 @@ map_hashes(void *argument, int bucket, const uint32 *hashes, int count)
 {
 	Inclusion *inclusion = argument;
 
-	for (int i = 0; i < count; i++)
-	{
-		if (inclusion->map->count == inclusion->capacity)
-			check_mapped_hashes(inclusion);
-		bucket_map_add(inclusion->map, hashes[i]);
-	}
+	if (inclusion->map->count + count > inclusion->capacity)
+		check_mapped_hashes(inclusion);
+	bucket_map_add(inclusion->map, hashes, count);
 }
 
 bool

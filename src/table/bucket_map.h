@@ -11,7 +11,7 @@
 
 /* What a map may take whatever maintenance_work_mem says, if that saves passes over a large index.
  */
-#define BUCKET_MAP_ALLOWANCE ((size_t) 48 * 1024 * 1024)
+#define BUCKET_MAP_ALLOWANCE ((size_t) 32 * 1024 * 1024)
 
 typedef struct BucketMap BucketMap;
 
@@ -22,11 +22,11 @@ extern int64 bucket_map_capacity(size_t memory);
 extern BucketMap *bucket_map_create(int64 capacity, const Origin *origin);
 extern int64 bucket_map_count(const BucketMap *map);
 
-/* There must be room, unless the hash is there already. It has NO_BUCKET at first. */
-extern void bucket_map_add(BucketMap *map, uint32 hash);
+/* There must be room for those that are not there yet. They have NO_BUCKET at first. */
+extern void bucket_map_add(BucketMap *map, const uint32 *hashes, int count);
 
-/* The bucket of a hash that has been added. The caller may set it. */
-extern int16 *bucket_map_find(BucketMap *map, uint32 hash);
+/* Points to the bucket of each of these hashes, which have been added. The caller may set it. */
+extern void bucket_map_find(BucketMap *map, const uint32 *hashes, int count, int16 **buckets);
 
 /*
  * A HashVisitor, whose argument is the map. It gives the bucket to those hashes that the map has,

@@ -114,19 +114,28 @@ place_new_hash(Routing *routing, uint32 hash)
 }
 
 static void
+take_hashes(const DynamicRouter *router, Batch *batch, uint32 *hashes)
+{
+	const Vector *column = batch_column(batch, router->hash_column);
+
+	for (int row = 0; row < batch->row_count; row++)
+		hashes[row] = (uint32) vector_integer(column, row);
+}
+
+static void
 dispatch_batch(Routing *routing, BucketMap *map, Batch *batch)
 {
 	const DynamicRouter *router = routing->router;
-	const int64 *hashes = batch_column(batch, router->hash_column)->cells;
+	int count = batch->row_count;
+	uint32 hashes[BATCH_ROWS];
 	int16 *buckets[BATCH_ROWS];
 
-	/* In a loop of its own, so that the cache misses overlap. */
-	for (int row = 0; row < batch->row_count; row++)
-		buckets[row] = bucket_map_find(map, (uint32) hashes[row]);
-	for (int row = 0; row < batch->row_count; row++)
+	take_hashes(router, batch, hashes);
+	bucket_map_find(map, hashes, count, buckets);
+	for (int row = 0; row < count; row++)
 	{
 		if (*buckets[row] == NO_BUCKET)
-			*buckets[row] = (int16) place_new_hash(routing, (uint32) hashes[row]);
+			*buckets[row] = (int16) place_new_hash(routing, hashes[row]);
 		batch_row(batch, row, router->kind_column + 1, router->record);
 		dispatch_record(router->router.dispatch, routing->target, *buckets[row], router->record,
 						(RowKind) router->record[router->kind_column].integer);
@@ -164,10 +173,10 @@ route_chunk(Routing *routing, BatchSource *scout, BatchSource *records, int64 le
 	for (; left > 0 && bucket_map_count(map) + Min(left, BATCH_ROWS) <= capacity; batch_count++)
 	{
 		Batch *batch = scout->next(scout);
-		const int64 *hashes = batch_column(batch, routing->router->hash_column)->cells;
+		uint32 hashes[BATCH_ROWS];
 
-		for (int row = 0; row < batch->row_count; row++)
-			bucket_map_add(map, (uint32) hashes[row]);
+		take_hashes(routing->router, batch, hashes);
+		bucket_map_add(map, hashes, batch->row_count);
 		left -= batch->row_count;
 	}
 	hash_index_match(&routing->index, map);

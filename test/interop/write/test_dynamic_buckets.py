@@ -12,6 +12,7 @@ from support.hash_files import bucket_sizes, declare, forge, hash_files, stored_
 from support.judge import Change, in_order, replay, replay_upserts
 from support.seeds import SEEDS
 
+LIMIT_EXCEEDED = "54000"
 TARGET = "dynamic-bucket.target-row-num"
 MAX_BUCKETS = "dynamic-bucket.max-buckets"
 INITIAL_BUCKETS = "dynamic-bucket.initial-buckets"
@@ -81,6 +82,16 @@ def test_hashes_are_those_of_java(lake, pg):
     assert {file.path.parent.name for file in ours.index_files()} == {"bucket-0"}
 
 
+def test_keys_with_one_hash_share_a_bucket(lake, pg):
+    twins = (51326, 4294968506)
+    table = lake.create("k BIGINT, v STRING", primary_key=["k"], options={TARGET: "1"})
+    pg.insert("t", rows((twins[0], 1, twins[1]), "ours"))
+    assert bucket_sizes(table) == {0: 1, 1: 1}
+    assert pg.rows(f"SELECT k FROM t WHERE k IN {twins}") == [(k,) for k in twins]
+    table.with_parallelism(2).write(rows(twins, "java"))
+    lake.confirm(table, [(1, "ours"), *rows(twins, "java")])
+
+
 @pytest.mark.parametrize(
     ("options", "sizes"),
     [
@@ -100,6 +111,34 @@ def test_buckets_are_filled_before_others_are_opened(lake, pg, options, sizes):
     assert bucket_sizes(table) == sizes
     lake.confirm(table, rows(range(21), "new"))
     rewrite_with_java(lake, table, range(25))
+
+
+def test_no_more_buckets_than_java_can_number(lake, pg):
+    table = create(lake, {TARGET: "1"})
+    with unchanged(table), fails(LIMIT_EXCEEDED, "32767 buckets", TARGET):
+        pg.run("INSERT INTO t SELECT generate_series(0, 32767), ''")
+
+
+def test_a_truncate_that_is_rolled_back_keeps_the_hashes(lake, pg):
+    table = create(lake, {TARGET: "2"})
+    table.write(rows(range(3), "old"))
+    with pg.transaction():
+        pg.run("TRUNCATE t")
+        pg.insert("t", rows((5, 2, 6), "first"))
+        pg.run("SAVEPOINT s")
+        pg.run("TRUNCATE t")
+        pg.insert("t", rows((6, 7), "second"))
+        pg.run("ROLLBACK TO s")
+        pg.insert("t", rows((7, 6), "third"))
+    lake.confirm(table, [*rows((2, 5), "first"), *rows((6, 7), "third")])
+    assert bucket_sizes(table) == {0: 2, 1: 2}
+    with pg.transaction():
+        pg.run("TRUNCATE t")
+        pg.insert("t", rows(range(5), "gone"))
+        pg.run("TRUNCATE t")
+        pg.insert("t", [(4, "last")])
+    assert bucket_sizes(table) == {0: 1}
+    rewrite_with_java(lake, table, range(6))
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -174,7 +213,6 @@ def test_lookup_tables_and_replaced_rows(lake, pg, options, merged, spans):
 
 
 def test_a_statement_with_more_hashes_than_fit_in_memory(lake, pg):
-    """Some of so many keys share a hash, too."""
     table = create(lake, {TARGET: "60000"})
     pg.set("maintenance_work_mem", "1MB")
     pg.run("INSERT INTO t SELECT n * 3, 'old' FROM generate_series(0, 9999) n")
