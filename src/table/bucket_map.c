@@ -138,7 +138,7 @@ void
 bucket_map_match(void *argument, int bucket, const uint32 *hashes, int count)
 {
 	BucketMap *map = argument;
-	uint32 passed[512];
+	uint32 passed[512] = {0};
 
 	for (int start = 0; start < count; start += lengthof(passed))
 	{

@@ -41,9 +41,9 @@ hash_cache_create(void)
 }
 
 void
-count_in_bucket(IntegerArray *counts, int64 bucket, int64 more)
+count_in_bucket(IntegerArray *counts, uint16 bucket, int64 more)
 {
-	while (counts->count <= bucket)
+	while (counts->items == NULL || counts->count <= bucket)
 		array_push(*counts, 0);
 	counts->items[bucket] += more;
 }

@@ -41,6 +41,6 @@ extern IntegerArray hash_index_counts(const HashIndex *index);
 extern void hash_runs_visit(HashLog *log, HashRunArray runs, HashVisitor visit, void *argument);
 
 /* Adds to one element of such an array, which grows if it must. */
-extern void count_in_bucket(IntegerArray *counts, int64 bucket, int64 more);
+extern void count_in_bucket(IntegerArray *counts, uint16 bucket, int64 more);
 
 #endif

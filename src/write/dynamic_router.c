@@ -113,24 +113,26 @@ place_new_hash(Routing *routing, uint32 hash)
 	return bucket;
 }
 
-static void
+/* Returns how many there are. */
+static int
 take_hashes(const DynamicRouter *router, Batch *batch, uint32 *hashes)
 {
 	const Vector *column = batch_column(batch, router->hash_column);
+	int count = batch->row_count;
 
-	for (int row = 0; row < batch->row_count; row++)
+	for (int row = 0; row < count; row++)
 		hashes[row] = (uint32) vector_integer(column, row);
+	return count;
 }
 
 static void
 dispatch_batch(Routing *routing, BucketMap *map, Batch *batch)
 {
 	const DynamicRouter *router = routing->router;
-	int count = batch->row_count;
 	uint32 hashes[BATCH_ROWS];
+	int count = take_hashes(router, batch, hashes);
 	int16 *buckets[BATCH_ROWS];
 
-	take_hashes(router, batch, hashes);
 	bucket_map_find(map, hashes, count, buckets);
 	for (int row = 0; row < count; row++)
 	{
@@ -172,12 +174,11 @@ route_chunk(Routing *routing, BatchSource *scout, BatchSource *records, int64 le
 
 	for (; left > 0 && bucket_map_count(map) + Min(left, BATCH_ROWS) <= capacity; batch_count++)
 	{
-		Batch *batch = scout->next(scout);
 		uint32 hashes[BATCH_ROWS];
+		int count = take_hashes(routing->router, scout->next(scout), hashes);
 
-		take_hashes(routing->router, batch, hashes);
-		bucket_map_add(map, hashes, batch->row_count);
-		left -= batch->row_count;
+		bucket_map_add(map, hashes, count);
+		left -= count;
 	}
 	hash_index_match(&routing->index, map);
 	hash_runs_visit(routing->index.log, routing->target->change->new_hashes, bucket_map_match, map);
