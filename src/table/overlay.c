@@ -302,10 +302,12 @@ apply_one_by_one(OwnChanges own, PartitionState *state)
 {
 	const ChangedPartition *partition = find_partition(own, state->row);
 	PartitionChangeArray changes = own_changes_of(own, state->row);
-	int first = partition != NULL && changes.count == partition->layers.count
-					? apply_those_before_series(own, partition, state)
-					: 0;
+	int first = 0;
 
+	if (changes.count == 0)
+		return;
+	if (changes.count == partition->layers.count)
+		first = apply_those_before_series(own, partition, state);
 	for (int i = first; i < changes.count; i++)
 	{
 		CHECK_FOR_INTERRUPTS();

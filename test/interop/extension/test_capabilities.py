@@ -7,7 +7,7 @@ import psycopg
 import pytest
 
 from support import PROJECT
-from support.checks import NO_PRIVILEGE, WRONG_STATE, fails, unchanged
+from support.checks import NO_PRIVILEGE, fails, unchanged
 from support.judge.layouts import DATA_EVOLUTION, DELETION_VECTORS
 from support.registry import REFUSED, store_options
 from support.session import Message
