@@ -3,7 +3,7 @@
 #include "base/tasks.h"
 #include "metastore/metastore.h"
 #include "table/manifest/deletion_vector.h"
-#include "write/bucket_target.h"
+#include "write/worker_files.h"
 
 #define TASK_FUNCTION "paimon_delete_task"
 
@@ -152,7 +152,6 @@ paimon_delete_task(Bytes input, int task, StringInfo output)
 	Table *table = table_deserialize(&cursor);
 	const TableSchema *schema = table_schema(table, cursor_zigzag(&cursor));
 	const char *uuid = cursor_string(&cursor);
-	StagedFiles *staged = staged_files_create(table->catalog.storage); /* the leader has its own */
 	const Bitmap *deleted;
 
 	cursor.origin = schema->origin;
@@ -167,8 +166,7 @@ paimon_delete_task(Bytes input, int task, StringInfo output)
 		if (!is_mine)
 			continue;
 		series = series_deserialize(own);
-		write_series(&(FileMaker){table, schema, staged, series_uuid(uuid, number)}, deleted,
-					 &series, &added);
+		write_series(series_maker_create(table, schema, uuid, number), deleted, &series, &added);
 		array_each(index, added)
 		{
 			append_zigzag(output, number);
@@ -178,36 +176,21 @@ paimon_delete_task(Bytes input, int task, StringInfo output)
 }
 
 static void
-expect_index_files(const FileMaker *leader, const Series *series, int number)
-{
-	IndexEntry prefix = {.provenance.origin = leader->schema->origin,
-						 .partition = series->partition,
-						 .name = psprintf("index-%s-", series_uuid(leader->uuid, number))};
-
-	CHECK_FOR_INTERRUPTS();
-	staged_files_expect(leader->staged, index_file_origin(leader->table, leader->schema, &prefix),
-						"", NULL);
-}
-
-static void
 write_in_parallel(const FileMaker *maker, const Bitmap *deleted, SeriesArray all, int task_count)
 {
 	FileMaker *leader = file_maker_create(maker->table, maker->schema, maker->staged);
 	Cursor output;
 
 	for (int number = 0; number < all.count; number++)
-		expect_index_files(leader, &all.items[number], number);
+		expect_index_series(leader, all.items[number].partition, 0, number);
 	output = cursor_over(
 		tasks_run(TASK_FUNCTION, input_serialize(leader, deleted, all), task_count, task_count),
 		leader->schema->origin);
 	while (cursor_remaining(&output) > 0)
 	{
 		PartitionChange *change = all.items[cursor_zigzag(&output)].moves.items[0].change;
-		const IndexEntry *index = index_entry_decode(&output);
 
-		staged_files_add(leader->staged,
-						 index_file_origin(leader->table, leader->schema, index)->path);
-		array_push(change->indexes_added, index);
+		array_push(change->indexes_added, adopt_worker_index(leader, &output));
 	}
 }
 

@@ -172,6 +172,7 @@ change_copy(const PartitionChange *change, const Origin *origin)
 
 	*copy = (PartitionChange){.partition = bytes_copy(change->partition),
 							  .kind = change->kind,
+							  .replaces_rows = change->replaces_rows,
 							  .added = copy_entries(change->added, origin),
 							  .removed = copy_entries(change->removed, origin),
 							  .changelog = copy_entries(change->changelog, origin),

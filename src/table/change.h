@@ -121,6 +121,7 @@ typedef struct PartitionChange
 {
 	Bytes partition;
 	ChangeKind kind;
+	bool replaces_rows; /* it adds only the files of action/replace/edits.h; a fold forgets that */
 	EntryArray added;
 	EntryArray removed;
 	EntryArray changelog;
@@ -142,10 +143,9 @@ typedef struct PartitionChange
 	/* In the overlay's log. COMMIT turns them into index files, once for all changes. */
 	HashRunArray new_hashes;
 
-	/* See action/modify/room.h. The first may repeat a bucket, and only the commit sets the second.
-	 */
-	BucketNumberArray floors_needed;
-	ArrayOf(BucketCap) caps;
+	/* See action/modify/room.h. */
+	BucketNumberArray floors_needed; /* it may repeat a bucket */
+	ArrayOf(BucketCap) caps;		 /* only the commit sets them */
 
 	Premise premise;
 } PartitionChange;

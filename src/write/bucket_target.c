@@ -1,6 +1,5 @@
 #include "write/bucket_target.h"
 
-#include "table/schema/file_index_options.h"
 #include "table/schema/options.h"
 
 /* Java's default for compaction.small-file-ratio. */
@@ -38,39 +37,6 @@ bucket_entry_create(FileMaker *maker, const BucketTarget *target, const char *su
 	entry->file.name = file_maker_name(maker, target->name_prefix, suffix);
 	entry->file.schema_id = maker->schema->id;
 	entry->file.level = target->level;
-	return entry;
-}
-
-const char *
-series_uuid(const char *uuid, uint32 number)
-{
-	return psprintf("%.*s%08x", (int) strlen(uuid) - 8, uuid, number);
-}
-
-void
-expect_series(FileMaker *leader, Bytes partition, int64 bucket, uint32 number, const char *suffix)
-{
-	ManifestEntry entry = {.provenance.origin = leader->schema->origin,
-						   .partition = partition,
-						   .bucket = bucket,
-						   .file.name = psprintf("%s%s-", data_file_prefix(leader->schema),
-												 series_uuid(leader->uuid, number))};
-	bool has_indexes =
-		strcmp(suffix, DATA_FILE_SUFFIX) == 0 && asks_for_file_indexes(leader->schema);
-
-	CHECK_FOR_INTERRUPTS();
-	staged_files_expect(leader->staged, data_file_origin(leader->table, leader->schema, &entry),
-						suffix, has_indexes ? FILE_INDEX_SUFFIX : NULL);
-}
-
-const ManifestEntry *
-adopt_worker_file(FileMaker *leader, Cursor *output)
-{
-	const ManifestEntry *entry = entry_decode(output);
-	const Origin *file = data_file_origin(leader->table, leader->schema, entry);
-
-	staged_files_add(leader->staged, file->path);
-	array_each(name, entry->file.extra_files)
-		staged_files_add(leader->staged, extra_file_origin(entry, file, name)->path);
+	entry->file.source = target->source;
 	return entry;
 }

@@ -13,6 +13,7 @@ typedef struct BucketTarget
 	int bucket;
 	int total_buckets;
 	int level;
+	FileSource source;
 	const char *name_prefix;
 	size_t memory_limit;
 	int other_writers; /* that are open at the same time, and share the limit */
@@ -41,17 +42,5 @@ extern bool data_file_is_small(const TableSchema *schema, int64 bytes);
 /* The entry of a new file, which has no rows yet. */
 extern ManifestEntry *bucket_entry_create(FileMaker *maker, const BucketTarget *target,
 										  const char *suffix);
-
-/*
- * A parallel worker's files are staged before it creates them, since it may die without saying what
- * it has written. So the leader chooses their names: each series of files gets a UUID of its own,
- * by number, for the worker's FileMaker.
- */
-extern const char *series_uuid(const char *uuid, uint32 number);
-extern void expect_series(FileMaker *leader, Bytes partition, int64 bucket, uint32 number,
-						  const char *suffix);
-
-/* Stages one such file, once its worker has reported it, and returns its entry. */
-extern const ManifestEntry *adopt_worker_file(FileMaker *leader, Cursor *output);
 
 #endif

@@ -1,34 +1,30 @@
 #include "action/compact/task.h"
 
 #include "action/record_expiry.h"
+#include "action/task_input.h"
 #include "base/progress.h"
 #include "base/settings.h"
 #include "base/tasks.h"
-#include "metastore/metastore.h"
 #include "read/column/blob_column.h"
 #include "read/scan.h"
 #include "write/blob_files.h"
 #include "write/data_writer.h"
 #include "write/staged_merge.h"
+#include "write/worker_files.h"
 
 #define TASK_FUNCTION "paimon_compact_task"
 
-/*
- * The input of all tasks is this header, then the offset of each rewrite, the rewrites, and the
- * table.
- */
-typedef struct TaskHeader
+/* What the leader hands out. */
+typedef struct Assignment
 {
 	CompactionGoal goal;
-	int64 schema_id;
-	size_t memory_limit; /* for each process */
-	char uuid[sizeof("00000000-0000-0000-0000-000000000000")];
-	int table_offset;
-} TaskHeader;
+	RewriteArray rewrites;
+} Assignment;
 
 typedef struct Task
 {
-	TaskHeader header;
+	TaskInput input;
+	CompactionGoal goal;
 	int number;
 	TableView view;
 	Rewrite rewrite;
@@ -48,11 +44,8 @@ series_number(int task, bool of_blobs)
 static FileMaker *
 create_maker(const Task *task, bool of_blobs)
 {
-	FileMaker *maker = file_maker_create(task->view.table, task->view.schema,
-										 staged_files_create(task->view.table->catalog.storage));
-
-	maker->uuid = series_uuid(task->header.uuid, series_number(task->number, of_blobs));
-	return maker;
+	return series_maker_create(task->view.table, task->view.schema, task->input.uuid,
+							   series_number(task->number, of_blobs));
 }
 
 static FieldArray
@@ -87,7 +80,7 @@ choose_target(const Task *task)
 						  .total_buckets = (int) first->total_buckets,
 						  .level = (int) task->rewrite.level,
 						  .name_prefix = data_file_prefix(schema),
-						  .memory_limit = task->header.memory_limit,
+						  .memory_limit = task->input.memory_limit,
 						  .first_sequence = first->file.min_sequence,
 						  .is_compaction = true};
 }
@@ -113,11 +106,11 @@ write_split(const Task *task, Split *split, DataWriter *writer)
 	MemoryContext context = context_create("Paimon old files");
 	MemoryContext caller = MemoryContextSwitchTo(context);
 
-	if (keeps_dead_rows(task->view.schema, task->header.goal))
+	if (keeps_dead_rows(task->view.schema, task->goal))
 		split->segments.items[0]->deletion_vector = (DeletionVectorPlace){0};
 	if (should_merge_in_stages(&task->spec, split))
 	{
-		Spool *spool = spool_create(task->spec.columns, task->header.memory_limit / 4);
+		Spool *spool = spool_create(task->spec.columns, task->input.memory_limit / 4);
 
 		data_writer_drain(writer, merge_in_stages(&task->spec, split, spool));
 		spool_close(spool);
@@ -164,7 +157,7 @@ copy_live_blobs(const Task *task, const Segment *segment, const Field *field, Bl
 static void
 copy_blobs(const Task *task, EntryArray *entries)
 {
-	FieldArray fields = copied_blob_fields(task->view.schema, task->header.goal);
+	FieldArray fields = copied_blob_fields(task->view.schema, task->goal);
 	FileMaker *maker = create_maker(task, true);
 
 	array_each(field, fields)
@@ -177,31 +170,44 @@ copy_blobs(const Task *task, EntryArray *entries)
 	}
 }
 
+static void
+write_task(const void *argument, int number, StringInfo out)
+{
+	const Assignment *assignment = argument;
+	const Rewrite *rewrite = assignment->rewrites.items[number];
+	StringInfoData text;
+
+	initStringInfo(&text);
+	append_zigzag(out, assignment->goal);
+	append_zigzag(out, rewrite->level);
+	array_each(split, rewrite->splits)
+	{
+		resetStringInfo(&text);
+		split_serialize(split, &text);
+		append_sized(out, bytes_of_buffer(&text));
+	}
+	pfree(text.data);
+}
+
 static Task *
-read_task(Bytes input, int number)
+read_task(Bytes bytes, int number)
 {
 	Task *task = palloc0(sizeof(Task));
-	int offset;
-	Cursor cursor;
+	Cursor *part = &task->input.part;
 
-	memcpy(&task->header, input.data, sizeof(TaskHeader));
+	task->input = task_input_read(bytes, number);
 	task->number = number;
-	offset = task->header.table_offset;
-	cursor = cursor_over(bytes_of(input.data + offset, input.size - offset), NULL);
-	task->view.table = table_deserialize(&cursor);
-	task->view.schema = table_schema(task->view.table, task->header.schema_id);
-
-	memcpy(&offset, input.data + sizeof(TaskHeader) + number * sizeof(int), sizeof(int));
-	cursor =
-		cursor_over(bytes_of(input.data + offset, input.size - offset), task->view.schema->origin);
-	task->rewrite.level = cursor_zigzag(&cursor);
-	for (int64 left = cursor_zigzag(&cursor); left > 0; left--)
+	task->view.table = task->input.table;
+	task->view.schema = task->input.schema;
+	task->goal = (CompactionGoal) cursor_zigzag(part);
+	task->rewrite.level = cursor_zigzag(part);
+	while (cursor_remaining(part) > 0)
 		array_push(task->rewrite.splits,
-				   split_deserialize(cursor_over(cursor_sized(&cursor), cursor.origin)));
+				   split_deserialize(cursor_over(cursor_sized(part), part->origin)));
 	return task;
 }
 
-/* Its output is its number, the count of its new manifest entries, and their Avro encoding. */
+/* Its output is its number and its new files. */
 void
 paimon_compact_task(Bytes input, int number, StringInfo output)
 {
@@ -209,13 +215,12 @@ paimon_compact_task(Bytes input, int number, StringInfo output)
 	int64 dropped_rows = count_input_rows(&task->rewrite);
 	EntryArray entries;
 
-	task->spec =
-		(ScanSpec){&task->view,
-				   columns_to_read(task->view.schema),
-				   records_to_keep(task->view.schema, drops_expired_records(task->header.goal)),
-				   &task->counters,
-				   .for_rewrite = true,
-				   .filters_records = true};
+	task->spec = (ScanSpec){&task->view,
+							columns_to_read(task->view.schema),
+							records_to_keep(task->view.schema, drops_expired_records(task->goal)),
+							&task->counters,
+							.for_rewrite = true,
+							.filters_records = true};
 	task->target = choose_target(task);
 	entries = write_rows(task);
 	array_each(entry, entries)
@@ -224,35 +229,7 @@ paimon_compact_task(Bytes input, int number, StringInfo output)
 	copy_blobs(task, &entries);
 
 	append_zigzag(output, number);
-	append_zigzag(output, entries.count);
-	array_each(entry, entries)
-		avro_encode(&manifest_entry_record, entry, output);
-}
-
-static Bytes
-serialize_tasks(TaskHeader header, const Table *table, RewriteArray rewrites)
-{
-	StringInfo out = makeStringInfo();
-	StringInfo text = makeStringInfo();
-
-	appendStringInfoSpaces(out, (int) (sizeof(header) + rewrites.count * sizeof(int)));
-	for (int i = 0; i < rewrites.count; i++)
-	{
-		CHECK_FOR_INTERRUPTS();
-		memcpy(out->data + sizeof(header) + i * sizeof(int), &out->len, sizeof(int));
-		append_zigzag(out, rewrites.items[i]->level);
-		append_zigzag(out, rewrites.items[i]->splits.count);
-		array_each(split, rewrites.items[i]->splits)
-		{
-			resetStringInfo(text);
-			split_serialize(split, text);
-			append_sized(out, bytes_of_buffer(text));
-		}
-	}
-	header.table_offset = out->len;
-	memcpy(out->data, &header, sizeof(header));
-	table_serialize(table, out);
-	return bytes_of_buffer(out);
+	report_worker_files(entries, output);
 }
 
 static void
@@ -263,8 +240,7 @@ adopt_new_files(FileMaker *leader, RewriteArray rewrites, Bytes output)
 	{
 		Rewrite *rewrite = rewrites.items[cursor_zigzag(&cursor)];
 
-		for (int64 left = cursor_zigzag(&cursor); left > 0; left--)
-			array_push(rewrite->written, adopt_worker_file(leader, &cursor));
+		adopt_worker_files(leader, &cursor, &rewrite->written);
 	}
 }
 
@@ -288,10 +264,9 @@ run_rewrites(const Compaction *compaction, RewriteArray rewrites, StagedFiles *s
 	FileMaker *leader = file_maker_create(view->table, view->schema, staged);
 	int blob_count = copied_blob_fields(view->schema, compaction->goal).count;
 	int processes = Max(Min(tasks_process_count(count_input_bytes(rewrites)), rewrites.count), 1);
-	TaskHeader header = {compaction->goal, view->schema->id,
-						 maintenance_memory_limit() / processes};
+	Bytes input = task_input_write(leader, rewrites.count, processes, write_task,
+								   &(Assignment){compaction->goal, rewrites});
 
-	strlcpy(header.uuid, leader->uuid, sizeof(header.uuid));
 	for (int i = 0; i < rewrites.count; i++)
 	{
 		const Rewrite *rewrite = rewrites.items[i];
@@ -304,7 +279,5 @@ run_rewrites(const Compaction *compaction, RewriteArray rewrites, StagedFiles *s
 			expect_series(leader, old->partition, old->bucket, series_number(i, true),
 						  BLOB_FILE_SUFFIX);
 	}
-	adopt_new_files(leader, rewrites,
-					tasks_run(TASK_FUNCTION, serialize_tasks(header, view->table, rewrites),
-							  rewrites.count, processes));
+	adopt_new_files(leader, rewrites, tasks_run(TASK_FUNCTION, input, rewrites.count, processes));
 }

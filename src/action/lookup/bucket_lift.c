@@ -254,6 +254,7 @@ choose_target(const Lifter *lifter)
 						  .bucket = (int) any->bucket,
 						  .total_buckets = (int) any->total_buckets,
 						  .level = (int) lifter->plan.output_level,
+						  .source = SOURCE_COMPACT,
 						  .name_prefix = data_file_prefix(lifter->schema),
 						  .memory_limit = lifter->lift->memory_limit / 2,
 						  .other_writers = 1,
@@ -263,16 +264,11 @@ choose_target(const Lifter *lifter)
 static void
 rewrite_pack(Lifter *lifter, const LiftPack *pack, EntryArray *written)
 {
-	EntryArray entries;
-
 	lifter->writer = data_writer_create(lifter->lift->makers[SERIES_DATA], choose_target(lifter));
 	array_each(section, pack->sections)
 		lift_section(lifter, section);
 	flush_rows(lifter);
-	entries = data_writer_finish(lifter->writer);
-	array_each(entry, entries)
-		unconstify(ManifestEntry *, entry)->file.source = SOURCE_COMPACT;
-	array_push_all(*written, entries);
+	array_push_all(*written, data_writer_finish(lifter->writer));
 }
 
 /* A file that moves is read only to log its keys, or to mark their older rows. */

@@ -27,6 +27,7 @@ changelog_create(FileMaker *maker, BucketTarget target)
 		option_string(schema, OPTION_CHANGELOG_PRODUCER_ROW_DEDUPLICATE_IGNORE_FIELDS), ',');
 
 	target.name_prefix = option_string(schema, OPTION_CHANGELOG_FILE_PREFIX);
+	target.source = SOURCE_APPEND;
 	changelog->writer = data_writer_create(maker, target);
 	changelog->rows = row_buffer_create(columns);
 	changelog->record = palloc(columns.count * sizeof(Value));

@@ -1,35 +1,23 @@
-/* Shares the buckets out among processes, and makes a change for each partition of their results.
- */
+/* Shares the buckets out among processes, and gathers their results by partition. */
 #include "action/lookup/lift.h"
 
 #include "action/lookup/bucket_lift.h"
-#include "base/settings.h"
+#include "action/task_input.h"
 #include "base/tasks.h"
-#include "metastore/metastore.h"
 #include "table/schema/options.h"
-#include "write/bucket_target.h"
+#include "write/worker_files.h"
 
 #define TASK_FUNCTION "paimon_lift_task"
 
 /* A guess at how many bytes of older files are read for each new one. */
 #define LOOKUP_FACTOR 8
 
-/* The input of all tasks is this header, then the offset of each bucket, the buckets, and the
- * table. */
-typedef struct TaskHeader
-{
-	int64 schema_id;
-	bool drops_expired;
-	size_t memory_limit; /* for each process */
-	char uuid[sizeof("00000000-0000-0000-0000-000000000000")];
-	int table_offset;
-} TaskHeader;
-
 typedef struct Task
 {
 	const PartitionState *bucket;
 	LiftGoal goal;
 	int64 sequence_cap;
+	bool drops_expired;
 	PartitionChange *change; /* of its partition */
 } Task;
 
@@ -59,7 +47,7 @@ buckets_to_lift(const TableSchema *schema, const PartitionState *partition)
 			map_get(taken, entry_bucket_key(entry)) != NULL)
 			continue;
 		map_put(taken, entry_bucket_key(entry), entry);
-		array_push(requests, (LiftRequest){partition, entry->bucket, false, NO_SEQUENCE_CAP});
+		array_push(requests, (LiftRequest){partition, entry->bucket, NO_SEQUENCE_CAP});
 	}
 	return requests;
 }
@@ -71,42 +59,31 @@ series_number(int task, LiftSeries series)
 }
 
 static void
-encode_entries(EntryArray entries, StringInfo out)
+write_task(const void *tasks, int number, StringInfo out)
 {
-	append_zigzag(out, entries.count);
-	array_each(entry, entries)
-		avro_encode(&manifest_entry_record, entry, out);
+	const Task *task = (const Task *) tasks + number;
+
+	append_zigzag(out, task->goal);
+	append_zigzag(out, task->sequence_cap);
+	append_byte(out, task->drops_expired);
+	partition_serialize(task->bucket, out);
 }
 
 static BucketLift
-read_task(Bytes input, int number)
+read_task(Bytes bytes, int number)
 {
-	TableView *view = palloc0(sizeof(TableView));
-	TaskHeader header;
-	BucketLift lift;
-	Cursor cursor;
-	int offset;
+	TaskInput input = task_input_read(bytes, number);
+	TableView *view = palloc(sizeof(TableView));
+	BucketLift lift = {view, .memory_limit = input.memory_limit};
 
-	memcpy(&header, input.data, sizeof(header));
-	offset = header.table_offset;
-	cursor = cursor_over(bytes_of(input.data + offset, input.size - offset), NULL);
-	view->table = table_deserialize(&cursor);
-	view->schema = table_schema(view->table, header.schema_id);
-
-	memcpy(&offset, input.data + sizeof(header) + number * sizeof(int), sizeof(int));
-	cursor = cursor_over(bytes_of(input.data + offset, input.size - offset), view->schema->origin);
-	lift = (BucketLift){view, .drops_expired = header.drops_expired,
-						.memory_limit = header.memory_limit};
-	lift.goal = (LiftGoal) cursor_zigzag(&cursor);
-	lift.sequence_cap = cursor_zigzag(&cursor);
-	cursor = cursor_over(cursor_sized(&cursor), cursor.origin);
-	lift.bucket = partition_deserialize(view->schema, &cursor);
+	*view = (TableView){.table = input.table, .schema = input.schema};
+	lift.goal = (LiftGoal) cursor_zigzag(&input.part);
+	lift.sequence_cap = cursor_zigzag(&input.part);
+	lift.drops_expired = cursor_byte(&input.part);
+	lift.bucket = partition_deserialize(input.schema, &input.part);
 	for (LiftSeries series = 0; series < LIFT_SERIES_COUNT; series++)
-	{
-		lift.makers[series] = file_maker_create(view->table, view->schema,
-												staged_files_create(view->table->catalog.storage));
-		lift.makers[series]->uuid = series_uuid(header.uuid, series_number(number, series));
-	}
+		lift.makers[series] = series_maker_create(input.table, input.schema, input.uuid,
+												  series_number(number, series));
 	return lift;
 }
 
@@ -121,8 +98,8 @@ paimon_lift_task(Bytes input, int number, StringInfo output)
 	append_zigzag(output, result.output_level);
 	array_each(fate, result.fates)
 		append_byte(output, fate);
-	encode_entries(result.written, output);
-	encode_entries(result.changelog, output);
+	report_worker_files(result.written, output);
+	report_worker_files(result.changelog, output);
 	append_byte(output, result.replaces_vectors);
 	append_zigzag(output, result.vectors.count);
 	array_each(index, result.vectors)
@@ -149,68 +126,25 @@ adopt_result(FileMaker *leader, const Task *task, Cursor *output)
 			array_push(change->added, moved);
 		}
 	}
-	for (int64 left = cursor_zigzag(output); left > 0; left--)
-		array_push(change->added, adopt_worker_file(leader, output));
-	for (int64 left = cursor_zigzag(output); left > 0; left--)
-		array_push(change->changelog, adopt_worker_file(leader, output));
+	adopt_worker_files(leader, output, &change->added);
+	adopt_worker_files(leader, output, &change->changelog);
 	if (cursor_byte(output))
 		array_push_all(change->indexes_removed, task->bucket->indexes);
 	for (int64 left = cursor_zigzag(output); left > 0; left--)
-	{
-		const IndexEntry *index = index_entry_decode(output);
-
-		staged_files_add(leader->staged,
-						 index_file_origin(leader->table, leader->schema, index)->path);
-		array_push(change->indexes_added, index);
-	}
+		array_push(change->indexes_added, adopt_worker_index(leader, output));
 }
 
 static void
 expect_files(FileMaker *leader, const Task *task, int number)
 {
-	const TableSchema *schema = leader->schema;
-	ManifestEntry log = *task->bucket->files.items[0];
-	IndexEntry index = {
-		.provenance.origin = schema->origin,
-		.partition = log.partition,
-		.bucket = log.bucket,
-		.name =
-			psprintf("index-%s-", series_uuid(leader->uuid, series_number(number, SERIES_INDEX)))};
+	Bytes partition = task->bucket->row;
+	int64 bucket = task->bucket->files.items[0]->bucket;
 
-	log.file = (DataFile){
-		.name = psprintf("%s%s-", option_string(schema, OPTION_CHANGELOG_FILE_PREFIX),
-						 series_uuid(leader->uuid, series_number(number, SERIES_CHANGELOG)))};
-	expect_series(leader, log.partition, log.bucket, series_number(number, SERIES_DATA),
-				  DATA_FILE_SUFFIX);
-	if (changelog_needs_compaction(schema))
-		staged_files_expect(leader->staged, data_file_origin(leader->table, schema, &log),
-							DATA_FILE_SUFFIX, NULL);
-	if (schema->deletion_vectors || task->bucket->indexes.count > 0)
-		staged_files_expect(leader->staged, index_file_origin(leader->table, schema, &index), "",
-							NULL);
-}
-
-static Bytes
-serialize_tasks(TaskHeader header, const Table *table, TaskArray tasks)
-{
-	StringInfo out = makeStringInfo();
-	StringInfo text = makeStringInfo();
-
-	appendStringInfoSpaces(out, (int) (sizeof(header) + tasks.count * sizeof(int)));
-	for (int i = 0; i < tasks.count; i++)
-	{
-		CHECK_FOR_INTERRUPTS();
-		memcpy(out->data + sizeof(header) + i * sizeof(int), &out->len, sizeof(int));
-		append_zigzag(out, tasks.items[i].goal);
-		append_zigzag(out, tasks.items[i].sequence_cap);
-		resetStringInfo(text);
-		partition_serialize(tasks.items[i].bucket, text);
-		append_sized(out, bytes_of_buffer(text));
-	}
-	header.table_offset = out->len;
-	memcpy(out->data, &header, sizeof(header));
-	table_serialize(table, out);
-	return bytes_of_buffer(out);
+	expect_series(leader, partition, bucket, series_number(number, SERIES_DATA), DATA_FILE_SUFFIX);
+	if (changelog_needs_compaction(leader->schema))
+		expect_changelog_series(leader, partition, bucket, series_number(number, SERIES_CHANGELOG));
+	if (leader->schema->deletion_vectors || task->bucket->indexes.count > 0)
+		expect_index_series(leader, partition, bucket, series_number(number, SERIES_INDEX));
 }
 
 static int64
@@ -234,22 +168,20 @@ estimate_input_bytes(TaskArray tasks)
 }
 
 static void
-run_tasks(const TableView *view, TaskArray tasks, bool drops_expired, StagedFiles *staged)
+run_tasks(const TableView *view, TaskArray tasks, StagedFiles *staged)
 {
 	FileMaker *leader = file_maker_create(view->table, view->schema, staged);
 	int processes = Min(tasks_process_count(estimate_input_bytes(tasks)), tasks.count);
-	TaskHeader header = {view->schema->id, drops_expired};
+	Bytes input;
 	Cursor output;
 
 	if (tasks.count == 0)
 		return;
-	header.memory_limit = maintenance_memory_limit() / processes;
-	strlcpy(header.uuid, leader->uuid, sizeof(header.uuid));
 	for (int i = 0; i < tasks.count; i++)
 		expect_files(leader, &tasks.items[i], i);
-	output = cursor_over(tasks_run(TASK_FUNCTION, serialize_tasks(header, view->table, tasks),
-								   tasks.count, processes),
-						 view->schema->origin);
+	input = task_input_write(leader, tasks.count, processes, write_task, tasks.items);
+	output =
+		cursor_over(tasks_run(TASK_FUNCTION, input, tasks.count, processes), view->schema->origin);
 	while (cursor_remaining(&output) > 0)
 		adopt_result(leader, &tasks.items[cursor_zigzag(&output)], &output);
 }
@@ -258,19 +190,15 @@ run_tasks(const TableView *view, TaskArray tasks, bool drops_expired, StagedFile
 static Map *
 divide_into_buckets(const PartitionState *partition)
 {
+	FilesByBucket divided = files_by_bucket(partition->files);
 	Map *buckets = map_create();
 
-	array_each(entry, partition->files)
+	array_each(files, divided.all)
 	{
-		PartitionState *bucket = map_get(buckets, entry_bucket_key(entry));
+		PartitionState *bucket = palloc(sizeof(PartitionState));
 
-		if (bucket == NULL)
-		{
-			bucket = palloc(sizeof(PartitionState));
-			*bucket = (PartitionState){partition->row, partition->values};
-			map_put(buckets, entry_bucket_key(entry), bucket);
-		}
-		array_push(bucket->files, entry);
+		*bucket = (PartitionState){partition->row, partition->values, *files};
+		map_put(buckets, entry_bucket_key(files->items[0]), bucket);
 	}
 	array_each(index, partition->indexes)
 	{
@@ -301,8 +229,10 @@ PartitionChangeArray
 lift_buckets(const TableView *view, LiftRequestArray requests, StagedFiles *staged)
 {
 	const TableSchema *schema = view->schema;
-	bool always_full = !compacts_by_lookup(schema) ||
-					   option_is(schema, OPTION_CHANGELOG_PRODUCER, "full-compaction");
+	LiftGoal goal = compacts_by_lookup(schema) &&
+							!option_is(schema, OPTION_CHANGELOG_PRODUCER, "full-compaction")
+						? LIFT_LEVEL_ZERO
+						: LIFT_ALL_LEVELS;
 	Map *by_row = map_create();
 	PartitionChangeArray all = {0};
 	PartitionChangeArray changes = {0};
@@ -311,7 +241,6 @@ lift_buckets(const TableView *view, LiftRequestArray requests, StagedFiles *stag
 	array_each(request, requests)
 	{
 		LiftedPartition *lifted = map_get(by_row, request.partition->row);
-		LiftGoal goal = request.is_full || always_full ? LIFT_ALL_LEVELS : LIFT_LEVEL_ZERO;
 		const PartitionState *bucket;
 
 		CHECK_FOR_INTERRUPTS();
@@ -325,9 +254,9 @@ lift_buckets(const TableView *view, LiftRequestArray requests, StagedFiles *stag
 		}
 		bucket = map_get(lifted->buckets, bytes_of(&request.bucket, sizeof(request.bucket)));
 		if (bucket != NULL && (goal == LIFT_ALL_LEVELS || has_level_zero(bucket)))
-			array_push(tasks, (Task){bucket, goal, request.sequence_cap, lifted->change});
+			array_push(tasks, (Task){bucket, goal, request.sequence_cap, true, lifted->change});
 	}
-	run_tasks(view, tasks, true, staged);
+	run_tasks(view, tasks, staged);
 	array_each(change, all)
 		if (change->removed.count > 0)
 			array_push(changes, change);
@@ -347,18 +276,13 @@ add_awaited_changelog(const TableView *view, PartitionChange *const *changes, in
 		PartitionChange *change = changes[i];
 		Map *buckets = divide_into_buckets(change->premise.seen);
 		LiftRequestArray requests = buckets_to_lift(view->schema, change->premise.seen);
-		Map *merged = map_create();
+		FilesByBucket merged = files_by_bucket(change->removed);
 
-		array_each(entry, change->removed)
-			map_put(merged, entry_bucket_key(entry), entry);
 		array_each(request, requests)
-		{
-			Bytes bucket = bytes_of(&request.bucket, sizeof(request.bucket));
-
-			if (map_get(merged, bucket) != NULL)
-				array_push(tasks, (Task){map_get(buckets, bucket), LIFT_ONLY_LOGS, NO_SEQUENCE_CAP,
-										 change});
-		}
+			if (files_of_bucket(merged, request.bucket).count > 0)
+				array_push(tasks, (Task){map_get(buckets,
+												 bytes_of(&request.bucket, sizeof(request.bucket))),
+										 LIFT_ONLY_LOGS, NO_SEQUENCE_CAP, drops_expired, change});
 	}
-	run_tasks(view, tasks, drops_expired, staged);
+	run_tasks(view, tasks, staged);
 }

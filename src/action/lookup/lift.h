@@ -19,7 +19,7 @@
  * - All of a bucket's level 0 is lifted at once. A record left behind could be older than one that
  *   was taken, and would then beat it.
  * - A record is logged in the very snapshot that lifts it. A new stream starts from the upper
- * levels of one snapshot, and goes on with the changelog of the next.
+ *   levels of one snapshot, and goes on with the changelog of the next.
  * - A bucket has at most one index file of deletion vectors, since Java keeps only one.
  */
 #ifndef PAIMON_ACTION_LOOKUP_LIFT_H
@@ -33,9 +33,6 @@ typedef struct LiftRequest
 {
 	const PartitionState *partition; /* as the view has it, or as it is about to be */
 	int64 bucket;
-
-	/* Merge all levels into the top one. A table that needs no lookup always does. */
-	bool is_full;
 	int64 sequence_cap; /* a record that is numbered higher is written with this number */
 } LiftRequest;
 
@@ -49,7 +46,8 @@ extern LiftRequestArray buckets_to_lift(const TableSchema *schema, const Partiti
 
 /*
  * Writes the files, and returns a change for each partition that had something to do. No bucket may
- * be named twice. It does not ask the guard, and pays no heed to the view's deleted rows.
+ * be named twice. A table that needs no lookup, or logs at full compactions, has all levels merged
+ * into the top one. It does not ask the guard, and pays no heed to the view's deleted rows.
  */
 extern PartitionChangeArray lift_buckets(const TableView *view, LiftRequestArray requests,
 										 StagedFiles *staged);

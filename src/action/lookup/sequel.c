@@ -61,7 +61,7 @@ choose_buckets(const TableSchema *schema, const PartitionChange *change, const P
 			map_put(written, entry_bucket_key(entry), entry);
 	array_each(cap, change->caps)
 	{
-		array_push(chosen, (LiftRequest){now, cap.bucket, .sequence_cap = cap.floor});
+		array_push(chosen, (LiftRequest){now, cap.bucket, cap.floor});
 		map_remove(written, bytes_of(&cap.bucket, sizeof(cap.bucket)));
 	}
 	array_each(request, waiting)

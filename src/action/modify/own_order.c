@@ -5,32 +5,11 @@
 #include "write/data_writer.h"
 #include "write/sort.h"
 
-typedef ArrayOf(EntryArray *) BucketArray;
-
-/* Each has its files in the order of their statements. */
-static BucketArray
-provisional_files_by_bucket(const PartitionChange *write)
+/* Those that no later statement has removed, in the order of their statements. */
+static EntryArray
+live_provisional_files(const PartitionChange *write)
 {
-	Map *live = entries_by_identity(write->added);
-	StringInfo identity = makeStringInfo();
-	Map *by_bucket = map_create();
-	BucketArray buckets = {0};
-
-	array_each(entry, write->provisional)
-	{
-		EntryArray *files = map_get(by_bucket, entry_bucket_key(entry));
-
-		if (map_get(live, entry_identity(entry, identity)) == NULL)
-			continue;
-		if (files == NULL)
-		{
-			files = palloc0(sizeof(EntryArray));
-			array_push(buckets, files);
-			map_put(by_bucket, entry_bucket_key(entry), files);
-		}
-		array_push(*files, entry);
-	}
-	return buckets;
+	return entries_without(write->provisional, entries_without(write->provisional, write->added));
 }
 
 /* The files may be too many to be open at once, so their records are sorted anew. */
@@ -96,11 +75,11 @@ merge_own_writes(const TableView *view, PartitionChangeArray writes, FileMaker *
 
 	array_each(write, writes)
 	{
-		BucketArray buckets = provisional_files_by_bucket(write);
+		FilesByBucket buckets = files_by_bucket(live_provisional_files(write));
 		PartitionChange *merge = palloc(sizeof(PartitionChange));
 
 		*merge = (PartitionChange){write->partition};
-		array_each(files, buckets)
+		array_each(files, buckets.all)
 			if (files->items[0]->file.min_sequence != array_last(*files)->file.min_sequence)
 			{
 				array_push_all(merge->removed, *files);

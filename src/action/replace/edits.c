@@ -380,16 +380,13 @@ write_records(const Editor *editor, SpoolRun *records, int64 level)
 {
 	BucketTarget target = editor->target;
 	DataWriter *writer;
-	EntryArray written;
 
 	target.level = (int) level;
+	target.source = SOURCE_COMPACT;
 	writer = data_writer_create(editor->maker, target);
 	data_writer_drain(writer, spool_read(records));
 	spool_clear(records);
-	written = data_writer_finish(writer);
-	array_each(entry, written)
-		unconstify(ManifestEntry *, entry)->file.source = SOURCE_COMPACT;
-	return written;
+	return data_writer_finish(writer);
 }
 
 static void
@@ -473,6 +470,7 @@ edit_partition(Editor *editor, const EditedPartition *partition, PartitionChange
 
 		if (change == NULL)
 			continue;
+		change->replaces_rows = true;
 		change->premise.conditions |= PREMISE_BUCKET_COUNT | PREMISE_ROWS_KEPT;
 		change->premise.guarded =
 			guard_require(view->guard, OP_REPLACE_ROWS, name, settings.jobs_are_stopped);

@@ -124,6 +124,7 @@ rewrite_run(const TableView *view, FileMaker *maker, const RunRewrite *rewrite)
 												 .bucket = (int) old->bucket,
 												 .total_buckets = (int) old->total_buckets,
 												 .level = (int) rewrite->level,
+												 .source = SOURCE_COMPACT,
 												 .name_prefix = data_file_prefix(schema),
 												 .memory_limit = memory_limit,
 												 .is_compaction = true});
@@ -133,14 +134,10 @@ rewrite_run(const TableView *view, FileMaker *maker, const RunRewrite *rewrite)
 	ScanSpec spec = {view_without_engine(view), record_columns(schema), filter_junction(FILTER_AND),
 					 &counters, .keeps_retractions = true};
 	Spool *spool = spool_create(spec.columns, memory_limit);
-	EntryArray written;
 
 	write_around(writer, open_records(&spec, rewrite, spool), schema->sort_keys, rewrite->staying);
 	spool_close(spool);
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(context);
-	written = data_writer_finish(writer);
-	array_each(entry, written)
-		unconstify(ManifestEntry *, entry)->file.source = SOURCE_COMPACT;
-	return written;
+	return data_writer_finish(writer);
 }

@@ -268,35 +268,23 @@ settle_bucket(const Settler *settler, EntryArray entries)
 	settle_vectors(settler, entries.items[0]->bucket, files);
 }
 
-/* Returns an EntryArray for each bucket that the transaction has written to, by its number. */
-static Map *
-settle_partition(const Settler *settler)
+static void
+settle_partition(const Settler *settler, FilesByBucket written)
 {
-	ArrayOf(EntryArray *) buckets = {0};
-	Map *by_bucket = map_create();
+	FilesByBucket live = files_by_bucket(settler->partition->files);
 
-	array_each(entry, settler->change->written)
-		if (map_get(by_bucket, entry_bucket_key(entry)) == NULL)
-		{
-			array_push(buckets, palloc0(sizeof(EntryArray)));
-			map_put(by_bucket, entry_bucket_key(entry), array_last(buckets));
-		}
-	array_each(entry, settler->partition->files)
+	array_each(bucket, written.all)
 	{
-		EntryArray *files = map_get(by_bucket, entry_bucket_key(entry));
+		EntryArray files = files_of_bucket(live, bucket->items[0]->bucket);
 
-		if (files != NULL)
-			array_push(*files, entry);
+		if (files.count > 0)
+			settle_bucket(settler, files);
 	}
-	array_each(files, buckets)
-		if (files->count > 0)
-			settle_bucket(settler, *files);
-	return by_bucket;
 }
 
 /* No lifted record may be numbered above what a running job is to commit (action/modify/room.h). */
 static void
-request_lifts(const Settler *settler, const PartitionState *stored, Map *buckets,
+request_lifts(const Settler *settler, const PartitionState *stored, FilesByBucket written,
 			  LiftRequestArray *requests)
 {
 	const TableView *view = settler->view;
@@ -312,7 +300,7 @@ request_lifts(const Settler *settler, const PartitionState *stored, Map *buckets
 	waiting = buckets_to_lift(view->schema, settled);
 	array_each(request, waiting)
 	{
-		if (map_get(buckets, bytes_of(&request.bucket, sizeof(request.bucket))) == NULL)
+		if (files_of_bucket(written, request.bucket).count == 0)
 			continue;
 		if (has_writer && !sequences_are_snapshot_ids(view->schema))
 			request.sequence_cap = bucket_floor(view->guard, stored, request.bucket);
@@ -363,11 +351,10 @@ settle_replacements(const TableView *view, PartitionChangeArray writes, FileMake
 	PartitionSet stored, current;
 	bool has_records = false;
 
-	/* Of the files that a write adds, only those of row_edits_apply() have this source. */
 	array_each(write, writes)
 		array_each(entry, write->added)
 		{
-			if (write->kind == CHANGE_WRITE && entry->file.source == SOURCE_COMPACT)
+			if (write->replaces_rows)
 				map_put(settler.replacements, bytes_of_string(entry->file.name), entry);
 			else
 				has_records = true;
@@ -383,12 +370,15 @@ settle_replacements(const TableView *view, PartitionChangeArray writes, FileMake
 
 	array_each(write, writes)
 	{
+		FilesByBucket written = files_by_bucket(write->added);
+
 		settler.partition = partitions_provide(&current, schema, write->partition, schema->origin);
 		settler.vectors = partition_deletion_vectors(settler.partition);
 		settler.change = begin_change(settler.partition, write);
+		settle_partition(&settler, written);
 		request_lifts(&settler,
 					  partitions_provide(&stored, schema, write->partition, schema->origin),
-					  settle_partition(&settler), &lifts);
+					  written, &lifts);
 		array_push(changes, settler.change);
 	}
 	array_push_all(changes, lift_buckets(view, lifts, maker->staged));

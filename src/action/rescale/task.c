@@ -14,6 +14,7 @@
 #include "table/value/bucket.h"
 #include "write/data_writer.h"
 #include "write/sort.h"
+#include "write/worker_files.h"
 
 /* Lower than any number that a writer gives, so that every later write outranks rescaled rows. */
 #define RESCALED_SEQUENCE (-1)

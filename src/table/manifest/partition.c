@@ -183,3 +183,31 @@ partition_deserialize(const TableSchema *schema, Cursor *cursor)
 		array_push(partition->indexes, index_entry_decode(cursor));
 	return partition;
 }
+
+FilesByBucket
+files_by_bucket(EntryArray files)
+{
+	FilesByBucket buckets = {.by_number = map_create()};
+
+	array_each(entry, files)
+	{
+		EntryArray *bucket = map_get(buckets.by_number, entry_bucket_key(entry));
+
+		if (bucket == NULL)
+		{
+			bucket = palloc0(sizeof(EntryArray));
+			array_push(buckets.all, bucket);
+			map_put(buckets.by_number, entry_bucket_key(entry), bucket);
+		}
+		array_push(*bucket, entry);
+	}
+	return buckets;
+}
+
+EntryArray
+files_of_bucket(FilesByBucket buckets, int64 bucket)
+{
+	const EntryArray *files = map_get(buckets.by_number, bytes_of(&bucket, sizeof(bucket)));
+
+	return files != NULL ? *files : (EntryArray){0};
+}

@@ -64,6 +64,16 @@ extern PartitionState *partition_create(const TableSchema *schema, Bytes row, co
 extern PartitionState *partitions_provide(PartitionSet *set, const TableSchema *schema, Bytes row,
 										  const Origin *source);
 
+/* Some files, divided by bucket. Each bucket has them in the order in which they were given. */
+typedef struct FilesByBucket
+{
+	ArrayOf(EntryArray *) all; /* in the order of their first files */
+	Map *by_number;
+} FilesByBucket;
+
+extern FilesByBucket files_by_bucket(EntryArray files);
+extern EntryArray files_of_bucket(FilesByBucket buckets, int64 bucket);
+
 /* The partitions that have files, ordered by their values. */
 extern PartitionArray partitions_with_files(const TableSchema *schema, PartitionSet set);
 
