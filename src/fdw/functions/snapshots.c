@@ -4,7 +4,7 @@
 #include "funcapi.h"
 #include "utils/builtins.h"
 
-#include "fdw/xact/publishing.h"
+#include "fdw/xact/last_commits.h"
 #include "table/catalog/tag.h"
 
 SQL_FUNCTION(paimon_create_tag);

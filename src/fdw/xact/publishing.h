@@ -20,18 +20,6 @@ typedef struct Publishing
 	bool tag_is_in_doubt; /* a new tag may exist, and an abort cannot be sure to remove it */
 } Publishing;
 
-typedef struct PublishedSnapshot
-{
-	const char *table;
-	int64 id;
-	const char *kind;
-} PublishedSnapshot;
-
-typedef ArrayOf(PublishedSnapshot) PublishedSnapshotArray;
-
 extern void publish_write_set(WriteSet *set, Publishing *publishing);
-
-/* By this connection's last transaction that published any. */
-extern PublishedSnapshotArray last_published_snapshots(void);
 
 #endif
