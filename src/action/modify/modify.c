@@ -25,7 +25,7 @@ struct Modification
 	MemoryContext context;
 	const AddressBook *addresses;
 	FileMaker *maker;
-	RowEdits *edits; /* NULL if there are none */
+	KeyedEdits *edits; /* NULL if there are none */
 };
 
 Modification *
@@ -147,10 +147,10 @@ modification_add_edit(Modification *modification, int64 address, const Value *ol
 	MemoryContext caller = MemoryContextSwitchTo(modification->context);
 
 	if (modification->edits == NULL)
-		modification->edits =
-			row_edits_create(modification->rules, modification->operation, modification->addresses);
+		modification->edits = keyed_edits_create(modification->rules, modification->operation,
+												 modification->addresses);
 	MemoryContextSwitchTo(caller);
-	row_edits_add(modification->edits, address, old_row, new_row);
+	keyed_edits_add(modification->edits, address, old_row, new_row);
 }
 
 PartitionArray
@@ -178,14 +178,14 @@ conditions_of_batch(const Modification *modification, bool repeatable_read)
 	return conditions;
 }
 
-RowChanges
+Replacements
 modification_end_batch(Modification *modification, const TableView *view, bool repeatable_read)
 {
-	RowChanges result = {0};
+	Replacements result = {0};
 
 	if (modification->edits != NULL)
-		result = row_edits_apply(modification->edits, view, modification->maker, add_records,
-								 modification);
+		result = keyed_edits_apply(modification->edits, view, modification->maker, add_records,
+								   modification);
 	if (modification->check != NULL)
 		require_no_lost_values(modification->check, view, modification->foreign_table);
 	array_push_all(result.changes,

@@ -44,8 +44,8 @@ extern PartitionArray modification_partitions(const Modification *modification);
  * repeatable_read, the commit fails if another writer has changed the same buckets, as it does for
  * an UPDATE anyway.
  */
-extern RowChanges modification_end_batch(Modification *modification, const TableView *view,
-										 bool repeatable_read);
+extern Replacements modification_end_batch(Modification *modification, const TableView *view,
+										   bool repeatable_read);
 
 /* Fails if the batch has broken the table's key. The view must hold its changes. */
 extern void modification_check_batch(Modification *modification, const TableView *view);

@@ -39,7 +39,7 @@ typedef struct EditedPartition
 	Map *by_bucket;
 } EditedPartition;
 
-struct RowEdits
+struct KeyedEdits
 {
 	MemoryContext context;
 	const RowRules *rules;
@@ -66,10 +66,10 @@ typedef struct LevelOutput
 	SpoolRun *records;
 } LevelOutput;
 
-/* The state of row_edits_apply(). */
+/* The state of keyed_edits_apply(). */
 typedef struct Editor
 {
-	RowEdits *edits;
+	KeyedEdits *edits;
 	const RowRules *rules;
 	FileMaker *maker;
 	RecordSink sink;
@@ -94,30 +94,30 @@ typedef struct Editor
 	BucketTarget target;
 } Editor;
 
-RowEdits *
-row_edits_create(const RowRules *rules, TableOperation operation, const AddressBook *addresses)
+KeyedEdits *
+keyed_edits_create(const RowRules *rules, TableOperation operation, const AddressBook *addresses)
 {
 	const TableSchema *schema = rules->schema;
-	RowEdits *edits = palloc(sizeof(RowEdits));
+	KeyedEdits *edits = palloc(sizeof(KeyedEdits));
 	FieldArray columns = record_columns(schema);
 	FieldArray keys = fields_copy(schema->primary_keys);
 
 	array_push(columns, &new_columns_field);
 	array_each(key, schema->partition_keys)
 		fields_include(&keys, key);
-	*edits = (RowEdits){.context = CurrentMemoryContext,
-						.rules = rules,
-						.schema = schema,
-						.operation = operation,
-						.addresses = addresses,
-						.memory_limit = maintenance_memory_limit() / 4,
-						.order = merge_rules_create(schema, columns),
-						.edit = palloc0(columns.count * sizeof(Value)),
-						.places_row = palloc0(schema->fields.count * sizeof(bool)),
-						.keys = keys,
-						.sieve = key_sieve_create(keys),
-						.is_new = palloc(schema->fields.count * sizeof(bool)),
-						.by_partition = map_create()};
+	*edits = (KeyedEdits){.context = CurrentMemoryContext,
+						  .rules = rules,
+						  .schema = schema,
+						  .operation = operation,
+						  .addresses = addresses,
+						  .memory_limit = maintenance_memory_limit() / 4,
+						  .order = merge_rules_create(schema, columns),
+						  .edit = palloc0(columns.count * sizeof(Value)),
+						  .places_row = palloc0(schema->fields.count * sizeof(bool)),
+						  .keys = keys,
+						  .sieve = key_sieve_create(keys),
+						  .is_new = palloc(schema->fields.count * sizeof(bool)),
+						  .by_partition = map_create()};
 	edits->spool = spool_create(columns, edits->memory_limit);
 	array_each(key, keys)
 		edits->places_row[key->position] = true;
@@ -125,7 +125,7 @@ row_edits_create(const RowRules *rules, TableOperation operation, const AddressB
 }
 
 static EditedBucket *
-provide_bucket(RowEdits *edits, const Anchor *anchor)
+provide_bucket(KeyedEdits *edits, const Anchor *anchor)
 {
 	EditedPartition *partition = map_get(edits->by_partition, anchor->partition);
 	Bytes number = bytes_of(&anchor->bucket, sizeof(anchor->bucket));
@@ -150,7 +150,7 @@ provide_bucket(RowEdits *edits, const Anchor *anchor)
 }
 
 void
-row_edits_add(RowEdits *edits, int64 address, const Value *old_row, const Value *new_row)
+keyed_edits_add(KeyedEdits *edits, int64 address, const Value *old_row, const Value *new_row)
 {
 	MemoryContext caller = MemoryContextSwitchTo(edits->context);
 	FieldArray fields = edits->schema->fields;
@@ -351,7 +351,7 @@ apply_edit(Editor *editor, const EditedBucket *bucket, RecordFinder *finder, con
 static void
 apply_in_key_order(Editor *editor, const EditedBucket *bucket)
 {
-	const RowEdits *edits = editor->edits;
+	const KeyedEdits *edits = editor->edits;
 	MemoryContext caller = CurrentMemoryContext;
 	MemoryContext row_context = context_create("Paimon edited row");
 	SpoolRunArray runs =
@@ -478,9 +478,9 @@ edit_partition(Editor *editor, const EditedPartition *partition, PartitionChange
 	}
 }
 
-RowChanges
-row_edits_apply(RowEdits *edits, const TableView *view, FileMaker *maker, RecordSink sink,
-				void *argument)
+Replacements
+keyed_edits_apply(KeyedEdits *edits, const TableView *view, FileMaker *maker, RecordSink sink,
+				  void *argument)
 {
 	const RowRules *rules = edits->rules;
 	const TableSchema *schema = edits->schema;
@@ -503,7 +503,7 @@ row_edits_apply(RowEdits *edits, const TableView *view, FileMaker *maker, Record
 		.old_row = row_create(rules),
 		.new_row = row_create(rules),
 		.bucket_context = context_create("Paimon edited bucket")};
-	RowChanges result = {0};
+	Replacements result = {0};
 
 	editor.deleted_keys = spool_start_run(editor.spool);
 	array_push(editor.spec.columns, &row_address_field);

@@ -30,30 +30,30 @@
 #include "table/view.h"
 #include "write/row_rules.h"
 
-typedef struct RowEdits RowEdits;
+typedef struct KeyedEdits KeyedEdits;
 
 /* Takes the records of an edit that needs no replacement, and the bucket of their key. */
 typedef void (*RecordSink)(void *argument, const Records *records, int bucket);
 
-typedef struct RowChanges
+typedef struct Replacements
 {
 	PartitionChangeArray changes; /* they only add files */
 	Bitmap *dead; /* the addresses of the records of replaced rows; NULL if there are none */
-} RowChanges;
+} Replacements;
 
 /* They live in the current context. The operation is OP_UPDATE or OP_DELETE. */
-extern RowEdits *row_edits_create(const RowRules *rules, TableOperation operation,
-								  const AddressBook *addresses);
+extern KeyedEdits *keyed_edits_create(const RowRules *rules, TableOperation operation,
+									  const AddressBook *addresses);
 
 /*
  * Copies the key of the row that a scan gave this address, and the values in which the new row
  * differs from it. new_row is NULL for a DELETE.
  */
-extern void row_edits_add(RowEdits *edits, int64 address, const Value *old_row,
-						  const Value *new_row);
+extern void keyed_edits_add(KeyedEdits *edits, int64 address, const Value *old_row,
+							const Value *new_row);
 
 /* The view must hold every change of the transaction so far. */
-extern RowChanges row_edits_apply(RowEdits *edits, const TableView *view, FileMaker *maker,
-								  RecordSink sink, void *argument);
+extern Replacements keyed_edits_apply(KeyedEdits *edits, const TableView *view, FileMaker *maker,
+									  RecordSink sink, void *argument);
 
 #endif

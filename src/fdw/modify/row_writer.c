@@ -220,7 +220,7 @@ flush_batch(void *argument)
 {
 	RowWriter *writer = argument;
 	MemoryContext caller = MemoryContextSwitchTo(writer->batch_context);
-	RowChanges made;
+	Replacements made;
 
 	require_no_failed_flush(writer);
 	writer->is_flushing = true;
