@@ -2,28 +2,28 @@
 
 #include "table/key_index.h"
 
-/* What a series of writes has added to one bucket. */
+/* What a streak of writes has added to one bucket. */
 typedef struct WrittenBucket
 {
 	EntryArray newest; /* its files, by ascending sequence number; but see add_to_shortcuts() */
 	int64 record_count;
 } WrittenBucket;
 
-/* The shortcuts over a series of writes to one partition, with no other change in between. */
-typedef struct Series
+/* The shortcuts over a streak of writes to one partition, with no other change in between. */
+typedef struct Streak
 {
 	int first; /* where it begins in the partition's layers */
 	int64 file_count;
 	ArrayOf(WrittenBucket *) buckets;
 	Map *by_bucket;
 	KeyIndex *keys; /* NULL without a primary key */
-} Series;
+} Streak;
 
 typedef struct ChangedPartition
 {
 	const PartitionState *name; /* its row and values, without files */
 	IntegerArray layers;		/* places in the stack, ascending */
-	Series *series;				/* that the layers end with; NULL if they end with no write */
+	Streak *streak;				/* that the layers end with; NULL if they end with no write */
 	HashRunArray new_hashes;
 	int dropped_runs; /* the first so many of those went when the partition was emptied */
 	bool is_overwritten;
@@ -49,7 +49,7 @@ typedef struct Layer
 	int64 next_row_id;
 
 	/* The partition as it was before, and how far overlay_push() has come. */
-	Series *series_before;
+	Streak *streak_before;
 	int runs_before;
 	int dropped_runs_before;
 	bool was_overwritten;
@@ -92,50 +92,50 @@ provide_partition(Overlay *overlay, Bytes row)
 	return partition;
 }
 
-static Series *
-series_create(const TableSchema *schema, int first)
+static Streak *
+streak_create(const TableSchema *schema, int first)
 {
-	Series *series = palloc(sizeof(Series));
+	Streak *streak = palloc(sizeof(Streak));
 
-	*series = (Series){first, .by_bucket = map_create(),
+	*streak = (Streak){first, .by_bucket = map_create(),
 					   .keys = schema_has_primary_key(schema) ? key_index_create(schema) : NULL};
-	return series;
+	return streak;
 }
 
 static void
-add_to_shortcuts(Series *series, const ManifestEntry *entry, int *files_pushed)
+add_to_shortcuts(Streak *streak, const ManifestEntry *entry, int *files_pushed)
 {
-	WrittenBucket *bucket = map_get(series->by_bucket, entry_bucket_key(entry));
+	WrittenBucket *bucket = map_get(streak->by_bucket, entry_bucket_key(entry));
 
 	if (bucket == NULL)
 	{
 		bucket = palloc0(sizeof(WrittenBucket));
-		array_push(series->buckets, bucket);
-		map_put(series->by_bucket, bytes_copy(entry_bucket_key(entry)), bucket);
+		array_push(streak->buckets, bucket);
+		map_put(streak->by_bucket, bytes_copy(entry_bucket_key(entry)), bucket);
 	}
 	bucket->record_count += entry->file.row_count;
-	series->file_count++;
+	streak->file_count++;
 	++*files_pushed;
 
 	/* Without a key, two writers in one statement number their files from the same start. */
 	if (bucket->newest.count == 0 ||
 		array_last(bucket->newest)->file.max_sequence <= entry->file.max_sequence)
 		array_push(bucket->newest, entry);
-	if (series->keys != NULL)
-		key_index_add(series->keys, entry);
+	if (streak->keys != NULL)
+		key_index_add(streak->keys, entry);
 }
 
 static void
-take_back_from_shortcuts(Series *series, const ManifestEntry *entry)
+take_back_from_shortcuts(Streak *streak, const ManifestEntry *entry)
 {
-	WrittenBucket *bucket = map_get(series->by_bucket, entry_bucket_key(entry));
+	WrittenBucket *bucket = map_get(streak->by_bucket, entry_bucket_key(entry));
 
 	bucket->record_count -= entry->file.row_count;
-	series->file_count--;
+	streak->file_count--;
 	if (bucket->newest.count > 0 && array_last(bucket->newest) == entry)
 		bucket->newest.count--;
-	if (series->keys != NULL)
-		key_index_take_back(series->keys, entry);
+	if (streak->keys != NULL)
+		key_index_take_back(streak->keys, entry);
 }
 
 static Layer
@@ -148,7 +148,7 @@ layer_create(const Overlay *overlay, ChangedPartition *partition, const Partitio
 				   .command = command,
 				   .last_command = Max(below.last_command, command),
 				   .next_row_id = below.next_row_id,
-				   .series_before = partition->series,
+				   .streak_before = partition->streak,
 				   .runs_before = partition->new_hashes.count,
 				   .dropped_runs_before = partition->dropped_runs,
 				   .was_overwritten = partition->is_overwritten};
@@ -168,14 +168,14 @@ overlay_push(Overlay *overlay, const PartitionChange *change, CommandId command)
 	/* The layer comes first, so that overlay_truncate() finds whatever follows it. */
 	array_push(overlay->layers, layer_create(overlay, partition, change, command));
 	if (change->kind != CHANGE_WRITE)
-		partition->series = NULL;
+		partition->streak = NULL;
 	else
 	{
 		Assert(change_removes_nothing(change) && change->indexes_added.count == 0);
-		if (partition->series == NULL)
-			partition->series = series_create(overlay->schema, partition->layers.count);
+		if (partition->streak == NULL)
+			partition->streak = streak_create(overlay->schema, partition->layers.count);
 		array_each(entry, change->added)
-			add_to_shortcuts(partition->series, entry, &array_last(overlay->layers).files_pushed);
+			add_to_shortcuts(partition->streak, entry, &array_last(overlay->layers).files_pushed);
 	}
 	partition->is_overwritten |= change->kind == CHANGE_DROP ||
 								 (change->kind == CHANGE_WRITE &&
@@ -198,8 +198,8 @@ overlay_truncate(Overlay *overlay, int count)
 		if (partition->layers.count > 0 && array_last(partition->layers) == overlay->layers.count)
 			partition->layers.count--;
 		for (int i = layer->files_pushed - 1; i >= 0; i--)
-			take_back_from_shortcuts(partition->series, layer->change->added.items[i]);
-		partition->series = layer->series_before;
+			take_back_from_shortcuts(partition->streak, layer->change->added.items[i]);
+		partition->streak = layer->streak_before;
 		partition->new_hashes.count = layer->runs_before;
 		partition->dropped_runs = layer->dropped_runs_before;
 		partition->is_overwritten = layer->was_overwritten;
@@ -228,7 +228,7 @@ find_partition(OwnChanges own, Bytes row)
 static bool
 can_take_shortcuts(OwnChanges own, const ChangedPartition *partition)
 {
-	return partition->series != NULL && own.count == own.overlay->layers.count &&
+	return partition->streak != NULL && own.count == own.overlay->layers.count &&
 		   array_last(own.overlay->layers).last_command < own.command;
 }
 
@@ -284,9 +284,9 @@ sum_layers(const Overlay *overlay, ChangedPartition *partition, int count)
 
 /* Only for a reader that sees every layer. Returns how many of the partition's it has applied. */
 static int
-apply_those_before_series(OwnChanges own, const ChangedPartition *partition, PartitionState *state)
+apply_those_before_streak(OwnChanges own, const ChangedPartition *partition, PartitionState *state)
 {
-	int count = partition->series != NULL ? partition->series->first : partition->layers.count;
+	int count = partition->streak != NULL ? partition->streak->first : partition->layers.count;
 
 	if (count == 0)
 		return 0;
@@ -307,7 +307,7 @@ apply_one_by_one(OwnChanges own, PartitionState *state)
 	if (changes.count == 0)
 		return;
 	if (changes.count == partition->layers.count)
-		first = apply_those_before_series(own, partition, state);
+		first = apply_those_before_streak(own, partition, state);
 	for (int i = first; i < changes.count; i++)
 	{
 		CHECK_FOR_INTERRUPTS();
@@ -322,9 +322,9 @@ add_files_by_key(OwnChanges own, const ChangedPartition *partition, const Filter
 {
 	int64 file_count;
 
-	apply_those_before_series(own, partition, state);
-	file_count = state->files.count + partition->series->file_count;
-	key_index_search(partition->series->keys, filter, columns, &state->files);
+	apply_those_before_streak(own, partition, state);
+	file_count = state->files.count + partition->streak->file_count;
+	key_index_search(partition->streak->keys, filter, columns, &state->files);
 	return file_count - state->files.count;
 }
 
@@ -383,8 +383,8 @@ own_changes_outline(OwnChanges own, const PartitionState *stored)
 		apply_one_by_one(own, outline);
 		return outline;
 	}
-	apply_those_before_series(own, partition, outline);
-	array_each(bucket, partition->series->buckets)
+	apply_those_before_streak(own, partition, outline);
+	array_each(bucket, partition->streak->buckets)
 		if (bucket->newest.count > 0)
 			array_push(outline->files, array_last(bucket->newest));
 	return outline;
@@ -403,8 +403,8 @@ own_changes_newest_files(OwnChanges own, const PartitionState *stored, const Fil
 		apply_one_by_one(own, &state);
 	else
 	{
-		apply_those_before_series(own, partition, &state);
-		key_index_search_newest(partition->series->keys, filter, own.overlay->schema->sort_keys,
+		apply_those_before_streak(own, partition, &state);
+		key_index_search_newest(partition->streak->keys, filter, own.overlay->schema->sort_keys,
 								&state.files);
 	}
 	return state.files;
@@ -416,7 +416,7 @@ own_records_beyond_outline(OwnChanges own, Bytes row, int64 bucket)
 	const ChangedPartition *partition = find_partition(own, row);
 	const WrittenBucket *written =
 		partition != NULL && can_take_shortcuts(own, partition)
-			? map_get(partition->series->by_bucket, bytes_of(&bucket, sizeof(bucket)))
+			? map_get(partition->streak->by_bucket, bytes_of(&bucket, sizeof(bucket)))
 			: NULL;
 
 	return written != NULL && written->newest.count > 0
