@@ -74,9 +74,6 @@ merge_bucket(const ScanSpec *spec, FileMaker *maker, SplitArray splits,
 
 	array_each(split, splits)
 		write_split(spec, split, writer, number);
-	array_each(entry, change->premise.seen->files)
-		if (entry->bucket == first->bucket)
-			array_push(change->removed, entry);
 	array_push_all(change->added, data_writer_finish(writer));
 }
 
@@ -92,6 +89,7 @@ merge_partition(const ScanSpec *spec, FileMaker *maker, const PartitionState *st
 {
 	PartitionChange *change = change_create(partition, 0);
 	SplitArray splits = {0};
+	EntryArray staying = {0};
 
 	plan_partition(spec, partition, &splits);
 	for (int start = 0, end; start < splits.count; start = end)
@@ -104,7 +102,13 @@ merge_partition(const ScanSpec *spec, FileMaker *maker, const PartitionState *st
 		bucket = (SplitArray){splits.items + start, end - start, end - start};
 		if (!is_final(spec->view, bucket))
 			merge_bucket(spec, maker, bucket, stored, change);
+		else
+			array_each(split, bucket)
+				array_push(staying, split->segments.items[0]->anchor);
 	}
+
+	/* A file whose records are all dead is in no split, and must go too. */
+	change->removed = entries_without(partition->files, staying);
 	return change;
 }
 

@@ -110,6 +110,18 @@ def test_each_kind_of_table(lake, pg, kind):
         pg.run("TRUNCATE t")
 
 
+@pytest.mark.parametrize("kind", ["sum", "first-row"])
+def test_all_new_rows_of_a_bucket_can_be_replaced_again(lake, pg, kind):
+    table = create(lake, kind)
+    base = table.latest_snapshot_id()
+    with pg.transaction():
+        pg.run("UPDATE t SET v = 1; TRUNCATE t")
+        pg.insert("t", [("a", 1, 2), ("b", 2, 2)])
+        pg.run("UPDATE t SET v = 7 WHERE k = 1; DELETE FROM t WHERE k = 2")
+    confirm_overwrite(lake, table, kind, base, [("a", 1, 7)], "ab")
+    assert len(table.data_files()) == 1
+
+
 @pytest.mark.parametrize("kind", ["buckets", "fixed"])
 def test_an_overwritten_partition_takes_the_current_bucket_count(lake, pg, kind):
     table = create(lake, kind)
