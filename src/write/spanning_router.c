@@ -12,6 +12,9 @@
  *   first-row     The record is dropped.
  *   the others    It is merged into the row where that is, and so loses its partition values.
  *
+ * A key that the transaction has taken out of a partition comes back to the same bucket. Streaming
+ * readers get one snapshot's buckets in any order, and could otherwise apply the deletion last.
+ *
  * We search all files, whatever cross-partition-upsert.index-ttl says. That option only saves a job
  * memory, at the price of doubled keys. So a key can have several places already.
  */
@@ -20,12 +23,14 @@
 #include "base/sorter.h"
 #include "read/plan/plan.h"
 #include "read/scan.h"
+#include "read/segment_reader.h"
 #include "table/schema/options.h"
 #include "table/value/binary_row.h"
 #include "write/bucket_filler.h"
 #include "write/key_sieve.h"
 
-#define STORED_ROW 0 /* in place of a record's number */
+/* In place of a record's number. With the kind ROW_DELETE, it is a row that was there. */
+#define STORED_ROW 0
 
 typedef struct Partition
 {
@@ -69,8 +74,8 @@ typedef struct SpanningRouter
 	Sorter *deliveries;
 
 	/* Of the key whose records are being placed. */
-	ArrayOf(Place) places; /* where it has a row */
-	Place vacated;		   /* where a record has just deleted it; the partition may be -1 */
+	ArrayOf(Place) places;	/* where it has a row */
+	ArrayOf(Place) vacated; /* where the transaction has deleted one */
 	uint32 turn;
 
 	Value *record;
@@ -152,25 +157,82 @@ hold_record(Router *base, const Value *fields, RowKind kind, int stored_bucket)
 	spool_append(router->backlog, router->record);
 }
 
-/* The splits are all of one bucket. */
-static void
-note_keys_of_bucket(SpanningRouter *router, const ScanSpec *spec, SplitArray splits)
+static Note
+note_of_file(SpanningRouter *router, const ManifestEntry *file, RowKind kind)
 {
-	const ManifestEntry *file = splits.items[0]->segments.items[0]->anchor;
-	Note note = {STORED_ROW,
-				 .place = {partition_number(router, file->partition), (int32) file->bucket}};
-	MemoryContext context = context_create("Paimon stored keys");
-	MemoryContext caller = MemoryContextSwitchTo(context);
-	BatchSource *rows = scan_splits(spec, splits);
+	return (Note){STORED_ROW, .kind = kind,
+				  .place = {partition_number(router, file->partition), (int32) file->bucket}};
+}
+
+static void
+note_keys(SpanningRouter *router, BatchSource *rows, Note note)
+{
+	int count = router->state->schema->primary_keys.count;
 
 	for (Batch *batch; (batch = rows->next(rows)) != NULL;)
 		for (int i = 0; i < batch->selection.count; i++)
 		{
-			batch_row(batch, batch->selection.rows[i], spec->columns.count, router->key);
+			batch_row(batch, batch->selection.rows[i], count, router->key);
 			note_key(router, note);
 		}
+}
+
+/* The splits are all of one bucket. */
+static void
+note_keys_of_bucket(SpanningRouter *router, const ScanSpec *spec, SplitArray splits)
+{
+	Note note = note_of_file(router, splits.items[0]->segments.items[0]->anchor, ROW_INSERT);
+	MemoryContext context = context_create("Paimon stored keys");
+	MemoryContext caller = MemoryContextSwitchTo(context);
+
+	note_keys(router, scan_splits(spec, splits), note);
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(context);
+}
+
+static void
+note_keys_of_file(SpanningRouter *router, const ScanSpec *spec, const Segment *segment)
+{
+	Note note = note_of_file(router, segment->anchor, ROW_DELETE);
+	MemoryContext context = context_create("Paimon deleted keys");
+	MemoryContext caller = MemoryContextSwitchTo(context);
+
+	note_keys(router,
+			  segment_reader_open(spec, segment, spec->columns, spec->filter, 0,
+								  segment->anchor->file.row_count),
+			  note);
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(context);
+}
+
+/*
+ * Every key that the transaction has deleted is in one of its files: as a retraction, or as a dead
+ * record (action/replace/edits.h). Their other keys do no harm, since those have a place.
+ */
+static void
+note_vacated_places(SpanningRouter *router, ScanSpec spec)
+{
+	TableView with_dead_records = *spec.view;
+	PartitionSet own = {.by_row = map_create()};
+	SplitArray splits = {0};
+
+	with_dead_records.deleted = NULL;
+	spec.view = &with_dead_records;
+	own_changes_apply_for_scan(spec.view->own, &(PartitionQuery){.columns = spec.columns},
+							   spec.filter, &own);
+	array_each(partition, own.all)
+	{
+		PartitionState deletions = {partition->row, partition->values};
+
+		array_each(entry, partition->files)
+			if (entry->file.retraction_count != 0 || entry->file.source == SOURCE_COMPACT)
+				array_push(deletions.files, entry);
+		if (deletions.files.count > 0)
+			plan_partition(&spec, &deletions, &splits);
+	}
+	array_each(split, splits)
+		array_each(segment, split->segments)
+			note_keys_of_file(router, &spec, segment);
 }
 
 static bool
@@ -199,6 +261,7 @@ note_stored_keys(SpanningRouter *router)
 			end++;
 		note_keys_of_bucket(router, &spec, (SplitArray){splits.items + start, end - start});
 	}
+	note_vacated_places(router, spec);
 }
 
 static void
@@ -240,6 +303,23 @@ new_place(const SpanningRouter *router, int number)
 	return (Place){number, bucket_filler_next(partition->filler)};
 }
 
+/* NULL if the key has not left that partition. */
+static const Place *
+former_place(const SpanningRouter *router, int partition)
+{
+	for (int i = 0; i < router->vacated.count; i++)
+		if (router->vacated.items[i].partition == partition)
+			return &router->vacated.items[i];
+	return NULL;
+}
+
+static void
+vacate(SpanningRouter *router, Place place)
+{
+	if (former_place(router, place.partition) == NULL)
+		array_push(router->vacated, place);
+}
+
 /* Which of the key's places is in the record's partition; or -1. Of several, its own row's. */
 static int
 find_place(const SpanningRouter *router, Place wanted)
@@ -267,7 +347,10 @@ leave_other_partitions(SpanningRouter *router, Note record)
 			errdetail("The old row would stay, and the key would be there twice."),
 			errhint("Keep each key in the partition that it has."));
 	array_each(place, router->places)
+	{
 		deliver(router, record, ROW_DELETE, place);
+		vacate(router, place);
+	}
 	router->places.count = 0;
 }
 
@@ -289,17 +372,18 @@ place_record(SpanningRouter *router, Note record)
 	}
 	if (found < 0)
 	{
+		const Place *former = former_place(router, record.place.partition);
+
 		found = 0;
-		array_push(router->places, router->vacated.partition == record.place.partition
-									   ? router->vacated
-									   : new_place(router, record.place.partition));
+		array_push(router->places,
+				   former != NULL ? *former : new_place(router, record.place.partition));
 	}
 	deliver(router, record, record.kind, router->places.items[found]);
 
 	/* After an UPDATE_BEFORE comes the same row again. */
 	if (engine == ENGINE_DEDUPLICATE && record.kind == ROW_DELETE)
 	{
-		router->vacated = router->places.items[found];
+		vacate(router, router->places.items[found]);
 		router->places.items[found] = array_last(router->places);
 		router->places.count--;
 	}
@@ -322,13 +406,14 @@ place_records(SpanningRouter *router)
 		{
 			resetStringInfo(current);
 			append_bytes(current, key.data, key.size);
-			router->places.count = 0;
-			router->vacated.partition = -1;
+			router->places.count = router->vacated.count = 0;
 		}
-		if (note.record == STORED_ROW)
-			array_push(router->places, note.place);
-		else
+		if (note.record != STORED_ROW)
 			place_record(router, note);
+		else if (note.kind == ROW_DELETE)
+			vacate(router, note.place);
+		else
+			array_push(router->places, note.place);
 	}
 }
 

@@ -95,14 +95,31 @@ def test_an_update_that_moves_a_row_logs_the_old_one(lake, pg):
     assert replay(table.stream(1), key=[0, 1]) == [(1, "b", 11), (2, "a", 21)]
 
 
-def test_a_key_that_comes_back_to_another_bucket(lake, pg):
+def test_a_key_that_comes_back_to_a_partition(lake, pg):
     table = create(lake, {TARGET: "1"})
     table.write([(1, "a", 0)])
     with pg.transaction():
         for v, p in enumerate("bab", 1):
             pg.insert("t", [(1, p, v)])
             assert pg.rows("SELECT * FROM t WHERE k = 1") == [(1, p, v)]
-    lake.confirm(table, [(1, "b", 3)])
+        pg.insert("t", [(1, "a", 4), (1, "b", 5), (1, "a", 6)])
+    lake.confirm(table, [(1, "a", 6)])
+    assert {file.bucket for file in table.data_files()} == {0}
+
+
+@pytest.mark.parametrize("engine", ["deduplicate", "aggregation"])
+def test_a_key_that_is_deleted_and_inserted_again_keeps_its_bucket(lake, pg, engine):
+    """A stream may get the buckets of a snapshot in any order."""
+    table = create(lake, {TARGET: "2", "changelog-producer": "lookup", **ENGINES[engine]})
+    table.write([(k, "a", 0) for k in range(4)])
+    with pg.transaction():
+        pg.run("DELETE FROM t WHERE k > 0")
+        pg.run("WITH gone AS (DELETE FROM t RETURNING k) INSERT INTO t SELECT k, 'a', 1 FROM gone")
+        pg.insert("t", [(1, "a", 1), (3, "a", 1)])
+    rows = [(0, "a", 1), (1, "a", 1), (3, "a", 1)]
+    confirm_and_bootstrap(lake, table, rows)
+    assert {file.bucket for file in table.data_files()} == {0, 1}
+    assert replay(table.stream(1), key=[0]) == rows
 
 
 def test_two_moves_in_one_statement_leave_one_row(lake, pg):
