@@ -90,14 +90,17 @@ view_at(const TableView *base, const TableSnapshot *snapshot)
 }
 
 static void
-review_attempt(const Committer *committer, Attempt *attempt, const TableView *latest)
+review_attempt(const Committer *committer, Attempt *attempt, TableView *latest)
 {
 	const TableView *base = &committer->base;
 	Review review = {base, latest, attempt->reviewed, committer->user, .staged = attempt->staged};
 
-	/* The reviewer must not take the files of another table for this one's. */
+	/*
+	 * The reviewer must not take the files of another table for this one's, nor rewrite newer files
+	 * without a column that has been added since.
+	 */
 	if (!snapshots_are_same(base->snapshot, latest->snapshot))
-		(void) require_same_table(base, latest->snapshot);
+		latest->schema = require_same_table(base, latest->snapshot);
 	array_each(change, attempt->commit.changes)
 		array_push(review.changes, memcpy(palloc(sizeof(*change)), change, sizeof(*change)));
 	attempt->commit.review(&review);

@@ -140,7 +140,10 @@ fail_conflict(const Rebase *rebase, const PartitionChange *change, const Partiti
 			: errhint("Run the transaction again."));
 }
 
-/* The statement found its keys in no other partition, but a new file anywhere could hold one. */
+/*
+ * The statement found its keys in no other partition, but a new file anywhere could hold one. A
+ * pending file is not sorted, so its entry has no range of keys to go by.
+ */
 static void
 require_unchanged_key_range(const Rebase *rebase, PartitionChangeArray changes)
 {
@@ -164,7 +167,7 @@ require_unchanged_key_range(const Rebase *rebase, PartitionChangeArray changes)
 
 		CHECK_FOR_INTERRUPTS();
 		array_each(entry, arrived)
-			if (key_range_overlaps(range, base->schema, entry))
+			if (entry->bucket == POSTPONED_BUCKET || key_range_overlaps(range, base->schema, entry))
 				fail_conflict(rebase, change_create(seen, PREMISE_PARTITION_UNCHANGED), now);
 	}
 }

@@ -312,3 +312,25 @@ def test_a_key_that_is_pending_in_another_partition(lake, pg):
         pg.insert("t", [(2, 1)])
     pg.insert("t", [(2, 2)])
     lake.confirm(table, [(1, 1), (2, 2)])
+
+
+def test_a_key_that_becomes_pending_in_another_partition(lake, pg):
+    table = lake.create(
+        "p INT, k INT", primary_key=["k"], partitioned_by=["p"], options={"bucket": "-2"}
+    )
+    with fails(CONFLICT), pg.transaction():
+        pg.insert("t", [(2, 5)])
+        table.write([(1, 1), (1, 5), (1, 2)])  # its entry has the keys 1 and 2
+    table.fold()
+    lake.confirm(table, [(1, 1), (1, 2), (1, 5)])
+
+
+@pytest.mark.parametrize("options", [{}, CDC], ids=["plain", "cdc"])
+def test_the_fold_at_commit_keeps_a_column_that_was_added_meanwhile(lake, pg, options):
+    table = create(lake, options)
+    with pg.transaction():
+        pg.insert("t", [(1, 1, 1)])
+        table.add_column("w", "INT")
+        table.write([(1, 2, 2, 2)])
+    lake.import_table(table)
+    lake.confirm(table, [(1, 1, 1, None), (1, 2, 2, 2)])
