@@ -315,6 +315,37 @@ has_unchanged_columns(const Trial *trial)
 	return true;
 }
 
+/* Such a row may live on in another partition, where it would lack the new values. */
+static bool
+keeps_updated_rows(const Trial *trial)
+{
+	const Bitmap *updated = trial->change->updated_rows;
+	Map *vectors = partition_deletion_vectors(&(PartitionState){.indexes = arrived_indexes(trial)});
+	MemoryContext scratch = context_create("Paimon deletion vector");
+
+	array_each(entry, trial->now->files)
+	{
+		const DataFile *file = &entry->file;
+		const DeletionVectorPlace *place = map_get(vectors, bytes_of_string(file->name));
+		MemoryContext caller;
+		Bitmap *both;
+
+		if (place == NULL || updated == NULL || file->first_row_id < 0 ||
+			bitmap_count_range(updated, file->first_row_id, file->row_count) == 0)
+			continue;
+		MemoryContextReset(scratch);
+		caller = MemoryContextSwitchTo(scratch);
+		both = bitmap_create();
+		bitmap_add_slice(both, updated, file->first_row_id, file->row_count);
+		bitmap_intersect(
+			both, deletion_vector_read(trial->base->table, trial->schema, *place, file->row_count));
+		MemoryContextSwitchTo(caller);
+		if (bitmap_count(both) > 0)
+			return false;
+	}
+	return true;
+}
+
 static bool
 has_no_new_global_index(const Trial *trial)
 {
@@ -416,6 +447,7 @@ static const struct
 	{PREMISE_PARTITION_UNCHANGED, is_unchanged},
 	{PREMISE_MARKED_FILES_UNCHANGED, has_unchanged_marked_files},
 	{PREMISE_COLUMNS_UNCHANGED, has_unchanged_columns},
+	{PREMISE_COLUMNS_UNCHANGED, keeps_updated_rows},
 	{PREMISE_HASHES_UNCHANGED, has_unchanged_hashes},
 	{PREMISE_HASHES_KEPT, keeps_hashes},
 };

@@ -65,6 +65,16 @@ change_apply(const PartitionChange *change, PartitionState *state)
 }
 
 static void
+add_updated_rows(PartitionChange *sum, const PartitionChange *change)
+{
+	if (change->updated_rows == NULL)
+		return;
+	if (sum->updated_rows == NULL)
+		sum->updated_rows = bitmap_create();
+	bitmap_unite(sum->updated_rows, change->updated_rows);
+}
+
+static void
 fold_difference(PartitionChange *sum, const PartitionChange *change)
 {
 	if (!change_removes_nothing(change))
@@ -82,6 +92,7 @@ fold_difference(PartitionChange *sum, const PartitionChange *change)
 	array_push_all(sum->indexes_added, change->indexes_added);
 	array_push_all(sum->provisional, change->provisional);
 	array_push_all(sum->revised, change->revised);
+	add_updated_rows(sum, change);
 	array_push_all(sum->written, change->written);
 	array_push_all(sum->floors_needed, change->floors_needed);
 	if (change->kind == CHANGE_DROP)
@@ -185,6 +196,7 @@ change_copy(const PartitionChange *change, const Origin *origin)
 							: copy_entries(change->provisional, origin);
 	array_push_all(copy->new_hashes, change->new_hashes);
 	array_push_all(copy->floors_needed, change->floors_needed);
+	add_updated_rows(copy, change);
 	copy->premise.seen = NULL;
 	return copy;
 }

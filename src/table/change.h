@@ -12,6 +12,7 @@
 #include "table/hash_log.h"
 #include "table/manifest/partition.h"
 #include "table/options/operation.h"
+#include "vector/bitmap.h"
 
 /* What other writers must not have done to the partition. A change can have several. */
 typedef enum PremiseCondition
@@ -46,7 +47,10 @@ typedef enum PremiseCondition
 	/* The files that get deletion vectors are live, and their rows are as they were. */
 	PREMISE_MARKED_FILES_UNCHANGED = 1 << 9,
 
-	/* The rows of the revised files still form groups, and have no other news in those columns. */
+	/*
+	 * The rows of the revised files still form groups, and have no other news in those columns.
+	 * None of the updated rows has been deleted.
+	 */
 	PREMISE_COLUMNS_UNCHANGED = 1 << 10,
 
 	/* The dynamic buckets of the added files still have every hash that they had. */
@@ -133,6 +137,9 @@ typedef struct PartitionChange
 
 	/* Those that keep their row ids, but whose changed rows are numbered by the commit. */
 	EntryArray revised;
+
+	/* The row ids of the stored rows that column files update; or NULL. */
+	Bitmap *updated_rows;
 
 	/*
 	 * Where rows are replaced, the added files have other keys too, and lack the deleted ones. A

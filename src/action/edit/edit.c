@@ -75,6 +75,22 @@ by_address(const void *a, const void *b, void *unused)
 					 ((const TouchedSegment *) b)->segment->first_address);
 }
 
+/* Nobody else can delete a row that the transaction has inserted. */
+static void
+note_updated_rows(const Editing *editing, TouchedSegment touched)
+{
+	const DataFile *file = &touched.segment->anchor->file;
+	Bitmap *positions;
+
+	if (has_provisional_row_ids(editing->view, touched.segment->anchor))
+		return;
+	positions = bitmap_create();
+	bitmap_add_slice(positions, editing->edits->addresses, touched.segment->first_address,
+					 file->row_count);
+	bitmap_add_slice(touched.change->updated_rows, positions, -file->first_row_id,
+					 file->first_row_id + file->row_count);
+}
+
 static void
 edit_segment(const Editing *editing, TouchedSegment touched)
 {
@@ -85,7 +101,10 @@ edit_segment(const Editing *editing, TouchedSegment touched)
 	if (editing->method == EDIT_BY_MARKING)
 		take_out_edited_rows(editing, touched.segment);
 	else if (editing->method == EDIT_BY_COLUMN_FILES)
+	{
 		update_columns(editing, touched.segment, made);
+		note_updated_rows(editing, touched);
+	}
 	else
 		rewrite_file(editing, touched.segment, made);
 	MemoryContextSwitchTo(caller);
@@ -181,6 +200,8 @@ find_touched(const Editing *editing, EditRequest request, PartitionChangeArray *
 		int64 count = find_segments(editing, change, rows, &touched);
 
 		change->premise.conditions_without_job = request.conditions_without_job;
+		if (request.method == EDIT_BY_COLUMN_FILES)
+			change->updated_rows = bitmap_create();
 		if (count > 0)
 			array_push(*changes, change);
 		found += count;

@@ -66,6 +66,20 @@ def test_column_updates_conflict_only_in_the_same_rows_and_columns(lake, pg):
         lake.confirm(table, rows)
 
 
+def test_a_column_update_is_not_lost_on_a_row_that_has_moved(lake, pg, twin):
+    table = create_docs(lake, LAYOUTS["evolving"], [range(100, 105), range(10)])
+    twin.import_table(table)
+    with fails(CONFLICT), pg.transaction():
+        pg.run(UPDATE)
+        pg.run("UPDATE docs SET score = -1 WHERE id = 102")
+        twin.pg.run("UPDATE docs SET day = 'elsewhere' WHERE id = 1")
+    with pg.transaction():
+        pg.run(UPDATE)
+        pg.run("UPDATE docs SET score = -1 WHERE id = 102")
+        twin.pg.run("DELETE FROM docs WHERE id = 103")
+    assert [row[:2] for row in table.read() if row[3] == -1] == [("d1", 102), ("elsewhere", 1)]
+
+
 def test_a_rewriting_delete_takes_batch_inserts_as_one_by_vectors_does(lake, pg):
     table = create_docs(lake, {})
     with fails(CONFLICT, "delete_tolerates_inserts"), pg.transaction():
