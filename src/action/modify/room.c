@@ -31,7 +31,7 @@ fail_without_room(const TableView *view, const PartitionState *partition)
 		errdetail(
 			"No sequence number is free between the key's last record and the job's next, and only a compaction could free one."),
 		errhint(
-			"Run the transaction again when the job has written another row to that bucket. Or stop the job with a savepoint, and set paimon_fdw.jobs_are_stopped."));
+			"Run the transaction again when the job has written another row to that bucket. Or stop the job and any compactor with savepoints, and set paimon_fdw.jobs_are_stopped."));
 }
 
 static BucketCap

@@ -34,12 +34,25 @@ static const Hazard unmerged_records = {
 	.is_per_partition = true,
 };
 
+#define NO_RECORD_FOR_CHANGE                                                                       \
+	"The merge engine has no record for this change, so we would replace files that the job goes on compacting."
+
 static const Hazard replaced_rows = {
 	.action = "replace rows in",
-	.harm =
-		"The merge engine has no record for this change, so we would replace files that the job goes on compacting.",
+	.harm = NO_RECORD_FOR_CHANGE,
 	.waiver = SETTING,
 	.remedy = STOP_OR_WRITE_ONLY,
+	.is_per_partition = true,
+};
+
+/* The setting would hide the job that feeds the compactor too, so that must stop as well. */
+static const Hazard replaced_rows_of_compactor = {
+	.action = "replace rows in",
+	.harm = NO_RECORD_FOR_CHANGE,
+	.waiver = SETTING,
+	.remedy =
+		"Stop that compactor and every job that writes the table with savepoints, " SETTING
+		" for the change, and then resume them. Or stop only the compactor, call paimon.compact() in its place, and wait an hour.",
 	.is_per_partition = true,
 };
 
@@ -250,7 +263,9 @@ find_hazard(const TableSchema *schema, TableOperation operation, Presence job)
 		case OP_DELETE_WHERE:
 			return ignores_deletion_vectors ? &unknown_deletion_vectors : NULL;
 		case OP_REPLACE_ROWS:
-			return role_in_partition(schema, job) > JOB_WRITE_ONLY ? &replaced_rows : NULL;
+			if (role_in_partition(schema, job) == JOB_COMPACTOR)
+				return &replaced_rows_of_compactor;
+			return role_in_partition(schema, job) == JOB_COMPACTING ? &replaced_rows : NULL;
 		case OP_COMPACT:
 		case OP_MATERIALIZE:
 			return job.looks_up ? &replaced_files : NULL;

@@ -584,3 +584,25 @@ def test_a_job_from_before_postponed_buckets_still_stops_a_rescale(lake, pg):
     table.checkpoint([(NEW, 2, 0)])
     pg.call("rescale", "t", 2)
     assert bucket_counts(table) == {(NEW,): {2, -2}}
+
+
+def test_both_ways_to_replace_rows_beside_a_compactor(lake, pg):
+    table = create_daily(lake, SUM | LOOKUP | NO_COMPACTION)
+    table.checkpoint([(NEW, 1, 1)])
+    table.compactor_checkpoint()
+    with refused(table, "every job that writes", "wait an hour"):
+        pg.run("UPDATE t SET v = 10")
+    table.stop_compactor()
+    with job_stopped(pg, table):
+        pg.run("UPDATE t SET v = 10")
+    table.checkpoint([(NEW, 1, 1)])
+    table.compactor_checkpoint()
+    lake.confirm(table, [(NEW, 1, 11)])
+
+    table.stop_compactor()
+    backdate(table, timedelta(hours=1))
+    table.checkpoint([(NEW, 1, 1)])
+    pg.run("UPDATE t SET v = v * 2")
+    table.checkpoint([(NEW, 1, 1)])
+    pg.call("compact", "t")
+    lake.confirm(table, [(NEW, 1, 25)])
