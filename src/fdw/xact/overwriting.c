@@ -1,6 +1,7 @@
 #include "fdw/xact/overwriting.h"
 
 #include "action/overwrite.h"
+#include "commit/conflict.h"
 #include "write/overwrite.h"
 
 /* Those that INSERT, or a change by key, has added records to. */
@@ -37,10 +38,11 @@ finish_overwrite(const WriteSet *set, const TableView *view, StagedFiles *staged
 {
 	PartitionSet written = written_partitions(set);
 
-	return written.all.count > 0
-			   ? merge_overwritten(view, file_maker_create(view->table, view->schema, staged),
-								   written.all)
-			   : (PartitionChangeArray){0};
+	if (written.all.count == 0)
+		return (PartitionChangeArray){0};
+	require_base_snapshot(view->table, view->snapshot);
+	return merge_overwritten(view, file_maker_create(view->table, view->schema, staged),
+							 written.all);
 }
 
 /* Their premise that the partition is unchanged says all that those about keys would. */
