@@ -310,12 +310,14 @@ request_lifts(const Settler *settler, const PartitionState *stored, FilesByBucke
 
 /*
  * A dedicated compactor takes up only what an APPEND adds. So the guard is asked about every
- * partition, also one that has only had inserts.
+ * partition, also one that has only had inserts. Nor can those win by their snapshot's id under
+ * snapshot ordering, since they are lifted before that is known.
  */
 static PartitionChange *
 begin_change(const PartitionState *partition, const PartitionChange *write)
 {
-	PartitionChange *change = change_create(partition, PREMISE_BUCKETS_ONLY_APPENDED);
+	PartitionChange *change =
+		change_create(partition, PREMISE_BUCKETS_ONLY_APPENDED | PREMISE_KEYS_UNWRITTEN);
 
 	change->written = write->added;
 	change->premise.guarded = write->premise.guarded != 0 ? ONLY(OP_REPLACE_ROWS) : 0;
