@@ -1,6 +1,6 @@
 #include "commit/premise.h"
 
-#include "table/bucket_map.h"
+#include "table/hash/bucket_map.h"
 #include "table/jobs/hazard.h"
 #include "table/manifest/deletion_vector.h"
 #include "table/manifest/file_columns.h"

@@ -9,7 +9,7 @@
 #ifndef PAIMON_TABLE_CHANGE_H
 #define PAIMON_TABLE_CHANGE_H
 
-#include "table/hash_log.h"
+#include "table/hash/hash_log.h"
 #include "table/manifest/partition.h"
 #include "table/options/operation.h"
 #include "vector/bitmap.h"

@@ -14,7 +14,7 @@
 #define PAIMON_TABLE_OVERLAY_H
 
 #include "table/change.h"
-#include "table/hash_index.h"
+#include "table/hash/hash_index.h"
 
 typedef struct Overlay Overlay;
 

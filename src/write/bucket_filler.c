@@ -1,7 +1,7 @@
 #include "write/bucket_filler.h"
 
 #include "base/settings.h"
-#include "table/hash_index.h"
+#include "table/hash/hash_index.h"
 #include "table/schema/options.h"
 
 struct BucketFiller

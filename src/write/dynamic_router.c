@@ -4,14 +4,14 @@
  *
  * A record that changes a stored row goes to that row's bucket at once, and needs no index. The
  * others wait in the spool until the statement ends. Then each partition's are taken in chunks, of
- * as many hashes as fit in a map. The index is streamed past the map (table/hash_index.h), and the
- * chunk's records are dispatched in the order in which they came. So ascending keys fill one bucket
- * after another, and the buckets' key ranges do not overlap.
+ * as many hashes as fit in a map. The index is streamed past the map (table/hash/hash_index.h), and
+ * the chunk's records are dispatched in the order in which they came. So ascending keys fill one
+ * bucket after another, and the buckets' key ranges do not overlap.
  *
  * What must stay true:
  *
- * - A hash has one bucket. So each new one is logged (table/hash_log.h) before the next chunk or
- *   statement looks for it.
+ * - A hash has one bucket. So each new one is logged (table/hash/hash_log.h) before the next chunk
+ * or statement looks for it.
  * - A new hash is safe only if nobody else adds it meanwhile: the guard must see no job, and the
  *   commit the same index files. A known one only needs to be still in its bucket.
  */

@@ -41,6 +41,7 @@ LAYERS = [
     "metastore/rest",
     "metastore/filesystem",
     "table",
+    "table/hash",
     "table/jobs",
     "table/manifest",
     "table/catalog",

@@ -1,4 +1,4 @@
-#include "table/hash_log.h"
+#include "table/hash/hash_log.h"
 
 #include "base/spill.h"
 

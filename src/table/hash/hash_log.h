@@ -2,8 +2,8 @@
  * Keeps the key hashes that a transaction has given a dynamic bucket, until COMMIT writes them to
  * hash index files. It only grows. All but its end lies in a temporary file.
  */
-#ifndef PAIMON_TABLE_HASH_LOG_H
-#define PAIMON_TABLE_HASH_LOG_H
+#ifndef PAIMON_TABLE_HASH_HASH_LOG_H
+#define PAIMON_TABLE_HASH_HASH_LOG_H
 
 #include "base/array.h"
 

@@ -2,8 +2,8 @@
  * Some key hashes, and the dynamic bucket of each as far as it is known. A hash index can be larger
  * than memory, so it is never loaded: it is streamed past a map of the hashes that are wanted.
  */
-#ifndef PAIMON_TABLE_BUCKET_MAP_H
-#define PAIMON_TABLE_BUCKET_MAP_H
+#ifndef PAIMON_TABLE_HASH_BUCKET_MAP_H
+#define PAIMON_TABLE_HASH_BUCKET_MAP_H
 
 #include "table/manifest/hash_file.h"
 

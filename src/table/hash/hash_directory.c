@@ -2,7 +2,7 @@
  * The file is a series of sheets, each of as many hashes as are sorted in memory at once. Within a
  * sheet they are grouped by their low bits, and only the groups' offsets stay in memory.
  */
-#include "table/hash_directory.h"
+#include "table/hash/hash_directory.h"
 
 #include "base/spill.h"
 

@@ -1,7 +1,7 @@
-#include "table/hash_index.h"
+#include "table/hash/hash_index.h"
 
 #include "base/settings.h"
-#include "table/hash_directory.h"
+#include "table/hash/hash_directory.h"
 
 /* Costs are in units of streaming one hash. */
 #define FILE_COST 10000

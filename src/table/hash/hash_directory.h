@@ -2,10 +2,10 @@
  * A copy of many key hashes and their buckets in a temporary file, in which one hash can be found
  * with a few small reads.
  */
-#ifndef PAIMON_TABLE_HASH_DIRECTORY_H
-#define PAIMON_TABLE_HASH_DIRECTORY_H
+#ifndef PAIMON_TABLE_HASH_HASH_DIRECTORY_H
+#define PAIMON_TABLE_HASH_HASH_DIRECTORY_H
 
-#include "table/bucket_map.h"
+#include "table/hash/bucket_map.h"
 
 typedef struct HashDirectory HashDirectory;
 

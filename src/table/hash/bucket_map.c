@@ -2,7 +2,7 @@
  * Open addressing, behind a Bloom filter. Most hashes of an index are not wanted, and the filter
  * turns them away from within the processor's cache.
  */
-#include "table/bucket_map.h"
+#include "table/hash/bucket_map.h"
 
 #define HASHES_PER_WORD 4 /* of the filter */
 #define BYTES_PER_HASH 13 /* for that, and for slots of which a quarter stay free */

@@ -5,16 +5,16 @@
  * A statement finds the buckets of its keys by streaming both past a map of its hashes. That is the
  * fastest way for one statement, but a driver's batch of one-row INSERTs would read everything for
  * each row. So once streaming has cost the transaction about as much as copying would, the hashes
- * are copied to a directory (table/hash_directory.h), and later statements search that.
+ * are copied to a directory (table/hash/hash_directory.h), and later statements search that.
  *
  * Index files never change, and places in the log are never reused. So a directory is still right
  * if the names and places that it was made from are still there, and a rollback need not tell it.
  */
-#ifndef PAIMON_TABLE_HASH_INDEX_H
-#define PAIMON_TABLE_HASH_INDEX_H
+#ifndef PAIMON_TABLE_HASH_HASH_INDEX_H
+#define PAIMON_TABLE_HASH_HASH_INDEX_H
 
-#include "table/bucket_map.h"
-#include "table/hash_log.h"
+#include "table/hash/bucket_map.h"
+#include "table/hash/hash_log.h"
 
 /* What a transaction's statements keep for each other about one partition. */
 typedef struct HashCache HashCache;
