@@ -3,7 +3,7 @@
 #include "table/schema/options.h"
 
 #define FORCE "pass force => true"
-#define SETTING "set paimon_fdw.jobs_are_stopped"
+#define SETTING SET_JOBS_ARE_STOPPED
 #define STOP_AND(waiver)                                                                           \
 	"Stop the job with a savepoint, " waiver " for the change, and then resume the job."
 #define RESUBMIT_OR(waiver)                                                                                 \
@@ -248,8 +248,7 @@ find_hazard(const TableSchema *schema, TableOperation operation, Presence job)
 			if (operation == OP_INSERT && job.miscounts_new)
 				return &created_with_other_count;
 
-			/* Without Data Evolution, files can be rewritten instead, and a job does notice that.
-			 */
+			/* Other append tables have their files rewritten instead, which a job notices. */
 			if (!has_key)
 				return operation == OP_DELETE && schema->data_evolution && ignores_deletion_vectors
 						   ? &unknown_deletion_vectors
@@ -338,71 +337,4 @@ can_be_hazardous(const TableSchema *schema, TableOperation operation)
 	if (!schema_has_primary_key(schema) && schema->id == 0)
 		worst.schema = schema;
 	return find_hazard(schema, operation, worst) != NULL;
-}
-
-/* Does the job merge records by this option? Not if it is for a column that the job lacks. */
-static bool
-merges_by(const TableSchema *job, TableOptionId id, const char *key)
-{
-	if (job->engine != ENGINE_AGGREGATION && job->engine != ENGINE_PARTIAL_UPDATE)
-		return false;
-	if (id == OPTION_FIELDS_DEFAULT_AGGREGATE_FUNCTION || id == OPTION_FIELDS_SEQUENCE_GROUP)
-		return true;
-	array_each(field, job->fields)
-		if (strcmp(field_option_key(field, id), key) == 0)
-			return true;
-	return false;
-}
-
-/* Would a job that keeps its own value write what readers misread or miss? */
-static bool
-must_follow_option(const TableSchema *job, const TableSchema *after, const char *key)
-{
-	const TableOption *option = table_option_find(key);
-	TableOptionId id = (TableOptionId) (option - table_options);
-
-	if ((option->describes & STORED_PARTITION_FOLDERS) != 0)
-		return after->partition_keys.count > 0;
-	if (!schema_has_primary_key(after))
-		return false;
-	if (id == OPTION_BUCKET)
-		return job->bucket_mode == BUCKETS_POSTPONED;
-	if (id == OPTION_CHANGELOG_PRODUCER || id == OPTION_IGNORE_DELETE ||
-		(option->describes & (STORED_RECORD_ORDER | STORED_DELETION_VECTORS)) != 0)
-		return true;
-	return (option->describes & (STORED_COLUMN_MERGING | STORED_RETRACTIONS)) != 0 &&
-		   merges_by(job, id, key);
-}
-
-/* The key of such an option that is changing to a value other than the job's; or NULL. */
-static const char *
-changed_writer_option(const TableSchema *job, const TableSchema *before, const TableSchema *after)
-{
-	StringArray changed = differing_option_keys(before, after);
-	StringArray unlike_job = differing_option_keys(job, after);
-
-	array_each(key, changed)
-		if (string_array_find(unlike_job, key) >= 0 && must_follow_option(job, after, key))
-			return key;
-	return NULL;
-}
-
-const Hazard *
-find_option_hazard(const TableSchema *job, const TableSchema *before, const TableSchema *after)
-{
-	const char *key = changed_writer_option(job, before, after);
-	Hazard *hazard;
-
-	if (key == NULL)
-		return NULL;
-	hazard = palloc(sizeof(Hazard));
-	*hazard = (Hazard){
-		.action = psprintf("change option \"%s\" of", key),
-		.harm =
-			"It would go on with the old value, and readers would misread or miss what it writes.",
-		.waiver = SETTING,
-		.remedy = "Stop the job with a savepoint, " SETTING
-				  " for the change, and then submit the job again.",
-	};
-	return hazard;
 }

@@ -9,6 +9,8 @@
 #include "table/options/operation.h"
 #include "table/schema/schema.h"
 
+#define SET_JOBS_ARE_STOPPED "set paimon_fdw.jobs_are_stopped"
+
 /* Why a change and a job do not go together, in the words of the error. */
 typedef struct Hazard
 {
