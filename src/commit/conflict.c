@@ -1,5 +1,6 @@
 #include "commit/conflict.h"
 
+#include "commit/key_range.h"
 #include "commit/premise.h"
 #include "table/manifest/lineage.h"
 #include "table/schema/features.h"

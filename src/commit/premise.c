@@ -1,11 +1,10 @@
 #include "commit/premise.h"
 
+#include "commit/column_premise.h"
 #include "table/hash/bucket_map.h"
 #include "table/jobs/hazard.h"
 #include "table/manifest/deletion_vector.h"
-#include "table/manifest/file_columns.h"
 #include "table/schema/options.h"
-#include "table/value/binary_row.h"
 
 typedef struct Trial
 {
@@ -23,33 +22,6 @@ typedef enum Interference
 	INTERFERENCE_INSERTS,
 	INTERFERENCE_OTHER
 } Interference;
-
-static bool
-key_precedes(const TableSchema *schema, Bytes a, Bytes b, const Origin *origin)
-{
-	FieldArray keys = schema->sort_keys;
-
-	return values_compare(keys, binary_row_values(a, keys, origin),
-						  binary_row_values(b, keys, origin)) < 0;
-}
-
-void
-key_range_extend(KeyRange *range, const TableSchema *schema, const ManifestEntry *entry)
-{
-	const Origin *origin = entry->provenance.origin;
-
-	if (range->min.data == NULL || key_precedes(schema, entry->file.min_key, range->min, origin))
-		range->min = entry->file.min_key;
-	if (range->max.data == NULL || key_precedes(schema, range->max, entry->file.max_key, origin))
-		range->max = entry->file.max_key;
-}
-
-bool
-key_range_overlaps(KeyRange range, const TableSchema *schema, const ManifestEntry *entry)
-{
-	return !key_precedes(schema, entry->file.max_key, range.min, entry->provenance.origin) &&
-		   !key_precedes(schema, range.max, entry->file.min_key, entry->provenance.origin);
-}
 
 /* The files that are there now, and that the change leaves in place. */
 static EntryArray
@@ -204,33 +176,6 @@ has_same_upper_levels(const Trial *trial, EntryArray files)
 }
 
 static bool
-share_row_ids(const DataFile *a, const DataFile *b)
-{
-	return a->first_row_id < b->first_row_id + b->row_count &&
-		   b->first_row_id < a->first_row_id + a->row_count;
-}
-
-/* Does a new file give other values to columns of the removed files' rows? */
-static bool
-has_column_update(EntryArray removed, EntryArray arrived)
-{
-	int64 end = 0;
-
-	array_each(entry, removed)
-		end = Max(end, entry->file.first_row_id + entry->file.row_count);
-	array_each(late, arrived)
-	{
-		CHECK_FOR_INTERRUPTS();
-		if (late->file.first_row_id >= end)
-			continue;
-		array_each(entry, removed)
-			if (share_row_ids(&late->file, &entry->file))
-				return true;
-	}
-	return false;
-}
-
-static bool
 are_unchanged(const Trial *trial, EntryArray files)
 {
 	EntryArray arrived = entries_without(trial->now->files, trial->seen->files);
@@ -261,58 +206,11 @@ has_unchanged_marked_files(const Trial *trial)
 	return are_unchanged(trial, marked);
 }
 
-/*
- * A normal file must have exactly the rows of a live group, or readers fail or see rows that are
- * gone. A blob file need only lie within one.
- */
-static bool
-fits_a_group(const DataFile *ours, EntryArray files)
-{
-	array_each(entry, files)
-	{
-		const DataFile *group = &entry->file;
-
-		if (file_is_normal(group) && group->first_row_id <= ours->first_row_id &&
-			ours->first_row_id + ours->row_count <= group->first_row_id + group->row_count &&
-			(file_is_blob(ours) || group->row_count == ours->row_count))
-			return true;
-	}
-	return false;
-}
-
-static bool
-share_columns(const Trial *trial, const ManifestEntry *a, const ManifestEntry *b)
-{
-	array_each(field, trial->schema->fields)
-		if (file_field(trial->base->table, a, field->id) != NULL &&
-			file_field(trial->base->table, b, field->id) != NULL)
-			return true;
-	return false;
-}
-
-/*
- * As Java's RowIdColumnConflictChecker. A compaction's file has the highest sequence number of
- * those that it joins, which tells whether one of them was an update that we have not seen.
- */
 static bool
 has_unchanged_columns(const Trial *trial)
 {
-	EntryArray arrived = entries_without(trial->now->files, trial->seen->files);
-
-	array_each(ours, trial->change->revised)
-	{
-		CHECK_FOR_INTERRUPTS();
-		if (!fits_a_group(&ours->file, trial->now->files) &&
-			fits_a_group(&ours->file, trial->seen->files))
-			return false;
-		array_each(late, arrived)
-			if (share_row_ids(&late->file, &ours->file) &&
-				(late->file.source != SOURCE_COMPACT ||
-				 late->file.max_sequence > view_snapshot_id(trial->base)) &&
-				share_columns(trial, late, ours))
-				return false;
-	}
-	return true;
+	return column_files_still_apply(trial->base, trial->change->revised, trial->seen->files,
+									trial->now->files);
 }
 
 /* Such a row may live on in another partition, where it would lack the new values. */

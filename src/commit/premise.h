@@ -15,22 +15,11 @@
 	(~(uint32) (PREMISE_BUCKET_COUNT | PREMISE_KEYS_UNWRITTEN | PREMISE_ROWS_KEPT |                \
 				PREMISE_KEY_RANGE_UNCHANGED))
 
-typedef struct KeyRange
-{
-	Bytes min; /* binary rows; data is NULL while the range is empty */
-	Bytes max;
-} KeyRange;
-
 /*
  * All conditions but PREMISE_KEY_RANGE_UNCHANGED, which is about other partitions too, and those on
  * single keys, which take data files to judge (action/modify/rivals.h).
  */
 extern bool premise_holds(const TableView *base, const PartitionChange *change,
 						  const PartitionState *now);
-
-extern void key_range_extend(KeyRange *range, const TableSchema *schema,
-							 const ManifestEntry *entry);
-extern bool key_range_overlaps(KeyRange range, const TableSchema *schema,
-							   const ManifestEntry *entry);
 
 #endif
