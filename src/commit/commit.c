@@ -107,7 +107,7 @@ review_attempt(const Committer *committer, Attempt *attempt, TableView *latest)
 
 	attempt->is_interlude = review.prelude.count > 0;
 	if (attempt->is_interlude)
-		attempt->commit = (Commit){COMMIT_COMPACT, changes_fold(review.prelude)};
+		attempt->commit = (Commit){COMMIT_COMPACT, changes_combine(review.prelude)};
 	else
 	{
 		attempt->commit.changes = (PartitionChangeArray){0};

@@ -75,7 +75,7 @@ add_updated_rows(PartitionChange *sum, const PartitionChange *change)
 }
 
 static void
-fold_difference(PartitionChange *sum, const PartitionChange *change)
+add_difference(PartitionChange *sum, const PartitionChange *change)
 {
 	if (!change_removes_nothing(change))
 	{
@@ -101,9 +101,9 @@ fold_difference(PartitionChange *sum, const PartitionChange *change)
 }
 
 PartitionChangeArray
-changes_fold(PartitionChangeArray changes)
+changes_combine(PartitionChangeArray changes)
 {
-	PartitionChangeArray folded = {0};
+	PartitionChangeArray combined = {0};
 	Map *by_partition = map_create();
 
 	array_each(change, changes)
@@ -117,7 +117,7 @@ changes_fold(PartitionChangeArray changes)
 			sum = palloc(sizeof(PartitionChange));
 			*sum = (PartitionChange){.partition = change->partition, .premise = change->premise};
 			map_put(by_partition, change->partition, sum);
-			array_push(folded, sum);
+			array_push(combined, sum);
 		}
 		else
 		{
@@ -128,9 +128,9 @@ changes_fold(PartitionChangeArray changes)
 			/* To spare the partition would undo the other change as well. */
 			sum->premise.if_overtaken = OVERTAKEN_FAILS;
 		}
-		fold_difference(sum, change);
+		add_difference(sum, change);
 	}
-	return folded;
+	return combined;
 }
 
 static Cursor

@@ -125,7 +125,8 @@ typedef struct PartitionChange
 {
 	Bytes partition;
 	ChangeKind kind;
-	bool replaces_rows; /* it adds only the files of action/replace/edits.h; a fold forgets that */
+	bool replaces_rows; /* it adds only the files of action/replace/edits.h; changes_combine()
+						   forgets that */
 	EntryArray added;
 	EntryArray removed;
 	EntryArray changelog;
@@ -185,7 +186,7 @@ extern void change_apply(const PartitionChange *change, PartitionState *state);
  * One change for each partition, with the effect of all those given, in their order, and all their
  * premises. A file that one adds and a later one removes is in neither list of the result.
  */
-extern PartitionChangeArray changes_fold(PartitionChangeArray changes);
+extern PartitionChangeArray changes_combine(PartitionChangeArray changes);
 
 /* A copy that needs nothing else to last. It leaves out Premise.seen. */
 extern PartitionChange *change_copy(const PartitionChange *change, const Origin *origin);

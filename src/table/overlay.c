@@ -272,7 +272,7 @@ sum_layers(const Overlay *overlay, ChangedPartition *partition, int count)
 	for (int i = partition->summed_layers; i < count; i++)
 		array_push(changes,
 				   difference_of(overlay->layers.items[partition->layers.items[i]].change));
-	partition->sum = changes_fold(changes).items[0];
+	partition->sum = changes_combine(changes).items[0];
 	partition->summed_layers = count;
 	MemoryContextSwitchTo(caller);
 

@@ -363,7 +363,7 @@ settle_replacements(const TableView *view, PartitionChangeArray writes, FileMake
 		}
 	if (has_records)
 		require_streamable_records(view);
-	writes = changes_fold(writes);
+	writes = changes_combine(writes);
 	array_each(write, writes)
 		partitions_provide(&wanted, schema, write->partition, schema->origin);
 	query = partition_query_for(schema, wanted.all);

@@ -64,7 +64,7 @@ write_deletion_vectors(const WriteSet *set, const TableView *view)
 }
 
 PartitionChangeArray
-fold_steps(const WriteSet *set, bool of_prelude, PartitionChangeArray last)
+combine_steps(const WriteSet *set, bool of_prelude, PartitionChangeArray last)
 {
 	PartitionChangeArray changes = {0};
 
@@ -72,7 +72,7 @@ fold_steps(const WriteSet *set, bool of_prelude, PartitionChangeArray last)
 		if ((made.step->kind == STEP_PRELUDE) == of_prelude)
 			array_push(changes, made.change);
 	array_push_all(changes, last);
-	changes = changes_fold(changes);
+	changes = changes_combine(changes);
 
 	/* The steps saw each other in another order than they are published in. */
 	if (set->step_counts[STEP_PRELUDE] > 0)
@@ -87,7 +87,7 @@ order_own_writes(const WriteSet *set, const TableView *view)
 	if (set->step_counts[STEP_APPEND] < 2 || !merges_own_writes(view->schema))
 		return (PartitionChangeArray){0};
 	return merge_own_writes(
-		view, fold_steps(set, false, (PartitionChangeArray){0}),
+		view, combine_steps(set, false, (PartitionChangeArray){0}),
 		file_maker_create(view->table, view->schema, last_step_of_change(set)->staged));
 }
 

@@ -15,7 +15,7 @@ extern PartitionChangeArray write_deferred_files(const WriteSet *set, const Tabl
 
 /* One change for each partition, of the prelude's steps or else of all others, and then of "last".
  */
-extern PartitionChangeArray fold_steps(const WriteSet *set, bool of_prelude,
-									   PartitionChangeArray last);
+extern PartitionChangeArray combine_steps(const WriteSet *set, bool of_prelude,
+										  PartitionChangeArray last);
 
 #endif

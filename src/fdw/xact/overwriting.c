@@ -47,11 +47,11 @@ finish_overwrite(const WriteSet *set, const TableView *view, StagedFiles *staged
 
 /* Their premise that the partition is unchanged says all that those about keys would. */
 void
-forget_overwritten_records(const WriteSet *set, PartitionChangeArray folded)
+forget_overwritten_records(const WriteSet *set, PartitionChangeArray combined)
 {
 	OwnChanges own = overlay_before(set->overlay, InvalidCommandId);
 
-	array_each(made, folded)
+	array_each(made, combined)
 	{
 		PartitionChange *change = unconstify(PartitionChange *, made);
 

@@ -14,7 +14,7 @@ extern void require_earlier_rows_gone(const Step *step);
 extern PartitionChangeArray finish_overwrite(const WriteSet *set, const TableView *view,
 											 StagedFiles *staged);
 
-/* Takes out of the folded changes what concerns records that have been dropped or merged away. */
-extern void forget_overwritten_records(const WriteSet *set, PartitionChangeArray folded);
+/* Takes out of the combined changes what concerns records that have been dropped or merged away. */
+extern void forget_overwritten_records(const WriteSet *set, PartitionChangeArray combined);
 
 #endif

@@ -108,8 +108,8 @@ static PartitionChangeArray
 publish_snapshots(WriteSet *set, Committer *committer, PartitionChangeArray deferred,
 				  Publishing *publishing)
 {
-	PartitionChangeArray prelude = fold_steps(set, true, (PartitionChangeArray){0});
-	PartitionChangeArray changes = fold_steps(set, false, deferred);
+	PartitionChangeArray prelude = combine_steps(set, true, (PartitionChangeArray){0});
+	PartitionChangeArray changes = combine_steps(set, false, deferred);
 	PartitionChangeArray change = {0};
 	PartitionChangeArray everything = {0};
 

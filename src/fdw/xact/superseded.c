@@ -57,5 +57,5 @@ discard_superseded_in_review(const Review *review)
 {
 	if (review->prelude.count > 0)
 		staged_files_discard_named(
-			review->staged, superseded_names(review->prelude, changes_fold(review->prelude)));
+			review->staged, superseded_names(review->prelude, changes_combine(review->prelude)));
 }
