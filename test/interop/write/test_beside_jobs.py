@@ -199,6 +199,8 @@ class History:
 
     def transact(self, verbs: frozenset[str]) -> None:
         """It fails if Java commits one of its keys meanwhile, and else only for want of room."""
+        if "ignore-delete" in self.options and verbs == ALL:
+            verbs = self.chance.choice([DELETES, ALL - DELETES])  # streams would miss the records
         ours = Model(self.kind, dict(self.model.values))
         written: set[int] = set()
         used = set()
