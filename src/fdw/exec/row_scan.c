@@ -1,5 +1,6 @@
 #include "fdw/exec/row_scan.h"
 
+#include "base/secrecy.h"
 #include "fdw/exec/aggregate_scan.h"
 #include "fdw/exec/explain.h"
 #include "fdw/exec/paimon_scan.h"
@@ -49,27 +50,6 @@ fetch_row(ForeignScanState *node)
 							  slot);
 }
 
-/*
- * A data file's path names its partition, which may be hidden from the user. An error that has such
- * a path is replaced, and only the server's log gets the original.
- */
-static void
-rethrow_without_path(const PaimonScan *scan)
-{
-	const ErrorData *error = CopyErrorData();
-	const char *text = psprintf("%s%s%s", error->message, error->detail != NULL ? ". " : "",
-								error->detail != NULL ? error->detail : "");
-
-	if (strstr(text, "/bucket-") == NULL)
-		PG_RE_THROW();
-	FlushErrorState();
-	ereport(ERROR, errcode(error->sqlerrcode),
-			errmsg("could not read a file of Paimon table \"%s\"", scan->binding->table->name),
-			errdetail_log("%s", text),
-			errhint("The server's log names the file and the cause. They are not shown to a role "
-					"from which rows are hidden."));
-}
-
 static void
 fetch_row_behind_barrier(ForeignScanState *node)
 {
@@ -85,7 +65,7 @@ fetch_row_behind_barrier(ForeignScanState *node)
 	PG_CATCH();
 	{
 		MemoryContextSwitchTo(caller);
-		rethrow_without_path(node->fdw_state);
+		rethrow_without_path(((const PaimonScan *) node->fdw_state)->binding->table->name);
 	}
 	PG_END_TRY();
 }

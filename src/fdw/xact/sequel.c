@@ -5,6 +5,7 @@
 #include "utils/snapmgr.h"
 
 #include "action/lookup/sequel.h"
+#include "base/secrecy.h"
 
 /* How often it is planned, if other compactions keep taking its files. */
 #define MAX_PLANS 4
@@ -89,7 +90,8 @@ warn_of_missing_sequel(const TableView *view, const ErrorData *error)
 	ereport(WARNING, errcode(ERRCODE_WARNING),
 			errmsg("the change to Paimon table \"%s\" is committed, but may not be visible yet",
 				   view->table->name),
-			errdetail("The compaction that follows it failed: %s.", error->message),
+			(partitions_are_secret && text_with_path(error) != NULL ? errdetail_log : errdetail)(
+				"The compaction that follows it failed: %s.", error->message),
 			errhint("Do not repeat the change. Call paimon.compact() on the table."));
 	QueryCancelPending = false;
 	RESUME_INTERRUPTS();

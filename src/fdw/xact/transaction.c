@@ -3,7 +3,9 @@
 #include "access/xact.h"
 #include "tcop/utility.h"
 
+#include "base/secrecy.h"
 #include "fdw/common/error_callbacks.h"
+#include "fdw/foreign/privileges.h"
 #include "fdw/xact/new_tables.h"
 #include "fdw/xact/publishing.h"
 
@@ -34,6 +36,7 @@ transaction_begin_write(const Binding *binding)
 			errdetail(
 				"PostgreSQL could still fail the transaction after the change has been published."),
 			errhint("Use READ COMMITTED or REPEATABLE READ."));
+	partitions_are_secret |= !may_read_every_row(binding->relation);
 	return snapshot_ref_for_writing(binding);
 }
 
@@ -60,8 +63,9 @@ require_nothing_to_prepare(void)
 
 /* The context goes with the write set, and takes along the manifests of a commit that failed. */
 static void
-publish(WriteSet *set)
+publish(void *argument)
 {
+	WriteSet *set = argument;
 	ErrorContextCallback callback = {error_context_stack, hide_statement, NULL};
 	MemoryContext caller = MemoryContextSwitchTo(
 		AllocSetContextCreate(set->context, "Paimon commit", ALLOCSET_DEFAULT_SIZES));
@@ -106,6 +110,7 @@ end_transaction(void)
 {
 	publishing = (Publishing){0};
 	hides_statement = false;
+	partitions_are_secret = false;
 	write_set_forget();
 	new_tables_forget();
 	snapshot_refs_end_transaction();
@@ -122,7 +127,8 @@ on_transaction_event(XactEvent event, void *unused)
 		case XACT_EVENT_PRE_COMMIT:
 			/* The last moment at which an error still aborts PostgreSQL's own transaction. */
 			if (write_set_current() != NULL)
-				publish(write_set_current());
+				run_keeping_secrets(write_set_current()->base->table->name, publish,
+									write_set_current());
 			break;
 		case XACT_EVENT_PARALLEL_PRE_COMMIT:
 			break;

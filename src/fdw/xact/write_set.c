@@ -2,6 +2,7 @@
 
 #include "access/xact.h"
 
+#include "base/secrecy.h"
 #include "base/settings.h"
 #include "write/overwrite.h"
 
@@ -101,7 +102,7 @@ flush_buffers(WriteSet *set, CmdType operation, CommandId command)
 			i++;
 			continue;
 		}
-		rows->flush(rows->argument);
+		run_keeping_secrets(set->base->table->name, rows->flush, rows->argument);
 		memmove(rows, rows + 1, (--set->buffers.count - i) * sizeof(BufferedRows));
 	}
 }

@@ -1,6 +1,7 @@
 /* What can be said of a partition whose files are known. partition_reader.c finds the files. */
 #include "table/manifest/partition.h"
 
+#include "base/secrecy.h"
 #include "table/schema/options.h"
 #include "table/value/binary_row.h"
 #include "table/value/value_text.h"
@@ -142,6 +143,8 @@ partition_describe(const TableSchema *schema, const PartitionState *partition)
 
 	if (schema->partition_keys.count == 0)
 		return "the only partition";
+	if (partitions_are_secret)
+		return "a partition";
 	for (int i = 0; i < schema->partition_keys.count; i++)
 	{
 		const Field *key = schema->partition_keys.items[i];

@@ -3,6 +3,7 @@
 import pytest
 
 from support.checks import (
+    CONFLICT,
     MISSING_COLUMN,
     MISSING_FILE,
     NO_PRIVILEGE,
@@ -107,6 +108,22 @@ def test_an_error_does_not_name_a_hidden_partition(pg, secrets, role):
     assert "zebra" not in caught[0].text + caught[0].context
     with fails("42704", "app.tenant"):
         pg.run("SELECT * FROM shown WHERE p = current_setting('app.tenant')")
+
+
+def test_a_write_does_not_name_a_hidden_partition(lake, pg, role):
+    table = lake.create("k INT, p STRING", primary_key=["k"], partitioned_by=["p"])
+    table.write([(1, "open"), (2, "zebra"), (4, "zebra")])
+    hide_by_view(pg, role, "p = 'open'")
+    with fails(CONFLICT, "changed a partition") as conflict, pg.transaction():
+        pg.insert("shown", [(6, "open")])
+        table.write([(5, "zero"), (7, "zero")])
+    [file] = (table.path / "p=zebra" / "bucket-0").iterdir()
+    file.unlink()
+    with fails(MISSING_FILE, "server's log") as missing:
+        pg.insert("shown", [(3, "open")])
+    assert "p=ze" not in conflict[0].text + missing[0].text + missing[0].context
+    with fails(MISSING_FILE, "p=zebra"):
+        pg.run("RESET ROLE; INSERT INTO shown VALUES (3, 'open')")
 
 
 @pytest.mark.parametrize(
