@@ -21,8 +21,10 @@ typedef struct ModifyState
 	/* One of these two is NULL. The editor is for UPDATE and DELETE without a primary key. */
 	RowWriter *writer;
 	RowEditor *editor;
-	Bitmap *changed; /* the addresses that the writer has had, since a join can name a row twice */
+	Bitmap *changed; /* see changed_rows() */
 } ModifyState;
+
+static void paimonEndForeignModify(EState *estate, ResultRelInfo *target);
 
 static void
 require_no_conflict_clause(const ModifyTable *plan)
@@ -54,6 +56,27 @@ require_whole_old_row(const ModifyState *modify, Relation relation)
 					errhint("Run DISCARD PLANS."));
 }
 
+/*
+ * The addresses of the rows that the statement has updated or deleted. A join can name a row twice,
+ * and so can two parts of a WITH. As on any table, only the first change counts.
+ */
+static Bitmap *
+changed_rows(const EState *estate, const SnapshotRef *ref)
+{
+	ListCell *cell;
+
+	foreach(cell, estate->es_opened_result_relations)
+	{
+		const ResultRelInfo *target = lfirst(cell);
+		const ModifyState *other = target->ri_FdwState;
+
+		if (other != NULL && target->ri_FdwRoutine->EndForeignModify == paimonEndForeignModify &&
+			other->ref == ref && other->changed != NULL)
+			return other->changed;
+	}
+	return bitmap_create();
+}
+
 static void
 begin_modify(ModifyTableState *state, ResultRelInfo *target, CmdType operation)
 {
@@ -67,7 +90,10 @@ begin_modify(ModifyTableState *state, ResultRelInfo *target, CmdType operation)
 	command = GetCurrentCommandId(true);
 	target->ri_FdwState = modify;
 	if (operation != CMD_INSERT)
+	{
 		modify->old = old_row_create(state, relation);
+		modify->changed = changed_rows(state->ps.state, modify->ref);
+	}
 	if (operation != CMD_INSERT && !schema_has_primary_key(modify->ref->schema))
 	{
 		modify->editor = row_editor_create(binding, modify->ref, operation, command);
@@ -77,7 +103,6 @@ begin_modify(ModifyTableState *state, ResultRelInfo *target, CmdType operation)
 		return;
 	}
 	modify->writer = row_writer_create(binding, modify->ref, relation, operation, command);
-	modify->changed = bitmap_create();
 	if (operation != CMD_INSERT)
 		require_whole_old_row(modify, relation);
 	else
@@ -124,6 +149,24 @@ require_row_security(EState *estate, ResultRelInfo *target, TupleTableSlot *row)
 	ExecWithCheckOptions(WCO_RLS_UPDATE_CHECK, target, row, estate);
 }
 
+/*
+ * PostgreSQL neither checks nor moves the row, and its queries would then look for it elsewhere.
+ * One that another engine has put outside the bounds can still be updated.
+ */
+static void
+require_row_stays_in_partition(EState *estate, ResultRelInfo *target, TupleTableSlot *old_row,
+							   TupleTableSlot *row)
+{
+	if (target->ri_RelationDesc->rd_rel->relispartition &&
+		!ExecPartitionCheck(target, row, estate, false) &&
+		ExecPartitionCheck(target, old_row, estate, false))
+		ereport(ERROR, errcode(ERRCODE_CHECK_VIOLATION),
+				errmsg("new row for foreign table \"%s\" violates its partition constraint",
+					   RelationGetRelationName(target->ri_RelationDesc)),
+				errdetail("PostgreSQL cannot move a row out of a foreign partition."),
+				errhint("Delete the row, and insert it into the partitioned table."));
+}
+
 static TupleTableSlot *
 paimonExecForeignInsert(EState *estate, ResultRelInfo *target, TupleTableSlot *row,
 						TupleTableSlot *plan_row)
@@ -144,15 +187,17 @@ paimonExecForeignUpdate(EState *estate, ResultRelInfo *target, TupleTableSlot *r
 	const ModifyState *modify = target->ri_FdwState;
 	MemoryContext caller = MemoryContextSwitchTo(GetPerTupleMemoryContext(estate));
 	int64 address = old_row_fetch(modify->old, plan_row);
-	bool written = modify->editor != NULL
-					   ? row_editor_update(modify->editor, address, modify->old->slot, row)
-					   : bitmap_add(modify->changed, address) &&
-							 row_writer_update(modify->writer, address, modify->old->slot, row);
+	bool written = bitmap_add(modify->changed, address) &&
+				   (modify->editor != NULL
+						? row_editor_update(modify->editor, address, modify->old->slot, row)
+						: row_writer_update(modify->writer, address, modify->old->slot, row));
 
 	MemoryContextSwitchTo(caller);
-	if (written)
-		require_row_security(estate, target, row);
-	return written ? row : NULL;
+	if (!written)
+		return NULL;
+	require_row_security(estate, target, row);
+	require_row_stays_in_partition(estate, target, modify->old->slot, row);
+	return row;
 }
 
 static TupleTableSlot *
@@ -162,10 +207,10 @@ paimonExecForeignDelete(EState *estate, ResultRelInfo *target, TupleTableSlot *r
 	const ModifyState *modify = target->ri_FdwState;
 	MemoryContext caller = MemoryContextSwitchTo(GetPerTupleMemoryContext(estate));
 	int64 address = old_row_fetch(modify->old, plan_row);
-	bool deleted = modify->editor != NULL
-					   ? row_editor_delete(modify->editor, address)
-					   : bitmap_add(modify->changed, address) &&
-							 row_writer_delete(modify->writer, address, modify->old->slot);
+	bool deleted =
+		bitmap_add(modify->changed, address) &&
+		(modify->editor != NULL ? row_editor_delete(modify->editor, address)
+								: row_writer_delete(modify->writer, address, modify->old->slot));
 
 	MemoryContextSwitchTo(caller);
 	return deleted ? modify->old->slot : NULL;

@@ -13,6 +13,7 @@
 #include "optimizer/appendinfo.h"
 #include "optimizer/optimizer.h"
 #include "utils/lsyscache.h"
+#include "utils/partcache.h"
 
 #include "fdw/foreign/binding.h"
 #include "fdw/foreign/privileges.h"
@@ -77,15 +78,19 @@ plan_old_row(PlannerInfo *root, Index index, RangeTblEntry *entry, Relation rela
 {
 	const Query *query = root->parse;
 	Bitmapset *returned = NULL;
+	Bitmapset *bounded = NULL; /* by the constraint of a PostgreSQL partition */
 	bool needs_all;
 
 	require_updatable(entry->relid);
 	pull_varattnos((Node *) query->returningList, query->resultRelation, &returned);
+	if (query->commandType == CMD_UPDATE)
+		pull_varattnos((Node *) RelationGetPartitionQual(relation), 1, &bounded);
 	needs_all =
 		!statement_is_permitted(root) ||
 		has_primary_key(entry->relid, entry_user(query->rteperminfos,
 												 planner_rt_fetch(query->resultRelation, root))) ||
-		bms_is_member(WHOLE_ROW, returned) || uses_whole_row(root, relation);
+		bms_is_member(WHOLE_ROW, returned) || bms_is_member(WHOLE_ROW, bounded) ||
+		uses_whole_row(root, relation);
 
 	add_row_identity_var(
 		root, makeVar((int) index, SelfItemPointerAttributeNumber, TIDOID, -1, InvalidOid, 0),
@@ -96,7 +101,8 @@ plan_old_row(PlannerInfo *root, Index index, RangeTblEntry *entry, Relation rela
 		Form_pg_attribute column = TupleDescAttr(RelationGetDescr(relation), attribute - 1);
 
 		if (column_is_stored(relation, attribute) &&
-			(needs_all || is_wanted(root, returned, column)))
+			(needs_all || is_wanted(root, returned, column) ||
+			 bms_is_member(attribute - FirstLowInvalidHeapAttributeNumber, bounded)))
 			add_row_identity_var(root,
 								 makeVar((int) index, attribute, column->atttypid,
 										 column->atttypmod, column->attcollation, 0),

@@ -8,6 +8,7 @@
 #include "action/edit/edit.h"
 #include "action/refusal.h"
 #include "base/progress.h"
+#include "base/secrecy.h"
 #include "base/settings.h"
 #include "fdw/xact/write_set.h"
 #include "write/file_indexes.h"
@@ -36,11 +37,15 @@ struct RowEditor
 	CommandId command;
 	bool marks_rows;
 
+	int steps_seen;
+	Bitmap *updated_by_triggers; /* in those steps; NULL if there are none */
+	MemoryContext context;
+
 	/* For an UPDATE. */
 	const RowRules *rules;
 	ArrayOf(EditedColumn *) columns;
 	RowEdit edit;
-	Bitmap *updated;
+	bool has_warned;
 	MemoryContext batch_context;
 	NewValues *edits; /* those that are not in files yet; NULL if there are none */
 	bool is_flushing;
@@ -95,7 +100,9 @@ row_editor_create(const Binding *binding, SnapshotRef *ref, CmdType operation, C
 						  .ref = ref,
 						  .schema = ref->schema,
 						  .operation = operation == CMD_UPDATE ? OP_UPDATE : OP_DELETE,
-						  .command = command};
+						  .command = command,
+						  .steps_seen = write_set_steps(ref).count,
+						  .context = CurrentMemoryContext};
 	refuse(schema_refusal(ref->schema, editor->operation));
 	editor->marks_rows = ref->schema->data_evolution || can_mark_rows(ref->guard);
 	if (!editor->marks_rows && editor->operation == OP_DELETE)
@@ -150,7 +157,6 @@ row_editor_bind(RowEditor *editor, Relation relation, const Bitmapset *assigned,
 	editor->rules = row_rules_create(editor->binding->table, schema, OP_UPDATE);
 	editor->edit.is_set = palloc(schema->fields.count * sizeof(bool));
 	editor->edit.values = palloc(schema->fields.count * sizeof(Value));
-	editor->updated = bitmap_create();
 	editor->batch_context = context_create("Paimon changed rows");
 }
 
@@ -240,6 +246,12 @@ flush_batch(void *argument)
 		editor->first_step = write_set_steps(editor->ref).count;
 	}
 	run_edits(editor, editor->step, request);
+	if (other_open_editor(editor) != NULL)
+	{
+		MemoryContextSwitchTo(editor->step->context);
+		editor->step->updated = bitmap_create();
+		bitmap_unite(editor->step->updated, editor->edits->addresses);
+	}
 	MemoryContextSwitchTo(caller);
 
 	MemoryContextReset(editor->batch_context);
@@ -253,8 +265,9 @@ begin_batch(RowEditor *editor)
 {
 	MemoryContext caller = MemoryContextSwitchTo(editor->batch_context);
 
-	if (bitmap_count(editor->updated) == 1)
+	if (!editor->has_warned)
 		warn_of_missing_file_indexes(editor->schema);
+	editor->has_warned = true;
 	if (editor->schema->data_evolution)
 	{
 		editor->step = step_begin(editor->ref, STEP_COLUMNS, editor->command);
@@ -323,11 +336,44 @@ show_defaults(const RowEditor *editor, TupleTableSlot *row)
 	}
 }
 
+/*
+ * The statement has the row as it was before. To go on would undo the trigger's change, or miss the
+ * row if that has moved it. Steps of later commands can now be rolled back only with this one.
+ */
+static void
+require_not_updated_by_trigger(RowEditor *editor, int64 address)
+{
+	StepArray steps = write_set_steps(editor->ref);
+
+	for (; editor->steps_seen < steps.count; editor->steps_seen++)
+	{
+		const Step *step = steps.items[editor->steps_seen];
+		MemoryContext caller;
+
+		if (step->updated == NULL || step->command <= editor->command)
+			continue;
+		caller = MemoryContextSwitchTo(editor->context);
+		if (editor->updated_by_triggers == NULL)
+			editor->updated_by_triggers = bitmap_create();
+		bitmap_unite(editor->updated_by_triggers, step->updated);
+		MemoryContextSwitchTo(caller);
+	}
+	if (editor->updated_by_triggers != NULL &&
+		bitmap_count_range(editor->updated_by_triggers, address, 1) > 0)
+		ereport(
+			ERROR, errcode(ERRCODE_TRIGGERED_DATA_CHANGE_VIOLATION),
+			errmsg(
+				"a row of Paimon table \"%s\" was already updated by an operation that the current command triggered",
+				editor->binding->table->name),
+			errhint("Use an AFTER trigger to change other rows."));
+}
+
 bool
 row_editor_update(RowEditor *editor, int64 address, TupleTableSlot *old_row,
 				  TupleTableSlot *new_row)
 {
-	if (write_set_has_deleted(editor->ref, address) || !bitmap_add(editor->updated, address))
+	require_not_updated_by_trigger(editor, address);
+	if (write_set_has_deleted(editor->ref, address))
 		return false;
 	require_no_failed_flush(editor);
 	if (editor->edits == NULL)
@@ -347,14 +393,16 @@ row_editor_update(RowEditor *editor, int64 address, TupleTableSlot *old_row,
 bool
 row_editor_delete(RowEditor *editor, int64 address)
 {
+	require_not_updated_by_trigger(editor, address);
 	if (editor->deletion == NULL)
 		editor->deletion = begin_deletion(editor);
 	return step_delete_row(editor->deletion, address);
 }
 
 static void
-rewrite_doomed_files(const RowEditor *editor)
+rewrite_doomed_files(void *argument)
 {
+	const RowEditor *editor = argument;
 	MemoryContext context = context_create("Paimon deleted rows");
 	MemoryContext caller = MemoryContextSwitchTo(context);
 	EditRequest request = {EDIT_BY_REWRITING};
@@ -379,5 +427,5 @@ row_editor_finish(RowEditor *editor)
 	if (editor->edits != NULL)
 		write_set_flush(editor->ref, editor->command + 1);
 	if (is_last_to_finish(editor))
-		rewrite_doomed_files(editor);
+		run_keeping_secrets(editor->binding->table->name, rewrite_doomed_files, editor);
 }

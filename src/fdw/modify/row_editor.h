@@ -27,7 +27,7 @@ extern RowEditor *row_editor_create(const Binding *binding, SnapshotRef *ref, Cm
 extern void row_editor_bind(RowEditor *editor, Relation relation, const Bitmapset *assigned,
 							const bool *has_old_value);
 
-/* Each returns false if the statement has dealt with the row already. A NULL may get a default. */
+/* Each takes a row only once, and returns false if it is gone. A NULL may get a default. */
 extern bool row_editor_update(RowEditor *editor, int64 address, TupleTableSlot *old_row,
 							  TupleTableSlot *new_row);
 extern bool row_editor_delete(RowEditor *editor, int64 address);

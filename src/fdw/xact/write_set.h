@@ -59,9 +59,10 @@ typedef struct Step
 	SubTransactionId subtransaction;
 	StagedFiles *staged;
 
-	Bitmap *deleted;		/* the addresses of rows that COMMIT is to mark or leave out; or NULL */
-	bool is_rewriting;		/* its statement rewrites their files instead */
-	int process_count;		/* that may share the writing of those vectors; or 0 */
+	Bitmap *deleted;   /* the addresses of rows that COMMIT is to mark or leave out; or NULL */
+	Bitmap *updated;   /* of the rows that an UPDATE without a primary key has changed; or NULL */
+	bool is_rewriting; /* its statement rewrites the deleted rows' files instead */
+	int process_count; /* that may share the writing of those vectors; or 0 */
 	OperationSet guarded;	/* of that deletion, or of the schema; as in a Premise */
 	bool needs_count_check; /* as in a Commit */
 	int64 batch_size;		/* of an expiry: partitions for each snapshot; 0 for all in one */

@@ -126,7 +126,7 @@ def test_two_moves_in_one_statement_leave_one_row(lake, pg):
     table = create(lake)
     table.write([(1, "a", 10)])
     pg.run("WITH moved AS (UPDATE t SET p = 'b') UPDATE t SET p = 'c'")
-    confirm_and_bootstrap(lake, table, [(1, "b", 10)])
+    confirm_and_bootstrap(lake, table, [(1, "c", 10)])
 
 
 def test_more_keys_than_fit_in_memory(lake, pg):

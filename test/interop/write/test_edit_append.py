@@ -236,6 +236,44 @@ def test_statements_that_meet_their_own_rows(lake, pg, layout):
     lake.confirm_and_build_on(table, [model[3], *changed], row(20))
 
 
+@pytest.mark.parametrize("layout", ["plain", "vectors", "evolving"])
+def test_no_change_of_a_row_is_silently_undone(lake, pg, layout):
+    table = create(lake, layout, [range(4)])
+    counts = pg.rows(
+        "WITH a AS (UPDATE t SET v = v + 1 WHERE id = 0 RETURNING id),"
+        " b AS (UPDATE t SET v = v + 10 WHERE id < 2 RETURNING id),"
+        " c AS (DELETE FROM t WHERE id < 3 RETURNING id)"
+        " SELECT ARRAY(TABLE a), ARRAY(TABLE b), ARRAY(TABLE c)"
+    )
+    assert counts == [([0], [1], [2])]
+    pg.run(
+        "CREATE FUNCTION bump() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN"
+        " IF pg_trigger_depth() = 1 THEN UPDATE t SET v = v + 100 WHERE id = 3; END IF;"
+        " RETURN coalesce(NEW, OLD); END $$;"
+        " CREATE TRIGGER bump BEFORE UPDATE OR DELETE ON t FOR EACH ROW EXECUTE FUNCTION bump()"
+    )
+    for statement in ("UPDATE t SET v = v + 1", "DELETE FROM t"):
+        with unchanged(table), fails("27000", "AFTER trigger"):
+            pg.run(statement)
+    pg.run("UPDATE t SET k = 9 WHERE id < 2")
+    lake.confirm(table, [("d0", 0, 9, 1), ("d1", 1, 9, 10), ("d1", 3, 3, 200)])
+
+
+@pytest.mark.parametrize("key", [[], ["id"]])
+def test_a_row_stays_within_the_bounds_of_a_postgresql_partition(lake, pg, key):
+    table = lake.create("id INT, k INT, j INT, v INT", primary_key=key)
+    table.write([(1, 1, 1, 0), (2, 50, 0, 0)])
+    pg.run(
+        "CREATE TABLE parent (v int, j int, k int, id int) PARTITION BY RANGE ((k + j));"
+        " ALTER TABLE parent ATTACH PARTITION t FOR VALUES FROM (0) TO (10)"
+    )
+    for relation in ("parent", "t"):
+        with unchanged(table), fails("23514", "partition constraint"):
+            pg.run(f"UPDATE {relation} SET k = 9 WHERE id = 1")
+    pg.run("UPDATE parent SET k = 8 WHERE id = 1; UPDATE parent SET v = 1")
+    lake.confirm(table, [(1, 8, 1, 1), (2, 50, 0, 1)])
+
+
 def test_blobs_are_left_alone_unless_assigned(lake, pg):
     options = LAYOUTS["evolving"] | {"blob.target-file-size": "1 kb"}
     table = lake.create(
