@@ -25,7 +25,7 @@ LAYERS = [
     "action/compact",
     "action/rescale",
     "action/postpone",
-    "action/lookup",
+    "action/lift",
     "action/restore",
     "action/expire",
     "action/reclaim",

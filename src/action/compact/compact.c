@@ -2,7 +2,7 @@
 #include "action/compact/compact.h"
 
 #include "action/compact/task.h"
-#include "action/lookup/lift.h"
+#include "action/lift/lift.h"
 #include "action/postpone/fold.h"
 #include "commit/row_ids.h"
 #include "write/file_indexes.h"

@@ -1,6 +1,6 @@
 #include "action/postpone/fold.h"
 
-#include "action/lookup/lift.h"
+#include "action/lift/lift.h"
 #include "action/postpone/replay.h"
 #include "action/refusal.h"
 #include "base/settings.h"

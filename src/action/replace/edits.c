@@ -1,6 +1,6 @@
 #include "action/replace/edits.h"
 
-#include "action/lookup/changelog.h"
+#include "action/lift/changelog.h"
 #include "action/replace/record_finder.h"
 #include "action/replace/rules.h"
 #include "base/settings.h"

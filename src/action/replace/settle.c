@@ -1,6 +1,6 @@
 #include "action/replace/settle.h"
 
-#include "action/lookup/lift.h"
+#include "action/lift/lift.h"
 #include "action/replace/rewrite.h"
 #include "table/jobs/floor.h"
 #include "table/schema/options.h"

@@ -8,7 +8,7 @@
  * since a compaction would have to apply a vector there anyway.
  *
  * All goes out as one OVERWRITE, with the transaction's other writes. Where readers see those only
- * once they are lifted (action/lookup/lift.h), the same snapshot lifts them. Otherwise a key that
+ * once they are lifted (action/lift/lift.h), the same snapshot lifts them. Otherwise a key that
  * was deleted and inserted again would be missing for a while.
  *
  * What must stay true:

@@ -1,7 +1,7 @@
 /* Divides one partition's rescale into tasks, and collects their files. */
 #include "action/rescale/rescale.h"
 
-#include "action/lookup/lift.h"
+#include "action/lift/lift.h"
 #include "action/rescale/task.h"
 #include "base/settings.h"
 #include "base/tasks.h"

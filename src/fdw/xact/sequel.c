@@ -4,7 +4,7 @@
 #include "utils/resowner.h"
 #include "utils/snapmgr.h"
 
-#include "action/lookup/sequel.h"
+#include "action/lift/sequel.h"
 #include "base/secrecy.h"
 
 /* How often it is planned, if other compactions keep taking its files. */

@@ -1,5 +1,5 @@
 /*
- * Publishes the compaction that follows a change (action/lookup/sequel.h).
+ * Publishes the compaction that follows a change (action/lift/sequel.h).
  *
  * The change is out by then, and a client that saw an error would make it again. So no error gets
  * past here, not even a cancel: it becomes a warning. The records stay at level 0, where the next

@@ -1,6 +1,6 @@
 /* Writes one bucket's changelog: what each key's row was before, and what it is after. */
-#ifndef PAIMON_ACTION_LOOKUP_CHANGELOG_H
-#define PAIMON_ACTION_LOOKUP_CHANGELOG_H
+#ifndef PAIMON_ACTION_LIFT_CHANGELOG_H
+#define PAIMON_ACTION_LIFT_CHANGELOG_H
 
 #include "vector/value.h"
 #include "write/bucket_target.h"

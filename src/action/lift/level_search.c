@@ -1,4 +1,4 @@
-#include "action/lookup/level_search.h"
+#include "action/lift/level_search.h"
 
 #include "read/segment_reader.h"
 #include "table/value/binary_row.h"

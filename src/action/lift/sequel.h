@@ -2,8 +2,8 @@
  * The sequel of a change: the compaction without which readers would not see its records, or
  * streaming readers would not be told of them.
  */
-#ifndef PAIMON_ACTION_LOOKUP_SEQUEL_H
-#define PAIMON_ACTION_LOOKUP_SEQUEL_H
+#ifndef PAIMON_ACTION_LIFT_SEQUEL_H
+#define PAIMON_ACTION_LIFT_SEQUEL_H
 
 #include "table/view.h"
 

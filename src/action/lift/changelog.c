@@ -1,4 +1,4 @@
-#include "action/lookup/changelog.h"
+#include "action/lift/changelog.h"
 
 #include "table/schema/options.h"
 #include "write/data_writer.h"

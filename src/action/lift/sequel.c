@@ -1,6 +1,6 @@
-#include "action/lookup/sequel.h"
+#include "action/lift/sequel.h"
 
-#include "action/lookup/lift.h"
+#include "action/lift/lift.h"
 #include "table/schema/options.h"
 
 static bool

@@ -6,8 +6,8 @@
  * costs one page, and many keys cost one pass. Other columns than the key's are decoded only where
  * a key is found.
  */
-#ifndef PAIMON_ACTION_LOOKUP_LEVEL_SEARCH_H
-#define PAIMON_ACTION_LOOKUP_LEVEL_SEARCH_H
+#ifndef PAIMON_ACTION_LIFT_LEVEL_SEARCH_H
+#define PAIMON_ACTION_LIFT_LEVEL_SEARCH_H
 
 #include "read/plan/split.h"
 

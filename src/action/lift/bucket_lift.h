@@ -1,8 +1,8 @@
 /* Lifts one bucket, in this process. See lift.h. */
-#ifndef PAIMON_ACTION_LOOKUP_BUCKET_LIFT_H
-#define PAIMON_ACTION_LOOKUP_BUCKET_LIFT_H
+#ifndef PAIMON_ACTION_LIFT_BUCKET_LIFT_H
+#define PAIMON_ACTION_LIFT_BUCKET_LIFT_H
 
-#include "action/lookup/lift_plan.h"
+#include "action/lift/lift_plan.h"
 
 /* Each kind of new file is numbered by itself. */
 typedef enum LiftSeries

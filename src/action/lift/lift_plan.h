@@ -1,6 +1,6 @@
 /* Which of a bucket's files a lift reads, and where their records go. See lift.h. */
-#ifndef PAIMON_ACTION_LOOKUP_LIFT_PLAN_H
-#define PAIMON_ACTION_LOOKUP_LIFT_PLAN_H
+#ifndef PAIMON_ACTION_LIFT_LIFT_PLAN_H
+#define PAIMON_ACTION_LIFT_LIFT_PLAN_H
 
 #include "read/plan/split.h"
 

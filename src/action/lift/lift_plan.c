@@ -1,4 +1,4 @@
-#include "action/lookup/lift_plan.h"
+#include "action/lift/lift_plan.h"
 
 #include "action/record_expiry.h"
 #include "base/settings.h"

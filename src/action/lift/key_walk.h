@@ -2,8 +2,8 @@
  * Reads a section key by key, and yields all records of each, with their levels. A merge
  * (read/merge/merge.h) would make one record of them, and a lift must see them apart.
  */
-#ifndef PAIMON_ACTION_LOOKUP_KEY_WALK_H
-#define PAIMON_ACTION_LOOKUP_KEY_WALK_H
+#ifndef PAIMON_ACTION_LIFT_KEY_WALK_H
+#define PAIMON_ACTION_LIFT_KEY_WALK_H
 
 #include "read/merge/engine.h"
 #include "read/plan/split.h"

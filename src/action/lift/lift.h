@@ -22,8 +22,8 @@
  *   levels of one snapshot, and goes on with the changelog of the next.
  * - A bucket has at most one index file of deletion vectors, since Java keeps only one.
  */
-#ifndef PAIMON_ACTION_LOOKUP_LIFT_H
-#define PAIMON_ACTION_LOOKUP_LIFT_H
+#ifndef PAIMON_ACTION_LIFT_LIFT_H
+#define PAIMON_ACTION_LIFT_LIFT_H
 
 #include "table/view.h"
 

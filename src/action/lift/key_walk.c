@@ -1,4 +1,4 @@
-#include "action/lookup/key_walk.h"
+#include "action/lift/key_walk.h"
 
 #include "read/scan.h"
 #include "write/staged_merge.h"

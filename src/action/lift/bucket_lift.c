@@ -1,8 +1,8 @@
-#include "action/lookup/bucket_lift.h"
+#include "action/lift/bucket_lift.h"
 
-#include "action/lookup/changelog.h"
-#include "action/lookup/key_walk.h"
-#include "action/lookup/level_search.h"
+#include "action/lift/changelog.h"
+#include "action/lift/key_walk.h"
+#include "action/lift/level_search.h"
 #include "action/record_expiry.h"
 #include "table/schema/options.h"
 #include "table/value/binary_row.h"

@@ -1,7 +1,7 @@
 /* Shares the buckets out among processes, and gathers their results by partition. */
-#include "action/lookup/lift.h"
+#include "action/lift/lift.h"
 
-#include "action/lookup/bucket_lift.h"
+#include "action/lift/bucket_lift.h"
 #include "action/task_input.h"
 #include "base/tasks.h"
 #include "table/schema/options.h"
