@@ -26,6 +26,7 @@ LAYERS = [
     "action/rescale",
     "action/postpone",
     "action/lift",
+    "action/mark",
     "action/restore",
     "action/expire",
     "action/reclaim",

@@ -9,8 +9,8 @@
  *   without them       rewrites the file without it   rewrites the file with the new values
  *   Data Evolution     marks the row                  adds a file with the changed columns
  *
- * Marking is done at COMMIT, by action/delete.h. A row that an UPDATE takes to another partition or
- * bucket is removed as by a DELETE, and added there.
+ * Marking is done at COMMIT, by action/mark/mark.h. A row that an UPDATE takes to another partition
+ * or bucket is removed as by a DELETE, and added there.
  *
  * What must stay true:
  *

@@ -8,7 +8,7 @@
 #include "utils/guc.h"
 #include "utils/resowner.h"
 
-#include "action/delete.h"
+#include "action/mark/mark.h"
 #include "action/refusal.h"
 #include "base/settings.h"
 #include "base/tasks.h"

@@ -4,8 +4,8 @@
 #include "access/sysattr.h"
 #include "utils/datum.h"
 
-#include "action/delete.h"
 #include "action/edit/edit.h"
+#include "action/mark/mark.h"
 #include "action/refusal.h"
 #include "base/progress.h"
 #include "base/secrecy.h"

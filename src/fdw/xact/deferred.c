@@ -1,7 +1,7 @@
 #include "fdw/xact/deferred.h"
 
-#include "action/delete.h"
 #include "action/hash_files.h"
+#include "action/mark/mark.h"
 #include "action/modify/own_order.h"
 #include "action/replace/settle.h"
 #include "commit/conflict.h"

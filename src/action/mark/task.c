@@ -1,4 +1,4 @@
-#include "action/delete_task.h"
+#include "action/mark/task.h"
 
 #include "base/tasks.h"
 #include "metastore/metastore.h"

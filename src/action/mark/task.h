@@ -7,8 +7,8 @@
  * together with each touched data file that it has a vector for. Otherwise two processes would
  * write a vector for one data file.
  */
-#ifndef PAIMON_ACTION_DELETE_TASK_H
-#define PAIMON_ACTION_DELETE_TASK_H
+#ifndef PAIMON_ACTION_MARK_TASK_H
+#define PAIMON_ACTION_MARK_TASK_H
 
 #include "table/manifest/paths.h"
 #include "table/view.h"

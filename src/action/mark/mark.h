@@ -1,6 +1,6 @@
 /* Deletes rows of an append table by changing its deletion vectors, and nothing else. */
-#ifndef PAIMON_ACTION_DELETE_H
-#define PAIMON_ACTION_DELETE_H
+#ifndef PAIMON_ACTION_MARK_MARK_H
+#define PAIMON_ACTION_MARK_MARK_H
 
 #include "table/manifest/paths.h"
 #include "table/view.h"

@@ -1,6 +1,6 @@
-#include "action/delete.h"
+#include "action/mark/mark.h"
 
-#include "action/delete_task.h"
+#include "action/mark/task.h"
 #include "base/settings.h"
 #include "table/manifest/deletion_vector.h"
 
