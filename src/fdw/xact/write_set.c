@@ -123,89 +123,6 @@ write_set_flush(const SnapshotRef *ref, CommandId command)
 	flush_buffers(set, CMD_INSERT, command);
 }
 
-static void
-fail_mixed_steps(const char *table, StepKind earlier, StepKind kind)
-{
-	const char *message = psprintf(
-		"cannot add rows to Paimon table \"%s\" and update, delete, rescale or expire in one transaction",
-		table);
-	const char *detail = "Streaming readers would skip the snapshot, and so miss the new rows.";
-
-	if (earlier == STEP_CONFIRM || kind == STEP_CONFIRM)
-	{
-		message = psprintf(
-			"cannot both confirm a checkpoint and change Paimon table \"%s\" in one transaction",
-			table);
-		detail = NULL;
-	}
-	else if (earlier == STEP_SCHEMA || kind == STEP_SCHEMA)
-	{
-		message = psprintf(
-			"cannot change both the options and the rows of Paimon table \"%s\" in one transaction",
-			table);
-		detail = NULL;
-	}
-	else if (earlier == STEP_COMPACT || kind == STEP_COMPACT)
-	{
-		message = psprintf(
-			"cannot both compact Paimon table \"%s\" and change its rows in one transaction",
-			table);
-		detail = "Readers take a compaction's snapshot to change no row.";
-	}
-	refuse(refusal_create(ERRCODE_FEATURE_NOT_SUPPORTED, message, detail, "Commit first."));
-}
-
-static bool
-changes_rows(StepKind kind)
-{
-	return kind >= STEP_APPEND && kind <= STEP_EMPTY;
-}
-
-/*
- * One snapshot carries a transaction's change. A second could fail after the first is out, and a
- * client that then retried the transaction would make the first's changes twice. Steps may share
- * that snapshot if streaming readers lose nothing by it, and those skip an OVERWRITE. Once a step
- * empties partitions, that is judged for each of them (write/overwrite.h).
- */
-static bool
-can_share_snapshot(const WriteSet *set, StepKind kind)
-{
-	if (kind == STEP_COLUMNS || kind == STEP_EMPTY)
-		return true;
-
-	/* Not with a key: a rescale would not know of the rows that are replaced only at COMMIT. */
-	if (set->step_counts[STEP_EMPTY] > 0 && !schema_has_primary_key(set->base->schema))
-		return true;
-	return set->step_counts[kind == STEP_APPEND ? STEP_OVERWRITE : STEP_APPEND] == 0;
-}
-
-/* A new tag can be taken back, and a prelude need not be. */
-static bool
-can_follow(const WriteSet *set, StepKind earlier, StepKind kind)
-{
-	if (changes_rows(earlier) && changes_rows(kind))
-		return can_share_snapshot(set, kind);
-	if (earlier == STEP_PRELUDE && (changes_rows(kind) || kind == STEP_COMPACT))
-		return true;
-	return earlier == kind || earlier == STEP_TAG || kind == STEP_TAG ||
-		   (kind == STEP_PRELUDE && changes_rows(earlier));
-}
-
-static void
-require_compatible_step(const SnapshotRef *ref, StepKind kind)
-{
-	if (current->base != ref)
-		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-				errmsg("cannot change Paimon table \"%s\" in a transaction that has changed \"%s\"",
-					   ref->table->name, current->base->table->name),
-				errdetail("Paimon cannot commit to two tables at once."),
-				errhint("Use one transaction for each table."));
-
-	for (StepKind earlier = 0; earlier < STEP_KIND_COUNT; earlier++)
-		if (current->step_counts[earlier] > 0 && !can_follow(current, earlier, kind))
-			fail_mixed_steps(ref->table->name, earlier, kind);
-}
-
 static WriteSet *
 write_set_create(SnapshotRef *base)
 {
@@ -228,7 +145,7 @@ step_begin(SnapshotRef *ref, StepKind kind, CommandId command)
 	Step *step;
 
 	if (current != NULL)
-		require_compatible_step(ref, kind);
+		require_compatible_step(current, ref, kind);
 	else
 		current = write_set_create(ref);
 
@@ -291,9 +208,7 @@ begin_with_deleted_rows(SnapshotRef *ref, CommandId command)
 {
 	Step *step = step_begin(ref, STEP_OVERWRITE, command);
 
-	if (step->set->deleted == NULL)
-		step->set->deleted = bitmap_create_in(step->set->context);
-	step->deleted = bitmap_create_in(step->context);
+	provide_bitmaps(step);
 	step->operation = OP_DELETE;
 	return step;
 }

@@ -62,7 +62,7 @@ typedef struct Step
 	Bitmap *deleted;   /* the addresses of rows that COMMIT is to mark or leave out; or NULL */
 	Bitmap *updated;   /* of the rows that an UPDATE without a primary key has changed; or NULL */
 	bool is_rewriting; /* its statement rewrites the deleted rows' files instead */
-	int process_count; /* that may share the writing of those vectors; or 0 */
+	int process_count; /* that may share the writing of the deletion vectors; or 0 */
 	OperationSet guarded;	/* of that deletion, or of the schema; as in a Premise */
 	bool needs_count_check; /* as in a Commit */
 	int64 batch_size;		/* of an expiry: partitions for each snapshot; 0 for all in one */
@@ -118,7 +118,10 @@ extern TableView *write_set_view(const SnapshotRef *ref, Table *table, CommandId
 /* Has the running statements of earlier commands write their rows, so that a trigger sees them. */
 extern void write_set_flush(const SnapshotRef *ref, CommandId command);
 
-/* Fails if the transaction has steps that cannot be published together with this kind. */
+/* Fails if the set has steps that cannot be published together with a new one of this kind. */
+extern void require_compatible_step(const WriteSet *set, const SnapshotRef *ref, StepKind kind);
+
+/* It makes that check. */
 extern Step *step_begin(SnapshotRef *ref, StepKind kind, CommandId command);
 extern void step_add_change(const Step *step, const PartitionChange *change);
 
