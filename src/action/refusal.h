@@ -11,7 +11,8 @@
  */
 extern const Refusal *schema_refusal(const TableSchema *schema, TableOperation operation);
 
-/* Under Data Evolution an UPDATE writes only the columns that it changes, so each is asked about.
+/*
+ * Under Data Evolution an UPDATE writes only the columns that it changes, so each is asked about.
  */
 extern const Refusal *column_update_refusal(const TableSchema *schema, const Field *field);
 

@@ -14,7 +14,8 @@ extern bool partitions_are_secret;
 /* The error's text if that has a data file's path; or NULL. */
 extern const char *text_with_path(const ErrorData *error);
 
-/* For a PG_CATCH block. An error with such a path is replaced, and only the server's log gets it.
+/*
+ * For a PG_CATCH block. An error with such a path is replaced, and only the server's log gets it.
  */
 extern void rethrow_without_path(const char *table);
 

@@ -65,8 +65,7 @@ extern EntryArray own_changes_newest_files(OwnChanges own, const PartitionState 
 /* How many records the outline leaves out of one bucket of the partition that has this row. */
 extern int64 own_records_beyond_outline(OwnChanges own, Bytes row, int64 bucket);
 
-/* These are for a writer, which sees every change. The array is borrowed until the next push.
- */
+/* These are for a writer, which sees every change. The array is borrowed until the next push. */
 extern HashLog *own_hash_log(OwnChanges own);
 extern HashCache *own_hash_cache(OwnChanges own, Bytes row);
 extern HashRunArray own_new_hashes(OwnChanges own, Bytes row);

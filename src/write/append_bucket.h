@@ -1,5 +1,4 @@
-/* Writes a statement's rows to the buckets of a table without a key, in the order that they came.
- */
+/* Writes a statement's rows to the buckets of an append table, in the order of their arrival. */
 #ifndef PAIMON_WRITE_APPEND_BUCKET_H
 #define PAIMON_WRITE_APPEND_BUCKET_H
 

@@ -161,7 +161,8 @@ index_origin(const HashIndex *index)
 								  : index->schema->origin;
 }
 
-/* The scout reads the same records ahead of the other. Returns how many are left after the chunk.
+/*
+ * The scout reads the same records ahead of the other. Returns how many are left after the chunk.
  */
 static int64
 route_chunk(Routing *routing, BatchSource *scout, BatchSource *records, int64 left)

@@ -5,8 +5,7 @@
 #include "table/value/binary_row.h"
 #include "vector/order_prefix.h"
 
-/* Up to so many keys are named in a filter, so that pages and row groups between them are skipped.
- */
+/* Up to so many keys are listed in a filter, which skips the pages between them. */
 #define MAX_LISTED_KEYS 256
 
 typedef struct Key
@@ -404,8 +403,7 @@ count_records(EntryArray files)
 	return count;
 }
 
-/* The side with fewer keys is held. So is a postponed file, since it is not in the order of keys.
- */
+/* The side with fewer keys is held in memory. So is a pending file, whose keys are in no order. */
 const ManifestEntry *
 find_file_with_shared_key(const TableView *view, EntryArray ours, EntryArray theirs)
 {

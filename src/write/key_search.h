@@ -27,8 +27,7 @@ extern KeySearch *key_search_create(const TableView *view, size_t memory_limit);
 extern bool key_search_add(KeySearch *search, Batch *batch);
 extern int key_search_count(const KeySearch *search);
 
-/* On the schema's sort keys. It passes every key that has been added, of which there must be one.
- */
+/* A filter on the sort keys that passes every added key. There must be at least one. */
 extern Filter *key_search_filter(const KeySearch *search);
 
 extern void key_search_read(KeySearch *search, const ManifestEntry *entry);

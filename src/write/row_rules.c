@@ -79,8 +79,10 @@ row_create(const RowRules *rules)
 	return palloc0(count * sizeof(Value));
 }
 
-/* Java puts the default in place of every NULL, not only of one that was left out
- * (DefaultValueRow). */
+/*
+ * Java puts the default in place of every NULL, not only of one that was left out
+ * (DefaultValueRow).
+ */
 Value
 value_for_null(const RowRules *rules, const Field *field)
 {

@@ -1,5 +1,7 @@
-/* Holds many sequences of rows within one limit on memory. What exceeds it goes to a temporary
- * file. */
+/*
+ * Holds many sequences of rows within one limit on memory. What exceeds it goes to a temporary
+ * file.
+ */
 #ifndef PAIMON_WRITE_SPOOL_H
 #define PAIMON_WRITE_SPOOL_H
 

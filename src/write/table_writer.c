@@ -118,8 +118,10 @@ has_own_write(const TableView *view, Bytes partition)
 	return false;
 }
 
-/* Files of one snapshot would all have the same sequence number, so a key's older version could
- * win. */
+/*
+ * Files of one snapshot would all have the same sequence number, so a key's older version could
+ * win.
+ */
 static void
 require_first_write_of_snapshot(const TableView *view, PartitionTargetArray targets)
 {

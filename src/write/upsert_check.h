@@ -1,5 +1,5 @@
 /*
- * A write by key replaces a row without reading it. That can lose a value in a column that the
+ * A write by key supersedes a row without reading it. That can lose a value in a column that the
  * foreign table lacks, or put one key into two partitions. Where it can, these checks look up the
  * statement's keys, and refuse only if it really would.
  */

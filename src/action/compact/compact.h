@@ -16,7 +16,8 @@
 extern Compaction *plan_compaction(const TableView *view, PartitionArray partitions,
 								   CompactionGoal goal);
 
-/* Gives the part the fold of its pending files, and plans it for the partition as that leaves it.
+/*
+ * Gives the part the fold of its pending files, and plans it for the partition as that leaves it.
  */
 extern void plan_after_fold(const Compaction *compaction, PartitionCompaction *part,
 							const PartitionChange *fold);

@@ -17,7 +17,8 @@ extern bool leaves_partition(const NewRows *rows, const RowEdit *edit, const Man
 extern bool leaves_bucket(const NewRows *rows, const RowEdit *edit, const Value *row,
 						  const ManifestEntry *file);
 
-/* Copies a value for each of compaction_columns(). Unless the row keeps its id, it gets a new one.
+/*
+ * Copies a value for each of compaction_columns(). Unless the row keeps its id, it gets a new one.
  */
 extern void new_rows_add(NewRows *rows, const Value *row, bool keeps_id);
 

@@ -141,7 +141,8 @@ key_walk_next(KeyWalk *walk)
 	return least != NULL ? &walk->records : NULL;
 }
 
-/* The records are not merged, since an engine can come to another row if it meets them in groups.
+/*
+ * The records are not merged, since an engine can come to another row if it meets them in groups.
  */
 static Run
 join_runs(const ScanSpec *spec, const MergeRules *rules, const Run *runs, int count, Spool *spool)

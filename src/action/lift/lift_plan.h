@@ -39,7 +39,8 @@ typedef struct LiftPlan
 /* Records below this level are new: they have not been looked up, or not logged. */
 extern int64 first_settled_level(const TableSchema *schema);
 
-/* The partition has only the bucket's files. The filter passes the records that have not expired.
+/*
+ * The partition has only the bucket's files. The filter passes the records that have not expired.
  */
 extern LiftPlan plan_lift(const ScanSpec *spec, const PartitionState *bucket, LiftGoal goal,
 						  int64 sequence_cap, Filter *unexpired);

@@ -23,7 +23,8 @@ typedef struct VectorMove
 
 typedef ArrayOf(VectorMove) VectorMoveArray;
 
-/* Those of one partition follow each other. The vectors do not depend on the number of processes.
+/*
+ * Those of one partition follow each other. The vectors do not depend on the number of processes.
  */
 extern void write_vector_moves(FileMaker *maker, const Bitmap *deleted, VectorMoveArray moves,
 							   int process_count);

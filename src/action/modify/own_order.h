@@ -11,8 +11,7 @@
 #include "table/manifest/paths.h"
 #include "table/view.h"
 
-/* "writes" are the transaction's changes, one for each partition. The result goes on top of them.
- */
+/* "writes" has one change for each partition. The result goes on top of them. */
 extern PartitionChangeArray merge_own_writes(const TableView *view, PartitionChangeArray writes,
 											 FileMaker *maker);
 

@@ -1,5 +1,4 @@
-/* Writes the records of a partition's pending files to its buckets, in the order of their commits.
- */
+/* Writes the records of pending files to their buckets, in the order of their commits. */
 #ifndef PAIMON_ACTION_POSTPONE_REPLAY_H
 #define PAIMON_ACTION_POSTPONE_REPLAY_H
 

@@ -205,8 +205,7 @@ by_age(const void *a, const void *b, void *rules)
 	return compare_record_ages(rules, *(const Value *const *) a, *(const Value *const *) b);
 }
 
-/* Puts the key's row into old_row, as a merge makes it (read/merge/merge.h). False if it has none.
- */
+/* Merges the key's records into old_row, as a scan would. Returns false if it has no row. */
 static bool
 merge_old_row(const Editor *editor, StoredRecordArray records)
 {

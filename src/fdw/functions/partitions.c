@@ -203,7 +203,8 @@ paimon_drop_partition(PG_FUNCTION_ARGS)
 			 guard_require(call->view->guard, OP_DROP_PARTITION, partition, force));
 	}
 
-	/* Also if it has found nothing, so that a load's first run is an overwrite as the others are.
+	/*
+	 * Also if it has found nothing, so that a load's first run is an overwrite as the others are.
 	 */
 	if (!call->dry_run)
 		require_earlier_rows_gone(call_step(call, STEP_EMPTY));

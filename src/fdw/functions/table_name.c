@@ -102,7 +102,8 @@ foreign_table_of(HeapTuple tuple, Relation catalog)
 						  is_null ? NIL : untransformRelOptions(options)};
 }
 
-/* The foreign tables that show this Paimon table's latest rows. The server stands for the catalog.
+/*
+ * The foreign tables that show this Paimon table's latest rows. The server stands for the catalog.
  */
 static List *
 find_foreign_tables(const char *wanted, int (*compare)(const char *, const char *))

@@ -113,8 +113,10 @@ has_value(const Source *source, const TupleTableSlot *row)
 	return source->attribute != InvalidAttrNumber && !row->tts_isnull[source->attribute - 1];
 }
 
-/* For a value that was read from the table. Java may have stored one too long or too precise for
- * its type, so it is not checked. */
+/*
+ * For a value that was read from the table. Java may have stored one too long or too precise for
+ * its type, so it is not checked.
+ */
 static Value
 stored_value(const Source *source, const TupleTableSlot *row)
 {

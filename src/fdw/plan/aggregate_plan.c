@@ -192,8 +192,10 @@ add_final_paths(const AggregatePlan *plan, Path *partial)
 									  AGGSPLIT_FINAL_DESERIAL, clause, having, &costs, groups));
 }
 
-/* PostgreSQL asks for partial aggregates only in parallel plans, so the Finalize node is added
- * here. */
+/*
+ * PostgreSQL asks for partial aggregates only in parallel plans, so the Finalize node is added
+ * here.
+ */
 void
 paimonGetForeignUpperPaths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input,
 						   RelOptInfo *output, void *extra)

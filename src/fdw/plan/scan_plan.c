@@ -97,7 +97,8 @@ needed_attributes(const PlannerInfo *root, const RelOptInfo *relation, Oid relat
 
 	pull_varattnos((Node *) relation->reltarget->exprs, relation->relid, &used);
 
-	/* An UPDATE always asks for its target's whole row. fdw/modify/old_row.c names what it needs.
+	/*
+	 * An UPDATE always asks for its target's whole row. fdw/modify/old_row.c names what it needs.
 	 */
 	if (root->parse->commandType == CMD_UPDATE &&
 		bms_is_member((int) relation->relid, root->all_result_relids))

@@ -13,7 +13,8 @@ extern bool has_deleted_rows(const WriteSet *set);
 /* The view must hold every step. The changes go on top of those of the steps. */
 extern PartitionChangeArray write_deferred_files(const WriteSet *set, const TableView *view);
 
-/* One change for each partition, of the prelude's steps or else of all others, and then of "last".
+/*
+ * One change for each partition, of the prelude's steps or else of all others, and then of "last".
  */
 extern PartitionChangeArray combine_steps(const WriteSet *set, bool of_prelude,
 										  PartitionChangeArray last);

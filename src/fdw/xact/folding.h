@@ -14,8 +14,7 @@
 extern void fold_before_scan(const Binding *binding, const Filter *filter, FieldArray columns,
 							 CommandId command);
 
-/* For rows that are about to be written to these partitions of the base. It takes a STEP_PRELUDE.
- */
+/* For rows that are about to be written to these partitions. The step is a STEP_PRELUDE. */
 extern void fold_before_write(const Step *step, const TableView *view, PartitionArray partitions);
 
 #endif

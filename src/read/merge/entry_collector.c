@@ -247,7 +247,8 @@ is_later(Bytes a, Bytes b)
 	return a.size > b.size;
 }
 
-/* A NULL row removes the key, one without a time does nothing, and of equal times the first wins.
+/*
+ * A NULL row removes the key, one without a time does nothing, and of equal times the first wins.
  */
 static Bytes
 pick_by_time(const EntryCollector *collector, Bytes earlier, Bytes later)

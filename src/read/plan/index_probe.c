@@ -226,7 +226,8 @@ frame_question(const Probe *probe, const Filter *leaf, const Filter *next, Quest
 		!reads_as_indexed(entry, &question->stored->type))
 		return false;
 
-	/* Any other condition is tested on each key of a bitmap index, which seldom repays a request.
+	/*
+	 * Any other condition is tested on each key of a bitmap index, which seldom repays a request.
 	 */
 	find_named_values(question, next);
 	question->may_have[INDEX_BLOOM_FILTER] =

@@ -13,7 +13,8 @@ extern Pruner *pruner_create(const ScanSpec *spec);
  */
 extern bool bucket_may_match(const Pruner *pruner, const ManifestEntry *entry);
 
-/* Takes out the segments of buckets that cannot hold the wanted keys. They are in order of bucket.
+/*
+ * Takes out the segments of buckets that cannot hold the wanted keys. They are in order of bucket.
  */
 extern void prune_dynamic_buckets(const Pruner *pruner, const PartitionState *partition,
 								  SegmentArray *segments);

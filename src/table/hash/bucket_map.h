@@ -9,7 +9,8 @@
 
 #define NO_BUCKET (-1)
 
-/* What a map may take whatever maintenance_work_mem says, if that saves passes over a large index.
+/*
+ * What a map may take whatever maintenance_work_mem says, if that saves passes over a large index.
  */
 #define BUCKET_MAP_ALLOWANCE ((size_t) 32 * 1024 * 1024)
 

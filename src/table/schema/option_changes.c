@@ -114,7 +114,8 @@ check_change_beside_data(const TableSchema *before, const TableSchema *after, Ta
 {
 	Alteration alteration = table_options[id].if_altered;
 
-	/* Java's caution is about the levels of a key's records, which an append table does not have.
+	/*
+	 * Java's caution is about the levels of a key's records, which an append table does not have.
 	 */
 	bool may_get_vectors = after->deletion_vectors && before->bucket_mode == BUCKETS_UNAWARE;
 	const OptionRule rules[] = {
