@@ -100,6 +100,8 @@ keyed_bucket_write(KeyedWriter *writer, const PartitionTarget *target,
 {
 	const WriteState *state = writer->state;
 
+	if (state->view->is_overwrite)
+		require_overwrite_noticed(state->view, target->stored, destination->bucket);
 	if (state->operation == OP_INSERT &&
 		fills_bucket_at_once(state->view, target->state, destination->bucket))
 		write_top_level(writer, target, destination);

@@ -3,6 +3,7 @@
 #include "base/settings.h"
 #include "table/jobs/floor.h"
 #include "table/schema/options.h"
+#include "write/bucket_target.h"
 
 void
 require_overwritten(const TableView *view, Bytes partition)
@@ -26,6 +27,54 @@ require_overwritable(const TableView *view, const PartitionState *stored, Premis
 	if (stored->files.count > 0)
 		require_overwritten(view, stored->row);
 	premise->conditions |= PREMISE_PARTITION_UNCHANGED;
+}
+
+/* Java's MergeTreeCompactTask leaves a large file of the top level alone if no other overlaps it.
+ */
+static bool
+full_compaction_takes_a_file(const TableSchema *schema, const PartitionState *stored, int64 bucket)
+{
+	bool has_small = false;
+	bool has_large = false;
+
+	array_each(entry, stored->files)
+	{
+		if (entry->bucket != bucket)
+			continue;
+		if (entry->file.level < top_level(schema))
+			return true;
+		if (data_file_is_small(schema, entry->file.size))
+			has_small = true;
+		else
+			has_large = true;
+	}
+	return has_small && !has_large;
+}
+
+/*
+ * A job that has the bucket open compacts it without our rows, and so drops a later delete of one.
+ * That is harmless only if its commit then fails, on an old file that is gone.
+ */
+void
+require_overwrite_noticed(const TableView *view, const PartitionState *stored, int64 bucket)
+{
+	Company company = guard_company(view->guard, stored->row, settings.jobs_are_stopped);
+
+	if (leaves_compaction_to_us(company) || view->schema->bucket_mode == BUCKETS_POSTPONED ||
+		full_compaction_takes_a_file(view->schema, stored, bucket) ||
+		(company.kind == JOB_COMPACTING && bucket_floor(view->guard, stored, bucket) == NO_FLOOR))
+		return;
+	ereport(
+		ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+		errmsg(
+			"cannot overwrite %s of Paimon table \"%s\" while a streaming job may be compacting it",
+			partition_describe(view->schema, stored), view->table->name),
+		errdetail(
+			"Bucket " INT64_FORMAT
+			" has no file that the job is sure to miss. It would go on without the new rows, so one that is deleted later could come back.",
+			bucket),
+		errhint(
+			"Stop the table's jobs with savepoints, set paimon_fdw.jobs_are_stopped for the change, and then resume them."));
 }
 
 /*

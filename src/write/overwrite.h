@@ -20,6 +20,10 @@ extern void require_overwritable(const TableView *view, const PartitionState *st
 /* Fails unless the transaction has emptied the partition, or has found it empty and written it. */
 extern void require_overwritten(const TableView *view, Bytes partition);
 
+/* With a primary key: fails if a job that compacts the bucket might never learn of its new rows. */
+extern void require_overwrite_noticed(const TableView *view, const PartitionState *stored,
+									  int64 bucket);
+
 /* Can a statement write the bucket's records in that final form at once? */
 extern bool fills_bucket_at_once(const TableView *view, const PartitionState *partition,
 								 int bucket);

@@ -11,7 +11,7 @@ from support.checks import (
     fails,
     unchanged,
 )
-from support.judge import in_order
+from support.judge import Change, in_order
 from support.judge.layouts import DATA_EVOLUTION, DELETION_VECTORS
 
 KEY = ["day", "k"]
@@ -204,3 +204,20 @@ def test_beside_a_job(lake, pg, kind):
     table.checkpoint([("a", 51, 2)])
     table.stop_job()
     lake.confirm(table, [("a", 50, 1), ("a", 51, 2)] + [("a", 51, 1)] * (kind == "append"))
+
+
+@pytest.mark.parametrize("bucket", ["empty", "large file"])
+def test_beside_a_job_that_would_compact_without_noticing(lake, pg, bucket):
+    options = {"bucket": "1", "full-compaction.delta-commits": "1", "target-file-size": "100 b"}
+    table = lake.create("k INT, v INT", primary_key=["k"], options=options)
+    table.checkpoint([(1, 0)])
+    if bucket == "empty":
+        table.checkpoint([Change("-D", (1, 0))])
+    load = "TRUNCATE t; INSERT INTO t VALUES (50, 1), (51, 1)"
+    with unchanged(table), fails(WRONG_STATE, "jobs_are_stopped"):
+        pg.run(load)
+    pg.set("paimon_fdw.jobs_are_stopped", True)
+    pg.run(load)
+    assert not table.resume_job()
+    table.checkpoint([Change("-D", (50, 1))])
+    lake.confirm(table, [(51, 1)])
