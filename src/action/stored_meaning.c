@@ -11,7 +11,7 @@
 #include "table/manifest/manifest_reader.h"
 #include "table/manifest/paths.h"
 #include "table/schema/options.h"
-#include "write/data_writer.h"
+#include "write/file/data_writer.h"
 
 typedef struct Review
 {

@@ -4,7 +4,7 @@
  */
 #include "write/append_bucket.h"
 
-#include "write/row_buffer.h"
+#include "write/file/row_buffer.h"
 
 struct AppendWriter
 {

@@ -3,7 +3,7 @@
 #define PAIMON_WRITE_DESTINATION_H
 
 #include "table/view.h"
-#include "write/data_writer.h"
+#include "write/file/data_writer.h"
 #include "write/spool.h"
 
 typedef struct WriteState

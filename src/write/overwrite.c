@@ -3,7 +3,7 @@
 #include "base/settings.h"
 #include "table/jobs/floor.h"
 #include "table/schema/options.h"
-#include "write/bucket_target.h"
+#include "write/file/bucket_target.h"
 
 void
 require_overwritten(const TableView *view, Bytes partition)

@@ -11,7 +11,7 @@
 #define PAIMON_WRITE_OVERWRITE_H
 
 #include "table/view.h"
-#include "write/data_writer.h"
+#include "write/file/data_writer.h"
 
 /* Fails unless the partition, as the snapshot has it, takes such rows. Adds to their premise. */
 extern void require_overwritable(const TableView *view, const PartitionState *stored,

@@ -2,7 +2,7 @@
 
 #include "table/schema/options.h"
 #include "table/value/default_value.h"
-#include "write/data_writer.h"
+#include "write/file/data_writer.h"
 
 typedef struct ColumnRule
 {

@@ -9,7 +9,7 @@
 #ifndef PAIMON_WRITE_WORKER_FILES_H
 #define PAIMON_WRITE_WORKER_FILES_H
 
-#include "write/bucket_target.h"
+#include "write/file/bucket_target.h"
 
 extern const char *series_uuid(const char *uuid, uint32 number);
 

@@ -32,6 +32,7 @@ LAYERS = [
     "action/reclaim",
     "action",
     "write",
+    "write/file",
     "system",
     "read",
     "read/merge",

@@ -5,7 +5,7 @@
 #include "action/lift/lift.h"
 #include "action/postpone/fold.h"
 #include "commit/row_ids.h"
-#include "write/file_indexes.h"
+#include "write/file/missing_indexes.h"
 
 typedef struct Finisher
 {

@@ -2,12 +2,12 @@
 #include "action/compact/compact.h"
 
 #include "action/postpone/fold.h"
-#include "write/postponed_router.h"
 #include "action/record_expiry.h"
 #include "read/plan/plan.h"
 #include "table/manifest/file_stats.h"
 #include "table/schema/options.h"
-#include "write/data_writer.h"
+#include "write/file/data_writer.h"
+#include "write/postponed_router.h"
 
 typedef struct Chooser
 {

@@ -7,8 +7,8 @@
 #include "base/tasks.h"
 #include "read/column/blob_column.h"
 #include "read/scan.h"
-#include "write/blob_files.h"
-#include "write/data_writer.h"
+#include "write/file/blob_files.h"
+#include "write/file/data_writer.h"
 #include "write/staged_merge.h"
 #include "write/worker_files.h"
 

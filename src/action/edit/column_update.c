@@ -3,9 +3,9 @@
 #include "read/column/blob_column.h"
 #include "table/manifest/file_columns.h"
 #include "table/schema/options.h"
-#include "write/blob_files.h"
-#include "write/data_writer.h"
-#include "write/row_buffer.h"
+#include "write/file/blob_files.h"
+#include "write/file/data_writer.h"
+#include "write/file/row_buffer.h"
 
 /* One BLOB column of the group. */
 typedef struct BlobUpdate

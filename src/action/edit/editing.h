@@ -5,7 +5,7 @@
 #include "action/edit/new_rows.h"
 #include "action/edit/request.h"
 #include "read/plan/split.h"
-#include "write/bucket_target.h"
+#include "write/file/bucket_target.h"
 
 typedef struct Editing
 {

@@ -6,8 +6,8 @@
 #include "action/edit/file_rewrite.h"
 
 #include "read/segment_reader.h"
-#include "write/data_writer.h"
-#include "write/row_buffer.h"
+#include "write/file/data_writer.h"
+#include "write/file/row_buffer.h"
 
 typedef struct FileRewrite
 {

@@ -4,7 +4,7 @@
 #include "base/settings.h"
 #include "table/value/binary_row.h"
 #include "table/value/bucket.h"
-#include "write/data_writer.h"
+#include "write/file/data_writer.h"
 #include "write/spool.h"
 #include "write/table_writer.h"
 

@@ -6,8 +6,8 @@
 #include "action/record_expiry.h"
 #include "table/schema/options.h"
 #include "table/value/binary_row.h"
-#include "write/data_writer.h"
-#include "write/row_buffer.h"
+#include "write/file/data_writer.h"
+#include "write/file/row_buffer.h"
 
 typedef struct SearchedLevel
 {

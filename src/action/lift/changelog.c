@@ -1,8 +1,8 @@
 #include "action/lift/changelog.h"
 
 #include "table/schema/options.h"
-#include "write/data_writer.h"
-#include "write/row_buffer.h"
+#include "write/file/data_writer.h"
+#include "write/file/row_buffer.h"
 
 struct Changelog
 {

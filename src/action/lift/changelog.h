@@ -3,7 +3,7 @@
 #define PAIMON_ACTION_LIFT_CHANGELOG_H
 
 #include "vector/value.h"
-#include "write/bucket_target.h"
+#include "write/file/bucket_target.h"
 
 typedef struct Changelog Changelog;
 

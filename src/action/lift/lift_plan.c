@@ -4,7 +4,7 @@
 #include "base/settings.h"
 #include "read/plan/plan.h"
 #include "table/schema/options.h"
-#include "write/bucket_target.h"
+#include "write/file/bucket_target.h"
 
 typedef struct Level
 {

@@ -4,7 +4,7 @@
 #include "action/refusal.h"
 #include "action/replace/rules.h"
 #include "table/schema/options.h"
-#include "write/file_indexes.h"
+#include "write/file/missing_indexes.h"
 #include "write/table_writer.h"
 #include "write/upsert_check.h"
 

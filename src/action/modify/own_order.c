@@ -2,7 +2,7 @@
 
 #include "base/settings.h"
 #include "read/segment_reader.h"
-#include "write/data_writer.h"
+#include "write/file/data_writer.h"
 #include "write/sort.h"
 
 /* Those that no later statement has removed, in the order of their statements. */

@@ -6,7 +6,7 @@
 #include "base/settings.h"
 #include "read/plan/plan.h"
 #include "table/schema/options.h"
-#include "write/data_writer.h"
+#include "write/file/data_writer.h"
 #include "write/key_sieve.h"
 #include "write/sort.h"
 

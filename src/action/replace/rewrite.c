@@ -5,7 +5,7 @@
 #include "read/merge/merge.h"
 #include "read/scan.h"
 #include "table/value/binary_row.h"
-#include "write/data_writer.h"
+#include "write/file/data_writer.h"
 #include "write/sort.h"
 
 static BatchSource *

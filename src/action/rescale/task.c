@@ -12,7 +12,7 @@
 #include "read/scan.h"
 #include "table/schema/options.h"
 #include "table/value/bucket.h"
-#include "write/data_writer.h"
+#include "write/file/data_writer.h"
 #include "write/sort.h"
 #include "write/worker_files.h"
 

@@ -14,7 +14,7 @@
 #include "read/merge/engine.h"
 #include "table/catalog/gc_root.h"
 #include "table/schema/options.h"
-#include "write/data_writer.h"
+#include "write/file/data_writer.h"
 
 SQL_FUNCTION(paimon_capabilities);
 

@@ -6,7 +6,7 @@
 #include "base/progress.h"
 #include "fdw/functions/partition_argument.h"
 #include "fdw/functions/partition_result.h"
-#include "write/file_indexes.h"
+#include "write/file/missing_indexes.h"
 
 SQL_FUNCTION(paimon_rescale);
 

@@ -11,7 +11,7 @@
 #include "base/secrecy.h"
 #include "base/settings.h"
 #include "fdw/xact/write_set.h"
-#include "write/file_indexes.h"
+#include "write/file/missing_indexes.h"
 #include "write/row_rules.h"
 
 /* A column that the statement, a trigger or a generation expression may change. */

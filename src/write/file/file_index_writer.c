@@ -1,4 +1,4 @@
-#include "write/file_index_writer.h"
+#include "write/file/file_index_writer.h"
 
 #include "base/file_limits.h"
 #include "table/schema/file_index_options.h"

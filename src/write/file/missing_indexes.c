@@ -1,4 +1,4 @@
-#include "write/file_indexes.h"
+#include "write/file/missing_indexes.h"
 
 #include "table/schema/file_index_options.h"
 #include "table/schema/options.h"

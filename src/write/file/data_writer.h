@@ -1,9 +1,9 @@
 /* Writes the rows of one bucket to data files of the table's target size. */
-#ifndef PAIMON_WRITE_DATA_WRITER_H
-#define PAIMON_WRITE_DATA_WRITER_H
+#ifndef PAIMON_WRITE_FILE_DATA_WRITER_H
+#define PAIMON_WRITE_FILE_DATA_WRITER_H
 
 #include "vector/batch.h"
-#include "write/bucket_target.h"
+#include "write/file/bucket_target.h"
 
 typedef struct DataWriter DataWriter;
 

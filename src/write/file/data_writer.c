@@ -1,13 +1,13 @@
-#include "write/data_writer.h"
+#include "write/file/data_writer.h"
 
 #include "base/progress.h"
 #include "format/parquet/writer.h"
 #include "table/schema/file_index_options.h"
 #include "table/schema/options.h"
 #include "table/value/binary_row.h"
-#include "write/blob_files.h"
-#include "write/file_index_writer.h"
-#include "write/stats_mode.h"
+#include "write/file/blob_files.h"
+#include "write/file/file_index_writer.h"
+#include "write/file/stats_mode.h"
 
 /* SpecialFields. */
 #define KEY_FIELD_ID_BASE (PG_INT32_MAX / 2)

@@ -1,4 +1,4 @@
-#include "write/stats_mode.h"
+#include "write/file/stats_mode.h"
 
 #include "table/schema/options.h"
 #include "table/value/binary_row.h"

@@ -1,4 +1,4 @@
-#include "write/row_buffer.h"
+#include "write/file/row_buffer.h"
 
 #define TEXT_SIZE ((size_t) 256 * 1024)
 

@@ -1,4 +1,4 @@
-#include "write/blob_files.h"
+#include "write/file/blob_files.h"
 
 #include "format/blob/writer.h"
 #include "table/schema/options.h"

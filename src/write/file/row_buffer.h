@@ -1,6 +1,6 @@
 /* Gathers rows into one batch. */
-#ifndef PAIMON_WRITE_ROW_BUFFER_H
-#define PAIMON_WRITE_ROW_BUFFER_H
+#ifndef PAIMON_WRITE_FILE_ROW_BUFFER_H
+#define PAIMON_WRITE_FILE_ROW_BUFFER_H
 
 #include "table/schema/schema.h"
 #include "vector/batch.h"

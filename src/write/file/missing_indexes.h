@@ -1,6 +1,6 @@
 /* Warns of the indexes that a table asks for in each data file, and that we do not write. */
-#ifndef PAIMON_WRITE_FILE_INDEXES_H
-#define PAIMON_WRITE_FILE_INDEXES_H
+#ifndef PAIMON_WRITE_FILE_MISSING_INDEXES_H
+#define PAIMON_WRITE_FILE_MISSING_INDEXES_H
 
 #include "table/schema/schema.h"
 

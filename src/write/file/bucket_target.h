@@ -1,6 +1,6 @@
 /* Where new files of one bucket go, what they are called, and how large they get. */
-#ifndef PAIMON_WRITE_BUCKET_TARGET_H
-#define PAIMON_WRITE_BUCKET_TARGET_H
+#ifndef PAIMON_WRITE_FILE_BUCKET_TARGET_H
+#define PAIMON_WRITE_FILE_BUCKET_TARGET_H
 
 #include "table/manifest/paths.h"
 

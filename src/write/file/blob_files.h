@@ -1,10 +1,10 @@
 /* Writes a BLOB column's values to the .blob files that accompany one data file. */
-#ifndef PAIMON_WRITE_BLOB_FILES_H
-#define PAIMON_WRITE_BLOB_FILES_H
+#ifndef PAIMON_WRITE_FILE_BLOB_FILES_H
+#define PAIMON_WRITE_FILE_BLOB_FILES_H
 
 #include "format/blob/reader.h"
 #include "vector/batch.h"
-#include "write/bucket_target.h"
+#include "write/file/bucket_target.h"
 
 typedef struct BlobFiles BlobFiles;
 

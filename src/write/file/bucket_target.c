@@ -1,4 +1,4 @@
-#include "write/bucket_target.h"
+#include "write/file/bucket_target.h"
 
 #include "table/schema/options.h"
 

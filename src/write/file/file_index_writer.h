@@ -7,8 +7,8 @@
  * Several data files can be open at once, so little is kept in memory until one is finished. Even a
  * Bloom filter, whose size the table dictates, is only built then, from the hashes of its values.
  */
-#ifndef PAIMON_WRITE_FILE_INDEX_WRITER_H
-#define PAIMON_WRITE_FILE_INDEX_WRITER_H
+#ifndef PAIMON_WRITE_FILE_FILE_INDEX_WRITER_H
+#define PAIMON_WRITE_FILE_FILE_INDEX_WRITER_H
 
 #include "table/manifest/paths.h"
 #include "vector/batch.h"

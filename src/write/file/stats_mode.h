@@ -2,8 +2,8 @@
  * Cuts a new file's statistics down to what the table's options want in its manifests
  * (StatsCollectorFactories).
  */
-#ifndef PAIMON_WRITE_STATS_MODE_H
-#define PAIMON_WRITE_STATS_MODE_H
+#ifndef PAIMON_WRITE_FILE_STATS_MODE_H
+#define PAIMON_WRITE_FILE_STATS_MODE_H
 
 #include "table/manifest/manifest.h"
 #include "table/schema/schema.h"
