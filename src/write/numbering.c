@@ -4,7 +4,7 @@
 #include "table/jobs/floor.h"
 #include "table/jobs/hazard.h"
 #include "table/schema/options.h"
-#include "write/key_search.h"
+#include "write/key/key_search.h"
 #include "write/sort.h"
 
 /* Java reads, looks up and compacts negative numbers like any others. */

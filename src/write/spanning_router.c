@@ -27,7 +27,7 @@
 #include "table/schema/options.h"
 #include "table/value/binary_row.h"
 #include "write/bucket_filler.h"
-#include "write/key_sieve.h"
+#include "write/key/key_sieve.h"
 
 /* In place of a record's number. With the kind ROW_DELETE, it is a row that was there. */
 #define STORED_ROW 0

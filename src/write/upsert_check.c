@@ -2,7 +2,7 @@
 
 #include "table/schema/options.h"
 #include "table/value/default_value.h"
-#include "write/key_probe.h"
+#include "write/key/key_probe.h"
 
 struct UpsertCheck
 {

@@ -3,7 +3,7 @@
 #include "commit/conflict.h"
 #include "table/jobs/snapshot_walk.h"
 #include "table/manifest/manifest_reader.h"
-#include "write/key_search.h"
+#include "write/key/key_search.h"
 
 #define CONDITIONS_ON_KEYS (PREMISE_KEYS_UNWRITTEN | PREMISE_ROWS_KEPT)
 

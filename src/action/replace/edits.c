@@ -7,7 +7,7 @@
 #include "read/plan/plan.h"
 #include "table/schema/options.h"
 #include "write/file/data_writer.h"
-#include "write/key_sieve.h"
+#include "write/key/key_sieve.h"
 #include "write/sort.h"
 
 /* The last column of an edit. It has a byte for each field, which says if its value is new. */

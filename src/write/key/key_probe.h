@@ -1,6 +1,6 @@
 /* Finds the rows that a table has under the keys of a statement, in bounded memory. */
-#ifndef PAIMON_WRITE_KEY_PROBE_H
-#define PAIMON_WRITE_KEY_PROBE_H
+#ifndef PAIMON_WRITE_KEY_KEY_PROBE_H
+#define PAIMON_WRITE_KEY_KEY_PROBE_H
 
 #include "table/view.h"
 

@@ -1,6 +1,6 @@
 /* A filter that lets a statement's keys pass, and few others. It narrows a search for them. */
-#ifndef PAIMON_WRITE_KEY_SIEVE_H
-#define PAIMON_WRITE_KEY_SIEVE_H
+#ifndef PAIMON_WRITE_KEY_KEY_SIEVE_H
+#define PAIMON_WRITE_KEY_KEY_SIEVE_H
 
 #include "table/schema/schema.h"
 #include "vector/filter.h"

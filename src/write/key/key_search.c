@@ -1,4 +1,4 @@
-#include "write/key_search.h"
+#include "write/key/key_search.h"
 
 #include "base/settings.h"
 #include "read/segment_reader.h"

@@ -1,4 +1,4 @@
-#include "write/key_sieve.h"
+#include "write/key/key_sieve.h"
 
 #define SKETCH_MEMORY (1024 * 1024)
 

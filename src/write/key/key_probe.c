@@ -2,14 +2,14 @@
  * A sieve narrows the scan. The rows that pass are sorted together with the
  * added keys, which makes the match exact.
  */
-#include "write/key_probe.h"
+#include "write/key/key_probe.h"
 
 #include "base/sorter.h"
 #include "read/plan/plan.h"
 #include "read/scan.h"
 #include "table/value/binary_row.h"
 #include "table/value/value_text.h"
-#include "write/key_sieve.h"
+#include "write/key/key_sieve.h"
 
 /*
  * An item is the hash and the size of a key's binary row, that row, and one of the kinds. Rows all

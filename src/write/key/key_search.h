@@ -8,8 +8,8 @@
  *
  * Every record counts: retractions, those of level 0, and those that a deletion vector marks.
  */
-#ifndef PAIMON_WRITE_KEY_SEARCH_H
-#define PAIMON_WRITE_KEY_SEARCH_H
+#ifndef PAIMON_WRITE_KEY_KEY_SEARCH_H
+#define PAIMON_WRITE_KEY_KEY_SEARCH_H
 
 #include "table/view.h"
 
