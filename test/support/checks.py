@@ -86,6 +86,11 @@ def wait_until(condition: Callable[[], Any], work: Future[Any], seconds: float =
     return result
 
 
+def published_kinds(pg: Session) -> list[str]:
+    """Of the snapshots that the last commit made."""
+    return [commit["commit_kind"] for commit in pg.call("last_commits")]
+
+
 def progress(watcher: Session, pid: int) -> list[Row]:
     query = "SELECT relation::text, operation, steps_done, steps_total FROM paimon.progress"
     return watcher.rows(f"{query} WHERE pid = {pid} AND steps_done > 0")

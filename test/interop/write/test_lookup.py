@@ -5,6 +5,7 @@ from random import Random
 
 import pytest
 
+from support.checks import published_kinds
 from support.judge import Change, replay
 from support.judge.layouts import BITMAP64, DELETION_VECTORS, NO_COMPACTION
 from support.seeds import SEEDS
@@ -55,10 +56,6 @@ def stored_rows(count=STORED):
 def changes_since(table, snapshot_id):
     """Each key's in their order. That of the buckets is left to chance."""
     return sorted(table.stream(snapshot_id + 1), key=lambda change: change[1])
-
-
-def published_kinds(pg):
-    return [commit["commit_kind"] for commit in pg.call("last_commits")]
 
 
 def random_rows(rng, options):

@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from support.checks import CONFLICT, NOT_IMPLEMENTED, fails, unchanged
+from support.checks import CONFLICT, NOT_IMPLEMENTED, fails, published_kinds, unchanged
 from support.judge import Change, JavaError, replay, replay_upserts
 from support.judge.layouts import DELETION_VECTORS, NO_COMPACTION
 from support.reclaiming import remove_orphans
@@ -36,10 +36,6 @@ def pending(table):
 def bucket_counts(table):
     files = [file for file in table.data_files() if file.bucket >= 0]
     return sorted({(file.partition[0], file.total_buckets) for file in files})
-
-
-def published_kinds(pg):
-    return [commit["commit_kind"] for commit in pg.call("last_commits")]
 
 
 ENGINES = {
