@@ -1,5 +1,6 @@
 #include "write/keyed_bucket.h"
 
+#include "read/scan.h"
 #include "table/schema/options.h"
 #include "write/numbering.h"
 #include "write/overwrite.h"
@@ -41,16 +42,18 @@ write_top_level(const KeyedWriter *writer, const PartitionTarget *target,
 	const WriteState *state = writer->state;
 	DataWriter *data = overwrite_open(state->maker, target->stored->row, destination->bucket,
 									  target->bucket_count);
+
+	/* A key that moves on to another partition leaves a retraction, with nothing below it. */
+	Filter *rows_only = without_retractions(filter_junction(FILTER_AND), writer->rules->kind);
 	SpoolRunArray runs;
 
 	MemoryContextSwitchTo(state->scratch);
 	runs = sort_into_runs(writer->rules, spool_read(destination->run), state->spool,
 						  state->memory_limit);
 	spool_clear(destination->run);
-	overwrite_drain(
-		data, state->schema,
-		merge_spooled_runs(writer->rules, runs, state->spool, filter_junction(FILTER_AND)),
-		overwrite_sequence(state->view, target->stored, destination->bucket));
+	overwrite_drain(data, state->schema,
+					merge_spooled_runs(writer->rules, runs, state->spool, rows_only),
+					overwrite_sequence(state->view, target->stored, destination->bucket));
 	array_each(run, runs)
 		spool_clear(run);
 	MemoryContextSwitchTo(state->context);

@@ -122,6 +122,16 @@ def test_a_key_that_is_deleted_and_inserted_again_keeps_its_bucket(lake, pg, eng
     assert replay(table.stream(1), key=[0]) == rows
 
 
+def test_a_key_that_moves_within_an_overwrite(lake, pg):
+    table = create(lake)
+    table.write([(1, "a", 0)])
+    with pg.transaction():
+        pg.run("TRUNCATE t")
+        pg.insert("t", [(1, "a", 1), (2, "b", 1), (3, "b", 1), (1, "c", 2), (2, "c", 2)])
+        pg.insert("t", [(3, "a", 3)])
+    confirm_and_bootstrap(lake, table, [(1, "c", 2), (2, "c", 2), (3, "a", 3)])
+
+
 def test_two_moves_in_one_statement_leave_one_row(lake, pg):
     table = create(lake)
     table.write([(1, "a", 10)])
