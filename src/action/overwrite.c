@@ -6,7 +6,7 @@
 #include "read/scan.h"
 #include "table/schema/options.h"
 #include "write/overwrite.h"
-#include "write/staged_merge.h"
+#include "write/sort/staged_merge.h"
 
 PartitionChangeArray
 truncate_table(const TableView *view)

@@ -4,7 +4,7 @@
 
 #include "table/view.h"
 #include "write/file/data_writer.h"
-#include "write/spool.h"
+#include "write/sort/spool.h"
 
 typedef struct WriteState
 {

@@ -4,7 +4,7 @@
 #include "table/schema/options.h"
 #include "write/numbering.h"
 #include "write/overwrite.h"
-#include "write/sort.h"
+#include "write/sort/sort.h"
 
 struct KeyedWriter
 {

@@ -5,7 +5,7 @@
 #include "table/jobs/hazard.h"
 #include "table/schema/options.h"
 #include "write/key/key_search.h"
-#include "write/sort.h"
+#include "write/sort/sort.h"
 
 /* Java reads, looks up and compacts negative numbers like any others. */
 #define NEW_KEY_SEQUENCE (-(INT64CONST(1) << 62))

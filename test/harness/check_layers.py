@@ -32,6 +32,7 @@ LAYERS = [
     "action/reclaim",
     "action",
     "write",
+    "write/sort",
     "write/key",
     "write/file",
     "system",

@@ -5,7 +5,7 @@
 #include "table/value/binary_row.h"
 #include "table/value/bucket.h"
 #include "write/file/data_writer.h"
-#include "write/spool.h"
+#include "write/sort/spool.h"
 #include "write/table_writer.h"
 
 /* The table's writer needs all of maintenance_work_mem while it drains the spool. */

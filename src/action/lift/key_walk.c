@@ -1,7 +1,7 @@
 #include "action/lift/key_walk.h"
 
 #include "read/scan.h"
-#include "write/staged_merge.h"
+#include "write/sort/staged_merge.h"
 
 /* A sorted run. It has a key more than once if it is several runs joined. */
 typedef struct Run

@@ -3,7 +3,7 @@
 #include "base/settings.h"
 #include "read/segment_reader.h"
 #include "write/file/data_writer.h"
-#include "write/sort.h"
+#include "write/sort/sort.h"
 
 /* Those that no later statement has removed, in the order of their statements. */
 static EntryArray

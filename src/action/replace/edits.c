@@ -8,7 +8,7 @@
 #include "table/schema/options.h"
 #include "write/file/data_writer.h"
 #include "write/key/key_sieve.h"
-#include "write/sort.h"
+#include "write/sort/sort.h"
 
 /* The last column of an edit. It has a byte for each field, which says if its value is new. */
 static const Field new_columns_field = {.id = -3,

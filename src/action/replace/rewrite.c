@@ -6,7 +6,7 @@
 #include "read/scan.h"
 #include "table/value/binary_row.h"
 #include "write/file/data_writer.h"
-#include "write/sort.h"
+#include "write/sort/sort.h"
 
 static BatchSource *
 read_in_turn(const ScanSpec *spec, SegmentArray files)

@@ -13,7 +13,7 @@
 #include "table/schema/options.h"
 #include "table/value/bucket.h"
 #include "write/file/data_writer.h"
-#include "write/sort.h"
+#include "write/sort/sort.h"
 #include "write/worker_files.h"
 
 /* Lower than any number that a writer gives, so that every later write outranks rescaled rows. */

@@ -3,7 +3,7 @@
 #include "base/settings.h"
 #include "read/plan/plan.h"
 #include "read/scan.h"
-#include "write/spool.h"
+#include "write/sort/spool.h"
 
 /* The cost of one rescan and of spooling one row, in rows that could be filtered in that time. */
 #define RESCAN_OVERHEAD 250000 /* mostly for decompressing pages and dictionaries again */

@@ -2,8 +2,8 @@
  * Holds many sequences of rows within one limit on memory. What exceeds it goes to a temporary
  * file.
  */
-#ifndef PAIMON_WRITE_SPOOL_H
-#define PAIMON_WRITE_SPOOL_H
+#ifndef PAIMON_WRITE_SORT_SPOOL_H
+#define PAIMON_WRITE_SORT_SPOOL_H
 
 #include "table/schema/schema.h"
 #include "vector/batch.h"

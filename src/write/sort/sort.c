@@ -1,4 +1,4 @@
-#include "write/sort.h"
+#include "write/sort/sort.h"
 
 #include "read/merge/merge.h"
 

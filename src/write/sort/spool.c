@@ -1,7 +1,7 @@
 /*
  * A row is, for each column, a byte that says NULL, then the cell or the string's size and bytes.
  */
-#include "write/spool.h"
+#include "write/sort/spool.h"
 
 #include "base/spill.h"
 

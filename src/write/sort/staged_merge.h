@@ -1,9 +1,9 @@
 /* Merges more sorted runs than can be open at once, by way of a spool. */
-#ifndef PAIMON_WRITE_STAGED_MERGE_H
-#define PAIMON_WRITE_STAGED_MERGE_H
+#ifndef PAIMON_WRITE_SORT_STAGED_MERGE_H
+#define PAIMON_WRITE_SORT_STAGED_MERGE_H
 
 #include "read/plan/split.h"
-#include "write/spool.h"
+#include "write/sort/spool.h"
 
 /* How many runs with these columns may be open together. */
 extern int runs_at_once(const ScanSpec *spec);

@@ -1,7 +1,7 @@
-#include "write/staged_merge.h"
+#include "write/sort/staged_merge.h"
 
 #include "read/scan.h"
-#include "write/sort.h"
+#include "write/sort/sort.h"
 
 /* Each open column holds a decompressed page, and perhaps a dictionary. */
 #define MAX_OPEN_COLUMNS 128

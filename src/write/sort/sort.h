@@ -1,10 +1,10 @@
 /* Puts records in key order, with one record for each key, in bounded memory. */
-#ifndef PAIMON_WRITE_SORT_H
-#define PAIMON_WRITE_SORT_H
+#ifndef PAIMON_WRITE_SORT_SORT_H
+#define PAIMON_WRITE_SORT_SORT_H
 
 #include "read/merge/engine.h"
 #include "vector/filter.h"
-#include "write/spool.h"
+#include "write/sort/spool.h"
 
 /*
  * Sorts as many records at a time as fit, into runs of the spool. All have the rules' columns. An
