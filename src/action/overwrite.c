@@ -5,7 +5,7 @@
 #include "read/plan/plan.h"
 #include "read/scan.h"
 #include "table/schema/options.h"
-#include "write/overwrite.h"
+#include "write/bucket/overwrite.h"
 #include "write/sort/staged_merge.h"
 
 PartitionChangeArray

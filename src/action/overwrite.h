@@ -1,4 +1,5 @@
-/* TRUNCATE, and the last merge of an overwritten partition. write/overwrite.h has the rules. */
+/* TRUNCATE, and the last merge of an overwritten partition. write/bucket/overwrite.h has the rules.
+ */
 #ifndef PAIMON_ACTION_OVERWRITE_H
 #define PAIMON_ACTION_OVERWRITE_H
 

@@ -16,7 +16,7 @@ typedef struct TableView
 	Guard *guard; /* NULL in a view that is only read */
 	AddressBook *addresses;
 	const Bitmap *deleted; /* addresses; NULL if there are none */
-	bool is_overwrite;	   /* the transaction has emptied partitions; see write/overwrite.h */
+	bool is_overwrite; /* the transaction has emptied partitions; see write/bucket/overwrite.h */
 
 	/* Only scans see it. NULL if there is none; see table/second_branch.h. */
 	const struct TableView *second_branch;

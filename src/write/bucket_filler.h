@@ -5,7 +5,7 @@
 #ifndef PAIMON_WRITE_BUCKET_FILLER_H
 #define PAIMON_WRITE_BUCKET_FILLER_H
 
-#include "write/destination.h"
+#include "write/bucket/destination.h"
 
 typedef struct BucketFiller BucketFiller;
 

@@ -7,7 +7,7 @@
 #ifndef PAIMON_WRITE_ROUTER_H
 #define PAIMON_WRITE_ROUTER_H
 
-#include "write/dispatch.h"
+#include "write/bucket/dispatch.h"
 
 /* It lives, and its methods run, in the state's context. */
 typedef struct Router

@@ -1,9 +1,10 @@
 /*
  * Writes the rows of one statement.
  *
- * A router (write/router.h) picks each row's bucket. The dispatch (write/dispatch.h) spools the
- * rows by bucket, and at the end has them written one bucket at a time (write/append_bucket.h,
- * write/keyed_bucket.h). So memory does not grow with the number of partitions.
+ * A router (write/router.h) picks each row's bucket. The dispatch (write/bucket/dispatch.h) spools
+ * the rows by bucket, and at the end has them written one bucket at a time
+ * (write/bucket/append_bucket.h, write/bucket/keyed_bucket.h). So memory does not grow with the
+ * number of partitions.
  */
 #ifndef PAIMON_WRITE_TABLE_WRITER_H
 #define PAIMON_WRITE_TABLE_WRITER_H

@@ -32,6 +32,7 @@ LAYERS = [
     "action/reclaim",
     "action",
     "write",
+    "write/bucket",
     "write/sort",
     "write/key",
     "write/file",

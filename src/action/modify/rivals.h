@@ -1,6 +1,6 @@
 /*
  * Holds a write by key against what others have committed since it read the table, and against what
- * running jobs have yet to commit. write/numbering.h explains why.
+ * running jobs have yet to commit. write/bucket/numbering.h explains why.
  *
  * Other premises compare two states of a partition (commit/premise.h). That cannot tell a write of
  * other keys from one of ours, and beside a job a bucket never stays the same. So this goes through

@@ -11,8 +11,8 @@
 #include "table/manifest/manifest_reader.h"
 #include "table/schema/options.h"
 #include "table/value/bucket.h"
-#include "write/dispatch.h"
-#include "write/keyed_bucket.h"
+#include "write/bucket/dispatch.h"
+#include "write/bucket/keyed_bucket.h"
 
 /* Before all that are retained. */
 #define EXPIRED_ARRIVAL 0

@@ -2,7 +2,7 @@
 
 #include "action/overwrite.h"
 #include "commit/conflict.h"
-#include "write/overwrite.h"
+#include "write/bucket/overwrite.h"
 
 /* Those that INSERT, or a change by key, has added records to. */
 static PartitionSet

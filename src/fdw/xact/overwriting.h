@@ -1,4 +1,5 @@
-/* A transaction that empties partitions and fills them again. write/overwrite.h has the rules. */
+/* A transaction that empties partitions and fills them again. write/bucket/overwrite.h has the
+ * rules. */
 #ifndef PAIMON_FDW_XACT_OVERWRITING_H
 #define PAIMON_FDW_XACT_OVERWRITING_H
 

@@ -43,7 +43,7 @@ changes_rows(StepKind kind)
  * One snapshot carries a transaction's change. A second could fail after the first is out, and a
  * client that then retried the transaction would make the first's changes twice. Steps may share
  * that snapshot if streaming readers lose nothing by it, and those skip an OVERWRITE. Once a step
- * empties partitions, that is judged for each of them (write/overwrite.h).
+ * empties partitions, that is judged for each of them (write/bucket/overwrite.h).
  */
 static bool
 can_share_snapshot(const WriteSet *set, StepKind kind)

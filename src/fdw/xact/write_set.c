@@ -4,7 +4,7 @@
 
 #include "base/secrecy.h"
 #include "base/settings.h"
-#include "write/overwrite.h"
+#include "write/bucket/overwrite.h"
 
 static WriteSet *current;
 

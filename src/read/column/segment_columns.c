@@ -216,7 +216,8 @@ open_record_column(Opener *opener, const Field *field)
 		option_boolean(opener->schema, OPTION_SEQUENCE_SNAPSHOT_ORDERING))
 		return constant_integer(entry->file.min_sequence);
 
-	/* Not the least number, which can be too low for the merge's ranks (write/numbering.h). */
+	/* Not the least number, which can be too low for the merge's ranks (write/bucket/numbering.h).
+	 */
 	if (field == &sequence_number_field && opener->segment->ranked_by_file)
 		return constant_integer(entry->file.max_sequence);
 	return open_stored_column(opener, entry, field);

@@ -18,8 +18,8 @@
  * not notice is a hazard, and we refuse it.
  *
  * For a write by key, the aim is that of two commits that change one key, the later wins. Our
- * records are numbered to fit below the job's next (write/numbering.h). What else it takes depends
- * on the partition's company, the jobs that hold it:
+ * records are numbered to fit below the job's next (write/bucket/numbering.h). What else it takes
+ * depends on the partition's company, the jobs that hold it:
  *
  *   none, or write-only jobs   We are the compactor, and may do anything: add records, compact
  *                              them by lookup, replace rows, and make room for a number.

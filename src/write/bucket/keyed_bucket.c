@@ -1,9 +1,9 @@
-#include "write/keyed_bucket.h"
+#include "write/bucket/keyed_bucket.h"
 
 #include "read/scan.h"
 #include "table/schema/options.h"
-#include "write/numbering.h"
-#include "write/overwrite.h"
+#include "write/bucket/numbering.h"
+#include "write/bucket/overwrite.h"
 #include "write/sort/sort.h"
 
 struct KeyedWriter

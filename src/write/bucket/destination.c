@@ -1,6 +1,6 @@
-#include "write/destination.h"
+#include "write/bucket/destination.h"
 
-/* For a table without a key. See write/numbering.h for the others. */
+/* For a table without a key. See write/bucket/numbering.h for the others. */
 static int64
 next_sequence(const PartitionState *partition, int bucket)
 {

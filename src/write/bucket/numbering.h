@@ -28,11 +28,11 @@
  * - The records of one key that a transaction writes have ascending numbers, and its files in one
  *   bucket have greatest numbers that never descend. The overlay relies on both.
  */
-#ifndef PAIMON_WRITE_NUMBERING_H
-#define PAIMON_WRITE_NUMBERING_H
+#ifndef PAIMON_WRITE_BUCKET_NUMBERING_H
+#define PAIMON_WRITE_BUCKET_NUMBERING_H
 
 #include "read/merge/rules.h"
-#include "write/destination.h"
+#include "write/bucket/destination.h"
 
 typedef struct Numbering Numbering;
 

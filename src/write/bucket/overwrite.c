@@ -1,4 +1,4 @@
-#include "write/overwrite.h"
+#include "write/bucket/overwrite.h"
 
 #include "base/settings.h"
 #include "table/jobs/floor.h"

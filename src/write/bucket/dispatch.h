@@ -1,8 +1,8 @@
 /* Keeps a statement's records by partition and bucket until they are written. */
-#ifndef PAIMON_WRITE_DISPATCH_H
-#define PAIMON_WRITE_DISPATCH_H
+#ifndef PAIMON_WRITE_BUCKET_DISPATCH_H
+#define PAIMON_WRITE_BUCKET_DISPATCH_H
 
-#include "write/destination.h"
+#include "write/bucket/destination.h"
 
 typedef struct Dispatch Dispatch;
 

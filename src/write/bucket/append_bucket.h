@@ -1,8 +1,8 @@
 /* Writes a statement's rows to the buckets of an append table, in the order of their arrival. */
-#ifndef PAIMON_WRITE_APPEND_BUCKET_H
-#define PAIMON_WRITE_APPEND_BUCKET_H
+#ifndef PAIMON_WRITE_BUCKET_APPEND_BUCKET_H
+#define PAIMON_WRITE_BUCKET_APPEND_BUCKET_H
 
-#include "write/destination.h"
+#include "write/bucket/destination.h"
 
 typedef struct AppendWriter AppendWriter;
 

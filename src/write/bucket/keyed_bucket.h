@@ -3,10 +3,10 @@
  * each key, numbered, and at level 0. With changelog-producer "input" it also logs them as they
  * came.
  */
-#ifndef PAIMON_WRITE_KEYED_BUCKET_H
-#define PAIMON_WRITE_KEYED_BUCKET_H
+#ifndef PAIMON_WRITE_BUCKET_KEYED_BUCKET_H
+#define PAIMON_WRITE_BUCKET_KEYED_BUCKET_H
 
-#include "write/destination.h"
+#include "write/bucket/destination.h"
 
 typedef struct KeyedWriter KeyedWriter;
 

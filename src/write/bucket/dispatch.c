@@ -1,11 +1,11 @@
-#include "write/dispatch.h"
+#include "write/bucket/dispatch.h"
 
 #include "base/settings.h"
 #include "table/value/binary_row.h"
 #include "table/value/value_text.h"
-#include "write/append_bucket.h"
-#include "write/keyed_bucket.h"
-#include "write/overwrite.h"
+#include "write/bucket/append_bucket.h"
+#include "write/bucket/keyed_bucket.h"
+#include "write/bucket/overwrite.h"
 
 /* After this many partitions, reading all manifests once is cheaper than asking for each. */
 #define MAX_SINGLE_LOOKUPS 8

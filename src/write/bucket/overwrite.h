@@ -7,8 +7,8 @@
  * With a primary key, no compaction follows to make them visible or to log them. They are published
  * as a rescale's are: merged, at the top level, and numbered below all that a writer can give.
  */
-#ifndef PAIMON_WRITE_OVERWRITE_H
-#define PAIMON_WRITE_OVERWRITE_H
+#ifndef PAIMON_WRITE_BUCKET_OVERWRITE_H
+#define PAIMON_WRITE_BUCKET_OVERWRITE_H
 
 #include "table/view.h"
 #include "write/file/data_writer.h"

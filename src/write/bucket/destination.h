@@ -1,6 +1,6 @@
 /* What the parts of a table writer (write/table_writer.h) share about one statement. */
-#ifndef PAIMON_WRITE_DESTINATION_H
-#define PAIMON_WRITE_DESTINATION_H
+#ifndef PAIMON_WRITE_BUCKET_DESTINATION_H
+#define PAIMON_WRITE_BUCKET_DESTINATION_H
 
 #include "table/view.h"
 #include "write/file/data_writer.h"

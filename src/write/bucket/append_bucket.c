@@ -2,7 +2,7 @@
  * Rows without a key need no sorting, and most statements have one destination. So those of the
  * first destination bypass the spool.
  */
-#include "write/append_bucket.h"
+#include "write/bucket/append_bucket.h"
 
 #include "write/file/row_buffer.h"
 

@@ -1,4 +1,4 @@
-#include "write/numbering.h"
+#include "write/bucket/numbering.h"
 
 #include "base/settings.h"
 #include "table/jobs/floor.h"
