@@ -185,7 +185,7 @@ records_of_insert(const RowRules *rules, Value *row)
 
 /*
  * Only with dynamic buckets does anything keep a key in one partition, and only the engine
- * deduplicate lets it leave that (write/spanning_router.c).
+ * deduplicate lets it leave that (write/router/spanning_router.c).
  */
 static bool
 can_move(const RowRules *rules, const Field *field)

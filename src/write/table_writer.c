@@ -5,7 +5,7 @@
 #include "commit/row_ids.h"
 #include "table/schema/options.h"
 #include "table/value/bucket.h"
-#include "write/postponed_router.h"
+#include "write/router/postponed_router.h"
 
 struct TableWriter
 {

@@ -1,24 +1,22 @@
 /*
  * Writes the rows of one statement.
  *
- * A router (write/router.h) picks each row's bucket. The dispatch (write/bucket/dispatch.h) spools
- * the rows by bucket, and at the end has them written one bucket at a time
+ * A router (write/router/router.h) picks each row's bucket. The dispatch (write/bucket/dispatch.h)
+ * spools the rows by bucket, and at the end has them written one bucket at a time
  * (write/bucket/append_bucket.h, write/bucket/keyed_bucket.h). So memory does not grow with the
  * number of partitions.
  */
 #ifndef PAIMON_WRITE_TABLE_WRITER_H
 #define PAIMON_WRITE_TABLE_WRITER_H
 
-#include "table/manifest/paths.h"
 #include "table/view.h"
+#include "write/file/bucket_target.h"
 
 typedef struct TableWriter TableWriter;
 
 /* The writer, and the changes that it returns, live in the current context. */
 extern TableWriter *table_writer_create(const TableView *view, FileMaker *maker,
 										TableOperation operation);
-
-#define UNKNOWN_BUCKET PG_INT32_MIN
 
 /*
  * Takes a value for each of the table's fields, and copies them. A record that changes a row which

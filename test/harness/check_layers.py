@@ -32,6 +32,7 @@ LAYERS = [
     "action/reclaim",
     "action",
     "write",
+    "write/router",
     "write/bucket",
     "write/sort",
     "write/key",

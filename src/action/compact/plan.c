@@ -7,7 +7,7 @@
 #include "table/manifest/file_stats.h"
 #include "table/schema/options.h"
 #include "write/file/data_writer.h"
-#include "write/postponed_router.h"
+#include "write/router/postponed_router.h"
 
 typedef struct Chooser
 {

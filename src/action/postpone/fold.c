@@ -4,7 +4,7 @@
 #include "action/postpone/replay.h"
 #include "action/refusal.h"
 #include "base/settings.h"
-#include "write/postponed_router.h"
+#include "write/router/postponed_router.h"
 
 /* A rescale and a restore keep pending files, and a drop takes them along. */
 #define CONDITIONS_OF_MAINTENANCE (PREMISE_ONLY_POSTPONED_WRITES | PREMISE_PARTITION_UNCHANGED)

@@ -2,7 +2,7 @@
 
 #include "action/postpone/fold.h"
 #include "fdw/xact/transaction.h"
-#include "write/postponed_router.h"
+#include "write/router/postponed_router.h"
 
 /* Each statement asks, so this must not look at all that the transaction has written. */
 static PartitionArray

@@ -7,6 +7,9 @@
 #define DATA_FILE_SUFFIX ".parquet"
 #define BLOB_FILE_SUFFIX ".blob"
 
+/* Of a record that has yet to be routed. */
+#define UNKNOWN_BUCKET PG_INT32_MIN
+
 typedef struct BucketTarget
 {
 	Bytes partition;

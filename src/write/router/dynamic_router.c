@@ -15,11 +15,10 @@
  * - A new hash is safe only if nobody else adds it meanwhile: the guard must see no job, and the
  *   commit the same index files. A known one only needs to be still in its bucket.
  */
-#include "write/router.h"
+#include "write/router/router.h"
 
 #include "table/value/bucket.h"
-#include "write/bucket_filler.h"
-#include "write/table_writer.h"
+#include "write/router/bucket_filler.h"
 
 typedef struct DynamicRouter
 {

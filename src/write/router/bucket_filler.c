@@ -1,4 +1,4 @@
-#include "write/bucket_filler.h"
+#include "write/router/bucket_filler.h"
 
 #include "base/settings.h"
 #include "table/hash/hash_index.h"

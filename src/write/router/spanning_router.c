@@ -18,7 +18,7 @@
  * We search all files, whatever cross-partition-upsert.index-ttl says. That option only saves a job
  * memory, at the price of doubled keys. So a key can have several places already.
  */
-#include "write/router.h"
+#include "write/router/router.h"
 
 #include "base/sorter.h"
 #include "read/plan/plan.h"
@@ -26,8 +26,8 @@
 #include "read/segment_reader.h"
 #include "table/schema/options.h"
 #include "table/value/binary_row.h"
-#include "write/bucket_filler.h"
 #include "write/key/key_sieve.h"
+#include "write/router/bucket_filler.h"
 
 /* In place of a record's number. With the kind ROW_DELETE, it is a row that was there. */
 #define STORED_ROW 0

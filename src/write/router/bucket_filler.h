@@ -2,8 +2,8 @@
  * Picks the dynamic bucket of each new key in one partition, as a job with one assigner does
  * (Java's PartitionIndex). Java's assigners take up any choice, whatever their number.
  */
-#ifndef PAIMON_WRITE_BUCKET_FILLER_H
-#define PAIMON_WRITE_BUCKET_FILLER_H
+#ifndef PAIMON_WRITE_ROUTER_BUCKET_FILLER_H
+#define PAIMON_WRITE_ROUTER_BUCKET_FILLER_H
 
 #include "write/bucket/destination.h"
 

@@ -1,5 +1,5 @@
 /* A fixed number of buckets: a row's bucket follows from the hash of its bucket key. */
-#include "write/router.h"
+#include "write/router/router.h"
 
 #include "table/value/bucket.h"
 

@@ -4,8 +4,8 @@
  *
  * A key must never get a second bucket: readers merge only within one, and would show it twice.
  */
-#ifndef PAIMON_WRITE_ROUTER_H
-#define PAIMON_WRITE_ROUTER_H
+#ifndef PAIMON_WRITE_ROUTER_ROUTER_H
+#define PAIMON_WRITE_ROUTER_ROUTER_H
 
 #include "write/bucket/dispatch.h"
 

@@ -1,4 +1,4 @@
-#include "write/postponed_router.h"
+#include "write/router/postponed_router.h"
 
 #include "table/schema/options.h"
 #include "table/value/bucket.h"

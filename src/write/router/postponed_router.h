@@ -3,10 +3,10 @@
  * "postpone.batch-write-fixed-bucket". Each partition has a count of its own, which the first rows
  * that reach its buckets decide.
  */
-#ifndef PAIMON_WRITE_POSTPONED_ROUTER_H
-#define PAIMON_WRITE_POSTPONED_ROUTER_H
+#ifndef PAIMON_WRITE_ROUTER_POSTPONED_ROUTER_H
+#define PAIMON_WRITE_ROUTER_POSTPONED_ROUTER_H
 
-#include "write/router.h"
+#include "write/router/router.h"
 
 extern Router *postponed_router_create(WriteState *state);
 

@@ -1,5 +1,5 @@
 /* An append table without buckets, or an old one with one bucket and no key: all is in bucket 0. */
-#include "write/router.h"
+#include "write/router/router.h"
 
 static void
 route_to_first_bucket(Router *router, const Value *fields, RowKind kind, int stored_bucket)
