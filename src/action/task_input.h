@@ -12,7 +12,7 @@ typedef struct TaskInput
 {
 	Table *table;
 	const TableSchema *schema;
-	const char *uuid;	 /* of the leader's FileMaker; see write/worker_files.h */
+	const char *uuid;	 /* of the leader's FileMaker; see write/file/worker_files.h */
 	size_t memory_limit; /* for this process */
 	Cursor part;
 } TaskInput;

@@ -9,8 +9,8 @@
 #include "read/scan.h"
 #include "write/file/blob_files.h"
 #include "write/file/data_writer.h"
+#include "write/file/worker_files.h"
 #include "write/sort/staged_merge.h"
-#include "write/worker_files.h"
 
 #define TASK_FUNCTION "paimon_compact_task"
 

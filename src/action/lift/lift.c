@@ -5,7 +5,7 @@
 #include "action/task_input.h"
 #include "base/tasks.h"
 #include "table/schema/options.h"
-#include "write/worker_files.h"
+#include "write/file/worker_files.h"
 
 #define TASK_FUNCTION "paimon_lift_task"
 

@@ -3,7 +3,7 @@
 #include "base/tasks.h"
 #include "metastore/metastore.h"
 #include "table/manifest/deletion_vector.h"
-#include "write/worker_files.h"
+#include "write/file/worker_files.h"
 
 #define TASK_FUNCTION "paimon_delete_task"
 

@@ -6,7 +6,7 @@
 #include "base/settings.h"
 #include "base/tasks.h"
 #include "read/plan/plan.h"
-#include "write/worker_files.h"
+#include "write/file/worker_files.h"
 
 int64
 count_bucketed_rows(EntryArray files)

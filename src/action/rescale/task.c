@@ -13,8 +13,8 @@
 #include "table/schema/options.h"
 #include "table/value/bucket.h"
 #include "write/file/data_writer.h"
+#include "write/file/worker_files.h"
 #include "write/sort/sort.h"
-#include "write/worker_files.h"
 
 /* Lower than any number that a writer gives, so that every later write outranks rescaled rows. */
 #define RESCALED_SEQUENCE (-1)

@@ -6,8 +6,8 @@
  * number, for the worker's FileMaker. The leader expects each series, and adopts each file that a
  * worker reports.
  */
-#ifndef PAIMON_WRITE_WORKER_FILES_H
-#define PAIMON_WRITE_WORKER_FILES_H
+#ifndef PAIMON_WRITE_FILE_WORKER_FILES_H
+#define PAIMON_WRITE_FILE_WORKER_FILES_H
 
 #include "write/file/bucket_target.h"
 

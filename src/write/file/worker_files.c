@@ -1,4 +1,4 @@
-#include "write/worker_files.h"
+#include "write/file/worker_files.h"
 
 #include "table/schema/file_index_options.h"
 #include "table/schema/options.h"
