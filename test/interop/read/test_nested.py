@@ -223,14 +223,18 @@ def test_values_that_paimon_cannot_hold(lake, pg):
                 pg.run(f"INSERT INTO {target} ({column}) VALUES ('{value}')")
 
 
-@pytest.mark.parametrize("lossy", [array("TIMESTAMP(9)"), "VARIANT"], ids=["nanos", "variant"])
-def test_update_does_not_rewrite_what_postgres_shows_inexactly(lake, pg, lossy):
-    table = lake.create({"id": "INT", "c": lossy}, primary_key=["id"], options={"bucket": "1"})
-    pg.run("INSERT INTO t VALUES (1, '{}'), (2, '{}')")
-    with fails(NOT_IMPLEMENTED, '"c"', "would lose"):
-        pg.run("UPDATE t SET c = NULL")
-    pg.run("DELETE FROM t WHERE id = 1")
-    assert table.read("id") == [(2,)]
+def test_update_keeps_what_postgres_shows_inexactly(lake, pg):
+    columns = {"id": "INT", "n": "INT", "c": array("TIMESTAMP(9)")}
+    table = lake.create(columns, primary_key=["id"], options={"bucket": "1"})
+    table.write([(key, 0, ["2024-01-01T00:00:00.123456789"]) for key in (1, 2, 3)])
+    shown, old_files = table.read("c")[0][0], set(table.path.glob("bucket-0/*"))
+    pg.run("UPDATE t SET n = 1 WHERE id = 1")
+    [new_file] = set(table.path.glob("bucket-0/*")) - old_files
+    stored = pyarrow.parquet.read_table(pyarrow.BufferReader(new_file.read_bytes()))
+    assert stored["c"][0][0].value % 10**9 == 123456789
+    pg.run("UPDATE t SET c = NULL WHERE id = 2")
+    pg.run("DELETE FROM t WHERE id = 3")
+    assert table.read() == [(1, 1, shown), (2, 0, None)]
 
 
 def test_create_table_with_arrays_and_jsonb(lake, pg):
