@@ -1,6 +1,7 @@
 #include "commit/next_snapshot.h"
 
 #include "commit/manifest_merge.h"
+#include "commit/marked_files.h"
 #include "commit/row_ids.h"
 #include "table/jobs/job_summary.h"
 #include "table/manifest/manifest_cache.h"
@@ -74,15 +75,47 @@ write_entries(ManifestWriter *writer, EntryArray entries, EntryKind kind)
 	return rows;
 }
 
+static PartitionChangeArray
+changes_of_delta(const Builder *builder)
+{
+	const TableSchema *schema = builder->schema;
+	PartitionSet marked = {.by_row = map_create()};
+	PartitionChangeArray changes = {0};
+	PartitionQuery query;
+	PartitionSet parent;
+
+	if (builder->commit->renews_marked_files && schema_has_primary_key(schema))
+		array_each(change, builder->commit->changes)
+			array_each(index, change->indexes_added)
+				if (index->ranges.count > 0)
+					partitions_provide(&marked, schema, change->partition, schema->origin);
+	if (marked.all.count == 0)
+		return builder->commit->changes;
+
+	query = partition_query_for(schema, marked.all);
+	parent = partitions_read(builder->table, schema, builder->parent, &query);
+	array_each(change, builder->commit->changes)
+	{
+		CHECK_FOR_INTERRUPTS();
+		array_push(changes,
+				   renew_marked_files(
+					   change,
+					   partitions_provide(&parent, schema, change->partition, schema->origin),
+					   builder->snapshot->id));
+	}
+	return changes;
+}
+
 static void
 write_delta(Builder *builder)
 {
+	PartitionChangeArray changes = changes_of_delta(builder);
 	ManifestWriter *writer = manifest_writer_create(builder->maker);
 	int64 rows = 0;
 
-	array_each(change, builder->commit->changes)
+	array_each(change, changes)
 		rows -= write_entries(writer, change->removed, ENTRY_DELETE);
-	array_each(change, builder->commit->changes)
+	array_each(change, changes)
 		rows += write_added_entries(builder, writer, change);
 	builder->snapshot->delta = manifest_list_write(builder->maker, manifest_writer_finish(writer));
 	builder->snapshot->delta_records = rows;

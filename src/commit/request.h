@@ -48,6 +48,9 @@ typedef struct Commit
 	/* They leave a partition with a bucket count that Java must be kept from writing to. */
 	bool needs_count_check;
 
+	/* See commit/marked_files.h. Not if a later commit was made from the entries as they are. */
+	bool renews_marked_files;
+
 	/* In a COMPACT: the user has asked for it, so it is no part of a write. */
 	bool stands_alone;
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from soak.model import Rows
 from soak.stage import BATCH_WRITER, KEYS, OWNERS, STREAMING_WRITER, Stage, Subject
-from support.judge import Change, DataFile, JavaError
+from support.judge import Change, JavaError
 from support.judge.layouts import NO_COMPACTION
 
 # How Java says that another commit came first. Anything else fails the soak.
@@ -97,20 +97,6 @@ def _fold(subject: Subject, chance: random.Random) -> None:
             _require_conflict(error)
 
 
-def _files_of_day(subject: Subject, day: str) -> list[DataFile]:
-    return [file for file in subject.java.data_files() if file.partition[0] == day]
-
-
-def _excludes_ours(subject: Subject, day: str, before: list[DataFile]) -> bool:
-    """Has Java's compaction taken a level-0 file of each bucket, as any of ours would?
-
-    Otherwise Java would not notice a row that is marked meanwhile, also not by its own writer.
-    """
-    files = _files_of_day(subject, day)
-    taken = [file for file in files if file.level == 0 and file in before]
-    return {file.bucket for file in taken} == {file.bucket for file in files}
-
-
 def compact(subject: Subject, chance: random.Random) -> str | None:
     layout = subject.layout
     if subject.java.latest_snapshot_id() == 0 or layout.is_postponed:
@@ -122,10 +108,7 @@ def compact(subject: Subject, chance: random.Random) -> str | None:
     name = "java materialize" if materializes else "java compact"
     try:
         day, owner = chance.choice(subject.model.days()), chance.choice(OWNERS)
-        before = _files_of_day(subject, day)
         prepared = prepare((day, owner) if layout.is_split_by_owner else (day,))
-        if layout.is_keyed and layout.has_vectors and not _excludes_ours(subject, day, before):
-            return None
         _let_others_in(chance)
         prepared.commit()
     except JavaError as error:

@@ -68,11 +68,11 @@ static PartitionChangeArray
 publish_change(const WriteSet *set, Committer *committer, PartitionChangeArray changes,
 			   Publishing *publishing)
 {
-	Commit commit = {set->step_counts[STEP_OVERWRITE] + set->step_counts[STEP_EMPTY] > 0 ||
-							 has_deleted_rows(set)
-						 ? COMMIT_OVERWRITE
-						 : COMMIT_APPEND,
-					 .operation = operation_name(set), .review = review_change};
+	Commit commit = {
+		set->step_counts[STEP_OVERWRITE] + set->step_counts[STEP_EMPTY] > 0 || has_deleted_rows(set)
+			? COMMIT_OVERWRITE
+			: COMMIT_APPEND,
+		.operation = operation_name(set), .renews_marked_files = true, .review = review_change};
 	int64 size = batch_size(set);
 	PartitionChangeArray made = {0};
 

@@ -30,7 +30,7 @@ plan_and_publish(const Committer *earlier, PartitionChangeArray change)
 {
 	Committer *committer = committer_at_latest(earlier);
 	NewFiles *files = palloc0(sizeof(NewFiles));
-	Commit commit = {COMMIT_COMPACT};
+	Commit commit = {COMMIT_COMPACT, .renews_marked_files = true};
 
 	files->staged = staged_files_create(committer->base.table->catalog.storage);
 	on_context_reset(discard_unpublished_files, files);

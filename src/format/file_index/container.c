@@ -60,44 +60,80 @@ read_name(Cursor *head)
 	return cursor_take(head, pg_bswap16(cursor_le16(head)));
 }
 
+typedef struct HeadItem
+{
+	Bytes column;
+	Bytes kind;
+	FileRange place;
+} HeadItem;
+
+typedef struct Head
+{
+	int64 size; /* 0 for a version that we do not know */
+	ArrayOf(HeadItem) items;
+} Head;
+
+/* The names last until the file's next read. */
+static Head
+read_head(InputFile *file)
+{
+	const Origin *origin = input_origin(file);
+	Cursor cursor = cursor_over(input_read(file, 0, PREAMBLE_SIZE, input_scratch(file)), origin);
+	Head head = {0};
+
+	if (pg_bswap64(cursor_le64(&cursor)) != MAGIC)
+		fail_damaged(origin, "a file index does not begin as one should");
+	if (cursor_be32(&cursor) != VERSION)
+		return head;
+	head.size = cursor_be32(&cursor);
+	limit_size(head.size, MAX_FOOTER_SIZE, "a file index with a head", origin);
+	cursor = cursor_over(
+		input_read(file, PREAMBLE_SIZE, head.size - PREAMBLE_SIZE, input_scratch(file)), origin);
+
+	for (uint32 columns = cursor_be32(&cursor); columns > 0; columns--)
+	{
+		HeadItem item = {read_name(&cursor)};
+
+		for (uint32 indexes = cursor_be32(&cursor); indexes > 0; indexes--)
+		{
+			item.kind = read_name(&cursor);
+			item.place.offset = (int32) cursor_be32(&cursor);
+			item.place.size = cursor_be32(&cursor);
+			if (item.place.size > 0)
+				array_push(head.items, item);
+		}
+	}
+	return head;
+}
+
 FileRange
 file_index_locate(InputFile *file, const char *column, FileIndexKind kind)
 {
-	const Origin *origin = input_origin(file);
-	Cursor head = cursor_over(input_read(file, 0, PREAMBLE_SIZE, input_scratch(file)), origin);
+	Head head = read_head(file);
 	Bytes wanted = java_spelling(column);
-	int64 head_size;
 
-	if (pg_bswap64(cursor_le64(&head)) != MAGIC)
-		fail_damaged(origin, "a file index does not begin as one should");
-	if (cursor_be32(&head) != VERSION)
-		return (FileRange){0};
-	head_size = cursor_be32(&head);
-	limit_size(head_size, MAX_FOOTER_SIZE, "a file index with a head", origin);
-	head = cursor_over(
-		input_read(file, PREAMBLE_SIZE, head_size - PREAMBLE_SIZE, input_scratch(file)), origin);
-
-	for (uint32 columns = cursor_be32(&head); columns > 0; columns--)
+	array_each(item, head.items)
 	{
-		bool is_column = bytes_equal(read_name(&head), wanted);
-
-		for (uint32 indexes = cursor_be32(&head); indexes > 0; indexes--)
-		{
-			bool is_kind =
-				bytes_equal(read_name(&head), bytes_of_string(file_index_kind_names[kind]));
-			FileRange place;
-
-			place.offset = (int32) cursor_be32(&head);
-			place.size = cursor_be32(&head);
-			if (!is_column || !is_kind || place.size == 0)
-				continue;
-			if (place.offset < head_size || place.offset + place.size > input_size(file))
-				fail_damaged(origin, "the file index of column \"%s\" lies outside its container",
-							 column);
-			return place;
-		}
+		if (!bytes_equal(item.column, wanted) ||
+			!bytes_equal(item.kind, bytes_of_string(file_index_kind_names[kind])))
+			continue;
+		if (item.place.offset < head.size || item.place.offset + item.place.size > input_size(file))
+			fail_damaged(input_origin(file),
+						 "the file index of column \"%s\" lies outside its container", column);
+		return item.place;
 	}
 	return (FileRange){0};
+}
+
+int64
+file_index_end(InputFile *file)
+{
+	Head head = read_head(file);
+	int64 end = head.size > 0 ? head.size : input_size(file);
+
+	array_each(item, head.items)
+		end = Max(end, item.place.offset + item.place.size);
+	return Min(end, input_size(file));
 }
 
 static void

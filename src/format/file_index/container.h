@@ -30,6 +30,9 @@ extern bool file_index_takes(FileIndexKind kind, const DataType *type);
 /* Where the column's index of that kind lies. Its size is 0 if there is none. */
 extern FileRange file_index_locate(InputFile *file, const char *column, FileIndexKind kind);
 
+/* Where the last index ends. Readers ignore what follows it. */
+extern int64 file_index_end(InputFile *file);
+
 typedef struct FileIndexListing
 {
 	const char *column;

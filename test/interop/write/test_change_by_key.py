@@ -3,7 +3,7 @@
 import pytest
 
 from support.checks import BAD_ARGUMENT, CONFLICT, NOT_IMPLEMENTED, WRONG_STATE, fails, unchanged
-from support.judge import Change
+from support.judge import Change, JavaError
 from support.judge.layouts import DELETION_VECTORS
 from support.tables import ORDERS, create_keyed
 
@@ -132,6 +132,50 @@ def test_a_delete_beside_an_open_writer_that_compacts(lake, pg, job_commits_firs
     table.stop_job()
     table.compact()
     lake.confirm(table, [(2, "b"), (3, "c"), (4, "d")])
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"merge-engine": "partial-update"},
+        {"file-index.bitmap.columns": "v", "file-index.in-manifest-threshold": "1 mb"},
+    ],
+    ids=["by a record", "replaced", "embedded index"],
+)
+def test_an_unseen_compaction_conflicts_with_a_row_marked_meanwhile(lake, pg, options):
+    table = create_keyed(lake, options=DELETION_VECTORS | options)
+    table.write([(1, "a"), (2, "b")])
+    # So many that its compaction takes the older file too.
+    new_rows = [(k, f"v{k}") for k in range(3, 100)]
+    table.prepare_checkpoint(new_rows)
+    pg.run("DELETE FROM t WHERE k = 1")
+    with pytest.raises(JavaError, match="conflicts detected"):
+        table.commit_checkpoint()
+    table.stop_job()
+
+    # The job has committed its rows, and only its compaction has failed.
+    pg.run("SET LOCAL paimon_fdw.jobs_are_stopped = on; UPDATE t SET v = 'x' WHERE k = 3")
+    lake.confirm(table, [(2, "b"), (3, "x"), *new_rows[1:]])
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"file-index.bitmap.columns": "v"}], ids=["plain", "indexed"]
+)
+def test_a_batch_compaction_conflicts_with_each_later_delete(lake, pg, options):
+    table = create_keyed(lake, options=DELETION_VECTORS | options)
+    table.write((k, f"v{k % 2}") for k in range(6))
+    for key in range(3):
+        compaction = table.prepare_compaction() if key > 0 else None
+        pg.run(f"DELETE FROM t WHERE k = {key}")
+        if compaction:
+            with pytest.raises(JavaError, match="conflicts detected"):
+                compaction.commit()
+    table.expire_snapshots()
+    for judge in (lake.newest, lake.oldest):
+        assert table.seen_by(judge).read("k", where={"v": "v1"}) == [(3,), (5,)]
+    assert pg.rows("SELECT k FROM t WHERE v = 'v1'") == [(3,), (5,)]
+    lake.confirm_and_build_on(table, [(3, "v1"), (4, "v0"), (5, "v1")], (6, "v0"))
 
 
 def test_pending_rows_outlast_a_rescale_and_a_later_delete_wins(lake, pg):
