@@ -232,6 +232,7 @@ RACES = [
     ),
     write_memory_race("load", "lineitem", LOAD_TENFOLD, *FILL_HEAP),
     write_memory_race("upsert", "orders", insert_orders(40_000_000, 1)),
+    write_memory_race("dynamic", "cdc", insert_orders(100_000_000, 1)),
     write_memory_race("upsert-partitions", "orders", insert_orders(4_000_000, 1000)),
     write_memory_race("rescale", "orders", RESCALE_TARGET, insert_orders(40_000_000, 1)),
     write_memory_race(

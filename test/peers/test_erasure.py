@@ -13,7 +13,7 @@ from peers.stage import (
     Stage,
     deletions,
 )
-from support.checks import NOT_IMPLEMENTED, WRONG_STATE, fails, unchanged
+from support.checks import WRONG_STATE, fails, unchanged
 from support.judge.layouts import DATA_EVOLUTION, DELETION_VECTORS, NO_COMPACTION
 from support.reclaiming import expire, make_old, remove_orphans
 from support.traces import MARKER, traces
@@ -99,6 +99,8 @@ KEYED = {
     "plain": (ONE_BUCKET, Stage.move_on),
     "idle": (ONE_BUCKET, confirm_checkpoint),
     "input changelog": (ONE_BUCKET | {"changelog-producer": "input"}, Stage.move_on),
+    "lookup changelog": (ONE_BUCKET | LOOKUP, Stage.move_on),
+    "full-compaction changelog": (ONE_BUCKET | FULL_COMPACTION, Stage.move_on),
     "vectors": (ONE_BUCKET | DELETION_VECTORS, Stage.move_on),
 }
 
@@ -122,22 +124,6 @@ def test_a_key_while_the_job_stays_stopped(start, pg):
         assert pg.run("DELETE FROM t WHERE k = 7") == 1
         pg.call("materialize_deletion_vectors", "t", force=True)
         expire_and_release(stage, confirm_checkpoint)
-    stage.confirm(KEPT)
-    assert traces(stage.table) == set()
-
-
-@pytest.mark.parametrize("changelog", [LOOKUP, FULL_COMPACTION], ids=["lookup", "full-compaction"])
-def test_a_key_whose_deletion_only_java_can_log(start, pg, flink, changelog):
-    stage = start_people(start, ONE_BUCKET | changelog)
-    with stage.declared_stopped():
-        assert pg.run("DELETE FROM t WHERE k = 7") == 1
-        with fails(NOT_IMPLEMENTED, "changelog", "Compact the partition with Flink"):
-            pg.call("materialize_deletion_vectors", "t", force=True)
-        flink.compact(stage.table)
-        pg.call("materialize_deletion_vectors", "t", force=True)
-    expire_and_release(stage, Stage.move_on)
-    stage.move_on(2)
-    assert stage.job.restarts == 0
     stage.confirm(KEPT)
     assert traces(stage.table) == set()
 

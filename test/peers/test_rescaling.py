@@ -4,7 +4,6 @@ import pytest
 
 from peers.flink import Compactor, CrashLoopError
 from peers.stage import CONSUMER, FULL_COMPACTION, FUTURE, LOOKUP, PAST
-from support.checks import WRONG_STATE, fails
 from support.judge.layouts import DELETION_VECTORS, NO_COMPACTION
 from support.reclaiming import expire
 
@@ -147,16 +146,11 @@ def test_a_partition_from_before_the_rescale_is_restored_with_a_stop(start, pg):
     stage.confirm([LATE, *rows(0)[1:]])
 
 
-def test_rows_that_await_their_changelog_are_compacted_with_the_old_count(start, pg, flink):
+def test_rows_that_await_their_changelog_are_logged_by_the_rescale(start, pg, flink):
     options = TWO_BUCKETS | FULL_COMPACTION
     stage = start(options, [], partitioned=True, job_hints={"full-compaction.delta-commits": "99"})
     stage.job.commit(rows(0))
     stage.job.stop()
-    pg.call("set_options", "t", EIGHT_BUCKETS)
-    with fails(WRONG_STATE, "changelog", '"bucket" back to 2'):
-        pg.call("rescale", "t", force=True)
-    pg.call("set_options", "t", TWO_BUCKETS)
-    flink.compact(stage.table)
     pg.call("set_options", "t", EIGHT_BUCKETS)
     pg.call("rescale", "t", force=True)
     stage.job.submit()
