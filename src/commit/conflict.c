@@ -164,11 +164,16 @@ require_unchanged_key_range(const Rebase *rebase, PartitionChangeArray changes)
 	array_each(now, current.all)
 	{
 		const PartitionState *seen = provide_partition(rebase, &before, now->row);
-		EntryArray arrived = entries_without(now->files, seen->files);
+		Map *known = map_create();
 
+		/* By name, since a file that has only got another entry has no new key. */
 		CHECK_FOR_INTERRUPTS();
-		array_each(entry, arrived)
-			if (entry->bucket == POSTPONED_BUCKET || key_range_overlaps(range, base->schema, entry))
+		array_each(entry, seen->files)
+			map_put(known, bytes_of_string(entry->file.name), entry);
+		array_each(entry, now->files)
+			if (map_get(known, bytes_of_string(entry->file.name)) == NULL &&
+				(entry->bucket == POSTPONED_BUCKET ||
+				 key_range_overlaps(range, base->schema, entry)))
 				fail_conflict(rebase, change_create(seen, PREMISE_PARTITION_UNCHANGED), now);
 	}
 }

@@ -153,16 +153,21 @@ list_for(const Contest *contest, const ManifestEntry *entry)
 	return bucket != NULL ? &bucket->theirs : NULL;
 }
 
+/* A file that the snapshot removes and adds again has no new record. The removals come first. */
 static void
-note_entries(Contest *contest, const Rival *rival, ManifestReader *reader)
+note_entries(Contest *contest, const Rival *rival, ManifestReader *reader, Map *removed)
 {
 	for (const ManifestEntry *entry; (entry = manifest_next(reader)) != NULL;)
 	{
 		EntryArray *list = list_for(contest, entry);
 
 		if (entry->kind != ENTRY_ADD)
+		{
 			require_rows_kept(contest, rival, entry->partition, entry->bucket);
-		else if (list != NULL)
+			if (list != NULL)
+				map_put(removed, bytes_of_string(pstrdup(entry->file.name)), rival);
+		}
+		else if (list != NULL && map_get(removed, bytes_of_string(entry->file.name)) == NULL)
 		{
 			array_push(*list, manifest_keep(reader));
 			map_put(contest->rivals_by_file, bytes_of_string(array_last(*list)->file.name), rival);
@@ -199,6 +204,7 @@ note_rival(Contest *contest, const Rival *rival)
 	MemoryContext context = context_create("Paimon rival's manifests");
 	MemoryContext caller = MemoryContextSwitchTo(context);
 	ManifestMetaArray manifests = {0};
+	Map *removed = map_create();
 	bool is_whole = manifest_list_read_if_present(contest->table, rival->delta, &manifests) &&
 					note_deletion_vectors(contest, rival);
 
@@ -212,7 +218,7 @@ note_rival(Contest *contest, const Rival *rival)
 		is_whole = reader != NULL;
 		MemoryContextSwitchTo(caller);
 		if (is_whole)
-			note_entries(contest, rival, reader);
+			note_entries(contest, rival, reader, removed);
 	}
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(context);

@@ -178,6 +178,24 @@ def test_a_batch_compaction_conflicts_with_each_later_delete(lake, pg, options):
     lake.confirm_and_build_on(table, [(3, "v1"), (4, "v0"), (5, "v1")], (6, "v0"))
 
 
+@pytest.mark.parametrize("partitioned_by", [[], ["p"]], ids=["one bucket", "across partitions"])
+def test_a_file_that_another_cluster_marks_has_no_new_keys(lake, pg, twin, partitioned_by):
+    options = {"merge-engine": "partial-update", "bucket": "-1" if partitioned_by else "1"}
+    table = lake.create(
+        "k INT, p INT, v INT",
+        primary_key=["k"],
+        partitioned_by=partitioned_by,
+        options=DELETION_VECTORS | options,
+    )
+    table.write([(1, 1, 0), (2, 1, 0), (9, 1, 0)])
+    twin.import_table(table)
+    row = (5, 2, 7) if partitioned_by else (2, 1, 7)
+    with pg.transaction():
+        pg.insert("t", [row])
+        twin.pg.run("DELETE FROM t WHERE k = 1")
+    lake.confirm(table, {2: (2, 1, 0), 9: (9, 1, 0), row[0]: row}.values())
+
+
 def test_pending_rows_outlast_a_rescale_and_a_later_delete_wins(lake, pg):
     table = create_keyed(lake, options={"bucket": "-2"})
     table.write([(1, "a"), (2, "b"), (3, "c")])
