@@ -67,7 +67,7 @@ static void
 merge_bucket(const ScanSpec *spec, FileMaker *maker, SplitArray splits,
 			 const PartitionState *stored, PartitionChange *change)
 {
-	const ManifestEntry *first = splits.items[0]->segments.items[0]->anchor;
+	const ManifestEntry *first = split_first_anchor(splits.items[0]);
 	DataWriter *writer =
 		overwrite_open(maker, change->partition, first->bucket, first->total_buckets);
 	int64 number = overwrite_sequence(spec->view, stored, first->bucket);
@@ -75,12 +75,6 @@ merge_bucket(const ScanSpec *spec, FileMaker *maker, SplitArray splits,
 	array_each(split, splits)
 		write_split(spec, split, writer, number);
 	array_push_all(change->added, data_writer_finish(writer));
-}
-
-static int64
-bucket_of(const Split *split)
-{
-	return split->segments.items[0]->anchor->bucket;
 }
 
 static PartitionChange *
@@ -97,14 +91,15 @@ merge_partition(const ScanSpec *spec, FileMaker *maker, const PartitionState *st
 		SplitArray bucket;
 
 		for (end = start + 1;
-			 end < splits.count && bucket_of(splits.items[end]) == bucket_of(splits.items[start]);)
+			 end < splits.count && split_first_anchor(splits.items[end])->bucket ==
+									   split_first_anchor(splits.items[start])->bucket;)
 			end++;
 		bucket = (SplitArray){splits.items + start, end - start, end - start};
 		if (!is_final(spec->view, bucket))
 			merge_bucket(spec, maker, bucket, stored, change);
 		else
 			array_each(split, bucket)
-				array_push(staying, split->segments.items[0]->anchor);
+				array_push(staying, split_first_anchor(split));
 	}
 
 	/* A file whose records are all dead is in no split, and must go too. */

@@ -5,8 +5,7 @@
 static bool
 share_row_ids(const DataFile *a, const DataFile *b)
 {
-	return a->first_row_id < b->first_row_id + b->row_count &&
-		   b->first_row_id < a->first_row_id + a->row_count;
+	return a->first_row_id < end_row_id(b) && b->first_row_id < end_row_id(a);
 }
 
 bool
@@ -15,7 +14,7 @@ has_column_update(EntryArray removed, EntryArray arrived)
 	int64 end = 0;
 
 	array_each(entry, removed)
-		end = Max(end, entry->file.first_row_id + entry->file.row_count);
+		end = Max(end, end_row_id(&entry->file));
 	array_each(late, arrived)
 	{
 		CHECK_FOR_INTERRUPTS();
@@ -40,7 +39,7 @@ fits_a_group(const DataFile *ours, EntryArray files)
 		const DataFile *group = &entry->file;
 
 		if (file_is_normal(group) && group->first_row_id <= ours->first_row_id &&
-			ours->first_row_id + ours->row_count <= group->first_row_id + group->row_count &&
+			end_row_id(ours) <= end_row_id(group) &&
 			(file_is_blob(ours) || group->row_count == ours->row_count))
 			return true;
 	}

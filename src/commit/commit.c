@@ -102,7 +102,7 @@ review_attempt(const Committer *committer, Attempt *attempt, TableView *latest)
 	if (!snapshots_are_same(base->snapshot, latest->snapshot))
 		latest->schema = require_same_table(base, latest->snapshot);
 	array_each(change, attempt->commit.changes)
-		array_push(review.changes, memcpy(palloc(sizeof(*change)), change, sizeof(*change)));
+		array_push(review.changes, change_shallow_copy(change));
 	attempt->commit.review(&review);
 
 	attempt->is_interlude = review.prelude.count > 0;

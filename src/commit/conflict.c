@@ -164,12 +164,10 @@ require_unchanged_key_range(const Rebase *rebase, PartitionChangeArray changes)
 	array_each(now, current.all)
 	{
 		const PartitionState *seen = provide_partition(rebase, &before, now->row);
-		Map *known = map_create();
+		Map *known = entries_by_name(seen->files);
 
 		/* By name, since a file that has only got another entry has no new key. */
 		CHECK_FOR_INTERRUPTS();
-		array_each(entry, seen->files)
-			map_put(known, bytes_of_string(entry->file.name), entry);
 		array_each(entry, now->files)
 			if (map_get(known, bytes_of_string(entry->file.name)) == NULL &&
 				(entry->bucket == POSTPONED_BUCKET ||
@@ -209,7 +207,7 @@ complete_premises(const Rebase *rebase, PartitionChangeArray changes, const Tabl
 
 	array_each(change, changes)
 	{
-		PartitionChange *copy = memcpy(palloc(sizeof(*change)), change, sizeof(*change));
+		PartitionChange *copy = change_shallow_copy(change);
 		Premise *premise = &copy->premise;
 
 		if (premise->conditions_without_job != 0 &&
@@ -276,7 +274,7 @@ check_premises(const Rebase *rebase, PartitionChangeArray changes, const TableSc
 static const PartitionChange *
 keep_hash_indexes(const PartitionChange *drop)
 {
-	PartitionChange *change = memcpy(palloc(sizeof(*drop)), drop, sizeof(*drop));
+	PartitionChange *change = change_shallow_copy(drop);
 
 	change->indexes_removed = (IndexEntryArray){0};
 	array_each(index, drop->indexes_removed)

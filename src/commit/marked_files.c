@@ -37,7 +37,7 @@ renew_marked_files(const PartitionChange *change, const PartitionState *in_paren
 	Map *before = partition_deletion_vectors(in_parent);
 	Map *after = partition_deletion_vectors(&(PartitionState){.indexes = change->indexes_added});
 	EntryArray staying = entries_without(in_parent->files, change->removed);
-	PartitionChange *copy = memcpy(palloc(sizeof(*change)), change, sizeof(*change));
+	PartitionChange *copy = change_shallow_copy(change);
 
 	copy->added = copy->removed = (EntryArray){0};
 	array_push_all(copy->added, change->added);

@@ -40,14 +40,10 @@ settle_revised_numbers(const Builder *builder, DataFile *file)
 static int64
 write_added_entries(Builder *builder, ManifestWriter *writer, const PartitionChange *change)
 {
-	Map *provisional = map_create();
-	Map *revised = map_create();
+	Map *provisional = entries_by_name(change->provisional);
+	Map *revised = entries_by_name(change->revised);
 	int64 rows = 0;
 
-	array_each(entry, change->provisional)
-		map_put(provisional, bytes_of_string(entry->file.name), entry);
-	array_each(entry, change->revised)
-		map_put(revised, bytes_of_string(entry->file.name), entry);
 	array_each(entry, change->added)
 	{
 		ManifestEntry settled = *entry;

@@ -27,6 +27,12 @@ change_create_write(Bytes partition)
 }
 
 PartitionChange *
+change_shallow_copy(const PartitionChange *change)
+{
+	return memcpy(palloc(sizeof(*change)), change, sizeof(*change));
+}
+
+PartitionChange *
 change_create_drop(const PartitionState *seen)
 {
 	PartitionChange *change = change_create(seen, PREMISE_PARTITION_UNCHANGED);

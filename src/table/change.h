@@ -169,6 +169,9 @@ extern PartitionChange *change_create(const PartitionState *seen, uint32 conditi
 /* A CHANGE_WRITE with no files yet. The row must last as long as it does. */
 extern PartitionChange *change_create_write(Bytes partition);
 
+/* It shares its arrays and entries with the original. */
+extern PartitionChange *change_shallow_copy(const PartitionChange *change);
+
 /* Removes all of the partition's data files and index files. */
 extern PartitionChange *change_create_drop(const PartitionState *seen);
 

@@ -154,8 +154,7 @@ layer_create(const Overlay *overlay, ChangedPartition *partition, const Partitio
 				   .was_overwritten = partition->is_overwritten};
 
 	array_each(entry, change->provisional)
-		layer.next_row_id =
-			Max(layer.next_row_id, entry->file.first_row_id + entry->file.row_count);
+		layer.next_row_id = Max(layer.next_row_id, end_row_id(&entry->file));
 	return layer;
 }
 

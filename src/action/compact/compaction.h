@@ -65,10 +65,4 @@ drops_expired_records(CompactionGoal goal)
 	return goal == GOAL_FEWER_FILES;
 }
 
-static inline const ManifestEntry *
-split_first_anchor(const Split *split)
-{
-	return split->segments.items[0]->anchor;
-}
-
 #endif

@@ -156,7 +156,7 @@ can_share_row_ids(const TableView *view, const Segment *first, const Segment *se
 		if (fields_find(second_blobs, field->id) < 0)
 			return false;
 	return first_blobs.count == second_blobs.count &&
-		   file->first_row_id + file->row_count == second->anchor->file.first_row_id;
+		   end_row_id(file) == second->anchor->file.first_row_id;
 }
 
 /*
@@ -209,7 +209,7 @@ end_of_linked_groups(SplitArray groups, int start)
 
 	do
 		array_each(entry, groups.items[end]->segments.items[0]->files)
-			reach = Max(reach, entry->file.first_row_id + entry->file.row_count);
+			reach = Max(reach, end_row_id(&entry->file));
 	while (++end < groups.count &&
 		   split_first_anchor(groups.items[end])->file.first_row_id < reach);
 	return end;

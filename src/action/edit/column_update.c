@@ -123,14 +123,6 @@ move_row(const ColumnUpdate *update, const RowEdit *edit)
 	bitmap_add(editing->marked, edit->address);
 }
 
-static void
-write_buffer(const ColumnUpdate *update)
-{
-	Batch *batch = row_buffer_take(update->buffer);
-
-	data_writer_append(update->writer, batch, &batch->selection);
-}
-
 /* Unless the row moves, only the columns of the new file are decoded. */
 static void
 update_row(const ColumnUpdate *update, Batch *batch, int number, int64 address)
@@ -156,7 +148,7 @@ update_row(const ColumnUpdate *update, Batch *batch, int number, int64 address)
 				? edit->values[field->position]
 				: vector_value(batch_column(batch, field->position), number);
 	if (row_buffer_add(update->buffer, update->row))
-		write_buffer(update);
+		data_writer_append_buffer(update->writer, update->buffer);
 }
 
 /* A column that costs nothing to read stands in for those that are not needed, and for blobs. */
@@ -190,7 +182,7 @@ update_rows(const ColumnUpdate *update)
 			for (int i = 0; i < batch->row_count; i++)
 				update_row(update, batch, i, address + i);
 			if (update->writer != NULL)
-				write_buffer(update);
+				data_writer_append_buffer(update->writer, update->buffer);
 		}
 		else if (update->writer != NULL)
 			data_writer_append(update->writer, batch, &batch->selection);

@@ -88,7 +88,7 @@ note_updated_rows(const Editing *editing, TouchedSegment touched)
 	bitmap_add_slice(positions, editing->edits->addresses, touched.segment->first_address,
 					 file->row_count);
 	bitmap_add_slice(touched.change->updated_rows, positions, -file->first_row_id,
-					 file->first_row_id + file->row_count);
+					 end_row_id(file));
 }
 
 static void
@@ -151,11 +151,9 @@ drop_dead_vectors(const Editing *editing, const IndexEntry *index, Map *removed,
 static void
 finish_rewritten_partition(const Editing *editing, PartitionChange *change)
 {
-	Map *removed = map_create();
+	Map *removed = entries_by_name(change->removed);
 
 	change->premise.conditions |= PREMISE_REMOVED_FILES_UNCHANGED;
-	array_each(entry, change->removed)
-		map_put(removed, bytes_of_string(entry->file.name), entry);
 	array_each(index, change->premise.seen->indexes)
 		drop_dead_vectors(editing, index, removed, change);
 }

@@ -70,14 +70,6 @@ has_edits(const FileRewrite *rewrite, Batch *batch)
 }
 
 static void
-write_buffer(const FileRewrite *rewrite)
-{
-	Batch *batch = row_buffer_take(rewrite->buffer);
-
-	data_writer_append(rewrite->writer, batch, &batch->selection);
-}
-
-static void
 rewrite_row(FileRewrite *rewrite, Batch *batch, int number)
 {
 	const Editing *editing = rewrite->editing;
@@ -97,7 +89,7 @@ rewrite_row(FileRewrite *rewrite, Batch *batch, int number)
 	else
 		rewrite->has_changed_rows |= edit != NULL;
 	if (row_buffer_add(rewrite->buffer, rewrite->row))
-		write_buffer(rewrite);
+		data_writer_append_buffer(rewrite->writer, rewrite->buffer);
 }
 
 static void
@@ -112,7 +104,7 @@ rewrite_rows(FileRewrite *rewrite, BatchSource *rows)
 		}
 		for (int i = 0; i < batch->selection.count; i++)
 			rewrite_row(rewrite, batch, batch->selection.rows[i]);
-		write_buffer(rewrite);
+		data_writer_append_buffer(rewrite->writer, rewrite->buffer);
 	}
 }
 

@@ -148,14 +148,6 @@ apply_engine(Lifter *lifter, LeveledRecordArray records)
 	return true;
 }
 
-static void
-flush_rows(const Lifter *lifter)
-{
-	Batch *batch = row_buffer_take(lifter->rows);
-
-	data_writer_append(lifter->writer, batch, &batch->selection);
-}
-
 /*
  * Java drops every expired record before it merges. That would lose a change of an expired row, a
  * DELETE too, though readers still see the row. So we let only untouched keys expire, and only
@@ -171,7 +163,7 @@ write_after(const Lifter *lifter, bool has_new)
 											(!has_new && has_expired(lifter, after)))))
 		return;
 	if (row_buffer_add(lifter->rows, after))
-		flush_rows(lifter);
+		data_writer_append_buffer(lifter->writer, lifter->rows);
 }
 
 static void
@@ -267,7 +259,7 @@ rewrite_pack(Lifter *lifter, const LiftPack *pack, EntryArray *written)
 	lifter->writer = data_writer_create(lifter->lift->makers[SERIES_DATA], choose_target(lifter));
 	array_each(section, pack->sections)
 		lift_section(lifter, section);
-	flush_rows(lifter);
+	data_writer_append_buffer(lifter->writer, lifter->rows);
 	array_push_all(*written, data_writer_finish(lifter->writer));
 }
 
@@ -275,7 +267,7 @@ rewrite_pack(Lifter *lifter, const LiftPack *pack, EntryArray *written)
 static bool
 must_read(const Lifter *lifter, const Split *section)
 {
-	return section->segments.items[0]->anchor->file.level < lifter->settled_level &&
+	return split_first_anchor(section)->file.level < lifter->settled_level &&
 		   (lifter->changelog != NULL ||
 			(lifter->schema->deletion_vectors && lifter->levels.count > 0));
 }
@@ -296,7 +288,7 @@ lift_packs(Lifter *lifter, EntryArray *written)
 		}
 		array_each(section, pack.sections)
 		{
-			const ManifestEntry *entry = section->segments.items[0]->anchor;
+			const ManifestEntry *entry = split_first_anchor(section);
 
 			if (pack.fate == PACK_MOVED)
 				map_put(moved, bytes_of_string(entry->file.name), entry);

@@ -42,14 +42,6 @@ changelog_create(FileMaker *maker, BucketTarget target)
 	return changelog;
 }
 
-static void
-flush_rows(const Changelog *changelog)
-{
-	Batch *batch = row_buffer_take(changelog->rows);
-
-	data_writer_append(changelog->writer, batch, &batch->selection);
-}
-
 /* The record keeps the sequence number of the version that it shows. */
 static void
 log_record(const Changelog *changelog, RowKind kind, const Value *values)
@@ -59,7 +51,7 @@ log_record(const Changelog *changelog, RowKind kind, const Value *values)
 	memcpy(changelog->record, values, changelog->kind_column * sizeof(Value));
 	changelog->record[changelog->kind_column] = (Value){.integer = kind};
 	if (row_buffer_add(changelog->rows, changelog->record))
-		flush_rows(changelog);
+		data_writer_append_buffer(changelog->writer, changelog->rows);
 }
 
 static bool
@@ -98,6 +90,6 @@ changelog_add(Changelog *changelog, const Value *before, const Value *after)
 EntryArray
 changelog_finish(Changelog *changelog)
 {
-	flush_rows(changelog);
+	data_writer_append_buffer(changelog->writer, changelog->rows);
 	return data_writer_finish(changelog->writer);
 }

@@ -144,7 +144,7 @@ new_records_stand(const LiftPlanner *planner)
 static bool
 can_move(const LiftPlanner *planner, const Split *section)
 {
-	const DataFile *file = &section->segments.items[0]->anchor->file;
+	const DataFile *file = &split_first_anchor(section)->file;
 
 	if (!settings.merge_skipping || section->segments.count > 1 ||
 		file->max_sequence > planner->sequence_cap ||
@@ -179,7 +179,7 @@ pack_sections(LiftPlanner *planner, SplitArray sections)
 	array_each(section, sections)
 	{
 		bool stands_alone =
-			!data_file_is_small(planner->schema, section->segments.items[0]->anchor->file.size) &&
+			!data_file_is_small(planner->schema, split_first_anchor(section)->file.size) &&
 			can_move(planner, section);
 
 		CHECK_FOR_INTERRUPTS();

@@ -46,16 +46,6 @@ move_of_index_file(const TouchedPartition *touched, const IndexEntry *index,
 	return move;
 }
 
-static Map *
-files_by_name(const PartitionState *partition)
-{
-	Map *files = map_create();
-
-	array_each(entry, partition->files)
-		map_put(files, bytes_of_string(entry->file.name), entry);
-	return files;
-}
-
 /* The change still lacks its new index files, which the moves will give it. */
 static PartitionChange *
 plan_partition_delete(const TableView *view, const PartitionState *partition,
@@ -63,7 +53,7 @@ plan_partition_delete(const TableView *view, const PartitionState *partition,
 {
 	PartitionChange *change = change_create(partition, premise.conditions);
 	Map *old_places = partition_deletion_vectors(partition);
-	Map *live_files = files_by_name(partition);
+	Map *live_files = entries_by_name(partition->files);
 
 	change->premise.guarded = premise.guarded;
 	change->premise.conditions_without_job = premise.conditions_without_job;

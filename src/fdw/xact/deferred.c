@@ -18,6 +18,12 @@ last_step_of_change(const WriteSet *set)
 	return set->steps.items[last];
 }
 
+static FileMaker *
+create_maker(const WriteSet *set, const TableView *view)
+{
+	return file_maker_create(view->table, view->schema, last_step_of_change(set)->staged);
+}
+
 bool
 has_deleted_rows(const WriteSet *set)
 {
@@ -57,7 +63,7 @@ write_deletion_vectors(const WriteSet *set, const TableView *view)
 	if (!has_marks || !has_deleted_rows(set))
 		return (PartitionChangeArray){0};
 	require_base_snapshot(view->table, view->snapshot);
-	maker = file_maker_create(view->table, view->schema, last_step_of_change(set)->staged);
+	maker = create_maker(set, view);
 	return schema_has_primary_key(view->schema)
 			   ? settle_replaced_rows(set, view, maker)
 			   : write_deletions(view, maker, premise, process_count);
@@ -86,9 +92,8 @@ order_own_writes(const WriteSet *set, const TableView *view)
 {
 	if (set->step_counts[STEP_APPEND] < 2 || !merges_own_writes(view->schema))
 		return (PartitionChangeArray){0};
-	return merge_own_writes(
-		view, combine_steps(set, false, (PartitionChangeArray){0}),
-		file_maker_create(view->table, view->schema, last_step_of_change(set)->staged));
+	return merge_own_writes(view, combine_steps(set, false, (PartitionChangeArray){0}),
+							create_maker(set, view));
 }
 
 PartitionChangeArray
@@ -104,8 +109,6 @@ write_deferred_files(const WriteSet *set, const TableView *view)
 		array_push_all(changes, order_own_writes(set, view));
 	}
 	if (own_partitions_with_new_hashes(view->own).count > 0)
-		array_push_all(changes,
-					   write_hash_files(view, file_maker_create(view->table, view->schema,
-																last_step_of_change(set)->staged)));
+		array_push_all(changes, write_hash_files(view, create_maker(set, view)));
 	return changes;
 }

@@ -2,7 +2,6 @@
 
 #include "access/xact.h"
 #include "utils/resowner.h"
-#include "utils/snapmgr.h"
 
 #include "action/lift/sequel.h"
 #include "base/secrecy.h"
@@ -35,10 +34,7 @@ plan_and_publish(const Committer *earlier, PartitionChangeArray change)
 	files->staged = staged_files_create(committer->base.table->catalog.storage);
 	on_context_reset(discard_unpublished_files, files);
 
-	/* Parallel workers must be given a snapshot of PostgreSQL's, and COMMIT has none. */
-	PushActiveSnapshot(GetTransactionSnapshot());
 	commit.changes = write_sequel(&committer->base, change, files->staged);
-	PopActiveSnapshot();
 	if (commit.changes.count == 0)
 		return;
 	staged_files_verify(files->staged, committer->base.table->name);

@@ -1,5 +1,7 @@
 #include "format/file_index/key.h"
 
+#include "base/clock.h"
+
 #define NANOS_PER_MICRO 1000
 
 /* Java's Float.floatToIntBits and Double.doubleToLongBits give these for any NaN. */
@@ -35,8 +37,7 @@ index_key(const DataType *type, Value value)
 	if (type->layout == LAYOUT_REAL)
 		return (Value){.integer = index_key_flip(type, real_bits(type, value))};
 	if (type->layout == LAYOUT_WIDE)
-		return (Value){
-			.integer = (int64) (value.wide / NANOS_PER_MICRO - (value.wide % NANOS_PER_MICRO < 0))};
+		return (Value){.integer = (int64) floor_divide(value.wide, NANOS_PER_MICRO)};
 	return value;
 }
 

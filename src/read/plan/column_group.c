@@ -2,12 +2,6 @@
 
 #include "table/manifest/file_stats.h"
 
-static int64
-end_row_id(const DataFile *file)
-{
-	return file->first_row_id + file->row_count;
-}
-
 static const DataFile *
 file_at(const void *item)
 {

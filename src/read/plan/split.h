@@ -58,6 +58,12 @@ extern Split *split_of_segment(Segment *segment);
  */
 extern bool split_combines_records(const TableSchema *schema, const Split *split);
 
+static inline const ManifestEntry *
+split_first_anchor(const Split *split)
+{
+	return split->segments.items[0]->anchor;
+}
+
 /* Rows before deletions, filters and merging. */
 extern int64 split_row_count(const Split *split);
 

@@ -191,6 +191,16 @@ entry_identity(const ManifestEntry *entry, StringInfo out)
 }
 
 Map *
+entries_by_name(EntryArray entries)
+{
+	Map *map = map_create();
+
+	array_each(entry, entries)
+		map_put(map, bytes_of_string(entry->file.name), entry);
+	return map;
+}
+
+Map *
 entries_by_identity(EntryArray entries)
 {
 	Map *map = map_create();

@@ -170,7 +170,14 @@ entry_bucket_key(const ManifestEntry *entry)
 	return bytes_of(&entry->bucket, sizeof(entry->bucket));
 }
 
+static inline int64
+end_row_id(const DataFile *file)
+{
+	return file->first_row_id + file->row_count;
+}
+
 extern Map *entries_by_identity(EntryArray entries);
+extern Map *entries_by_name(EntryArray entries);
 
 /* The entries whose identity none of the others has, in their order. */
 extern EntryArray entries_without(EntryArray entries, EntryArray others);

@@ -126,7 +126,7 @@ summarize_entry(ManifestWriter *writer, const ManifestEntry *entry)
 	manifest->max_level = Max(manifest->max_level, file->level);
 	manifest->min_row_id = Min(manifest->min_row_id, file->first_row_id);
 	if (file->first_row_id != NULL_INTEGER)
-		manifest->max_row_id = Max(manifest->max_row_id, file->first_row_id + file->row_count - 1);
+		manifest->max_row_id = Max(manifest->max_row_id, end_row_id(file) - 1);
 	if (manifest->total_buckets != entry->total_buckets)
 		manifest->total_buckets = NULL_INTEGER;
 	partition_bounds_add(writer->partition_bounds, entry);

@@ -23,14 +23,6 @@ append_writer_create(const WriteState *state)
 	return writer;
 }
 
-static void
-write_direct_rows(const AppendWriter *writer)
-{
-	Batch *batch = row_buffer_take(writer->direct_rows);
-
-	data_writer_append(writer->direct_writer, batch, &batch->selection);
-}
-
 void
 append_bucket_add(AppendWriter *writer, const PartitionTarget *target,
 				  const Destination *destination, const Value *fields)
@@ -47,7 +39,7 @@ append_bucket_add(AppendWriter *writer, const PartitionTarget *target,
 	if (destination != writer->direct)
 		spool_append(destination->run, fields);
 	else if (row_buffer_add(writer->direct_rows, fields))
-		write_direct_rows(writer);
+		data_writer_append_buffer(writer->direct_writer, writer->direct_rows);
 }
 
 void
@@ -58,7 +50,7 @@ append_bucket_write(AppendWriter *writer, const PartitionTarget *target,
 	DataWriter *data = writer->direct_writer;
 
 	if (destination == writer->direct)
-		write_direct_rows(writer);
+		data_writer_append_buffer(writer->direct_writer, writer->direct_rows);
 	else
 	{
 		data = destination_open(state, target, destination, data_file_prefix(state->schema));

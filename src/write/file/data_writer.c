@@ -327,6 +327,14 @@ data_writer_append(DataWriter *writer, Batch *batch, const Selection *selection)
 }
 
 void
+data_writer_append_buffer(DataWriter *writer, RowBuffer *rows)
+{
+	Batch *batch = row_buffer_take(rows);
+
+	data_writer_append(writer, batch, &batch->selection);
+}
+
+void
 data_writer_drain(DataWriter *writer, BatchSource *records)
 {
 	for (Batch *batch; (batch = records->next(records)) != NULL;)

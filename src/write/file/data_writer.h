@@ -4,6 +4,7 @@
 
 #include "vector/batch.h"
 #include "write/file/bucket_target.h"
+#include "write/file/row_buffer.h"
 
 typedef struct DataWriter DataWriter;
 
@@ -18,6 +19,7 @@ extern DataWriter *data_writer_create(FileMaker *maker, BucketTarget target);
 
 /* The batches have the record columns. With a primary key they are in key order. */
 extern void data_writer_append(DataWriter *writer, Batch *batch, const Selection *selection);
+extern void data_writer_append_buffer(DataWriter *writer, RowBuffer *rows);
 extern void data_writer_drain(DataWriter *writer, BatchSource *records);
 extern EntryArray data_writer_finish(DataWriter *writer);
 

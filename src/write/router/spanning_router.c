@@ -181,7 +181,7 @@ note_keys(SpanningRouter *router, BatchSource *rows, Note note)
 static void
 note_keys_of_bucket(SpanningRouter *router, const ScanSpec *spec, SplitArray splits)
 {
-	Note note = note_of_file(router, splits.items[0]->segments.items[0]->anchor, ROW_INSERT);
+	Note note = note_of_file(router, split_first_anchor(splits.items[0]), ROW_INSERT);
 	MemoryContext context = context_create("Paimon stored keys");
 	MemoryContext caller = MemoryContextSwitchTo(context);
 
@@ -238,8 +238,8 @@ note_vacated_places(SpanningRouter *router, ScanSpec spec)
 static bool
 share_bucket(const Split *a, const Split *b)
 {
-	const ManifestEntry *left = a->segments.items[0]->anchor;
-	const ManifestEntry *right = b->segments.items[0]->anchor;
+	const ManifestEntry *left = split_first_anchor(a);
+	const ManifestEntry *right = split_first_anchor(b);
 
 	return left->bucket == right->bucket && bytes_equal(left->partition, right->partition);
 }
